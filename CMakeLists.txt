@@ -1,0 +1,42 @@
+cmake_minimum_required(VERSION 3.24...4.0)
+project(alfven LANGUAGES CXX)
+
+set(ALFVEN_ARCH native CACHE STRING "CPU to build for, as -march names it")
+set(ALFVEN_MPI wheel CACHE STRING "wheel: the mpich wheel. system: the MPI of mpicxx")
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+find_program(CCACHE ccache)
+if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+endif()
+
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(nanobind CONFIG REQUIRED)
+find_package(OpenMP REQUIRED)
+include(cmake/mpi.cmake)
+include(cmake/cpu.cmake)
+include(cmake/commit.cmake)
+
+# Never -ffast-math: it would reorder the sums that make results independent of the thread count.
+set(optimisation -O3 ${ALFVEN_CPU_FLAGS} -ffp-contract=fast -fno-math-errno)
+list(JOIN optimisation " " ALFVEN_FLAGS)
+configure_file(cmake/build_config.hpp.in generated/build_config.hpp @ONLY)
+
+# Without NOMINSIZE nanobind would build the kernels with -Os.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS cpp/*.cpp)
+nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS ${sources})
+target_include_directories(_core PRIVATE cpp ${PROJECT_BINARY_DIR}/generated)
+target_compile_options(_core PRIVATE ${optimisation} -Wall -Wextra)
+target_compile_definitions(_core PRIVATE MPICH_SKIP_MPICXX OMPI_SKIP_MPICXX)
+target_link_libraries(_core PRIVATE OpenMP::OpenMP_CXX alfven_mpi)
+set_target_properties(_core PROPERTIES INSTALL_RPATH "${ALFVEN_MPI_RPATH}")
+
+nanobind_add_module(_build NB_SUPPRESS_WARNINGS cmake/build_module.cpp)
+target_include_directories(_build PRIVATE ${PROJECT_BINARY_DIR}/generated)
+
+install(TARGETS _core _build LIBRARY DESTINATION alfven)

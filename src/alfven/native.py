@@ -1,0 +1,42 @@
+"""The compiled core, loaded safely. Importing this module starts MPI."""
+
+import os
+from importlib import import_module
+from typing import Any
+
+import mpi4py
+
+from alfven.errors import AlfvenError
+
+
+class InstallError(AlfvenError, ImportError):
+    """This installation cannot run here."""
+
+
+def _check_cpu() -> None:
+    if missing := import_module("alfven._build").missing_instruction_sets():
+        raise InstallError(
+            f"alfven was built for a CPU with {', '.join(missing)}, which this one lacks. "
+            "Install it again on this machine, or build for the oldest CPU that will run it, "
+            "such as with ALFVEN_ARCH=x86-64-v3"
+        )
+
+
+def _start_mpi() -> None:
+    # One thread at a time calls MPI, so it needs no locks of its own.
+    mpi4py.rc.thread_level = "serialized"
+    from mpi4py import MPI
+
+    if MPI.Query_thread() < MPI.THREAD_FUNNELED:
+        raise InstallError(
+            "MPI was started without support for threads. Use an MPI that has it, and do not "
+            'set the thread level of mpi4py below "funneled"'
+        )
+
+
+usable_cores = frozenset(os.sched_getaffinity(0))
+"""The cores that this process was given. With OMP_PROC_BIND, loading the core narrows them."""
+
+_check_cpu()
+_start_mpi()
+core: Any = import_module("alfven._core")
