@@ -1,0 +1,44 @@
+"""Where a case came from, so that messages can point there."""
+
+import os
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from alfven.errors import InputError
+
+
+@dataclass(frozen=True)
+class Origin:
+    """No field takes part in comparisons: equal cases are equal wherever they came from."""
+
+    label: str | None = field(default=None, compare=False)
+    """The file or example, as the user named it."""
+    path: Path | None = field(default=None, compare=False)
+    notes: Sequence[str] = field(default=(), compare=False)
+    sources: Mapping[str, str] = field(default_factory=dict, compare=False)
+    """A deck's own name for a case key."""
+    typed: Collection[str] = field(default=(), compare=False)
+    """Strings that came from overrides."""
+
+    def locate(self, name: str) -> Path:
+        """A name in a file is relative to that file, one in an override to the working folder."""
+        if "\0" in name:
+            raise InputError("is not a file name")
+        folder = Path() if self.path is None or name in self.typed else self.path.parent
+        # Unlike those of Path, these two accept an unknown ~user and a loop of links.
+        return Path(os.path.realpath(folder / os.path.expanduser(name)))  # noqa: PTH111
+
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
+        """Name the file, and a deck's own key, in any `InputError` that names no file."""
+        try:
+            yield
+        except InputError as error:
+            if error.file is not None:
+                raise
+            key = error.key
+            if key and key in self.sources:
+                key = f"{self.sources[key]} ({key})"
+            raise InputError(error.problem, key, self.label) from None

@@ -1,0 +1,114 @@
+"""The parts of a case that mean the same in every model."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    PositiveInt,
+    PrivateAttr,
+    ValidationInfo,
+    model_validator,
+)
+
+from alfven.case.origin import Origin
+from alfven.errors import InputError
+
+
+def _absolute(name: str, info: ValidationInfo) -> str:
+    origin = info.context if isinstance(info.context, Origin) else Origin()
+    return str(origin.locate(name))
+
+
+FileName = Annotated[str, Field(min_length=1), AfterValidator(_absolute)]
+"""A file or folder, given relative to the case file and kept as an absolute path."""
+
+Interval = Annotated[float, Field(ge=1e-100)]
+
+
+class Section(BaseModel):
+    """A table of a case. A validator raises `InputError` with a key relative to its table."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
+
+
+class Files(Section):
+    format: Literal["hdf5", "adios2"] = Field(
+        default="hdf5", description="Format of the openPMD files"
+    )
+    aggregators: int | None = Field(
+        default=None,
+        ge=1,
+        le=2**20,
+        description="Ranks that write ADIOS2 files; one a node if not given",
+    )
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.aggregators and self.format != "adios2":
+            raise InputError('has no meaning for HDF5. Add format = "adios2"', "aggregators")
+        return self
+
+
+class Output(Files):
+    history_interval: Interval | None = Field(
+        default=None,
+        description="Time between history rows; 1/500 of the end time if no cadence is given",
+    )
+    history_steps: PositiveInt | None = Field(
+        default=None, description="Steps between history rows"
+    )
+    snapshot_interval: Interval | None = Field(
+        default=None,
+        description="Time between snapshots; 1/20 of the end time if no cadence is given",
+    )
+    snapshot_steps: PositiveInt | None = Field(default=None, description="Steps between snapshots")
+
+
+class Checkpoint(Files):
+    steps: PositiveInt | None = Field(default=None, description="Steps between checkpoints")
+    seconds: Interval = Field(default=1800.0, description="Wall time between checkpoints")
+    at_end: bool = Field(
+        default=True, description="Write one at the end, so that the run can be extended"
+    )
+    staging: FileName | None = Field(
+        default=None,
+        description="Fast local folder to write to first; copied over in the background",
+    )
+
+
+class Parallel(Section):
+    ranks: dict[str, PositiveInt] = Field(
+        default={}, description="Ranks along each axis of the model"
+    )
+    overlap: bool = Field(default=True, description="Compute while messages travel")
+    torus: list[PositiveInt] | None = Field(default=None, description="Shape of the torus of nodes")
+
+
+class Case(Section):
+    model: str = Field(description="Which model runs the case")
+    title: str = Field(default="", description="One line about the case")
+    last_step: int | None = Field(
+        default=None,
+        ge=0,
+        description="Step to end at, if it comes before the end time; set by `--steps`",
+    )
+    output: Output = Output()
+    checkpoint: Checkpoint = Checkpoint()
+    parallel: Parallel = Parallel()
+
+    _origin: Origin = PrivateAttr(default_factory=Origin)
+
+    def model_post_init(self, context: object) -> None:
+        if isinstance(context, Origin):
+            self._origin = context
+
+    @property
+    def origin(self) -> Origin:
+        return self._origin
+
+    @property
+    def end_time(self) -> float:
+        raise NotImplementedError

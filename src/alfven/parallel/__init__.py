@@ -1,0 +1,1 @@
+"""What ranks and threads share: launching, cores, decomposition and collective errors."""
