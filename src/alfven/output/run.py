@@ -1,0 +1,80 @@
+"""A run directory, read back."""
+
+from __future__ import annotations
+
+import os
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from alfven.errors import InputError, suggestion
+from alfven.output.directory import Directory
+from alfven.output.history import as_dataset, parse_columns
+from alfven.output.meshes import Stored
+from alfven.output.snapshots import snapshot_files
+from alfven.output.summary import read_summary
+
+if TYPE_CHECKING:
+    import xarray as xr
+
+
+class Run:
+    """A run, finished or not, as it was when opened. Snapshots are read when asked for."""
+
+    def __init__(self, directory: str | os.PathLike[str]) -> None:
+        self.directory = Path(directory).absolute()
+        self.summary = read_summary(Directory(Path(directory)).summary)
+        self.status: str = self.summary["status"]
+        self.results: dict[str, Any] = self.summary["results"]
+        self.warnings: list[str] = self.summary["warnings"]
+        self._files = Directory(self.directory)
+        self._history = self._files.history.read_bytes() if self._files.history.exists() else b""
+        self._snapshots = snapshot_files(self._files.data)
+        self.snapshot_steps = list(self._snapshots)
+
+    def __getitem__(self, key: str) -> Any:
+        if key not in self.results:
+            cure = suggestion(key, self.results) if self.results else "The run has none yet"
+            raise KeyError(f'no result is called "{key}". {cure}')
+        return self.results[key]
+
+    def __repr__(self) -> str:
+        return f"<Run {self.directory}: {self.status} at step {self.summary['steps']}>"
+
+    @cached_property
+    def columns(self) -> dict[str, NDArray[np.float64]]:
+        """The history, by the names in the header of history.csv."""
+        try:
+            return parse_columns(self._history.decode())
+        except ValueError:
+            problem = "is damaged: it must hold one number for each column in every row"
+            raise InputError(problem, file=str(self._files.history)) from None
+
+    @cached_property
+    def history(self) -> xr.Dataset:
+        return as_dataset(self.columns)
+
+    def snapshot(self, step: int | None = None) -> xr.Dataset:
+        """The fields at one of `snapshot_steps`; the last by default."""
+        if not self._snapshots:
+            raise InputError("holds no snapshot", file=str(self._files.data))
+        step = self.snapshot_steps[-1] if step is None else step
+        if step not in self._snapshots:
+            nearest = min(self._snapshots, key=lambda other: abs(other - step))
+            problem = f"has no snapshot of step {step}. The nearest is {nearest}"
+            raise InputError(problem, file=str(self._files.data))
+        with Stored(self._snapshots[step]) as stored:
+            return stored.labelled()
+
+    @cached_property
+    def fields(self) -> xr.Dataset:
+        """The last snapshot."""
+        return self.snapshot()
+
+
+def open_run(directory: str | os.PathLike[str]) -> Run:
+    """Read a run directory, finished or not."""
+    return Run(directory)

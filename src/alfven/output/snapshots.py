@@ -1,0 +1,41 @@
+"""data/: the openPMD series of snapshots, a file a step."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from alfven.output.arrays import Dataset
+from alfven.output.files import PARTIAL, publish, remove, writing
+from alfven.output.writer import Format, write
+from alfven.parallel.collective import on_root
+
+if TYPE_CHECKING:
+    from mpi4py import MPI
+
+
+def write_snapshot(
+    folder: Path, step: int, time: float, dataset: Dataset, form: Format, comm: MPI.Intracomm
+) -> None:
+    partial = write(folder / PARTIAL / "snapshot", step, time, dataset, form, comm)
+
+    def finish() -> None:
+        with writing(folder / partial.name):
+            publish(partial, folder / partial.name)
+            remove(partial.parent)
+
+    on_root(comm, finish)
+
+
+def snapshot_files(folder: Path) -> dict[int, Path]:
+    """By rising step."""
+    names = ((re.fullmatch(r"snapshot_(\d+)\.(h5|bp)", p.name), p) for p in folder.glob("*"))
+    return dict(sorted((int(match[1]), path) for match, path in names if match))
+
+
+def cut_after(folder: Path, step: int) -> None:
+    remove(folder / PARTIAL)
+    for later, path in snapshot_files(folder).items():
+        if later > step:
+            remove(path)

@@ -1,0 +1,96 @@
+"""Starting ranks, and knowing that one has been started. Importing this does not start MPI."""
+
+from __future__ import annotations
+
+import os
+import resource
+import shutil
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from alfven.errors import InputError
+from alfven.parallel.machine import CORES
+
+if TYPE_CHECKING:
+    from mpi4py import MPI
+
+_OWN_LAUNCH = "ALFVEN_RANKS"
+_SIZES = ("PMI_SIZE", "OMPI_COMM_WORLD_SIZE", _OWN_LAUNCH, "SLURM_STEP_NUM_TASKS")
+_RANKS = ("PMI_RANK", "OMPI_COMM_WORLD_RANK", "PMIX_RANK", "SLURM_PROCID")
+
+
+def _first_number(names: tuple[str, ...], default: int) -> int:
+    values = (os.environ.get(name, "") for name in names)
+    return next((int(value) for value in values if value.isdecimal()), default)
+
+
+def launched_size() -> int:
+    """How many processes a launcher started along with this one, itself included."""
+    return _first_number(_SIZES, 1)
+
+
+def launched_rank() -> int:
+    return _first_number(_RANKS, 0) if launched_size() > 1 else 0
+
+
+def mpiexec() -> str:
+    """The launcher of the linked MPI: beside Python for the wheel and conda, else the site's."""
+    found = shutil.which("mpiexec", path=Path(sys.executable).parent) or shutil.which("mpiexec")
+    if found is None:
+        raise InputError("found no mpiexec. Load your MPI's module, or use srun", "--ranks")
+    return found
+
+
+def launch_command(ranks: int, arguments: list[str]) -> tuple[list[str], dict[str, str]]:
+    """The command and the environment that run Python with these arguments on `ranks` ranks."""
+    environment = {k: v for k, v in os.environ.items() if not k.startswith(("PMI_", "PMIX_"))}
+    environment[_OWN_LAUNCH] = str(ranks)
+    # Open MPI would bind each rank to one core, and refuse more ranks than cores.
+    environment.setdefault("OMPI_MCA_hwloc_base_binding_policy", "none")
+    environment.setdefault("OMPI_MCA_rmaps_base_oversubscribe", "1")
+    environment.setdefault("PRTE_MCA_hwloc_default_binding_policy", "none")
+    environment.setdefault("PRTE_MCA_rmaps_default_mapping_policy", ":oversubscribe")
+    return [mpiexec(), "-n", str(ranks), sys.executable, *arguments], environment
+
+
+def become_ranks(ranks: int | None) -> None:
+    """Replace this process by mpiexec running the same command, unless that has been done.
+
+    With no process in between, signals and the exit status pass through exactly once.
+    """
+    if ranks is None or ranks == launched_size():
+        return
+    if launched_size() > 1:
+        problem = f"is {ranks}, but the launcher started {launched_size()}. Leave it out"
+        raise InputError(problem, "--ranks")
+    command, environment = launch_command(ranks, sys.orig_argv[1:])
+    os.execve(command[0], command, environment)
+
+
+def world() -> MPI.Intracomm:
+    """Start MPI and the C++ core, and give all the ranks of this job."""
+    if "mpi4py.MPI" not in sys.modules:
+        if "OMPI_COMM_WORLD_SIZE" in os.environ and _beside_python("mpiexec.hydra"):
+            raise _foreign_launcher()
+        if _first_number(("MPI_LOCALNRANKS",), 1) > len(CORES):
+            os.environ.setdefault("MPIR_CVAR_ENABLE_HEAVY_YIELD", "1")
+        if resource.getrlimit(resource.RLIMIT_FSIZE)[0] != resource.RLIM_INFINITY:
+            os.environ.setdefault("UCX_TLS", "^posix")  # whose shared memory counts as files
+    import alfven.native  # noqa: F401, I001 (first: it checks the CPU)
+    from mpi4py import MPI
+
+    if MPI.COMM_WORLD.size == 1 and launched_size() > 1:
+        raise _foreign_launcher()
+    return MPI.COMM_WORLD
+
+
+def _beside_python(program: str) -> bool:
+    return Path(sys.executable).with_name(program).exists()
+
+
+def _foreign_launcher() -> InputError:
+    return InputError(
+        "the launcher belongs to another MPI than alfven's. Use --ranks N or "
+        f"{mpiexec()}, or build alfven with ALFVEN_MPI=system"
+    )
