@@ -1,0 +1,41 @@
+"""Plasma simulation: `alfven.run(alfven.load("cyclone-itg")).results`."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+# Notes the cores that this process may use, before the OpenMP runtime can narrow them.
+import alfven.parallel.machine  # noqa: F401
+from alfven.errors import AlfvenError, InputError, RunError
+
+if TYPE_CHECKING:
+    from alfven.driver.launch import run
+    from alfven.driver.load import load
+    from alfven.driver.report import plot
+    from alfven.output.run import Run
+    from alfven.output.run import open_run as open  # noqa: A004
+
+__all__ = ["AlfvenError", "InputError", "Run", "RunError", "load", "open", "plot", "run"]
+
+# Imported on first use, so that the command line starts at once and before MPI does.
+_HOMES = {
+    "load": ("driver.load", "load"),
+    "run": ("driver.launch", "run"),
+    "plot": ("driver.report", "plot"),
+    "open": ("output.run", "open_run"),
+    "Run": ("output.run", "Run"),
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name in _HOMES:
+        module, attribute = _HOMES[name]
+        return getattr(import_module(f"alfven.{module}"), attribute)
+    if name == "checkpoint":
+        return import_module("alfven.checkpoint")
+    if name == "__version__":
+        return import_module("importlib.metadata").version("alfven")
+    raise AttributeError(f"module 'alfven' has no attribute '{name}'")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "checkpoint"]

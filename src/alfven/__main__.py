@@ -1,0 +1,3 @@
+from alfven.cli import main
+
+main()

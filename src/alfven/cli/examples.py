@@ -1,0 +1,24 @@
+from typing import Annotated
+
+import typer
+
+from alfven.errors import InputError, suggestion
+
+
+def examples(
+    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="One to print.")] = None,
+) -> None:
+    """List the examples, or print one."""
+    from alfven.case.text import parse_toml, read_text
+    from alfven.driver.screen import Screen
+    from alfven.models import registry
+
+    shipped = registry.examples()
+    if name is None:
+        cases = {example: parse_toml(read_text(path)) for example, path in shipped.items()}
+        rows = [(example, case["model"], case["title"]) for example, case in cases.items()]
+        Screen().table([("example", "model", "title"), *rows])
+    elif name in shipped:
+        print(read_text(shipped[name]), end="")
+    else:
+        raise InputError(f"no such example. {suggestion(name, shipped)}", name)

@@ -1,0 +1,25 @@
+"""Arguments that several commands share."""
+
+from typing import Annotated
+
+import typer
+
+CaseName = Annotated[
+    str,
+    typer.Argument(metavar="CASE", help="A TOML file, an example's name, or another code's deck."),
+]
+Settings = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="Change a key, as in grid.nz=32. Repeatable."),
+]
+Ranks = Annotated[int | None, typer.Option(min=1, metavar="N", help="Number of MPI ranks.")]
+Threads = Annotated[
+    int | None,
+    typer.Option(
+        min=1, max=4096, metavar="N", help="Threads a rank; by default its share of the cores."
+    ),
+]
+Steps = Annotated[
+    int | None,
+    typer.Option(min=0, metavar="N", help="Step to end at, counted from the start of the run."),
+]

@@ -1,0 +1,51 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import alfven
+from alfven.cli.options import CaseName, Ranks, Settings, Steps, Threads
+from alfven.errors import STOPPED
+from alfven.parallel.collective import all_or_none
+from alfven.parallel.launcher import become_ranks, world
+
+
+def run(
+    case: CaseName,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="DIR", help="Run directory; runs/CASE by default."),
+    ] = None,
+    settings: Settings = None,
+    ranks: Ranks = None,
+    threads: Threads = None,
+    steps: Steps = None,
+    walltime: Annotated[
+        str | None,
+        typer.Option(metavar="T", help="Stop at a checkpoint after 90s, 45m, 2h or 01:30:00."),
+    ] = None,
+    restart: Annotated[
+        bool, typer.Option("--restart", help="Continue from the newest checkpoint, if any.")
+    ] = False,
+    force: Annotated[bool, typer.Option("--force", help="Replace the run in DIR.")] = False,
+    quiet: Annotated[bool, typer.Option("--quiet", "-q", help="Print only errors.")] = False,
+) -> None:
+    """Run a case."""
+    become_ranks(ranks)
+    comm = world()
+    start = alfven.run  # imports take unequal times on the ranks, so they come before the guard
+    with all_or_none(comm):
+        result = start(
+            case,
+            output,
+            overrides=settings,
+            threads=threads,
+            steps=steps,
+            walltime=walltime,
+            restart=restart,
+            force=force,
+            quiet=quiet,
+            comm=comm,
+        )
+    if result.status == "stopped":
+        raise typer.Exit(STOPPED)

@@ -1,0 +1,27 @@
+"""When output is due: at multiples of a time, of a number of steps, or of both."""
+
+import math
+
+_SLACK = 1e-6
+"""Of an interval. A step that misses an output time by rounding alone still counts."""
+
+
+class Cadence:
+    """Depends only on the step and the time, so a restart keeps the unbroken run's rhythm."""
+
+    def __init__(self, interval: float | None, steps: int | None) -> None:
+        self._interval, self._steps = interval, steps
+        self.next_time, self.next_step = -math.inf, -math.inf
+
+    def due(self, step: int, time: float) -> bool:
+        return step >= self.next_step or time >= self.next_time
+
+    def passed(self, step: int, time: float) -> None:
+        """Aim at the first multiples after this moment."""
+        self.next_step = (step // self._steps + 1) * self._steps if self._steps else math.inf
+        self.next_time = math.inf
+        if self._interval:
+            multiple = math.floor(time / self._interval + _SLACK) + 1
+            if (multiple - _SLACK) * self._interval <= time:
+                multiple += 1
+            self.next_time = (multiple - _SLACK) * self._interval

@@ -1,0 +1,44 @@
+"""What a case will cost, and whether this machine can hold it."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from alfven.case.schema import Case
+from alfven.errors import InputError
+from alfven.models.protocol import Estimate
+from alfven.models.registry import find_model
+from alfven.output.files import format_bytes
+from alfven.parallel import machine
+from alfven.parallel.collective import node_of, on_each
+
+if TYPE_CHECKING:
+    from mpi4py import MPI
+
+
+def estimate(case: Case, ranks: int | None = None) -> Estimate:
+    """The cost on this many ranks; by default on as many as `parallel.ranks` asks for."""
+    ranks = ranks or math.prod(case.parallel.ranks.values())
+    with case.origin.blamed():
+        cost = find_model(case.model).estimate(case, ranks)
+    return cost if case.last_step is None else replace(cost, steps=min(cost.steps, case.last_step))
+
+
+def refuse_beyond_memory(cost: Estimate, comm: MPI.Intracomm) -> None:
+    with node_of(comm) as node:
+        needed = cost.memory_bytes * node.size / comm.size
+
+    def check() -> None:
+        if needed > (limit := machine.memory_limit()):
+            raise InputError(
+                f"needs {format_bytes(needed)} of memory on a node that has {format_bytes(limit)}. "
+                f"Use a smaller grid, or at least {math.ceil(cost.memory_bytes / limit)} such nodes"
+            )
+
+    on_each(comm, check)
+
+
+def describe_layout(cost: Estimate) -> str:
+    return ", ".join(f"{axis} = {count}" for axis, count in cost.layout.items() if count > 1)

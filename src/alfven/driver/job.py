@@ -1,0 +1,184 @@
+"""One run on the ranks of a communicator, from the checks before it to the report after."""
+
+from __future__ import annotations
+
+import math
+import time
+from contextlib import ExitStack, suppress
+from typing import TYPE_CHECKING, Any
+
+from threadpoolctl import threadpool_limits
+
+from alfven.case.schema import Case
+from alfven.case.validate import to_toml
+from alfven.driver.cost import describe_layout, estimate, refuse_beyond_memory
+from alfven.driver.loop import Loop
+from alfven.driver.provenance import provenance
+from alfven.driver.recorder import Recorder
+from alfven.driver.report import analyse, draw
+from alfven.driver.screen import Screen
+from alfven.driver.stopping import StopRequest
+from alfven.errors import AlfvenError, RunError, WriteError
+from alfven.models.registry import find_model
+from alfven.output.directory import Directory
+from alfven.output.files import format_bytes, write_atomically
+from alfven.output.run import Run
+from alfven.output.summary import read_summary, write_summary
+from alfven.parallel import machine
+from alfven.parallel.collective import all_or_none, on_root
+from alfven.parallel.threads import start_threads
+
+if TYPE_CHECKING:
+    from mpi4py import MPI
+
+SUMMARY_SECONDS = 10.0
+"""How often a running job's summary is brought up to date."""
+
+
+class Job:
+    def __init__(self, case: Case, directory: Directory, comm: MPI.Intracomm, quiet: bool) -> None:
+        self._case, self._directory, self._comm = case, directory, comm
+        self._screen = Screen(visible=comm.rank == 0 and not quiet)
+        self._warnings: list[str] = []
+        self._summary: dict[str, Any] = {}
+        """Empty until the job has begun to write in its directory."""
+        self._loop: Loop | None = None
+
+    def run(self, stop: StopRequest, threads: int | None, restart: bool, force: bool) -> Run:
+        with ExitStack() as held:
+            try:
+                with all_or_none(self._comm, self._record_failure):
+                    with self._case.origin.blamed():
+                        self._check(threads, held, may_exist=restart or force)
+                        self._start(stop, restart, held)
+                    reason = self._advance()
+                    on_root(self._comm, lambda: self._conclude(reason))
+            except RunError as error:
+                if self._loop and not isinstance(error, WriteError):
+                    self._salvage(self._loop)
+                raise
+            run = Run(self._directory.path)
+            self._comm.Barrier()
+        return run
+
+    def _check(self, threads: int | None, held: ExitStack, may_exist: bool) -> None:
+        """Refuse what cannot work, and lock the directory."""
+        self._cost = estimate(self._case, self._comm.size)
+        refuse_beyond_memory(self._cost, self._comm)
+        self._threads, crowding = start_threads(self._comm, threads)
+        self._warnings += [*self._cost.warnings, *crowding]
+        if not on_root(self._comm, lambda: held.enter_context(self._directory.locked())):
+            self._warnings.append("this file system has no locks: keep other runs out yourself")
+        if not may_exist:
+            on_root(self._comm, self._directory.refuse_if_taken)
+
+    def _start(self, stop: StopRequest, restart: bool, held: ExitStack) -> None:
+        """Nothing in the directory changes until the simulation exists."""
+        case, comm, directory = self._case, self._comm, self._directory
+        recorder = Recorder(case, directory, comm)
+        recorder.checkpoints.check_staging()
+        manifest, faults = recorder.find_checkpoint() if restart else (None, [])
+        self._warnings += faults
+        held.enter_context(threadpool_limits(1, user_api="blas"))
+        simulation = find_model(case.model).start(case, comm)
+        self._announce()
+        timing = None
+        if manifest:
+            recorder.resume(simulation, manifest)
+            self._screen.say(f"Continuing from step {simulation.step}, time {simulation.time:.6g}")
+            with suppress(AlfvenError):
+                timing = on_root(comm, lambda: read_summary(directory.summary).get("timing"))
+        else:
+            on_root(comm, directory.clear)
+        last_step = math.inf if case.last_step is None else case.last_step
+        self._loop = Loop(simulation, recorder, stop, self._screen, comm, last_step)
+        self._summary = {
+            "model": case.model,
+            "status": "running",
+            "steps": simulation.step,
+            "time": simulation.time,
+            "results": {},
+            "warnings": self._warnings,
+            "ranks": comm.size,
+            "threads": self._threads,
+            "layout": dict(self._cost.layout),
+            "peak_memory_bytes": 0,
+            "timing": timing,
+            "provenance": provenance(),
+        }
+        self._measure(self._loop)
+        on_root(comm, lambda: write_atomically(directory.case, to_toml(case)))
+        on_root(comm, self._write_summary)
+
+    def _announce(self) -> None:
+        cost, layout = self._cost, describe_layout(self._cost)
+        self._screen.say(self._case.title or self._case.origin.label or self._case.model)
+        self._screen.say(
+            f"{cost.units:,} {cost.unit}s, {format_bytes(cost.memory_bytes)}; "
+            f"ranks: {self._comm.size}{f' ({layout})' if layout else ''}, threads: {self._threads}"
+        )
+        for note in self._case.origin.notes:
+            self._screen.say(f"note: {note}", aside=True)
+        for warning in self._warnings:
+            self._screen.warn(warning)
+
+    def _advance(self) -> str | None:
+        loop = self._loop
+        assert loop is not None
+        updated = time.monotonic()
+
+        def heartbeat() -> None:
+            nonlocal updated
+            self._summary.update(steps=loop.simulation.step, time=loop.simulation.time)
+            if self._comm.rank == 0 and time.monotonic() > updated + SUMMARY_SECONDS:
+                self._write_summary()
+                updated = time.monotonic()
+
+        reason = loop.run(heartbeat)
+        loop.recorder.close(loop.simulation, bool(reason) or self._case.checkpoint.at_end)
+        self._measure(loop)
+        self._loop = None  # gives the simulation's memory back before the figures are drawn
+        return reason
+
+    def _measure(self, loop: Loop) -> None:
+        timing = loop.stopwatch.summary(self._cost, self._comm)
+        # A restart that finds nothing left to do keeps the timing of the steps that were done.
+        if timing["timed_steps"] or not self._summary["timing"]:
+            self._summary["timing"] = timing
+        self._summary["peak_memory_bytes"] = self._comm.allreduce(machine.peak_memory())
+
+    def _conclude(self, reason: str | None) -> None:
+        """The results are on disk before any figure is attempted."""
+        screen, told = self._screen, len(self._warnings)
+        self._write_summary()
+        results = analyse(self._case, Run(self._directory.path))
+        self._warnings += results.warnings
+        self._summary.update(status="stopped" if reason else "finished", results=results.values)
+        self._write_summary()
+        screen.table(results.table)
+        if failures := draw(self._case, Run(self._directory.path), results):
+            self._warnings += failures
+            self._write_summary()
+        for warning in self._warnings[told:]:
+            screen.warn(warning)
+        if reason:
+            step = self._summary["steps"]
+            screen.say(f"Stopped by {reason} at step {step}. Run again with --restart to continue")
+        if self._directory.report.exists():
+            screen.say(f"Report: {self._directory.report}")
+
+    def _record_failure(self, message: str) -> None:
+        if self._summary:
+            if self._loop:
+                simulation = self._loop.simulation
+                self._summary.update(steps=simulation.step, time=simulation.time)
+            self._summary.update(status="failed", error=message)
+            self._write_summary()
+
+    def _salvage(self, loop: Loop) -> None:
+        """After a failure on all ranks, let a staged checkpoint arrive."""
+        with suppress(AlfvenError):
+            loop.recorder.checkpoints.collect(wait=True)
+
+    def _write_summary(self) -> None:
+        write_summary(self._directory.summary, self._summary)

@@ -1,0 +1,108 @@
+"""`alfven.run`: run a case in this process, or on ranks started for it."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from alfven.case.overrides import Overrides
+from alfven.case.schema import Case
+from alfven.case.validate import to_toml
+from alfven.driver.cost import estimate
+from alfven.driver.job import Job
+from alfven.driver.load import Source, load
+from alfven.driver.stopping import StopRequest, parse_walltime
+from alfven.errors import STOPPED, InputError, RunError
+from alfven.output.directory import Directory
+from alfven.output.run import Run
+from alfven.parallel.launcher import launch_command, world
+
+if TYPE_CHECKING:
+    from mpi4py import MPI
+
+MAX_THREADS = 4096
+
+
+def run(
+    case: Source,
+    output: str | os.PathLike[str] | None = None,
+    *,
+    overrides: Overrides | None = None,
+    ranks: int | None = None,
+    threads: int | None = None,
+    steps: int | None = None,
+    walltime: float | str | None = None,
+    restart: bool = False,
+    force: bool = False,
+    quiet: bool = False,
+    comm: MPI.Intracomm | None = None,
+) -> Run:
+    """Run a case, or anything that `load` takes, with the options of `alfven run`.
+
+    Collective over `comm`, which is all ranks of the job by default. A run that a signal or the
+    wall time stops returns with the status "stopped"; one that fails raises `RunError`.
+    """
+    comm = world() if comm is None else comm
+    if restart and force:
+        raise InputError("continues a run, and --force replaces it. Give one of them", "--restart")
+    if threads is not None and not 1 <= threads <= MAX_THREADS:
+        raise InputError(f"must be from 1 to {MAX_THREADS}, not {threads}", "--threads")
+    if ranks is not None and ranks < 1:
+        raise InputError(f"must be at least 1, not {ranks}", "--ranks")
+    if ranks not in (None, comm.size) and comm.size > 1:
+        raise InputError(f"is {ranks}, but this job has {comm.size}. Leave it out", "--ranks")
+    stop = StopRequest(parse_walltime(walltime))
+    case = load(case, overrides)
+    if steps is not None:
+        case = load(case, {"last_step": steps})
+    directory = _default_directory(case, restart) if output is None else Path(output)
+    if "%" in str(directory):
+        problem = 'openPMD reads "%" in a path as a pattern. Choose another directory with -o'
+        raise InputError(problem, file=str(directory))
+    if ranks is not None and ranks != comm.size:
+        values = {"threads": threads, "walltime": walltime}
+        options = [f"--{name}={value}" for name, value in values.items() if value is not None]
+        flags = {"restart": restart, "force": force, "quiet": quiet}
+        options += [f"--{name}" for name, wanted in flags.items() if wanted]
+        return _on_new_ranks(case, directory, ranks, options)
+    with stop:
+        return Job(case, Directory(directory), comm, quiet).run(stop, threads, restart, force)
+
+
+def _default_directory(case: Case, restart: bool) -> Path:
+    path = case.origin.path
+    if path and restart:
+        around = Directory(path.parent)
+        if path == around.case and around.summary.exists():
+            return around.path
+    return Path("runs") / (path.stem if path else case.model)
+
+
+def _on_new_ranks(case: Case, directory: Path, ranks: int, options: list[str]) -> Run:
+    estimate(case, ranks)  # a bad layout is refused here, where the message names the user's file
+    with tempfile.TemporaryDirectory() as scratch:
+        file = Path(scratch) / "case.toml"
+        file.write_text(to_toml(case), encoding="utf-8")
+        arguments = ["-m", "alfven", "run", str(file), f"--output={directory}", *options]
+        command, environment = launch_command(ranks, arguments)
+        with (
+            subprocess.Popen(
+                command,
+                env=environment,
+                stdin=subprocess.DEVNULL,
+                stderr=subprocess.PIPE,
+                text=True,
+                start_new_session=True,  # so that Ctrl-C reaches mpiexec once, through this process
+            ) as job,
+            StopRequest(parse_walltime(None), forward=job.send_signal),
+        ):
+            said = job.communicate()[1].replace(str(file), case.origin.label or "case")
+    if job.returncode in (0, STOPPED):
+        sys.stderr.write(said)
+        return Run(directory)
+    kind = InputError if job.returncode == InputError.exit_status else RunError
+    raise kind(said.strip() or f"mpiexec ended with status {job.returncode}")

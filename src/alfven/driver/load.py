@@ -1,0 +1,86 @@
+"""From a file, an example's name or another code's deck to a typed case."""
+
+import os
+from copy import deepcopy
+from dataclasses import replace
+from pathlib import Path
+
+from alfven.case.origin import Origin
+from alfven.case.overrides import Overrides, as_pairs, assign, lookup, split_key
+from alfven.case.schema import Case
+from alfven.case.text import parse_toml, read_text
+from alfven.case.validate import validate
+from alfven.errors import InputError, suggestion
+from alfven.models.protocol import Deck
+from alfven.models.registry import MODULES, all_models, examples, find_model
+
+Source = Case | str | os.PathLike[str]
+
+
+def load(source: Source, overrides: Overrides | None = None) -> Case:
+    """Read and validate a case: a TOML file, an example's name, a deck, or a case to change.
+
+    `overrides` is `{"grid.nkx": 41}` or `["grid.nkx=41"]`. Bad input raises `InputError`.
+    """
+    if isinstance(source, Case):
+        origin, deck = source.origin, Deck(source.model_dump(exclude_none=True))
+    else:
+        label = os.fspath(source)
+        with Origin(label).blamed():
+            path = _locate(label)
+            deck = _read(path)
+        origin = Origin(label, path.absolute(), deck.notes, deck.sources)
+
+    with origin.blamed():
+        pairs = as_pairs(overrides)
+    changed = dict(pairs)
+    origin = replace(
+        origin,
+        sources={key: name for key, name in origin.sources.items() if key not in changed},
+        typed=[value for value in changed.values() if isinstance(value, str)],
+    )
+    with origin.blamed():
+        tables = deepcopy(deck.tables)
+        for key, value in pairs:
+            assign(tables, key, value)
+        for key, message in deck.missing.items():
+            if lookup(tables, split_key(key)) is None:
+                raise InputError(message, key)
+        if "model" not in tables:
+            choices = " or ".join(f'model = "{name}"' for name in MODULES)
+            raise InputError(f"is missing. Begin the file with {choices}", "model")
+        case: Case = validate(find_model(tables["model"]).schema, tables, origin)
+    return case
+
+
+def _locate(name: str) -> Path:
+    path = Path(name)
+    if path.exists() and not path.is_dir():
+        return path
+    shipped = examples()
+    if name in shipped:
+        return shipped[name]
+    if name and path.is_dir():
+        raise InputError("is a directory. Give a case file, such as the case.toml of a run")
+    if os.sep in name:
+        raise InputError("no such file")
+    raise InputError(f"no such file or example. {suggestion(name, shipped)}")
+
+
+def _read(path: Path) -> Deck:
+    """A file is a case if it is TOML and names a model; otherwise it may be a deck."""
+    text = read_text(path)
+    try:
+        tables = parse_toml(text)
+    except InputError:
+        if deck := _as_deck(path, text):
+            return deck
+        raise
+    return Deck(tables) if "model" in tables else _as_deck(path, text) or Deck(tables)
+
+
+def _as_deck(path: Path, text: str) -> Deck | None:
+    for model in all_models():
+        if model.read_deck and (deck := model.read_deck(path, text)):
+            return replace(deck, tables={"model": model.name, **deck.tables})
+    return None

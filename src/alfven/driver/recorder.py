@@ -1,0 +1,152 @@
+"""Writes a simulation's history, snapshots and checkpoints when they are due, and resumes it."""
+
+from __future__ import annotations
+
+import json
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from alfven.case.schema import Case
+from alfven.driver.cadence import Cadence
+from alfven.errors import InputError
+from alfven.models.protocol import Simulation
+from alfven.models.registry import find_model
+from alfven.output import history, snapshots
+from alfven.output.checkpoints import Checkpoints
+from alfven.output.directory import Directory
+from alfven.output.files import remove, sync
+from alfven.output.manifest import Manifest
+from alfven.output.summary import as_json
+from alfven.output.writer import Format
+from alfven.parallel.collective import on_root
+
+if TYPE_CHECKING:
+    from mpi4py import MPI
+
+HISTORY_ROWS = 500
+SNAPSHOTS = 20
+
+
+class Recorder:
+    """All methods are collective."""
+
+    def __init__(self, case: Case, directory: Directory, comm: MPI.Intracomm) -> None:
+        self._case, self._directory, self._comm = case, directory, comm
+        output, checkpoint = case.output, case.checkpoint
+        self._format = Format(output.format, output.aggregators)
+        self.checkpoints = Checkpoints(
+            directory.checkpoints,
+            comm,
+            Format(checkpoint.format, checkpoint.aggregators),
+            Path(checkpoint.staging) if checkpoint.staging else None,
+        )
+        self._cadences = {
+            "history": self._cadence(output.history_interval, output.history_steps, HISTORY_ROWS),
+            "snapshot": self._cadence(output.snapshot_interval, output.snapshot_steps, SNAPSHOTS),
+            "checkpoint": Cadence(None, checkpoint.steps),
+        }
+        self._cadences["checkpoint"].passed(0, 0.0)
+        self._written = dict.fromkeys(self._cadences, -1)
+        """The last step of each kind of output."""
+        self._checkpoint_time = time.monotonic()
+
+    def _cadence(self, interval: float | None, steps: int | None, count: int) -> Cadence:
+        return Cadence(interval if interval or steps else self._case.end_time / count, steps)
+
+    @property
+    def next_time(self) -> float:
+        return min(cadence.next_time for cadence in self._cadences.values())
+
+    @property
+    def next_step(self) -> float:
+        return min(cadence.next_step for cadence in self._cadences.values())
+
+    @property
+    def seconds_to_checkpoint(self) -> float:
+        """By this rank's clock."""
+        return self._checkpoint_time + self._case.checkpoint.seconds - time.monotonic()
+
+    def write_due(self, simulation: Simulation, checkpoint: bool = False) -> None:
+        for kind, cadence in self._cadences.items():
+            if cadence.due(simulation.step, simulation.time):
+                self._write(kind, simulation)
+                cadence.passed(simulation.step, simulation.time)
+        if checkpoint:
+            self._write("checkpoint", simulation)
+        self.checkpoints.collect(wait=False)
+
+    def close(self, simulation: Simulation, checkpoint: bool) -> None:
+        """The last step's output. It follows the checkpoint, so a restart takes it back."""
+        if checkpoint:
+            self._write("checkpoint", simulation)
+        self._write("history", simulation)
+        self._write("snapshot", simulation)
+        self.checkpoints.collect(wait=True)
+
+    def _write(self, kind: str, simulation: Simulation) -> None:
+        step, now, files = simulation.step, simulation.time, self._directory
+        if self._written[kind] == step:
+            return
+        self._written[kind] = step
+        if kind == "history":
+            scalars = simulation.scalars()
+            on_root(self._comm, lambda: history.append_row(files.history, step, now, scalars))
+        elif kind == "snapshot":
+            fields = simulation.snapshot()
+            snapshots.write_snapshot(files.data, step, now, fields, self._format, self._comm)
+        else:
+            on_root(self._comm, lambda: sync(files.history) if files.history.exists() else None)
+            run = {"fixed": self._fixed_keys(), "written": dict(self._written)}
+            self.checkpoints.save(step, now, simulation.state(), run)
+            self._checkpoint_time = time.monotonic()
+
+    def _fixed_keys(self) -> dict[str, Any]:
+        keys = find_model(self._case.model).fixed_keys(self._case)
+        return {"model": self._case.model, **as_json(keys)}
+
+    def find_checkpoint(self) -> tuple[Manifest | None, list[str]]:
+        """The checkpoint to go on from, with warnings. Refuses a case that does not fit it."""
+        search = self.checkpoints.newest()
+        manifest = search.manifest
+        if manifest is None and search.damaged:
+            problem = f"has no whole checkpoint: {'; '.join(search.faults)}"
+            cure = "Restore one from a backup, or start again with --force"
+            raise InputError(f"{problem}. {cure}", file=str(self._directory.path))
+        if manifest is None:
+            return None, [f"{fault}. Starting afresh" for fault in search.faults]
+        before, now = manifest.run.get("fixed", {}), self._fixed_keys()
+        for key in now | before:
+            if now.get(key) != before.get(key):
+                raise InputError(
+                    f"is {_shown(now.get(key))}, but {_shown(before.get(key))} in the checkpoint, "
+                    "and a restart cannot change it. Set it back, or run in another directory",
+                    key,
+                )
+        if (last := self._case.last_step) is not None and last < manifest.step:
+            problem = f"is {last}, but the run has already reached step {manifest.step}"
+            raise InputError(f"{problem}. Steps count from the start of the run", "--steps")
+        cure = f"Using the checkpoint of step {manifest.step}"
+        return manifest, [f"{fault}. {cure}" for fault in search.faults]
+
+    def resume(self, simulation: Simulation, manifest: Manifest) -> None:
+        """Restore the simulation, and cut the output back to what its checkpoint had seen."""
+        with self.checkpoints.open(manifest) as stored:
+            simulation.restore(stored)
+        self._comm.Barrier()
+        self._written = dict(manifest.run["written"])
+        for cadence in self._cadences.values():
+            cadence.passed(simulation.step, simulation.time)
+        self.checkpoints.discard_after(manifest.step)
+
+        def cut() -> None:
+            history.cut_after(self._directory.history, self._written["history"])
+            snapshots.cut_after(self._directory.data, self._written["snapshot"])
+            for path in self._directory.figures():
+                remove(path)
+
+        on_root(self._comm, cut)
+
+
+def _shown(value: Any) -> str:
+    return "not given" if value is None else json.dumps(value)

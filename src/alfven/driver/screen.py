@@ -1,0 +1,82 @@
+"""What a user sees of a run: notes, warnings, progress and tables."""
+
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+
+from rich import box
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+from rich.table import Table
+from rich.text import Text
+
+
+def format_seconds(seconds: float) -> str:
+    for unit, size, limit in (("s", 1, 100), ("min", 60, 100), ("h", 3600, 48)):
+        if seconds < limit * size:
+            return f"{seconds / size:.{0 if seconds >= 10 * size else 1}f} {unit}"
+    return f"{seconds / 86400:.3g} days"
+
+
+class Screen:
+    """Silent when not `visible`, as on all ranks but the first. Text is never read as markup."""
+
+    def __init__(self, visible: bool = True) -> None:
+        self.visible = visible
+        self._bar: Progress | None = None
+
+    def say(self, text: str, aside: bool = False) -> None:
+        """`aside` is for standard error. A closed pipe or terminal does not end a run."""
+        if self.visible:
+            with suppress(OSError):
+                print(text, file=sys.stderr if aside else sys.stdout, flush=True)
+
+    def warn(self, text: str) -> None:
+        self.say(f"warning: {text}", aside=True)
+
+    def table(self, rows: Sequence[Sequence[str]]) -> None:
+        """The header row, then the others."""
+        if not (self.visible and rows):
+            return
+        table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+        for title in rows[0]:
+            table.add_column(Text(title), overflow="fold")
+        for row in rows[1:]:
+            table.add_row(*map(Text, row))
+        console = Console(width=None if sys.stdout.isatty() else 1000, force_jupyter=False)
+        with console.capture() as captured:
+            console.print(table)
+        self.say("\n".join(line.rstrip() for line in captured.get().splitlines()))
+
+    @contextmanager
+    def progress(self, done: float) -> Iterator[None]:
+        """A bar on a terminal, and plain lines elsewhere. `done` is the share at the start."""
+        self._start = self._shown = (time.monotonic(), done)
+        if not (self.visible and sys.stdout.isatty()):
+            yield
+            return
+        columns = BarColumn(), TaskProgressColumn(), TextColumn("{task.description}")
+        try:
+            with Progress(*columns, auto_refresh=False) as self._bar:
+                self._task = self._bar.add_task("", total=1.0)
+                self._bar.update(self._task, completed=done, refresh=True)
+                yield
+        finally:
+            self._bar = None
+
+    def advance(self, done: float, step: int, simulated: float, last: bool = False) -> None:
+        now = time.monotonic()
+        waited, gained = now - self._shown[0], done - self._shown[1]
+        line_due = waited > 60 or (waited > 2 and (gained >= 0.05 or self._shown == self._start))
+        if not (last or (waited > 0.1 if self._bar else line_due)):
+            return
+        self._shown = (now, done)
+        elapsed, share = now - self._start[0], done - self._start[1]
+        text = f"step {step}, time {simulated:.5g}, {format_seconds(elapsed)} elapsed"
+        if share > 0 and done < 1:
+            text += f", {format_seconds(elapsed * (1 - done) / share)} remaining"
+        if self._bar:
+            self._bar.update(self._task, completed=done, description=text, refresh=True)
+        else:
+            self.say(f"{done:4.0%}  {text}")

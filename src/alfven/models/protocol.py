@@ -1,0 +1,137 @@
+"""All that the driver knows about a model."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Protocol, TypeVar
+
+from alfven.case.schema import Case
+
+if TYPE_CHECKING:
+    import xarray as xr
+    from matplotlib.figure import Figure
+    from mpi4py import MPI
+
+    from alfven.output.arrays import Dataset, Reader
+    from alfven.output.run import Run
+
+CaseT = TypeVar("CaseT", bound=Case)
+
+
+class Simulation(Protocol):
+    """A run in progress. Methods are collective, and values are equal on all ranks."""
+
+    @property
+    def step(self) -> int: ...
+
+    @property
+    def time(self) -> float: ...
+
+    @property
+    def finished(self) -> bool:
+        """Whether the end time is reached or nothing is left to advance."""
+
+    @property
+    def progress(self) -> float:
+        """The share of the work that is done, from 0 to 1."""
+
+    def advance(self, steps: int, until: float) -> None:
+        """Take up to `steps` steps, and at least one unless finished.
+
+        Stops early when finished, or after the first step that ends at `until` or later. The
+        state after a given step never depends on how the steps were grouped into calls.
+        Raises `RunError` on all ranks when the solution goes non-finite.
+        """
+
+    def scalars(self) -> dict[str, float]:
+        """One row of the history. Columns called `name[axis=value]` read back as one array."""
+
+    def snapshot(self) -> Dataset:
+        """The fields that users look at."""
+
+    def state(self) -> Dataset:
+        """All that `restore` needs, whatever the decomposition."""
+
+    def restore(self, stored: Reader) -> None: ...
+
+    def phase_seconds(self) -> dict[str, float]:
+        """This rank's wall time so far in each phase of the step. Not collective."""
+
+
+class Message(NamedTuple):
+    """Messages of one kind that the busiest rank sends in a step."""
+
+    name: str
+    number: int
+    size: int
+    """Bytes in each."""
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """What a case will cost, found without allocating it."""
+
+    unit: str
+    units: int
+    """How many of `unit` a step advances."""
+    memory_bytes: int
+    """Summed over ranks."""
+    steps: int
+    core_seconds_per_step: float
+    layout: Mapping[str, int]
+    """Ranks along each axis of the decomposition."""
+    messages: Sequence[Message] = ()
+    facts: Mapping[str, str] = field(default_factory=dict)
+    """Resolution and step limits, by label, for `alfven check`."""
+    warnings: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Results:
+    """The answer of a run: `values` goes into the summary, `table` on screen and in the report."""
+
+    values: dict[str, Any]
+    table: Sequence[Sequence[str]]
+    """The header row, then the others."""
+    warnings: Sequence[str] = ()
+
+
+class Plot(NamedTuple):
+    name: str
+    caption: str
+    figure: Figure
+
+
+@dataclass(frozen=True)
+class Deck:
+    """Another code's input, as the tables of a case."""
+
+    tables: dict[str, Any]
+    notes: Sequence[str] = ()
+    """Told to the user once, such as the keys that have no effect."""
+    sources: Mapping[str, str] = field(default_factory=dict)
+    """The deck's own name for a case key, for error messages."""
+    missing: Mapping[str, str] = field(default_factory=dict)
+    """Case keys that the deck cannot give, each with the message if no override gives it."""
+
+
+@dataclass(frozen=True)
+class Model(Generic[CaseT]):
+    """A model's entry in the registry."""
+
+    name: str
+    schema: type[CaseT]
+    folder: Path
+    """Holds `examples/` and `verification/`."""
+    fixed_keys: Callable[[CaseT], Mapping[str, Any]]
+    """The keys, with their values, that a restart may not change."""
+    estimate: Callable[[CaseT, int], Estimate]
+    """The cost on this many ranks. Raises `InputError` for an unstable step or a bad layout."""
+    start: Callable[[CaseT, MPI.Intracomm], Simulation]
+    analyse: Callable[[CaseT, xr.Dataset], Results]
+    """From the history, which may be of an unfinished run and as short as one row."""
+    figures: Callable[[CaseT, Run], Iterator[Plot]]
+    read_deck: Callable[[Path, str], Deck | None] | None = None
+    """From a file's path and text. Returns None if the text is not this model's kind of deck."""

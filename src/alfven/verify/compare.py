@@ -1,0 +1,80 @@
+"""A run's answers beside the known ones."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from alfven.output.run import Run
+from alfven.verify.expected import Check, KnownCase
+
+
+@dataclass(frozen=True)
+class Row:
+    case: str
+    quantity: str
+    expected: float
+    obtained: float
+    """NaN if the run did not give it."""
+    tolerance: float
+    """The largest difference that passes."""
+    source: str
+    problem: str = ""
+    """Why there is no value, if there is none."""
+
+    @property
+    def passed(self) -> bool:
+        return abs(self.obtained - self.expected) <= self.tolerance
+
+
+def compare(case: KnownCase, run: Run | str) -> Iterator[Row]:
+    """A row for each expected value. `run` is a message if the run failed."""
+    for check in case.check:
+        try:
+            if isinstance(run, str):
+                raise LookupError(run)
+            obtained, problem = _obtained(check, run), ""
+        except LookupError as error:
+            obtained, problem = [math.nan] * len(check.values), str(error.args[0])
+        for name, expected, value in zip(_names(check), check.values, obtained, strict=True):
+            tolerance = max(check.absolute, check.relative * abs(expected))
+            source = check.source or case.source
+            yield Row(case.name, name, expected, check.scale * value, tolerance, source, problem)
+
+
+def _names(check: Check) -> list[str]:
+    name = check.label or check.result or str(check.history)
+    if check.time is not None:
+        return [f"{name} at t = {time:g}" for time in check.time]
+    if len(check.values) == 1 and (check.label or not check.index):
+        return [name]
+    return [f"{name}[{index}]" for index in check.index or range(len(check.values))]
+
+
+def _obtained(check: Check, run: Run) -> list[float]:
+    if check.time is not None:
+        if check.history not in run.columns:
+            raise LookupError(f"the history has no column {check.history}")
+        times = run.columns["time"]
+        if max(check.time) > times[-1] * (1 + 1e-6):
+            raise LookupError(f"the run ended at t = {times[-1]:g}")
+        return [float(x) for x in np.interp(check.time, times, run.columns[check.history])]
+    values = np.array(run[str(check.result)], dtype=np.float64).ravel()
+    if check.index is not None:
+        values = values[check.index]
+    if len(values) != len(check.values):
+        raise LookupError(f"{check.result} has {len(values)} entries")
+    return [float(value) for value in values]
+
+
+def table(rows: Sequence[Row]) -> tuple[list[list[str]], list[str]]:
+    """The cells, header first, and the numbered sources that they refer to."""
+    sources = list(dict.fromkeys(row.source for row in rows))
+    cells = [["case", "quantity", "expected", "obtained", "tolerance", "source", "verdict"]]
+    for row in rows:
+        numbers = f"{row.expected:.6g}", f"{row.obtained:.6g}", f"{row.tolerance:.2g}"
+        verdict = "pass" if row.passed else f"FAIL {row.problem}".strip()
+        source = f"[{sources.index(row.source) + 1}]"
+        cells.append([row.case, row.quantity, *numbers, source, verdict])
+    return cells, [f"[{number}] {source}" for number, source in enumerate(sources, 1)]

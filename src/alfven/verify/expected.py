@@ -1,0 +1,99 @@
+"""A model's verification/expected.toml: cases, their known answers and where those come from."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Literal, Self, get_args
+
+from pydantic import Field, NonNegativeFloat, model_validator
+
+from alfven.case.origin import Origin
+from alfven.case.schema import Section
+from alfven.case.text import parse_toml, read_text
+from alfven.case.validate import validate
+from alfven.errors import InputError, suggestion
+from alfven.models.registry import MODULES, find_model
+
+Speed = Literal["quick", "normal", "long"]
+
+
+class Check(Section):
+    result: str | None = Field(None, description="A key of the results")
+    index: list[int] | None = Field(None, description="The entries of that result to compare")
+    history: str | None = Field(None, description="A column of the history")
+    time: list[float] | None = Field(None, description="The times to compare that column at")
+    expected: float | list[float]
+    scale: float = Field(1.0, description="Multiplies what is obtained")
+    relative: NonNegativeFloat = 0.0
+    absolute: NonNegativeFloat = 0.0
+    label: str | None = None
+    source: str | None = None
+
+    @property
+    def values(self) -> list[float]:
+        return self.expected if isinstance(self.expected, list) else [self.expected]
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if (self.result is None) == (self.history is None):
+            raise InputError("give either result or history")
+        if (self.history is None) != (self.time is None) or (self.history and self.index):
+            raise InputError("time goes with history, and index with result")
+        places = self.index if self.time is None else self.time
+        if not self.values or (places is not None and len(places) != len(self.values)):
+            raise InputError("needs one value for each index or time", "expected")
+        if not {"relative", "absolute"} & self.model_fields_set:
+            raise InputError("give a tolerance: relative, absolute or both")
+        return self
+
+
+class KnownCase(Section):
+    name: str
+    file: str
+    set: dict[str, Any] = Field({}, description="Overrides")
+    speed: Speed = "normal"
+    source: str
+    check: list[Check] = Field(min_length=1)
+
+    @property
+    def overrides(self) -> dict[str, Any]:
+        """`grid.nz = 8` and `"grid.nz" = 8` both change that one key, not the whole table."""
+        return _flatten(self.set)
+
+
+def _flatten(table: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+    for key, value in table.items():
+        nested = isinstance(value, dict) and value
+        flat |= _flatten(value, f"{prefix}{key}.") if nested else {prefix + key: value}
+    return flat
+
+
+class _File(Section):
+    case: list[KnownCase]
+
+
+def folder_of(model: str) -> Path:
+    return find_model(model).folder / "verification"
+
+
+def known_cases(model: str) -> list[KnownCase]:
+    path = folder_of(model) / "expected.toml"
+    origin = Origin(str(path), path)
+    with origin.blamed():
+        return validate(_File, parse_toml(read_text(path)), origin).case
+
+
+def select(
+    model: str | None, slowest: Speed = "normal", names: Sequence[str] | None = None
+) -> tuple[list[tuple[str, KnownCase]], list[tuple[str, KnownCase]]]:
+    """The cases to run and those skipped as too slow, each with its model's name."""
+    cases = [(name, case) for name in ([model] if model else MODULES) for case in known_cases(name)]
+    if names:
+        valid = [case.name for _, case in cases]
+        for name in names:
+            if name not in valid:
+                raise InputError(f"no such case. {suggestion(name, valid)}", name)
+        return [entry for entry in cases if entry[1].name in names], []
+    speeds = get_args(Speed)[: get_args(Speed).index(slowest) + 1]
+    chosen = [entry for entry in cases if entry[1].speed in speeds]
+    return chosen, [entry for entry in cases if entry not in chosen]

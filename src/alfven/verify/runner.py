@@ -1,0 +1,72 @@
+"""Runs known cases, each distinct one once."""
+
+from __future__ import annotations
+
+import json
+import shutil
+import tempfile
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from alfven.driver.launch import run
+from alfven.driver.load import load
+from alfven.errors import RunError, WriteError
+from alfven.output.run import Run
+from alfven.parallel.collective import on_root
+from alfven.parallel.launcher import world
+from alfven.verify.compare import Row, compare
+from alfven.verify.expected import KnownCase, folder_of, select
+
+if TYPE_CHECKING:
+    from mpi4py import MPI
+
+
+class Verifier:
+    """Runs are kept under `output` if it is given. Ranks on several nodes need that."""
+
+    def __init__(
+        self,
+        output: Path | None = None,
+        threads: int | None = None,
+        comm: MPI.Intracomm | None = None,
+    ) -> None:
+        self._output, self._threads = output, threads
+        self._comm = world() if comm is None else comm
+        self._runs: dict[str, Run | str] = {}
+
+    def check(self, model: str, case: KnownCase) -> list[Row]:
+        key = json.dumps([model, case.file, case.overrides], sort_keys=True)
+        if key not in self._runs:
+            self._runs[key] = self._run(model, case)
+        return list(compare(case, self._runs[key]))
+
+    def _run(self, model: str, known: KnownCase) -> Run | str:
+        """The run, or the message of its failure."""
+        case = load(folder_of(model) / known.file, {"checkpoint.at_end": False, **known.overrides})
+        root = self._output or Path(on_root(self._comm, tempfile.mkdtemp))
+        try:
+            result = run(
+                case,
+                root / model / known.name,
+                threads=self._threads,
+                force=True,
+                quiet=True,
+                comm=self._comm,
+            )
+        except WriteError:
+            raise
+        except RunError as error:
+            return str(error)
+        finally:
+            if self._output is None and self._comm.rank == 0:
+                shutil.rmtree(root)
+        if result.status == "stopped":
+            raise RunError(f"interrupted during {known.name}")
+        return result
+
+
+def verify_case(model: str, name: str, output: Path | None = None) -> list[Row]:
+    """Run one case of a model's expected.toml, and return a row for each expected value."""
+    verifier = Verifier(output)
+    chosen, _ = select(model, names=[name])
+    return [row for _, case in chosen for row in verifier.check(model, case)]
