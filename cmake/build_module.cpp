@@ -20,6 +20,4 @@ nanobind::list missing_instruction_sets() {
 NB_MODULE(_build, m) {
   m.def("missing_instruction_sets", missing_instruction_sets,
         "The instruction sets that the core was built with and this CPU lacks.");
-  // The launcher of a system MPI. Empty for the mpich wheel, whose launcher is beside Python.
-  m.attr("mpiexec") = ALFVEN_MPIEXEC;
 }

@@ -1,4 +1,4 @@
-# Defines the target alfven_mpi, with ALFVEN_MPI_RPATH and ALFVEN_MPIEXEC for the installed package.
+# Defines the target alfven_mpi, and ALFVEN_MPI_RPATH, where the installed core finds libmpi.
 add_library(alfven_mpi INTERFACE)
 
 if(ALFVEN_MPI STREQUAL "system")
@@ -7,9 +7,6 @@ if(ALFVEN_MPI STREQUAL "system")
   target_link_libraries(alfven_mpi INTERFACE MPI::MPI_CXX)
   list(TRANSFORM MPI_CXX_LIBRARIES REPLACE "/[^/]*$" "" OUTPUT_VARIABLE ALFVEN_MPI_RPATH)
   list(REMOVE_DUPLICATES ALFVEN_MPI_RPATH)
-  if(MPIEXEC_EXECUTABLE)
-    set(ALFVEN_MPIEXEC ${MPIEXEC_EXECUTABLE})
-  endif()
 elseif(ALFVEN_MPI STREQUAL "wheel")
   # FindMPI would prefer a system MPI, so ask the wheel where its files are.
   execute_process(

@@ -1,6 +1,5 @@
 """The compiled core, loaded safely. Importing this module starts MPI."""
 
-import os
 from importlib import import_module
 from typing import Any
 
@@ -33,9 +32,6 @@ def _start_mpi() -> None:
             'set the thread level of mpi4py below "funneled"'
         )
 
-
-usable_cores = frozenset(os.sched_getaffinity(0))
-"""The cores that this process was given. With OMP_PROC_BIND, loading the core narrows them."""
 
 _check_cpu()
 _start_mpi()

@@ -1,0 +1,14 @@
+#!/usr/bin/env bash
+# Runs clang-tidy on the C++ sources, with the compile commands of the build folder given.
+set -euo pipefail
+build=${1:?usage: $0 BUILD_FOLDER}
+
+# clang-tidy has no omp.h. gcc's sits among headers that clang cannot parse, so it is copied out,
+# without the one attribute that clang does not know.
+mkdir -p "$build/tidy"
+sed 's/__malloc__ (omp_free)/__malloc__/' "$("${CXX:-c++}" -print-file-name=include/omp.h)" \
+  > "$build/tidy/omp.h"
+
+find cpp cmake -name '*.cpp' -print0 | xargs -0 -n 1 -P "$(nproc)" \
+  clang-tidy --quiet -p "$build" --extra-arg="-isystem$PWD/$build/tidy" \
+  --extra-arg=-fno-caret-diagnostics
