@@ -1,0 +1,99 @@
+"""GKV's arrays by species, as the species of a case."""
+
+from math import log, pi, sqrt
+from typing import Any
+
+from alfven.models.gyrokinetic.deck.header import Header
+from alfven.models.gyrokinetic.deck.keys import Keys
+
+# The GKV array behind each key of a species.
+ARRAYS = {
+    "charge": "Znum",
+    "mass": "Anum",
+    "density": "fcs",
+    "temperature": "tau",
+    "density_gradient": "R0_Ln",
+    "temperature_gradient": "R0_Lt",
+    "collision_frequency": "nu",
+    "amplitude": "dns1",
+}
+
+ELEMENTARY_CHARGE = 4.80320425e-10  # statcoulomb
+ERG_PER_EV = 1.60217657e-12
+
+
+def reference_collision_frequency(
+    species: dict[str, Any], density: float, length: float, temperature: float
+) -> float:
+    """The like-species frequency in v0 / R that GKV's `nu` multiplies.
+
+    The reference density is in m^-3, the length in m and the temperature in keV.
+    """
+    if species["density"] == 0:
+        return 0.0
+    charge = abs(species["charge"])
+    per_cm3 = 1e-6 * density * species["density"]
+    ev = 1000 * temperature * species["temperature"]
+    if species["charge"] < 0:
+        logarithm = 23.5 - log(sqrt(per_cm3) * ev**-1.25) - sqrt(1e-5 + (log(ev) - 2) ** 2 / 16)
+    else:
+        logarithm = 23 - log(charge**3 / ev * sqrt(2 * per_cm3 / ev))
+    scattering = sqrt(2) * pi * per_cm3 * (charge * ELEMENTARY_CHARGE) ** 4 * logarithm
+    thermal_speed = sqrt(species["temperature"] / species["mass"])
+    return float(scattering / (ev * ERG_PER_EV) ** 2 * 100 * length * thermal_speed)
+
+
+def _positive(keys: Keys, key: str, value: float) -> float:
+    if not 1e-30 <= value <= 1e30:
+        raise keys.error(key, f"is {value:g}. It must be positive, between 1e-30 and 1e30")
+    return value
+
+
+def _rows(keys: Keys, header: Header) -> list[dict[str, float]]:
+    """GKV's values for each species."""
+    count = len(keys.given("sgn", float) or [keys.default("sgn", float)])
+    columns = {}
+    for key in ("sgn", *ARRAYS.values()):
+        columns[key] = keys.given(key, float) or [keys.default(key, float)] * count
+        if len(columns[key]) != count:
+            problem = f"has {len(columns[key])} values and sgn has {count}. Give one a species"
+            raise keys.error(key, problem)
+    if (compiled := header.parameters.get("nprocs", count)) != count:
+        problem = f"has {count} species, but {header.path} has nprocs = {compiled}. Make them agree"
+        raise keys.error("sgn", problem)
+    return [{key: column[index] for key, column in columns.items()} for index in range(count)]
+
+
+def _check(keys: Keys, row: dict[str, float], alone: bool) -> None:
+    if abs(row["sgn"]) != 1:
+        raise keys.error("sgn", f"is {row['sgn']:g}. Use 1 or -1, with the charge in Znum")
+    for key in ("Anum", "Znum", "tau"):
+        _positive(keys, key, row[key])
+    if row["fcs"] != 0:  # 0 is a tracer
+        _positive(keys, "fcs", row["fcs"])
+    for key in ("Znum", "fcs", "tau"):
+        if alone and row[key] != 1:
+            raise keys.error(
+                key,
+                f"is {row[key]:g}, but with one species GKV's field equation holds only for 1. "
+                "Use 1, or write the case in TOML, which allows any value",
+            )
+
+
+def read_species(keys: Keys, header: Header) -> list[dict[str, Any]]:
+    rows = _rows(keys, header)
+    found: list[dict[str, Any]] = []
+    for index, row in enumerate(rows):
+        _check(keys, row, alone=len(rows) == 1)
+        kind = "ion" if row["sgn"] > 0 else "electron"
+        number = sum(other["sgn"] == row["sgn"] for other in rows[: index + 1])
+        species: dict[str, Any] = {"name": kind if number == 1 else f"{kind}{number}"}
+        species |= {ours: row[theirs] for ours, theirs in ARRAYS.items()}
+        species |= {"charge": row["sgn"] * row["Znum"], "density": row["fcs"] / row["Znum"]}
+        if row["nu"] != 0:
+            scales = [
+                _positive(keys, key, keys.get(key, float)) for key in ("Nref", "Lref", "Tref")
+            ]
+            species["collision_frequency"] *= reference_collision_frequency(species, *scales)
+        found.append(species)
+    return found

@@ -1,0 +1,181 @@
+"""Which key of a GKV namelist becomes which key of a case."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from alfven.models.gyrokinetic.case import Helical
+from alfven.models.gyrokinetic.deck.header import COUNTS, find_header
+from alfven.models.gyrokinetic.deck.keys import Keys
+from alfven.models.gyrokinetic.deck.namelist import read_groups
+from alfven.models.gyrokinetic.deck.species import ARRAYS, read_species
+from alfven.models.protocol import Deck
+
+_SIGNATURE = re.compile(r"^[^\S\n]*[&$](cmemo|calct|physp|nperi)\b", re.IGNORECASE | re.MULTILINE)
+
+MODES = {"linear": "linear", "lin_freq": "linear", "nonlinear": "nonlinear"}
+BOUNDARIES = {"outflow": "outflow", "mixed": "mixed", "zerofixed": "zero"}
+GEOMETRIES = {
+    "s-alpha": "s-alpha",
+    "s-alpha-shift": "s-alpha-shift",
+    "analytic": "helical",
+    "circ-MHD": "circular",
+    "slab": "slab",
+}
+HELICAL_NUMBERS = {
+    "poloidal_number": "lprd",
+    "field_periods": "mprd",
+    "phase": "malpha",
+    "average_slope": "rdeps00",
+    "toroidal_slope": "rdeps1_0",
+    "drift_scale": "eps_rnew",
+}
+HELICAL_HARMONICS = {
+    "amplitudes": ("eps_mor", "eps_hor", "eps_por"),
+    "slopes": ("rdeps1_10", "rdeps2_10", "rdeps3_10"),
+}
+
+
+def read_deck(path: Path, text: str) -> Deck | None:
+    """The case of a GKV namelist, or None if the text is something else."""
+    text = "\n".join(text.removeprefix("\ufeff").splitlines())
+    if not _SIGNATURE.search(text):
+        return None
+    return _Translation(Keys(read_groups(text)), path).deck()
+
+
+class _Translation:
+    def __init__(self, keys: Keys, path: Path) -> None:
+        self.keys, self.header = keys, find_header(path)
+        self.tables: dict[str, Any] = {"model": "gyrokinetic"}
+        self.notes: list[str] = []
+        self.sources: dict[str, str] = {}
+        self.missing: dict[str, str] = {}
+
+    def deck(self) -> Deck:
+        self.refuse_unsupported()
+        self.copy("title", "memo", str)
+        self.choose("mode", "calc_type", MODES)
+        self.grid()
+        self.geometry()
+        self.plasma()
+        self.numerics()
+        self.time()
+        if unused := self.keys.unused():
+            self.notes.append(f"These keys have no effect here: {', '.join(unused)}")
+        return Deck(self.tables, self.notes, self.sources, self.missing)
+
+    def put(self, key: str, value: Any, source: str) -> None:
+        *parents, name = key.split(".")
+        table = self.tables
+        for parent in parents:
+            table = table.setdefault(parent, {})
+        table[name] = value
+        self.sources[key] = source
+
+    def copy(self, key: str, theirs: str, kind: type = float) -> None:
+        self.put(key, self.keys.get(theirs, kind), self.keys.place(theirs))
+
+    def choose(self, key: str, theirs: str, meanings: Mapping[Any, Any]) -> None:
+        self.put(key, self.keys.choice(theirs, meanings), self.keys.place(theirs))
+
+    def refuse_unsupported(self) -> None:
+        keys = self.keys
+        keys.choice("equib_type", GEOMETRIES, unsupported=("vmec", "eqdsk", "ring"))
+        keys.choice("col_type", {"LB": None}, unsupported=("full", "lorentz"))
+        keys.choice("time_advnc", {"rkg4": None, "auto_init": None}, unsupported=("imp_colli",))
+        if keys.get("gamma_e", float) != 0:
+            raise keys.error("gamma_e", "sheared ExB flow is not supported. Use 0")
+        if keys.get("icheck", int) != 0:
+            raise keys.error("icheck", "the test of GKV's collisions is not supported. Use 0")
+        if keys.get("ch_res", bool):
+            raise keys.error("ch_res", "a restart on another grid is not supported. Use .false.")
+        if (job := keys.get("inum", int)) > 1:
+            self.notes.append(
+                f"inum = {job}: GKV's restart files are not read, so the run starts at time 0"
+            )
+
+    def grid(self) -> None:
+        for key in COUNTS:
+            if (count := self.header.count(key)) is None:
+                self.missing[key] = self.header.why_missing(key)
+            else:
+                self.put(key, count, self.header.place(key))
+        self.copy("grid.ky_min", "kymin")
+        self.copy("grid.turns", "n_tht", int)
+        self.copy("grid.twist", "m_j", int)
+        self.copy("grid.twist_phase", "del_c")
+        self.copy("grid.v_max", "vmax")
+        # GKV takes any other value for 0; only these two are documented.
+        self.choose("grid.perpendicular", "vp_coord", {0: "mu", 1: "speed"})
+
+    def geometry(self) -> None:
+        self.choose("geometry.kind", "equib_type", GEOMETRIES)
+        geometry = self.tables["geometry"]
+        if geometry["kind"] == "slab":
+            return
+        self.copy("geometry.q", "q_0")
+        self.copy("geometry.shear", "s_hat")
+        self.copy("geometry.epsilon", "eps_r")
+        if geometry["kind"] != "helical":
+            return
+        for ours, theirs in HELICAL_NUMBERS.items():
+            self.copy(f"geometry.helical.{ours}", theirs)
+        for ours, names in HELICAL_HARMONICS.items():
+            values = [self.keys.get(name, float) for name in names]
+            self.put(f"geometry.helical.{ours}", values, ", ".join(names))
+        if geometry["helical"] == Helical().model_dump():  # No harmonics: a tokamak.
+            geometry["kind"] = "s-alpha"
+            del geometry["helical"]
+
+    def plasma(self) -> None:
+        species = read_species(self.keys, self.header)
+        self.put("species", species, "&physp")
+        for index in range(len(species)):
+            for ours, theirs in ARRAYS.items():
+                self.sources[f"species[{index}].{ours}"] = f"{self.keys.place(theirs)}({index})"
+        if any(one["collision_frequency"] for one in species):
+            self.choose("collisions.finite_larmor_radius", "iFLR", {0: False, 1: True})
+        if len(species) == 1:
+            self.adiabatic_plasma(ions=species[0]["charge"] > 0)
+            return
+        self.copy("plasma.beta", "beta")
+        self.copy("plasma.debye_length_squared", "lambda_i")
+        if len({one["charge"] > 0 for one in species if one["density"] > 0}) == 1:
+            self.put("plasma.adiabatic_temperature_ratio", 0.0, "&physp")
+            self.notes.append(
+                "All charges have one sign. With several species GKV adds no adiabatic response, "
+                "so plasma.adiabatic_temperature_ratio is 0; set it to add one"
+            )
+
+    def adiabatic_plasma(self, ions: bool) -> None:
+        self.copy("plasma.adiabatic_temperature_ratio", "tau_ad")
+        if not ions:
+            self.copy("plasma.beta", "beta")
+        for key in ("beta", "lambda_i") if ions else ("lambda_i",):
+            if value := self.keys.get(key, float):
+                self.notes.append(
+                    f"{key} = {value:g} is taken as 0, as GKV does with adiabatic "
+                    + ("electrons" if ions else "ions")
+                )
+
+    def numerics(self) -> None:
+        self.choose("numerics.z_boundary", "z_bound", BOUNDARIES)
+        self.choose("numerics.z_scheme", "z_calc", {"cf4": "centred", "up5": "upwind"})
+        if self.tables["numerics"]["z_scheme"] == "centred":
+            self.copy("numerics.z_diffusion", "art_diff")
+        self.choose("numerics.z_filter", "z_filt", {"off": False, "on": True})
+        self.copy("initial.random_phases", "init_random", bool)
+        self.copy("initial.kx_modes", "nx0", int)
+
+    def time(self) -> None:
+        self.copy("time.end", "tend")
+        if self.keys.get("adapt_dt", bool):
+            self.copy("time.max_step", "dt_max")
+            self.copy("time.courant", "courant_num")
+            self.copy("time.adapt_interval", "dtout_dtc")
+        else:
+            self.copy("time.step", "dt_max")
+        self.copy("output.history_interval", "dtout_eng")
+        self.copy("output.snapshot_interval", "dtout_ptn")
