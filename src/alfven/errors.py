@@ -31,7 +31,8 @@ class InputError(AlfvenError, ValueError):
         self.problem, self.key, self.file = problem, key, file
 
     def __str__(self) -> str:
-        return ": ".join(part for part in (self.file, self.key, self.problem) if part)
+        text = ": ".join(part for part in (self.file, self.key, self.problem) if part)
+        return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
 
 
 def suggestion(wrong: str, valid: Iterable[str]) -> str:

@@ -45,6 +45,8 @@ def main() -> None:
     first = launched_rank() == 0
     if not first:
         sys.stdout = io.StringIO()
+    elif isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # as TOML is, in any locale
     try:
         status = app(prog_name="alfven", standalone_mode=False)
     except typer.Abort:

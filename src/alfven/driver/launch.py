@@ -104,5 +104,7 @@ def _on_new_ranks(case: Case, directory: Path, ranks: int, options: list[str]) -
     if job.returncode in (0, STOPPED):
         sys.stderr.write(said)
         return Run(directory)
+    *earlier, message = said.splitlines(keepends=True) or [""]
+    sys.stderr.writelines(earlier)
     kind = InputError if job.returncode == InputError.exit_status else RunError
-    raise kind(said.strip() or f"mpiexec ended with status {job.returncode}")
+    raise kind(message.strip() or f"mpiexec ended with status {job.returncode}")

@@ -55,8 +55,11 @@ def load(source: Source, overrides: Overrides | None = None) -> Case:
 
 def _locate(name: str) -> Path:
     path = Path(name)
-    if path.exists() and not path.is_dir():
-        return path
+    try:
+        if path.exists() and not path.is_dir():
+            return path
+    except OSError:
+        return path  # reading it gives the cause
     shipped = examples()
     if name in shipped:
         return shipped[name]

@@ -9,7 +9,7 @@ import os
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -181,6 +181,10 @@ class _File:
     def _abandon(self) -> None:
         """Keep the file from ever being closed, which would crash or wait for other ranks."""
         ctypes.pythonapi.Py_IncRef(ctypes.py_object(self))
+        # Emptying it gives a full disk room for the summary that says what happened.
+        for part in (self._path, *self._path.glob("*")):
+            with suppress(OSError):
+                os.truncate(part, 0)
 
     @contextmanager
     def _library(self) -> Iterator[None]:

@@ -1,0 +1,31 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from alfven.output.history import append_row, as_dataset, cut_after, parse_columns
+
+
+@given(st.floats())
+def test_values_read_back_exactly(tmp_path, value):
+    path = tmp_path / "history.csv"
+    path.unlink(missing_ok=True)
+    append_row(path, 0, 0.0, {"x": np.float64(value)})
+    assert repr(float(parse_columns(path.read_text())["x"][0])) == repr(value)
+
+
+def test_labelled_columns_become_arrays(tmp_path):
+    row = {"energy": 1, "rate[ky=0.1]": 2, "rate[ky=0.2]": 3, "flux[species=ion,ky=0.2]": 4}
+    append_row(tmp_path / "history.csv", 7, 0.5, row)
+    history = as_dataset(parse_columns((tmp_path / "history.csv").read_text())).sel(time=0.5)
+    assert (history["step"], history["energy"], history["rate"].sel(ky=0.2)) == (7, 1, 3)
+    np.testing.assert_equal(history["flux"].sel(species="ion").values, [np.nan, 4])
+
+
+def test_a_half_written_row_is_neither_read_nor_kept(tmp_path):
+    path = tmp_path / "history.csv"
+    path.write_text("step,time\n0,0.0\n10,1.0\n2")
+    assert list(parse_columns(path.read_text())["step"]) == [0, 10]
+    cut_after(path, 10)
+    assert path.read_text() == "step,time\n0,0.0\n10,1.0\n"
+    cut_after(path, 9)
+    assert path.read_text() == "step,time\n0,0.0\n"
