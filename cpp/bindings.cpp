@@ -3,6 +3,15 @@
 
 namespace alfven {
 void bind_core(nanobind::module_& m);
+void bind_parallel(nanobind::module_& m);
+namespace gyrokinetic {
+void bind(nanobind::module_& m);
+}  // namespace gyrokinetic
 }  // namespace alfven
 
-NB_MODULE(_core, m) { alfven::bind_core(m); }
+NB_MODULE(_core, m) {
+  alfven::bind_core(m);
+  alfven::bind_parallel(m);
+  auto gyrokinetic = m.def_submodule("gyrokinetic");
+  alfven::gyrokinetic::bind(gyrokinetic);
+}

@@ -1,6 +1,8 @@
-// Facts about the build, and control of the threads.
+// Facts about the build, control of the threads, timers, and the transform for its tests.
 #include <mpi.h>
 #include <nanobind/nanobind.h>
+#include <nanobind/stl/complex.h>
+#include <nanobind/stl/map.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 #include <omp.h>
@@ -8,12 +10,14 @@
 
 #include <algorithm>
 #include <array>
-#include <experimental/simd>
+#include <complex>
 #include <stdexcept>
 #include <string>
 #include <vector>
 
 #include "build_config.hpp"
+#include "core/fft.hpp"
+#include "core/timers.hpp"
 
 namespace alfven {
 namespace {
@@ -34,7 +38,7 @@ std::string mpi_library() {
 nanobind::dict build_info() {
   nanobind::dict info;
   info["compiler"] = ALFVEN_COMPILER;
-  info["vector_width"] = std::experimental::native_simd<double>::size();
+  info["vector_width"] = lanes;
   info["flags"] = ALFVEN_FLAGS;
   info["commit"] = ALFVEN_COMMIT;
   info["mpi"] = mpi_library();
@@ -53,6 +57,21 @@ std::vector<int> thread_cores() {
   return cores;
 }
 
+// Runs in the last lane of the vector transform.
+std::vector<std::complex<double>> fft(std::vector<std::complex<double>> values, int sign) {
+  const Fft plan(static_cast<int>(values.size()));
+  std::vector<ComplexPack> scratch(plan.scratch_size());
+  const auto load = [&](int i) {
+    return (Pack{} + 1.0) * Complex{values[i].real(), values[i].imag()};
+  };
+  const auto store = [&](int i, const ComplexPack& value) {
+    values[i] = {value.re[lanes - 1], value.im[lanes - 1]};
+  };
+  sign > 0 ? plan.transform<1>(load, store, scratch.data())
+           : plan.transform<-1>(load, store, scratch.data());
+  return values;
+}
+
 }  // namespace
 
 void bind_core(nanobind::module_& m) {
@@ -60,6 +79,8 @@ void bind_core(nanobind::module_& m) {
   m.def("set_threads", set_threads);
   m.def("max_threads", [] { return omp_get_max_threads(); });
   m.def("thread_cores", thread_cores, "The core that each thread is on at this moment.");
+  m.def("fft", fft, "sum_j values[j] exp(sign 2 pi i j k / n).");
+  nanobind::class_<Timers>(m, "Timers").def("seconds", &Timers::seconds);
 }
 
 }  // namespace alfven

@@ -1,0 +1,68 @@
+// Large arrays of plain numbers: aligned for vectors, zeroed, first touched by the threads.
+#pragma once
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <memory>
+#include <new>
+#include <span>
+#include <type_traits>
+
+#include "core/threads.hpp"
+
+namespace alfven {
+
+template <class T>
+  requires std::is_trivially_copyable_v<T>
+class Array {
+ public:
+  Array() = default;
+
+  explicit Array(Index size) : size_(size) {
+    const Index bytes = size * Index{sizeof(T)};
+    const Index alignment = bytes >= 2 * huge_page ? huge_page : 128;
+    void* memory = std::aligned_alloc(alignment, (bytes / alignment + 1) * alignment);
+    if (memory == nullptr) throw std::bad_alloc();
+    data_.reset(static_cast<T*>(memory));
+#if defined(MADV_HUGEPAGE)
+    if (alignment == huge_page) madvise(memory, bytes / huge_page * huge_page, MADV_HUGEPAGE);
+#endif
+    parallel_for((bytes + huge_page - 1) / huge_page, [&](Index page) {
+      const Index first = page * huge_page;
+      std::memset(static_cast<char*>(memory) + first, 0, std::min(huge_page, bytes - first));
+    });
+  }
+
+  Index size() const { return size_; }
+  T* data() { return data_.get(); }
+  const T* data() const { return data_.get(); }
+  T& operator[](Index i) { return data()[i]; }
+  const T& operator[](Index i) const { return data()[i]; }
+
+  // The same memory as doubles, for messages.
+  std::span<double> doubles() {
+    return {reinterpret_cast<double*>(data()), size_ * sizeof(T) / sizeof(double)};
+  }
+
+ private:
+  static constexpr Index huge_page = Index{2} << 20;
+  struct Free {
+    void operator()(T* memory) const { std::free(memory); }
+  };
+  std::unique_ptr<T, Free> data_;
+  Index size_ = 0;
+};
+
+// Work space of this thread, one for each `Tag`, with undefined contents. It only ever grows, so a
+// warm time step allocates nothing.
+template <class T, class Tag>
+T* thread_scratch(Index size) {
+  thread_local Array<T> scratch;
+  if (scratch.size() < size) scratch = Array<T>(size);
+  return scratch.data();
+}
+
+}  // namespace alfven

@@ -1,0 +1,84 @@
+// Complex numbers whose parts are scalars or vectors, mixed freely. Unlike std::complex, a
+// product has no branch for infinities.
+#pragma once
+
+#include <concepts>
+
+#include "core/simd.hpp"
+
+namespace alfven {
+
+template <class T>
+concept Real = std::same_as<T, double> || std::same_as<T, Pack>;
+
+template <Real T>
+struct ComplexOf {
+  T re, im;
+};
+
+using Complex = ComplexOf<double>;
+using ComplexPack = ComplexOf<Pack>;
+
+template <Real T>
+ALFVEN_INLINE ComplexOf<T> complex(T re, T im) {
+  return {re, im};
+}
+
+template <Real A, Real B>
+ALFVEN_INLINE auto operator+(const ComplexOf<A>& a, const ComplexOf<B>& b) {
+  return complex(a.re + b.re, a.im + b.im);
+}
+
+template <Real A, Real B>
+ALFVEN_INLINE auto operator-(const ComplexOf<A>& a, const ComplexOf<B>& b) {
+  return complex(a.re - b.re, a.im - b.im);
+}
+
+template <Real A, Real B>
+ALFVEN_INLINE auto operator*(const ComplexOf<A>& a, const ComplexOf<B>& b) {
+  return complex(a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re);
+}
+
+template <Real A, Real B>
+ALFVEN_INLINE auto operator*(A a, const ComplexOf<B>& b) {
+  return complex(a * b.re, a * b.im);
+}
+
+template <Real T>
+ALFVEN_INLINE void operator+=(ComplexOf<T>& a, const ComplexOf<T>& b) {
+  a = a + b;
+}
+
+template <Real T>
+ALFVEN_INLINE void operator-=(ComplexOf<T>& a, const ComplexOf<T>& b) {
+  a = a - b;
+}
+
+template <Real T>
+ALFVEN_INLINE ComplexOf<T> conj(const ComplexOf<T>& a) {
+  return {a.re, -a.im};
+}
+
+template <Real T>
+ALFVEN_INLINE ComplexOf<T> times_i(const ComplexOf<T>& a) {
+  return {-a.im, a.re};
+}
+
+// Re(conj(a) b).
+template <Real A, Real B>
+ALFVEN_INLINE auto dot(const ComplexOf<A>& a, const ComplexOf<B>& b) {
+  return a.re * b.re + a.im * b.im;
+}
+
+template <int First>
+ALFVEN_INLINE ComplexPack window(const ComplexPack& low, const ComplexPack& high) {
+  return {window<First>(low.re, high.re), window<First>(low.im, high.im)};
+}
+
+ALFVEN_INLINE Complex sum(const ComplexPack& values) {
+  Pack both = pair_sums(values.re, values.im);
+  for (int width = lanes; width > 2; width /= 2) both = pair_sums(both, both);
+  return {both[0], both[1]};
+}
+
+}  // namespace alfven

@@ -1,0 +1,76 @@
+#include "models/gyrokinetic/coefficients.hpp"
+
+#include <cmath>
+#include <numbers>
+
+#include "models/gyrokinetic/differences.hpp"
+
+namespace alfven::gyrokinetic {
+namespace {
+
+Velocities velocities_of(const Tube& tube, int pack) {
+  const auto speed = [&](int global) { return (global - 0.5 * (tube.v.total - 1)) * tube.dv; };
+  const auto maxwellian = [&](int global) {
+    return global >= 0 && global < tube.v.total ? std::exp(-0.5 * std::pow(speed(global), 2)) : 0.0;
+  };
+  Velocities table{};
+  for (int lane = 0; lane < lanes; ++lane) {
+    const int local = pack * lanes + lane, global = tube.v.first + local;
+    table.v[lane] = speed(global);
+    table.f[lane] = maxwellian(global);
+    table.dv_f[lane] = first_derivative([&](int n) { return maxwellian(global + n); });
+    table.owned[lane] = local >= 0 && local < tube.v.count ? 1 : 0;
+  }
+  table.v_squared = table.v * table.v;
+  table.v_f = table.v * table.f;
+  return table;
+}
+
+PlaneFactors factors_of(const Tube& tube, Plane plane) {
+  const Species& s = tube.species[plane.species];
+  const double b = tube.b[plane.z], du = tube.du[plane.z], u = tube.u[tube.stored_z_mu(plane)];
+  const double parallel = s.thermal_speed / (b * tube.jacobian[plane.z]);
+  const double log_slope = tube.db_dz[plane.z] / b;
+
+  PlaneFactors factors{};
+  factors.t_over_e = s.temperature / s.charge;
+  factors.mu_b = u * u / 2;
+  factors.drive =
+      -factors.t_over_e * (s.density_gradient + s.temperature_gradient * (factors.mu_b - 1.5));
+  factors.drive_v_squared = -factors.t_over_e * s.temperature_gradient / 2;
+  factors.streaming = parallel / tube.dz;
+  factors.mirror = parallel * factors.mu_b * log_slope / tube.dv;
+  if (tube.gyro_collisions) {
+    factors.gyro_diffusion = s.temperature * s.mass / std::pow(s.charge * b, 2);
+  }
+  factors.volume = s.density * tube.volume[Index{plane.z} * tube.mu.count + plane.mu];
+
+  const int global_mu = tube.mu.first + plane.mu;
+  for (int n = 0; n < 5 && global_mu + n - 2 < tube.mu.total; ++n) {
+    const double first = first_derivative_weights[n] / du;
+    const double second = second_derivative_weights[n] / (du * du);
+    factors.u_collisions[n] = global_mu == 0 ? 2 * second : second + (u + 1 / u) * first;
+    factors.u_advection[n] = parallel * u * log_slope / 2 * first;
+  }
+  return factors;
+}
+
+}  // namespace
+
+Coefficients::Coefficients(const Tube& tube) : planes_(tube.stored_planes()) {
+  for (int pack = -1; pack <= tube.packs(); ++pack)
+    velocities_.push_back(velocities_of(tube, pack));
+
+  const double norm = std::pow(2 * std::numbers::pi, -1.5);
+  for (int s = 0; s < tube.species_count(); ++s) {
+    const double e_over_t = tube.species[s].charge / tube.species[s].temperature;
+    for (const double u : tube.u) response_.push_back(e_over_t * norm * std::exp(-u * u / 2));
+    for (int z = 0; z < tube.z.count; ++z) {
+      for (int mu = 0; mu < tube.mu.count; ++mu) {
+        planes_[tube.stored({s, z, mu})] = factors_of(tube, {s, z, mu});
+      }
+    }
+  }
+}
+
+}  // namespace alfven::gyrokinetic

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstdint>
+
+#include "core/timers.hpp"
+
+namespace alfven::gyrokinetic {
+
+namespace phase {
+enum : std::uint8_t { linear_terms, bracket, fields, halos, transposes };
+}  // namespace phase
+
+inline Timers make_timers() {
+  return Timers({"linear_terms", "bracket", "fields", "halos", "transposes"});
+}
+
+}  // namespace alfven::gyrokinetic

@@ -1,0 +1,169 @@
+#include "models/gyrokinetic/solver.hpp"
+
+#include "models/gyrokinetic/linear_terms.hpp"
+
+namespace alfven::gyrokinetic {
+namespace {
+
+// Adds the nonlinear term, if any, to the linear ones and passes the sum on.
+template <class Next>
+struct WithBracket {
+  const ComplexPack* bracket;
+  Next next;
+
+  ALFVEN_INLINE void begin_row(Index /*mode*/, const Row& /*row*/) {}
+  ALFVEN_INLINE void take(Index i, const Velocities& at, const Terms& terms) {
+    next.take(i, at, bracket != nullptr ? terms.dh_dt() + bracket[i] : terms.dh_dt());
+  }
+  ALFVEN_INLINE void end_row(Index mode) { next.end_row(mode); }
+};
+
+struct Store {
+  ComplexPack* dh_dt;
+
+  ALFVEN_INLINE void take(Index i, const Velocities& /*at*/, const ComplexPack& value) const {
+    dh_dt[i] = value;
+  }
+  ALFVEN_INLINE void end_row(Index /*mode*/) {}
+};
+
+}  // namespace
+
+Solver::Solver(Tube tube, const Ranks& ranks, Timers& timers)
+    : tube_(std::move(tube)),
+      ranks_(ranks),
+      timers_(timers),
+      coefficients_(tube_),
+      fields_(tube_, coefficients_, ranks),
+      bracket_(tube_.nonlinear ? std::make_unique<Bracket>(tube_) : nullptr),
+      sweep_(tube_, ranks, timers, bracket_ ? bracket_->planes_per_vector() : tube_.mu.count),
+      h_(tube_.stored_planes() * tube_.plane_size()),
+      next_h_(h_.size()),
+      register_(h_.size()),
+      speeds_(sweep_.groups().size()) {
+  if (bracket_ && tube_.ky.is_split()) {
+    transposed_ = std::make_unique<TransposedBracket>(tube_, ranks, timers, *bracket_, sweep_);
+  }
+}
+
+void Solver::step(double dt) {
+  for (const Stage& gill : gill_stages) stage(gill, dt);
+}
+
+void Solver::stage(const Stage& stage, double dt) {
+  const Timers::Scope timed(timers_, phase::linear_terms);
+  if (tube_.z_filter) {
+    right_hand_side(
+        [&](Plane plane) { return Store{&next_h_[tube_.stored(plane) * tube_.plane_size()]}; });
+    filtered_update(stage, dt);
+  } else {
+    right_hand_side([&](Plane plane) { return update_of(plane, stage, dt, next_h_.data()); });
+    std::swap(h_, next_h_);
+  }
+  const Timers::Scope timed_fields(timers_, phase::fields);
+  fields_.solve();
+}
+
+// One sweep over h that hands dh/dt on each plane to make_sink(plane).
+template <class MakeSink>
+void Solver::right_hand_side(const MakeSink& make_sink) {
+  const State now = state(h_.data());
+  const auto finish = [&](Plane plane, int first_ky, int end_ky, const ComplexPack* bracket) {
+    linear_terms(now, plane, first_ky, end_ky,
+                 WithBracket<decltype(make_sink(plane))>{bracket, make_sink(plane)});
+  };
+  if (transposed_) {
+    sweep_.start_halos(h_.data());
+    speeds_[0] = transposed_->run(now, [&](Plane plane, int ky, const ComplexPack* term) {
+      finish(plane, ky, ky + 1, term);
+    });
+    return;
+  }
+  sweep_.run(h_.data(), [&](Index task) {
+    const Group& group = sweep_.groups()[task];
+    for (int i = 0; i < group.count; ++i) {
+      ComplexPack* term = nullptr;
+      if (bracket_) {
+        const Timers::Scope timed(timers_, phase::bracket);
+        if (i == 0) speeds_[task] = bracket_->prepare(now, group);
+        term = thread_scratch<ComplexPack, Solver>(tube_.plane_size());
+        bracket_->evaluate(now, group, i, term);
+      }
+      finish(group.plane(i), 0, tube_.ky.count, term);
+    }
+  });
+}
+
+StageUpdate Solver::update_of(Plane plane, const Stage& stage, double dt, ComplexPack* new_h) {
+  const Index first = tube_.stored(plane) * tube_.plane_size();
+  return {stage, dt, &h_[first], new_h + first, &register_[first], fields_.moments(plane)};
+}
+
+// Smooths the stored dh/dt along z with the weights (-1, 4, 10, 4, -1) / 16, and updates h in
+// place.
+void Solver::filtered_update(const Stage& stage, double dt) {
+  constexpr std::array weights{-1 / 16., 4 / 16., 10 / 16., 4 / 16., -1 / 16.};
+  const State dh_dt = state(next_h_.data());
+  const int packs = tube_.packs();
+  sweep_.run(next_h_.data(), [&](Index task) {
+    const Group& group = sweep_.groups()[task];
+    for (int i = 0; i < group.count; ++i) {
+      const Stencil stencil(dh_dt, group.plane(i), LineEnd::zero);
+      StageUpdate update = update_of(group.plane(i), stage, dt, h_.data());
+      for (int mode = 0; mode < tube_.modes(); ++mode) {
+        const auto rows = Around<Row, 2>::of(
+            [&](int n) { return stencil.along_z(n, mode / tube_.nkx, mode % tube_.nkx); });
+        for (int k = 0; k < packs; ++k) {
+          update.take(Index{mode} * packs + k, coefficients_.velocities()[k],
+                      weighted_sum(weights, [&](int n) { return rows(n).h[k]; }));
+        }
+        update.end_row(mode);
+      }
+    }
+  });
+}
+
+void Solver::scale(std::span<const double> factors) {
+  const Index modes = tube_.modes(), packs = tube_.packs();
+  for (Index i = 0; i < h_.size(); ++i) h_[i] = factors[i / packs % modes] * h_[i];
+  const std::span<Potentials> fields = fields_.owned();
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    fields[i] = {factors[i % modes] * fields[i].phi, factors[i % modes] * fields[i].a};
+  }
+  fields_.fill_ghosts();
+}
+
+// Calls copy(pack, lane, i) for each value of the box; i counts in the box's own order.
+template <class Copy>
+void Solver::for_each_value(const Box& box, const Copy& copy) {
+  const Index planes = Index{box.count[0]} * box.count[1] * box.count[2] * box.count[3];
+  const int nv = tube_.v.count, packs = tube_.packs();
+  parallel_for(planes, [&](Index task) {
+    std::array<int, 4> at{};
+    for (Index axis = 3, rest = task; axis >= 0; rest /= box.count[axis--]) {
+      at[axis] = box.first[axis] + static_cast<int>(rest % box.count[axis]);
+    }
+    const Index first_mode =
+        tube_.stored({at[1], at[2], at[3]}) * tube_.modes() + Index{at[0]} * tube_.nkx;
+    for (int kx = 0; kx < tube_.nkx; ++kx) {
+      ComplexPack* row = &h_[(first_mode + kx) * packs];
+      const Index first = (task * tube_.nkx + kx) * nv;
+      for (int v = 0; v < nv; ++v) copy(row[v / lanes], v % lanes, first + v);
+    }
+  });
+}
+
+void Solver::read(const Box& box, std::complex<double>* values) {
+  for_each_value(box, [=](const ComplexPack& pack, int lane, Index i) {
+    values[i] = {pack.re[lane], pack.im[lane]};
+  });
+}
+
+void Solver::write(const Box& box, const std::complex<double>* values) {
+  for_each_value(box, [=](ComplexPack& pack, int lane, Index i) {
+    pack.re[lane] = values[i].real();
+    pack.im[lane] = values[i].imag();
+  });
+}
+
+}  // namespace alfven::gyrokinetic

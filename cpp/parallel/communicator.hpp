@@ -1,0 +1,47 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <span>
+
+namespace alfven {
+
+// Owns a private MPI communicator, so its messages meet nobody else's. On one rank the operations
+// make no MPI call, and any thread may use them.
+class Communicator {
+ public:
+  // A duplicate of the communicator with this Fortran handle, as mpi4py's `py2f` gives it.
+  static Communicator from_handle(MPI_Fint handle);
+
+  Communicator(Communicator&& other) noexcept;
+  Communicator& operator=(Communicator&&) = delete;
+  ~Communicator();
+
+  // The ranks that give the same colour, in their present order.
+  Communicator split(int colour) const;
+
+  MPI_Comm handle() const { return handle_; }
+  int rank() const { return rank_; }
+  int size() const { return size_; }
+
+  void sum(std::span<double> values) const { reduce(values, MPI_SUM); }
+  void max(std::span<double> values) const { reduce(values, MPI_MAX); }
+
+  // Lets messages under way move on. Does nothing off the master thread.
+  void progress() const;
+
+ private:
+  explicit Communicator(MPI_Comm handle);
+  void reduce(std::span<double> values, MPI_Op operation) const;
+
+  MPI_Comm handle_;
+  int rank_ = 0, size_ = 1;
+};
+
+// Python may destroy objects after MPI has ended, when nothing can be freed any more.
+bool mpi_has_ended();
+
+// MPI counts in ints. Throws if a message is larger.
+int message_count(std::size_t doubles);
+
+}  // namespace alfven

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/array.hpp"
+#include "parallel/exchange.hpp"
+
+namespace alfven {
+
+// `runs` runs of `length` doubles, `stride` apart, in one of the fields that a Halo is given.
+struct Strip {
+  int field;
+  Index offset, length, runs = 1, stride = 0;
+};
+
+// What travels in one message. The edge on one rank and the ghosts that it fills on the other have
+// the same tag, and list as many values in the same order.
+struct Face {
+  int peer, tag;
+  std::vector<Strip> strips;
+};
+
+// Fills ghost cells with one packed message for each face, whatever the number of fields. A rank's
+// own periodic image is copied without MPI. The communicator must outlive the halo.
+class Halo {
+ public:
+  using Fields = std::span<double* const>;
+
+  Halo(const Communicator& comm, std::vector<Face> edges, std::vector<Face> ghosts);
+
+  void start(Fields fields);
+  void finish(Fields fields);
+
+  // The reverse, for deposits: the ghosts are added to the edges that they stand for.
+  void start_sum(Fields fields);
+  void finish_sum(Fields fields);
+
+ private:
+  struct Side {
+    Face face;
+    std::span<double> buffer;
+  };
+
+  std::vector<Array<double>> buffers_;
+  std::vector<Side> edges_, ghosts_;
+  Exchange forward_, reverse_;
+};
+
+}  // namespace alfven

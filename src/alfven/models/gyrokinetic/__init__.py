@@ -1,0 +1,1 @@
+"""Delta-f flux-tube gyrokinetics. docs/gyrokinetic.md has the equations and units."""

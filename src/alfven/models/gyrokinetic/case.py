@@ -1,0 +1,276 @@
+"""The keys of a gyrokinetic case. Units: R, B0, the proton's mass and charge, v0 = sqrt(T/m)."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from alfven.case.schema import Case, Section
+from alfven.errors import InputError
+
+# Bounds far outside any plasma, which keep every product of these values finite.
+Positive = Annotated[float, Field(ge=1e-12, le=1e12)]
+NonNegative = Annotated[float, Field(ge=0, le=1e12)]
+Real = Annotated[float, Field(ge=-1e12, le=1e12)]
+
+NEUTRALITY_TOLERANCE = 1e-3
+MOST_FIELD_LINE_POINTS = 2**23
+"""Of ky times z times species, over which even `alfven check` must loop."""
+
+
+class Grid(Section):
+    nkx: int = Field(1, ge=1, le=8191, description="Radial wavenumbers; odd")
+    nky: int = Field(1, ge=1, le=4096, description="Binormal wavenumbers above zero")
+    nz: int = Field(ge=4, le=16384, description="Points along the field line; even")
+    nv: int = Field(ge=4, le=2048, description="Parallel velocities; even")
+    nmu: int = Field(ge=4, le=512, description="Perpendicular velocities, zero included")
+    ky_min: Positive = Field(0.05, description="Smallest ky rho, and the spacing of the others")
+    ky: list[Positive] | None = Field(
+        None,
+        min_length=1,
+        max_length=4096,
+        description="Rising values of ky rho, in place of `nky` and `ky_min`; linear, `nkx` = 1",
+    )
+    turns: int = Field(1, ge=1, le=1000, description="Poloidal turns of the flux tube")
+    twist: int = Field(
+        1,
+        ge=-10000,
+        le=10000,
+        description="The kx spacing is 2 pi shear `ky_min` / `twist`; "
+        "0 makes it `ky_min` and the tube periodic",
+    )
+    twist_phase: Real = Field(0.0, description="Phase of `ky_min` over one turn, in units of 2 pi")
+    v_max: float = Field(4.5, ge=1, le=12, description="Largest speed, in thermal speeds")
+    perpendicular: Literal["mu", "speed"] = Field(
+        "mu", description="What a perpendicular grid point keeps fixed along the field line"
+    )
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.nkx % 2 == 0:
+            raise InputError(f"must be odd, as kx = 0 is a point. Use {self.nkx + 1}", "nkx")
+        for key, count in (("nz", self.nz), ("nv", self.nv)):
+            if count % 2:
+                raise InputError(f"must be even. Use {count + 1}", key)
+        if self.ky is not None:
+            if sorted(set(self.ky)) != self.ky:
+                raise InputError("values must rise, with none repeated", "ky")
+            if self.nkx != 1:
+                raise InputError("a list needs nkx = 1. Use nky and ky_min for chains", "ky")
+            if self.nky != 1:
+                raise InputError("cannot go with the list grid.ky. Give one of the two", "nky")
+        return self
+
+
+class Miller(Section):
+    elongation: float = Field(1.0, ge=0.1, le=10, description="kappa")
+    elongation_slope: Real = Field(0.0, description="R d kappa / dr")
+    triangularity: float = Field(0.0, gt=-1, lt=1, description="delta")
+    triangularity_slope: Real = Field(0.0, description="R d delta / dr")
+    shift_slope: float = Field(0.0, gt=-1, lt=1, description="Shafranov shift, dR0 / dr")
+
+
+class Helical(Section):
+    poloidal_number: Real = Field(0.0, description="Poloidal number L of the main harmonic")
+    field_periods: Real = Field(0.0, description="Toroidal number M")
+    phase: Real = Field(0.0, description="Phase of the harmonics on this field line")
+    amplitudes: list[Real] = Field(
+        [0.0, 0.0, 0.0],
+        min_length=3,
+        max_length=3,
+        description="Of the harmonics L - 1, L and L + 1, over `epsilon`",
+    )
+    slopes: list[Real] = Field(
+        [0.0, 0.0, 0.0], min_length=3, max_length=3, description="Their radial slopes"
+    )
+    average_slope: Real = Field(0.0, description="Radial slope of the surface average of B")
+    toroidal_slope: Real = Field(1.0, description="Radial slope of the cos z harmonic")
+    drift_scale: Real = Field(1.0, description="Factor on the magnetic drift")
+
+
+class Geometry(Section):
+    kind: Literal["s-alpha", "s-alpha-shift", "helical", "circular", "miller", "slab"] = Field(
+        "s-alpha", description="`s-alpha-shift` takes alpha from the pressure gradient"
+    )
+    q: Positive = Field(1.4, description="Safety factor; a slab has 1")
+    shear: Real = Field(0.8, description="Magnetic shear; a slab has none")
+    epsilon: float = Field(0.18, ge=0, lt=1, description="r / R of the flux surface")
+    miller: Miller | None = Field(None, description='Shape, for `kind` = "miller"')
+    helical: Helical | None = Field(None, description='Harmonics, for `kind` = "helical"')
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        for kind, table in (("miller", self.miller), ("helical", self.helical)):
+            if table is not None and self.kind != kind:
+                raise InputError(f'has no meaning for kind = "{self.kind}". Use "{kind}"', kind)
+        if self.kind in ("circular", "miller") and self.epsilon < 1e-6:
+            raise InputError(f'must be at least 1e-6 for kind = "{self.kind}"', "epsilon")
+        return self
+
+
+class Species(Section):
+    name: str = Field(
+        pattern=r"^[A-Za-z][A-Za-z0-9_]{0,31}$",
+        description="Names its history columns: a letter, then letters, digits or underscores",
+    )
+    charge: float = Field(1.0, ge=-200, le=200, description="Charge; -1 for electrons")
+    mass: Positive = Field(1.0, description="Mass")
+    density: NonNegative = Field(1.0, description="Density over the electrons'; 0 for a tracer")
+    temperature: Positive = Field(1.0, description="Temperature over the main ions'")
+    density_gradient: Real = Field(0.0, description="R / L_n")
+    temperature_gradient: Real = Field(0.0, description="R / L_T")
+    collision_frequency: NonNegative = Field(0.0, description="Lenard-Bernstein nu, in v0 / R")
+    amplitude: Real = Field(1e-3, description="Size of the initial perturbation")
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if abs(self.charge) < 1e-6:
+            raise InputError("must not be zero: neutrals do not gyrate", "charge")
+        return self
+
+    @property
+    def thermal_speed(self) -> float:
+        return float((self.temperature / self.mass) ** 0.5)
+
+
+class Plasma(Section):
+    beta: NonNegative = Field(0.0, description="mu0 n T / B0^2: half the beta of GS2 and GENE")
+    debye_length_squared: NonNegative = Field(0.0, description="(Debye length / rho)^2")
+    adiabatic_temperature_ratio: NonNegative = Field(
+        1.0,
+        description="T of the first species over T of the adiabatic one, "
+        "which is there when all species have charges of one sign",
+    )
+
+
+class Collisions(Section):
+    finite_larmor_radius: bool = Field(
+        True, description="Act on the non-adiabatic part, with gyro-diffusion; otherwise on f"
+    )
+
+
+class Numerics(Section):
+    z_boundary: Literal["outflow", "mixed", "zero"] = Field(
+        "outflow", description="Ghost values where a field line ends"
+    )
+    z_scheme: Literal["centred", "upwind"] = Field(
+        "centred", description="Streaming: fourth-order centred or fifth-order upwind"
+    )
+    z_diffusion: NonNegative = Field(
+        0.1, description="Rate of fourth-order damping along z; the upwind scheme has none"
+    )
+    z_filter: bool = Field(False, description="Smooth the whole right-hand side along z")
+
+
+class Time(Section):
+    end: NonNegative = Field(100.0, description="End time, in R / v0")
+    step: Positive | None = Field(None, description="A fixed step; without it the step adapts")
+    max_step: Positive | None = Field(None, description="Upper bound on the adaptive step")
+    courant: float = Field(1.0, ge=1e-6, le=2, description="Adaptive step over its limit")
+    adapt_interval: NonNegative = Field(
+        0.0, description="Time between looks at the nonlinear limit; 0 is every step"
+    )
+
+
+class Initial(Section):
+    shape: Literal["ballooning", "zonal"] = Field(
+        "ballooning",
+        description="A bump about z = 0 on every ky > 0, or a Maxwellian on ky = 0, smallest kx",
+    )
+    random_phases: bool = Field(True, description="Give each (kx, ky) its own phase")
+    seed: int = Field(0, ge=0, lt=2**63, description="Seed of the phases")
+    kx_modes: int | None = Field(
+        None, ge=0, description="Perturb only this many kx on each side of zero"
+    )
+
+
+class Linear(Section):
+    tolerance: float = Field(
+        1e-3,
+        gt=0,
+        le=0.1,
+        description="A ky has converged when its complex frequency wanders by less than this "
+        "share over the last fifth of the run",
+    )
+    stop_early: bool = Field(
+        True, description="Stop each ky once it is ten times inside the tolerance"
+    )
+
+
+class GyrokineticCase(Case):
+    model: Literal["gyrokinetic"]
+    mode: Literal["linear", "nonlinear"] = Field("linear", description="Whether modes interact")
+    grid: Grid
+    geometry: Geometry = Geometry()
+    species: list[Species] = Field(min_length=1, max_length=64, description="Kinetic species")
+    plasma: Plasma = Plasma()
+    collisions: Collisions = Collisions()
+    numerics: Numerics = Numerics()
+    time: Time = Time()
+    initial: Initial = Initial()
+    linear: Linear = Linear()
+
+    @property
+    def end_time(self) -> float:
+        return self.time.end
+
+    @property
+    def nonlinear(self) -> bool:
+        return self.mode == "nonlinear"
+
+    @property
+    def zonal_test(self) -> bool:
+        """Whether this is a linear run of ky = 0 alone."""
+        return self.initial.shape == "zonal" and not self.nonlinear
+
+    @property
+    def pressure_gradient(self) -> float:
+        """-R d/dx of mu0 p / B0^2."""
+        return self.plasma.beta * sum(
+            s.density * s.temperature * (s.density_gradient + s.temperature_gradient)
+            for s in self.species
+        )
+
+    @property
+    def adiabatic(self) -> Literal["electrons", "ions"] | None:
+        """The species that neutralises the kinetic ones, if their charges have one sign."""
+        signs = {species.charge > 0 for species in self.species if species.density > 0}
+        if len(signs) > 1:
+            return None
+        return "electrons" if True in signs else "ions"
+
+    @model_validator(mode="after")
+    def _check_species(self) -> Self:
+        names = [species.name for species in self.species]
+        for index, name in enumerate(names):
+            if name in names[:index]:
+                raise InputError(f'"{name}" is used twice. Rename one', f"species[{index}].name")
+        if not any(species.density > 0 for species in self.species):
+            raise InputError("at least one species needs a density above 0", "species[0].density")
+        if not any(species.amplitude for species in self.species):
+            raise InputError("is 0 for every species: nothing would move", "species[0].amplitude")
+        charge = sum(species.charge * species.density for species in self.species)
+        if self.adiabatic is None and abs(charge) > NEUTRALITY_TOLERANCE:
+            raise InputError(
+                f"the plasma is not neutral: charge times density sums to {charge:.4g}. "
+                "Make it 0, or leave out the electrons to have them adiabatic",
+                "species",
+            )
+        if self.adiabatic == "electrons" and self.plasma.beta > 0:
+            raise InputError(
+                "adiabatic electrons carry no current. Add electrons as a species, or use 0",
+                "plasma.beta",
+            )
+        return self
+
+    @model_validator(mode="after")
+    def _check_modes(self) -> Self:
+        if self.nonlinear and self.grid.ky is not None:
+            raise InputError("a nonlinear run needs even spacing. Use nky and ky_min", "grid.ky")
+        if self.grid.nkx < 3 and (self.nonlinear or self.initial.shape == "zonal"):
+            need = "a nonlinear run" if self.nonlinear else "a zonal perturbation"
+            raise InputError(f"{need} needs at least 3", "grid.nkx")
+        count = len(self.grid.ky or range(self.grid.nky)) * self.grid.nz * len(self.species)
+        if count > MOST_FIELD_LINE_POINTS:
+            problem = f"nky x nz x species is {count}, and the limit is {MOST_FIELD_LINE_POINTS}"
+            raise InputError(f"{problem}. Use a smaller grid", "grid")
+        return self

@@ -1,0 +1,76 @@
+"""What a case will cost, and what may go wrong with it, found without allocating it."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from alfven.models.gyrokinetic.case import GyrokineticCase
+from alfven.models.gyrokinetic.grids import Grids
+from alfven.models.gyrokinetic.layout import choose_layout, load
+from alfven.models.gyrokinetic.step import stepping
+from alfven.models.protocol import Estimate
+from alfven.native import core
+
+# For a point and step on one core with vectors of eight; see docs/performance.md.
+LINEAR_SECONDS = 15e-9
+NONLINEAR_SECONDS = 45e-9
+
+
+def estimate(case: GyrokineticCase, ranks: int) -> Estimate:
+    grids, lanes = Grids(case), core.build_info()["vector_width"]
+    steps = stepping(grids)
+    layout = choose_layout(grids, ranks, lanes)
+    busiest = load(grids, layout, lanes)
+    per_point = (NONLINEAR_SECONDS if case.nonlinear else LINEAR_SECONDS) * (8 / lanes) ** 0.5
+
+    step = f"{steps.step:.3g}"
+    if case.time.step is None and case.nonlinear:
+        step += " or less, as the turbulence requires"
+    elif max(steps.substeps) > 1:
+        step += f", which each ky divides into up to {max(steps.substeps)} of its own"
+    facts = {
+        "grid": " x ".join(f"{count} {axis}" for axis, count in grids.shape.items()),
+        "ky rho": f"{grids.ky[0]:g} to {grids.ky[-1]:g}",
+        "kx rho": f"up to {grids.kx[-1]:.3g}",
+        "box": f"{grids.box[0]:.4g} x {grids.box[1]:.4g} rho",
+        "adiabatic": case.adiabatic or "no species",
+        "step": step,
+        "step limit": f"{steps.tightest.unstable:.3g}, from {steps.tightest.cause}",
+    }
+    return Estimate(
+        unit="point",
+        units=math.prod(grids.shape.values()),
+        memory_bytes=ranks * (busiest.memory_bytes + core.max_threads() * busiest.scratch_bytes),
+        steps=math.ceil(case.time.end / steps.step - 1e-6),
+        core_seconds_per_step=ranks * busiest.points * per_point * float(np.mean(steps.substeps)),
+        layout=layout,
+        messages=busiest.messages,
+        facts=facts,
+        warnings=list(_warnings(grids)),
+    )
+
+
+def _warnings(grids: Grids) -> Iterator[str]:
+    case, grid = grids.case, grids.case.grid
+    if grid.perpendicular == "speed" and case.plasma.beta > 0 and case.adiabatic is None:
+        yield (
+            'grid.perpendicular = "speed" can grow a spurious mode with kinetic electrons at '
+            'finite beta. Compare with "mu"'
+        )
+    if grid.twist * grids.twist < 0 and grid.nkx > 1:
+        yield (
+            f"grid.twist = {grid.twist} has not the sign of the shear, which would connect the "
+            f"tube's ends the wrong way. Using {grids.twist}"
+        )
+    if case.geometry.kind == "slab":
+        return
+    if grids.twist == 0 and abs(case.geometry.shear) >= 1e-10 and not case.zonal_test:
+        yield "grid.twist = 0 makes the tube periodic, which suits only zero shear"
+    fastest = max(species.thermal_speed for species in case.species)
+    recurrence = 2 * np.pi * case.geometry.q / (grids.dv * fastest)
+    if case.zonal_test and case.time.end > recurrence:
+        yield (
+            f"the velocity grid brings the initial state back at t = {recurrence:.3g}, before the "
+            "end. Raise grid.nv or shorten the run"
+        )

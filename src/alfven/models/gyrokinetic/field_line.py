@@ -1,0 +1,56 @@
+"""What a geometry is: the field strength, metric and drifts along one field line."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class FieldLine:
+    """Tables over z. The parallel gradient is d/dz over `b` times `jacobian`."""
+
+    b: Floats
+    db_dz: Floats
+    jacobian: Floats
+    gxx: Floats
+    gxy: Floats
+    gyy: Floats
+    drift_x: Floats
+    drift_y: Floats
+    curvature_y: Floats
+    """`drift_y` for the v^2 part of the drift. The two differ by the pressure gradient."""
+
+    @classmethod
+    def from_metric(
+        cls,
+        *,
+        b: Floats,
+        db_dx: Floats,
+        db_dz: Floats,
+        jacobian: Floats,
+        gxx: Floats,
+        gxy: Floats,
+        gyy: Floats,
+        gxz: Floats,
+        gyz: Floats,
+        pressure_gradient: float = 0.0,
+    ) -> Self:
+        """Of an axisymmetric equilibrium, in which B does not depend on y."""
+        drift_x = (gxz * gxy - gxx * gyz) * db_dz / b**3
+        drift_y = db_dx / b + (gxz * gyy - gxy * gyz) * db_dz / b**3
+        curvature_y = drift_y - pressure_gradient / b**2
+        return cls(b, db_dz, jacobian, gxx, gxy, gyy, drift_x, drift_y, curvature_y)
+
+    @property
+    def weights(self) -> Floats:
+        """Of the field-line average."""
+        return self.jacobian / self.jacobian.sum()
+
+    def k_perp_squared(self, kx: Floats, ky: Floats, z: slice | NDArray[np.int_]) -> Floats:
+        """As [z][ky][kx]."""
+        gxx, gxy, gyy = (table[z, None, None] for table in (self.gxx, self.gxy, self.gyy))
+        return gxx * kx**2 + 2 * gxy * kx * ky[:, None] + gyy * ky[:, None] ** 2

@@ -1,0 +1,90 @@
+"""The points of the five-dimensional grid, and how the ends of the tube connect."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.fft import next_fast_len
+
+from alfven.models.gyrokinetic.case import GyrokineticCase
+from alfven.models.gyrokinetic.field_line import Floats
+from alfven.models.gyrokinetic.geometry import field_line
+
+
+class Grids:
+    """Axes and tables over z only, so even the largest case has small ones."""
+
+    def __init__(self, case: GyrokineticCase) -> None:
+        self.case, grid = case, case.grid
+        self.z = np.arange(-grid.nz // 2, grid.nz // 2) * (2 * np.pi * grid.turns / grid.nz)
+        self.dz = 2 * np.pi * grid.turns / grid.nz
+        self.line = field_line(case, self.z)
+
+        # The continuous k_perp decides which way the tube connects, whatever sign the case gives.
+        shear = 0.0 if case.geometry.kind == "slab" else case.geometry.shear
+        self.twist = abs(grid.twist) * int(np.sign(shear)) if abs(shear) >= 1e-10 else 0
+        self.ky_min = grid.ky[0] if grid.ky else grid.ky_min
+        self.kx_min = self.ky_min * (2 * np.pi * shear / self.twist if self.twist else 1)
+        self.kx = self.kx_min * np.arange(-(grid.nkx // 2), grid.nkx // 2 + 1)
+        # A linear run carries only the ky that it perturbs.
+        last = 0 if case.zonal_test else len(grid.ky or range(grid.nky))
+        self.harmonics = np.arange(0 if case.nonlinear or case.zonal_test else 1, last + 1)
+        self.ky = np.array(grid.ky) if grid.ky else np.round(grid.ky_min * self.harmonics, 14)
+
+        self.dv = 2 * grid.v_max / (grid.nv - 1)
+        self.v = self.dv * (np.arange(grid.nv) - (grid.nv - 1) / 2)
+        stretch = np.sqrt(self.line.b) if grid.perpendicular == "mu" else np.ones_like(self.z)
+        self.du = grid.v_max / (grid.nmu - 1) * stretch
+
+        # The smallest real-space grid on which products do not alias. Lines in x go in pairs.
+        self.x_points = 2 * int(next_fast_len((3 * (grid.nkx // 2) + 2) // 2, real=True))
+        self.y_points = int(next_fast_len(3 * last + 1, real=True))
+
+    @property
+    def shape(self) -> dict[str, int]:
+        """Of the distribution, in the order of a checkpoint."""
+        grid = self.case.grid
+        return {
+            "ky": len(self.ky),
+            "species": len(self.case.species),
+            "z": grid.nz,
+            "mu": grid.nmu,
+            "kx": grid.nkx,
+            "v": grid.nv,
+        }
+
+    @property
+    def box(self) -> tuple[float, float]:
+        return 2 * np.pi / self.kx_min, 2 * np.pi / self.ky_min
+
+    @property
+    def kx_shifts(self) -> NDArray[np.int_]:
+        """For each ky, the places in kx by which a mode moves on leaving the top of the tube."""
+        return self.twist * self.case.grid.turns * self.harmonics
+
+    @property
+    def twist_phases(self) -> NDArray[np.complex128]:
+        harmonics = self.ky / self.ky_min if self.case.grid.ky else self.harmonics
+        return np.exp(2j * np.pi * self.case.grid.twist_phase * self.case.grid.turns * harmonics)
+
+    def chain(self, row: int) -> tuple[NDArray[np.int_], Floats]:
+        """The kx that connect to kx = 0 in one row of ky, in order, and z along all of them."""
+        shift, half = int(self.kx_shifts[row]), len(self.kx) // 2
+        reach = half // abs(shift) if shift else 0
+        links = np.arange(-reach, reach + 1)
+        length = 2 * np.pi * self.case.grid.turns
+        return half + shift * links, np.add.outer(length * links, self.z).ravel()
+
+    def u(self, z: slice | NDArray[np.int_], mu: NDArray[np.int_]) -> Floats:
+        """Perpendicular speeds, as [z][mu]."""
+        return np.outer(self.du[z], mu)
+
+    def volumes(self, z: slice) -> Floats:
+        """Weights of the velocity integral, as [z][mu], with the end correction at u = 0."""
+        correction = np.ones(self.case.grid.nmu)
+        correction[1:3] += [1 / 12 + 22 / 720, -11 / 720]
+        ring = 2 * np.pi * self.u(z, np.arange(len(correction))) * self.du[z, None]
+        return ring * self.dv * correction
+
+
+def maxwellian(speed: Floats, dimensions: int) -> Floats:
+    """The factor of the Maxwellian for v (one dimension) or u (two)."""
+    return np.asarray(np.exp(-(speed**2) / 2) / (2 * np.pi) ** (dimensions / 2))

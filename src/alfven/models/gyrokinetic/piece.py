@@ -1,0 +1,47 @@
+"""One C++ solver with its tables: the rank's share of a nonlinear run, or of one linear ky."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from alfven.models.gyrokinetic.field_line import Floats
+from alfven.models.gyrokinetic.tube import Tube
+from alfven.native import core
+from alfven.output.arrays import CHUNK_BYTES, Chunk
+from alfven.parallel.grid import blocks
+
+Complexes = NDArray[np.complex128]
+Index = tuple[int, ...]
+
+
+class Piece:
+    def __init__(self, tube: Tube, ranks: Any, timers: Any) -> None:
+        self.tube, share = tube, tube.share
+        self.solver = core.gyrokinetic.Solver(tube, ranks, timers)
+        self.fields: Complexes = self.solver.fields()
+        """[z][ky][kx][phi, A], in the solver's own memory."""
+        self.field_offset = (share.z.first, share.ky.first, 0)
+        self._extents = (share.ky, share.species, share.z, share.mu)
+
+    def budgets(self) -> Floats:
+        return np.asarray(self.solver.budgets())
+
+    def h_chunks(self) -> Iterator[Chunk]:
+        for local, offset, shape in self._blocks():
+            block = np.empty(shape, np.complex128)
+            self.solver.read(local, block)
+            yield Chunk("h", offset, block)
+
+    def set_h(self, block_at: Callable[[Index, Index], Complexes]) -> None:
+        """`block_at` takes a global offset and a shape, both as [ky][species][z][mu][kx][v]."""
+        for local, offset, shape in self._blocks():
+            self.solver.write(local, np.ascontiguousarray(block_at(offset, shape), np.complex128))
+
+    def _blocks(self) -> Iterator[tuple[Index, Index, Index]]:
+        v, nkx = self.tube.v, self.tube.nkx
+        counts = [extent.count for extent in self._extents]
+        for local, shape in blocks(counts, CHUNK_BYTES // (16 * nkx * v.count)):
+            offset = (e.first + i for e, i in zip(self._extents, local, strict=True))
+            yield local, (*offset, 0, v.first), (*shape, nkx, v.count)

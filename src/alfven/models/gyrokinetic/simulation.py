@@ -1,0 +1,102 @@
+"""What linear and nonlinear runs share: the solvers on their ranks, diagnostics and state."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from alfven.models.gyrokinetic import diagnostics
+from alfven.models.gyrokinetic.case import GyrokineticCase
+from alfven.models.gyrokinetic.grids import Grids
+from alfven.models.gyrokinetic.initial import perturb
+from alfven.models.gyrokinetic.layout import choose_layout, share_of
+from alfven.models.gyrokinetic.piece import Piece
+from alfven.models.gyrokinetic.snapshot import FIELDS, snapshot
+from alfven.models.gyrokinetic.step import stepping
+from alfven.models.gyrokinetic.tube import Tube
+from alfven.native import core
+from alfven.output.arrays import Array, Chunk, Dataset, Reader
+from alfven.parallel.grid import Extent, ProcessGrid
+
+if TYPE_CHECKING:
+    from mpi4py import MPI
+
+
+class FluxTube:
+    def __init__(self, case: GyrokineticCase, comm: MPI.Intracomm) -> None:
+        self.case, self.grids = case, Grids(case)
+        self.stepping = stepping(self.grids)
+        layout = choose_layout(self.grids, comm.size, core.build_info()["vector_width"])
+        self.grid = ProcessGrid(comm, layout, case.parallel.torus)
+        self.comm, self._across_ky = self.grid.comm, self.grid.along("xy")
+        self.share = share_of(self.grids, layout, self.grid.coordinates)
+        self.reports_fields = self.grid.leads("v", "mu", "species")
+        """Ranks that differ only in velocity and species hold the same fields."""
+
+        self.ranks = core.gyrokinetic.Ranks(
+            self.comm.py2f(), list(layout.items()), case.parallel.overlap
+        )
+        self._timers = core.gyrokinetic.make_timers()
+        ky = self.share.ky
+        rows = [ky] if case.nonlinear else [Extent(ky.total, int(j), 1) for j in ky.with_ghosts]
+        tubes = (Tube(self.grids, replace(self.share, ky=row)) for row in rows)
+        self.pieces = [Piece(tube, self.ranks, self._timers) for tube in tubes]
+        for piece in self.pieces:
+            perturb(piece)
+        self._set_up_seconds: dict[str, float] = self._timers.seconds()
+
+    @property
+    def end(self) -> float:
+        """A step that ends here has reached the end time, but for rounding."""
+        return self.case.time.end - 1e-5 * self.stepping.step
+
+    def phase_seconds(self) -> dict[str, float]:
+        seconds = self._timers.seconds()
+        return {name: seconds[name] - before for name, before in self._set_up_seconds.items()}
+
+    def summed(self, parts: Sequence[diagnostics.Spectra]) -> diagnostics.Spectra:
+        """Over this rank's pieces, and over the ranks."""
+        from mpi4py import MPI
+
+        flat = sum(np.concatenate([values.ravel() for values in part.values()]) for part in parts)
+        self.comm.Allreduce(MPI.IN_PLACE, flat)
+        ends = np.cumsum([values.size for values in parts[0].values()])
+        return {
+            name: values.reshape(like.shape)
+            for (name, like), values in zip(parts[0].items(), np.split(flat, ends), strict=False)
+        }
+
+    def snapshot(self) -> Dataset:
+        fields = None
+        if self.reports_fields:
+            parts = self._across_ky.gather([piece.fields for piece in self.pieces])
+            if parts is not None:
+                fields = np.concatenate([rows for part in parts for rows in part], axis=1)
+        return snapshot(self.grids, self.share.z.first, fields)
+
+    def solver_state(self, attributes: Mapping[str, Any]) -> Dataset:
+        """The fields follow from h, but only stored ones make a restart exact to the last bit."""
+        shape = self.grids.shape
+        field_axes = {axis: shape[axis] for axis in ("z", "ky", "kx")}
+        arrays = [Array("h", shape, np.complex128, "The advanced distribution, f + E v_s v J0 A")]
+        arrays += [Array(name, field_axes, np.complex128, text) for name, text in FIELDS.items()]
+
+        def chunks() -> Iterator[Chunk]:
+            for piece in self.pieces:
+                yield from piece.h_chunks()
+                for index, name in enumerate(FIELDS if self.reports_fields else ()):
+                    yield Chunk(name, piece.field_offset, piece.fields[..., index].copy())
+
+        return Dataset(arrays, chunks(), attributes)
+
+    def restore_solvers(self, stored: Reader) -> None:
+        for piece in self.pieces:
+            piece.set_h(partial(stored.read, "h"))
+            for index, name in enumerate(FIELDS):
+                field = piece.fields[..., index]
+                field[...] = stored.read(name, piece.field_offset, field.shape)
+            piece.solver.fill_field_ghosts()

@@ -1,0 +1,62 @@
+"""The fields as users see them: by wavenumber, and in real space."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from alfven.models.gyrokinetic.diagnostics import multiplicity
+from alfven.models.gyrokinetic.field_line import Floats
+from alfven.models.gyrokinetic.grids import Grids
+from alfven.output.arrays import CHUNK_BYTES, Array, Chunk, Dataset
+from alfven.parallel.grid import blocks
+
+if TYPE_CHECKING:
+    from alfven.models.gyrokinetic.piece import Complexes
+
+FIELDS = {
+    "phi": "Electrostatic potential, in (T/e) rho/R",
+    "apar": "Parallel vector potential, in rho B0 rho/R",
+}
+MOST_LISTED_Y_POINTS = 256
+
+
+def real_space_axes(grids: Grids, refinement: int = 1) -> tuple[Floats, Floats]:
+    """x and y. A list of ky has no common period, so y covers that of the smallest."""
+    ny = grids.y_points
+    if grids.case.grid.ky:
+        ny = min(int(3 * grids.ky[-1] / grids.ky_min) + 1, MOST_LISTED_Y_POINTS)
+    x, y = (
+        (np.arange(count * refinement) / (count * refinement) - 0.5) * length
+        for count, length in zip((max(grids.x_points, 4), max(ny, 4)), grids.box, strict=True)
+    )
+    return x, y
+
+
+def to_real_space(grids: Grids, spectrum: Complexes, x: Floats, y: Floats) -> Floats:
+    """From [...][ky][kx] to [...][y][x]."""
+    y_waves = multiplicity(grids.ky) * np.exp(1j * np.outer(y, grids.ky))
+    return np.ascontiguousarray((y_waves @ spectrum @ np.exp(1j * np.outer(grids.kx, x))).real)
+
+
+def snapshot(grids: Grids, first_z: int, fields: Complexes | None) -> Dataset:
+    """`fields` is [z][ky][kx][phi, A] for all ky, on the ranks that write them."""
+    names = list(FIELDS)[: 2 if grids.case.plasma.beta else 1]
+    x, y = real_space_axes(grids)
+    arrays = []
+    for name in names:
+        spectral = {"z": grids.z, "ky": grids.ky, "kx": grids.kx}
+        arrays.append(Array(name, {"z": grids.z, "y": y, "x": x}, np.float64, FIELDS[name]))
+        arrays.append(Array(f"{name}_k", spectral, np.complex128, FIELDS[name]))
+
+    def chunks(fields: Complexes) -> Iterator[Chunk]:
+        for (z,), (count,) in blocks([len(fields)], CHUNK_BYTES // (16 * len(x) * len(y))):
+            offset = (first_z + z, 0, 0)
+            for index, name in enumerate(names):
+                spectrum = np.ascontiguousarray(fields[z : z + count, ..., index])
+                yield Chunk(name, offset, to_real_space(grids, spectrum, x, y))
+                yield Chunk(f"{name}_k", offset, spectrum)
+
+    return Dataset(arrays, () if fields is None else chunks(fields))

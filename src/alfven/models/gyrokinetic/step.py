@@ -1,0 +1,139 @@
+"""The largest frequencies of the linear terms, and the time step that follows from them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from alfven.errors import InputError
+from alfven.models.gyrokinetic.case import Species
+from alfven.models.gyrokinetic.field_line import Floats
+from alfven.models.gyrokinetic.grids import Grids
+from alfven.models.gyrokinetic.plasma import (
+    adiabatic_response,
+    gamma_0,
+    inverse,
+    larmor_radius,
+    polarisation,
+)
+
+FIRST_DIFFERENCE = 1.372
+"""The largest eigenvalue of the fourth-order first difference on a unit grid."""
+SECOND_DIFFERENCE = 16 / 3
+UPWIND_DIFFERENCE = 1.635
+"""The eigenvalue of a centred difference that would allow the same step."""
+OSCILLATION_BOUND = 2.83
+"""Runge-Kutta is unstable once a frequency times the step exceeds this."""
+SAFE_BOUND = 2.6
+"""It is stable up to this for any mixture of oscillation and damping."""
+
+ALFVEN_WAVE = "the shear Alfven wave"
+
+
+@dataclass(frozen=True)
+class Term:
+    name: str
+    rate: Floats
+    """The largest, over z."""
+    step_times_rate: float
+    """At a Courant number of 1."""
+
+
+@dataclass(frozen=True)
+class Limits:
+    """Of one ky."""
+
+    step: float
+    """What the adaptive step may be, as far as the linear terms go."""
+    unstable: float
+    """A step longer than this cannot work."""
+    cause: str
+
+
+def _terms(grids: Grids, species: Species, ky: float, wave_speed: Floats) -> list[Term]:
+    case, line, v_max = grids.case, grids.line, grids.case.grid.v_max
+    u_max, kx_max = grids.du * (case.grid.nmu - 1), grids.kx[-1]
+    upwind = case.numerics.z_scheme == "upwind"
+
+    mu_b = np.array([0 * u_max, u_max**2 / 2])
+    drift = kx_max * abs(line.drift_x) * (v_max**2 + mu_b)
+    drift += ky * abs(v_max**2 * line.curvature_y + mu_b * line.drift_y)
+    k_parallel = (UPWIND_DIFFERENCE if upwind else FIRST_DIFFERENCE) / (line.b * line.jacobian)
+    k_parallel *= (0.8 if case.numerics.z_filter else 1) / grids.dz
+    bounce = species.thermal_speed * abs(line.db_dz) / (line.b**2 * line.jacobian)
+    k_perp_squared = line.k_perp_squared(grids.kx[[0, -1]], np.array([ky]), slice(None))
+    gyro_diffusion = k_perp_squared.max(axis=(1, 2)) * larmor_radius(species, line.b) ** 2
+    diffusion = SECOND_DIFFERENCE * (grids.dv**-2 + 2 * grids.du**-2)
+    diffusion += gyro_diffusion * case.collisions.finite_larmor_radius
+    du_speed = bounce * v_max * u_max / 2 * (case.grid.perpendicular == "speed")
+    damping = np.full_like(grids.z, 0 if upwind else 16 * case.numerics.z_diffusion)
+
+    name, cell = species.name, FIRST_DIFFERENCE
+    return [
+        Term(f"{name} streaming", k_parallel * species.thermal_speed * v_max, cell),
+        Term(ALFVEN_WAVE, k_parallel * wave_speed, 2.0),
+        Term(f"{name} drift", drift.max(axis=0) * species.temperature / abs(species.charge), np.pi),
+        Term(f"{name} mirror force", cell * bounce * mu_b[1] / grids.dv, cell),
+        Term(f"{name} motion in u", cell * du_speed / grids.du, cell),
+        Term(f"{name} collisions", species.collision_frequency * diffusion, SAFE_BOUND),
+        Term("numerics.z_diffusion", damping, SAFE_BOUND),
+    ]
+
+
+def _wave_speed(grids: Grids, ky: float) -> Floats:
+    """Of the shear Alfven wave. At beta = 0 it outruns the fastest electrons when k_perp is small."""
+    case, line = grids.case, grids.line
+    nearest = np.rint(-line.gxy / line.gxx * ky / grids.kx_min) * grids.kx_min
+    kx = np.clip(nearest, grids.kx[0], grids.kx[-1]) if ky else grids.kx_min
+    k2 = line.gxx * kx**2 + 2 * line.gxy * kx * ky + line.gyy * ky**2
+    skin = sum(s.density * s.charge**2 / s.mass * gamma_0(s, k2, line.b) for s in case.species)
+    permittivity = polarisation(case, k2, line.b) + adiabatic_response(case)
+    cold = skin * inverse(permittivity * (1 + case.plasma.beta * skin / k2))
+    return np.asarray(np.sqrt(cold + 3 * max(s.thermal_speed for s in case.species) ** 2))
+
+
+def limits(grids: Grids, ky: float) -> Limits:
+    time, wave_speed = grids.case.time, _wave_speed(grids, ky)
+    step, fastest, cause = time.max_step or np.inf, 0.0, ""
+    for species in grids.case.species:
+        terms = _terms(grids, species, ky, wave_speed)
+        streaming, wave, *others = (term.rate for term in terms)
+        step = min(step, SAFE_BOUND / (np.maximum(streaming, wave) + sum(others)).max())
+        for term in terms:
+            if rate := float(term.rate.max()):
+                step = min(step, time.courant * term.step_times_rate / rate)
+                # A wave packet spans several points, and not all have the smallest k_perp.
+                certain = rate * (0.8 if term.name == ALFVEN_WAVE else 1)
+                fastest, cause = max((fastest, cause), (certain, term.name))
+    return Limits(float(step), OSCILLATION_BOUND / fastest, cause)
+
+
+@dataclass(frozen=True)
+class Stepping:
+    step: float
+    """Of the run; the largest, if the nonlinear term may shorten it."""
+    substeps: list[int]
+    """That each ky of a linear run divides it into."""
+    tightest: Limits
+
+
+def stepping(grids: Grids) -> Stepping:
+    by_ky = [limits(grids, float(ky)) for ky in grids.ky]
+    tightest = min(by_ky, key=lambda limit: limit.unstable)
+    steps, whole = np.array([limit.step for limit in by_ky]), [1] * len(by_ky)
+    if fixed := grids.case.time.step:
+        if fixed > tightest.unstable:
+            raise InputError(
+                f"{fixed:g} is unstable: {tightest.cause} allows at most {tightest.unstable:.3g}. "
+                f"Use {steps.min():.2g}, or leave the key out for an adaptive step",
+                "time.step",
+            )
+        return Stepping(fixed, whole, tightest)
+    if grids.case.nonlinear:
+        return Stepping(float(steps.min()), whole, tightest)
+
+    # The common step that wastes least when each ky rounds its number of substeps up.
+    candidates = np.unique(np.outer(np.quantile(steps, np.linspace(0, 1, 33)), [1, 2, 3]))
+    candidates = candidates[candidates <= (grids.case.time.max_step or np.inf)]
+    counts = np.ceil(candidates[:, None] / steps - 1e-9)
+    best = int(np.argmin(np.round(counts.sum(axis=1) / candidates * candidates[0], 6)))
+    return Stepping(float(candidates[best]), counts[best].astype(int).tolist(), tightest)

@@ -1,0 +1,68 @@
+"""The mean of a turbulent signal, with an error that allows for its memory."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+
+LEAST_SAMPLES = 16
+LEAST_INDEPENDENT_SAMPLES = 5
+
+
+@dataclass(frozen=True)
+class Average:
+    mean: float
+    error: float
+    """One standard error."""
+    independent_samples: float
+
+
+def evenly_spaced(time: Floats, values: Floats) -> Floats:
+    return np.interp(np.linspace(time[0], time[-1], len(time)), time, values)
+
+
+def average(values: Floats) -> Average:
+    """Of evenly spaced samples. The correlations are summed up to their first zero."""
+    count, mean = len(values), float(values.mean())
+    if count < 2:
+        return Average(mean, np.nan, count)
+    if (variance := float(values.var())) == 0:
+        return Average(mean, 0.0, count)
+    power = abs(np.fft.rfft(values - mean, 2 * count)) ** 2
+    correlation = np.fft.irfft(power)[:count] / (count * variance)
+    positive = correlation[: np.argmax(correlation <= 0)]
+    independent = count / (2 * float(positive.sum()) - 1)
+    # Measuring from the sample's own mean hides about one sample's worth of the variance, and
+    # as much again of the correlations.
+    return Average(mean, (variance / max(independent - 2, 1)) ** 0.5, independent)
+
+
+def end_of_transient(values: Floats) -> int:
+    """Where to start averaging: after the first burst, wherever the rest has the smallest error.
+
+    The second part is White's marginal standard error rule. It drops 60% of the samples at most.
+    """
+    count = len(values)
+    latest = int(0.6 * count)
+    size = abs(values)
+    risen = int(np.argmax(size >= 0.5 * size[latest:].mean()))
+    peak = risen + int(np.argmax(np.diff(size[risen:], append=-1) < 0))
+    left = np.arange(count, 0, -1)
+    means, squares = (np.cumsum(power[::-1])[::-1] / left for power in (values, values**2))
+    first = min(peak, latest)
+    return first + int(np.argmin(((squares - means**2) / left)[first : latest + 1]))
+
+
+def is_stationary(values: Floats) -> bool:
+    """Whether the samples span several correlation times, and their two halves agree."""
+    if len(values) < LEAST_SAMPLES:
+        return False
+    first, second = (average(half) for half in np.array_split(values, 2))
+    change, sizes = abs(second.mean - first.mean), sorted([abs(first.mean), abs(second.mean)])
+    if change <= 0.02 * sizes[0]:
+        return True
+    # Exponential growth or decay has a wide scatter, which must not excuse it.
+    agree = change <= 3 * float(np.hypot(first.error, second.error)) and sizes[1] <= 2 * sizes[0]
+    return agree and average(values).independent_samples >= LEAST_INDEPENDENT_SAMPLES
