@@ -1,0 +1,264 @@
+"""GKV namelists become cases, or are refused with the place, the cause and the cure."""
+
+import re
+import tomllib
+from contextlib import suppress
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from pytest import approx
+
+import alfven
+from alfven.models.gyrokinetic.deck import read_deck
+
+IONS = """\
+ &cmemo memo="Ions & adiabatic electrons / Cyclone!", &end
+ &calct calc_type="lin_freq", z_bound="mixed", art_diff=0.2d0, init_random=.true., &end
+ &equib equib_type="analytic" /
+ &run_n inum=%%%, ch_res=.false. /
+ &files f_log="%%DIR%%/log/" /
+ &times tend=5.d1, dtout_ptn=2.d0, dtout_eng=0.5d0, dtout_dtc=0.25d0 /
+ &deltt dt_max=0.02d0, adapt_dt=.true., courant_num=0.5d0, time_advnc="auto_init" /
+ &physp R0_Ln=2.d0, R0_Lt=7.d0, nu=1.d0, Anum=1.d0, Znum=1.d0, fcs=1.d0, sgn=1.d0, tau=1.d0,
+        dns1=1.d-2, tau_ad=0.5d0, lambda_i=0.d0, beta=0.d0, vmax=4.d0, nx0=2 /
+ &rotat mach=0.d0, gamma_e=0.d0 /
+ &nperi n_tht=1, kymin=0.1d0, m_j=4, del_c=0.25d0 /
+ &confp eps_r=0.2d0, eps_rnew=1.d0, q_0=2.d0, s_hat=0.6d0, rdeps1_0=1.d0, eps_hor=0.d0 /
+ &nu_ref Nref=4.5d19, Lref=1.7d0, Tref=2.d0, col_type="LB", iFLR=1, icheck=0 /
+"""
+HEADER = """\
+! integer, parameter :: nx = 99
+  integer, parameter :: nx = 3, global_ny = 2 ! nx = 98
+  INTEGER, PARAMETER :: global_nz = 4, global_nv = 6, &
+                        global_nm = 5
+  integer, parameter :: nprocs = {species}
+  integer, parameter :: nz = global_nz / 2
+"""
+GRID = {"grid.nkx": 7, "grid.nky": 2, "grid.nz": 8, "grid.nv": 12, "grid.nmu": 6}
+
+
+def edited(text=IONS, **values):
+    for key, value in values.items():
+        text, count = re.subn(rf"\b{key}=[^,\s]+", f"{key}={value}", text)
+        assert count == 1
+    return text
+
+
+CARBON = edited(
+    R0_Ln="3*2.d0",
+    R0_Lt="5, 6, 7",
+    nu="1, 0, 1",
+    Anum="5.d-4, 2, 12",
+    Znum="1, 1, 6",
+    fcs="1, 0.7, 0.3",
+    sgn="-1, 1, 1",
+    tau="3*1",
+    dns1="3*1d-3",
+    beta="1d-3",
+)
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load_text(text, overrides=GRID):
+        path = tmp_path / "run" / "gkvp_namelist"
+        path.parent.mkdir(exist_ok=True)
+        path.write_bytes(text.encode())
+        return alfven.load(path, overrides)
+
+    return load_text
+
+
+def write_header(folder, text=HEADER, species=1):
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "gkvp_header.f90").write_text(text.format(species=species))
+
+
+def test_a_namelist_with_placeholders_becomes_a_case(load):
+    case = load(IONS)
+    assert (case.title, case.mode) == ("Ions & adiabatic electrons / Cyclone!", "linear")
+    grid, geometry, time = case.grid, case.geometry, case.time
+    assert (grid.ky_min, grid.twist, grid.twist_phase, grid.v_max) == (0.1, 4, 0.25, 4)
+    assert grid.perpendicular == "mu"
+    assert (geometry.kind, geometry.q, geometry.shear, geometry.epsilon) == ("s-alpha", 2, 0.6, 0.2)
+    assert (time.end, time.step, time.max_step, time.adapt_interval) == (50, None, 0.02, 0.25)
+    assert (case.output.history_interval, case.output.snapshot_interval) == (0.5, 2)
+    assert (case.numerics.z_boundary, case.numerics.z_diffusion) == ("mixed", 0.2)
+    assert (case.adiabatic, case.plasma.adiabatic_temperature_ratio) == ("electrons", 0.5)
+    assert (case.initial.random_phases, case.initial.kx_modes) == (True, 2)
+
+
+def test_without_adapt_dt_the_step_is_fixed(load):
+    assert load(edited(adapt_dt="F")).time.step == 0.02
+
+
+def test_nu_multiplies_the_collision_frequency_of_the_reference_plasma(load):
+    assert load(edited(nu="2")).species[0].collision_frequency == approx(2 * 3.2305236e-3, rel=1e-7)
+
+
+def test_species_get_names_signed_charges_and_number_densities(load):
+    case = load(CARBON)
+    assert [one.name for one in case.species] == ["electron", "ion", "ion2"]
+    assert [one.charge for one in case.species] == [-1, 1, 6]
+    assert [one.density for one in case.species] == approx([1, 0.7, 0.05])
+    assert case.species[1].collision_frequency == 0
+    assert case.plasma.beta == 1e-3
+
+
+def test_a_tracer_has_no_collisions(load):
+    assert load(CARBON.replace("0.7, 0.3", "1, 0")).species[2].collision_frequency == 0
+
+
+def test_array_elements_count_from_zero(load):
+    case = load(CARBON.replace("tau_ad", "tau(2)=3, tau_ad"))
+    assert [one.temperature for one in case.species] == [1, 1, 3]
+
+
+def test_harmonics_make_the_analytic_geometry_helical(load):
+    geometry = load(edited(eps_hor="0.4, lprd=2, mprd=10, rdeps3_10=0.1")).geometry
+    helical = geometry.helical
+    assert (geometry.kind, helical.poloidal_number, helical.field_periods) == ("helical", 2, 10)
+    assert (helical.amplitudes, helical.slopes) == ([0, 0.4, 0], [0, 0, 0.1])
+
+
+def test_a_slab_needs_no_safety_factor_or_shear(load):
+    text = re.sub(" &confp.*", "", edited(equib_type='"slab"'))
+    assert load(text).geometry.kind == "slab"
+
+
+@pytest.mark.parametrize(("sign", "beta"), [(1, 0), (-1, 0.01)])
+def test_one_species_drops_what_gkv_drops_and_says_so(load, sign, beta):
+    case = load(edited(sgn=sign, beta=0.01, lambda_i=0.5))
+    notes = " ".join(case.origin.notes)
+    assert (case.plasma.beta, case.plasma.debye_length_squared) == (beta, 0)
+    assert "lambda_i = 0.5 is taken as 0" in notes
+    assert ("beta = 0.01 is taken as 0" in notes) == (sign > 0)
+
+
+def test_several_ions_alone_have_no_adiabatic_response(load):
+    case = load(CARBON.replace("-1, 1, 1", "3*1"), {**GRID, "plasma.beta": 0})
+    assert case.plasma.adiabatic_temperature_ratio == 0
+
+
+def test_keys_without_effect_are_listed_once(load):
+    triads = "&triad mxt=1 /\n&triad mxt=2 /\n&mine x=1 /\n"
+    assert list(load(IONS + triads).origin.notes) == [
+        "These keys have no effect here: f_log, mach, mxt, &mine"
+    ]
+
+
+def test_a_later_job_number_is_reported(load):
+    assert "starts at time 0" in load(edited(inum=2)).origin.notes[0]
+
+
+@pytest.mark.parametrize("folder", ["run", "src", "run/src"])
+def test_the_grid_comes_from_the_header(load, tmp_path, folder):
+    write_header(tmp_path / folder)
+    assert load(IONS, None).grid == load(IONS).grid
+    assert load(IONS, {"grid.nz": 32}).grid.nz == 32
+
+
+def test_without_a_header_the_message_says_how_to_give_the_grid(load):
+    with pytest.raises(alfven.InputError, match=r"gkvp_header\.f90 .* --set grid\.nkx="):
+        load(IONS, None)
+
+
+def test_an_expression_in_the_header_is_not_guessed_at(load, tmp_path):
+    write_header(tmp_path / "src", HEADER.replace("nx = 3", "nx = 3*2"))
+    with pytest.raises(alfven.InputError, match="does not give nx as a plain number"):
+        load(IONS, None)
+    assert load(IONS, {"grid.nkx": 13}).grid.nky == 2
+
+
+def test_the_header_must_have_as_many_species_as_the_namelist(load, tmp_path):
+    write_header(tmp_path / "src", species=2)
+    with pytest.raises(alfven.InputError, match=r"has 3 species, but .* nprocs = 2"):
+        load(CARBON)
+
+
+REFUSED = [
+    (edited(gamma_e="0.1"), "line 10: gamma_e: sheared ExB flow is not supported"),
+    (edited(col_type='"full"'), "col_type: 'full' is not supported"),
+    (edited(equib_type='"vmec"'), "equib_type: 'vmec' is not supported"),
+    (edited(time_advnc='"imp_colli"'), "time_advnc: 'imp_colli' is not supported"),
+    (edited(icheck=1), "icheck: the test of GKV's collisions is not supported"),
+    (edited(ch_res="T"), "ch_res: a restart on another grid is not supported"),
+    (edited(z_bound='"outflwo"'), "z_bound: 'outflwo' is not a valid choice. Use 'outflow'"),
+    (edited(Znum=2), "Znum: is 2, but with one species"),
+    (edited(fcs=0.5), "fcs: is 0.5, but with one species"),
+    (edited(tau=2), "tau: is 2, but with one species"),
+    (edited(sgn=2), "sgn: is 2. Use 1 or -1"),
+    (edited(Anum=0), "Anum: is 0. It must be positive"),
+    (edited(Tref=-2), "Tref: is -2. It must be positive"),
+    (edited(eps_r=2), "line 12: eps_r (geometry.epsilon): must be below 1"),
+    (edited(nu=-1), "nu(0) (species[0].collision_frequency): must be at least 0"),
+    (edited(n_tht=1.5), "n_tht: must be a whole number"),
+    (edited(q_0="1d999"), "q_0: is too large"),
+    (edited(q_0="NaN"), "q_0: cannot read 'NaN'"),
+    (edited(q_0="1,4"), "q_0: takes one value, not 2"),
+    (edited(s_hat="\N{MINUS SIGN}0.6"), r"s_hat: cannot read '\u22120.6'"),
+    (edited(del_c="1/4"), "line 11: 4: comes after the end of &nperi"),
+    (edited(calc_type="linear"), "calc_type: cannot read 'linear'"),
+    (edited(R0_Lt="6, 7"), "R0_Lt: has 2 values and sgn has 1"),
+    (IONS.replace("tau=", "tau(1)="), "tau: has no value at index 0"),
+    (IONS.replace("tau=", "tau(-1)="), "tau(-1): cannot read the index"),
+    (IONS.replace("kymin", "ky_min"), 'line 11: ky_min: unknown key. Did you mean "kymin"?'),
+    (IONS.replace("&rotat", "&rotate"), '&rotate: unknown group. Did you mean "rotat"?'),
+    (IONS.replace("mach=", "beta="), "beta: is not a key of &rotat. Move it to &physp"),
+    (IONS.replace("mach=", "mach "), "mach: is not an assignment"),
+    (IONS.replace("vmax=4.d0,", ""), "&physp vmax: is missing"),
+    (IONS.replace("nx0=2 /", "nx0=2"), "line 8: &physp: has no end"),
+    (IONS + "beta = 0.1\n", "line 14: beta: comes after the end of &nu_ref"),
+    (IONS + "&rotat mach=1 /\n", "line 14: &rotat: is given twice"),
+]
+
+
+@pytest.mark.parametrize(("text", "message"), REFUSED, ids=[message for _, message in REFUSED])
+def test_a_bad_namelist_is_refused_by_name(load, text, message):
+    with pytest.raises(alfven.InputError, match=f"gkvp_namelist: .*{re.escape(message)}"):
+        load(text)
+
+
+@pytest.mark.parametrize("text", ["", 'model = "pic"  # not &physp', "&other x=1 /"])
+def test_other_files_are_not_taken_for_namelists(tmp_path, text):
+    assert read_deck(tmp_path / "file", text) is None
+
+
+def test_check_converts_a_namelist_to_toml(load, cli, tmp_path):
+    write_header(tmp_path / "src")
+    case = load(IONS, None)
+    done = cli("check", "run/gkvp_namelist")
+    assert tomllib.loads(done.stdout)["species"] == case.model_dump()["species"]
+    assert done.stderr.count("no effect") == 1
+
+
+@given(
+    mark=st.sampled_from(["", "\ufeff", "My run, with q = 2\n"]),
+    newline=st.sampled_from(["\n", "\r\n", "\r", " ! it's a / comment\n\n"]),
+    comma=st.sampled_from([",", " ,\t", " ", ",\n"]),
+    exponent=st.sampled_from("dDeE"),
+    recase=st.sampled_from([str.upper, str.lower]),
+)
+def test_the_way_a_namelist_is_typed_does_not_matter(load, mark, newline, comma, exponent, recase):
+    text = re.sub(r"(?<=[0-9.])d", exponent, CARBON)
+    text = re.sub(r"&\w+|\w+=", lambda word: recase(word[0]).replace("=", " = "), text)
+    text = mark + text.replace(",", comma).replace("\n", newline)
+    assert load(text).model_dump() == load(CARBON).model_dump()
+
+
+@given(st.floats(-1e6, 1e6))
+def test_numbers_are_read_exactly(load, value):
+    case = load(edited(R0_Lt=f"{value:.17e}".replace("e", "d")))
+    assert case.species[0].temperature_gradient == value
+
+
+@settings(max_examples=500)
+@given(
+    start=st.integers(0, len(CARBON)),
+    length=st.integers(0, 6),
+    insert=st.text("019.,-+*/&$!%='\"():dtx \n", max_size=4) | st.text(max_size=2),
+)
+def test_a_damaged_namelist_is_read_or_refused_but_never_crashes(load, start, length, insert):
+    with suppress(alfven.InputError):
+        assert load(CARBON[:start] + insert + CARBON[start + length :]).model == "gyrokinetic"
