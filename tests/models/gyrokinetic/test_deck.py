@@ -2,7 +2,6 @@
 
 import re
 import tomllib
-from contextlib import suppress
 
 import pytest
 from hypothesis import given, settings
@@ -242,7 +241,7 @@ def test_check_converts_a_namelist_to_toml(load, cli, tmp_path):
 )
 def test_the_way_a_namelist_is_typed_does_not_matter(load, mark, newline, comma, exponent, recase):
     text = re.sub(r"(?<=[0-9.])d", exponent, CARBON)
-    text = re.sub(r"&\w+|\w+=", lambda word: recase(word[0]).replace("=", " = "), text)
+    text = re.sub(r"&\w+|\w+=", lambda word: recase(word[0]).replace("=", "\xa0= "), text)
     text = mark + text.replace(",", comma).replace("\n", newline)
     assert load(text).model_dump() == load(CARBON).model_dump()
 
@@ -260,5 +259,8 @@ def test_numbers_are_read_exactly(load, value):
     insert=st.text("019.,-+*/&$!%='\"():dtx \n", max_size=4) | st.text(max_size=2),
 )
 def test_a_damaged_namelist_is_read_or_refused_but_never_crashes(load, start, length, insert):
-    with suppress(alfven.InputError):
-        assert load(CARBON[:start] + insert + CARBON[start + length :]).model == "gyrokinetic"
+    try:
+        outcome = load(CARBON[:start] + insert + CARBON[start + length :]).origin.label
+    except alfven.InputError as error:
+        outcome = error.file
+    assert outcome.endswith("gkvp_namelist")

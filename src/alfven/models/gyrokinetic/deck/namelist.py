@@ -16,7 +16,7 @@ from alfven.errors import InputError
 _TOKEN = re.compile(
     r"""(?P<newline>\n) | (?P<blank>[^\S\n]+ | [!\#].*)
       | (?P<end>/ | [&$]end\b) | (?<!\w)[&$](?P<group>\w+)
-      | (?P<key>[a-z]\w* (?:[ \t]*\([^()\n]*\))?) [ \t]*=
+      | (?P<key>[a-z]\w* (?:[^\S\n]*\([^()\n]*\))?) [^\S\n]*=
       | (?P<value>(?:[0-9]+\*)? (?:"(?:[^"\n]|"")*" | '(?:[^'\n]|'')*') | [^\s,/!\#&$]+ | .)""",
     re.IGNORECASE | re.VERBOSE,
 )
