@@ -47,6 +47,21 @@ if comm.rank == 0:
     print(growth)
 """
 
+ONE_BYTE_SHORT = """
+import resource, sys
+from pathlib import Path
+import numpy as np
+from alfven import checkpoint
+from alfven.parallel.launcher import world
+
+comm = world()
+arrays = {"f": checkpoint.Block(np.ones(3000), (3000 * comm.rank,), (3000 * comm.size,))}
+checkpoint.save("saved", 1, arrays, format=sys.argv[1])
+size = max(path.stat().st_size for path in Path("saved").rglob("*") if path.is_file())
+resource.setrlimit(resource.RLIMIT_FSIZE, (size - 1, size - 1))
+checkpoint.save("saved", 2, arrays, format=sys.argv[1])
+"""
+
 
 @pytest.mark.parametrize("kind", ["hdf5", "adios2"])
 def test_arrays_of_any_type_and_memory_order_come_back(tmp_path, monkeypatch, kind):
@@ -83,6 +98,13 @@ def test_what_three_ranks_save_two_can_load(python, tmp_path, kind, aggregators)
 @pytest.mark.parametrize("kind", ["hdf5", "adios2", *map(with_parallel_files, ["hdf5", "adios2"])])
 def test_saving_makes_no_copy_of_the_array(python, kind):
     assert int(python("-c", PEAK_MEMORY, kind, ranks=2).stdout) < 50e6  # a rank holds 96 MB
+
+
+@pytest.mark.parametrize("kind", ["hdf5", "adios2", *map(with_parallel_files, ["hdf5", "adios2"])])
+def test_a_write_that_fails_at_its_last_byte_does_not_count(python, tmp_path, kind):
+    ended = python("-c", ONE_BYTE_SHORT, kind, ranks=2, timeout=60)
+    assert ended.stderr.count("cannot be written: File too large") == 1
+    assert checkpoint.steps(tmp_path / "saved") == [1]
 
 
 def test_a_damaged_step_is_passed_over_and_may_be_saved_again(tmp_path):

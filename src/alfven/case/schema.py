@@ -42,7 +42,7 @@ class Files(Section):
         default=None,
         ge=1,
         le=2**20,
-        description="Ranks that write ADIOS2 files; one a node if not given",
+        description="ADIOS2 files written at once; one a node by default",
     )
 
     @model_validator(mode="after")

@@ -15,7 +15,7 @@ import xxhash
 from alfven.errors import InputError
 from alfven.output import pieces
 from alfven.output.arrays import Dataset
-from alfven.output.files import make_room, remove, sync, writing
+from alfven.output.files import remove, sync, writing
 from alfven.output.manifest import MANIFEST, Manifest, read_manifest
 from alfven.output.meshes import Stored
 from alfven.output.pieces import Piece
@@ -92,8 +92,6 @@ class Checkpoints:
         target = self._place(step)
         source = self._stage / target.name if self._stage else target
         on_root(self._comm, lambda: discard(target))
-        if self._stage:
-            on_each(self._comm, lambda: make_room(source, 0))
         file = write(source / "state", step, time, state, self._format, self._comm)
         manifest = Manifest(step, file.name, run, [])
         mine = pieces.share_out(source, self._comm)

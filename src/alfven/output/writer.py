@@ -22,7 +22,7 @@ from alfven.errors import InputError, WriteError
 from alfven.output.arrays import CHUNK_BYTES, Chunk, Dataset
 from alfven.output.files import cannot_write, make_room
 from alfven.output.meshes import ATTRIBUTES, declare, fits, set_long_attribute
-from alfven.parallel.collective import on_root
+from alfven.parallel.collective import on_each, on_root
 
 if TYPE_CHECKING:
     from mpi4py import MPI
@@ -51,10 +51,13 @@ class Format:
     def options(self) -> str:
         if self.name == "hdf5":
             return json.dumps({"hdf5": {"dataset": {"chunks": "none"}}})
-        parameters: dict[str, object] = {"BufferChunkSize": CHUNK_BYTES, "StatsLevel": 0}
-        parameters |= {"MaxShmSize": 2 * CHUNK_BYTES, "NodeLocal": str(self.node_local).lower()}
-        if self.aggregators:
-            parameters["NumAggregators"] = self.aggregators
+        parameters = {
+            "BufferChunkSize": CHUNK_BYTES,
+            "StatsLevel": 0,
+            "NumAggregators": self.aggregators or 0,
+            # The default passes data through shared memory, and hangs if a write fails.
+            "AggregationType": "EveryoneWritesSerial",
+        }
         engine = {"type": "bp5", "parameters": {k: str(v) for k, v in parameters.items()}}
         return json.dumps({"adios2": {"engine": engine}})
 
@@ -65,11 +68,14 @@ def write(
     """Write `<stem>_<step>.h5` or `.bp`, not yet synced, and return its path. Collective."""
     suffix = SUFFIXES[form.name]
     path = stem.with_name(f"{stem.name}_{step}.{suffix}")
+    parallel = PARALLEL and comm.size > 1
     sizes = (math.prod(a.shape) * np.dtype(a.dtype).itemsize for a in dataset.arrays)
-    on_root(comm, lambda: make_room(stem.parent, 0 if form.node_local else sum(sizes)))
+    share = sum(sizes) // (comm.size if parallel and form.node_local else 1)
+    on_root(comm, lambda: make_room(stem.parent, share))
     counts = dict.fromkeys((array.name for array in dataset.arrays), 0)
     blocks = _blocks(dataset, counts)
-    parallel = PARALLEL and comm.size > 1
+    if parallel and form.node_local and form.name == "adios2":
+        on_each(comm, lambda: make_room(path, 0))  # ADIOS2 makes it on one node only
     private = comm.Dup()
     if parallel or comm.rank == 0:
         with _File(path) as file:
@@ -77,6 +83,8 @@ def write(
             file.describe(step, time, dataset)
             for chunk in (_in_rounds if parallel else _from_all_ranks)(blocks, private):
                 file.store(chunk)
+            if parallel and form.name == "hdf5" and comm.rank == 0:
+                file.try_room_to_close()
     else:
         for chunk in blocks:
             private.ssend((chunk.name, chunk.offset, chunk.block.shape, chunk.block.dtype.str), 0)
@@ -142,7 +150,9 @@ class _File:
         self._series: Any = None
 
     def __enter__(self) -> _File:
-        self._chatter = tempfile.TemporaryFile()
+        # In memory, since the disk may be what fails.
+        memory = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
+        self._chatter = tempfile.TemporaryFile(dir=memory)
         return self
 
     def create(self, pattern: str, form: Format, comm: MPI.Intracomm | None) -> None:
@@ -169,6 +179,12 @@ class _File:
                 self._iteration.meshes[chunk.name].store_chunk(chunk.block, offset, shape)
             self._iteration.series_flush(_TO_DISK)
 
+    def try_room_to_close(self) -> None:
+        """Parallel HDF5 hangs if its last write, of metadata, fails. So try one like it first."""
+        with self._library(), tempfile.TemporaryFile(dir=self._path.parent) as trial:
+            trial.seek(self._path.stat().st_size)
+            trial.write(bytes(1 << 20))
+
     def __exit__(self, kind: type[BaseException] | None, *details: object) -> None:
         with self._chatter:
             if kind is None:
@@ -194,6 +210,8 @@ class _File:
         os.dup2(self._chatter.fileno(), 2)
         try:
             yield
+            if "HDF5-DIAG" in self._said():  # openpmd-api lets a failure at closing pass
+                raise OSError("HDF5 reported an error")
         except (pmd.Error, RuntimeError, OSError) as error:
             self._abandon()
             raise WriteError(cannot_write(self._path, self._cause(error))) from error
@@ -201,8 +219,10 @@ class _File:
             os.dup2(screen, 2)
             os.close(screen)
 
+    def _said(self) -> str:
+        return os.pread(self._chatter.fileno(), 1 << 20, 0).decode(errors="replace")
+
     def _cause(self, error: Exception) -> str:
-        self._chatter.seek(0)
-        said = f"{error} {self._chatter.read().decode(errors='replace')}"
+        said = f"{error} {self._said()}"
         known = (os.strerror(number) for number in range(1, 130))
         return next((cause for cause in known if cause in said), " ".join(str(error).split()))
