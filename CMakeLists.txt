@@ -27,9 +27,9 @@ set(optimisation -O3 ${ALFVEN_CPU_FLAGS} -ffp-contract=fast -fno-math-errno)
 list(JOIN optimisation " " ALFVEN_FLAGS)
 configure_file(cmake/build_config.hpp.in generated/build_config.hpp @ONLY)
 
-# Without NOMINSIZE nanobind would build the kernels with -Os.
+# Without NOMINSIZE nanobind would build the kernels with -Os. Profilers need the symbols.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS cpp/*.cpp)
-nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS ${sources})
+nanobind_add_module(_core NOMINSIZE NOSTRIP NB_SUPPRESS_WARNINGS ${sources})
 target_include_directories(_core PRIVATE cpp ${PROJECT_BINARY_DIR}/generated)
 target_compile_options(_core PRIVATE ${optimisation} -Wall -Wextra)
 target_compile_definitions(_core PRIVATE MPICH_SKIP_MPICXX OMPI_SKIP_MPICXX)

@@ -64,6 +64,12 @@ ALFVEN_INLINE ComplexOf<T> times_i(const ComplexOf<T>& a) {
   return {-a.im, a.re};
 }
 
+// Part by part: GCC copies a whole struct through the stack.
+ALFVEN_INLINE void store(ComplexPack& to, const ComplexPack& value) {
+  to.re = value.re;
+  to.im = value.im;
+}
+
 // Re(conj(a) b).
 template <Real A, Real B>
 ALFVEN_INLINE auto dot(const ComplexOf<A>& a, const ComplexOf<B>& b) {

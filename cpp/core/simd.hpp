@@ -5,6 +5,10 @@
 #include <cstdint>
 #include <utility>
 
+#if defined(__AVX512F__)
+#include <immintrin.h>
+#endif
+
 #define ALFVEN_INLINE [[gnu::always_inline]] inline
 
 namespace alfven {
@@ -48,7 +52,12 @@ inline constexpr std::make_integer_sequence<int, lanes> all_lanes;
 // The vector that begins at lane `First` of `low` and runs on into `high`.
 template <int First>
 ALFVEN_INLINE Pack window(Pack low, Pack high) {
+#if defined(__AVX512F__)
+  // Compilers would take a general permutation, which ties up a register for its indices.
+  return Pack(_mm512_maskz_alignr_epi64(0xff, __m512i(high), __m512i(low), First));
+#else
   return detail::pick<First, 1>(low, high, detail::all_lanes);
+#endif
 }
 
 // Sums of adjacent lanes: those of `low`, then those of `high`.

@@ -57,6 +57,7 @@ Tube tube_from(nb::handle python) {
   COPY(u), COPY(volume), COPY(j0), COPY(k_perp_squared), COPY(phi_response), COPY(a_response);
   COPY(zonal_gain);
 #undef COPY
+  tube.inverse_dv = 1 / tube.dv;
   return tube;
 }
 

@@ -16,67 +16,46 @@ void operator+=(Budget& total, const Budget& part) {
   total.heat_flux_em += part.heat_flux_em;
 }
 
-// Adds one plane to the budgets of its modes.
-class BudgetSums {
- public:
-  BudgetSums(const State& state, Plane plane, Budget* budgets)
-      : tube_(state.tube),
-        budgets_(budgets),
-        factors_(state.coefficients.of(tube_.stored(plane))),
-        response_(state.coefficients.response(tube_.stored(plane))),
-        temperature_(tube_.species[plane.species].temperature),
-        weight_(tube_.line_weight[plane.z] * factors_.volume) {}
-
-  ALFVEN_INLINE void begin_row(Index /*mode*/, const Row& row) {
-    psi_ = row.psi;
-    a_ = (1 / response_) * row.a;
-    sums_ = Sums{};
-  }
-
-  ALFVEN_INLINE void take(Index /*i*/, const Velocities& at, const Terms& t) {
-    const Pack inverse_f = at.owned / (at.f + (1.0 - at.owned));
-    sums_.entropy += inverse_f * dot(t.f, t.f);
+template <class P>
+[[gnu::flatten]] Budget budget_of(const State& state, Plane plane, const Neighbourhood<P>& here) {
+  LinearTerms<P, all_terms> everything(here);
+  LinearTerms<P, collisions> collisional(here);
+  LinearTerms<P, z_damping> numerical(here);
+  const Row& row = here.z(0);
+  Pack entropy{}, rate{}, collided{}, damped{}, particles_es{}, particles_em{}, heat_es{}, heat_em{};
+  for (int k = 0; k < state.tube.packs(); ++k) {
+    const Velocities& at = state.coefficients.velocities()[k];
+    const ComplexPack f = at.owned * (row.h[k] - at.v_f * row.a);
+    const ComplexPack g = f + (at.owned * at.f) * here.p;
+    const Pack inverse_f = 1.0 / (at.f + (1.0 - at.owned));
+    entropy += inverse_f * dot(f, f);
     // With the field equations, the free energy changes at the rate I[conj(g) dh/dt / F]. The
     // bracket adds nothing to that.
-    sums_.rate += inverse_f * dot(t.g, t.dh_dt());
-    sums_.collisions += inverse_f * dot(t.g, t.collisions);
-    sums_.damping += inverse_f * dot(t.g, t.damping);
+    rate += inverse_f * dot(g, everything.next(k, at));
+    collided += inverse_f * dot(g, collisional.next(k, at));
+    damped += inverse_f * dot(g, numerical.next(k, at));
 
     // Re(-i phi conj(f)) and Re(i v A conj(f)): the radial velocities over ky, times f.
-    const Pack es = at.owned * dot(times_i(t.f), psi_);
-    const Pack em = -at.owned * at.v * dot(times_i(t.f), a_);
-    const Pack energy = 0.5 * at.v_squared + factors_.mu_b;
-    sums_.particles_es += es;
-    sums_.particles_em += em;
-    sums_.heat_es += energy * es;
-    sums_.heat_em += energy * em;
+    const Pack es = dot(times_i(f), row.psi);
+    const Pack em = -at.v * dot(times_i(f), (1 / here.response) * row.a);
+    const Pack energy = 0.5 * at.v_squared + here.c.mu_b;
+    particles_es += es;
+    particles_em += em;
+    heat_es += energy * es;
+    heat_em += energy * em;
   }
-
-  ALFVEN_INLINE void end_row(Index mode) {
-    const double over_f = weight_ * temperature_ / (response_ * factors_.t_over_e);
-    const double flux = weight_ * tube_.ky_values[mode / tube_.nkx];
-    budgets_[mode] += {.entropy = 0.5 * over_f * sum(sums_.entropy),
-                       .free_energy_rate = over_f * sum(sums_.rate),
-                       .collisional_dissipation = over_f * sum(sums_.collisions),
-                       .numerical_dissipation = over_f * sum(sums_.damping),
-                       .particle_flux_es = flux * sum(sums_.particles_es),
-                       .particle_flux_em = flux * sum(sums_.particles_em),
-                       .heat_flux_es = flux * temperature_ * sum(sums_.heat_es),
-                       .heat_flux_em = flux * temperature_ * sum(sums_.heat_em)};
-  }
-
- private:
-  struct Sums {
-    Pack entropy, rate, collisions, damping, particles_es, particles_em, heat_es, heat_em;
-  };
-
-  Sums sums_{};
-  const Tube& tube_;
-  Budget* budgets_;
-  const PlaneFactors& factors_;
-  double response_, temperature_, weight_;
-  Complex psi_{}, a_{};  // J0 phi and v_s J0 A
-};
+  const double temperature = state.tube.species[plane.species].temperature;
+  const double weight = state.tube.line_weight[plane.z] * here.c.volume, flux = weight * here.ky;
+  const double over_f = weight * temperature / (here.response * here.c.t_over_e);
+  return {.entropy = 0.5 * over_f * sum(entropy),
+          .free_energy_rate = over_f * sum(rate),
+          .collisional_dissipation = over_f * sum(collided),
+          .numerical_dissipation = over_f * sum(damped),
+          .particle_flux_es = flux * sum(particles_es),
+          .particle_flux_em = flux * sum(particles_em),
+          .heat_flux_es = flux * temperature * sum(heat_es),
+          .heat_flux_em = flux * temperature * sum(heat_em)};
+}
 
 }  // namespace
 
@@ -89,7 +68,11 @@ std::vector<Budget> Solver::budgets() {
   sweep_.run(h_.data(), [&](Index task) {
     for (int i = 0; i < groups[task].count; ++i) {
       const Plane plane = groups[task].plane(i);
-      linear_terms(now, plane, 0, tube_.ky.count, BudgetSums(now, plane, &by_group[task * modes]));
+      with_physics(tube_, plane.species, [&]<class P>(P) {
+        for_each_row<P>(now, plane, 0, tube_.ky.count, [&](const Neighbourhood<P>& here) {
+          by_group[task * modes + here.mode] += budget_of(now, plane, here);
+        });
+      });
     }
   });
   std::vector<Budget> totals(tube_.species_count() * modes);

@@ -18,8 +18,15 @@ Velocities velocities_of(const Tube& tube, int pack) {
     const int local = pack * lanes + lane, global = tube.v.first + local;
     table.v[lane] = speed(global);
     table.f[lane] = maxwellian(global);
-    table.dv_f[lane] = first_derivative([&](int n) { return maxwellian(global + n); });
-    table.owned[lane] = local >= 0 && local < tube.v.count ? 1 : 0;
+    const auto f = [&](int n) { return maxwellian(global + n); };
+    const auto v_f = [&](int n) { return speed(global + n) * f(n); };
+    const auto collisions = [&](const auto& of) {
+      return (second_derivative(of) / tube.dv + speed(global) * first_derivative(of)) / tube.dv;
+    };
+    table.dv_v_f[lane] = first_derivative(v_f) / tube.dv;
+    table.v_collisions_of_v_f[lane] = collisions(v_f);
+    table.v_collisions_of_f[lane] = collisions(f);
+    table.owned[lane] = local < tube.v.count ? 1 : 0;
   }
   table.v_squared = table.v * table.v;
   table.v_f = table.v * table.f;
@@ -35,11 +42,14 @@ PlaneFactors factors_of(const Tube& tube, Plane plane) {
   PlaneFactors factors{};
   factors.t_over_e = s.temperature / s.charge;
   factors.mu_b = u * u / 2;
+  factors.drift_x = factors.t_over_e * tube.drift_x[plane.z];
+  factors.drift_y = factors.t_over_e * tube.drift_y[plane.z];
+  factors.curvature_y = factors.t_over_e * tube.curvature_y[plane.z];
   factors.drive =
       -factors.t_over_e * (s.density_gradient + s.temperature_gradient * (factors.mu_b - 1.5));
   factors.drive_v_squared = -factors.t_over_e * s.temperature_gradient / 2;
   factors.streaming = parallel / tube.dz;
-  factors.mirror = parallel * factors.mu_b * log_slope / tube.dv;
+  factors.mirror = parallel * factors.mu_b * log_slope;
   if (tube.gyro_collisions) {
     factors.gyro_diffusion = s.temperature * s.mass / std::pow(s.charge * b, 2);
   }
@@ -49,7 +59,7 @@ PlaneFactors factors_of(const Tube& tube, Plane plane) {
   for (int n = 0; n < 5 && global_mu + n - 2 < tube.mu.total; ++n) {
     const double first = first_derivative_weights[n] / du;
     const double second = second_derivative_weights[n] / (du * du);
-    factors.u_collisions[n] = global_mu == 0 ? 2 * second : second + (u + 1 / u) * first;
+    factors.u_collisions[n] = s.collision_frequency * (global_mu == 0 ? 2 * second : second + (u + 1 / u) * first);
     factors.u_advection[n] = parallel * u * log_slope / 2 * first;
   }
   return factors;
@@ -58,7 +68,7 @@ PlaneFactors factors_of(const Tube& tube, Plane plane) {
 }  // namespace
 
 Coefficients::Coefficients(const Tube& tube) : planes_(tube.stored_planes()) {
-  for (int pack = -1; pack <= tube.packs(); ++pack)
+  for (int pack = 0; pack < tube.packs(); ++pack)
     velocities_.push_back(velocities_of(tube, pack));
 
   const double norm = std::pow(2 * std::numbers::pi, -1.5);

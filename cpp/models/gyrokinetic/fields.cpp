@@ -36,13 +36,6 @@ std::span<Potentials> Fields::owned() {
           static_cast<std::size_t>(tube_.z.count * tube_.modes())};
 }
 
-Moments Fields::moments(Plane plane) {
-  const Index stored = tube_.stored(plane);
-  const Species& species = tube_.species[plane.species];
-  return {&shares_[stored * tube_.modes()], &tube_.j0[stored * tube_.modes()],
-          species.charge * coefficients_.of(stored).volume, species.thermal_speed};
-}
-
 void Fields::solve() {
   const Index modes = tube_.modes();
   const std::span<Potentials> fields = owned();

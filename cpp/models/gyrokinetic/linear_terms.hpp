@@ -1,182 +1,191 @@
-// The linear terms of the gyrokinetic equation, all in one visit to each row:
+// The linear terms of the gyrokinetic equation:
 //
-//   dh/dt = -i wd (f + E psi) + i w* E X        magnetic drift, gradient drive
-//           - v_s v / (B J) (Dz f + E Dz psi)   streaming
-//           + v_s mu B' / (B J) Dv f            mirror force
-//           - v_s v u B' / (2 B^2 J) (Du f + E Du psi)    on the grid of fixed u only
+//   dh/dt = -i wd g + i w* E X                           magnetic drift, gradient drive
+//           - v_s v / (B J) (Dz f + E Dz psi)            streaming
+//           + v_s mu B' / (B J) Dv f                     mirror force
+//           - v_s v u B' / (2 B^2 J) (Du f + E Du psi)   on the grid of fixed u only
 //           + damping along z + C[g]
 //
-// with f = h - E v_s v J0 A, g = f + E psi, psi = J0 phi and X = J0 (phi - v_s v A). Neither f, g
-// nor dh/dt is ever stored: a `sink` takes them while they are in registers.
+// with f = h - v F a, g = f + F p and E X = F (p - v a). As a and p do not depend on v, every term
+// is a stencil on h plus a known function of v. The constructor finds the factors of those
+// functions, once for a row; `next` applies the stencils. Neither f nor g is ever stored.
 #pragma once
 
-#include "models/gyrokinetic/differences.hpp"
-#include "models/gyrokinetic/stencil.hpp"
+#include "models/gyrokinetic/neighbourhood.hpp"
 
 namespace alfven::gyrokinetic {
 
-// One vector of a row.
-struct Terms {
-  ComplexPack f, g;
-  ComplexPack hamiltonian, damping, collisions;  // dh/dt is their sum
+// The diagnostics take the dissipative terms singly.
+inline constexpr unsigned hamiltonian = 1, z_damping = 2, collisions = 4;
+inline constexpr unsigned all_terms = hamiltonian | z_damping | collisions;
 
-  ALFVEN_INLINE ComplexPack dh_dt() const { return hamiltonian + damping + collisions; }
-};
+template <class P, unsigned Which>
+class LinearTerms {
+  static constexpr bool moves = (Which & hamiltonian) != 0, damps = (Which & z_damping) != 0;
+  static constexpr bool collides = (Which & collisions) != 0 && P::collisional;
 
-// Values at the points -Reach to Reach of a stencil.
-template <class T, int Reach>
-struct Around {
-  std::array<T, 2 * Reach + 1> values;
-
-  template <class At>
-  ALFVEN_INLINE static Around of(const At& at) {
-    Around around;
-    unrolled<2 * Reach + 1>([&](int i) { around.values[i] = at(i - Reach); });
-    return around;
+ public:
+  ALFVEN_INLINE explicit LinearTerms(const Neighbourhood<P>& here)
+      : here_(here),
+        row_(here.padded != nullptr ? here.padded : here.z(0).h),
+        packs_(here.tube.packs()),
+        below_(here.padded != nullptr ? row_[-1] : ComplexPack{}),
+        centre_(row_[0]) {
+    if constexpr (moves) {
+      set_drift_and_drive();
+      set_streaming();
+      set_mirror_force();
+      if constexpr (P::fixed_u) set_motion_in_u();
+    }
+    if constexpr (damps) set_z_damping();
+    if constexpr (collides) set_collisions();
   }
-  ALFVEN_INLINE const T& operator()(int n) const { return values[n + Reach]; }
-};
 
-template <class At>
-ALFVEN_INLINE auto weighted_sum(const std::array<double, 5>& weights, const At& at) {
-  return weights[0] * at(-2) + weights[1] * at(-1) + weights[2] * at(0) + weights[3] * at(1) +
-         weights[4] * at(2);
-}
+  // dh/dt on vector k of the row. Call it for k = 0, 1, 2, ...
+  ALFVEN_INLINE ComplexPack next(int k, const Velocities& at) {
+    const ComplexPack h = centre_;
+    const ComplexPack above = k + 1 < packs_ || here_.padded != nullptr ? row_[k + 1] : ComplexPack{};
+    const Around<ComplexPack, 2> along_v{{window<lanes - 2>(below_, h), window<lanes - 1>(below_, h),
+                                          h, window<1>(h, above), window<2>(h, above)}};
+    const auto along_z = around<P::z_reach>([&](int n) { return n == 0 ? h : here_.z(n).h[k]; });
+    const auto along_mu = around<P::mu_reach>([&](int n) { return n == 0 ? h : here_.mu(n).h[k]; });
+    below_ = h;
+    centre_ = above;
 
-// The terms that a case has, fixed at compile time so that the others cost nothing.
-template <bool Electromagnetic, bool Upwind, bool CouplesMu>
-struct Physics {
-  static constexpr bool electromagnetic = Electromagnetic, upwind = Upwind, couples_mu = CouplesMu;
-};
+    ComplexPack rate = from_fields(at);
+    if constexpr (damps || collides) rate += diagonal_ * h;
+    if constexpr (moves) rate -= (grad_b_drift_ + curvature_drift_ * at.v_squared) * times_i(h);
 
-template <class P, class Sink>
-[[gnu::flatten]] void linear_terms_of(const State& state, Plane plane, int first_ky, int end_ky,
-                                      Sink sink) {
-  constexpr int z_reach = P::upwind ? 3 : 2, mu_reach = P::couples_mu ? 2 : 0;
-  const Tube& tube = state.tube;
-  const Stencil stencil(state, plane, tube.line_end);
-  const Velocities* velocities = state.coefficients.velocities();
-  const PlaneFactors c = state.coefficients.of(tube.stored(plane));
-  const double response = state.coefficients.response(tube.stored(plane));
-  const double nu = tube.species[plane.species].collision_frequency;
-  const double z_diffusion = tube.z_diffusion, inverse_dv = 1 / tube.dv;
-  const bool split_v = tube.v.is_split(), fixed_u = !tube.fixed_mu;
-  const int packs = tube.packs(), nkx = tube.nkx;
-
-  for (int j = first_ky; j < end_ky; ++j) {
-    for (int i = 0; i < nkx; ++i) {
-      const Index mode = Index{j} * nkx + i;
-      const auto z_rows = Around<Row, z_reach>::of([&](int n) { return stencil.along_z(n, j, i); });
-      const auto mu_rows =
-          Around<Row, mu_reach>::of([&](int n) { return stencil.along_mu(n, mode); });
-      Row row = z_rows(0);
-      if (split_v) row.h = stencil.with_v_ghosts(mode);
-
-      // What does not depend on v. E psi = F(v) p.
-      const double kx = tube.kx_values[i], ky = tube.ky_values[j];
-      const double drift_x = kx * tube.drift_x[plane.z];
-      const double grad_b_drift = c.t_over_e * c.mu_b * (drift_x + ky * tube.drift_y[plane.z]);
-      const double curvature_drift = c.t_over_e * (drift_x + ky * tube.curvature_y[plane.z]);
-      const Complex p = response * row.psi;
-      const Complex dz_p = response * first_derivative([&](int n) { return z_rows(n).psi; });
-      // Collisions act on f + F(v) p_collided, which is g unless they leave out the Larmor radius.
-      Complex p_collided{}, du_p{}, u_collisions_of_p{};
-      double collision_diagonal = 0;
-      if constexpr (P::couples_mu) {
-        const double b = c.gyro_diffusion * tube.k_perp_squared[plane.z * tube.modes() + mode];
-        collision_diagonal = 3 - b;
-        if (fixed_u) {
-          du_p = response * weighted_sum(c.u_advection, [&](int n) { return mu_rows(n).psi; });
-        }
-        if (tube.gyro_collisions) {
-          p_collided = p;
-          u_collisions_of_p = weighted_sum(
-              c.u_collisions, [&](int n) { return stencil.response_along_mu(n) * mu_rows(n).psi; });
-        }
+    // Along z.
+    if constexpr (P::upwind) {
+      const Pack speed = here_.c.streaming * at.v;
+      if constexpr (moves) rate -= speed * sixth_order_derivative(along_z);
+      if constexpr (damps) {
+        rate += (abs(speed) * (1 / 60.)) * (sixth_difference(along_z) - at.v_f * sixth_of_a_);
       }
+    } else {
+      if constexpr (moves) rate -= (streaming_ * at.v) * twelve_derivatives(along_z);
+      if constexpr (damps) rate = plus_even_pairs(rate, z_pairs_, along_z);
+    }
 
-      const auto f_of = [&](const Row& of, int k) {
-        if constexpr (P::electromagnetic) return of.h[k] - velocities[k].v_f * of.a;
-        return of.h[k];
-      };
-      const auto collided = [&](int k) {
-        if constexpr (P::couples_mu) return f_of(row, k) + velocities[k].f * p_collided;
-        return f_of(row, k);
-      };
+    // Along v: the mirror force and the collisions' friction, then their diffusion.
+    if constexpr (collides) {
+      rate += (mirror_ + friction_ * at.v) * twelve_derivatives(along_v);
+      rate = plus_even_pairs(rate, v_pairs_, along_v);
+    } else if constexpr (moves) {
+      rate += mirror_ * twelve_derivatives(along_v);
+    }
 
-      sink.begin_row(mode, row);
-      ComplexPack below = split_v ? collided(-1) : ComplexPack{}, here = collided(0);
-      for (int k = 0; k < packs; ++k) {
-        const Velocities& at = velocities[k];
-        const ComplexPack above = k + 1 < packs || split_v ? collided(k + 1) : ComplexPack{};
-        const Around<ComplexPack, 2> along_v{{window<lanes - 2>(below, here),
-                                              window<lanes - 1>(below, here), here,
-                                              window<1>(here, above), window<2>(here, above)}};
-        const auto f_along_z = Around<ComplexPack, z_reach>::of(
-            [&](int n) { return f_of(n == 0 ? row : z_rows(n), k); });
-        Terms t{};
-        t.f = f_along_z(0);
-        t.g = t.f + at.f * p;
+    // Along mu.
+    if constexpr (collides) {
+      for (const int n : {-2, -1, 1, 2}) rate += here_.c.u_collisions[n + 2] * along_mu(n);
+    }
+    if constexpr (moves && P::fixed_u) rate -= at.v * weighted_sum(here_.c.u_advection, along_mu);
+    return rate;
+  }
 
-        // Magnetic drift and gradient drive.
-        const Pack omega_drift = grad_b_drift + curvature_drift * at.v_squared;
-        const Pack omega_star = ky * c.drive + ky * c.drive_v_squared * at.v_squared;
-        ComplexPack e_x = at.f * p;
-        if constexpr (P::electromagnetic) e_x -= at.v_f * row.a;
-        t.hamiltonian = times_i(omega_star * e_x - omega_drift * t.g);
+ private:
+  ALFVEN_INLINE ComplexPack from_fields(const Velocities& at) const {
+    const auto cubic = [&](auto top) { return powers_[0] + at.v * (powers_[1] + at.v * top); };
+    ComplexPack rate = at.f * (P::electromagnetic ? cubic(powers_[2] + at.v * powers_[3]) : cubic(powers_[2]));
+    if constexpr (collides) rate += at.v_collisions_of_f * nu_p_;
+    if constexpr (P::electromagnetic) {
+      if constexpr (moves) rate -= at.dv_v_f * mirror_a_;
+      if constexpr (collides) rate -= at.v_collisions_of_v_f * nu_a_;
+    }
+    return rate;
+  }
 
-        // Streaming, and the damping that goes with its differences.
-        const Pack streaming = c.streaming * at.v;
-        if constexpr (P::upwind) {
-          t.hamiltonian -= streaming * (sixth_order_derivative(f_along_z) + at.f * dz_p);
-          t.damping = (abs(streaming) * (1 / 60.)) * sixth_difference(f_along_z);
-        } else {
-          t.hamiltonian -= streaming * (first_derivative(f_along_z) + at.f * dz_p);
-          t.damping = -z_diffusion * fourth_difference(f_along_z);
-        }
+  ALFVEN_INLINE Complex a(int n = 0) const {
+    return P::electromagnetic ? here_.z(n).a : Complex{};
+  }
 
-        // Mirror force.
-        const ComplexPack dv_collided = first_derivative(along_v);
-        if constexpr (!P::couples_mu) {
-          t.hamiltonian += c.mirror * dv_collided;
-        } else {
-          t.hamiltonian += c.mirror * (dv_collided - at.dv_f * p_collided);
-          const auto f_along_mu =
-              Around<ComplexPack, 2>::of([&](int n) { return n == 0 ? t.f : f_of(mu_rows(n), k); });
-          if (fixed_u) {
-            t.hamiltonian -= at.v * (weighted_sum(c.u_advection, f_along_mu) + at.f * du_p);
-          }
+  // Adds v^power F (of_p - v of_a) to dh/dt.
+  ALFVEN_INLINE void add(int power, Complex of_p, Complex of_a) {
+    powers_[power] += of_p;
+    if constexpr (P::electromagnetic) powers_[power + 1] -= of_a;
+  }
 
-          // Lenard-Bernstein: nu (g_vv + v g_v + g_uu + (u + 1/u) g_u + (3 - b) g).
-          t.collisions = nu * (inverse_dv * inverse_dv * second_derivative(along_v) +
-                               (inverse_dv * at.v) * dv_collided + collision_diagonal * here +
-                               weighted_sum(c.u_collisions, f_along_mu) + at.f * u_collisions_of_p);
-        }
-        sink.take(mode * packs + k, at, t);
-        below = here;
-        here = above;
-      }
-      sink.end_row(mode);
+  // wd = (T/e) (mu B + v^2) k.K and w* = -(T/e) ky (R/Ln + R/LT (v^2/2 + mu B - 3/2)).
+  ALFVEN_INLINE void set_drift_and_drive() {
+    const PlaneFactors& c = here_.c;
+    grad_b_drift_ = c.mu_b * (here_.kx * c.drift_x + here_.ky * c.drift_y);
+    curvature_drift_ = here_.kx * c.drift_x + here_.ky * c.curvature_y;
+    const double constant = here_.ky * c.drive - grad_b_drift_;
+    const double quadratic = here_.ky * c.drive_v_squared - curvature_drift_;
+    add(0, constant * times_i(here_.p), constant * times_i(a()));
+    add(2, quadratic * times_i(here_.p), quadratic * times_i(a()));
+  }
+
+  ALFVEN_INLINE void set_streaming() {
+    const auto a_at = [&](int n) { return a(n); };
+    const Complex dz_psi = first_derivative([&](int n) { return here_.z(n).psi; });
+    Complex dz_a = first_derivative(a_at);
+    if constexpr (P::upwind) dz_a = sixth_order_derivative(a_at);
+    add(1, (-here_.c.streaming * here_.response) * dz_psi, -here_.c.streaming * dz_a);
+    streaming_ = here_.c.streaming * (1 / 12.);
+  }
+
+  ALFVEN_INLINE void set_mirror_force() {
+    mirror_ = here_.c.mirror * here_.tube.inverse_dv * (1 / 12.);
+    mirror_a_ = here_.c.mirror * a();
+  }
+
+  ALFVEN_INLINE void set_motion_in_u() {
+    const auto& weights = here_.c.u_advection;
+    const double du_j0 = weighted_sum(weights, [&](int n) { return here_.mu(n).j0; });
+    add(1, (-here_.response * du_j0) * here_.phi, -of_gyro_response(weights) * here_.v_a);
+  }
+
+  // -z_diffusion times the fourth difference of f, or the upwind scheme's own damping.
+  ALFVEN_INLINE void set_z_damping() {
+    const auto a_at = [&](int n) { return a(n); };
+    if constexpr (P::upwind) {
+      sixth_of_a_ = sixth_difference(a_at);
+    } else {
+      const double rate = -here_.tube.z_diffusion;
+      diagonal_ += rate * fourth_difference_weights[2];
+      z_pairs_ = {rate * fourth_difference_weights[3], rate * fourth_difference_weights[4]};
+      add(0, {}, rate * weighted_sum(fourth_difference_weights, a_at));
     }
   }
-}
 
-// Hands the terms of these ky rows of a plane to `sink`.
-template <class Sink>
-void linear_terms(const State& state, Plane plane, int first_ky, int end_ky, const Sink& sink) {
-  const Tube& tube = state.tube;
-  const auto choose = [](bool value, const auto& body) {
-    value ? body(std::true_type{}) : body(std::false_type{});
-  };
-  const bool collisional = tube.species[plane.species].collision_frequency > 0;
-  choose(tube.electromagnetic, [&](auto electromagnetic) {
-    choose(tube.upwind, [&](auto upwind) {
-      choose(collisional || !tube.fixed_mu, [&](auto couples_mu) {
-        linear_terms_of<Physics<electromagnetic, upwind, couples_mu>>(state, plane, first_ky,
-                                                                      end_ky, sink);
-      });
-    });
-  });
-}
+  // Lenard-Bernstein: nu (g_vv + v g_v + g_uu + (u + 1/u) g_u + (3 - b) g). Without the finite
+  // Larmor radius it acts on f, and b is zero.
+  ALFVEN_INLINE void set_collisions() {
+    const Tube& tube = here_.tube;
+    const double nu = tube.species[here_.plane.species].collision_frequency;
+    const double k_perp_squared = tube.k_perp_squared[here_.plane.z * tube.modes() + here_.mode];
+    const double local = nu * (3 - here_.c.gyro_diffusion * k_perp_squared);
+    const double diffusion = nu * tube.inverse_dv * tube.inverse_dv;
+    diagonal_ += local + here_.c.u_collisions[2] + diffusion * second_derivative_weights[2];
+    v_pairs_ = {diffusion * second_derivative_weights[3], diffusion * second_derivative_weights[4]};
+    friction_ = nu * tube.inverse_dv * (1 / 12.);
+
+    const double on_g = tube.gyro_collisions ? 1 : 0;
+    const double in_u = of_gyro_response(here_.c.u_collisions) + local * here_.response * here_.mu(0).j0;
+    add(0, (on_g * in_u) * here_.phi, in_u * here_.v_a);
+    nu_p_ = (on_g * nu) * here_.p;
+    nu_a_ = nu * a();
+  }
+
+  // A stencil in mu applied to J0 E / F(v), which is how both p and a depend on mu.
+  ALFVEN_INLINE double of_gyro_response(const std::array<double, 5>& weights) const {
+    return weighted_sum(weights, [&](int n) { return here_.mu(n).j0 * here_.mu(n).response; });
+  }
+
+  const Neighbourhood<P>& here_;
+  const ComplexPack* row_;
+  int packs_;
+  ComplexPack below_, centre_;
+
+  // Factors of h and its neighbours.
+  double diagonal_ = 0, grad_b_drift_ = 0, curvature_drift_ = 0;
+  double streaming_ = 0, mirror_ = 0, friction_ = 0;
+  std::array<double, 2> z_pairs_{}, v_pairs_{};
+  // Factors of F, v F, v^2 F and v^3 F, and of the other functions in Velocities.
+  std::array<Complex, 4> powers_{};
+  Complex mirror_a_{}, nu_p_{}, nu_a_{}, sixth_of_a_{};
+};
 
 }  // namespace alfven::gyrokinetic

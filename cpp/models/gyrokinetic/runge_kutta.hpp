@@ -30,14 +30,15 @@ struct StageUpdate {
   ComplexPack* new_h;
   ComplexPack* p;
   Moments moments;
+  bool reads_p = stage.b != 0, writes_p = stage.d != 0;
 
   ALFVEN_INLINE void take(Index i, const Velocities& at, const ComplexPack& dh_dt) {
-    const ComplexPack r = (dt * at.owned) * dh_dt;
     // The first stage does not read p and the last does not write it: memory is the limit.
-    const ComplexPack old_p = stage.b != 0 ? p[i] : ComplexPack{};
-    const ComplexPack updated = h[i] + stage.a * r + stage.b * old_p;
-    if (stage.d != 0) p[i] = stage.c * old_p + stage.d * r;
-    new_h[i] = updated;
+    const ComplexPack r = (dt * at.owned) * dh_dt;
+    const ComplexPack old_p = reads_p ? p[i] : ComplexPack{};
+    const ComplexPack updated = h[i] + stage.b * old_p + stage.a * r;
+    if (writes_p) store(p[i], stage.c * old_p + stage.d * r);
+    store(new_h[i], updated);
     moments.add(at, updated);
   }
 

@@ -5,18 +5,23 @@
 namespace alfven::gyrokinetic {
 namespace {
 
-// Adds the nonlinear term, if any, to the linear ones and passes the sum on.
-template <class Next>
-struct WithBracket {
-  const ComplexPack* bracket;
-  Next next;
-
-  ALFVEN_INLINE void begin_row(Index /*mode*/, const Row& /*row*/) {}
-  ALFVEN_INLINE void take(Index i, const Velocities& at, const Terms& terms) {
-    next.take(i, at, bracket != nullptr ? terms.dh_dt() + bracket[i] : terms.dh_dt());
-  }
-  ALFVEN_INLINE void end_row(Index mode) { next.end_row(mode); }
-};
+// Hands dh/dt on these ky rows of a plane to `sink`: the linear terms, and the bracket if any.
+template <class P, class Sink>
+[[gnu::flatten]] void sweep_rows(const State& state, Plane plane, int first_ky, int end_ky,
+                                 const ComplexPack* bracket, Sink sink) {
+  const int packs = state.tube.packs();
+  const Velocities* velocities = state.coefficients.velocities();
+  for_each_row<P>(state, plane, first_ky, end_ky, [&](const Neighbourhood<P>& here) {
+    LinearTerms<P, all_terms> terms(here);
+    for (int k = 0; k < packs; ++k) {
+      const Index i = here.mode * packs + k;
+      ComplexPack dh_dt = terms.next(k, velocities[k]);
+      if (bracket != nullptr) dh_dt += bracket[i];
+      sink.take(i, velocities[k], dh_dt);
+    }
+    sink.end_row(here.mode);
+  });
+}
 
 struct Store {
   ComplexPack* dh_dt;
@@ -69,8 +74,9 @@ template <class MakeSink>
 void Solver::right_hand_side(const MakeSink& make_sink) {
   const State now = state(h_.data());
   const auto finish = [&](Plane plane, int first_ky, int end_ky, const ComplexPack* bracket) {
-    linear_terms(now, plane, first_ky, end_ky,
-                 WithBracket<decltype(make_sink(plane))>{bracket, make_sink(plane)});
+    with_physics(tube_, plane.species, [&]<class P>(P) {
+      sweep_rows<P>(now, plane, first_ky, end_ky, bracket, make_sink(plane));
+    });
   };
   if (transposed_) {
     sweep_.start_halos(h_.data());
@@ -111,7 +117,7 @@ void Solver::filtered_update(const Stage& stage, double dt) {
       const Stencil stencil(dh_dt, group.plane(i), LineEnd::zero);
       StageUpdate update = update_of(group.plane(i), stage, dt, h_.data());
       for (int mode = 0; mode < tube_.modes(); ++mode) {
-        const auto rows = Around<Row, 2>::of(
+        const auto rows = around<2>(
             [&](int n) { return stencil.along_z(n, mode / tube_.nkx, mode % tube_.nkx); });
         for (int k = 0; k < packs; ++k) {
           update.take(Index{mode} * packs + k, coefficients_.velocities()[k],

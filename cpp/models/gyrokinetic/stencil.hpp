@@ -5,8 +5,8 @@
 #include <array>
 #include <cstdlib>
 
-#include "core/array.hpp"
 #include "models/gyrokinetic/coefficients.hpp"
+#include "models/gyrokinetic/differences.hpp"
 
 namespace alfven::gyrokinetic {
 
@@ -26,82 +26,65 @@ struct Row {
   Complex a;    // E v_s J0 A / F(v), so that f = h - v F a
 };
 
+// A row at the same z and mode, and so with the same fields.
+struct RowInMu {
+  const ComplexPack* h;
+  double j0, response;
+};
+
 class Stencil {
  public:
-  static constexpr int max_reach = 3;
-
-  Stencil(const State& state, Plane plane, LineEnd line_end)
+  ALFVEN_INLINE Stencil(const State& state, Plane plane, LineEnd line_end)
       : state_(state),
         plane_(plane),
         line_end_(line_end),
+        stored_(state.tube.stored(plane)),
+        modes_(state.tube.modes()),
         packs_(state.tube.packs()),
-        ghost_rows_(thread_scratch<ComplexPack, Stencil>(Index{2 * max_reach + 1} * (packs_ + 2))) {
-    const Tube& tube = state.tube;
-    for (int n = -tube.z_reach(); n <= tube.z_reach(); ++n) {
-      const int global = tube.z.first + plane.z + n;
-      const int side = global < 0 ? -1 : static_cast<int>(global >= tube.z.total);
-      const int z = plane.z + n - (tube.z.is_split() ? 0 : side * tube.z.total);
-      z_[max_reach + n] = source({plane.species, z, plane.mu}, side);
-    }
-    // Even about u = 0. Planes beyond the top have no weight, nor have any if nothing couples mu.
-    const bool coupled = !tube.mu.is_split() || tube.mu.ghosts > 0;
-    for (int n = -2; n <= 2; ++n) {
-      const int global = std::abs(tube.mu.first + plane.mu + n);
-      const int mu = coupled && global < tube.mu.total ? global - tube.mu.first : plane.mu;
-      mu_[2 + n] = source({plane.species, plane.z, mu}, 0);
-    }
-  }
-
-  ALFVEN_INLINE Row along_mu(int n, Index mode) const { return row(mu_[2 + n], mode); }
-  double response_along_mu(int n) const { return mu_[2 + n].response; }
+        thermal_speed_(state.tube.species[plane.species].thermal_speed) {}
 
   ALFVEN_INLINE Row along_z(int n, int ky, int kx) const {
-    const Source& plane = z_[max_reach + n];
-    if (plane.side != 0) return beyond_the_tube(n, ky, kx);
-    return row(plane, Index{ky} * state_.tube.nkx + kx);
+    if (side(n) != 0) return beyond_the_tube(n, ky, kx);
+    return row(n, Index{ky} * state_.tube.nkx + kx);
+  }
+
+  // Even about u = 0. Beyond the top the weights are zero, so any row will do.
+  ALFVEN_INLINE RowInMu along_mu(int n, Index mode) const {
+    const Extent& mu = state_.tube.mu;
+    const int own = mu.first + plane_.mu, other = std::abs(own + n);
+    const Index plane = stored_ + (other < mu.total ? other - own : 0), i = plane * modes_ + mode;
+    return {state_.h + i * packs_, state_.tube.j0[i], state_.coefficients.response(plane)};
   }
 
   // A copy of the row that runs one vector further each way, with the other ranks' velocities.
   const ComplexPack* with_v_ghosts(Index mode) const;
 
  private:
-  struct Source {
-    const ComplexPack* h;
-    const double* j0;
-    const Potentials* fields;
-    double response, a_response;
-    int side;  // -1 below the tube, 1 above it
-  };
+  // -1 if the level n away lies below the tube, 1 if above it.
+  ALFVEN_INLINE int side(int n) const {
+    const int global = state_.tube.z.first + plane_.z + n;
+    return global < 0 ? -1 : static_cast<int>(global >= state_.tube.z.total);
+  }
 
-  Source source(Plane plane, int side) const {
+  // As it is stored, `levels` away in z.
+  ALFVEN_INLINE Row row(int levels, Index mode) const {
     const Tube& tube = state_.tube;
-    const Index stored = tube.stored(plane), modes = tube.modes();
-    const double response = state_.coefficients.response(stored);
-    return {.h = state_.h + stored * modes * packs_,
-            .j0 = tube.j0.data() + stored * modes,
-            .fields = state_.fields + tube.stored_z(plane.z) * modes,
-            .response = response,
-            .a_response = response * tube.species[plane.species].thermal_speed,
-            .side = side};
+    const Index plane = stored_ + Index{levels} * tube.mu.stored(), i = plane * modes_ + mode;
+    const Potentials& fields = state_.fields[tube.stored_z(plane_.z + levels) * modes_ + mode];
+    const double j0 = tube.j0[i], a_response = state_.coefficients.response(plane) * thermal_speed_;
+    return {state_.h + i * packs_, j0 * fields.phi, (j0 * a_response) * fields.a};
   }
 
-  ALFVEN_INLINE Row row(const Source& plane, Index mode) const {
-    const double j0 = plane.j0[mode];
-    const Potentials& fields = plane.fields[mode];
-    return {plane.h + mode * packs_, j0 * fields.phi, (j0 * plane.a_response) * fields.a};
-  }
-
-  ComplexPack* ghost_row(int n) const { return ghost_rows_ + Index{max_reach + n} * (packs_ + 2); }
+  ComplexPack* ghost_row(int n) const;
   Row beyond_the_tube(int n, int ky, int kx) const;
   Row beyond_the_line(int n, Index mode) const;
 
   const State& state_;
   Plane plane_;
   LineEnd line_end_;
+  Index stored_, modes_;
   int packs_;
-  ComplexPack* ghost_rows_;
-  std::array<Source, 2 * max_reach + 1> z_;
-  std::array<Source, 5> mu_;
+  double thermal_speed_;
 };
 
 }  // namespace alfven::gyrokinetic

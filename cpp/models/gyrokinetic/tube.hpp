@@ -39,7 +39,7 @@ struct Tube {
   LineEnd line_end;
   double z_diffusion;
 
-  double dz, dv, v_max;
+  double dz, dv, inverse_dv, v_max;
   std::vector<double> kx_values, ky_values;
   // Leaving the top of the tube, a mode goes on `twist` places up in kx, over `twist_phase`.
   std::vector<int> twist;            // [ky]

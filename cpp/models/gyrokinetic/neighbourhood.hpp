@@ -1,0 +1,81 @@
+// All that the linear terms need to know about one row, and the loop over rows that gathers it.
+#pragma once
+
+#include <type_traits>
+
+#include "models/gyrokinetic/stencil.hpp"
+
+namespace alfven::gyrokinetic {
+
+// The terms that a species has, fixed at compile time so that the others cost nothing.
+template <bool Electromagnetic, bool Collisional, bool FixedU, bool Upwind>
+struct Physics {
+  static constexpr bool electromagnetic = Electromagnetic, collisional = Collisional;
+  static constexpr bool fixed_u = FixedU, upwind = Upwind;
+  static constexpr int z_reach = Upwind ? 3 : 2, mu_reach = Collisional || FixedU ? 2 : 0;
+};
+
+// Calls body(Physics<...>{}).
+template <class Body>
+ALFVEN_INLINE void with_physics(const Tube& tube, int species, const Body& body) {
+  const auto choose = [](bool value, const auto& next) {
+    value ? next(std::true_type{}) : next(std::false_type{});
+  };
+  choose(tube.electromagnetic, [&](auto electromagnetic) {
+    choose(tube.species[species].collision_frequency > 0, [&](auto collisional) {
+      choose(!tube.fixed_mu, [&](auto fixed_u) {
+        choose(tube.upwind, [&](auto upwind) {
+          body(Physics<electromagnetic, collisional, fixed_u, upwind>{});
+        });
+      });
+    });
+  });
+}
+
+template <class P>
+struct Neighbourhood {
+  const Tube& tube;
+  const PlaneFactors& c;
+  Plane plane;
+  Index mode;
+  double kx, ky;
+  Around<Row, P::z_reach> z;
+  Around<RowInMu, P::mu_reach> mu;
+  const ComplexPack* padded;  // the row itself with its ghosts in v, or null if it has none
+  double response;            // E / F(v)
+  Complex phi, v_a;           // phi and v_s A
+  Complex p;                  // E psi / F(v), so that g = f + F p
+};
+
+template <class P, class Body>
+ALFVEN_INLINE void for_each_row(const State& state, Plane plane, int first_ky, int end_ky,
+                                const Body& body) {
+  const Tube& tube = state.tube;
+  const Stencil stencil(state, plane, tube.line_end);
+  const PlaneFactors& factors = state.coefficients.of(tube.stored(plane));
+  const double response = state.coefficients.response(tube.stored(plane));
+  const double thermal_speed = tube.species[plane.species].thermal_speed;
+  const Potentials* fields = state.fields + tube.stored_z(plane.z) * tube.modes();
+  for (int j = first_ky; j < end_ky; ++j) {
+    for (int i = 0; i < tube.nkx; ++i) {
+      const Index mode = Index{j} * tube.nkx + i;
+      const auto z = around<P::z_reach>([&](int n) { return stencil.along_z(n, j, i); });
+      body(Neighbourhood<P>{
+          .tube = tube,
+          .c = factors,
+          .plane = plane,
+          .mode = mode,
+          .kx = tube.kx_values[i],
+          .ky = tube.ky_values[j],
+          .z = z,
+          .mu = around<P::mu_reach>([&](int n) { return stencil.along_mu(n, mode); }),
+          .padded = tube.v.is_split() ? stencil.with_v_ghosts(mode) : nullptr,
+          .response = response,
+          .phi = fields[mode].phi,
+          .v_a = thermal_speed * fields[mode].a,
+          .p = response * z(0).psi});
+    }
+  }
+}
+
+}  // namespace alfven::gyrokinetic
