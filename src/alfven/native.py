@@ -1,5 +1,6 @@
 """The compiled core, loaded safely. Importing this module starts MPI."""
 
+import os
 from importlib import import_module
 from typing import Any
 
@@ -33,6 +34,19 @@ def _start_mpi() -> None:
         )
 
 
+def _load_core() -> Any:
+    # GNU OpenMP spins for milliseconds at a barrier. If anything else wants the cores, each barrier
+    # then costs a whole time slice, and a small run takes a hundred times as long.
+    chosen = {"GOMP_SPINCOUNT", "OMP_WAIT_POLICY"} & os.environ.keys()
+    if not chosen:
+        os.environ["GOMP_SPINCOUNT"] = "2000"
+    try:
+        return import_module("alfven._core")
+    finally:
+        if not chosen:
+            del os.environ["GOMP_SPINCOUNT"]
+
+
 _check_cpu()
 _start_mpi()
-core: Any = import_module("alfven._core")
+core: Any = _load_core()
