@@ -17,14 +17,14 @@ from alfven.output import writer
 
 writer.CHUNK_BYTES = 1 << 16
 world = MPI.COMM_WORLD
-whole = np.arange(7 * 50 * 90).reshape(7, 50, 90) * (1 + 2j)
+whole = np.arange(7 * 60 * 90).reshape(7, 60, 90) * (1 + 2j)
 first, last = [0, 0, 20, 90][world.rank : world.rank + 2]
 block = checkpoint.Block(whole[..., first:last], (0, 0, first), whole.shape)
 arrays = {"f": block, "x": np.ones(3)}
 checkpoint.save("saved", 4, arrays, format=sys.argv[1], aggregators=int(sys.argv[2]) or None)
 group = world.Split(world.rank // 2)
 with checkpoint.load("saved", comm=group) as stored:
-    part = stored.read("f", (group.rank, 0, 0), (5, 50, 90))
+    part = stored.read("f", (group.rank, 0, 0), (5, 60, 90))
     assert np.array_equal(part, whole[group.rank :][:5])
     assert list(stored.read("x")) == [1, 1, 1]
 """

@@ -1,6 +1,7 @@
 import shutil
 from types import SimpleNamespace
 
+import h5py
 import numpy as np
 import pytest
 
@@ -43,6 +44,18 @@ def test_long_uneven_and_single_point_axes_read_back_exactly(tmp_path, kind):
         read = stored.labelled()["a"]
     for found, given in ((read, values), (read["z"], axes["z"]), (read["ky"], axes["ky"])):
         np.testing.assert_array_equal(found, given)
+
+
+@pytest.mark.parametrize(("split", "tile"), [(2, (6, 200, 13)), (0, None)])
+def test_only_a_split_along_a_fast_axis_is_stored_in_tiles(tmp_path, split, tile):
+    values = np.arange(6 * 200 * 25.0).reshape(6, 200, 25)
+    low, high = np.array_split(values, 2, axis=split)
+    offset = tuple(low.shape[axis] * (axis == split) for axis in range(3))
+    chunks = [Chunk("a", (0, 0, 0), low), Chunk("a", offset, high)]
+    dataset = Dataset([Array("a", dict(zip("zyx", values.shape, strict=True)))], chunks)
+    with h5py.File(write(tmp_path / "s", 0, 0.0, dataset, Format(), world())) as file:
+        assert file["data/0/meshes/a"].chunks == tile
+        np.testing.assert_array_equal(file["data/0/meshes/a"], values)
 
 
 def test_a_full_disk_is_noticed_before_the_write(run_example, monkeypatch):

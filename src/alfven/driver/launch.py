@@ -64,7 +64,8 @@ def run(
         problem = 'openPMD reads "%" in a path as a pattern. Choose another directory with -o'
         raise InputError(problem, file=str(directory))
     if ranks is not None and ranks != comm.size:
-        values = {"threads": threads, "walltime": walltime}
+        seconds = None if walltime is None else f"{parse_walltime(walltime):.9f}"
+        values = {"threads": threads, "walltime": seconds}
         options = [f"--{name}={value}" for name, value in values.items() if value is not None]
         flags = {"restart": restart, "force": force, "quiet": quiet}
         options += [f"--{name}" for name, wanted in flags.items() if wanted]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -18,11 +19,12 @@ if TYPE_CHECKING:
     import xarray as xr
 
 ATTRIBUTES = "alfvenAttributes"
+_LONG_WRITE_BYTES = 16 << 10
 _PER_ATTRIBUTE = 4096
 """HDF5 holds at most 64 kB in an attribute, so longer values take several."""
 
 
-def declare(iteration: Any, array: Array) -> None:
+def declare(iteration: Any, array: Array, tile: Sequence[int] | None) -> None:
     """openPMD knows only even spacing, so the exact coordinates go into attributes too."""
     mesh = iteration.meshes[array.name]
     axes = [np.arange(2.0) if isinstance(axis, int) else axis for axis in array.axes.values()]
@@ -35,7 +37,23 @@ def declare(iteration: Any, array: Array) -> None:
     for name, axis in array.axes.items():
         if not isinstance(axis, int):
             set_long_attribute(mesh, f"coordinates_{name}", [float(x) for x in axis])
-    mesh.reset_dataset(pmd.Dataset(np.dtype(array.dtype), list(array.shape)))
+    options = json.dumps({"hdf5": {"dataset": {"chunks": tile or "none"}}})
+    mesh.reset_dataset(pmd.Dataset(np.dtype(array.dtype), list(array.shape), options))
+
+
+def tile_for(array: Array, block: Sequence[int]) -> list[int] | None:
+    """The HDF5 chunk shape for an array that comes in blocks like this one; None for no chunks.
+
+    A split along a fast axis would scatter each block over the file in short runs. Tiles that end
+    where the blocks end keep the writes long.
+    """
+    split = [axis for axis, size in enumerate(block) if size < array.shape[axis]]
+    if not split:
+        return None
+    last = split[-1]
+    tile = [*map(math.gcd, block[:last], array.shape), *block[last:]]
+    long_write = _LONG_WRITE_BYTES // np.dtype(array.dtype).itemsize
+    return tile if math.prod(block[last:]) < long_write <= math.prod(tile) else None
 
 
 def set_long_attribute(owner: Any, name: str, value: str | list[float]) -> None:

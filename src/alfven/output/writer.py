@@ -8,7 +8,7 @@ import math
 import os
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,7 +21,7 @@ import alfven
 from alfven.errors import InputError, WriteError
 from alfven.output.arrays import CHUNK_BYTES, Chunk, Dataset
 from alfven.output.files import cannot_write, make_room
-from alfven.output.meshes import ATTRIBUTES, declare, fits, set_long_attribute
+from alfven.output.meshes import ATTRIBUTES, declare, fits, set_long_attribute, tile_for
 from alfven.parallel.collective import on_each, on_root
 
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ class Format:
 
     def options(self) -> str:
         if self.name == "hdf5":
-            return json.dumps({"hdf5": {"dataset": {"chunks": "none"}}})
+            return "{}"
         parameters = {
             "BufferChunkSize": CHUNK_BYTES,
             "StatsLevel": 0,
@@ -81,8 +81,13 @@ def write(
         with _File(path) as file:
             file.create(f"{stem}_%T.{suffix}", form, private if parallel else None)
             file.describe(step, time, dataset)
-            for chunk in (_in_rounds if parallel else _from_all_ranks)(blocks, private):
-                file.store(chunk)
+            if parallel:
+                _in_rounds(file, blocks, private)
+            else:
+                for chunk in _from_all_ranks(blocks, private):
+                    file.declare({chunk.name: chunk.block.shape})
+                    file.store(chunk)
+            file.declare({array.name: array.shape for array in dataset.arrays})
             if parallel and form.name == "hdf5" and comm.rank == 0:
                 file.try_room_to_close()
     else:
@@ -126,13 +131,19 @@ def _split(chunk: Chunk) -> Iterator[Chunk]:
         yield from _split(Chunk(name, moved, part))
 
 
-def _in_rounds(blocks: Iterator[Chunk], comm: MPI.Intracomm) -> Iterator[Chunk | None]:
-    """Flushes are collective, so a rank that has run out of blocks goes on with None."""
-    while comm.allreduce((chunk := next(blocks, None)) is not None):
-        yield chunk
+def _in_rounds(file: _File, blocks: Iterator[Chunk], comm: MPI.Intracomm) -> None:
+    """Declarations and flushes are collective, so a rank that has run out goes on with None."""
+    while True:
+        chunk = next(blocks, None)
+        own = {chunk.name: chunk.block.shape} if chunk else {}
+        shapes = comm.bcast(comm.reduce(own, lambda lower, higher: higher | lower))
+        if not shapes:
+            return
+        file.declare(shapes)
+        file.store(chunk)
 
 
-def _from_all_ranks(own: Iterable[Chunk], comm: MPI.Intracomm) -> Iterator[Chunk | None]:
+def _from_all_ranks(own: Iterable[Chunk], comm: MPI.Intracomm) -> Iterator[Chunk]:
     yield from own
     for rank in range(1, comm.size):
         while header := comm.recv(source=rank):
@@ -168,9 +179,15 @@ class _File:
             self._iteration = self._series.iterations[step]
             self._iteration.time = float(time)
             set_long_attribute(self._iteration, ATTRIBUTES, attributes)
-            for array in dataset.arrays:
-                declare(self._iteration, array)
-            self._series.flush()
+        self._undeclared = {array.name: array for array in dataset.arrays}
+
+    def declare(self, shapes: Mapping[str, Sequence[int]]) -> None:
+        """Lay out the arrays that are new, each to suit the shape of its first block."""
+        for name in sorted(shapes.keys() & self._undeclared.keys()):
+            array = self._undeclared.pop(name)
+            with self._library():
+                declare(self._iteration, array, tile_for(array, shapes[name]))
+                self._series.flush()
 
     def store(self, chunk: Chunk | None) -> None:
         with self._library():
