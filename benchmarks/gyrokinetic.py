@@ -34,11 +34,13 @@ def load(kind: str) -> tuple[Path, GyrokineticCase]:
     return path, GyrokineticCase.model_validate(tomllib.loads(path.read_text()))
 
 
-def run_alfven(path: Path, *options: str) -> Any:
+def run_alfven(path: Path, *options: str, env: dict[str, str] | None = None) -> Any:
     """The summary of a run."""
     with tempfile.TemporaryDirectory() as scratch:
         command = [sys.executable, "-m", "alfven", "run", str(path), "-o", scratch]
-        done = subprocess.run([*command, *options], capture_output=True, text=True, check=False)
+        done = subprocess.run(
+            [*command, *options], capture_output=True, text=True, check=False, env=env
+        )
         if done.returncode:
             sys.exit(done.stderr)
         return json.loads(Path(scratch, "summary.json").read_text())

@@ -28,6 +28,7 @@ void exchange_ring(MPI_Fint handle, const std::vector<Line>& lines, int ghosts, 
   // An offset below zero counts from the end.
   const auto strips = [&](Index offset) {
     std::vector<Strip> all;
+    all.reserve(lines.size());
     for (int field = 0; field < std::ssize(lines); ++field) {
       all.push_back(
           {field, offset < 0 ? offset + static_cast<Index>(lines[field].size()) : offset, ghosts});

@@ -22,7 +22,8 @@ template <class P>
   LinearTerms<P, collisions> collisional(here);
   LinearTerms<P, z_damping> numerical(here);
   const Row& row = here.z(0);
-  Pack entropy{}, rate{}, collided{}, damped{}, particles_es{}, particles_em{}, heat_es{}, heat_em{};
+  Pack entropy{}, rate{}, collided{}, damped{}, particles_es{}, particles_em{}, heat_es{},
+      heat_em{};
   for (int k = 0; k < state.tube.packs(); ++k) {
     const Velocities& at = state.coefficients.velocities()[k];
     const ComplexPack f = at.owned * (row.h[k] - at.v_f * row.a);

@@ -59,7 +59,8 @@ PlaneFactors factors_of(const Tube& tube, Plane plane) {
   for (int n = 0; n < 5 && global_mu + n - 2 < tube.mu.total; ++n) {
     const double first = first_derivative_weights[n] / du;
     const double second = second_derivative_weights[n] / (du * du);
-    factors.u_collisions[n] = s.collision_frequency * (global_mu == 0 ? 2 * second : second + (u + 1 / u) * first);
+    factors.u_collisions[n] =
+        s.collision_frequency * (global_mu == 0 ? 2 * second : second + (u + 1 / u) * first);
     factors.u_advection[n] = parallel * u * log_slope / 2 * first;
   }
   return factors;
@@ -68,8 +69,7 @@ PlaneFactors factors_of(const Tube& tube, Plane plane) {
 }  // namespace
 
 Coefficients::Coefficients(const Tube& tube) : planes_(tube.stored_planes()) {
-  for (int pack = 0; pack < tube.packs(); ++pack)
-    velocities_.push_back(velocities_of(tube, pack));
+  for (int pack = 0; pack < tube.packs(); ++pack) velocities_.push_back(velocities_of(tube, pack));
 
   const double norm = std::pow(2 * std::numbers::pi, -1.5);
   for (int s = 0; s < tube.species_count(); ++s) {

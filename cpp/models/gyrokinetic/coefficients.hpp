@@ -15,18 +15,18 @@ struct Velocities {
   Pack f, v_f;  // F and v F; zero beyond v_max
   // The grid's differences of these: d/dv, and the collisions' d2/dv2 + v d/dv.
   Pack dv_v_f, v_collisions_of_v_f, v_collisions_of_f;
-  Pack owned;   // 1, or 0 on the lanes that only fill up the last vector
+  Pack owned;  // 1, or 0 on the lanes that only fill up the last vector
 };
 
 struct PlaneFactors {
   double t_over_e;
   double mu_b;
   double drift_x, drift_y, curvature_y;  // the geometry's, times T / e
-  double drive, drive_v_squared;  // omega_* / ky = drive + drive_v_squared v^2
-  double streaming;               // v_s / (B J dz)
-  double mirror;                  // v_s mu B' / (B J)
-  double gyro_diffusion;          // b / k_perp^2, or 0 if collisions leave it out
-  double volume;                  // n_s times the weight in velocity integrals
+  double drive, drive_v_squared;         // omega_* / ky = drive + drive_v_squared v^2
+  double streaming;                      // v_s / (B J dz)
+  double mirror;                         // v_s mu B' / (B J)
+  double gyro_diffusion;                 // b / k_perp^2, or 0 if collisions leave it out
+  double volume;                         // n_s times the weight in velocity integrals
   // Weights of the planes mu - 2 to mu + 2; zero beyond the grid.
   std::array<double, 5> u_collisions;  // nu (d2/du2 + (u + 1/u) d/du)
   std::array<double, 5> u_advection;   // v_s u B' / (2 B^2 J) d/du

@@ -53,7 +53,8 @@ ALFVEN_INLINE auto second_derivative(const At& at) {
 
 // Adds a symmetric stencil, but for its centre.
 template <class T, class At>
-ALFVEN_INLINE T plus_even_pairs(const T& total, const std::array<double, 2>& weights, const At& at) {
+ALFVEN_INLINE T plus_even_pairs(const T& total, const std::array<double, 2>& weights,
+                                const At& at) {
   return total + weights[0] * (at(1) + at(-1)) + weights[1] * (at(2) + at(-2));
 }
 

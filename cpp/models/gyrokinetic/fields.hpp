@@ -37,13 +37,12 @@ class Fields {
  public:
   Fields(const Tube& tube, const Coefficients& coefficients, const Ranks& ranks);
 
-ALFVEN_INLINE Moments moments(Plane plane) {
-  const Index stored = tube_.stored(plane);
-  const Species& species = tube_.species[plane.species];
-  return {&shares_[stored * tube_.modes()], &tube_.j0[stored * tube_.modes()],
-          species.charge * coefficients_.of(stored).volume, species.thermal_speed};
-}
-
+  ALFVEN_INLINE Moments moments(Plane plane) {
+    const Index stored = tube_.stored(plane);
+    const Species& species = tube_.species[plane.species];
+    return {&shares_[stored * tube_.modes()], &tube_.j0[stored * tube_.modes()],
+            species.charge * coefficients_.of(stored).volume, species.thermal_speed};
+  }
 
   // From the moments of every plane, added in a fixed order.
   void solve();

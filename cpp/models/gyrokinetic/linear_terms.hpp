@@ -23,6 +23,8 @@ template <class P, unsigned Which>
 class LinearTerms {
   static constexpr bool moves = (Which & hamiltonian) != 0, damps = (Which & z_damping) != 0;
   static constexpr bool collides = (Which & collisions) != 0 && P::collisional;
+  // Negative zero, since adding it changes nothing and so compiles to nothing.
+  static constexpr ComplexPack nothing{-Pack{}, -Pack{}};
 
  public:
   ALFVEN_INLINE explicit LinearTerms(const Neighbourhood<P>& here)
@@ -43,51 +45,70 @@ class LinearTerms {
 
   // dh/dt on vector k of the row. Call it for k = 0, 1, 2, ...
   ALFVEN_INLINE ComplexPack next(int k, const Velocities& at) {
-    const ComplexPack h = centre_;
-    const ComplexPack above = k + 1 < packs_ || here_.padded != nullptr ? row_[k + 1] : ComplexPack{};
-    const Around<ComplexPack, 2> along_v{{window<lanes - 2>(below_, h), window<lanes - 1>(below_, h),
-                                          h, window<1>(h, above), window<2>(h, above)}};
-    const auto along_z = around<P::z_reach>([&](int n) { return n == 0 ? h : here_.z(n).h[k]; });
-    const auto along_mu = around<P::mu_reach>([&](int n) { return n == 0 ? h : here_.mu(n).h[k]; });
-    below_ = h;
-    centre_ = above;
-
-    ComplexPack rate = from_fields(at);
-    if constexpr (damps || collides) rate += diagonal_ * h;
-    if constexpr (moves) rate -= (grad_b_drift_ + curvature_drift_ * at.v_squared) * times_i(h);
-
-    // Along z.
-    if constexpr (P::upwind) {
-      const Pack speed = here_.c.streaming * at.v;
-      if constexpr (moves) rate -= speed * sixth_order_derivative(along_z);
-      if constexpr (damps) {
-        rate += (abs(speed) * (1 / 60.)) * (sixth_difference(along_z) - at.v_f * sixth_of_a_);
-      }
-    } else {
-      if constexpr (moves) rate -= (streaming_ * at.v) * twelve_derivatives(along_z);
-      if constexpr (damps) rate = plus_even_pairs(rate, z_pairs_, along_z);
-    }
-
-    // Along v: the mirror force and the collisions' friction, then their diffusion.
-    if constexpr (collides) {
-      rate += (mirror_ + friction_ * at.v) * twelve_derivatives(along_v);
-      rate = plus_even_pairs(rate, v_pairs_, along_v);
-    } else if constexpr (moves) {
-      rate += mirror_ * twelve_derivatives(along_v);
-    }
-
-    // Along mu.
-    if constexpr (collides) {
-      for (const int n : {-2, -1, 1, 2}) rate += here_.c.u_collisions[n + 2] * along_mu(n);
-    }
-    if constexpr (moves && P::fixed_u) rate -= at.v * weighted_sum(here_.c.u_advection, along_mu);
-    return rate;
+    const ComplexPack below = below_, h = centre_;
+    const ComplexPack above =
+        k + 1 < packs_ || here_.padded != nullptr ? row_[k + 1] : ComplexPack{};
+    store(below_, h);
+    store(centre_, above);
+    const auto in_z = [&](int n) { return n == 0 ? h : here_.z(n).h[k]; };
+    const auto in_mu = [&](int n) { return n == 0 ? h : here_.mu(n).h[k]; };
+    const auto in_v = [&](int n) {
+      if (n < 0) return n == -1 ? window<lanes - 1>(below, h) : window<lanes - 2>(below, h);
+      return n == 1 ? window<1>(h, above) : window<2>(h, above);
+    };
+    // Separate sums, so that the processor has several chains of additions to work on.
+    return (from_fields(at) + along_mu(at, in_mu)) + (along_z(at, in_z) + along_v(at, h, in_v));
   }
 
  private:
+  // Streaming, and the damping that goes with its differences.
+  template <class At>
+  ALFVEN_INLINE ComplexPack along_z(const Velocities& at, const At& h) const {
+    ComplexPack rate = nothing;
+    if constexpr (P::upwind) {
+      const Pack speed = here_.c.streaming * at.v;
+      if constexpr (moves) rate -= speed * sixth_order_derivative(h);
+      if constexpr (damps) {
+        rate += (abs(speed) * (1 / 60.)) * (sixth_difference(h) - at.v_f * sixth_of_a_);
+      }
+    } else {
+      if constexpr (damps) rate = plus_even_pairs(rate, z_pairs_, h);
+      if constexpr (moves) rate -= (streaming_ * at.v) * twelve_derivatives(h);
+    }
+    return rate;
+  }
+
+  // The drift; the mirror force; friction and diffusion by collisions.
+  template <class At>
+  ALFVEN_INLINE ComplexPack along_v(const Velocities& at, const ComplexPack& centre,
+                                    const At& h) const {
+    ComplexPack rate = diagonal_ * centre;
+    if constexpr (moves)
+      rate -= (grad_b_drift_ + curvature_drift_ * at.v_squared) * times_i(centre);
+    if constexpr (collides) {
+      rate = plus_even_pairs(rate, v_pairs_, h);
+      rate += (mirror_ + friction_ * at.v) * twelve_derivatives(h);
+    } else if constexpr (moves) {
+      rate += mirror_ * twelve_derivatives(h);
+    }
+    return rate;
+  }
+
+  template <class At>
+  ALFVEN_INLINE ComplexPack along_mu(const Velocities& at, const At& h) const {
+    ComplexPack rate = nothing;
+    if constexpr (collides) {
+      const auto& weights = here_.c.u_collisions;
+      rate = weights[0] * h(-2) + weights[1] * h(-1) + weights[3] * h(1) + weights[4] * h(2);
+    }
+    if constexpr (moves && P::fixed_u) rate -= at.v * weighted_sum(here_.c.u_advection, h);
+    return rate;
+  }
+
   ALFVEN_INLINE ComplexPack from_fields(const Velocities& at) const {
     const auto cubic = [&](auto top) { return powers_[0] + at.v * (powers_[1] + at.v * top); };
-    ComplexPack rate = at.f * (P::electromagnetic ? cubic(powers_[2] + at.v * powers_[3]) : cubic(powers_[2]));
+    ComplexPack rate =
+        at.f * (P::electromagnetic ? cubic(powers_[2] + at.v * powers_[3]) : cubic(powers_[2]));
     if constexpr (collides) rate += at.v_collisions_of_f * nu_p_;
     if constexpr (P::electromagnetic) {
       if constexpr (moves) rate -= at.dv_v_f * mirror_a_;
@@ -96,9 +117,7 @@ class LinearTerms {
     return rate;
   }
 
-  ALFVEN_INLINE Complex a(int n = 0) const {
-    return P::electromagnetic ? here_.z(n).a : Complex{};
-  }
+  ALFVEN_INLINE Complex a(int n = 0) const { return P::electromagnetic ? here_.z(n).a : Complex{}; }
 
   // Adds v^power F (of_p - v of_a) to dh/dt.
   ALFVEN_INLINE void add(int power, Complex of_p, Complex of_a) {
@@ -163,7 +182,8 @@ class LinearTerms {
     friction_ = nu * tube.inverse_dv * (1 / 12.);
 
     const double on_g = tube.gyro_collisions ? 1 : 0;
-    const double in_u = of_gyro_response(here_.c.u_collisions) + local * here_.response * here_.mu(0).j0;
+    const double in_u =
+        of_gyro_response(here_.c.u_collisions) + local * here_.response * here_.mu(0).j0;
     add(0, (on_g * in_u) * here_.phi, in_u * here_.v_a);
     nu_p_ = (on_g * nu) * here_.p;
     nu_a_ = nu * a();

@@ -59,7 +59,6 @@ ALFVEN_INLINE void for_each_row(const State& state, Plane plane, int first_ky, i
   for (int j = first_ky; j < end_ky; ++j) {
     for (int i = 0; i < tube.nkx; ++i) {
       const Index mode = Index{j} * tube.nkx + i;
-      const auto z = around<P::z_reach>([&](int n) { return stencil.along_z(n, j, i); });
       body(Neighbourhood<P>{
           .tube = tube,
           .c = factors,
@@ -67,13 +66,13 @@ ALFVEN_INLINE void for_each_row(const State& state, Plane plane, int first_ky, i
           .mode = mode,
           .kx = tube.kx_values[i],
           .ky = tube.ky_values[j],
-          .z = z,
+          .z = around<P::z_reach>([&](int n) { return stencil.along_z(n, j, i); }),
           .mu = around<P::mu_reach>([&](int n) { return stencil.along_mu(n, mode); }),
           .padded = tube.v.is_split() ? stencil.with_v_ghosts(mode) : nullptr,
           .response = response,
           .phi = fields[mode].phi,
           .v_a = thermal_speed * fields[mode].a,
-          .p = response * z(0).psi});
+          .p = response * stencil.along_z(0, j, i).psi});
     }
   }
 }

@@ -44,7 +44,7 @@ class Stencil {
         thermal_speed_(state.tube.species[plane.species].thermal_speed) {}
 
   ALFVEN_INLINE Row along_z(int n, int ky, int kx) const {
-    if (side(n) != 0) return beyond_the_tube(n, ky, kx);
+    if (n != 0 && side(n) != 0) return beyond_the_tube(n, ky, kx);
     return row(n, Index{ky} * state_.tube.nkx + kx);
   }
 

@@ -1,11 +1,12 @@
 """The mean of a turbulent signal, with an error that allows for its memory."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+Floats = NDArray[np.floating[Any]]
 
 LEAST_SAMPLES = 16
 LEAST_INDEPENDENT_SAMPLES = 5

@@ -16,7 +16,7 @@ class Array:
     """One global array. Every rank declares the same ones, in the same order."""
 
     name: str
-    axes: Mapping[str, NDArray[np.float64] | int]
+    axes: Mapping[str, NDArray[np.floating[Any]] | int]
     """Slowest axis first: its name, and its coordinates or just its length."""
     dtype: type[np.generic] = np.float64
     description: str = ""

@@ -113,8 +113,9 @@ def possible_layouts(
 
 
 def blocks(shape: Sequence[int], most: int) -> Iterator[tuple[tuple[int, ...], tuple[int, ...]]]:
-    """Cover an array by (offset, shape) blocks of at most `most` elements, contiguous in C order."""
-    sizes, room = [], max(most, 1)
+    """Cover an array, in C order, by (offset, shape) blocks of at most `most` elements."""
+    sizes: list[int] = []
+    room = max(most, 1)
     for length in reversed(shape):
         sizes.insert(0, max(1, min(length, room)))
         room //= max(length, 1)

@@ -52,11 +52,11 @@ def machine_shape(ranks: int, torus: Sequence[int]) -> Shape:
 
 def hops(machine: Shape, first: Indices, second: Indices) -> Indices:
     """Links on the shortest way between pairs of places."""
-    ends = (np.unravel_index(place, machine, order="F")[1:] for place in (first, second))
-    distances = (abs(a - b) for a, b in zip(*ends, strict=True))
-    return np.asarray(
-        sum(np.minimum(d, n - d) for d, n in zip(distances, machine[1:], strict=True))
-    )
+    total, stride = np.zeros((), np.int_), machine[0]
+    for size in machine[1:]:
+        apart = (first // stride - second // stride) % size
+        total, stride = total + np.minimum(apart, size - apart), stride * size
+    return total
 
 
 def segmented_mapping(layout: Sequence[int], torus: Sequence[int]) -> Indices:
@@ -64,23 +64,21 @@ def segmented_mapping(layout: Sequence[int], torus: Sequence[int]) -> Indices:
     machine = machine_shape(math.prod(layout), torus)
 
     @cache
-    def best(axis: int, filled: Shape) -> tuple[tuple[float, float], tuple[Indices, ...]]:
-        """Hops of the transposes and of the rest, and the offsets, for the axes from this one."""
+    def best(axis: int, filled: Shape) -> tuple[tuple[float, ...], tuple[Indices, ...]]:
+        """Mean hops and offsets of the axes from this one on. Earlier axes have their way first."""
         if axis == len(layout):
-            return (0.0, 0.0), ()
+            return (), ()
         room = tuple(size // used for size, used in zip(machine, filled, strict=True))
         options = []
         for box in factorisations(layout[axis], room):
             if any(free % side for free, side in zip(room, box, strict=True)):
                 continue
             offsets = _snake(box, filled, machine)
-            (_, later), paths = best(axis + 1, tuple(np.multiply(filled, box).tolist()))
-            if axis == 0:
-                cost = (_mean_distance(box, machine), later)
-            else:
-                cost = (0.0, later + float(hops(machine, offsets, np.roll(offsets, 1)).mean()))
-            options.append((cost, (offsets, *paths)))
-        return min(options, key=lambda option: np.round(option[0], 9).tolist())
+            to_next = float(hops(machine, offsets, np.roll(offsets, 1)).mean())
+            cost = round(to_next if axis else _mean_distance(box, machine), 9)
+            costs, paths = best(axis + 1, tuple(np.multiply(filled, box).tolist()))
+            options.append(((cost, *costs), (offsets, *paths)))
+        return min(options, key=lambda option: option[0])
 
     places = np.zeros(1, dtype=np.int_)
     for offsets in best(0, (1,) * len(machine))[1]:

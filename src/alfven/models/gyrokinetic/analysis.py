@@ -12,14 +12,13 @@ from alfven.models import timeseries
 from alfven.models.gyrokinetic.case import GyrokineticCase
 from alfven.models.gyrokinetic.field_line import Floats
 from alfven.models.gyrokinetic.grids import Grids
-from alfven.models.gyrokinetic.step import stepping
 from alfven.models.protocol import Results
 
 if TYPE_CHECKING:
     import xarray as xr
 
-MOST_AT_ENDS = 0.35
-"""Of |phi|^2 in the outer fifth of a field line. A flat eigenfunction would have 0.2."""
+LEAST_DRIVEN_SHARE = 0.5
+"""A real mode takes all its growth from the gradients, but for truncation error."""
 MOST_FLUX_AT_LAST_KY = 0.1
 MOST_PHI2_AT_LAST_KX = 0.01
 MOST_RESIDUAL = 0.25
@@ -35,15 +34,14 @@ def _spectrum(case: GyrokineticCase, history: xr.Dataset) -> Results:
     last, grids = history.isel(time=-1), Grids(case)
     growth, frequency = last["growth_rate"].values, last["frequency"].values
     settled = last["converged"].values > 0
-    at_ends = settled & (last["share_at_ends"].values > MOST_AT_ENDS)
-    too_fast = np.hypot(growth, frequency) * float(last["dt"]) / stepping(grids).substeps > 1
-    converged = settled & ~at_ends & ~too_fast
+    spurious = settled & (last["driven_growth_rate"].values < LEAST_DRIVEN_SHARE * growth)
+    converged = settled & ~spurious
 
     problems = {
         "has not converged: it is stable or marginal, or needs a later time.end": ~settled,
-        "peaks at the ends of the field line, so the mode is cut off or spurious. Raise "
-        'grid.turns or grid.nkx, and use grid.perpendicular = "mu"': at_ends,
-        "changes too much in one step, and is most likely numerical. Shorten the step": too_fast,
+        "grows faster than the gradients can drive it, so the mode is numerical. Try more "
+        'grid.turns, grid.perpendicular = "mu", numerics.z_boundary = "mixed" or a shorter '
+        "step": spurious,
     }
     warnings = [
         f"ky = {', '.join(f'{ky:g}' for ky in grids.ky[which])} {problem}"

@@ -33,28 +33,37 @@ def by_axis(name: str, axis: str, labels: Floats, values: Iterable[float]) -> di
     return {f"{name}[{axis}={k:.10g}]": float(v) for k, v in zip(labels, values, strict=True)}
 
 
-def local_sums(piece: Piece, with_fields: bool) -> Spectra:
-    """This piece's share of each sum, in arrays that the ranks add up."""
-    tube, case = piece.tube, piece.tube.grids.case
-    nky, rows, weight = tube.ky.total, tube.ky.owned, multiplicity(tube.ky_values)[:, None]
-    budgets = np.zeros((len(BUDGET), len(case.species), nky))
-    local = np.moveaxis(piece.budgets(), -1, 0) * weight
-    budgets[:, tube.share.species.owned, rows] = local.sum(axis=-1)
-    sums = dict(zip(BUDGET, budgets, strict=True))
-
-    def averaged(values: Floats) -> Floats:
-        return np.asarray(np.einsum("z,zyx->yx", tube.line_weight, values) * weight * with_fields)
-
+def local_spectra(piece: Piece, with_fields: bool) -> Spectra:
+    """This piece's share of each quantity, as [ky][kx] or [local species][ky][kx]."""
+    tube, weight = piece.tube, multiplicity(piece.tube.ky_values)[:, None]
+    spectra = dict(zip(BUDGET, np.moveaxis(piece.budgets(), -1, 0) * weight, strict=True))
     phi2, apar2 = (abs(piece.fields[..., field]) ** 2 for field in range(2))
     for name, values in {
         "phi2": phi2,
         "apar2": apar2,
         "electric_energy": tube.permittivity * phi2 / 2,
-        "magnetic_energy": tube.k_perp_squared * apar2 / (2 * case.plasma.beta or 1),
+        "magnetic_energy": tube.k_perp_squared * apar2 / (2 * tube.grids.case.plasma.beta or 1),
     }.items():
-        sums[name] = np.zeros(nky)
-        sums[name][rows] = averaged(values).sum(axis=1)
-    sums["phi2_kx"] = averaged(phi2).sum(axis=0)
+        spectra[name] = np.einsum("z,zyx->yx", tube.line_weight, values) * weight * with_fields
+
+    spectra["drive"] = np.zeros_like(spectra["phi2"])
+    for i, s in enumerate(tube.species):
+        heat = spectra["heat_flux_es"][i] + spectra["heat_flux_em"][i]
+        convected = s.temperature * (spectra["particle_flux_es"] + spectra["particle_flux_em"])[i]
+        spectra["drive"] += s.density_gradient * convected
+        spectra["drive"] += s.temperature_gradient * (heat - 1.5 * convected)
+    return spectra
+
+
+def local_sums(piece: Piece, spectra: Spectra, with_fields: bool) -> Spectra:
+    """Summed over kx, in arrays over all ky and species, which the ranks can add up."""
+    tube = piece.tube
+    sums: Spectra = {}
+    for name, values in spectra.items():
+        extents = (tube.share.species, tube.ky) if name in BUDGET else (tube.ky,)
+        sums[name] = np.zeros([extent.total for extent in extents])
+        sums[name][tuple(extent.owned for extent in extents)] = values.sum(axis=-1)
+    sums["phi2_kx"] = spectra["phi2"].sum(axis=0)
     zonal = tube.line_weight @ piece.fields[:, 0, :, 0] * (with_fields and tube.ky_values[0] == 0)
     sums["zonal_phi"] = np.array([zonal.real, zonal.imag])
     return sums
@@ -70,19 +79,15 @@ def columns(grids: Grids, sums: Mapping[str, Floats]) -> dict[str, float]:
     row["electric_energy"] = float(electric)
     row["magnetic_energy"] = float(sums["magnetic_energy"].sum())
 
-    drive, spectra = 0.0, by_axis("phi2_ky", "ky", grids.ky, sums["phi2"])
+    drive, spectra = float(sums["drive"].sum()), by_axis("phi2_ky", "ky", grids.ky, sums["phi2"])
     for index, s in enumerate(case.species):
-        total = {}
         for flux in ("particle_flux", "heat_flux"):
             by_ky = sums[f"{flux}_es"][index] + sums[f"{flux}_em"][index]
-            total[flux] = row[f"{flux}_{s.name}"] = float(by_ky.sum())
+            row[f"{flux}_{s.name}"] = float(by_ky.sum())
             spectra |= by_axis(f"{flux}_ky_{s.name}", "ky", grids.ky, by_ky)
         for name in BUDGET:
             if name not in ("free_energy_rate", "numerical_dissipation"):
                 row[f"{name}_{s.name}"] = float(sums[name][index].sum())
-        convected = s.temperature * total["particle_flux"]
-        drive += s.density_gradient * convected
-        drive += s.temperature_gradient * (total["heat_flux"] - 1.5 * convected)
 
     rate, collisions, numerical = (float(sums[name].sum()) for name in BUDGET[1:4])
     row["free_energy"] = (

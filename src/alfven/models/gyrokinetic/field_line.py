@@ -1,12 +1,12 @@
 """What a geometry is: the field strength, metric and drifts along one field line."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+Floats = NDArray[np.floating[Any]]
 
 
 @dataclass(frozen=True)
@@ -53,4 +53,4 @@ class FieldLine:
     def k_perp_squared(self, kx: Floats, ky: Floats, z: slice | NDArray[np.int_]) -> Floats:
         """As [z][ky][kx]."""
         gxx, gxy, gyy = (table[z, None, None] for table in (self.gxx, self.gxy, self.gyy))
-        return gxx * kx**2 + 2 * gxy * kx * ky[:, None] + gyy * ky[:, None] ** 2
+        return np.asarray(gxx * kx**2 + 2 * gxy * kx * ky[:, None] + gyy * ky[:, None] ** 2)

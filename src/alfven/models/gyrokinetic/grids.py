@@ -63,7 +63,8 @@ class Grids:
     @property
     def twist_phases(self) -> NDArray[np.complex128]:
         harmonics = self.ky / self.ky_min if self.case.grid.ky else self.harmonics
-        return np.exp(2j * np.pi * self.case.grid.twist_phase * self.case.grid.turns * harmonics)
+        cycles = self.case.grid.twist_phase * self.case.grid.turns * harmonics
+        return np.asarray(np.exp(2j * np.pi * cycles))
 
     def chain(self, row: int) -> tuple[NDArray[np.int_], Floats]:
         """The kx that connect to kx = 0 in one row of ky, in order, and z along all of them."""

@@ -12,6 +12,7 @@ import numpy as np
 from alfven.errors import RunError
 from alfven.models.gyrokinetic import diagnostics
 from alfven.models.gyrokinetic.case import GyrokineticCase
+from alfven.models.gyrokinetic.plasma import inverse
 from alfven.models.gyrokinetic.simulation import FluxTube
 from alfven.native import core
 from alfven.output.arrays import Array, Chunk, Dataset, Reader
@@ -20,8 +21,6 @@ if TYPE_CHECKING:
     from mpi4py import MPI
 
 STOP_MARGIN = 10
-END_OF_LINE = 0.8
-"""The ends of a field line are the points this share of the way out, and beyond."""
 PER_KY = ("growth_rate", "frequency", "wander", "converged")
 
 
@@ -41,6 +40,7 @@ class LinearRun(FluxTube):
                 self.pieces, self.stepping.substeps[self.share.ky.owned], strict=True
             )
         ]
+        self._reports_records = self.reports_fields and self.grid.leads("z")
         self.step = 0
         self._origin = (0, 0.0)
         """The step and time since which the step has had its present length."""
@@ -100,20 +100,22 @@ class LinearRun(FluxTube):
 
     def _local_sums(self, index: int) -> diagnostics.Spectra:
         piece, mode, row = self.pieces[index], self._modes[index], self.share.ky.first + index
-        sums = diagnostics.local_sums(piece, self.reports_fields)
-        sums |= {name: np.zeros(len(self.grids.ky)) for name in (*PER_KY, "ends", "line")}
-        if not self.reports_fields:
-            return sums
-        if self.grid.leads("z"):
-            values = mode.frequency.imag, mode.frequency.real, mode.wander
-            converged = mode.converged(self.case.linear.tolerance)
-            for name, value in zip(PER_KY, (*values, converged), strict=True):
+        spectra = diagnostics.local_spectra(piece, self.reports_fields)
+        links, _ = self.grids.chain(row)
+        energies = ("entropy", "electric_energy", "magnetic_energy")
+        own = {
+            "chain_drive": spectra["drive"][..., links].sum(),
+            "chain_energy": sum(spectra[name][..., links].sum() for name in energies),
+            "growth_rate": mode.frequency.imag,
+            "frequency": mode.frequency.real,
+            "wander": mode.wander,
+            "converged": mode.converged(self.case.linear.tolerance),
+        }
+        sums = diagnostics.local_sums(piece, spectra, self.reports_fields)
+        for name, value in own.items():
+            sums[name] = np.zeros(len(self.grids.ky))
+            if name not in PER_KY or self._reports_records:
                 sums[name][row] = value
-        links, z = self.grids.chain(row)
-        outer = (abs(z) >= END_OF_LINE * abs(z[0])).reshape(len(links), -1)[:, self.share.z.owned]
-        phi2 = abs(piece.fields[:, 0, links, 0].T) ** 2
-        sums["line"][row] = phi2.sum()
-        sums["ends"][row] = phi2[outer].sum() * bool(self.grids.twist)
         return sums
 
     def scalars(self) -> dict[str, float]:
@@ -122,8 +124,8 @@ class LinearRun(FluxTube):
             row["zonal_phi"] = float(sums["zonal_phi"][0, self._first_kx])
             row["zonal_potential"] = row["zonal_phi"] / (self._initial_zonal_phi or math.nan)
         else:
-            sums["share_at_ends"] = sums["ends"] / np.where(sums["line"] > 0, sums["line"], 1)
-            for name in (*PER_KY, "share_at_ends"):
+            sums["driven_growth_rate"] = sums["chain_drive"] * inverse(2 * sums["chain_energy"])
+            for name in (*PER_KY, "driven_growth_rate"):
                 row |= diagnostics.by_axis(name, "ky", self.grids.ky, sums[name])
         return row | diagnostics.columns(self.grids, sums)
 
@@ -134,8 +136,7 @@ class LinearRun(FluxTube):
         array = Array("frequency_record", axes, description="FrequencyRecord of frequency.hpp")
         records = np.array([mode.record for mode in self._modes])
         mine = [Chunk(array.name, (self.share.ky.first, 0), records)]
-        writes = self.reports_fields and self.grid.leads("z")
-        chunks = chain(state.chunks, mine if writes else ())
+        chunks = chain(state.chunks, mine if self._reports_records else ())
         return replace(state, arrays=[*state.arrays, array], chunks=chunks)
 
     def restore(self, stored: Reader) -> None:

@@ -37,5 +37,5 @@ def polarisation(case: GyrokineticCase, k_perp_squared: Floats, b: Floats) -> Fl
 
 
 def inverse(values: Floats) -> Floats:
-    """1 / values, and 0 where they are: both fields vanish at k = 0."""
+    """1 / values, and 0 where they are 0, as both fields are at k = 0."""
     return np.asarray(np.divide(1, values, out=np.zeros_like(values), where=values != 0))

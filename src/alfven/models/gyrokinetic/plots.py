@@ -51,7 +51,7 @@ def _some(count: int) -> list[int]:
 def _spectrum(run: Run) -> Plot:
     figure, (left, right) = _panels(2)
     ky, good = np.array(run["ky"]), np.array(run["converged"])
-    wide = ky[-1] > 30 * ky[0]
+    wide = ky[-1] > 30 * ky[0] and good.any()
     for axes, key, label in ((left, "growth_rate", r"\gamma"), (right, "frequency", r"\omega")):
         values = np.array(run[key], dtype=float)
         axes.plot(ky, np.where(good, values, np.nan), "o-", label="converged")

@@ -80,7 +80,7 @@ def _terms(grids: Grids, species: Species, ky: float, wave_speed: Floats) -> lis
 
 
 def _wave_speed(grids: Grids, ky: float) -> Floats:
-    """Of the shear Alfven wave. At beta = 0 it outruns the fastest electrons when k_perp is small."""
+    """Of the shear Alfven wave. At beta = 0 and small k_perp it outruns the fastest electrons."""
     case, line = grids.case, grids.line
     nearest = np.rint(-line.gxy / line.gxx * ky / grids.kx_min) * grids.kx_min
     kx = np.clip(nearest, grids.kx[0], grids.kx[-1]) if ky else grids.kx_min

@@ -74,7 +74,9 @@ class Turbulence(FluxTube):
         )
 
     def scalars(self) -> dict[str, float]:
-        sums = self.summed([diagnostics.local_sums(self.pieces[0], self.reports_fields)])
+        (piece,) = self.pieces
+        spectra = diagnostics.local_spectra(piece, self.reports_fields)
+        sums = self.summed([diagnostics.local_sums(piece, spectra, self.reports_fields)])
         return {"dt": self._run.clock.dt, **diagnostics.columns(self.grids, sums)}
 
     def state(self) -> Dataset:

@@ -1,0 +1,70 @@
+import numpy as np
+import pytest
+from pytest import approx
+
+from alfven.models.gyrokinetic.entry import MODEL
+
+NAMES = sorted(path.stem for path in (MODEL.folder / "examples").glob("*.toml"))
+LINEAR_FIGURES = {"spectrum", "eigenfunctions", "convergence"}
+FIGURES = {
+    "cyclone-itg": LINEAR_FIGURES,
+    "kinetic-ballooning": LINEAR_FIGURES,
+    "itg-etg-spectrum": LINEAR_FIGURES,
+    "zonal-flow": {"zonal_flow"},
+    "cyclone-turbulence": {
+        "heat_flux",
+        "potential",
+        "flux_spectrum",
+        "spectrum",
+        "entropy_balance",
+    },
+}
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_every_example_passes_its_check_without_a_warning(load, name):
+    assert MODEL.estimate(load(name), 1).warnings == []
+
+
+@pytest.mark.parametrize("steps", [0, 3])
+@pytest.mark.parametrize("name", FIGURES)
+def test_even_the_shortest_run_has_its_figures(run_example, name, steps):
+    result = run_example(name, steps=steps)
+    assert {path.stem for path in (result.directory / "plots").iterdir()} == FIGURES[name]
+
+
+def test_the_potential_passes_the_validator_and_opens_in_the_viewer(run_example):
+    from openpmd_validator.check_h5 import check_file
+    from openpmd_viewer import OpenPMDTimeSeries
+
+    result = run_example("cyclone-turbulence", steps=2)
+    for path in (result.directory / "data").glob("*.h5"):
+        errors, _warnings = check_file(str(path), verbose=False, force_extension_pic=False)
+        assert errors == 0
+    phi, info = OpenPMDTimeSeries(str(result.directory / "data")).get_field("phi", iteration=2)
+    np.testing.assert_array_equal(phi, result.fields["phi"])
+    np.testing.assert_allclose(info.x, result.fields["x"], atol=1e-9)
+
+
+def test_the_cyclone_spectrum_agrees_with_gx(run_example):
+    result = run_example("cyclone-itg")
+    assert result["growth_rate"][3:8:2] == approx([0.2084, 0.2585, 0.2247], rel=0.05)
+    assert result["frequency"][1:8:2] == approx([-0.2228, -0.494, -0.7833, -1.0415], rel=0.05)
+
+
+@pytest.mark.slow
+def test_the_two_peaks_are_those_of_the_papers_figure_9(run_example):
+    result = run_example("itg-etg-spectrum")
+    ky, growth, frequency = (np.array(result[key]) for key in ("ky", "growth_rate", "frequency"))
+    ion_peak, electron_peak = np.argmax(growth * (frequency < 0)), np.argmax(growth)
+    assert ky[ion_peak] == approx(0.3, abs=0.11)
+    assert ky[electron_peak] == 12
+    assert frequency[electron_peak] > 0
+
+
+@pytest.mark.slow
+def test_cyclone_turbulence_saturates_near_the_flux_of_dimits_et_al(run_example):
+    result = run_example("cyclone-turbulence")
+    assert result["saturated"]
+    assert result["heat_flux"][0] == approx(31.5, rel=0.25)
+    assert 0 < result["heat_flux_error"][0] < 0.15 * result["heat_flux"][0]

@@ -1,0 +1,78 @@
+import json
+
+import numpy as np
+import pytest
+
+from alfven.models.gyrokinetic.entry import MODEL
+
+CASE = MODEL.folder / "verification" / "nonlinear_impurity.toml"
+# Electromagnetic and collisional. No count divides by 3, and v does not fill its vectors.
+AWKWARD = {"grid.nky": 4, "grid.nz": 14, "grid.nv": 22, "grid.nmu": 7}
+AXES = ("xy", "z", "v", "mu", "species")
+OTHER_SCHEMES = {
+    "grid.perpendicular": "speed",
+    "numerics.z_scheme": "upwind",
+    "numerics.z_filter": True,
+}
+
+
+@pytest.fixture
+def agree(python):
+    def check(ranks, variants, case=CASE, timeout=120):
+        overrides = json.dumps([AWKWARD | variant for variant in variants])
+        arguments = "-m", "mpi4py", "-m", "compare_layouts", case, overrides
+        threads = {"OMP_NUM_THREADS": "2" if ranks == 2 else "1", "OMP_WAIT_POLICY": "passive"}
+        done = python(*arguments, ranks=ranks, timeout=timeout, env=threads)
+        assert done.returncode == 0, done.stderr
+
+    return check
+
+
+@pytest.mark.parametrize("ranks", [2, 3])
+def test_each_layer_split_alone_agrees_with_one_rank(agree, ranks):
+    physics = [{}, OTHER_SCHEMES, {"mode": "linear"}, {"parallel.overlap": False}]
+    agree(ranks, [{"parallel.ranks": {axis: ranks}} | more for axis in AXES for more in physics])
+
+
+def test_each_pair_of_layers_agrees_with_one_rank(agree):
+    pairs = [{first: 2, second: 2} for i, first in enumerate(AXES) for second in AXES[:i]]
+    on_torus = {"parallel.ranks": {"xy": 2, "z": 2}, "parallel.torus": [4, 1, 1]}
+    agree(4, [*({"parallel.ranks": pair} for pair in pairs), on_torus, {}])
+
+
+def test_the_zonal_average_and_the_adaptive_step_agree_with_one_rank(agree, tmp_path):
+    text = (MODEL.folder / "verification" / "nonlinear_adiabatic.toml").read_text()
+    case = tmp_path / "adaptive.toml"
+    case.write_text(text.replace("\nstep =", "\nmax_step ="))
+    loud = {"species[0].amplitude": 20.0, "species[0].collision_frequency": 0.0}
+    agree(3, [{"parallel.ranks": {axis: 3}} | loud for axis in AXES[:-1]], case)
+
+
+@pytest.mark.slow
+def test_all_five_layers_at_once_agree_with_one_rank(agree):
+    layout = {"parallel.ranks": dict.fromkeys(AXES, 2)}
+    agree(32, [layout, layout | OTHER_SCHEMES | {"parallel.torus": [4, 4, 2]}], timeout=900)
+
+
+@pytest.mark.parametrize(
+    ("name", "ranks", "split"),
+    [
+        ("nonlinear_short", 2, {"species": 2}),  # only the field sums travel
+        ("cyclone-itg", 2, {"xy": 2}),  # nothing travels between the ky of a linear run
+    ],
+)
+def test_the_automatic_layout_has_the_least_traffic(load, name, ranks, split):
+    layout = MODEL.estimate(load(name), ranks).layout
+    assert {axis: count for axis, count in layout.items() if count > 1} == split
+
+
+@pytest.mark.parametrize("mode", ["linear", "nonlinear"])
+def test_a_run_restarts_on_another_layout(cli, run_example, tmp_path, mode):
+    unbroken = run_example(CASE, {"mode": mode}, steps=12)
+    common = "run", CASE, "--set", f"mode={mode}", "-o", "broken", "--restart", "--steps"
+    for steps, ranks, axis in ((4, 2, "xy"), (8, 3, "v"), (12, 2, "z")):
+        done = cli(*common, steps, "--set", f"parallel.ranks={{{axis}={ranks}}}", ranks=ranks)
+        assert done.returncode == 0, done.stderr
+    restarted = type(unbroken)(tmp_path / "broken").fields["phi_k"]
+    expected = unbroken.fields["phi_k"]
+    np.testing.assert_allclose(restarted, expected, rtol=0, atol=1e-11 * float(abs(expected).max()))

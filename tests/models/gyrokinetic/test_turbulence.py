@@ -1,0 +1,140 @@
+import numpy as np
+import pytest
+from pytest import approx
+from scipy.integrate import simpson
+from scipy.signal import convolve2d
+from scipy.special import j0
+
+from alfven.errors import RunError
+from alfven.models.gyrokinetic.entry import MODEL
+
+SMALL = {
+    "grid.nkx": 9,
+    "grid.nky": 3,
+    "grid.ky_min": 0.1,
+    "grid.nz": 8,
+    "grid.nv": 8,
+    "grid.nmu": 4,
+}
+
+
+def distribution(simulation):
+    """[ky][species][z][mu][kx][v]."""
+    (chunk,) = (chunk for chunk in simulation.state().chunks if chunk.name == "h")
+    return chunk.block
+
+
+def whole_plane(half):
+    return np.concatenate([half[:0:-1, ::-1].conj(), half])
+
+
+@pytest.mark.parametrize(("nkx", "nky"), [(3, 1), (7, 3), (13, 6), (19, 4)])
+def test_the_bracket_is_the_exact_convolution(start, nkx, nky):
+    """The difference between a short nonlinear step and a linear one."""
+    dt, z, mu, v = 1e-9, 9, 3, 11
+    common = {"grid.nkx": nkx, "grid.nky": nky, "initial.random_phases": True, "time.step": dt}
+    nonlinear, linear = (
+        start("nonlinear_short", common | {"mode": m}) for m in ("nonlinear", "linear")
+    )
+    grids, electron = nonlinear.grids, nonlinear.case.species[0]
+    h = whole_plane(distribution(nonlinear)[:, 0, z, mu, :, v])
+    phi, a = np.moveaxis(nonlinear.pieces[0].fields[z], -1, 0)
+    k_perp = np.sqrt(grids.line.k_perp_squared(grids.kx, grids.ky, slice(None))[z])
+    radius = mu * grids.du[z] * (electron.temperature * electron.mass) ** 0.5 / grids.line.b[z]
+    x = whole_plane(j0(k_perp * radius) * (phi - electron.thermal_speed * grids.v[v] * a))
+    ikx, iky = 1j * grids.kx, 1j * grids.ky_min * np.arange(-nky, nky + 1)[:, None]
+    expected = convolve2d(iky * x, ikx * h, "same") - convolve2d(ikx * x, iky * h, "same")
+
+    for simulation in (nonlinear, linear):
+        simulation.advance(1, np.inf)
+    obtained = distribution(nonlinear)[:, 0, z, mu, :, v]
+    obtained[1:] -= np.concatenate(
+        [next(p.h_chunks()).block[:, 0, z, mu, :, v] for p in linear.pieces]
+    )
+    np.testing.assert_allclose(obtained / dt, expected[nky:], atol=1e-5 * abs(expected).max())
+
+
+def test_free_energy_changes_at_the_reported_rate(run_example, load):
+    case = load(
+        "nonlinear_short", {"time.end": 0.2, "time.step": 0.002, "output": {"history_steps": 1}}
+    )
+    history = run_example(case).history
+    change = float(history["free_energy"][-1] - history["free_energy"][0])
+    assert change == approx(simpson(history["free_energy_rate"], x=history["time"]), rel=1e-4)
+
+
+def test_the_entropy_balance_closes_in_a_slab(run_example, load):
+    """It has neither open ends nor a mirror force, so its differences conserve exactly."""
+    history = run_example(
+        load("nonlinear_short", {"geometry.kind": "slab", "time.end": 0.4})
+    ).history
+    assert abs(history["drive"]).max() > 1
+    assert abs(history["balance_residual"]).max() < 1e-11 * abs(history["drive"]).max()
+    assert (history["collisional_dissipation"] < 0).all()
+    assert (history["numerical_dissipation"] < 0).all()
+
+
+def test_the_real_space_potential_has_the_variance_of_its_spectrum(run_example, load):
+    result = run_example(load("nonlinear_short", {"time.end": 0.2, "geometry.epsilon": 0.0}))
+    assert float((result.fields["phi"] ** 2).mean()) == approx(float(result.history["phi2"][-1]))
+    for axis in ("kx", "ky"):
+        np.testing.assert_allclose(result.history[f"phi2_{axis}"].sum(axis), result.history["phi2"])
+
+
+@pytest.mark.parametrize("mode", ["linear", "nonlinear"])
+def test_threads_and_restarts_change_no_bit(run_example, tmp_path, mode):
+    overrides = SMALL | {"mode": mode, "species[0].amplitude": 5.0}
+    expected = run_example("cyclone-turbulence", overrides, steps=40, threads=1)
+    for steps, threads in ((13, 3), (40, 2)):
+        options = {"output": tmp_path / "broken", "restart": True}
+        obtained = run_example(
+            "cyclone-turbulence", overrides, steps=steps, threads=threads, **options
+        )
+    assert (obtained.fields["phi_k"] == expected.fields["phi_k"]).all()
+    for name, column in expected.columns.items():
+        np.testing.assert_array_equal(obtained.columns[name][-1], column[-1], err_msg=name)
+
+
+def test_the_step_shrinks_in_proportion_to_a_large_amplitude(start):
+    steps = [
+        start("cyclone-turbulence", SMALL | {"species[0].amplitude": size}).scalars()["dt"]
+        for size in (50.0, 100.0)
+    ]
+    assert steps[0] == approx(2 * steps[1])
+
+
+def test_a_blow_up_stops_the_run_and_says_where(run_example):
+    overrides = SMALL | {"species[0].amplitude": 1e4, "time.step": 0.02}
+    with pytest.raises(RunError, match=r"not finite at step \d+.*kx = .*time\.step is too long"):
+        run_example("cyclone-turbulence", overrides)
+
+
+def test_a_short_coarse_run_is_flagged_as_unsaturated_and_unresolved(run_example):
+    result = run_example("cyclone-turbulence", SMALL | {"time.end": 15.0})
+    assert result["saturated"] is False
+    assert any("has not saturated" in text for text in result.warnings)
+    assert any("ky spectrum of the ion heat flux is not resolved" in t for t in result.warnings)
+
+
+def test_a_tracer_changes_nothing(start, load):
+    species = [each.model_dump() for each in load("nonlinear_short").species]
+    tracer = {"name": "tracer", "charge": 6.0, "mass": 12.0, "density": 0.0}
+    plain, traced = (
+        start("nonlinear_short"),
+        start("nonlinear_short", {"species": [*species, tracer]}),
+    )
+    for simulation in (plain, traced):
+        simulation.advance(3, np.inf)
+    assert traced.scalars()["phi2"] == approx(plain.scalars()["phi2"], rel=1e-13)
+
+
+def test_stepping_leaves_denormal_numbers_alone_in_python(start):
+    start("nonlinear_short").advance(1, np.inf)
+    assert np.float64(1e-310) * np.float64(0.5) > 0
+
+
+def test_the_papers_case_has_its_point_count(load):
+    """2e11 in real space, of which the spectrum keeps 2/3 by 1/3."""
+    cost = MODEL.estimate(load("multiscale-turbulence"), 12288)
+    assert cost.units == approx(1024 * 1024 * 64 * 96 * 16 * 2 * 2 / 9, rel=0.01)
+    assert np.prod(list(cost.layout.values())) == 12288
