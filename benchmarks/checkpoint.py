@@ -6,7 +6,6 @@ mpiexec -n 2 python benchmarks/checkpoint.py
 
 import argparse
 import os
-import statistics
 import tempfile
 import time
 from collections.abc import Callable
@@ -41,7 +40,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--folder", default=".", help="on the file system to measure")
     parser.add_argument("--format", default="hdf5", choices=list(SUFFIXES))
-    parser.add_argument("--repeats", default=5, type=int)
+    parser.add_argument("--repeats", default=9, type=int)
     options = parser.parse_args()
 
     comm = world()
@@ -77,7 +76,9 @@ def main() -> None:
         print(f"{size / 1e9:.2f} GB as {options.format}; ranks: {comm.size}")
         for ours, theirs in pairs:
             print(f"checkpoint {ours:.2f} s, plain write {theirs:.2f} s")
-        print(f"median ratio {statistics.median(ours / theirs for ours, theirs in pairs):.2f}")
+        for name, pick in (("fastest", np.min), ("median", np.median)):
+            ours, theirs = pick(pairs, axis=0)
+            print(f"ratio of the {name} times: {ours / theirs:.2f}")
         print(f"peak memory of a rank grew by at most {extra / 1e6:.0f} MB")
 
 
