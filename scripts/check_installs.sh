@@ -22,16 +22,16 @@ fresh_environment() {
 use_install() {
   alfven info
   alfven examples > /dev/null
-  alfven run cyclone-turbulence -o unbroken --force --steps 20 > /dev/null
-  alfven run cyclone-turbulence -o resumed --force --steps 10 --ranks 2 > /dev/null
-  alfven run cyclone-turbulence -o resumed --restart --steps 20 > /dev/null
+  alfven run cyclone-turbulence -o unbroken --force --steps 20 --quiet
+  alfven run cyclone-turbulence -o resumed --force --steps 10 --ranks 2 --quiet
+  alfven run cyclone-turbulence -o resumed --restart --steps 20 --quiet
   test -s resumed/report.html
   python - << 'PYTHON'
 import alfven, numpy
 unbroken, resumed = (alfven.open(name).history.phi2[-1] for name in ("unbroken", "resumed"))
 numpy.testing.assert_allclose(resumed, unbroken, rtol=1e-10)
 PYTHON
-  alfven verify --quick | tail -n 1
+  alfven verify --case nonlinear_short_vperp | tail -n 1
 }
 
 fresh_environment from-folder
