@@ -39,7 +39,7 @@ def measure(axis: str, shim: str, repeats: int) -> None:
             )
             for _ in range(repeats)
         )
-        return min(summary["timing"]["seconds_per_step"] for summary in runs)
+        return min(float(summary["timing"]["seconds_per_step"]) for summary in runs)
 
     computation = min(seconds(1e300, overlap) for overlap in ("true", "false"))
     messages = estimate(alfven.load(path, {"parallel.ranks": {axis: 2}})).messages

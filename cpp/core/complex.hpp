@@ -3,6 +3,8 @@
 #pragma once
 
 #include <concepts>
+#include <cstddef>
+#include <cstdint>
 
 #include "core/simd.hpp"
 
@@ -68,6 +70,17 @@ ALFVEN_INLINE ComplexOf<T> times_i(const ComplexOf<T>& a) {
 ALFVEN_INLINE void store(ComplexPack& to, const ComplexPack& value) {
   to.re = value.re;
   to.im = value.im;
+}
+
+// Asks for the value `ahead` places on, which need not exist. A processor's own prefetcher cannot
+// follow the dozen streams of a stencil.
+ALFVEN_INLINE void prefetch(const ComplexPack& value,
+                            std::size_t ahead = 1024 / sizeof(ComplexPack)) {
+  constexpr std::size_t cache_line = 64;
+  const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(&value) + ahead * sizeof(value);
+  for (std::size_t byte = 0; byte < sizeof(value); byte += cache_line) {
+    __builtin_prefetch(reinterpret_cast<const void*>(address + byte));  // NOLINT(*-no-int-to-ptr)
+  }
 }
 
 // Re(conj(a) b).

@@ -77,7 +77,11 @@ void Bracket::potentials_to_x(const State& state, const Group& group, int ky, Li
 void Bracket::h_to_x(const ComplexPack* plane, int pack, int ky, Lines out) const {
   const Index packs = tube_.packs();
   const ComplexPack* first = plane + Index{ky} * tube_.nkx * packs + pack;
-  to_x([&](int kx) { return first[kx * packs]; }, ky, out);
+  const auto mode = [&](int kx) {
+    prefetch(first[kx * packs], tube_.nkx * packs);  // the next ky
+    return first[kx * packs];
+  };
+  to_x(mode, ky, out);
 }
 
 double Bracket::gradients(Lines in, Complex* out) const {

@@ -45,6 +45,13 @@ struct Neighbourhood {
   double response;            // E / F(v)
   Complex phi, v_a;           // phi and v_s A
   Complex p;                  // E psi / F(v), so that g = f + F p
+
+  ALFVEN_INLINE void prefetch_beyond(int k) const {
+    unrolled<2 * P::z_reach + 1>([&](int i) { prefetch(z.values[i].h[k]); });
+    unrolled<2 * P::mu_reach + 1>([&](int i) {
+      if (i != P::mu_reach) prefetch(mu.values[i].h[k]);
+    });
+  }
 };
 
 template <class P, class Body>

@@ -33,6 +33,8 @@ struct StageUpdate {
   bool reads_p = stage.b != 0, writes_p = stage.d != 0;
 
   ALFVEN_INLINE void take(Index i, const Velocities& at, const ComplexPack& dh_dt) {
+    prefetch(p[i]);
+    prefetch(new_h[i]);
     // The first stage does not read p and the last does not write it: memory is the limit.
     const ComplexPack r = (dt * at.owned) * dh_dt;
     const ComplexPack old_p = reads_p ? p[i] : ComplexPack{};

@@ -15,8 +15,12 @@ template <class P, class Sink>
     LinearTerms<P, all_terms> terms(here);
     for (int k = 0; k < packs; ++k) {
       const Index i = here.mode * packs + k;
+      here.prefetch_beyond(k);
       ComplexPack dh_dt = terms.next(k, velocities[k]);
-      if (bracket != nullptr) dh_dt += bracket[i];
+      if (bracket != nullptr) {
+        prefetch(bracket[i]);
+        dh_dt += bracket[i];
+      }
       sink.take(i, velocities[k], dh_dt);
     }
     sink.end_row(here.mode);

@@ -13,7 +13,7 @@ from alfven.models.protocol import Estimate
 from alfven.native import core
 
 # For a point and step on one core with vectors of eight; see docs/performance.md.
-LINEAR_SECONDS = 15e-9
+LINEAR_SECONDS = 16e-9
 NONLINEAR_SECONDS = 45e-9
 
 

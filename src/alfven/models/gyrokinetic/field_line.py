@@ -48,7 +48,7 @@ class FieldLine:
     @property
     def weights(self) -> Floats:
         """Of the field-line average."""
-        return self.jacobian / self.jacobian.sum()
+        return np.asarray(self.jacobian / self.jacobian.sum())
 
     def k_perp_squared(self, kx: Floats, ky: Floats, z: slice | NDArray[np.int_]) -> Floats:
         """As [z][ky][kx]."""
