@@ -1,11 +1,14 @@
-// The halo on NumPy arrays, so that it can be checked apart from any model.
+// Halos and partitions, so that they can be checked apart from any model.
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
+#include <nanobind/stl/pair.h>
 #include <nanobind/stl/vector.h>
 
+#include <numeric>
 #include <stdexcept>
 
 #include "parallel/halo.hpp"
+#include "parallel/partition.hpp"
 #include "parallel/process_grid.hpp"
 
 namespace alfven {
@@ -42,9 +45,24 @@ void exchange_ring(MPI_Fint handle, const std::vector<Line>& lines, int ghosts, 
   reverse ? halo.finish_sum(fields) : halo.finish(fields);
 }
 
+auto rebalance(MPI_Fint handle, std::vector<long> counts, std::vector<double> values) {
+  if (std::reduce(counts.begin(), counts.end()) != std::ssize(values)) {
+    throw std::invalid_argument("the counts must add up to the number of values");
+  }
+  const Communicator comm = Communicator::from_handle(handle);
+  const Ragged cells{std::move(counts), std::move(values)};
+  const Ragged moved = migrate(comm, cells, weighted_partition(comm, cells.counts));
+  return std::pair(moved.counts, moved.values);
+}
+
 }  // namespace
 
 void bind_parallel(nb::module_& m) {
+  m.def("weighted_partition", [](const std::vector<long>& weights, int parts) {
+    if (parts < 1) throw std::invalid_argument("there must be at least one part");
+    return weighted_partition(weights, parts);
+  });
+  m.def("rebalance", rebalance, "Moves cells so that the ranks hold about as many values each.");
   m.def("exchange_ring", exchange_ring,
         "Fills the ghosts of periodic lines that are split over ranks, or in reverse adds them to "
         "the points that they stand for.");

@@ -25,5 +25,5 @@ np.testing.assert_array_equal(lines[0][ghosts:-ghosts], copies * index[ghosts:-g
 
 @pytest.mark.parametrize("ranks", [1, 2, 3])
 def test_ghosts_are_filled_from_the_neighbours_and_summed_back(python, ranks):
-    done = python("-c", RING, ranks=ranks)
+    done = python("-m", "mpi4py", "-c", RING, ranks=ranks)
     assert done.returncode == 0, done.stderr

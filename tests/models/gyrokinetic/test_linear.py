@@ -71,7 +71,8 @@ def test_a_stable_ky_is_flagged(run_example):
 def test_chains_are_rescaled_one_by_one_instead_of_overflowing(start):
     """By the end the amplitude would be 1e170, and its square beyond any double."""
     overrides = {"grid.nky": 1, "grid.nkx": 3, "grid.twist": 4, "linear.stop_early": False}
-    simulation = start("cyclone-itg", COARSE | overrides | {"grid.nv": 16, "time.end": 1e9})
+    quick = {"grid.nv": 8, "grid.nmu": 4, "species[0].temperature_gradient": 25.0, "time.end": 1e9}
+    simulation = start("cyclone-itg", COARSE | overrides | quick)
     while simulation.time < 100:
         simulation.advance(1000, 100.0)
     early = simulation.scalars()["growth_rate[ky=0.2]"]
