@@ -41,7 +41,7 @@ def test_a_case_beyond_memory_is_reported_by_check_and_refused_by_run(cli, tmp_p
 def test_a_restart_with_another_grid_or_species_is_refused(run_example, tmp_path):
     options = {"output": tmp_path / "run", "restart": True}
     run_example("cyclone-itg", steps=1, **options)
-    for key, value in (("grid.nv", 24), ("species[0].mass", 2.0)):
+    for key, value in (("grid.nv", 24), ("species[0].temperature_gradient", 9.0)):
         with pytest.raises(InputError) as refusal:
             run_example("cyclone-itg", {key: value}, steps=2, **options)
         assert key in str(refusal.value)

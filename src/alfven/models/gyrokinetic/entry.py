@@ -18,16 +18,13 @@ if TYPE_CHECKING:
 
 
 def _fixed_keys(case: GyrokineticCase) -> dict[str, Any]:
-    """What gives the stored h and fields their meaning. Gradients and collisions may change."""
-    keys: dict[str, Any] = {"mode": case.mode, "initial.shape": case.initial.shape}
-    for table in ("grid", "geometry", "plasma"):
-        keys |= {
-            f"{table}.{key}": value for key, value in getattr(case, table).model_dump().items()
-        }
-    keys["species"] = [species.name for species in case.species]
-    for index, species in enumerate(case.species):
-        for key in ("charge", "mass", "density", "temperature"):
-            keys[f"species[{index}].{key}"] = getattr(species, key)
+    """All of the physics: results come from the whole history, which must be of one plasma."""
+    keys: dict[str, Any] = {"mode": case.mode, "species": [s.name for s in case.species]}
+    names = ("grid", "geometry", "plasma", "collisions", "numerics", "initial")
+    tables = {name: getattr(case, name) for name in names}
+    tables |= {f"species[{index}]": species for index, species in enumerate(case.species)}
+    for name, table in tables.items():
+        keys |= {f"{name}.{key}": value for key, value in table.model_dump().items()}
     return keys
 
 
