@@ -54,14 +54,14 @@ def _spectrum(run: Run) -> Plot:
     wide = ky[-1] > 30 * ky[0] and good.any()
     for axes, key, label in ((left, "growth_rate", r"\gamma"), (right, "frequency", r"\omega")):
         values = np.array(run[key], dtype=float)
+        if wide:
+            axes.set_xscale("log")
+            axes.set_yscale("symlog", linthresh=1 if key == "frequency" else 0.1, linscale=0.5)
         axes.plot(ky, np.where(good, values, np.nan), "o-", label="converged")
         if not good.all():
             axes.plot(ky[~good], values[~good], "o", color="0.5", mfc="none", label="not converged")
         axes.axhline(0, color="0.7", linewidth=0.8, zorder=0)
         axes.set(xlabel=KY, ylabel=rf"{key.replace('_', ' ')} ${label}\ (v_0/R)$")
-        if wide:
-            axes.set_xscale("log")
-            axes.set_yscale("symlog", linthresh=1 if key == "frequency" else 0.1, linscale=0.5)
     if not good.all():
         left.legend()
     caption = "Growth rate and frequency. Negative frequency is the ion diamagnetic direction."
