@@ -27,6 +27,11 @@ FileName = Annotated[str, Field(min_length=1), AfterValidator(_absolute)]
 
 Interval = Annotated[float, Field(ge=1e-100)]
 
+# Bounds far outside any plasma, which keep every product of these values finite.
+Positive = Annotated[float, Field(ge=1e-12, le=1e12)]
+NonNegative = Annotated[float, Field(ge=0, le=1e12)]
+Real = Annotated[float, Field(ge=-1e12, le=1e12)]
+
 
 class Section(BaseModel):
     """A table of a case. A validator raises `InputError` with a key relative to its table."""

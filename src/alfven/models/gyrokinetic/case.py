@@ -1,16 +1,11 @@
 """The keys of a gyrokinetic case. Units: R, B0, the proton's mass and charge, v0 = sqrt(T/m)."""
 
-from typing import Annotated, Literal, Self
+from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from alfven.case.schema import Case, Section
+from alfven.case.schema import Case, NonNegative, Positive, Real, Section
 from alfven.errors import InputError
-
-# Bounds far outside any plasma, which keep every product of these values finite.
-Positive = Annotated[float, Field(ge=1e-12, le=1e12)]
-NonNegative = Annotated[float, Field(ge=0, le=1e12)]
-Real = Annotated[float, Field(ge=-1e12, le=1e12)]
 
 NEUTRALITY_TOLERANCE = 1e-3
 MOST_FIELD_LINE_POINTS = 2**23

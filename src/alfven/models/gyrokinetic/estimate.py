@@ -13,8 +13,8 @@ from alfven.models.protocol import Estimate
 from alfven.native import core
 
 # For a point and step on one core with vectors of eight; see docs/performance.md.
-LINEAR_SECONDS = 16e-9
-NONLINEAR_SECONDS = 45e-9
+LINEAR_SECONDS = 19e-9
+NONLINEAR_SECONDS = 85e-9
 
 
 def estimate(case: GyrokineticCase, ranks: int) -> Estimate:
