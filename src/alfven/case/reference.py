@@ -8,7 +8,8 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
-from alfven.case.validate import section_of
+from alfven.case.profile import ProfileFile
+from alfven.case.validate import keys_of, section_of
 
 _KINDS = {int: "integer", float: "number", bool: "true or false", str: "text"}
 _BOUNDS = {"gt": ">", "ge": "≥", "lt": "<", "le": "≤"}
@@ -16,26 +17,44 @@ _NO_BOUND = 1e12
 """Limits this far out only keep arithmetic finite, and are not shown."""
 
 
-def reference(schema: type[BaseModel], omit: frozenset[str] = frozenset()) -> str:
-    """A table of keys for each table of the schema, apart from the top-level names in `omit`."""
+def reference(schema: type[BaseModel], common: type[BaseModel] | None = None) -> str:
+    """A table of keys for each table of the schema, apart from the keys that `common` has too."""
+    omit = frozenset(key for key, _ in keys_of(common)) if common else frozenset()
     return "\n".join(_tables(schema, "", "Top level", None, omit))
 
 
 def _tables(
     schema: type[BaseModel], prefix: str, title: str, about: str | None, omit: frozenset[str]
 ) -> Iterator[str]:
-    fields = {name: field for name, field in schema.model_fields.items() if name not in omit}
-    rows = [_row(name, f) for name, f in fields.items() if not section_of(f.annotation)]
+    rows = []
+    alike: dict[type[BaseModel], dict[str, FieldInfo]] = {}
+    for name, field in schema.model_fields.items():
+        if section := section_of(field.annotation):
+            alike.setdefault(section, {})[prefix + name] = field
+        elif prefix + name not in omit:
+            rows.append(_row(name, field))
     if rows:
         yield f"### {title}\n"
-        yield from [f"{about}.\n"] if about else []
+        yield from [about] if about else []
         header = ["| Key | Values | Default | Meaning |", "| --- | --- | --- | --- |"]
         yield "\n".join([*header, *rows, ""])
-    for name, field in fields.items():
-        if section := section_of(field.annotation):
-            path = prefix + name
-            head = f"`[[{path}]]`" if get_origin(field.annotation) is list else f"`[{path}]`"
-            yield from _tables(section, f"{path}.", head, field.description, frozenset())
+    for section, fields in alike.items():
+        yield from _tables(section, f"{next(iter(fields))}.", *_heading(fields), omit)
+
+
+def _heading(fields: dict[str, FieldInfo]) -> tuple[str, str | None]:
+    """The title and introduction of one table, or of several that have the same keys."""
+    meanings = {
+        f"`[[{path}]]`"
+        if get_origin(field.annotation) is list
+        else f"`[{path}]`": field.description
+        for path, field in fields.items()
+    }
+    title, meaning = next(iter(meanings.items()))
+    if len(meanings) == 1:
+        return title, meaning and f"{meaning}.\n"
+    rows = "".join(f"| {head} | {meaning or ''} |\n" for head, meaning in meanings.items())
+    return f"{title} and the like", f"| Table | Meaning |\n| --- | --- |\n{rows}"
 
 
 def _row(name: str, field: FieldInfo) -> str:
@@ -51,6 +70,8 @@ def _kind(annotation: Any, limits: list[Any]) -> str:
     if origin is Annotated:
         more = [each for extra in arguments[1:] for each in getattr(extra, "metadata", [extra])]
         return _kind(arguments[0], limits + more)
+    if ProfileFile in arguments:
+        return "[profile](#profiles)"
     if origin in (Union, UnionType):
         return " or ".join(_kind(kind, limits) for kind in arguments if kind is not NoneType)
     if origin is Literal:
@@ -58,7 +79,7 @@ def _kind(annotation: Any, limits: list[Any]) -> str:
     if origin in (list, dict):
         return f"{'list' if origin is list else 'table'}, each {_kind(arguments[-1], [])}"
     bounds = [
-        "> 0" if 0 < value <= 1 / _NO_BOUND else f"{sign} {value:.7g}"
+        "> 0" if 0 < value <= 1 / _NO_BOUND else f"{sign} {value:.12g}"
         for key, sign in _BOUNDS.items()
         for limit in limits
         if abs(value := getattr(limit, key, _NO_BOUND)) < _NO_BOUND

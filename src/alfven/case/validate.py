@@ -12,19 +12,24 @@ from pydantic_core import ErrorDetails
 
 from alfven.case.origin import Origin
 from alfven.case.overrides import join_key, lookup
+from alfven.case.profile import ProfileFile
 from alfven.errors import InputError, suggestion
 
 SectionT = TypeVar("SectionT", bound=BaseModel)
 
+_TYPES = {
+    "int_type": "a whole number",
+    "float_type": "a number",
+    "bool_type": "true or false",
+    "string_type": "text in quotes",
+    "list_type": "a list, in [brackets]",
+    "dict_type": "a table",
+    "model_type": "a table",
+    "profile_type": 'a number, a formula in quotes or { file = "name" }',
+}
 _DEMANDS = {
-    "int_type": "must be a whole number",
-    "float_type": "must be a number",
     "finite_number": "must be a finite number",
-    "bool_type": "must be true or false",
-    "string_type": "must be text in quotes",
-    "list_type": "must be a list, in [brackets]",
-    "dict_type": "must be a table",
-    "model_type": "must be a table",
+    "string_too_short": "must have {min_length} or more characters",
     "greater_than": "must be above {gt:g}",
     "greater_than_equal": "must be at least {ge:g}",
     "less_than": "must be below {lt:g}",
@@ -38,9 +43,7 @@ def validate(schema: type[SectionT], tables: dict[str, Any], origin: Origin) -> 
     try:
         return schema.model_validate(tables, context=origin)
     except ValidationError as failure:
-        # A misspelt key also shows up as a missing one; the spelling is the cause.
-        first = min(failure.errors(), key=lambda error: error["type"] != "extra_forbidden")
-        raise _explain(first, schema, tables) from None
+        raise _explain(_causes(failure.errors(), tables), schema, tables) from None
 
 
 def to_toml(case: BaseModel) -> str:
@@ -65,7 +68,9 @@ def _blocks(table: dict[str, Any], prefix: str) -> Iterator[str]:
 
 
 def section_of(annotation: Any) -> type[BaseModel] | None:
-    """The table type inside `Grid`, `Miller | None` or `list[Species]`."""
+    """The table type inside `Grid`, `Miller | None` or `list[Species]`. A profile has none."""
+    if annotation is ProfileFile:
+        return None
     if get_origin(annotation) is None and isinstance(annotation, type):
         return annotation if issubclass(annotation, BaseModel) else None
     return next(filter(None, map(section_of, get_args(annotation))), None)
@@ -79,12 +84,34 @@ def keys_of(schema: type[BaseModel], prefix: str = "") -> Iterator[tuple[str, Fi
             yield from keys_of(section, f"{prefix}{name}.")
 
 
-def _explain(error: ErrorDetails, schema: type[BaseModel], tables: dict[str, Any]) -> InputError:
-    kind, context = error["type"], error.get("ctx", {})
+def _place(error: ErrorDetails, tables: dict[str, Any]) -> list[str | int]:
+    """The parts of an error's key. Its `loc` also names the branches of unions."""
     parts: list[str | int] = []
-    for part in error["loc"]:  # which also names the branches of unions
-        if lookup(tables, [*parts, part]) is not None or kind in ("missing", "extra_forbidden"):
+    named = error["type"] in ("missing", "extra_forbidden")
+    for depth, part in enumerate(error["loc"], 1):
+        if lookup(tables, [*parts, part]) is not None or (named and depth == len(error["loc"])):
             parts.append(part)
+    return parts
+
+
+def _causes(errors: list[ErrorDetails], tables: dict[str, Any]) -> list[ErrorDetails]:
+    """The error to report; or, for a value that fits no branch of a union, one for each branch."""
+    # A misspelt key also shows up as a missing one; the spelling is the cause.
+    first = min(errors, key=lambda error: error["type"] != "extra_forbidden")
+    if first["type"] not in _TYPES:
+        return [first]
+    place = _place(first, tables)
+    within = [error for error in errors if _place(error, tables)[: len(place)] == place]
+    fitting = [e for e in within if e["type"] not in _TYPES or _place(e, tables) != place]
+    return _causes(fitting, tables) if fitting else within
+
+
+def _explain(
+    causes: list[ErrorDetails], schema: type[BaseModel], tables: dict[str, Any]
+) -> InputError:
+    error = causes[0]
+    kind, context = error["type"], error.get("ctx", {})
+    parts = _place(error, tables)
     key = join_key(parts)
     if isinstance(cause := context.get("error"), InputError):
         return InputError(cause.problem, ".".join(filter(None, (key, cause.key))), cause.file)
@@ -92,6 +119,7 @@ def _explain(error: ErrorDetails, schema: type[BaseModel], tables: dict[str, Any
     fields = dict(keys_of(schema))
     path = ".".join(part for part in parts if isinstance(part, str))
     meaning = fields[path].description if path in fields else None
+    holds_tables = path in fields and section_of(fields[path].annotation)
     given = json.dumps(error["input"], default=str, ensure_ascii=False, skipkeys=True)
     given = given if len(given) <= 40 else given[:37] + "..."
     if kind == "extra_forbidden":
@@ -101,10 +129,13 @@ def _explain(error: ErrorDetails, schema: type[BaseModel], tables: dict[str, Any
     elif kind == "literal_error":
         choices = re.findall(r"'([^']*)'", context["expected"]) or [context["expected"]]
         problem = f"cannot be {given}. {suggestion(str(error['input']), choices)}"
-    elif kind == "list_type" and isinstance(error["input"], dict):
+    elif kind == "list_type" and isinstance(error["input"], dict) and holds_tables:
         problem = f"must be a list of tables. Head each with [[{path}]]"
     elif kind == "string_pattern_mismatch":
         problem = f"cannot be {given}. {meaning or 'It must match ' + context['pattern']}"
+    elif kind in _TYPES:
+        types = dict.fromkeys(_TYPES[each["type"]] for each in causes)
+        problem = f"must be {' or '.join(types)}, not {given}"
     elif kind in _DEMANDS:
         problem = f"{_DEMANDS[kind].format(**context)}, not {given}"
     else:
@@ -115,6 +146,7 @@ def _explain(error: ErrorDetails, schema: type[BaseModel], tables: dict[str, Any
 def _nearest_key(path: str, valid: list[str]) -> str:
     table, _, name = path.rpartition(".")
     elsewhere = [key for key in valid if key.rpartition(".")[2] == name]
+    elsewhere.sort(key=lambda key: not key.startswith(f"{table}."))
     if elsewhere:
         home = elsewhere[0].rpartition(".")[0]
         return f'Did you mean "{elsewhere[0]}"?' + ("" if home else " It goes above all tables")

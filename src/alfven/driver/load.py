@@ -1,6 +1,7 @@
 """From a file, an example's name or another code's deck to a typed case."""
 
 import os
+from collections.abc import Iterator
 from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
@@ -37,7 +38,7 @@ def load(source: Source, overrides: Overrides | None = None) -> Case:
     origin = replace(
         origin,
         sources={key: name for key, name in origin.sources.items() if key not in changed},
-        typed=[value for value in changed.values() if isinstance(value, str)],
+        typed=list(_strings(changed)),
     )
     with origin.blamed():
         tables = deepcopy(deck.tables)
@@ -51,6 +52,14 @@ def load(source: Source, overrides: Overrides | None = None) -> Case:
             raise InputError(f"is missing. Begin the file with {choices}", "model")
         case: Case = validate(find_model(tables["model"]).schema, tables, origin)
     return case
+
+
+def _strings(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for entry in value.values() if isinstance(value, dict) else value:
+            yield from _strings(entry)
 
 
 def _locate(name: str) -> Path:

@@ -14,7 +14,7 @@ def with_current_reference(page: str) -> str:
     parts = [page.partition(MARK)[0] + MARK, "## Keys of every model\n", reference(Case)]
     for model in all_models():
         parts += [f'## Keys of `model = "{model.name}"`\n']
-        parts += [reference(model.schema, omit=frozenset(Case.model_fields))]
+        parts += [reference(model.schema, common=Case)]
     return "\n".join(parts)
 
 
