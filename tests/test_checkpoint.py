@@ -5,7 +5,7 @@ from marks import with_parallel_files
 from alfven import checkpoint
 from alfven.checkpoint import Block
 from alfven.errors import InputError
-from alfven.output import writer
+from alfven.output import batches
 
 # Rank 0 holds nothing, and the others unequal numbers of chunks, split along the fastest axis.
 SAVE_ON_THREE_LOAD_ON_TWO = """
@@ -13,9 +13,9 @@ import sys
 import numpy as np
 from mpi4py import MPI
 from alfven import checkpoint
-from alfven.output import writer
+from alfven.output import batches
 
-writer.CHUNK_BYTES = 1 << 16
+batches.CHUNK_BYTES = 1 << 16
 world = MPI.COMM_WORLD
 whole = np.arange(7 * 60 * 90).reshape(7, 60, 90) * (1 + 2j)
 first, last = [0, 0, 20, 90][world.rank : world.rank + 2]
@@ -65,10 +65,11 @@ checkpoint.save("saved", 2, arrays, format=sys.argv[1])
 
 @pytest.mark.parametrize("kind", ["hdf5", "adios2"])
 def test_arrays_of_any_type_and_memory_order_come_back(tmp_path, monkeypatch, kind):
-    monkeypatch.setattr(writer, "CHUNK_BYTES", 64)
+    monkeypatch.setattr(batches, "CHUNK_BYTES", 64)
     values = np.arange(60).reshape(3, 4, 5).T
     kinds = ("int32", "int64", "uint8", "float32", "float64", "complex64", "complex128")
     arrays = {name: values.astype(name) for name in kinds} | {"empty": np.ones((0, 3))}
+    arrays["no_counts"] = np.ones(0, np.int64)
     checkpoint.save(tmp_path, 7, arrays, {"dt": np.float32(0.5)}, time=1.5, format=kind)
     with checkpoint.load(tmp_path) as stored:
         assert (stored.step, stored.time, stored.attributes) == (7, 1.5, {"dt": 0.5})

@@ -20,10 +20,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from alfven.errors import InputError
-from alfven.output.arrays import Array, Chunk, Dataset
+from alfven.output.arrays import Array, Chunk, Dataset, fits
 from alfven.output.checkpoints import Checkpoints, checkpoint_folders
 from alfven.output.manifest import MANIFEST
-from alfven.output.meshes import Stored, fits
+from alfven.output.stored import Stored
 from alfven.output.writer import Format
 from alfven.parallel.collective import all_or_none, on_each, on_root
 from alfven.parallel.launcher import world

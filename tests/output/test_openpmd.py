@@ -7,7 +7,8 @@ import pytest
 
 from alfven.errors import InputError, RunError
 from alfven.output.arrays import Array, Chunk, Dataset
-from alfven.output.meshes import Stored
+from alfven.output.labelled import labelled_fields
+from alfven.output.stored import Stored
 from alfven.output.writer import Format, write
 from alfven.parallel.launcher import world
 
@@ -41,7 +42,7 @@ def test_long_uneven_and_single_point_axes_read_back_exactly(tmp_path, kind):
     dataset = Dataset([Array("a", axes)], [Chunk("a", (0, 0, 0), values)], attributes)
     with Stored(write(tmp_path / "s", 3, 0.25, dataset, Format(kind), world())) as stored:
         assert (stored.step, stored.time, stored.attributes) == (3, 0.25, attributes)
-        read = stored.labelled()["a"]
+        read = labelled_fields(stored)["a"]
     for found, given in ((read, values), (read["z"], axes["z"]), (read["ky"], axes["ky"])):
         np.testing.assert_array_equal(found, given)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -12,18 +13,40 @@ CHUNK_BYTES = 8 << 20
 
 
 @dataclass(frozen=True)
+class Unit:
+    si: float = 1.0
+    """What one of this unit is in SI."""
+    dimension: Mapping[str, float] = field(default_factory=dict)
+    """Powers of L, M, T, I, theta, N and J."""
+
+
+@dataclass(frozen=True)
 class Array:
     """One global array. Every rank declares the same ones, in the same order."""
 
     name: str
+    """A mesh, `rho`; a component of one, `E/x`; or `particles/<species>/<record>[/<component>]`."""
     axes: Mapping[str, NDArray[np.floating[Any]] | int]
-    """Slowest axis first: its name, and its coordinates or just its length."""
+    """Slowest axis first: its name, and its coordinates or just its length. Particles have one."""
     dtype: type[np.generic] = np.float64
     description: str = ""
+    unit: Unit = Unit()
+    time_offset: float = 0.0
+    position: float | Sequence[float] = 0.0
+    """Where in its cell a value sits, in cells. The coordinates in `axes` already include it."""
 
-    @property
+    @cached_property
     def shape(self) -> tuple[int, ...]:
-        return tuple(n if isinstance(n, int) else len(n) for n in self.axes.values())
+        return tuple(int(n) if np.ndim(n) == 0 else np.size(n) for n in self.axes.values())
+
+
+@dataclass(frozen=True)
+class Constant:
+    """A record that is equal for all particles of a species, such as `particles/ion/mass`."""
+
+    name: str
+    value: float
+    unit: Unit = Unit()
 
 
 class Chunk(NamedTuple):
@@ -40,9 +63,18 @@ class Dataset:
 
     arrays: Sequence[Array]
     chunks: Iterable[Chunk]
-    """This rank's blocks. Read once, with no communication; ranks may have different counts."""
+    """This rank's blocks. Read once, with no communication; ranks may have different counts.
+
+    A block's memory may be used again as soon as the next block is asked for.
+    """
     attributes: Mapping[str, Any] = field(default_factory=dict)
     """Small values that JSON can hold, equal on all ranks."""
+    constants: Sequence[Constant] = ()
+    dt: float = 1.0
+    time_unit: float = 1.0
+    """Seconds in a unit of time."""
+    length_unit: float = 1.0
+    """Metres in a unit of the meshes' coordinates."""
 
 
 class Reader(Protocol):
@@ -52,3 +84,10 @@ class Reader(Protocol):
     def attributes(self) -> Mapping[str, Any]: ...
 
     def read(self, name: str, offset: Sequence[int], shape: Sequence[int]) -> NDArray[Any]: ...
+
+
+def fits(offset: Sequence[int], shape: Sequence[int], whole: Sequence[int]) -> bool:
+    return len(offset) == len(shape) == len(whole) and all(
+        0 <= start <= start + size <= end
+        for start, size, end in zip(offset, shape, whole, strict=True)
+    )

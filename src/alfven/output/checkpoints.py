@@ -17,8 +17,8 @@ from alfven.output import pieces
 from alfven.output.arrays import Dataset
 from alfven.output.files import remove, sync, writing
 from alfven.output.manifest import MANIFEST, Manifest, read_manifest
-from alfven.output.meshes import Stored
 from alfven.output.pieces import Piece
+from alfven.output.stored import Stored
 from alfven.output.writer import PARALLEL, Format, write
 from alfven.parallel.collective import node_of, on_each, on_root
 

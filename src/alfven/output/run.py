@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,8 +14,9 @@ from numpy.typing import NDArray
 from alfven.errors import InputError, suggestion
 from alfven.output.directory import Directory
 from alfven.output.history import as_dataset, parse_columns
-from alfven.output.meshes import Stored
+from alfven.output.labelled import labelled_fields, labelled_particles
 from alfven.output.snapshots import snapshot_files
+from alfven.output.stored import Stored
 from alfven.output.summary import read_summary
 
 if TYPE_CHECKING:
@@ -57,22 +59,61 @@ class Run:
     def history(self) -> xr.Dataset:
         return as_dataset(self.columns)
 
-    def snapshot(self, step: int | None = None) -> xr.Dataset:
-        """The fields at one of `snapshot_steps`; the last by default."""
+    def snapshot(
+        self, step: int | None = None, names: str | Iterable[str] | None = None
+    ) -> xr.Dataset:
+        """The fields at one of `snapshot_steps`; the last by default.
+
+        `names` picks records, such as `E`, or components, such as `E_x`. Only those are read.
+        """
+        with self._open(step) as stored:
+            return labelled_fields(stored, names)
+
+    def particles(self, species: str, step: int | None = None) -> xr.Dataset:
+        """One species at one of `particle_steps`; the last by default."""
+        if step is None:
+            step = next(filter(self._has_particles, reversed(self.snapshot_steps)), None)
+        if step is None or not self._has_particles(step):
+            problem = "holds no particles"
+            if step is not None and self.particle_steps:
+                nearest = _nearest(self.particle_steps, step)
+                problem = f"has no particles at step {step}. The nearest that has is {nearest}"
+            raise InputError(problem, file=str(self._files.data))
+        with self._open(step) as stored:
+            if species not in stored.species:
+                problem = f"no such species. {suggestion(species, stored.species)}"
+                raise InputError(problem, species, str(stored.path))
+            return labelled_particles(stored, species)
+
+    @cached_property
+    def particle_steps(self) -> list[int]:
+        """The steps whose snapshots hold particles."""
+        return list(filter(self._has_particles, self.snapshot_steps))
+
+    def _has_particles(self, step: int) -> bool:
+        if step not in self._snapshots:
+            return False
+        with self._open(step) as stored:
+            return bool(stored.species)
+
+    def _open(self, step: int | None) -> Stored:
         if not self._snapshots:
             raise InputError("holds no snapshot", file=str(self._files.data))
         step = self.snapshot_steps[-1] if step is None else step
         if step not in self._snapshots:
-            nearest = min(self._snapshots, key=lambda other: abs(other - step))
+            nearest = _nearest(self.snapshot_steps, step)
             problem = f"has no snapshot of step {step}. The nearest is {nearest}"
             raise InputError(problem, file=str(self._files.data))
-        with Stored(self._snapshots[step]) as stored:
-            return stored.labelled()
+        return Stored(self._snapshots[step])
 
     @cached_property
     def fields(self) -> xr.Dataset:
         """The last snapshot."""
         return self.snapshot()
+
+
+def _nearest(steps: list[int], step: int) -> int:
+    return min(steps, key=lambda other: abs(other - step))
 
 
 def open_run(directory: str | os.PathLike[str]) -> Run:

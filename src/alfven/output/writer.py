@@ -20,8 +20,11 @@ import openpmd_api as pmd
 import alfven
 from alfven.errors import InputError, WriteError
 from alfven.output.arrays import CHUNK_BYTES, Chunk, Dataset
+from alfven.output.batches import Batch, in_batches
 from alfven.output.files import cannot_write, make_room
-from alfven.output.meshes import ATTRIBUTES, declare, fits, set_long_attribute, tile_for
+from alfven.output.meshes import declare_mesh
+from alfven.output.particles import declare_particles, particle_counts
+from alfven.output.records import ATTRIBUTES, PARTICLES, locate, set_long_attribute
 from alfven.parallel.collective import on_each, on_root
 
 if TYPE_CHECKING:
@@ -73,28 +76,27 @@ def write(
     share = sum(sizes) // (comm.size if parallel and form.node_local else 1)
     on_root(comm, lambda: make_room(stem.parent, share))
     counts = dict.fromkeys((array.name for array in dataset.arrays), 0)
-    blocks = _blocks(dataset, counts)
+    batches = in_batches(dataset, counts)
+    particles = particle_counts(dataset)
     if parallel and form.node_local and form.name == "adios2":
         on_each(comm, lambda: make_room(path, 0))  # ADIOS2 makes it on one node only
     private = comm.Dup()
     if parallel or comm.rank == 0:
         with _File(path) as file:
             file.create(f"{stem}_%T.{suffix}", form, private if parallel else None)
-            file.describe(step, time, dataset)
+            file.describe(step, time, dataset, particles)
             if parallel:
-                _in_rounds(file, blocks, private)
+                _in_rounds(file, batches, private)
             else:
-                for chunk in _from_all_ranks(blocks, private):
-                    file.declare({chunk.name: chunk.block.shape})
-                    file.store(chunk)
+                for batch in _from_all_ranks(batches, private):
+                    file.declare(_first_shapes(batch))
+                    file.store(batch)
+                    batch.clear()
             file.declare({array.name: array.shape for array in dataset.arrays})
             if parallel and form.name == "hdf5" and comm.rank == 0:
                 file.try_room_to_close()
     else:
-        for chunk in blocks:
-            private.ssend((chunk.name, chunk.offset, chunk.block.shape, chunk.block.dtype.str), 0)
-            private.Send(chunk.block.reshape(-1).view(np.uint8), 0)
-        private.send(None, 0)
+        _to_root(batches, private)
     private.Free()
     totals = comm.allreduce(np.array(list(counts.values())))
     for array, total in zip(dataset.arrays, totals, strict=True):
@@ -104,53 +106,37 @@ def write(
     return path
 
 
-def _blocks(dataset: Dataset, counts: dict[str, int]) -> Iterator[Chunk]:
-    """This rank's chunks, contiguous and of bounded size. Counts the values of each array."""
-    arrays = {array.name: array for array in dataset.arrays}
-    for chunk in dataset.chunks:
-        array = arrays[chunk.name]
-        if not fits(chunk.offset, chunk.block.shape, array.shape):
-            problem = f"a block of {chunk.block.shape} at {chunk.offset} lies outside {array.shape}"
-            raise InputError(problem, chunk.name)
-        counts[chunk.name] += chunk.block.size
-        for name, offset, block in _split(chunk):
-            ready = np.require(block, array.dtype, ["C", "A", "W"])
-            yield Chunk(name, offset, ready.view(array.dtype))  # openpmd-api wants this very dtype
-
-
-def _split(chunk: Chunk) -> Iterator[Chunk]:
-    name, offset, block = chunk
-    if block.nbytes <= CHUNK_BYTES:
-        yield from [chunk] if block.size else []
-        return
-    axis = next(axis for axis, size in enumerate(block.shape) if size > 1)
-    stride = max(1, CHUNK_BYTES * block.shape[axis] // block.nbytes)
-    for start in range(0, block.shape[axis], stride):
-        moved = (*offset[:axis], offset[axis] + start, *offset[axis + 1 :])
-        part = block[(slice(None),) * axis + (slice(start, start + stride),)]
-        yield from _split(Chunk(name, moved, part))
-
-
-def _in_rounds(file: _File, blocks: Iterator[Chunk], comm: MPI.Intracomm) -> None:
-    """Declarations and flushes are collective, so a rank that has run out goes on with None."""
+def _in_rounds(file: _File, batches: Iterator[Batch], comm: MPI.Intracomm) -> None:
+    """Declarations and flushes are collective, so a rank that has run out goes on with nothing."""
     while True:
-        chunk = next(blocks, None)
-        own = {chunk.name: chunk.block.shape} if chunk else {}
-        shapes = comm.bcast(comm.reduce(own, lambda lower, higher: higher | lower))
+        batch = next(batches, [])
+        shapes = comm.bcast(comm.reduce(_first_shapes(batch), lambda lower, higher: higher | lower))
         if not shapes:
             return
         file.declare(shapes)
-        file.store(chunk)
+        file.store(batch)
 
 
-def _from_all_ranks(own: Iterable[Chunk], comm: MPI.Intracomm) -> Iterator[Chunk]:
+def _first_shapes(batch: Batch) -> dict[str, tuple[int, ...]]:
+    return {chunk.name: chunk.block.shape for chunk in reversed(batch)}
+
+
+def _to_root(batches: Iterable[Batch], comm: MPI.Intracomm) -> None:
+    for batch in batches:
+        comm.ssend([(c.name, c.offset, c.block.shape, c.block.dtype.str) for c in batch], 0)
+        for chunk in batch:
+            comm.Send(chunk.block.reshape(-1).view(np.uint8), 0)
+    comm.send(None, 0)
+
+
+def _from_all_ranks(own: Iterable[Batch], comm: MPI.Intracomm) -> Iterator[Batch]:
     yield from own
     for rank in range(1, comm.size):
-        while header := comm.recv(source=rank):
-            name, offset, shape, dtype = header
-            block = np.empty(shape, dtype)
-            comm.Recv(block.reshape(-1).view(np.uint8), rank)
-            yield Chunk(name, offset, block)
+        while headers := comm.recv(source=rank):
+            batch = [Chunk(name, at, np.empty(shape, dtype)) for name, at, shape, dtype in headers]
+            for chunk in batch:
+                comm.Recv(chunk.block.reshape(-1).view(np.uint8), rank)
+            yield batch
 
 
 class _File:
@@ -173,27 +159,31 @@ class _File:
             self._series.set_openPMD("1.1.0")
             self._series.set_software("alfven", alfven.__version__)
 
-    def describe(self, step: int, time: float, dataset: Dataset) -> None:
+    def describe(self, step: int, time: float, dataset: Dataset, particles: dict[str, int]) -> None:
         attributes = json.dumps(dict(dataset.attributes), default=lambda value: value.tolist())
         with self._library():
             self._iteration = self._series.iterations[step]
             self._iteration.time = float(time)
+            self._iteration.dt = float(dataset.dt)
+            self._iteration.time_unit_SI = float(dataset.time_unit)
             set_long_attribute(self._iteration, ATTRIBUTES, attributes)
-        self._undeclared = {array.name: array for array in dataset.arrays}
+            declare_particles(self._iteration, dataset, particles)
+        self._undeclared = {a.name: a for a in dataset.arrays if not a.name.startswith(PARTICLES)}
+        self._length_unit = dataset.length_unit
 
     def declare(self, shapes: Mapping[str, Sequence[int]]) -> None:
-        """Lay out the arrays that are new, each to suit the shape of its first block."""
-        for name in sorted(shapes.keys() & self._undeclared.keys()):
-            array = self._undeclared.pop(name)
-            with self._library():
-                declare(self._iteration, array, tile_for(array, shapes[name]))
-                self._series.flush()
-
-    def store(self, chunk: Chunk | None) -> None:
+        """Lay out the meshes that are new, each to suit the shape of its first block."""
         with self._library():
-            if chunk is not None:
-                offset, shape = [int(i) for i in chunk.offset], list(chunk.block.shape)
-                self._iteration.meshes[chunk.name].store_chunk(chunk.block, offset, shape)
+            for name in sorted(shapes.keys() & self._undeclared.keys()):
+                array = self._undeclared.pop(name)
+                declare_mesh(self._iteration, array, shapes[name], self._length_unit)
+            self._series.flush()
+
+    def store(self, batch: Batch) -> None:
+        with self._library():
+            places = {name: locate(self._iteration, name)[1] for name in _first_shapes(batch)}
+            for name, offset, block in batch:
+                places[name].store_chunk(block, list(offset), list(block.shape))
             self._iteration.series_flush(_TO_DISK)
 
     def try_room_to_close(self) -> None:

@@ -1,0 +1,80 @@
+"""A snapshot's fields and particles as xarray datasets, in the file's own units."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from alfven.errors import InputError, suggestion
+from alfven.output.records import CONSTANT, PARTICLES, long_attribute
+from alfven.output.stored import Stored
+
+if TYPE_CHECKING:
+    import xarray as xr
+
+
+def labelled_fields(stored: Stored, names: str | Iterable[str] | None = None) -> xr.Dataset:
+    """`names` are of records (`E`) or of components (`E_x` or `E/x`); all by default."""
+    import xarray as xr
+
+    variables = {}
+    for name in _chosen(stored, names):
+        mesh, component = stored.records[name]
+        dimensions = list(map(_dimension, mesh.axis_labels, component.position))
+        pieces = (long_attribute(component, f"coordinates_{axis}") for axis in mesh.axis_labels)
+        variables[name.replace("/", "_")] = xr.DataArray(
+            stored.read(name),
+            dims=dimensions,
+            coords={d: np.hstack(part) for d, part in zip(dimensions, pieces, strict=True) if part},
+            attrs=_about(mesh, component),
+        )
+    attributes = {**stored.attributes, "step": stored.step, "time": stored.time}
+    return xr.Dataset(variables, attrs=attributes)
+
+
+def labelled_particles(stored: Stored, species: str) -> xr.Dataset:
+    """Records that are equal for all particles become attributes."""
+    import xarray as xr
+
+    prefix = f"{PARTICLES}{species}/"
+    variables, attributes = {}, {"species": species, "step": stored.step, "time": stored.time}
+    for name, (record, component) in stored.records.items():
+        if not name.startswith(prefix) or name.startswith(f"{prefix}positionOffset"):
+            continue
+        label = name.removeprefix(prefix).removeprefix("position/").replace("/", "_")
+        if component.contains_attribute(CONSTANT):
+            attributes[label] = component.get_attribute(CONSTANT)
+        else:
+            variables[label] = ("particle", stored.read(name), _about(record, component))
+    return xr.Dataset(variables, attrs=attributes)
+
+
+def _chosen(stored: Stored, names: str | Iterable[str] | None) -> list[str]:
+    meshes = [name for name in stored.shapes if not name.startswith(PARTICLES)]
+    if names is None:
+        return meshes
+    meanings: dict[str, list[str]] = {}
+    for mesh in meshes:
+        for alias in dict.fromkeys((mesh.partition("/")[0], mesh.replace("/", "_"))):
+            meanings.setdefault(alias, []).append(mesh)
+    chosen = []
+    for name in [names] if isinstance(names, str) else names:
+        if (alias := name.replace("/", "_")) not in meanings:
+            cure = suggestion(alias, meanings) if meanings else "The snapshot holds none"
+            raise InputError(f"no such field. {cure}", name, str(stored.path))
+        chosen += meanings[alias]
+    return list(dict.fromkeys(chosen))
+
+
+def _dimension(axis: str, position: float) -> str:
+    """Staggered values get a dimension of their own, or xarray would align them with the rest."""
+    return {0.0: axis, 0.5: f"{axis}_centre"}.get(position, f"{axis}_at_{position:g}")
+
+
+def _about(record: Any, component: Any) -> dict[str, Any]:
+    about = {"unit_si": component.unit_SI, "time_offset": record.get_attribute("timeOffset")}
+    if component.contains_attribute("comment"):
+        about["description"] = component.comment
+    return about
