@@ -6,6 +6,7 @@ import pytest
 from pytest import approx
 
 import alfven
+from alfven.case.schema import Output
 from alfven.driver.stopping import parse_walltime
 from alfven.errors import InputError, RunError
 from alfven.parallel import machine
@@ -31,6 +32,12 @@ def test_rounding_of_the_time_adds_no_step_to_an_output(run_example):
 def test_the_default_cadence_gives_500_rows_and_20_snapshots(run_example):
     run = run_example("waves", {"output": {}, "dt": 1e-3})
     assert (run.history.sizes["time"], len(run.snapshot_steps)) == (501, 21)
+
+
+def test_a_models_snapshot_periods_add_to_the_default_cadence(run_example, monkeypatch):
+    monkeypatch.setattr(Output, "snapshot_periods", (7, 9))
+    run = run_example("waves", {"output": {}}, steps=22)
+    assert run.snapshot_steps == [0, 5, 7, 9, 10, 14, 15, 18, 20, 21, 22]
 
 
 @pytest.mark.parametrize(("steps", "rows"), [(0, [0]), (1, [0, 1]), (17, [0, 7, 14, 17])])

@@ -71,6 +71,11 @@ class Output(Files):
     )
     snapshot_steps: PositiveInt | None = Field(default=None, description="Steps between snapshots")
 
+    @property
+    def snapshot_periods(self) -> tuple[int, ...]:
+        """Further step counts at whose multiples a model wants a snapshot, beside the cadence."""
+        return ()
+
 
 class Checkpoint(Files):
     steps: PositiveInt | None = Field(default=None, description="Steps between checkpoints")

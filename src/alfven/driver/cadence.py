@@ -1,4 +1,4 @@
-"""When output is due: at multiples of a time, of a number of steps, or of both."""
+"""When output is due: at multiples of a time, and of any number of step counts."""
 
 import math
 
@@ -9,8 +9,8 @@ _SLACK = 1e-6
 class Cadence:
     """Depends only on the step and the time, so a restart keeps the unbroken run's rhythm."""
 
-    def __init__(self, interval: float | None, steps: int | None) -> None:
-        self._interval, self._steps = interval, steps
+    def __init__(self, interval: float | None, *periods: int | None) -> None:
+        self._interval, self._periods = interval, [steps for steps in periods if steps]
         self.next_time, self.next_step = -math.inf, -math.inf
 
     def due(self, step: int, time: float) -> bool:
@@ -18,7 +18,7 @@ class Cadence:
 
     def passed(self, step: int, time: float) -> None:
         """Aim at the first multiples after this moment."""
-        self.next_step = (step // self._steps + 1) * self._steps if self._steps else math.inf
+        self.next_step = min(((step // n + 1) * n for n in self._periods), default=math.inf)
         self.next_time = math.inf
         if self._interval:
             multiple = math.floor(time / self._interval + _SLACK) + 1

@@ -43,7 +43,9 @@ class Recorder:
         )
         self._cadences = {
             "history": self._cadence(output.history_interval, output.history_steps, HISTORY_ROWS),
-            "snapshot": self._cadence(output.snapshot_interval, output.snapshot_steps, SNAPSHOTS),
+            "snapshot": self._cadence(
+                output.snapshot_interval, output.snapshot_steps, SNAPSHOTS, *output.snapshot_periods
+            ),
             "checkpoint": Cadence(None, checkpoint.steps),
         }
         self._cadences["checkpoint"].passed(0, 0.0)
@@ -51,8 +53,12 @@ class Recorder:
         """The last step of each kind of output."""
         self._checkpoint_time = time.monotonic()
 
-    def _cadence(self, interval: float | None, steps: int | None, count: int) -> Cadence:
-        return Cadence(interval if interval or steps else self._case.end_time / count, steps)
+    def _cadence(
+        self, interval: float | None, steps: int | None, count: int, *periods: int
+    ) -> Cadence:
+        return Cadence(
+            interval if interval or steps else self._case.end_time / count, steps, *periods
+        )
 
     @property
     def next_time(self) -> float:
