@@ -84,6 +84,7 @@ def test_the_edge_value_holds_for_one_spacing(at):
         ("0,0,1\n1,0,2\n", "has 3 columns and no header"),
         ("r,value\n0,1\n1,2\n", "line 1: cannot use the header `r,value`"),
         ("x,a,b\n0,1,1\n1,2,2\n", "cannot use the header"),
+        ("x,n,note\n0,1,a\n1,2,b\n", "cannot use the header"),
         ("x,value\n0,nan\n1,2\n", "line 2: `nan` is not a finite number"),
         ("x,value\n0,1\n1,2,5\n", "line 3: has 3 values for 2 columns"),
         ("x;value\n0;1.234\n1;2,5\n", "line 3: `2,5` is not a finite number"),

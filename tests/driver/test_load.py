@@ -95,6 +95,8 @@ def test_a_file_name_is_relative_to_where_it_was_written(file, tmp_path):
     inner.write_text(CASE + '[checkpoint]\nstaging = "fast"')
     assert alfven.load(inner).checkpoint.staging == str(tmp_path / "cases" / "fast")
     assert alfven.load(inner, ["checkpoint.staging=x"]).checkpoint.staging == str(tmp_path / "x")
+    whole = alfven.load(inner, ['checkpoint={staging="x"}'])
+    assert whole.checkpoint.staging == str(tmp_path / "x")
 
 
 @pytest.mark.usefixtures("toy")

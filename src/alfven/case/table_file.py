@@ -1,8 +1,6 @@
 """Reads a table from columns of text or from a NumPy archive."""
 
 import csv
-import math
-import re
 import zipfile
 import zlib
 from collections.abc import Collection
@@ -13,15 +11,12 @@ import numpy as np
 
 from alfven.case.formula import Array
 from alfven.case.table import Table, from_grid, from_rows
-from alfven.case.text import decode
+from alfven.case.text import decode, parse_number
 from alfven.errors import InputError
 
 MOST_TEXT_BYTES = 64 << 20
 MOST_ARCHIVE_BYTES = 2 << 30
 """Once unpacked."""
-
-_NUMBER = re.compile(r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)(e[+-]?[0-9]+)?")
-_SPELLINGS = str.maketrans({"E": "e", "D": "e", "d": "e", "\u2212": "-"})
 
 
 def read_table(path: Path, names: Collection[str]) -> Table:
@@ -93,10 +88,7 @@ def _cells(line: str) -> list[str]:
 
 
 def _number(cell: str, decimal_comma: bool) -> float | None:
-    cell = cell.translate(_SPELLINGS)
-    if decimal_comma:
-        cell = cell.replace(",", ".")
-    return float(cell) if _NUMBER.fullmatch(cell) and math.isfinite(float(cell)) else None
+    return parse_number(cell.replace(",", ".") if decimal_comma else cell)
 
 
 def _header(line: str, names: frozenset[str]) -> list[str | None] | None:
@@ -112,7 +104,7 @@ def _find_columns(lines: list[str], names: frozenset[str]) -> tuple[list[str | N
     above = []
     for index, line in enumerate(lines):
         cells = _cells(line)
-        if cells and all(_number(cell, True) is not None for cell in cells):
+        if cells and all(_number(cell, True) is not None for cell in cells[:2]):
             break
         if line.strip("#,; \t"):
             above.append(index)

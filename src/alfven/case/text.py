@@ -1,6 +1,7 @@
 """From the bytes of a file, however an editor saved them, to text and to TOML tables."""
 
 import codecs
+import math
 import re
 import tomllib
 from pathlib import Path
@@ -25,6 +26,8 @@ _NUMBER = re.compile(
     (?P<fraction>\.[0-9]*)?(?:[deDE](?P<power>[+-]?[0-9]+))?(?=[ \t]*(?:[,\]}}\#\n]|\Z))""",
     re.DOTALL | re.VERBOSE,
 )
+_LONE_NUMBER = re.compile(r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)(e[+-]?[0-9]+)?")
+_SPELLINGS = str.maketrans({"E": "e", "D": "e", "d": "e", "\u2212": "-"})
 
 
 def read_text(path: Path) -> str:
@@ -49,6 +52,12 @@ def decode(data: bytes) -> str:
     if "\0" in text:
         raise InputError("is not a text file. Give a TOML case or another code's input deck")
     return re.sub(r"\r+\n|\r", "\n", text.lstrip("\ufeff").rstrip("\x1a"))
+
+
+def parse_number(word: str) -> float | None:
+    """A finite number as C or Fortran writes it, or None."""
+    word = word.translate(_SPELLINGS)
+    return float(word) if _LONE_NUMBER.fullmatch(word) and math.isfinite(float(word)) else None
 
 
 def parse_toml(text: str) -> dict[str, Any]:
