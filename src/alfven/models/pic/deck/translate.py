@@ -1,0 +1,115 @@
+"""Recognises an iPIC3D deck, and translates its grid, time and numerics."""
+
+import re
+from pathlib import Path
+
+from alfven.case.text import parse_number
+from alfven.models.pic.boundaries import AXES
+from alfven.models.pic.deck.draft import Draft
+from alfven.models.pic.deck.faces import read_faces
+from alfven.models.pic.deck.keys import Keys
+from alfven.models.pic.deck.output import read_output
+from alfven.models.pic.deck.setups import read_setup, setup_name
+from alfven.models.protocol import Deck
+
+_SIGNATURE = re.compile(
+    r"^[^\S\n]*(Case|SaveDirName|SimulationName|WriteMethod|FieldOutputCycle|ncycles|GMREStol"
+    r"|n[xyz]c|qom|rhoINIT|npcel[xyz]|[uvw]th|XLEN|PERIODIC[XYZ])[^\S\n]*=",
+    re.MULTILINE,
+)
+# A case's model, a table of TOML or a Fortran group.
+_FOREIGN = re.compile(r"^[^\S\n]*(model[^\S\n]*=|\[+[\w.]+\]|&\w)", re.MULTILINE)
+
+_UNSUPPORTED_SWITCHES = {
+    "Relativistic": "relativistic particles are",
+    "cylindrical": "cylindrical coordinates are",
+    "Gravity": "gravity is",
+    "LambdaDamping": "a damping layer is",
+}
+_UNSUPPORTED_FIELDS = {
+    **{f"E0{axis}": f"fields.e{axis}" for axis in AXES},
+    **{f"{f}0{axis}_ext": f"fields.external.{f.lower()}{axis}" for f in "EB" for axis in AXES},
+}
+
+
+def read_deck(path: Path, text: str) -> Deck | None:  # noqa: ARG001
+    """The case of an iPIC3D deck, or None if the text is something else."""
+    text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
+    if len(set(_SIGNATURE.findall(text))) < 2 or _FOREIGN.search(text):
+        return None
+    keys = Keys(text)
+    _refuse_unsupported(keys)
+    setup = setup_name(keys)
+    classic = setup.startswith("GEM") or "PartInit" in keys or "FieldsInit" in keys
+
+    draft = Draft(keys)
+    draft.put("title", keys.text("SimulationName"), "SimulationName")
+    for axis in AXES:
+        draft.put(f"grid.n{axis}", keys.integer(f"n{axis}c", 64), f"n{axis}c")
+        draft.copy(f"grid.l{axis}", f"L{axis}", 10.0)
+    _time(draft)
+    read_setup(draft, setup)
+    read_faces(draft)
+    _solver(draft)
+    _smoothing(draft)
+    read_output(draft, classic)
+    if classic:
+        draft.note("This classic deck is run with the energy-conserving method")
+    keys.note_unused()
+    return Deck(draft.tables, keys.notes, draft.sources)
+
+
+def _refuse_unsupported(keys: Keys) -> None:
+    for key, what in _UNSUPPORTED_SWITCHES.items():
+        if keys.flag(key):
+            raise keys.error(key, f"{what} not supported. Use 0")
+    if keys.number("c", 1.0) != 1:
+        raise keys.error("c", "only 1 is supported. Give speeds in units of c")
+    for key, ours in _UNSUPPORTED_FIELDS.items():
+        if keys.number(key, 0.0):
+            raise keys.error(key, f"is not supported in a deck. Use 0, and --set {ours}=...")
+    if (loading := keys.text("PartInit")) in ("File", "EixB", "Kappa"):
+        raise keys.error("PartInit", f"{loading} is not supported. Use Maxwell")
+
+
+def _time(draft: Draft) -> None:
+    keys = draft.keys
+    step = draft.copy("time.step", "dt")
+    if (cycles := keys.integer("ncycles")) < 0:
+        raise keys.error("ncycles", f"must be at least 0, not {cycles}")
+    draft.put("time.end", cycles * step, "ncycles")
+
+
+def _solver(draft: Draft) -> None:
+    theta = draft.copy("solver.theta", "th", 0.5)
+    tolerance = draft.copy("solver.tolerance", "GMREStol", 1e-8)
+    causes = [f"th = {theta:g}"] * (theta > 0.5) + [f"GMREStol = {tolerance:g}"] * (
+        tolerance > 1e-5
+    )
+    if causes:
+        draft.note(
+            f"Energy is not conserved with {' and '.join(causes)}. "
+            "That needs th = 0.5 and a small GMREStol, such as 1e-10"
+        )
+    draft.copy("gauss.strength", "PoissonMAres", 0.01)
+    draft.copy("gauss.charge_rate", "PoissonMArho", 0.01)
+    draft.copy("gauss.field_rate", "PoissonMAdiv", 1.0)
+
+
+def _smoothing(draft: Draft) -> None:
+    """`Smooth` is a switch where there is `num_smoothings`, and otherwise classic's weight."""
+    keys = draft.keys
+    if "num_smoothings" in keys:
+        if not keys.flag("Smooth"):
+            return
+        draft.put("smoothing.passes", keys.integer("num_smoothings"), "num_smoothings")
+        draft.put("smoothing.every", keys.integer("SmoothCycle", 1), "SmoothCycle")
+        return
+    weight = parse_number(keys.text("Smooth"))
+    if weight is not None and 0 < weight < 1:
+        # Classic's five-point passes add a variance of 1/2 and 1/4 cell^2 in turn; ours add 1/2.
+        passes = round(0.75 * keys.integer("Nvolte", 6))
+        draft.put("smoothing.passes", passes, "Nvolte")
+        draft.note(f"Smooth = {weight:g} becomes {passes} passes of the (1/4, 1/2, 1/4) filter")
+    elif weight != 0 and (weight is not None or keys.flag("Smooth")):
+        draft.note(f"Smooth = {keys.text('Smooth')} with no num_smoothings means no smoothing")
