@@ -52,9 +52,9 @@ def test_a_run_in_pieces_equals_the_unbroken_one(run_example, out, kind):
 
 
 def test_a_finished_run_is_left_as_it_is_or_extended(run_example, out):
-    first = run_example("waves", {"end": 0.55}, output=out)
+    first = run_example("waves", {"end": 0.555}, output=out)
     assert (
-        run_example("waves", {"end": 0.55}, output=out, restart=True).summary["timing"]
+        run_example("waves", {"end": 0.555}, output=out, restart=True).summary["timing"]
         == (first.summary["timing"])
     )
     assert same(run_example("waves", output=out, restart=True), run_example("waves"))
@@ -62,12 +62,13 @@ def test_a_finished_run_is_left_as_it_is_or_extended(run_example, out):
 
 @pytest.mark.parametrize("kind", ["hdf5", *map(with_parallel_files, ["hdf5", "adios2"])])
 def test_a_restart_may_use_other_numbers_of_ranks(run_example, python, out, kind):
-    formats = settings({"output.format": kind, "checkpoint.format": kind})
-    run_example("waves", output=out, steps=13)
+    series = {"output.format": kind}
+    formats = settings(series | {"checkpoint.format": kind})
+    run_example("waves", series, output=out, steps=13)
     assert python(*RUN, *formats, "--restart", "--steps=61", ranks=3).returncode == 0
     phases = alfven.open(out).summary["timing"]["phases"]
     assert phases == {"rotate": {"min": 1, "mean": 2, "max": 3}}
-    assert same(run_example("waves", output=out, restart=True), run_example("waves"))
+    assert same(run_example("waves", series, output=out, restart=True), run_example("waves"))
 
 
 @pytest.mark.parametrize(
@@ -76,6 +77,8 @@ def test_a_restart_may_use_other_numbers_of_ranks(run_example, python, out, kind
         ({"overrides": {"grid.nz": 6}}, "waves: grid.nz: is 6, but 5 in the checkpoint"),
         ({"overrides": {"waves[1]": None}}, r'waves: is \["a"\], but \["a", "b"\]'),
         ({"steps": 5}, "--steps: is 5, but the run has already reached step 20"),
+        ({"overrides": {"end": 0.1}}, r"waves: the end time is 0\.1, but .* reached 0\.2"),
+        ({"overrides": {"output.format": "adios2"}}, 'output.format: .* so far are "hdf5"'),
     ],
 )
 def test_a_case_that_does_not_fit_is_refused_and_changes_nothing(

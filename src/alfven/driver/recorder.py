@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -103,7 +104,8 @@ class Recorder:
             snapshots.write_snapshot(files.data, step, now, fields, self._format, self._comm)
         else:
             on_root(self._comm, lambda: sync(files.history) if files.history.exists() else None)
-            run = {"fixed": self._fixed_keys(), "written": dict(self._written)}
+            reached = min(now, self._case.end_time)  # the last step may overshoot
+            run = {"fixed": self._fixed_keys(), "written": dict(self._written), "reached": reached}
             self.checkpoints.save(step, now, simulation.state(), run)
             self._checkpoint_time = time.monotonic()
 
@@ -121,6 +123,12 @@ class Recorder:
             raise InputError(f"{problem}. {cure}", file=str(self._directory.path))
         if manifest is None:
             return None, [f"{fault}. Starting afresh" for fault in search.faults]
+        self._refuse_changes(manifest)
+        self._refuse_an_earlier_end(manifest)
+        cure = f"Using the checkpoint of step {manifest.step}"
+        return manifest, [f"{fault}. {cure}" for fault in search.faults]
+
+    def _refuse_changes(self, manifest: Manifest) -> None:
         before, now = manifest.run.get("fixed", {}), self._fixed_keys()
         for key in now | before:
             if now.get(key) != before.get(key):
@@ -129,11 +137,22 @@ class Recorder:
                     "and a restart cannot change it. Set it back, or run in another directory",
                     key,
                 )
+        found = on_root(self._comm, lambda: snapshots.series_format(self._directory.data))
+        if found not in (None, self._format.name):
+            raise InputError(
+                f'is "{self._format.name}", but the snapshots so far are "{found}", and a series '
+                "has one format. Set it back, or run in another directory",
+                "output.format",
+            )
+
+    def _refuse_an_earlier_end(self, manifest: Manifest) -> None:
         if (last := self._case.last_step) is not None and last < manifest.step:
             problem = f"is {last}, but the run has already reached step {manifest.step}"
             raise InputError(f"{problem}. Steps count from the start of the run", "--steps")
-        cure = f"Using the checkpoint of step {manifest.step}"
-        return manifest, [f"{fault}. {cure}" for fault in search.faults]
+        end, reached = self._case.end_time, manifest.run.get("reached", 0.0)
+        if end < reached and not math.isclose(end, reached):
+            problem = f"the end time is {end:g}, but the run has already reached {reached:g}"
+            raise InputError(f"{problem}. Times count from the start of the run")
 
     def resume(self, simulation: Simulation, manifest: Manifest) -> None:
         """Restore the simulation, and cut the output back to what its checkpoint had seen."""

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from alfven.output.arrays import Dataset
 from alfven.output.files import PARTIAL, publish, remove, writing
-from alfven.output.writer import Format, write
+from alfven.output.writer import SUFFIXES, Format, write
 from alfven.parallel.collective import on_root
 
 if TYPE_CHECKING:
@@ -32,6 +32,12 @@ def snapshot_files(folder: Path) -> dict[int, Path]:
     """By rising step."""
     names = ((re.fullmatch(r"snapshot_(\d+)\.(h5|bp)", p.name), p) for p in folder.glob("*"))
     return dict(sorted((int(match[1]), path) for match, path in names if match))
+
+
+def series_format(folder: Path) -> str | None:
+    """That of the first snapshot; None if there is none."""
+    names = {f".{suffix}": name for name, suffix in SUFFIXES.items()}
+    return next((names[path.suffix] for path in snapshot_files(folder).values()), None)
 
 
 def cut_after(folder: Path, step: int) -> None:
