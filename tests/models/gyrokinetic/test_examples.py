@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
+import alfven
 from alfven.models.gyrokinetic.entry import MODEL
 
 NAMES = sorted(path.stem for path in (MODEL.folder / "examples").glob("*.toml"))
@@ -68,3 +69,11 @@ def test_cyclone_turbulence_saturates_near_the_flux_of_dimits_et_al(run_example)
     assert result["saturated"]
     assert result["heat_flux"][0] == approx(31.5, rel=0.25)
     assert 0 < result["heat_flux_error"][0] < 0.15 * result["heat_flux"][0]
+
+
+def test_a_single_sample_of_the_heat_flux_claims_no_error_bar(run_example):
+    case = alfven.load("cyclone-turbulence", {"grid.nkx": 5, "grid.nky": 2, "grid.twist": 1})
+    run = run_example(case, steps=1)
+    plots = MODEL.figures(case, run)
+    (axes,) = next(plot for plot in plots if plot.name == "heat_flux").figure.axes
+    assert (run["heat_flux_error"], axes.get_legend_handles_labels()[1]) == ([None], ["ion"])

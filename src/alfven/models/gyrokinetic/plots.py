@@ -123,7 +123,7 @@ def _flux_against_time(case: GyrokineticCase, run: Run, window: xr.Dataset) -> P
     span = window["time"].values[[0, -1]]
     for i, species in enumerate(case.species):
         mean, error = (float(run[key][i] or 0) for key in ("heat_flux", "heat_flux_error"))
-        label = rf"{species.name}: ${mean:.3g} \pm {error:.2g}$"
+        label = rf"{species.name}: ${mean:.3g} \pm {error:.2g}$" if error else species.name
         axes.plot(run.history["time"], run.history[f"heat_flux_{species.name}"], label=label)
         axes.plot(span, [mean, mean], "--", color=f"C{i}")
         axes.fill_between(span, mean - error, mean + error, color=f"C{i}", alpha=0.25, linewidth=0)
