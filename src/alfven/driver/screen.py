@@ -13,10 +13,11 @@ from rich.text import Text
 
 
 def format_seconds(seconds: float) -> str:
-    for unit, size, limit in (("s", 1, 100), ("min", 60, 100), ("h", 3600, 48)):
+    units = ("s", 1, 100), ("min", 60, 100), ("h", 3600, 48), ("days", 86400, 730)
+    for unit, size, limit in units:
         if seconds < limit * size:
             return f"{seconds / size:.{0 if seconds >= 10 * size else 1}f} {unit}"
-    return f"{seconds / 86400:.3g} days"
+    return f"{seconds / (365.25 * 86400):,.0f} years"
 
 
 class Screen:
