@@ -4,6 +4,10 @@
 namespace alfven {
 void bind_core(nanobind::module_& m);
 void bind_parallel(nanobind::module_& m);
+void bind_solvers(nanobind::module_& m);
+namespace pic {
+void bind(nanobind::module_& m);
+}  // namespace pic
 namespace gyrokinetic {
 void bind(nanobind::module_& m);
 }  // namespace gyrokinetic
@@ -12,6 +16,9 @@ void bind(nanobind::module_& m);
 NB_MODULE(_core, m) {
   alfven::bind_core(m);
   alfven::bind_parallel(m);
+  alfven::bind_solvers(m);
+  auto pic = m.def_submodule("pic");
+  alfven::pic::bind(pic);
   auto gyrokinetic = m.def_submodule("gyrokinetic");
   alfven::gyrokinetic::bind(gyrokinetic);
 }

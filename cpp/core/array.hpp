@@ -30,9 +30,15 @@ class Array {
 #if defined(MADV_HUGEPAGE)
     if (alignment == huge_page) madvise(memory, bytes / huge_page * huge_page, MADV_HUGEPAGE);
 #endif
-    parallel_for((bytes + huge_page - 1) / huge_page, [&](Index page) {
-      const Index first = page * huge_page;
-      std::memset(static_cast<char*>(memory) + first, 0, std::min(huge_page, bytes - first));
+    clear();
+  }
+
+  void clear() {
+    const Index bytes = size_ * Index{sizeof(T)};
+    const Index share = bytes >= 2 * huge_page ? huge_page : huge_page / 8;
+    parallel_for((bytes + share - 1) / share, [&](Index task) {
+      const Index first = task * share;
+      std::memset(reinterpret_cast<char*>(data()) + first, 0, std::min(share, bytes - first));
     });
   }
 

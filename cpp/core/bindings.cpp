@@ -1,6 +1,9 @@
-// Facts about the build, control of the threads, timers, and the transform for its tests.
+// Facts about the build, control of the threads, timers, random numbers, and the transform for its
+// tests.
 #include <mpi.h>
 #include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/array.h>
 #include <nanobind/stl/complex.h>
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/string.h>
@@ -17,6 +20,7 @@
 
 #include "build_config.hpp"
 #include "core/fft.hpp"
+#include "core/random.hpp"
 #include "core/timers.hpp"
 
 namespace alfven {
@@ -72,6 +76,21 @@ std::vector<std::complex<double>> fft(std::vector<std::complex<double>> values, 
   return values;
 }
 
+// values[place][index] are the first deviates of that place's and index's stream.
+void fill_random(const nanobind::ndarray<double, nanobind::ndim<3>, nanobind::c_contig>& values,
+                 std::uint64_t key, const nanobind::ndarray<const long, nanobind::ndim<1>>& places,
+                 bool normal) {
+  if (values.shape(0) != places.size()) throw std::invalid_argument("each row needs a place");
+  parallel_for(static_cast<Index>(places.size()), [&](Index row) {
+    for (std::uint32_t index = 0; index < values.shape(1); ++index) {
+      RandomStream random(key, places(row), index);
+      for (std::size_t i = 0; i < values.shape(2); ++i) {
+        values(row, index, i) = normal ? random.normal() : random.uniform();
+      }
+    }
+  });
+}
+
 }  // namespace
 
 void bind_core(nanobind::module_& m) {
@@ -80,6 +99,9 @@ void bind_core(nanobind::module_& m) {
   m.def("max_threads", [] { return omp_get_max_threads(); });
   m.def("thread_cores", thread_cores, "The core that each thread is on at this moment.");
   m.def("fft", fft, "sum_j values[j] exp(sign 2 pi i j k / n).");
+  m.def("philox", philox, "The random words of a counter and a key.");
+  m.def("fill_random", fill_random,
+        "Uniform or normal deviates that depend only on their indices.");
   nanobind::class_<Timers>(m, "Timers").def("seconds", &Timers::seconds);
 }
 

@@ -2,10 +2,12 @@
 // These are the compilers' vector types, since std::experimental::simd cannot shift lanes.
 #pragma once
 
+#include <bit>
 #include <cstdint>
+#include <cstring>
 #include <utility>
 
-#if defined(__AVX512F__)
+#if defined(__AVX__)
 #include <immintrin.h>
 #endif
 
@@ -21,14 +23,22 @@ inline constexpr int lanes = 4;
 inline constexpr int lanes = 2;
 #endif
 
+#if defined(__AVX512F__) || defined(__aarch64__)
+inline constexpr int vector_registers = 32;
+#else
+inline constexpr int vector_registers = 16;
+#endif
+
 using Pack [[gnu::vector_size(lanes * sizeof(double))]] = double;
+
+using Mask = decltype(Pack{} < Pack{});
 
 constexpr int packs_for(int count) { return (count + lanes - 1) / lanes; }
 
 // body(0), ..., body(N - 1), unrolled, so that arrays indexed by the argument stay in registers.
 template <int N, class Body>
 ALFVEN_INLINE void unrolled(const Body& body) {
-#pragma GCC unroll 16
+#pragma GCC unroll 32
   for (int i = 0; i < N; ++i) body(i);
 }
 
@@ -71,7 +81,84 @@ ALFVEN_INLINE double sum(Pack values) {
   return values[0];
 }
 
+// Lane i is the sum of values[i].
+template <int Count = lanes>
+ALFVEN_INLINE Pack sum_each(const Pack* values) {
+  if constexpr (Count == 1) {
+    return values[0];
+  } else {
+    return pair_sums(sum_each<Count / 2>(values), sum_each<Count / 2>(values + Count / 2));
+  }
+}
+
+ALFVEN_INLINE Pack broadcast(double value) { return value - Pack{}; }
+ALFVEN_INLINE Pack min(Pack a, Pack b) { return a < b ? a : b; }
 ALFVEN_INLINE Pack max(Pack a, Pack b) { return a > b ? a : b; }
 ALFVEN_INLINE Pack abs(Pack a) { return max(a, -a); }
+
+// The first `count` lanes, and zeros in the rest. A count beyond the vector's width means all.
+ALFVEN_INLINE Pack first_lanes(Pack values, int count) {
+  Mask index;
+  unrolled<lanes>([&](int lane) { index[lane] = lane; });
+  return index < count ? values : Pack{};
+}
+
+// Bit i says whether lane i lies outside [0, 1), as one that is not a number does.
+ALFVEN_INLINE unsigned outside_unit_interval(Pack values) {
+#if defined(__AVX512F__)
+  return _mm512_cmp_pd_mask(values, Pack{}, _CMP_NGE_UQ) |
+         _mm512_cmp_pd_mask(values, broadcast(1), _CMP_GE_OQ);
+#elif defined(__AVX__)
+  return _mm256_movemask_pd(Pack(~((values >= 0) & (values < 1))));
+#else
+  unsigned bits = 0;
+  unrolled<lanes>([&](int i) { bits |= unsigned{!(values[i] >= 0 && values[i] < 1)} << i; });
+  return bits;
+#endif
+}
+
+// Lists first + i for each bit i that is set, and returns how many are. Needs room for `lanes`.
+ALFVEN_INLINE int list_lanes(unsigned bits, int first, int* list) {
+#if defined(__AVX512VL__)
+  const __m256i all =
+      _mm256_add_epi32(_mm256_set1_epi32(first), _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));
+  _mm256_storeu_epi32(list, _mm256_maskz_compress_epi32(static_cast<__mmask8>(bits), all));
+  return std::popcount(bits);
+#else
+  int count = 0;
+  unrolled<lanes>([&](int lane) {
+    list[count] = first + lane;
+    count += static_cast<int>(bits >> lane & 1);
+  });
+  return count;
+#endif
+}
+
+// Stops the compiler from loading a value again for each use.
+ALFVEN_INLINE void keep_in_register([[maybe_unused]] Pack& value) {
+#if defined(__x86_64__)
+  asm("" : "+v"(value));
+#endif
+}
+
+// These two take addresses of any alignment.
+ALFVEN_INLINE Pack load(const double* from) {
+  Pack values;
+  std::memcpy(&values, from, sizeof values);
+  return values;
+}
+
+// Writes the first `count` lanes, of at most all.
+ALFVEN_INLINE void store(double* to, Pack values, int count = lanes) {
+#if defined(__AVX512F__)
+  _mm512_mask_storeu_pd(to, static_cast<__mmask8>((1U << count) - 1), values);
+#else
+  if (count == lanes) {
+    std::memcpy(to, &values, sizeof values);
+  } else {
+    for (int lane = 0; lane < count; ++lane) to[lane] = values[lane];
+  }
+#endif
+}
 
 }  // namespace alfven

@@ -33,6 +33,12 @@ class Timers {
     int outer_;
   };
 
+  template <class Work>
+  void time(int phase, const Work& work) {
+    const Scope scope(*this, phase);
+    work();
+  }
+
   // While it lives no time is counted: for diagnostics that share code with the step.
   class Paused {
    public:

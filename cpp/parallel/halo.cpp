@@ -12,26 +12,54 @@ Index values_in(const Face& face) {
   return count;
 }
 
-// Calls move(cell, packed) for each value of the face and its place in the message.
+constexpr Index values_per_task = 16384;
+
+// Calls move(cell, packed) for values `done` to `end` of the strip and their places in the message.
 template <class Move>
-void for_each_value(const Face& face, Halo::Fields fields, double* message, const Move& move) {
-  constexpr Index values_per_task = 16384;
-  for (const Strip& strip : face.strips) {
+void for_each_value(const Strip& strip, double* field, double* message, Index done, Index end,
+                    const Move& move) {
+  Index skipped = done % strip.length;
+  for (Index run = done / strip.length; done < end; ++run, skipped = 0) {
+    double* __restrict cells = field + strip.offset + run * strip.stride + skipped;
+    double* __restrict packed = message + done;
+    const Index length = std::min(strip.length - skipped, end - done);
+    for (Index i = 0; i < length; ++i) move(cells[i], packed[i]);
+    done += length;
+  }
+}
+
+template <class Move>
+void for_each_value(std::span<const Strip> strips, Halo::Fields fields, double* message,
+                    const Move& move) {
+  for (const Strip& strip : strips) {
     const Index count = strip.length * strip.runs;
-    parallel_for((count + values_per_task - 1) / values_per_task, [&](Index task) {
+    const auto part = [&](Index task) {
       const Index end = std::min(count, (task + 1) * values_per_task);
-      Index done = task * values_per_task, skipped = done % strip.length;
-      for (Index run = done / strip.length; done < end; ++run, skipped = 0) {
-        double* __restrict cells =
-            fields[strip.field] + strip.offset + run * strip.stride + skipped;
-        double* __restrict packed = message + done;
-        const Index length = std::min(strip.length - skipped, end - done);
-        for (Index i = 0; i < length; ++i) move(cells[i], packed[i]);
-        done += length;
-      }
-    });
+      for_each_value(strip, fields[strip.field], message, task * values_per_task, end, move);
+    };
+    if (count > values_per_task) {
+      parallel_for((count + values_per_task - 1) / values_per_task, part);
+    } else if (count > 0) {
+      part(0);
+    }
     message += count;
   }
+}
+
+// Strips of one field may overlap, so threads share out the fields, or else each long strip.
+template <class Move>
+void for_each_value(const Face& face, Halo::Fields fields, std::span<double> message,
+                    const Move& move) {
+  const std::span<const Strip> strips = face.strips;
+  if (face.alike_fields == 1 || std::ssize(message) < values_per_task / 4) {
+    for_each_value(strips, fields, message.data(), move);
+    return;
+  }
+  const Index count = std::ssize(strips) / face.alike_fields;
+  const Index values = std::ssize(message) / face.alike_fields;
+  parallel_for(face.alike_fields, [&](Index field) {
+    for_each_value(strips.subspan(field * count, count), fields, &message[field * values], move);
+  });
 }
 
 constexpr auto pack = [](double cell, double& packed) { packed = cell; };
@@ -70,23 +98,23 @@ Halo::Halo(const Communicator& comm, std::vector<Face> edges, std::vector<Face> 
 }
 
 void Halo::start(Fields fields) {
-  for (const Side& edge : edges_) for_each_value(edge.face, fields, edge.buffer.data(), pack);
+  for (const Side& edge : edges_) for_each_value(edge.face, fields, edge.buffer, pack);
   forward_.start();
 }
 
 void Halo::finish(Fields fields) {
   forward_.finish();
-  for (const Side& ghost : ghosts_) for_each_value(ghost.face, fields, ghost.buffer.data(), unpack);
+  for (const Side& ghost : ghosts_) for_each_value(ghost.face, fields, ghost.buffer, unpack);
 }
 
 void Halo::start_sum(Fields fields) {
-  for (const Side& ghost : ghosts_) for_each_value(ghost.face, fields, ghost.buffer.data(), pack);
+  for (const Side& ghost : ghosts_) for_each_value(ghost.face, fields, ghost.buffer, pack);
   reverse_.start();
 }
 
 void Halo::finish_sum(Fields fields) {
   reverse_.finish();
-  for (const Side& edge : edges_) for_each_value(edge.face, fields, edge.buffer.data(), accumulate);
+  for (const Side& edge : edges_) for_each_value(edge.face, fields, edge.buffer, accumulate);
 }
 
 }  // namespace alfven

@@ -19,6 +19,7 @@ struct Strip {
 struct Face {
   int peer, tag;
   std::vector<Strip> strips;
+  int alike_fields = 1;  // if the strips repeat one pattern for each of so many fields in turn
 };
 
 // Fills ghost cells with one packed message for each face, whatever the number of fields. A rank's

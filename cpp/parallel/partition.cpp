@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "parallel/deal.hpp"
+
 namespace alfven {
 namespace {
 
@@ -20,30 +22,10 @@ std::vector<long> part_sizes(std::span<const long> weights, long before, long to
   return sizes;
 }
 
-template <class T>
-std::vector<T> running_sums(const std::vector<T>& sizes) {
-  std::vector<T> sums(sizes.size() + 1);
-  std::inclusive_scan(sizes.begin(), sizes.end(), sums.begin() + 1);
-  return sums;
-}
-
 long on_earlier_ranks(const Communicator& comm, long value) {
   long up_to_here = 0;
   MPI_Scan(&value, &up_to_here, 1, MPI_LONG, MPI_SUM, comm.handle());
   return up_to_here - value;
-}
-
-// Sends each rank the next sizes[rank] values, and returns those that arrive, in rank order.
-template <class T>
-std::vector<T> deal(const Communicator& comm, const std::vector<T>& values,
-                    const std::vector<int>& sizes, MPI_Datatype type) {
-  std::vector<int> arriving(sizes.size());
-  MPI_Alltoall(sizes.data(), 1, MPI_INT, arriving.data(), 1, MPI_INT, comm.handle());
-  message_count(values.size());
-  std::vector<T> received(message_count(std::accumulate(arriving.begin(), arriving.end(), 0UL)));
-  MPI_Alltoallv(values.data(), sizes.data(), running_sums(sizes).data(), type, received.data(),
-                arriving.data(), running_sums(arriving).data(), type, comm.handle());
-  return received;
 }
 
 }  // namespace

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Protocol, TypeVar
 
@@ -135,3 +136,8 @@ class Model(Generic[CaseT]):
     figures: Callable[[CaseT, Run], Iterator[Plot]]
     read_deck: Callable[[Path, str], Deck | None] | None = None
     """From a file's path and text. Returns None if the text is not this model's kind of deck."""
+
+
+def deferred(module: str, name: str) -> Callable[..., Any]:
+    """A part of a model that is imported only when it is called, so that commands start fast."""
+    return lambda *arguments: getattr(import_module(module), name)(*arguments)

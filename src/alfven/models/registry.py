@@ -10,6 +10,7 @@ from alfven.models.protocol import Model
 
 MODULES = {
     "gyrokinetic": "alfven.models.gyrokinetic.entry",
+    "pic": "alfven.models.pic.entry",
 }
 
 

@@ -59,10 +59,10 @@ class ProcessGrid:
         self.comm = _split(comm, 0, place)
         indices = np.unravel_index(place, tuple(layout.values()), order="F")
         self.coordinates = dict(zip(layout, map(int, indices), strict=True))
-        self._made = [self.comm]
+        self._made: dict[tuple[str, ...] | None, MPI.Intracomm] = {None: self.comm}
 
     def __del__(self) -> None:
-        for comm in getattr(self, "_made", ()):
+        for comm in getattr(self, "_made", {}).values():
             comm.free()
 
     def extent(self, axis: str, total: int, ghosts: int = 0) -> Extent:
@@ -74,10 +74,11 @@ class ProcessGrid:
 
     def along(self, *axes: str) -> MPI.Intracomm:
         """Those ranks, as a communicator that lasts as long as the grid. Collective."""
+        if axes in self._made:
+            return self._made[axes]
         origin = [0 if axis in axes else index for axis, index in self.coordinates.items()]
         colour = np.ravel_multi_index(origin, tuple(self.layout.values()), order="F")
-        self._made.append(_split(self.comm, int(colour), self.comm.rank))
-        return self._made[-1]
+        return self._made.setdefault(axes, _split(self.comm, int(colour), self.comm.rank))
 
 
 def _split(comm: MPI.Intracomm, colour: int, key: int) -> MPI.Intracomm:

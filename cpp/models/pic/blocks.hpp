@@ -1,0 +1,136 @@
+// Particles in memory. Those of one species in one cell are a chain of blocks, and a block has one
+// vector for each value of `lanes` particles. So a cell's fields are constants in every kernel, and
+// only the particles that change cell are ever moved.
+#pragma once
+
+#include <mutex>
+#include <vector>
+
+#include "core/array.hpp"
+#include "core/simd.hpp"
+
+namespace alfven::pic {
+
+// The order of a particle's values: its position in the cell, from 0 to 1; its velocity; its charge
+// over the cell volume; and the bits of its identifier, if it has one.
+struct Layout {
+  int dimensions;
+  bool ids;
+
+  constexpr int velocity() const { return dimensions; }
+  constexpr int charge() const { return dimensions + 3; }
+  constexpr int id() const { return dimensions + 4; }
+  constexpr int values() const { return id() + int{ids}; }
+};
+
+// Values are `lanes` apart in a block, and side by side in a record.
+template <int D, int ToStride, int FromStride>
+ALFVEN_INLINE void copy_particle(double* to, const double* from, bool ids) {
+  constexpr int id = Layout{D, true}.id();
+  unrolled<id>([&](int value) { to[value * ToStride] = from[value * FromStride]; });
+  if (ids) to[id * ToStride] = from[id * FromStride];
+}
+
+struct Link {
+  Pack* block;
+  Link* next;
+};
+
+// In a cell, `count` is of particles, and the head is the last block, whose unused lanes hold
+// anything. Among spares it is of blocks.
+struct Chain {
+  Link* head = nullptr;
+  int count = 0;
+};
+
+inline void move_block(Link*& from, Link*& to) {
+  Link* link = from;
+  from = link->next;
+  link->next = to;
+  to = link;
+}
+
+// All blocks of a rank. Tiles draw spares from it in batches, so its lock is seldom taken. Where a
+// block lies has no bearing on any result.
+class BlockPool {
+ public:
+  explicit BlockPool(Layout layout) : layout_(layout) {}
+
+  // Room for one more particle in a cell: its first value.
+  ALFVEN_INLINE double* extend(Chain& cell, Chain& spares) {
+    const unsigned lane = static_cast<unsigned>(cell.count++) % lanes;
+    if (lane == 0) {
+      if (spares.count == 0) refill(spares);
+      move_block(spares.head, cell.head);
+      --spares.count;
+    }
+    return reinterpret_cast<double*>(cell.head->block) + lane;
+  }
+
+  // Keeps the first `count` particles of a cell.
+  static void shorten(Chain& cell, int count, Chain& spares) {
+    const int freed = packs_for(cell.count) - packs_for(count);
+    for (int block = 0; block < freed; ++block) move_block(cell.head, spares.head);
+    spares.count += freed;
+    cell.count = count;
+  }
+
+  // Takes back all but a few spares, or all of them.
+  void reclaim(Chain& spares, bool all = false);
+
+ private:
+  static constexpr int batch = 16;
+  void refill(Chain& spares);
+
+  struct Slab {
+    Array<Pack> blocks;
+    std::vector<Link> links;
+  };
+
+  Layout layout_;
+  std::mutex lock_;
+  std::vector<Slab> slabs_;
+  Chain free_;
+};
+
+// The blocks of several cells in a row, so that memory can be asked for well ahead of its use.
+class Walk {
+ public:
+  // The calling thread's, emptied.
+  static Walk& begin() {
+    thread_local Walk walk;
+    walk.blocks_.clear();
+    return walk;
+  }
+
+  void add(const Chain& cell) {
+    std::size_t place = blocks_.size() + packs_for(cell.count);
+    blocks_.resize(place);
+    for (const Link* link = cell.head; link != nullptr; link = link->next) {
+      blocks_[--place] = link->block;
+    }
+  }
+
+  Pack* const* blocks() {
+    blocks_.resize(blocks_.size() + ahead, blocks_.empty() ? nullptr : blocks_.back());
+    return blocks_.data();
+  }
+
+  template <int D>
+  ALFVEN_INLINE static void prefetch(Pack* const* block) {
+    constexpr int lines = (Layout{D, false}.values() * int{sizeof(Pack)} + 63) / 64;
+    const auto* bytes = reinterpret_cast<const char*>(block[ahead]);
+    unrolled<lines>([&](int line) { __builtin_prefetch(bytes + 64 * line); });
+  }
+
+ private:
+  static constexpr int ahead = 32 / lanes;
+  std::vector<Pack*> blocks_;
+};
+
+// The first value of a cell's particle, from the cell's blocks in a walk.
+ALFVEN_INLINE double* particle_in(Pack* const* blocks, unsigned index) {
+  return reinterpret_cast<double*>(blocks[index / lanes]) + index % lanes;
+}
+
+}  // namespace alfven::pic

@@ -1,0 +1,76 @@
+// The constants of a run. Units are Gaussian with c = 1; docs/pic.md has the equations.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <numbers>
+#include <vector>
+
+#include "core/box.hpp"
+
+namespace alfven::pic {
+
+inline constexpr double four_pi = 4 * std::numbers::pi;
+
+enum class FieldRule { periodic, conducting, magnetic, inflow, open };
+enum class ParticleRule { periodic, reflecting, absorbing, thermal, injecting, open };
+
+struct FaceRules {
+  FieldRule fields;
+  ParticleRule particles;
+};
+
+struct Species {
+  double charge_over_mass;
+  Point lattice;  // particles that a cell is filled with, along each axis
+  bool injected;  // if not, an injecting face is a thermal one
+};
+
+struct Setup {
+  int dimensions;
+  std::array<double, 3> spacing;
+  double dt, theta;
+  std::vector<Species> species;
+  std::array<std::array<FaceRules, 2>, 3> faces;  // [axis][low, high]
+  bool ids, external_electric;
+  std::uint64_t seed;
+
+  double tolerance;
+  int max_iterations, restart;
+  int smoothing_passes;
+  long smoothing_every;
+  double gauss_strength, gauss_charge_rate, gauss_field_rate;
+
+  int species_count() const { return static_cast<int>(species.size()); }
+  double cell_volume() const { return spacing[0] * spacing[1] * spacing[2]; }
+  double beta(int s) const { return species[s].charge_over_mass * dt / 2; }
+
+  template <class Rule>
+  bool any_face(Rule FaceRules::* what, Rule rule) const {
+    for (int axis = 0; axis < dimensions; ++axis) {
+      if (faces[axis][0].*what == rule || faces[axis][1].*what == rule) return true;
+    }
+    return false;
+  }
+
+  // Whether a face takes this component of E out of the unknowns.
+  bool holds_electric(int axis, int side, int component) const {
+    const FieldRule rule = faces[axis][side].fields;
+    if (component == axis) return rule == FieldRule::magnetic;
+    return rule == FieldRule::conducting || rule == FieldRule::inflow;
+  }
+};
+
+// What has entered the box, by cause. The energy changes by the sum of the first five.
+struct Ledger {
+  enum Entry { theta, residual, external, face_fields, face_particles, charge, entries };
+  std::array<double, entries> values{};
+
+  double& operator[](Entry entry) { return values[entry]; }
+
+  void add(const Ledger& other, double scale = 1) {
+    for (int entry = 0; entry < entries; ++entry) values[entry] += scale * other.values[entry];
+  }
+};
+
+}  // namespace alfven::pic

@@ -1,0 +1,24 @@
+// S: passes of the filter (1/4, 1/2, 1/4) along each axis. Beyond a wall a component is its mirror
+// image, turned about the wall's value if the wall holds it. That keeps S symmetric.
+#pragma once
+
+#include "models/pic/mesh.hpp"
+
+namespace alfven::pic {
+
+class Smoother {
+ public:
+  explicit Smoother(Mesh& mesh)
+      : mesh_(mesh), between_(mesh.subdomain, mesh.setup.smoothing_passes > 1 ? 3 : 0) {}
+
+  // Fills the ghosts of `from`, and not those of `to`.
+  void apply(FieldView from, FieldView to);
+
+ private:
+  void pass(FieldView from, FieldView to);
+
+  Mesh& mesh_;
+  Field between_;
+};
+
+}  // namespace alfven::pic

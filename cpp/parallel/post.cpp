@@ -1,0 +1,91 @@
+#include "parallel/post.hpp"
+
+#include <algorithm>
+
+#include "core/threads.hpp"
+#include "parallel/deal.hpp"
+
+namespace alfven {
+namespace {
+
+constexpr int tag = 8191;  // beyond those of the halos
+
+}  // namespace
+
+Post::Post(const Communicator& comm, const std::vector<int>& neighbours) : comm_(comm) {
+  for (const int rank : neighbours) neighbours_.push_back({rank, {}, {}});
+}
+
+void Post::add(int rank, std::span<const double> values) {
+  if (values.empty()) return;
+  const auto found = std::ranges::find(neighbours_, rank, &Neighbour::rank);
+  std::vector<double>& to = started_ || found == neighbours_.end() ? rest_[rank] : found->outgoing;
+  to.insert(to.end(), values.begin(), values.end());
+}
+
+void Post::start() {
+  started_ = true;
+  for (Neighbour& neighbour : neighbours_) {
+    MPI_Isend(neighbour.outgoing.data(), message_count(neighbour.outgoing.size()), MPI_DOUBLE,
+              neighbour.rank, tag, comm_.handle(), &requests_.emplace_back());
+    neighbour.awaited = true;
+  }
+}
+
+void Post::receive(Neighbour& from, MPI_Message message, const MPI_Status& status) {
+  int count = 0;
+  MPI_Get_count(&status, MPI_DOUBLE, &count);
+  from.incoming.resize(count);
+  from.awaited = false;
+  MPI_Imrecv(from.incoming.data(), count, MPI_DOUBLE, &message, &requests_.emplace_back());
+}
+
+void Post::progress() {
+  if (!on_master_thread()) return;
+  for (Neighbour& neighbour : neighbours_) {
+    if (!neighbour.awaited) continue;
+    int found = 0;
+    MPI_Message message{};
+    MPI_Status status;
+    MPI_Improbe(neighbour.rank, tag, comm_.handle(), &found, &message, &status);
+    if (found != 0) receive(neighbour, message, status);
+  }
+  comm_.progress();
+}
+
+std::span<const double> Post::finish() {
+  arrived_.clear();
+  started_ = false;
+  if (comm_.size() == 1) return arrived_;
+  while (std::ranges::any_of(neighbours_, &Neighbour::awaited)) progress();
+  MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE);
+  requests_.clear();
+  for (Neighbour& neighbour : neighbours_) {
+    arrived_.insert(arrived_.end(), neighbour.incoming.begin(), neighbour.incoming.end());
+    neighbour.outgoing.clear();
+  }
+  exchange_the_rest();
+  return arrived_;
+}
+
+void Post::release_buffers() {
+  for (Neighbour& neighbour : neighbours_) neighbour = {neighbour.rank, {}, {}};
+  arrived_ = std::vector<double>();
+}
+
+void Post::exchange_the_rest() {
+  double any = static_cast<double>(rest_.size());
+  comm_.max({&any, 1});
+  if (any == 0) return;
+  std::vector<int> sizes(comm_.size());
+  std::vector<double> values;
+  for (const auto& [rank, part] : rest_) {
+    sizes[rank] = message_count(part.size());
+    values.insert(values.end(), part.begin(), part.end());
+  }
+  rest_.clear();
+  const std::vector<double> received = deal(comm_, values, sizes, MPI_DOUBLE);
+  arrived_.insert(arrived_.end(), received.begin(), received.end());
+}
+
+}  // namespace alfven

@@ -1,0 +1,1 @@
+"""Energy-conserving semi-implicit particle-in-cell; see docs/pic.md."""

@@ -1,0 +1,29 @@
+"""The model's entry in the registry. Each part is imported only when a command needs it."""
+
+from pathlib import Path
+from typing import Any
+
+from alfven.case.overrides import flattened
+from alfven.models.pic.case import PicCase
+from alfven.models.protocol import Model, deferred
+
+PHYSICS = {"constants", "grid", "species", "plasma", "fields", "boundaries", "diagnostics"}
+
+
+def _fixed_keys(case: PicCase) -> dict[str, Any]:
+    """The plasma, and the history's columns. The solver, smoothing and correction may change."""
+    names = {"species": [species.name for species in case.species], "time.step": case.time.step}
+    return names | flattened(case.model_dump(include=PHYSICS))
+
+
+MODEL = Model(
+    name="pic",
+    schema=PicCase,
+    folder=Path(__file__).parent,
+    fixed_keys=_fixed_keys,
+    estimate=deferred("alfven.models.pic.estimate", "estimate"),
+    start=deferred("alfven.models.pic.simulation", "Simulation"),
+    analyse=deferred("alfven.models.pic.analysis", "analyse"),
+    figures=deferred("alfven.models.pic.plots", "figures"),
+    read_deck=deferred("alfven.models.pic.deck", "read_deck"),
+)

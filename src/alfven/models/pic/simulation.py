@@ -1,0 +1,121 @@
+"""A particle-in-cell run, as the driver sees it."""
+
+from __future__ import annotations
+
+import math
+import time
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from alfven.errors import RunError
+from alfven.models.pic import diagnostics, state
+from alfven.models.pic.case import PicCase
+from alfven.models.pic.layout import choose_layout
+from alfven.models.pic.piece import Piece
+from alfven.models.pic.snapshot import snapshot
+from alfven.native import core
+from alfven.output.arrays import Dataset, Reader
+from alfven.parallel.grid import ProcessGrid
+from alfven.parallel.subdomain import Cuts, Subdomain, even_cuts
+
+if TYPE_CHECKING:
+    from mpi4py import MPI
+
+
+class Simulation:
+    def __init__(self, case: PicCase, comm: MPI.Intracomm) -> None:
+        self._case = case
+        layout = choose_layout(case, comm.size)
+        self._grid = ProcessGrid(comm, layout, case.parallel.torus)
+        self._even = even_cuts(case.grid.cells, list(layout.values()))
+        self._balancing_seconds = 0.0
+        self.piece = Piece(case, self._subdomain(self._even))
+        self.piece.load()
+        self._balance()
+
+    def _subdomain(self, cuts: Cuts) -> Subdomain:
+        walls = [face.fields != "periodic" for face in self._case.faces[::2]]
+        return Subdomain(self._grid, cuts, walls)
+
+    @property
+    def step(self) -> int:
+        return int(self.piece.solver.progress.step)
+
+    @property
+    def time(self) -> float:
+        return self.step * self._case.time.step
+
+    @property
+    def finished(self) -> bool:
+        return self.step >= self._case.time.steps
+
+    @property
+    def progress(self) -> float:
+        return self.step / max(self._case.time.steps, 1)
+
+    def advance(self, steps: int, until: float) -> None:
+        case, look = self._case, self._case.balance.steps
+        reaching = math.ceil(min(until / case.time.step, case.time.steps))
+        last = min(self.step + steps, max(reaching, self.step + 1), case.time.steps)
+        while self.step < last:
+            pause = (self.step // look + 1) * look if self._balances else last
+            failure = self.piece.solver.advance(min(last, pause) - self.step)
+            if failure != core.pic.Failure.none:
+                raise RunError(self._explain(failure.name))
+            if self.step == pause:
+                self._balance()
+
+    @cached_property
+    def _balances(self) -> bool:
+        return self._grid.comm.size > 1 and self._case.balance.steps > 0
+
+    def _balance(self) -> None:
+        """Move the cuts between the ranks, if that pays."""
+        if not self._balances:
+            return
+        start, piece = time.perf_counter(), self.piece
+        weights = np.ones(piece.subdomain.shape(), np.int64)
+        for index in range(len(self._case.species)):
+            weights += piece.counts(index)
+        better, gain = piece.subdomain.balanced(weights)
+        if gain > 1 + self._case.balance.tolerance:
+            self.piece = Piece(self._case, better, piece)
+        self._balancing_seconds += time.perf_counter() - start
+
+    def _explain(self, failure: str) -> str:
+        place, solver = f"in step {self.step + 1}, from t = {self.time:.6g}", self._case.solver
+        if failure == "not_converged":
+            return (
+                f"the field solver did not converge {place}: {solver.max_iterations} iterations "
+                f"reduced the residual to {self.piece.solver.last_reduction:.2g}, not "
+                f"{solver.tolerance:g}. Raise solver.max_iterations or solver.restart, or shorten "
+                "time.step"
+            )
+        what = "a particle crossed 1e9 cells" if failure == "runaway" else "the fields overflowed"
+        return f"{what} {place}. Look for a field, density or time step of the wrong magnitude"
+
+    def scalars(self) -> dict[str, float]:
+        return diagnostics.scalars(self.piece)
+
+    def snapshot(self) -> Dataset:
+        period, last = self._case.output.particle_steps, self.step == self._case.last_step
+        due = period is not None and (self.step % period == 0 or self.finished or last)
+        return snapshot(self.piece, with_particles=due)
+
+    def state(self) -> Dataset:
+        return state.state(self.piece)
+
+    def restore(self, stored: Reader) -> None:
+        """On the same layout the cuts are the stored ones, which keeps every sum in its order."""
+        cuts = stored.attributes["cuts"]
+        same_layout = list(map(len, cuts)) == list(map(len, self._even))
+        del self.piece
+        self.piece = Piece(self._case, self._subdomain(cuts if same_layout else self._even))
+        state.restore(self.piece, stored)
+        if not same_layout:
+            self._balance()
+
+    def phase_seconds(self) -> dict[str, float]:
+        return {**self.piece.solver.phase_seconds(), "balancing": self._balancing_seconds}
