@@ -140,4 +140,8 @@ class Model(Generic[CaseT]):
 
 def deferred(module: str, name: str) -> Callable[..., Any]:
     """A part of a model that is imported only when it is called, so that commands start fast."""
-    return lambda *arguments: getattr(import_module(module), name)(*arguments)
+
+    def call(*arguments: Any) -> Any:
+        return getattr(import_module(module), name)(*arguments)
+
+    return call

@@ -77,22 +77,23 @@ class Subdomain:
         ranges = (range(len(cuts) - 1) for cuts in reversed(self.cuts))
         return (place[::-1] for place in itertools.product(*ranges))
 
-    def _shared(self, other: Subdomain, nodes: bool) -> Iterator[tuple[slice, ...]]:
-        """This rank's points that each rank owns in another decomposition."""
+    def _shared(self, other: Subdomain, nodes: bool) -> Iterator[tuple[Any, ...]]:
+        """The index of this rank's points that each rank owns in another decomposition."""
         own = self.extents(nodes=nodes)[::-1]
         for place in other._places():
             theirs = other.extents(place, nodes)[::-1]
-            yield tuple(
+            ranges = (
                 slice(*np.clip([b.first - a.first, b.first + b.count - a.first], 0, a.count))
                 for a, b in zip(own, theirs, strict=True)
             )
+            yield (..., *ranges)
 
     def move(self, values: NDArray[Any], to: Subdomain, target: NDArray[Any], nodes: bool) -> None:
         """Copy a field into its place in another decomposition. Collective."""
-        parts = [values[(..., *box)] for box in self._shared(to, nodes)]
+        parts = [values[box] for box in self._shared(to, nodes)]
         arrived = self.grid.comm.alltoall(parts)
         for box, part in zip(to._shared(self, nodes), arrived, strict=True):
-            target[(..., *box)] = part
+            target[box] = part
 
     def balanced(self, weights: NDArray[np.int64]) -> tuple[Subdomain, float]:
         """Cuts that even out these weights of the cells along each axis, and the factor by which

@@ -1,14 +1,10 @@
-"""What a case will cost, and what may go wrong with it, found without allocating it."""
+"""What a case will cost, found without allocating it."""
 
 import math
-from collections.abc import Iterator
 
-import numpy as np
-
-from alfven.models.pic import turbulence
 from alfven.models.pic.case import PicCase
 from alfven.models.pic.layout import box_of, choose_layout, face_cells
-from alfven.models.pic.sampling import Places
+from alfven.models.pic.survey import Survey
 from alfven.models.protocol import Estimate, Message
 from alfven.native import core
 
@@ -17,42 +13,6 @@ PARTICLE_SECONDS = {1: 12e-9, 2: 18e-9, 3: 35e-9}
 CELL_SECONDS = {1: 0.6e-6, 2: 1.2e-6, 3: 4e-6}
 
 USUAL_ITERATIONS = 20
-SAMPLES = 2**16
-
-
-class Survey:
-    """Extremes of the profiles, on the cells or on as many samples as are quick."""
-
-    def __init__(self, case: PicCase) -> None:
-        grid = case.grid
-        most = round(SAMPLES ** (1 / grid.dimensions))
-        rows = [np.floor(np.linspace(0, n - 1, min(n, most))) + 0.5 for n in grid.cells]
-        places = Places.on_mesh(case, rows)
-        for key, profile in case.profiles():
-            places.scalar(key, profile)
-        if case.fields.turbulence:
-            turbulence.spectrum(case, case.fields.turbulence)
-        magnetic = places.vector("fields", "b") + places.vector("fields.external", "b")
-        strongest = float(np.hypot.reduce(magnetic).max())
-        self.frequency_squared = np.zeros(places.shape)
-        self.gyrofrequency = self.fastest = self.crossing = 0.0
-        self.occupied: list[float] = []
-        """The share of the cells that each species starts in."""
-        net, scale = 0.0, 0.0
-        for index, species in enumerate(case.species):
-            density = places.density(index)
-            self.occupied.append(float(np.mean(density > 0)))
-            self.frequency_squared += density * species.charge**2 / species.mass
-            net += species.charge * density.mean()
-            scale += abs(species.charge) * density.mean()
-            self.gyrofrequency = max(
-                self.gyrofrequency, abs(species.charge) / species.mass * strongest
-            )
-            speeds = np.hypot(places.drift(index), places.thermal_speed(index)).max(axis=(1, 2, 3))
-            self.fastest = max(self.fastest, float(np.hypot.reduce(speeds)))
-            crossed = (speeds * case.time.step / grid.spacing)[: grid.dimensions]
-            self.crossing = max(self.crossing, float(crossed.max()))
-        self.net_charge = net / scale if scale else 0.0
 
 
 def estimate(case: PicCase, ranks: int) -> Estimate:
@@ -92,7 +52,7 @@ def estimate(case: PicCase, ranks: int) -> Estimate:
         "particles per cell": f"{per_cell:.4g}",
         "step": f"{dt:.4g}; nothing limits it for stability",
         "c dt / dx": f"{light:.3g}",
-        "omega_p dt": f"up to {math.sqrt(survey.frequency_squared.max()) * dt:.3g}",
+        "omega_p dt": f"up to {survey.plasma_frequency * dt:.3g}",
         "omega_c dt": f"up to {survey.gyrofrequency * dt:.3g}",
         "v dt / dx": f"up to {survey.crossing:.3g}; accuracy needs about 1 or less",
     }
@@ -107,20 +67,5 @@ def estimate(case: PicCase, ranks: int) -> Estimate:
         layout=layout,
         messages=messages,
         facts=facts,
-        warnings=list(_warnings(case, survey)),
+        warnings=list(survey.warnings()),
     )
-
-
-def _warnings(case: PicCase, survey: Survey) -> Iterator[str]:
-    if survey.crossing > 1.5:
-        yield (
-            f"a typical particle crosses {survey.crossing:.2g} cells in a step. The run stays "
-            "stable, but is inaccurate at the scale of a cell. Shorten time.step"
-        )
-    if survey.fastest > 0.5:
-        yield f"typical speeds reach {survey.fastest:.2g} c, and the model is not relativistic"
-    if abs(survey.net_charge) > 1e-3 and case.plasma.background == "none":
-        yield (
-            f"the plasma is not neutral, by {abs(survey.net_charge):.1%} of its charge. For fixed "
-            'ions, set plasma.background = "uniform"'
-        )

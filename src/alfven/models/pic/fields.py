@@ -59,7 +59,7 @@ class InitialFields:
         return self._round_corners(lambda cells: InitialFields(self.case, cells).magnetic())
 
     def walls(self) -> Iterator[tuple[int, int, Rules, tuple[Any, ...]]]:
-        """The axis, side and rules of each wall that the box touches, and the index of its nodes."""
+        """Each wall that the box touches: its axis, side and rules, and the index of its nodes."""
         for axis, cells in enumerate(self.cells):
             for side, touches in enumerate((cells.first == 0, cells.owned.stop == cells.total)):
                 rules = self.case.boundaries.rules(axis, side)

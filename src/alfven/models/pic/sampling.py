@@ -103,8 +103,8 @@ class Places:
 
 
 def _pairs(values: Values, axis: int) -> tuple[Values, Values]:
-    trailing = (slice(None),) * axis
-    return values[(..., slice(-1), *trailing)], values[(..., slice(1, None), *trailing)]
+    along = values.swapaxes(-1 - axis, -1)
+    return along[..., :-1].swapaxes(-1 - axis, -1), along[..., 1:].swapaxes(-1 - axis, -1)
 
 
 def mean_of_corners(values: Values, axes: int, but: int | None = None) -> Values:
@@ -125,7 +125,8 @@ def derivative(case: PicCase, corners: Values, axis: int) -> Values:
 
 
 def divergence(case: PicCase, corners: Values) -> Values:
-    return np.sum([derivative(case, corners[axis], axis) for axis in range(3)], axis=0)
+    x, y, z = (derivative(case, corners[axis], axis) for axis in range(3))
+    return x + y + z
 
 
 def curl(case: PicCase, corners: Values) -> Values:

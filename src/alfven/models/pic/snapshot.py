@@ -28,7 +28,7 @@ DESCRIPTIONS = {
 COMPONENTS = {
     1: [""],
     3: [f"/{axis}" for axis in AXES],
-    6: [f"/{AXES[a]}{AXES[b]}" for a, b in PAIRS],
+    6: [f"_{AXES[a]}{AXES[b]}" for a, b in PAIRS],  # openPMD-viewer reads no tensor record
 }
 
 

@@ -4,13 +4,13 @@ import re
 from pathlib import Path
 
 from alfven.case.text import parse_number
-from alfven.models.pic.boundaries import AXES
 from alfven.models.pic.deck.draft import Draft
 from alfven.models.pic.deck.faces import read_faces
 from alfven.models.pic.deck.keys import Keys
 from alfven.models.pic.deck.output import read_output
 from alfven.models.pic.deck.setups import read_setup, setup_name
 from alfven.models.protocol import Deck
+from alfven.parallel.subdomain import AXES
 
 _SIGNATURE = re.compile(
     r"^[^\S\n]*(Case|SaveDirName|SimulationName|WriteMethod|FieldOutputCycle|ncycles|GMREStol"

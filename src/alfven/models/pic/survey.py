@@ -1,0 +1,74 @@
+"""The extremes of a case's profiles, and what may go wrong with them."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from alfven.models.pic import turbulence
+from alfven.models.pic.case import PicCase
+from alfven.models.pic.sampling import Places
+
+SAMPLES = 2**16
+
+
+class Survey:
+    """On all cells, or on as many as are quick. Refuses values that cannot be."""
+
+    def __init__(self, case: PicCase) -> None:
+        self._case, grid = case, case.grid
+        most = round(SAMPLES ** (1 / grid.dimensions))
+        rows = [np.floor(np.linspace(0, n - 1, min(n, most))) + 0.5 for n in grid.cells]
+        places = Places.on_mesh(case, rows)
+        for key, profile in case.profiles():
+            places.scalar(key, profile)
+        if case.fields.turbulence:
+            turbulence.spectrum(case, case.fields.turbulence)
+        magnetic = places.vector("fields", "b") + places.vector("fields.external", "b")
+
+        # As [species, axis, sample].
+        count, samples = len(case.species), int(np.prod(places.shape))
+        charge = np.reshape([species.charge for species in case.species], (count, 1, 1))
+        mass = np.reshape([species.mass for species in case.species], (count, 1, 1))
+        density = np.reshape([places.density(s) for s in range(count)], (count, 1, samples))
+        drift = np.reshape([places.drift(s) for s in range(count)], (count, 3, samples))
+        spread = np.reshape([places.thermal_speed(s) for s in range(count)], (count, 3, samples))
+        resolved = slice(grid.dimensions)
+        spacing, speed = np.reshape(grid.spacing, (3, 1)), np.hypot(drift, spread)
+
+        self.occupied: list[float] = np.mean(density > 0, axis=(1, 2)).tolist()
+        """The share of the cells that each species starts in."""
+        frequency = np.sqrt(np.sum(density * charge**2 / mass, axis=0))
+        self.plasma_frequency = float(frequency.max())
+        strongest = np.hypot.reduce(magnetic).max()
+        self.gyrofrequency = float(np.max(abs(charge) / mass * strongest, initial=0))
+        self.crossing = float(np.max((speed / spacing)[:, resolved], initial=0)) * case.time.step
+        """Cells that a typical particle of the fastest species crosses in a step."""
+        self._fastest = float(np.max(np.hypot.reduce(speed, axis=1), initial=0))
+        self._net_charge = float(np.sum(charge * density) / (np.sum(abs(charge) * density) or 1))
+
+        inertia = mass * density
+        flow = np.sum(inertia * drift, axis=0) / np.maximum(inertia.sum(axis=0), 1e-300)
+        supersonic = flow**2 * inertia.sum(axis=0) > np.sum(inertia * spread**2, axis=0)
+        unresolved = spacing * frequency > np.pi * abs(flow)
+        self._drift_is_unstable = bool(
+            np.mean((supersonic & unresolved)[resolved].any(axis=0)) > 0.1
+        )
+
+    def warnings(self) -> Iterator[str]:
+        if self.crossing > 1.5:
+            yield (
+                f"a typical particle crosses {self.crossing:.2g} cells in a step. The run stays "
+                "stable, but is inaccurate at the scale of a cell. Shorten time.step"
+            )
+        if self._fastest > 0.5:
+            yield f"typical speeds reach {self._fastest:.2g} c, and the model is not relativistic"
+        if abs(self._net_charge) > 1e-3 and self._case.plasma.background == "none":
+            yield (
+                f"the plasma is not neutral, by {abs(self._net_charge):.1%} of its charge. For "
+                'fixed ions, set plasma.background = "uniform"'
+            )
+        if self._drift_is_unstable and self._case.smoothing.passes == 0:
+            yield (
+                "the plasma flows through the mesh faster than sound, and a numerical instability "
+                "may turn that flow into heat. Set smoothing.passes = 2, or move with the flow"
+            )
