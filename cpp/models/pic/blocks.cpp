@@ -4,31 +4,31 @@
 
 namespace alfven::pic {
 
-void BlockPool::refill(Chain& spares) {
-  const std::scoped_lock guard(lock_);
-  if (free_.count < batch) {
-    const Index bytes = Index{1} << std::min(17 + std::ssize(slabs_), Index{22});
-    Slab& slab = slabs_.emplace_back(Slab{Array<Pack>(bytes / Index{sizeof(Pack)}), {}});
-    slab.links.resize(slab.blocks.size() / layout_.values());
-    for (Index i = std::ssize(slab.links) - 1; i >= 0; --i) {
-      slab.links[i] = {&slab.blocks[i * layout_.values()], free_.head};
-      free_.head = &slab.links[i];
-      ++free_.count;
-    }
-  }
-  Link* last = free_.head;
-  for (int i = 1; i < batch; ++i) last = last->next;
-  spares = {free_.head, batch};
-  free_ = {last->next, free_.count - batch};
-  last->next = nullptr;
+void BlockPool::add_block(Chain& cell, Blocks& spares) {
+  if (spares.empty()) refill(spares);
+  if (cell.blocks.size() == cell.blocks.capacity()) cell.make_room(cell.count);
+  cell.blocks.push_back(spares.back());
+  spares.pop_back();
 }
 
-void BlockPool::reclaim(Chain& spares, bool all) {
-  if (!all && spares.count <= 4 * batch) return;
+void BlockPool::refill(Blocks& spares) {
   const std::scoped_lock guard(lock_);
-  for (; spares.count > (all ? 0 : 2 * batch); --spares.count, ++free_.count) {
-    move_block(spares.head, free_.head);
+  if (std::ssize(free_) < batch) {
+    const Index bytes = Index{1} << std::min(17 + std::ssize(slabs_), Index{22});
+    Array<Pack>& slab = slabs_.emplace_back(bytes / Index{sizeof(Pack)});
+    for (Index i = slab.size() / layout_.values(); i-- > 0;)
+      free_.push_back(&slab[i * layout_.values()]);
   }
+  spares.assign(free_.end() - batch, free_.end());
+  free_.resize(free_.size() - batch);
+}
+
+void BlockPool::reclaim(Blocks& spares, bool all) {
+  const Index kept = all ? 0 : 2 * batch;
+  if (std::ssize(spares) <= 2 * kept) return;
+  const std::scoped_lock guard(lock_);
+  free_.insert(free_.end(), spares.begin() + kept, spares.end());
+  spares.resize(kept);
 }
 
 }  // namespace alfven::pic

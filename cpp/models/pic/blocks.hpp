@@ -31,24 +31,16 @@ ALFVEN_INLINE void copy_particle(double* to, const double* from, bool ids) {
   if (ids) to[id * ToStride] = from[id * FromStride];
 }
 
-struct Link {
-  Pack* block;
-  Link* next;
-};
+using Blocks = std::vector<Pack*>;
 
-// In a cell, `count` is of particles, and the head is the last block, whose unused lanes hold
-// anything. Among spares it is of blocks.
+// The unused lanes of the last block hold anything.
 struct Chain {
-  Link* head = nullptr;
+  Blocks blocks;
   int count = 0;
-};
 
-inline void move_block(Link*& from, Link*& to) {
-  Link* link = from;
-  from = link->next;
-  link->next = to;
-  to = link;
-}
+  // With slack for the count's fluctuations, but far less than doubling would leave.
+  void make_room(int particles) { blocks.reserve(packs_for(particles) * 5 / 4 + 2); }
+};
 
 // All blocks of a rank. Tiles draw spares from it in batches, so its lock is seldom taken. Where a
 // block lies has no bearing on any result.
@@ -57,40 +49,32 @@ class BlockPool {
   explicit BlockPool(Layout layout) : layout_(layout) {}
 
   // Room for one more particle in a cell: its first value.
-  ALFVEN_INLINE double* extend(Chain& cell, Chain& spares) {
+  ALFVEN_INLINE double* extend(Chain& cell, Blocks& spares) {
     const unsigned lane = static_cast<unsigned>(cell.count++) % lanes;
-    if (lane == 0) {
-      if (spares.count == 0) refill(spares);
-      move_block(spares.head, cell.head);
-      --spares.count;
-    }
-    return reinterpret_cast<double*>(cell.head->block) + lane;
+    if (lane == 0) add_block(cell, spares);
+    return reinterpret_cast<double*>(cell.blocks.back()) + lane;
   }
 
   // Keeps the first `count` particles of a cell.
-  static void shorten(Chain& cell, int count, Chain& spares) {
-    const int freed = packs_for(cell.count) - packs_for(count);
-    for (int block = 0; block < freed; ++block) move_block(cell.head, spares.head);
-    spares.count += freed;
+  static void shorten(Chain& cell, int count, Blocks& spares) {
+    for (; std::ssize(cell.blocks) > packs_for(count); cell.blocks.pop_back()) {
+      spares.push_back(cell.blocks.back());
+    }
     cell.count = count;
   }
 
   // Takes back all but a few spares, or all of them.
-  void reclaim(Chain& spares, bool all = false);
+  void reclaim(Blocks& spares, bool all = false);
 
  private:
   static constexpr int batch = 16;
-  void refill(Chain& spares);
-
-  struct Slab {
-    Array<Pack> blocks;
-    std::vector<Link> links;
-  };
+  void add_block(Chain& cell, Blocks& spares);
+  void refill(Blocks& spares);
 
   Layout layout_;
   std::mutex lock_;
-  std::vector<Slab> slabs_;
-  Chain free_;
+  std::vector<Array<Pack>> slabs_;
+  Blocks free_;
 };
 
 // The blocks of several cells in a row, so that memory can be asked for well ahead of its use.
@@ -104,11 +88,7 @@ class Walk {
   }
 
   void add(const Chain& cell) {
-    std::size_t place = blocks_.size() + packs_for(cell.count);
-    blocks_.resize(place);
-    for (const Link* link = cell.head; link != nullptr; link = link->next) {
-      blocks_[--place] = link->block;
-    }
+    blocks_.insert(blocks_.end(), cell.blocks.begin(), cell.blocks.end());
   }
 
   Pack* const* blocks() {
@@ -120,15 +100,17 @@ class Walk {
   ALFVEN_INLINE static void prefetch(Pack* const* block) {
     constexpr int lines = (Layout{D, false}.values() * int{sizeof(Pack)} + 63) / 64;
     const auto* bytes = reinterpret_cast<const char*>(block[ahead]);
-    unrolled<lines>([&](int line) { __builtin_prefetch(bytes + 64 * line); });
+    // Not in a lambda, which gcc would drop as having no effect.
+#pragma GCC unroll 8
+    for (int line = 0; line < lines; ++line) __builtin_prefetch(bytes + 64 * line, 0, 2);
   }
 
  private:
-  static constexpr int ahead = 32 / lanes;
-  std::vector<Pack*> blocks_;
+  static constexpr int ahead = 64 / lanes;
+  Blocks blocks_;
 };
 
-// The first value of a cell's particle, from the cell's blocks in a walk.
+// The first value of a cell's particle.
 ALFVEN_INLINE double* particle_in(Pack* const* blocks, unsigned index) {
   return reinterpret_cast<double*>(blocks[index / lanes]) + index % lanes;
 }

@@ -145,10 +145,8 @@ void Faces::emit(const Passage& passage, int axis, int side, double* values) con
 // One particle at a random place in each part of the cell.
 void Faces::refill(Tile& tile, int species, const Point& cell) const {
   Chain& chain = particles_.chain(species, cell);
-  Walk& walk = Walk::begin();
-  walk.add(chain);
-  Pack* const* blocks = walk.blocks();
-  for (int p = 0; p < chain.count; ++p) account(tile, species, particle_in(blocks, p), lanes, -1);
+  for (int p = 0; p < chain.count; ++p)
+    account(tile, species, particle_in(chain.blocks.data(), p), lanes, -1);
   BlockPool::shorten(chain, 0, tile.spares);
 
   const FieldView source = mesh_.sources.from(source_components * species);

@@ -169,7 +169,9 @@ void Particles::append(int species, Index first, std::span<const long> counts,
                        const double* values) {
   for (Index i = 0; i < std::ssize(counts); ++i) {
     const Point cell = cells_.point(first + i);
-    Chain &spares = tiles_[tile_number(cell)].spares, &particles = chain(species, cell);
+    Blocks& spares = tiles_[tile_number(cell)].spares;
+    Chain& particles = chain(species, cell);
+    if (counts[i] > 0) particles.make_room(static_cast<int>(counts[i]));
     for (long particle = 0; particle < counts[i]; ++particle) {
       double* place = pool_->extend(particles, spares);
       for (int value = 0; value < layout_.values(); ++value) place[value * lanes] = *values++;
@@ -180,11 +182,8 @@ void Particles::append(int species, Index first, std::span<const long> counts,
 void Particles::copy_out(int species, Index first, Index end, double* values) const {
   for (Index number = first; number < end; ++number) {
     const Chain& cell = chain(species, cells_.point(number));
-    Walk& walk = Walk::begin();
-    walk.add(cell);
-    Pack* const* blocks = walk.blocks();
     for (int particle = 0; particle < cell.count; ++particle) {
-      const double* place = particle_in(blocks, particle);
+      const double* place = particle_in(cell.blocks.data(), particle);
       for (int value = 0; value < layout_.values(); ++value) *values++ = place[value * lanes];
     }
   }

@@ -17,7 +17,7 @@ using Records = std::vector<double>;
 
 struct alignas(128) Tile {
   Box cells;
-  Chain spares;
+  Blocks spares;
 
   // By destination: a tile of this rank, or the complement ~rank of another rank.
   std::vector<int> destinations;

@@ -99,7 +99,7 @@ def test_a_case_larger_than_memory_is_refused_at_once(run_example, tmp_path):
 @pytest.mark.parametrize(
     ("overrides", "warning"),
     [
-        ({"time.step": 4.0}, "crosses 2.1 cells"),
+        ({"time.step": 6.0}, "crosses 3 cells"),
         ({"species[1].charge": 2.0}, "not neutral"),
         ({"species[0].thermal_speed": 0.4}, "not relativistic"),
         ({f"species[{s}].drift": [0.2, 0, 0] for s in (0, 1)}, "faster than sound"),

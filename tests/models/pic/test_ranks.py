@@ -66,7 +66,7 @@ def test_ranks_hold_even_shares_of_a_moving_cloud(run_example):
 
 
 def final_state(result):
-    (file,) = sorted((result.directory / "checkpoints").iterdir())[-1].glob("*.h5")
+    (file,) = max((result.directory / "checkpoints").iterdir()).glob("*.h5")
     with Stored(file) as stored:
         names = "electric", "magnetic", "gauss_means", "counts_0", "rows_0", "rows_1"
         return [stored.read(name).tobytes() for name in names]
