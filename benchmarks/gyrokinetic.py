@@ -5,45 +5,23 @@ its own, built for one rank a species. Run this on a machine that is doing nothi
 """
 
 import argparse
-import json
-import math
-import subprocess
-import sys
-import tempfile
 import tomllib
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 import gkv
+from timing import LAYOUTS, SERIAL, report, run_alfven, side_by_side
 
 from alfven.models.gyrokinetic.case import GyrokineticCase
 
 CASES = Path(__file__).parent / "cases"
 KINDS = ("nonlinear", "linear")
-LAYOUTS = {
-    "alfven, 1 thread": ("--threads=1",),
-    "alfven, 2 threads": ("--threads=2",),
-    "alfven, 2 ranks": ("--threads=1", "--ranks=2"),
-}
-SERIAL, GKV = "alfven, 1 thread", "GKV, 1 core"
 TINY = {"nkx": 3, "nky": 1, "nz": 8, "nv": 8, "nmu": 4}
 
 
 def load(kind: str) -> tuple[Path, GyrokineticCase]:
     path = CASES / f"timing_{kind}.toml"
     return path, GyrokineticCase.model_validate(tomllib.loads(path.read_text()))
-
-
-def run_alfven(path: Path, *options: str, env: dict[str, str] | None = None) -> Any:
-    """The summary of a run."""
-    with tempfile.TemporaryDirectory() as scratch:
-        command = [sys.executable, "-m", "alfven", "run", str(path), "-o", scratch]
-        done = subprocess.run(
-            [*command, *options], capture_output=True, text=True, check=False, env=env
-        )
-        if done.returncode:
-            sys.exit(done.stderr)
-        return json.loads(Path(scratch, "summary.json").read_text())
 
 
 def points(case: GyrokineticCase) -> int:
@@ -54,26 +32,13 @@ def points(case: GyrokineticCase) -> int:
 
 def compare(kind: str, executable: Path | None, launcher: str, repeats: int) -> None:
     path, case = load(kind)
-    best: dict[str, float] = {}
-    peak_memory = 0
-    for _ in range(repeats):  # The codes take turns, so that a slow spell of the machine hits both.
-        seconds = {GKV: gkv.seconds_per_step(executable, launcher, case)} if executable else {}
-        for label, options in LAYOUTS.items():
-            summary = run_alfven(path, *options)
-            seconds[label] = summary["timing"]["seconds_per_step"]
-            if label == SERIAL:
-                peak_memory = max(peak_memory, summary["peak_memory_bytes"])
-        best = {label: min(time, best.get(label, math.inf)) for label, time in seconds.items()}
+    peer = partial(gkv.seconds_per_step, executable, launcher, case) if executable else None
+    best, peak_memory = side_by_side(path, peer, repeats)
     tiny = run_alfven(path, *LAYOUTS[SERIAL], *(f"--set=grid.{key}={n}" for key, n in TINY.items()))
 
     count = points(case)
     print(f"\n{path.stem}: {count:.3g} points, best of {repeats}, {tiny['provenance']['cpu']}")
-    print(f"{'':18}{'s/step':>9}{'ns/point':>10}{'vs 1 thread':>13}{'vs GKV':>8}")
-    for label, time in best.items():
-        row = f"{label:18}{time:9.4f}{1e9 * time / count:10.1f}{best[SERIAL] / time:13.2f}"
-        print(row + (f"{best[GKV] / time:8.2f}" if executable else ""))
-    memory = (peak_memory - tiny["peak_memory_bytes"]) / count
-    print(f"alfven's peak memory above a tiny run: {memory:.1f} bytes per point")
+    report(best, peak_memory - tiny["peak_memory_bytes"], count, "point")
 
 
 def main() -> None:

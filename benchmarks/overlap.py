@@ -11,7 +11,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from gyrokinetic import load, run_alfven
+from gyrokinetic import load
+from timing import run_alfven
 
 import alfven
 from alfven.driver.cost import estimate

@@ -3,6 +3,7 @@
 // only the particles that change cell are ever moved.
 #pragma once
 
+#include <algorithm>
 #include <mutex>
 #include <vector>
 
@@ -92,21 +93,26 @@ class Walk {
   }
 
   Pack* const* blocks() {
-    blocks_.resize(blocks_.size() + ahead, blocks_.empty() ? nullptr : blocks_.back());
+    blocks_.resize(blocks_.size() + furthest, blocks_.empty() ? nullptr : blocks_.back());
     return blocks_.data();
   }
 
-  template <int D>
-  ALFVEN_INLINE static void prefetch(Pack* const* block) {
+  // Asks for part `part` of `Parts` of the block that lies `Ahead` further on.
+  template <int D, int Ahead = 64 / lanes, int Parts = 1>
+  ALFVEN_INLINE static void prefetch(Pack* const* block, int part = 0) {
+    static_assert(Ahead <= furthest);
     constexpr int lines = (Layout{D, false}.values() * int{sizeof(Pack)} + 63) / 64;
-    const auto* bytes = reinterpret_cast<const char*>(block[ahead]);
+    constexpr int each = (lines + Parts - 1) / Parts;
+    const auto* bytes = reinterpret_cast<const char*>(block[Ahead]);
     // Not in a lambda, which gcc would drop as having no effect.
 #pragma GCC unroll 8
-    for (int line = 0; line < lines; ++line) __builtin_prefetch(bytes + 64 * line, 0, 2);
+    for (int line = 0; line < each; ++line) {
+      __builtin_prefetch(bytes + 64 * std::min(part * each + line, lines - 1), 0, 2);
+    }
   }
 
  private:
-  static constexpr int ahead = 64 / lanes;
+  static constexpr int furthest = 256 / lanes;
   Blocks blocks_;
 };
 

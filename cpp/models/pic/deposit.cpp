@@ -8,10 +8,16 @@
 namespace alfven::pic {
 namespace {
 
+// Blocks in a batch, which must stay in the first cache.
+template <int D>
+constexpr int most_staged = (D == 3 ? 88 : 144) / lanes;
+
 // sums[row][column] += rows(block)[row] * columns(block)[column], over the staged blocks.
-template <int Rows, int Columns, int Width, class Staged, class Row, class Column>
+// With `blocks`, it also asks memory for one of `Parts` parts of the next batch.
+template <int D, int Parts, int Rows, int Columns, int Width, class Staged, class Row, class Column>
 ALFVEN_INLINE void accumulate(Pack* __restrict sums, bool fresh, const Staged* staged, int count,
-                              const Row& row, const Column& column) {
+                              const Row& row, const Column& column, Pack* const* blocks = nullptr,
+                              int part = 0) {
   std::array<Pack, Rows * Columns> held;
   const auto place = [&](int k) -> Pack& { return sums[k / Columns * Width + k % Columns]; };
   if (fresh) {
@@ -20,6 +26,7 @@ ALFVEN_INLINE void accumulate(Pack* __restrict sums, bool fresh, const Staged* s
     unrolled<Rows * Columns>([&](int k) { held[k] = place(k); });
   }
   for (const Staged* block = staged; block < staged + count; ++block) {
+    if constexpr (Parts > 0) Walk::prefetch<D, most_staged<D>, Parts>(blocks++, part);
     std::array<Pack, Rows> factors;
     unrolled<Rows>([&](int r) { factors[r] = row(*block, r); });
     unrolled<Columns>([&](int c) {
@@ -36,7 +43,9 @@ class CellSums {
  public:
   static constexpr int corners = 1 << D, across = power_of_three(D - 1);
 
-  explicit CellSums(const Mesh& mesh) : moments_(mesh.moments), stencils_(mesh) {
+  // Takes the blocks of a walk in turn.
+  CellSums(const Mesh& mesh, Pack* const* blocks)
+      : next_(blocks), moments_(mesh.moments), stencils_(mesh) {
     const Index component = moments_.component_stride;
     for (int k = 0; k < mass_sums; ++k) {
       int kind = 0, corner = 0;
@@ -54,15 +63,14 @@ class CellSums {
   }
 
   // Stages the particles of a species, and deposits their charge.
-  [[gnu::flatten]] void add(Pack* const* blocks, int count, double beta,
-                            const CellField<D>& magnetic, double* charge_density) {
+  [[gnu::flatten]] void add(int count, double beta, const CellField<D>& magnetic,
+                            double* charge_density) {
     std::array<Pack, lanes * packs_for(corners)> charges{};
     while (count > 0) {
-      const int batch = std::min(packs_for(count), most_staged - staged_count_);
+      const int batch = std::min(packs_for(count), most_staged<D> - staged_count_);
       std::array<Pack, corners> held{};
       for (Staged *to = &staged_[staged_count_], *end = to + batch; to < end; ++to) {
-        Walk::prefetch<D>(blocks);
-        const Block<D> block(*blocks++, count);
+        const Block<D> block(*next_++, count);
         count -= lanes;
         const auto weights = corner_weights<D>(block.position);
         unrolled<corners>([&](int k) {
@@ -74,7 +82,7 @@ class CellSums {
       }
       unrolled<corners>([&](int k) { charges[k] += held[k]; });
       staged_count_ += batch;
-      if (staged_count_ == most_staged) multiply();
+      if (staged_count_ == most_staged<D>) multiply();
     }
     unrolled<packs_for(corners)>([&](int group) {
       const Pack totals = sum_each(&charges[group * lanes]);
@@ -96,7 +104,6 @@ class CellSums {
 
  private:
   static constexpr int mass_sums = 27 * across, all_sums = mass_sums + 3 * corners;
-  static constexpr int most_staged = (D == 3 ? 88 : 144) / lanes;  // to stay in the first cache
   static constexpr int columns = vector_registers >= 32 ? 9 : 3;
 
   struct Staged {
@@ -140,26 +147,27 @@ class CellSums {
     const bool fresh = std::exchange(fresh_, false);
     for (int outer = 0; outer < across; ++outer) {
       for (int first = 0; first < 9; first += columns) {
-        accumulate<3, columns, 9>(
+        accumulate<D, across, 3, columns, 9>(
             &sums_[27 * outer + first], fresh, staged_.data(), count,
             [=](const Staged& s, int r) {
               return D == 1 ? s.along_x[r] : s.along_x[r] * s.across_x[outer];
             },
-            [=](const Staged& s, int c) { return s.response[first + c]; });
+            [=](const Staged& s, int c) { return s.response[first + c]; }, next_ - count, outer);
       }
     }
     constexpr int at_once = std::min(corners, columns == 9 ? 8 : 4);
     for (int first = 0; first < corners; first += at_once) {
-      accumulate<3, at_once, corners>(
+      accumulate<D, 0, 3, at_once, corners>(
           &sums_[mass_sums + first], fresh, staged_.data(), count,
           [](const Staged& s, int r) { return s.current[r]; },
           [=](const Staged& s, int c) { return s.weights[first + c]; });
     }
   }
 
-  std::array<Staged, most_staged> staged_;
+  std::array<Staged, most_staged<D>> staged_;
   std::array<Pack, lanes * packs_for(all_sums)> sums_;
   std::array<Index, all_sums> offsets_;
+  Pack* const* next_;
   FieldView moments_;
   Stencils<D> stencils_;
   int staged_count_ = 0;
@@ -173,17 +181,14 @@ void deposit_run(const Mesh& mesh, const Particles& particles, const Box& run) {
   run.for_each([&](const Point& cell) {
     for (int s = 0; s < setup.species_count(); ++s) walk.add(particles.chain(s, cell));
   });
-  Pack* const* blocks = walk.blocks();
   const Stencils<D> stencils(mesh);
-  CellSums<D> sums(mesh);
+  CellSums<D> sums(mesh, walk.blocks());
   run.for_each([&](const Point& cell) {
     const Index i = mesh.subdomain.at(cell);
     const CellField<D> magnetic(stencils, mesh.acting_magnetic, i);
     for (int s = 0; s < setup.species_count(); ++s) {
       const int count = particles.chain(s, cell).count;
-      if (count > 0)
-        sums.add(blocks, count, setup.beta(s), magnetic, mesh.charge_densities()[s] + i);
-      blocks += packs_for(count);
+      if (count > 0) sums.add(count, setup.beta(s), magnetic, mesh.charge_densities()[s] + i);
     }
     sums.finish(i);
   });

@@ -1,0 +1,55 @@
+"""What the comparisons with other codes share."""
+
+import json
+import math
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+SERIAL = "alfven, 1 thread"
+LAYOUTS = {
+    SERIAL: ("--threads=1",),
+    "alfven, 2 threads": ("--threads=2",),
+    "alfven, 2 ranks": ("--threads=1", "--ranks=2"),
+}
+PEER = "peer, 1 core"
+
+
+def run_alfven(path: Path, *options: str, env: dict[str, str] | None = None) -> Any:
+    """The summary of a run."""
+    with tempfile.TemporaryDirectory() as scratch:
+        command = [sys.executable, "-m", "alfven", "run", str(path), "-o", scratch]
+        done = subprocess.run(
+            [*command, *options], capture_output=True, text=True, check=False, env=env
+        )
+        if done.returncode:
+            sys.exit(done.stderr)
+        return json.loads(Path(scratch, "summary.json").read_text())
+
+
+def side_by_side(
+    path: Path, peer: Callable[[], float] | None, repeats: int, *options: str
+) -> tuple[dict[str, float], int]:
+    """The best seconds per step of the peer and of each layout, and one thread's peak memory."""
+    best: dict[str, float] = {}
+    peak_memory = 0
+    for _ in range(repeats):  # The codes take turns, so that a slow spell of the machine hits both.
+        seconds = {PEER: peer()} if peer else {}
+        for label, layout in LAYOUTS.items():
+            summary = run_alfven(path, *layout, *options)
+            seconds[label] = summary["timing"]["seconds_per_step"]
+            if label == SERIAL:
+                peak_memory = max(peak_memory, summary["peak_memory_bytes"])
+        best = {label: min(time, best.get(label, math.inf)) for label, time in seconds.items()}
+    return best, peak_memory
+
+
+def report(best: Mapping[str, float], memory: int, count: int, unit: str) -> None:
+    print(f"{'':18}{'s/step':>9}{f'ns/{unit}':>13}{'vs 1 thread':>13}{'vs peer':>9}")
+    for label, time in best.items():
+        row = f"{label:18}{time:9.4f}{1e9 * time / count:13.1f}{best[SERIAL] / time:13.2f}"
+        print(row + (f"{best[PEER] / time:9.2f}" if PEER in best else ""))
+    print(f"alfven's peak memory above a tiny run: {memory / count:.1f} bytes per {unit}")
