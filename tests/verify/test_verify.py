@@ -6,7 +6,7 @@ from alfven.case.origin import Origin
 from alfven.case.validate import validate
 from alfven.errors import InputError
 from alfven.verify import Verifier, select, verify_case
-from alfven.verify.expected import Check
+from alfven.verify.expected import Check, KnownCase
 
 pytestmark = pytest.mark.usefixtures("toy")
 
@@ -16,6 +16,13 @@ def test_right_answers_pass_and_equal_cases_run_once(tmp_path):
     rows = [row for model, case in select("toy", "quick")[0] for row in verifier.check(model, case)]
     assert [row.passed for row in rows] == [True] * 5
     assert [path.name for path in (tmp_path / "toy").iterdir()] == ["final"]
+
+
+def test_history_columns_can_be_added_up(tmp_path):
+    check = Check(history=["mean[wave=a]", "time"], time=[0.5], expected=2.3196, absolute=1e-4)
+    case = KnownCase(name="sum", file="decay.toml", source="3 exp(-t) + t", check=[check])
+    (row,) = Verifier(tmp_path).check("toy", case)
+    assert (row.quantity, row.passed) == ("mean[wave=a] + time at t = 0.5", True)
 
 
 def test_wrong_and_missing_answers_fail():

@@ -44,7 +44,7 @@ def compare(case: KnownCase, run: Run | str) -> Iterator[Row]:
 
 
 def _names(check: Check) -> list[str]:
-    name = check.label or check.result or str(check.history)
+    name = check.label or check.result or " + ".join(check.columns)
     if check.time is not None:
         return [f"{name} at t = {time:g}" for time in check.time]
     if len(check.values) == 1 and (check.label or not check.index):
@@ -54,12 +54,14 @@ def _names(check: Check) -> list[str]:
 
 def _obtained(check: Check, run: Run) -> list[float]:
     if check.time is not None:
-        if check.history not in run.columns:
-            raise LookupError(f"the history has no column {check.history}")
+        for name in check.columns:
+            if name not in run.columns:
+                raise LookupError(f"the history has no column {name}")
         times = run.columns["time"]
         if max(check.time) > times[-1] * (1 + 1e-6):
             raise LookupError(f"the run ended at t = {times[-1]:g}")
-        return [float(x) for x in np.interp(check.time, times, run.columns[check.history])]
+        total = np.sum([run.columns[name] for name in check.columns], axis=0)
+        return [float(x) for x in np.interp(check.time, times, total)]
     values = np.array(run[str(check.result)], dtype=np.float64).ravel()
     if check.index is not None:
         values = values[check.index]

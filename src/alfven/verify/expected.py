@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Literal, Self, get_args
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import Field, NonNegativeFloat, model_validator
 
@@ -19,7 +19,9 @@ Speed = Literal["quick", "normal", "long"]
 class Check(Section):
     result: str | None = Field(None, description="A key of the results")
     index: list[int] | None = Field(None, description="The entries of that result to compare")
-    history: str | None = Field(None, description="A column of the history")
+    history: str | Annotated[list[str], Field(min_length=1)] | None = Field(
+        None, description="A column of the history, or several to add up"
+    )
     time: list[float] | None = Field(None, description="The times to compare that column at")
     expected: float | list[float]
     scale: float = Field(1.0, description="Multiplies what is obtained")
@@ -31,6 +33,10 @@ class Check(Section):
     @property
     def values(self) -> list[float]:
         return self.expected if isinstance(self.expected, list) else [self.expected]
+
+    @property
+    def columns(self) -> list[str]:
+        return [self.history] if isinstance(self.history, str) else self.history or []
 
     @model_validator(mode="after")
     def _check(self) -> Self:
