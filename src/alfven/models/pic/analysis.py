@@ -21,6 +21,9 @@ if TYPE_CHECKING:
 RATE_SPAN = 2.0
 """Ion gyration times, 1 / Omega_i, over which the reconnection rate is averaged against noise."""
 
+MOST_MISFIT = 0.2
+"""A fit that misses the logarithm, or the spacing of the maxima, by more than this is flagged."""
+
 
 class Fit(NamedTuple):
     """amplitude = exp(intercept + growth_rate t), between two times."""
@@ -30,6 +33,8 @@ class Fit(NamedTuple):
     frequency: float
     first: float
     last: float
+    misfit: float
+    """The rms error of the logarithm, or the relative scatter of the maxima's spacing if larger."""
 
 
 def fit_mode(mode: Mode, time: Values, amplitude: Values) -> Fit | None:
@@ -45,14 +50,23 @@ def fit_mode(mode: Mode, time: Values, amplitude: Values) -> Fit | None:
     if len(times) < 2:
         return None
     slope, intercept = np.polyfit(times, logarithm, 1)
-    frequency = np.pi * (len(times) - 1) / (times[-1] - times[0]) if mode.oscillates else 0.0
-    return Fit(float(slope), float(intercept), float(frequency), times[0], times[-1])
+    frequency, misfit = 0.0, np.std(logarithm - slope * times)
+    if mode.oscillates:
+        gaps = np.diff(times)
+        frequency, misfit = np.pi / gaps.mean(), max(misfit, gaps.std() / gaps.mean())
+    return Fit(*map(float, (slope, intercept, frequency, times[0], times[-1], misfit)))
 
 
 def _vertex(x: Values, y: Values) -> tuple[float, float]:
     parabola = np.polyfit(x - x[1], y, 2)
     offset = -parabola[1] / (2 * parabola[0])
     return x[1] + offset, float(np.polyval(parabola, offset))
+
+
+def reference_particle(case: PicCase) -> str:
+    """The subscript of the units: e where electrons of unit mass move among fixed ions, or i."""
+    kinds = {(species.charge, species.mass) for species in case.species}
+    return "e" if kinds == {(-1, 1)} else "i"
 
 
 def reference_field(case: PicCase) -> float:
@@ -72,12 +86,11 @@ def reconnection(case: PicCase, history: xr.Dataset) -> tuple[Values, Values]:
 
 
 def _reconnection_results(time: Values, fluxes: Values) -> dict[str, Any]:
-    span = min(RATE_SPAN, time[-1] - time[0])
-    starts = time[time <= time[-1] - span * (1 - 1e-9)]
+    starts = time[time <= time[-1] - RATE_SPAN * (1 - 1e-9)]
     rates, crossings = [], []
     for flux in fluxes:
-        rise = np.interp(starts + span, time, flux) - flux[: len(starts)]
-        rates.append(float(rise.max() / span) if span > 0 else math.nan)
+        rise = np.interp(starts + RATE_SPAN, time, flux) - flux[: len(starts)]
+        rates.append(float(rise.max() / RATE_SPAN) if len(starts) else math.nan)
         after = int(np.argmax(flux >= 1))
         pair = slice(after - 1, after + 1)
         crossings.append(float(np.interp(1, flux[pair], time[pair])) if after else math.nan)
@@ -114,9 +127,9 @@ def analyse(case: PicCase, history: xr.Dataset) -> Results:
         values["growth_rate"] = fit.growth_rate if fit else math.nan
         if mode.oscillates:
             values["frequency"] = fit.frequency if fit else math.nan
-        if fit is None or (mode.window and history["time"][-1] < mode.window[1] * (1 - 1e-9)):
-            warnings.append("the history does not cover the mode's fit: its rate is no result yet")
-    table = [[LABELS[key], _shown(value)] for key, value in values.items()]
+        warnings += _fit_warnings(mode, fit, float(history["time"][-1]))
+    particle = reference_particle(case)
+    table = [[LABELS[key].format(particle), _shown(value)] for key, value in values.items()]
     return Results(values, [["result", "value"], *table], warnings)
 
 
@@ -126,11 +139,11 @@ LABELS = {
     "gauss_error": "rms of div E - 4 pi rho",
     "iterations_per_step": "field iterations per step",
     "initial_flux": "initial flux (B0 d_i)",
-    "reconnected_flux": "reconnected flux (B0 d_i)",
+    "reconnected_flux": "flux at the end (B0 d_i)",
     "peak_reconnection_rate": "peak reconnection rate (B0 v_A)",
     "time_of_unit_flux": "Omega_i t at a flux of 1",
-    "growth_rate": "growth rate (omega_pi)",
-    "frequency": "frequency (omega_pi)",
+    "growth_rate": "growth rate (omega_p{})",
+    "frequency": "frequency (omega_p{})",
 }
 
 
@@ -139,14 +152,27 @@ def _shown(value: float | list[float]) -> str:
     return ", ".join(f"{number:.4g}" if math.isfinite(number) else "none" for number in numbers)
 
 
+def _fit_warnings(mode: Mode, fit: Fit | None, end: float) -> Iterator[str]:
+    if mode.window and end < mode.window[1] * (1 - 1e-9):
+        yield "the run has not covered diagnostics.mode.window: its rate is no result yet"
+    elif fit is None:
+        points = "maxima" if mode.oscillates else "rows of history with an amplitude"
+        yield f"the mode has no rate: its fit needs two {points}"
+    elif fit.misfit > MOST_MISFIT:
+        yield (
+            f"the mode is not one exponential from t = {fit.first:.4g} to {fit.last:.4g}, so its "
+            "rate is unreliable. Set diagnostics.mode.window to its linear phase"
+        )
+
+
 def _warnings(case: PicCase, history: xr.Dataset) -> Iterator[str]:
     if stalled := int(history["solver_steps_at_rounding"][-1]):
         yield (
             f"rounding kept the field solver from solver.tolerance = {case.solver.tolerance:g} in "
             f"{stalled} steps. They count as converged"
         )
-    lost = float(np.abs(history["energy_solver"]).max()) / (
-        float(history["energy_total"].max()) or 1
+    lost = np.abs(history["energy_solver"].values).max() / (
+        history["energy_total"].values.max() or 1
     )
     if lost > 1e-4:
-        yield f"the field solver's residual changed the energy by {lost:.2g}. Lower solver.tolerance"
+        yield f"the solver's residual changed the energy by {lost:.2g}. Lower solver.tolerance"
