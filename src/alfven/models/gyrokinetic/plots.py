@@ -4,9 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 import xarray as xr
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
+from alfven.models.figures import panels, some
 from alfven.models.gyrokinetic.analysis import saturated_part
 from alfven.models.gyrokinetic.case import GyrokineticCase
 from alfven.models.gyrokinetic.grids import Grids
@@ -16,7 +15,6 @@ from alfven.output.run import Run
 
 KY, KX, TIME = r"$k_y \rho$", r"$k_x \rho$", r"$t\ (R/v_0)$"
 HEAT_FLUX = r"heat flux $(n T v_0 \rho^2/R^2)$"
-MOST_CURVES = 8
 
 
 def figures(case: GyrokineticCase, run: Run) -> Iterator[Plot]:
@@ -38,18 +36,8 @@ def figures(case: GyrokineticCase, run: Run) -> Iterator[Plot]:
         yield _convergence(run)
 
 
-def _panels(count: int = 1, columns: int = 2, height: float = 3.8) -> tuple[Figure, list[Axes]]:
-    rows, columns = -(-count // columns), min(count, columns)
-    figure = Figure(figsize=(7 if count == 1 else 10, height * rows), layout="constrained")
-    return figure, [figure.add_subplot(rows, columns, i + 1) for i in range(count)]
-
-
-def _some(count: int) -> list[int]:
-    return sorted(set(np.linspace(0, count - 1, min(count, MOST_CURVES)).round().astype(int)))
-
-
 def _spectrum(run: Run) -> Plot:
-    figure, (left, right) = _panels(2)
+    figure, (left, right) = panels(2)
     ky, good = np.array(run["ky"]), np.array(run["converged"])
     wide = ky[-1] > 30 * ky[0] and good.any()
     for axes, key, label in ((left, "growth_rate", r"\gamma"), (right, "frequency", r"\omega")):
@@ -69,9 +57,9 @@ def _spectrum(run: Run) -> Plot:
 
 
 def _eigenfunctions(grids: Grids, run: Run) -> Plot:
-    rows = _some(len(grids.ky))
-    figure, panels = _panels(len(rows), height=2.2 if len(rows) > 2 else 3.8)
-    for axes, row in zip(panels, rows, strict=True):
+    rows = some(len(grids.ky))
+    figure, all_axes = panels(len(rows), height=2.2 if len(rows) > 2 else 3.8)
+    for axes, row in zip(all_axes, rows, strict=True):
         links, z = grids.chain(row)
         fields = {
             name: run.fields[name].values[:, row, links].T.ravel()
@@ -89,14 +77,14 @@ def _eigenfunctions(grids: Grids, run: Run) -> Plot:
         note = "" if run["converged"][row] else ", not converged"
         axes.set_title(f"{KY} = {grids.ky[row]:g}{note}", fontsize="medium")
         axes.set_xlabel(r"$z/\pi$")
-    panels[0].legend(fontsize="small", loc="upper right")
+    all_axes[0].legend(fontsize="small", loc="upper right")
     return Plot("eigenfunctions", "The potential along the field line, over its peak.", figure)
 
 
 def _convergence(run: Run) -> Plot:
-    figure, (axes,) = _panels()
+    figure, (axes,) = panels()
     growth = run.history["growth_rate"]
-    for row in _some(growth.sizes["ky"]):
+    for row in some(growth.sizes["ky"]):
         axes.plot(growth["time"], growth[:, row], label=f"{float(growth['ky'][row]):g}")
     if np.isfinite(final := growth.values[-1]).all() and final.any():
         axes.set_ylim(min(1.5 * final.min(), -0.3 * abs(final).max()), 1.5 * abs(final).max())
@@ -107,7 +95,7 @@ def _convergence(run: Run) -> Plot:
 
 
 def _zonal_flow(case: GyrokineticCase, run: Run) -> Plot:
-    figure, (axes,) = _panels()
+    figure, (axes,) = panels()
     axes.plot(run.history["time"], run.history["zonal_potential"], label="simulation")
     if case.geometry.kind != "slab" and case.geometry.epsilon > 0:
         residual = 1 / (1 + 1.6 * case.geometry.q**2 / case.geometry.epsilon**0.5)
@@ -119,7 +107,7 @@ def _zonal_flow(case: GyrokineticCase, run: Run) -> Plot:
 
 
 def _flux_against_time(case: GyrokineticCase, run: Run, window: xr.Dataset) -> Plot:
-    figure, (axes,) = _panels()
+    figure, (axes,) = panels()
     span = window["time"].values[[0, -1]]
     for i, species in enumerate(case.species):
         mean, error = (float(run[key][i] or 0) for key in ("heat_flux", "heat_flux_error"))
@@ -133,7 +121,7 @@ def _flux_against_time(case: GyrokineticCase, run: Run, window: xr.Dataset) -> P
 
 
 def _flux_against_ky(case: GyrokineticCase, window: xr.Dataset) -> Plot:
-    figure, (axes,) = _panels()
+    figure, (axes,) = panels()
     for species in case.species:
         spectrum = window[f"heat_flux_ky_{species.name}"].mean("time")
         axes.plot(spectrum["ky"], spectrum, "o-", label=species.name)
@@ -143,8 +131,8 @@ def _flux_against_ky(case: GyrokineticCase, window: xr.Dataset) -> Plot:
 
 
 def _spectra(window: xr.Dataset) -> Plot:
-    figure, panels = _panels(2)
-    for axes, axis, label in zip(panels, ("kx", "ky"), (KX, KY), strict=True):
+    figure, all_axes = panels(2)
+    for axes, axis, label in zip(all_axes, ("kx", "ky"), (KX, KY), strict=True):
         spectrum = window[f"phi2_{axis}"].mean("time")
         axes.plot(spectrum[axis], spectrum.where(spectrum > 0), "o-")
         axes.set(xlabel=label, ylabel=r"$\langle|\phi|^2\rangle$", yscale="log")
@@ -152,7 +140,7 @@ def _spectra(window: xr.Dataset) -> Plot:
 
 
 def _potential(grids: Grids, run: Run) -> Plot:
-    figure, (axes,) = _panels(height=5.5)
+    figure, (axes,) = panels(height=5.5)
     x, y = real_space_axes(grids, max(1, 256 // max(grids.x_points, grids.y_points)))
     phi = to_real_space(grids, run.fields["phi_k"].values[len(grids.z) // 2], x, y)
     limit = abs(phi).max() or 1
@@ -165,7 +153,7 @@ def _potential(grids: Grids, run: Run) -> Plot:
 
 
 def _balance(history: xr.Dataset) -> Plot:
-    figure, (axes,) = _panels()
+    figure, (axes,) = panels()
     for column, label in {
         "drive": "gradient drive",
         "collisional_dissipation": "collisions",
