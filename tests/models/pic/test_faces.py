@@ -130,3 +130,24 @@ def test_a_particle_lands_where_it_should_however_far_it_moves(after, rule, cell
         assert (place - free + 2.5) % 5 == approx(2.5, abs=1e-9)
     else:
         assert place == approx(5 - abs(free % 10 - 5), abs=1e-9)
+
+
+def _arcade(shift=0):
+    """A field with no current, which falls off along y."""
+    potential = f"sin(2 * pi * (x / lx + {shift} / nx)) * exp(-2 * pi * y / lx)"
+    return {"species": [], "fields": {"az": potential}, "grid.nx": 40, "grid.ny": 40}
+
+
+def test_open_faces_keep_a_field_that_has_no_current(history):
+    energy = history(_arcade() | {"boundaries.y.fields": "open"}, 20)["energy_total"]
+    assert energy[-1] == approx(energy[0], rel=0.03)
+
+
+@pytest.mark.parametrize("fields", ["open", "conducting"])
+def test_a_wall_does_not_see_where_a_periodic_axis_begins(start, fields):
+    def on_wall(shift):
+        solver = start(_arcade(shift) | {"boundaries.y.fields": fields}).piece.solver
+        held = solver.face_current if fields == "open" else solver.fixed_magnetic
+        return held[:, 0, 0, :40].copy()
+
+    assert on_wall(7) == approx(np.roll(on_wall(0), -7, axis=-1), abs=1e-11)

@@ -40,22 +40,31 @@ class InitialFields:
         return given + self._from_potential(self.cells)
 
     def _round_corners(self, part: Callable[[Sequence[Extent]], Values]) -> Values:
-        """The mean at the corners of something on centres. Outside the box it goes on unchanged."""
+        """The mean at the corners of something on centres, which is extrapolated to a wall."""
         dimensions = self.case.grid.dimensions
-        wider, missing = list(self.cells), [(0, 0)] * 4
+        layers, missing = [[cells] for cells in self.cells], [(0, 0)] * 4
         for axis, cells in enumerate(self.cells[:dimensions]):
-            below, above = cells.first > 0, cells.first + cells.count < cells.total
-            wider[axis] = Extent(cells.total, cells.first - below, cells.count + below + above)
-            missing[3 - axis] = (1 - below, 1 - above)
-        return mean_of_corners(np.pad(part(wider), missing, mode="edge"), dimensions)
+            periodic = self.case.boundaries.rules(axis, 0).fields == "periodic"
+            below, above = (
+                [Extent(cells.total, cell % cells.total, 1)]
+                if periodic or 0 <= cell < cells.total
+                else []
+                for cell in (cells.first - 1, cells.first + cells.count)
+            )
+            layers[axis] = [*below, cells, *above]
+            missing[3 - axis] = (1 - len(below), 1 - len(above))
+        wider = np.block(
+            [[[part((x, y, z)) for x in layers[0]] for y in layers[1]] for z in layers[2]]
+        )
+        return mean_of_corners(np.pad(wider, missing, "reflect", reflect_type="odd"), dimensions)
 
     @cached_property
     def magnetic_at_corners(self) -> Values:
         return self.corners.vector("fields", "b") + self._round_corners(self._from_potential)
 
     @cached_property
-    def magnetic_inside_corners(self) -> Values:
-        """As the mesh's curl sees it from a wall."""
+    def magnetic_from_centres(self) -> Values:
+        """At the corners, as the mesh's curl sees it."""
         return self._round_corners(lambda cells: InitialFields(self.case, cells).magnetic())
 
     def walls(self) -> Iterator[tuple[int, int, Rules, tuple[Any, ...]]]:
@@ -135,7 +144,7 @@ def _open_face(
     case = initial.case
     sheet = 2 / case.grid.spacing[axis]
     conductance = sheet / case.boundaries.rules(axis, side).wave_speed
-    electric, magnetic = initial.electric(), initial.magnetic_inside_corners
+    electric, magnetic = initial.electric(), initial.magnetic_from_centres
     outward = 2 * side - 1
     first, second = (axis + 1) % 3, (axis + 2) % 3
     for component, other, sign in ((first, second, 1), (second, first, -1)):
