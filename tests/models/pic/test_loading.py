@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pytest
 from pic_cases import DIMENSIONS, PLASMA, VACUUM
@@ -38,6 +40,28 @@ def test_moments_follow_the_formulas(after, dimensions, loading, count):
     assert mean["a_energy_flux/x"] == approx(n * 0.1 * enthalpy, rel=0.06)
 
 
+@pytest.mark.parametrize("count", [3, 16, 50, 64])
+def test_a_quiet_plasma_has_its_temperature_and_no_drift_at_any_count(after, count):
+    species = {"name": "a", "temperature": 0.01, "particles_per_cell": count, "loading": "quiet"}
+    moments = after({"species": [species]}, 0)
+    for axis in "xyz":
+        assert moments[f"a_current/{axis}"] == approx(0, abs=1e-14)
+        assert moments[f"a_pressure_{axis}{axis}"] == approx(0.01, rel=1e-12)
+
+
+@pytest.mark.parametrize("count", [3, 7, 10])
+def test_counts_that_make_no_lattice_are_centred_in_the_cell(after, count):
+    species = {"name": "a", "particles_per_cell": count}
+    data = after(DIMENSIONS[3] | {"species": [species], "output.particle_steps": 1}, 0)
+    centre = [data[f"particles/a/position/{axis}"].mean() for axis in "xyz"]
+    assert centre == approx([3.9 / 2, 3.5 / 2, 2.0 / 2])
+
+
+def test_the_gyrofrequency_counts_the_vector_potential():
+    case = alfven.load(PLASMA, {"fields": {"az": "0.3 * y", "ay": "0.4 * x"}})
+    assert estimate(case).facts["omega_c dt"] == f"up to {0.5 / 0.04 * 0.4:.3g}"
+
+
 def test_the_seed_alone_changes_the_particles(after):
     def momenta(seed):
         return after({"plasma.seed": seed, "output.particle_steps": 1}, 0)[
@@ -75,6 +99,8 @@ def test_turbulence_has_its_amplitude_and_spectrum(after):
         ({"species[1].charge": 0}, "neutral particles"),
         ({"species[1].name": "electron"}, "used twice"),
         ({"fields.bz": "log(x - 1)"}, "fields.bz: is undefined"),
+        ({"fields.ex": "1 / x"}, "fields.ex: is infinite at x = 0"),
+        ({"fields.bz": 1e200}, "fields.bz: .*cannot be above 1e12"),
         ({"fields.bz": "b0 * x"}, "fields.bz"),
         ({"fields.turbulence": {"amplitude": 1, "lowest": 90}}, "resolves no mode"),
         ({"boundaries.x_low.fields": "open"}, "boundaries.x_low.fields.*opposite face"),
@@ -108,3 +134,18 @@ def test_a_case_larger_than_memory_is_refused_at_once(run_example, tmp_path):
 def test_a_doubtful_case_gets_a_warning(overrides, warning):
     (given,) = estimate(alfven.load(PLASMA, overrides)).warnings
     assert warning in given
+
+
+def test_the_memory_estimate_holds_where_the_mesh_outweighs_the_particles(python, tmp_path):
+    def peak(cells):
+        case = {"grid": {"nx": cells, "ny": cells, "lx": 0.3 * cells, "ly": 0.3 * cells}}
+        case |= {f"species[{s}].particles_per_cell": 1 for s in (0, 1)}
+        case |= {"last_step": 1, "checkpoint.at_end": True}
+        call = f"alfven.run(alfven.load({str(PLASMA)!r}, {case}), output='{tmp_path}/{cells}')"
+        done = python("-c", f"import alfven; {call}", env={"OMP_NUM_THREADS": "1"})
+        assert done.returncode == 0, done.stderr
+        summary = json.loads((tmp_path / str(cells) / "summary.json").read_text())
+        return summary["peak_memory_bytes"], estimate(alfven.load(PLASMA, case)).memory_bytes
+
+    (tiny, _), (large, expected) = peak(4), peak(300)
+    assert expected == approx(large - tiny, rel=0.15)

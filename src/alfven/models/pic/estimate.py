@@ -28,7 +28,8 @@ def estimate(case: PicCase, ranks: int) -> Estimate:
     row = 8 * (dimensions + 4 + case.ids)
     slots = particles + cells * sum(share * lanes / 2 for share, _ in filled)
     moments = 9 * 2**dimensions + 3 + len(case.species)
-    fields = moments + 70 + 14 * len(case.species) + 3 * min(case.solver.restart, USUAL_ITERATIONS)
+    fields = moments + 70 + 3 * min(case.solver.restart, USUAL_ITERATIONS)
+    fields += 36 + 22 * len(case.species)  # the cells' lists, and a snapshot's moments
     box = box_of(case, layout)
     stored = (box[0] + 2 + lanes) * math.prod(n + 2 for n in box[1:dimensions])
     memory = slots * (row + 16 / lanes) + 0.1 * particles * row + 8 * fields * stored * ranks

@@ -24,6 +24,14 @@ def radical_inverse(numbers: NDArray[np.int64], base: int) -> Values:
     return inverse
 
 
+def _shuffled(count: int, base: int) -> Values:
+    """The middles of `count` equal parts of (0, 1), in the order of the radical inverses.
+
+    The inverses themselves lean towards 0, unless `count` is a power of the base.
+    """
+    return (radical_inverse(np.arange(count), base).argsort().argsort() + 0.5) / count
+
+
 def lattice_of(species: Species, dimensions: int) -> list[int]:
     """Along x, y and z. A plain count becomes the squarest lattice that has as many points."""
     if isinstance(species.particles_per_cell, list):
@@ -40,7 +48,7 @@ def _even_positions(species: Species, dimensions: int) -> Values:
     """In the cell, as [particle, axis]."""
     lattice, numbers = lattice_of(species, dimensions), np.arange(species.count)
     if isinstance(species.particles_per_cell, int) and max(lattice) > 2 * min(lattice[:dimensions]):
-        across = [radical_inverse(numbers + 1, base) for base in (7, 11)]
+        across = [_shuffled(species.count, base) for base in (7, 11)]
         return np.stack([(numbers + 0.5) / species.count, *across][:dimensions], axis=-1)
     indices = np.unravel_index(numbers, lattice)
     return np.stack([(indices[a] + 0.5) / lattice[a] for a in range(dimensions)], axis=-1)
@@ -49,12 +57,9 @@ def _even_positions(species: Species, dimensions: int) -> Values:
 def _quiet_deviates(count: int) -> Values:
     from scipy.special import ndtri
 
-    numbers = np.arange(count)
-    # Numbers below 2^m mirror to multiples of 2^-m, so half of that centres them.
-    first = radical_inverse(numbers, 2) + 0.5 / 2 ** (count - 1).bit_length()
-    even = [first, radical_inverse(numbers + 1, 3), radical_inverse(numbers + 1, 5)]
-    deviates: Values = ndtri(np.stack(even, axis=-1))
-    return deviates
+    deviates: Values = ndtri(np.stack([_shuffled(count, base) for base in (2, 3, 5)], axis=-1))
+    # The quantiles lack the tails, so they would be too cold.
+    return deviates / deviates.std(axis=0) if count > 1 else deviates
 
 
 def _random(key: int, cells: NDArray[np.int64], shape: tuple[int, int], normal: bool) -> Values:

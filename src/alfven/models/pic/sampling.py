@@ -62,8 +62,11 @@ class Places:
     def vector(self, table: str, letter: str) -> Values:
         """Such as `bx`, `by` and `bz` of "fields.external"."""
         section = self.case.fields if table == "fields" else self.case.fields.external
-        names = (letter + axis for axis in AXES)
-        return np.stack([self.scalar(f"{table}.{name}", getattr(section, name)) for name in names])
+        profiles = {f"{table}.{letter}{axis}": getattr(section, letter + axis) for axis in AXES}
+        cure = "A field cannot be above 1e12 in size"
+        return np.stack(
+            [self._within(k, self.scalar(k, p), -1e12, 1e12, cure) for k, p in profiles.items()]
+        )
 
     def density(self, species: int, name: str = "density") -> Values:
         key = f"species[{species}].{name}"

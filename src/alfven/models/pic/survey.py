@@ -6,9 +6,34 @@ import numpy as np
 
 from alfven.models.pic import turbulence
 from alfven.models.pic.case import PicCase
-from alfven.models.pic.sampling import Places
+from alfven.models.pic.sampling import Places, Values
 
 SAMPLES = 2**16
+
+
+def _check_nodes(case: PicCase, centres: list[Values]) -> None:
+    """Most fields are taken on nodes, where 1 / x can fail though it is finite in every cell."""
+    nodes = Places.on_mesh(case, [np.append(row - 0.5, row[-1] + 0.5) for row in centres])
+    held = any(face.fields in ("conducting", "inflow") for face in case.faces)
+    own = "eab" if held or case.fields.b_sampling == "nodes" else "ea"
+    for table, letters in (("fields", own), ("fields.external", "eb")):
+        for letter in letters:
+            nodes.vector(table, letter)
+    for index, species in enumerate(case.species):
+        if species.density_sampling == "corners":
+            nodes.density(index)
+
+
+def _curl_of_potential(case: PicCase, centres: list[Values]) -> Values:
+    def derivative(axis: int) -> Values:
+        sides = [
+            [row + shift * (a == axis) for a, row in enumerate(centres)] for shift in (-0.5, 0.5)
+        ]
+        low, high = (Places.on_mesh(case, side).vector("fields", "a") for side in sides)
+        return (high - low) / case.grid.spacing[axis]
+
+    by_x, by_y, by_z = map(derivative, range(3))
+    return np.stack([by_y[2] - by_z[1], by_z[0] - by_x[2], by_x[1] - by_y[0]])
 
 
 class Survey:
@@ -21,9 +46,11 @@ class Survey:
         places = Places.on_mesh(case, rows)
         for key, profile in case.profiles():
             places.scalar(key, profile)
+        _check_nodes(case, rows)
         if case.fields.turbulence:
             turbulence.spectrum(case, case.fields.turbulence)
         magnetic = places.vector("fields", "b") + places.vector("fields.external", "b")
+        magnetic += _curl_of_potential(case, rows)
 
         # As [species, axis, sample].
         count, samples = len(case.species), int(np.prod(places.shape))
