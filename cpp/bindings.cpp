@@ -5,6 +5,9 @@ namespace alfven {
 void bind_core(nanobind::module_& m);
 void bind_parallel(nanobind::module_& m);
 void bind_solvers(nanobind::module_& m);
+namespace hybrid_vlasov {
+void bind(nanobind::module_& m);
+}  // namespace hybrid_vlasov
 namespace pic {
 void bind(nanobind::module_& m);
 }  // namespace pic
@@ -17,6 +20,8 @@ NB_MODULE(_core, m) {
   alfven::bind_core(m);
   alfven::bind_parallel(m);
   alfven::bind_solvers(m);
+  auto hybrid_vlasov = m.def_submodule("hybrid_vlasov");
+  alfven::hybrid_vlasov::bind(hybrid_vlasov);
   auto pic = m.def_submodule("pic");
   alfven::pic::bind(pic);
   auto gyrokinetic = m.def_submodule("gyrokinetic");

@@ -96,6 +96,16 @@ ALFVEN_INLINE Pack min(Pack a, Pack b) { return a < b ? a : b; }
 ALFVEN_INLINE Pack max(Pack a, Pack b) { return a > b ? a : b; }
 ALFVEN_INLINE Pack abs(Pack a) { return max(a, -a); }
 
+ALFVEN_INLINE Pack sqrt(Pack a) {
+#if defined(__AVX512F__)
+  return _mm512_maskz_sqrt_pd(0xff, a);
+#elif defined(__AVX__)
+  return _mm256_sqrt_pd(a);
+#else
+  return Pack{__builtin_sqrt(a[0]), __builtin_sqrt(a[1])};
+#endif
+}
+
 // The first `count` lanes, and zeros in the rest. A count beyond the vector's width means all.
 ALFVEN_INLINE Pack first_lanes(Pack values, int count) {
   Mask index;

@@ -11,9 +11,10 @@ Box layer(const Subdomain& subdomain, const Point& direction, bool ghosts) {
   Box box = subdomain.nodes();
   for (int axis = 0; axis < 3; ++axis) {
     if (direction[axis] == 0) continue;
-    const int edge = direction[axis] < 0 ? 0 : box.high[axis] - 1;
-    const int place = ghosts ? edge + direction[axis] : edge;
-    box = box.with(axis, place, place + 1);
+    const int depth = subdomain.ghosts(axis);
+    const int edge = direction[axis] < 0 ? 0 : box.high[axis] - depth;
+    const int place = ghosts ? edge + depth * direction[axis] : edge;
+    box = box.with(axis, place, place + depth);
   }
   return box;
 }
@@ -30,7 +31,7 @@ std::vector<Face> faces(const Communicator& comm, const Subdomain& subdomain, in
     const int peer = subdomain.neighbour(direction);
     if (peer == Subdomain::none || (peer == comm.rank()) != own) return;
     const Box box = layer(subdomain, direction, ghosts);
-    const int across = box.extent(1) > 1 ? 1 : 2, apart = 3 - across;
+    const int across = box.extent(1) > box.extent(2) ? 1 : 2, apart = 3 - across;
     for (int i = box.low[apart]; i < box.high[apart]; ++i) {
       patterns[peer].push_back({0, subdomain.at(box.with(apart, i, i + 1).low), box.extent(0),
                                 box.extent(across), subdomain.stride(across)});

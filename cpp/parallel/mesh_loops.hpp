@@ -43,26 +43,42 @@ void for_each_pack(const Subdomain& subdomain, const Box& box, const Kernel& ker
   });
 }
 
-// The same for a kernel that returns N vectors, whose first `count` lanes are summed.
-template <int N, class Kernel>
-std::array<double, N> sum_over(const Subdomain& subdomain, const Box& box, const Kernel& kernel) {
+// The same for a kernel that returns N vectors. combine(a, b), on vectors, reduces their first
+// `count` lanes and a zero.
+template <int N, class Kernel, class Combine>
+std::array<double, N> reduce_over(const Subdomain& subdomain, const Box& box, const Kernel& kernel,
+                                  const Combine& combine) {
   const Point shape = detail::task_shape(box);
   const Box tasks = box.tiles(shape);
-  auto* parts = thread_scratch<std::array<double, N>, Kernel>(tasks.size());
+  auto* parts = thread_scratch<std::array<Pack, N>, Kernel>(tasks.size());
   parallel_for(tasks.size(), [&](Index task) {
-    std::array<Pack, N> sums{};
-    auto add = [&sums, kernel](Index i, int count) {
+    std::array<Pack, N> part{};
+    auto add = [&part, kernel, combine](Index i, int count) {
       const std::array<Pack, N> terms = kernel(i, count);
-      unrolled<N>([&](int n) { sums[n] += first_lanes(terms[n], count); });
+      unrolled<N>([&](int n) { part[n] = combine(part[n], first_lanes(terms[n], count)); });
     };
     detail::run_rows(subdomain, box.tile(shape, tasks.point(task)), add);
-    for (int n = 0; n < N; ++n) parts[task][n] = sum(sums[n]);
+    parts[task] = part;
   });
-  std::array<double, N> total{};
-  for (Index task = 0; task < tasks.size(); ++task) {
-    for (int n = 0; n < N; ++n) total[n] += parts[task][n];
+  std::array<double, N> result{};
+  for (int n = 0; n < N; ++n) {
+    Pack all{}, total{};
+    for (Index task = 0; task < tasks.size(); ++task) all = combine(all, parts[task][n]);
+    for (int lane = 0; lane < lanes; ++lane) total = combine(total, broadcast(all[lane]));
+    result[n] = total[0];
   }
-  return total;
+  return result;
+}
+
+template <int N, class Kernel>
+std::array<double, N> sum_over(const Subdomain& subdomain, const Box& box, const Kernel& kernel) {
+  return reduce_over<N>(subdomain, box, kernel, [](Pack a, Pack b) { return a + b; });
+}
+
+// Of values that are not negative.
+template <int N, class Kernel>
+std::array<double, N> max_over(const Subdomain& subdomain, const Box& box, const Kernel& kernel) {
+  return reduce_over<N>(subdomain, box, kernel, [](Pack a, Pack b) { return max(a, b); });
 }
 
 // Calls visit(part) for boxes that together make up `outer` without `inner`.

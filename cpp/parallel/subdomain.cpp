@@ -6,9 +6,8 @@
 
 namespace alfven {
 
-Subdomain::Subdomain(int dimensions, Cuts cuts, std::array<bool, 3> periodic, int rank,
-                     bool overlap)
-    : dimensions_(dimensions), cuts_(std::move(cuts)), periodic_(periodic), overlap_(overlap) {
+Subdomain::Subdomain(Point ghosts, Cuts cuts, std::array<bool, 3> periodic, int rank, bool overlap)
+    : ghosts_(ghosts), cuts_(std::move(cuts)), periodic_(periodic), overlap_(overlap) {
   for (int axis = 0; axis < 3; ++axis) {
     const std::vector<int>& along = cuts_[axis];
     if (along.size() < 2 || along[0] != 0 ||
@@ -25,11 +24,12 @@ Subdomain::Subdomain(int dimensions, Cuts cuts, std::array<bool, 3> periodic, in
     first_[axis] = cuts_[axis][place_[axis]];
     cells_.high[axis] = cuts_[axis][place_[axis] + 1] - first_[axis];
     nodes_.high[axis] = cells_.high[axis] + int{touches_wall(axis, 1)};
-    if (axis >= dimensions) continue;
-    // A row's low ghost lies in the padding of the row before it.
+    if (ghosts[axis] == 0) continue;
+    // A row's low ghosts lie in the padding of the row before it.
     stride_[axis] = size;
-    size *= axis == 0 ? lanes * packs_for(nodes_.high[0] + 2) : nodes_.high[axis] + 2;
-    if (axis > 0) origin_ += stride_[axis];
+    const int stored = nodes_.high[axis] + 2 * ghosts[axis];
+    size *= axis == 0 ? lanes * packs_for(stored) : stored;
+    if (axis > 0) origin_ += ghosts[axis] * stride_[axis];
   }
   // An odd number of cache lines keeps the components out of each other's cache sets.
   constexpr Index line = 8;
@@ -37,12 +37,14 @@ Subdomain::Subdomain(int dimensions, Cuts cuts, std::array<bool, 3> periodic, in
 }
 
 bool Subdomain::touches_face(int axis, int side) const {
-  return axis < dimensions_ && place_[axis] == (side == 0 ? 0 : parts(axis) - 1);
+  return ghosts_[axis] > 0 && place_[axis] == (side == 0 ? 0 : parts(axis) - 1);
 }
 
 Box Subdomain::directions() const {
   Box all{{0, 0, 0}, {1, 1, 1}};
-  for (int axis = 0; axis < dimensions_; ++axis) all = all.with(axis, -1, 2);
+  for (int axis = 0; axis < 3; ++axis) {
+    if (ghosts_[axis] > 0) all = all.with(axis, -1, 2);
+  }
   return all;
 }
 
@@ -65,7 +67,7 @@ int Subdomain::owner(const Point& global_cell) const {
 
 Box Subdomain::interior(const Box& box, int depth) const {
   Box inner = box;
-  for (int axis = 0; axis < dimensions_; ++axis) {
+  for (int axis = 0; axis < 3; ++axis) {
     if (!is_split(axis)) continue;
     const int low = std::min(box.low[axis] + depth, box.high[axis]);
     inner = inner.with(axis, low, overlap_ ? std::max(box.high[axis] - depth, low) : low);

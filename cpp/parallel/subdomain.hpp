@@ -12,15 +12,17 @@
 namespace alfven {
 
 // Node i is the low corner of cell i. A periodic axis has as many nodes as cells; between walls the
-// last rank owns one more. Fields on nodes and on cells have one layout, with a ghost layer.
+// last rank owns one more. Fields on nodes and on cells have one layout, with ghosts.
 class Subdomain {
  public:
   // Ranks meet at these cell numbers, from 0 to all cells. Along x they vary fastest.
   using Cuts = std::array<std::vector<int>, 3>;
 
-  Subdomain(int dimensions, Cuts cuts, std::array<bool, 3> periodic, int rank, bool overlap);
+  // `ghosts` are the layers along each axis. Nothing varies along one with none, whose stride is 0.
+  Subdomain(Point ghosts, Cuts cuts, std::array<bool, 3> periodic, int rank, bool overlap);
 
-  int dimensions() const { return dimensions_; }
+  int ghosts(int axis) const { return ghosts_[axis]; }
+  int dimensions() const { return ghosts_[2] > 0 ? 3 : ghosts_[1] > 0 ? 2 : 1; }
   const Box& whole() const { return whole_; }    // all ranks' cells
   const Point& first() const { return first_; }  // the global place of the local point 0
   const Box& cells() const { return cells_; }
@@ -50,7 +52,7 @@ class Subdomain {
  private:
   int parts(int axis) const { return static_cast<int>(cuts_[axis].size()) - 1; }
 
-  int dimensions_;
+  Point ghosts_;
   Cuts cuts_;
   std::array<bool, 3> periodic_;
   bool overlap_;

@@ -4,8 +4,6 @@ import os
 from importlib import import_module
 from typing import Any
 
-import mpi4py
-
 from alfven.errors import AlfvenError
 
 
@@ -23,8 +21,6 @@ def _check_cpu() -> None:
 
 
 def _start_mpi() -> None:
-    # One thread at a time calls MPI, so it needs no locks of its own.
-    mpi4py.rc.thread_level = "serialized"
     from mpi4py import MPI
 
     if MPI.Query_thread() < MPI.THREAD_FUNNELED:

@@ -82,7 +82,7 @@ void check_room(Simulation& self, const Values& values, long particles) {
 }
 
 void bind_particles(nb::class_<Simulation>& simulation) {
-  simulation
+  simulation.def("particle_count", [](Simulation& self) { return self.particles().count(); })
       .def("count_particles",
            [](Simulation& self, int species, const Counts& counts) {
              const auto size = static_cast<Index>(counts.size());

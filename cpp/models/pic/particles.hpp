@@ -49,6 +49,12 @@ class Particles {
     return chains_[chain_number(species, cell)];
   }
 
+  long count() const {
+    long total = 0;
+    for (const Chain& cell : chains_) total += cell.count;
+    return total;
+  }
+
   // Sends a particle from a tile to any cell of the whole mesh.
   void dispatch(Tile& from, int species, const Point& global_cell, const double* values);
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Annotated
 
 import numpy as np
-from pydantic import AfterValidator, BeforeValidator
+from pydantic import AfterValidator, BeforeValidator, Field
 from pydantic_core import PydanticCustomError
 
 from alfven.case.formula import BUILT_IN, NUMBERS, Array, parse
@@ -51,6 +51,9 @@ def _check_constants(constants: dict[str, float | str]) -> dict[str, float | str
 
 Profile = Annotated[float | str | ProfileFile, BeforeValidator(_check_kind)]
 """A case's validator passes each to `check_profile`, with the names that its model knows."""
+
+Profiles = Annotated[list[Profile], Field(min_length=3, max_length=3)]
+"""One for each of x, y and z."""
 
 Constants = Annotated[dict[str, float | str], AfterValidator(_check_constants)]
 """Names for numbers and for formulas, which may use each other in any order."""

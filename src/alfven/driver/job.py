@@ -129,16 +129,24 @@ class Job:
 
         def heartbeat() -> None:
             nonlocal updated
+            self._pass_on_warnings(loop)
             self._summary.update(steps=loop.simulation.step, time=loop.simulation.time)
             if self._comm.rank == 0 and time.monotonic() > updated + SUMMARY_SECONDS:
                 self._write_summary()
                 updated = time.monotonic()
 
+        self._pass_on_warnings(loop)
         reason = loop.run(heartbeat)
         loop.recorder.close(loop.simulation, bool(reason) or self._case.checkpoint.at_end)
         self._measure(loop)
         self._loop = None  # gives the simulation's memory back before the figures are drawn
         return reason
+
+    def _pass_on_warnings(self, loop: Loop) -> None:
+        for warning in loop.simulation.warnings:
+            if warning not in self._warnings:
+                self._warnings.append(warning)
+                self._screen.warn(warning)
 
     def _measure(self, loop: Loop) -> None:
         timing = loop.stopwatch.summary(self._cost, self._comm)

@@ -6,7 +6,7 @@ import time
 from collections import defaultdict
 from typing import TYPE_CHECKING, Any
 
-from alfven.models.protocol import Estimate, Simulation
+from alfven.models.protocol import COMPUTE_CPU, Estimate, Simulation
 
 if TYPE_CHECKING:
     from mpi4py import MPI
@@ -16,6 +16,7 @@ class Stopwatch:
     def __init__(self) -> None:
         self._steps, self._seconds = 0, 0.0
         self._phases: dict[str, float] = defaultdict(float)
+        self._unit_steps: int | None = None
         self._warm = False
 
     def advance(self, simulation: Simulation, steps: int, until: float) -> float:
@@ -27,6 +28,8 @@ class Stopwatch:
         if self._warm:
             self._steps += taken
             self._seconds += seconds
+            if (units := simulation.units()) is not None:
+                self._unit_steps = (self._unit_steps or 0) + units * taken
             for phase, total in simulation.phase_seconds().items():
                 self._phases[phase] += total - before.get(phase, 0.0)
         self._warm = True
@@ -41,11 +44,19 @@ class Stopwatch:
         for name in dict.fromkeys(name for own in by_rank for name in own):
             each = [own.get(name, 0.0) / steps for own in by_rank]
             phases[name] = {"min": min(each), "mean": sum(each) / len(each), "max": max(each)}
+        units = estimate.units
+        if self._unit_steps is not None:
+            units = round(comm.allreduce(self._unit_steps) / steps)
+        balance = {}
+        if compute := phases.pop(COMPUTE_CPU, None):
+            imbalance = compute["max"] / compute["mean"] if compute["mean"] else 1.0
+            balance = {"compute_cpu_seconds": compute, "load_imbalance": imbalance}
         return {
             "seconds_per_step": seconds,
             "unit": estimate.unit,
-            "units": estimate.units,
-            "ns_per_unit_step": 1e9 * seconds / max(estimate.units, 1),
+            "units": units,
+            "ns_per_unit_step": 1e9 * seconds / max(units, 1),
             "timed_steps": self._steps,
             "phases": phases,
+            **balance,
         }

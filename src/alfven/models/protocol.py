@@ -20,6 +20,9 @@ if TYPE_CHECKING:
 
 CaseT = TypeVar("CaseT", bound=Case)
 
+COMPUTE_CPU = "compute_cpu"
+"""Among a model's phases, if it measures that: its threads' CPU time, without their waiting."""
+
 
 class Simulation(Protocol):
     """A run in progress. Methods are collective, and values are equal on all ranks."""
@@ -38,6 +41,10 @@ class Simulation(Protocol):
     def progress(self) -> float:
         """The share of the work that is done, from 0 to 1."""
 
+    @property
+    def warnings(self) -> Sequence[str]:
+        """What has come up so far that the user should hear of at once."""
+
     def advance(self, steps: int, until: float) -> None:
         """Take up to `steps` steps, and at least one unless finished.
 
@@ -45,6 +52,9 @@ class Simulation(Protocol):
         state after a given step never depends on how the steps were grouped into calls.
         Raises `RunError` on all ranks when the solution goes non-finite.
         """
+
+    def units(self) -> int | None:
+        """How many of its unit this rank advances now, if that differs from the estimate."""
 
     def scalars(self) -> dict[str, float]:
         """One row of the history. Columns called `name[axis=value]` read back as one array."""

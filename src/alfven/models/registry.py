@@ -11,6 +11,7 @@ from alfven.models.protocol import Model
 MODULES = {
     "gyrokinetic": "alfven.models.gyrokinetic.entry",
     "pic": "alfven.models.pic.entry",
+    "hybrid-vlasov": "alfven.models.hybrid_vlasov.entry",
 }
 
 

@@ -11,6 +11,13 @@ from numpy.typing import NDArray
 CHUNK_BYTES = 8 << 20
 """A block should be no larger than this, so that writing needs little memory of its own."""
 
+COMPONENTS = {
+    1: [""],
+    3: ["/x", "/y", "/z"],
+    6: ["_xx", "_xy", "_xz", "_yy", "_yz", "_zz"],
+}
+"""What follows a mesh's name, by their number. openPMD-viewer reads no tensor as one record."""
+
 
 @dataclass(frozen=True)
 class Unit:

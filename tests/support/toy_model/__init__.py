@@ -46,6 +46,8 @@ class ToyCase(Case):
 
 
 class Toy:
+    warnings = ()
+
     def __init__(self, case, comm):
         self.case, self.comm, self.step, self.time, self.seconds = case, comm, 0, 0.0, 0.0
         nz, nx = case.grid.nz, case.grid.nx
@@ -107,6 +109,9 @@ class Toy:
     def restore(self, stored):
         self.f = stored.read("f", (0, self.first, 0, 0), self.f.shape)
         self.step, self.time = stored.attributes["step"], stored.attributes["time"]
+
+    def units(self):
+        return None
 
     def phase_seconds(self):
         return {"rotate": self.seconds}

@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 
 
 class FluxTube:
+    warnings = ()
+
     def __init__(self, case: GyrokineticCase, comm: MPI.Intracomm) -> None:
         self.case, self.grids = case, Grids(case)
         self.stepping = stepping(self.grids)
@@ -53,6 +55,9 @@ class FluxTube:
     def end(self) -> float:
         """A step that ends here has reached the end time, but for rounding."""
         return self.case.time.end - 1e-5 * self.stepping.step
+
+    def units(self) -> None:
+        """Those of the estimate."""
 
     def phase_seconds(self) -> dict[str, float]:
         seconds = self._timers.seconds()

@@ -10,7 +10,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, PositiveInt, model_validator
 
-from alfven.case.profile import Constants, Profile, check_profile
+from alfven.case.profile import Constants, Profile, Profiles, check_profile
 from alfven.case.schema import Case, NonNegative, Output, Positive, Real, Section
 from alfven.errors import InputError
 from alfven.models.pic.boundaries import LAYERS, Boundaries, Rules
@@ -21,7 +21,6 @@ MOST_PARTICLES_PER_CELL = 2**24
 MOST_STEPS = 2**40
 
 Count = Annotated[int, Field(ge=1, le=MOST_PARTICLES_PER_CELL)]
-Profiles = Annotated[list[Profile], Field(min_length=3, max_length=3)]
 Component = Literal["ex", "ey", "ez", "bx", "by", "bz"]
 Quantity = Literal["E", "B", "rho", "J", "density", "current", "pressure", "energy_flux"]
 

@@ -60,8 +60,8 @@ def estimate(case: PicCase, ranks: int) -> Estimate:
     seconds = particles * PARTICLE_SECONDS[dimensions]
     seconds += cells * CELL_SECONDS[dimensions] * max(light, 1)
     return Estimate(
-        unit="particle" if particles else "cell",
-        units=particles or cells,
+        unit="particle" if case.species else "cell",
+        units=particles if case.species else cells,
         memory_bytes=round(memory),
         steps=case.time.steps,
         core_seconds_per_step=seconds * (8 / lanes) ** 0.5,

@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 
 
 class Simulation:
+    warnings = ()
+
     def __init__(self, case: PicCase, comm: MPI.Intracomm) -> None:
         self._case = case
         layout = choose_layout(case, comm.size)
@@ -95,6 +97,9 @@ class Simulation:
             )
         what = "a particle crossed 1e9 cells" if failure == "runaway" else "the fields overflowed"
         return f"{what} {place}. Look for a field, density or time step of the wrong magnitude"
+
+    def units(self) -> int | None:
+        return int(self.piece.solver.particle_count()) if self._case.species else None
 
     def scalars(self) -> dict[str, float]:
         return diagnostics.scalars(self.piece)

@@ -11,7 +11,7 @@ from alfven.models.pic.particle_output import ParticleRecords
 from alfven.models.pic.piece import Piece
 from alfven.models.pic.sampling import Values
 from alfven.models.pic.units import Scales
-from alfven.output.arrays import Array, Chunk, Dataset
+from alfven.output.arrays import COMPONENTS, Array, Chunk, Dataset
 from alfven.parallel.subdomain import AXES
 
 PAIRS = list(itertools.combinations_with_replacement(range(3), 2))
@@ -24,11 +24,6 @@ DESCRIPTIONS = {
     "current": "Current density",
     "pressure": "Pressure tensor, about the mean velocity",
     "energy_flux": "Flux of kinetic energy",
-}
-COMPONENTS = {
-    1: [""],
-    3: [f"/{axis}" for axis in AXES],
-    6: [f"_{AXES[a]}{AXES[b]}" for a, b in PAIRS],  # openPMD-viewer reads no tensor record
 }
 
 

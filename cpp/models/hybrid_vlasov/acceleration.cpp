@@ -1,0 +1,163 @@
+#include "models/hybrid_vlasov/acceleration.hpp"
+
+#include "models/hybrid_vlasov/shears.hpp"
+
+namespace alfven::hybrid_vlasov {
+namespace {
+
+constexpr int most_populations = 32;
+constexpr double leveque_courant = 0.8;
+
+// The mean velocities of all populations of a cell, which are coupled through U.
+class MeanMotion {
+ public:
+  MeanMotion(const Setup& setup, const Cell& cell)
+      : setup_(setup), forces_(cell.forces), count_(setup.population_count()) {
+    const OhmWeights weight(setup, cell);
+    double total = 0;
+    for (int s = 0; s < count_; ++s) {
+      velocities_[s] = cell.ions[s].moments.velocity;
+      total += shares_[s] = weight(setup.populations[s]) * cell.ions[s].moments.density;
+      fastest_ = std::max(fastest_, std::abs(gyrofrequency(s)));
+    }
+    for (int s = 0; s < count_; ++s) shares_[s] = total > 0 ? shares_[s] / total : 0;
+  }
+
+  double gyrofrequency(int s) const {
+    return ratio(s) * std::sqrt(dot(forces_.magnetic, forces_.magnetic));
+  }
+  double fastest_gyrofrequency() const { return fastest_; }
+  const Vector& velocity(int s) const { return velocities_[s]; }
+
+  // Of a particle of population s at velocity v.
+  Vector acceleration(int s, const Vector& v) const {
+    return acceleration(s, v, mean(velocities_));
+  }
+
+  // The equations are linear, so Runge-Kutta of fourth order is Horner's rule for the exponential.
+  void advance(double duration) {
+    constexpr double most_radians = 0.05;
+    const int steps = static_cast<int>(std::abs(duration) * fastest_ / most_radians) + 1;
+    for (int step = 0; step < steps; ++step) {
+      Velocities stage = velocities_;
+      for (int order = 4; order > 0; --order) {
+        const Vector all = mean(stage);
+        for (int s = 0; s < count_; ++s) {
+          stage[s] = velocities_[s] + duration / steps / order * acceleration(s, stage[s], all);
+        }
+      }
+      velocities_ = stage;
+    }
+  }
+
+ private:
+  using Velocities = std::array<Vector, most_populations>;
+
+  double ratio(int s) const { return setup_.populations[s].charge / setup_.populations[s].mass; }
+
+  Vector mean(const Velocities& velocities) const {
+    Vector all{};
+    for (int s = 0; s < count_; ++s) all = all + shares_[s] * velocities[s];
+    return all;
+  }
+
+  Vector acceleration(int s, const Vector& v, const Vector& all) const {
+    return ratio(s) * (cross(v - all + forces_.drift, forces_.magnetic) + forces_.pressure_field);
+  }
+
+  const Setup& setup_;
+  const Forces& forces_;
+  int count_;
+  Velocities velocities_{};
+  std::array<double, most_populations> shares_{};
+  double fastest_ = 0;
+};
+
+// v' = after + Q (v - before), where Q turns by `angle` about B.
+AffineMap rotation(const Population& population, const Vector& magnetic, double angle,
+                   const Vector& before, const Vector& after) {
+  const double strength = std::sqrt(dot(magnetic, magnetic));
+  const Vector axis = (strength > 0 ? 1 / strength : 0) * magnetic;
+  const auto turn = [&](const Vector& v) {
+    const Vector across = cross(axis, v);
+    return v + std::sin(angle) * across + (1 - std::cos(angle)) * cross(axis, across);
+  };
+  AffineMap map{};
+  for (int column = 0; column < 4; ++column) {
+    Vector image{};
+    if (column < 3) {
+      image[column] = population.spacing[column];
+      image = turn(image);
+    } else {
+      image = after + turn(population.lowest - before) - population.lowest;
+    }
+    for (int row = 0; row < 3; ++row) map[row][column] = image[row] / population.spacing[row];
+  }
+  return map;
+}
+
+// The time in which the fastest of the stored blocks moves by a cell, now or as it goes round.
+double crossing_time(const Population& population, const Ions& ions, const MeanMotion& motion,
+                     int s) {
+  double fastest = 0;
+  for (const Key key : ions.f.keys()) {
+    Vector v;
+    for (int a = 0; a < 3; ++a) {
+      const bool above =
+          population.velocity(a, 4 * place_of(key, a) + 2) > ions.moments.velocity[a];
+      v[a] = population.velocity(a, 4 * (place_of(key, a) + int{above}));
+    }
+    const Vector acceleration = motion.acceleration(s, v);
+    fastest = std::max(fastest, dot(acceleration, acceleration));
+  }
+  return std::ranges::min(population.spacing) / std::sqrt(fastest);
+}
+
+// The limited slopes do not sum to zero over the peak of f, so they drag the mean velocity towards
+// the grid, which shifts the frequency of waves by per cents. One more, tiny, shift undoes that.
+long restore_mean(const Population& population, const Vector& velocity, Ions& ions) {
+  const Moments moments = moments_of(population, ions.f);
+  if (moments.density <= 0) return 0;
+  Shears& shears = Shears::begin(population, ions.f, true);
+  shears.apply(rotation(population, {}, 0, moments.velocity, velocity));
+  return shears.finish(ions.f, ions.budget);
+}
+
+}  // namespace
+
+bool accelerate(const Setup& setup, Cell& cell, double duration) {
+  const MeanMotion start(setup, cell);
+  const double time = std::abs(duration);
+  if (!(time * start.fastest_gyrofrequency() < most_acceleration_subcycles * setup.rotation))
+    return false;
+  cell.swept = 0;
+  for (int s = 0; s < setup.population_count(); ++s) {
+    const Population& population = setup.populations[s];
+    Ions& ions = cell.ions[s];
+    if (ions.f.size() == 0) continue;
+    const Vector push = start.acceleration(s, ions.moments.velocity);
+    if (!std::isfinite(dot(push, push))) return false;
+    double longest = setup.rotation / std::abs(start.gyrofrequency(s));
+    if (setup.leveque)
+      longest = std::min(longest, leveque_courant * crossing_time(population, ions, start, s));
+    if (!(time < most_acceleration_subcycles * longest)) return false;
+
+    // Whole subcycles first and then the rest, so that neighbouring cells stay in phase.
+    MeanMotion motion = start;
+    Shears& shears = Shears::begin(population, ions.f, setup.leveque);
+    double left = time;
+    do {
+      const double tau = std::copysign(left < 1.001 * longest ? left : longest, duration);
+      const Vector before = motion.velocity(s);
+      motion.advance(tau);
+      shears.apply(rotation(population, cell.forces.magnetic, -start.gyrofrequency(s) * tau, before,
+                            motion.velocity(s)));
+      left -= std::abs(tau);
+    } while (left > 0);
+    cell.swept += shears.finish(ions.f, ions.budget);
+    if (setup.leveque) cell.swept += restore_mean(population, motion.velocity(s), ions);
+  }
+  return true;
+}
+
+}  // namespace alfven::hybrid_vlasov

@@ -1,0 +1,289 @@
+#include "models/hybrid_vlasov/simulation.hpp"
+
+#include "models/hybrid_vlasov/acceleration.hpp"
+
+namespace alfven::hybrid_vlasov {
+namespace {
+
+enum Phase { translating, measuring, solving_fields, accelerating, adjusting, in_mpi };
+
+Subdomain box_of(const Setup& setup, const Subdomain::Cuts& cuts, int rank) {
+  constexpr int ghosts = 2;
+  const auto depth = [&](int axis) { return setup.resolves(axis) ? ghosts : 0; };
+  return {{depth(0), depth(1), depth(2)}, cuts, {true, true, true}, rank, false};
+}
+
+std::vector<long> numbers_of(std::span<const Cell> cells) {
+  std::vector<long> numbers(cells.size());
+  std::ranges::transform(cells, numbers.begin(), &Cell::number);
+  return numbers;
+}
+
+Flow midway(const Flow& a, const Flow& b) {
+  const double total = a.density + b.density;
+  if (total <= 0) return {total / 2, {}};
+  return {total / 2, a.density / total * a.velocity + b.density / total * b.velocity};
+}
+
+}  // namespace
+
+Simulation::Plans::Plans(Simulation& s)
+    : translation((s.setup_.leveque ? wave_propagation : semi_lagrangian_translation)(
+          s.setup_, s.space_, s.flow_, copies)),
+      adjustment(s.setup_, s.space_, s.flow_),
+      boundaries(s.setup_, s.space_, s.flow_, copies),
+      coupling(s.comm_, numbers_of(s.space_.cells), s.space_.owners,
+               s.fields_ ? s.fields_->mesh.subdomain : s.first_box_, s.fields_.has_value()) {}
+
+Simulation::Simulation(Setup setup, Space space, Communicator comm, Subdomain::Cuts cuts,
+                       Dataflow::Options options)
+    : budgets(setup.populations.size()),
+      setup_(std::move(setup)),
+      comm_(std::move(comm)),
+      space_(std::move(space)),
+      timers_({"translation", "moments", "fields", "acceleration", "adjustment", "mpi"}),
+      flow_(comm_, options, timers_, in_mpi),
+      first_box_(box_of(setup_, cuts, 0)),
+      pending_(budgets.size()) {
+  const bool has_box = std::cmp_less(
+      comm_.rank(), (cuts[0].size() - 1) * (cuts[1].size() - 1) * (cuts[2].size() - 1));
+  Communicator field_ranks = comm_.split(int{has_box});
+  if (has_box)
+    fields_.emplace(setup_, std::move(field_ranks), box_of(setup_, cuts, comm_.rank()), flow_);
+  space_.rank = comm_.rank();
+  std::vector<std::int32_t> owners(space_.owners.size(), -1);
+  owners.swap(space_.owners);
+  redistribute(std::move(owners));
+}
+
+void Simulation::redistribute(std::vector<std::int32_t> owners) {
+  plans_.reset();
+  std::vector<Cell> cells;
+  std::vector<long> arriving;
+  for (long number = 0; number < std::ssize(owners); ++number) {
+    if (owners[number] != comm_.rank()) continue;
+    Cell& cell = cells.emplace_back(Cell{number, Kind{space_.kinds[number]}, {}});
+    if (space_.owns(number)) {
+      cell.ions.swap(space_.cell(number).ions);
+      continue;
+    }
+    cell.ions.resize(setup_.populations.size());
+    if (space_.owners[number] >= 0) arriving.push_back(number);
+  }
+
+  CellHalo moves(comm_, std::move(arriving), space_.owners);
+  const auto arrival = [&](int copy) -> Cell& {
+    return *std::ranges::lower_bound(cells, moves.wanted()[copy], {}, &Cell::number);
+  };
+  for (int s = 0; s < setup_.population_count(); ++s) {
+    flow_.run(moves.transfers([&](long number) { return space_.cell(number).ions[s].f.bytes(); },
+                              [&](int copy, std::size_t size) {
+                                return arrival(copy).ions[s].f.room_for(size);
+                              }),
+              0, {}, {});
+    const auto summary = [s](Cell& cell) {
+      return std::as_writable_bytes(std::span(static_cast<Summary*>(&cell.ions[s]), 1));
+    };
+    flow_.run(
+        moves.transfers([&](long number) { return summary(space_.cell(number)); },
+                        [&](int copy, std::size_t /*size*/) { return summary(arrival(copy)); }),
+        0, {}, {});
+  }
+  space_.cells = std::move(cells);
+  space_.owners = std::move(owners);
+  sources_.resize(2 * sources * space_.cells.size());
+  forces_.resize(9 * space_.cells.size());
+  plans_.emplace(*this);
+}
+
+void Simulation::measure_all() {
+  const Timers::Scope scope(timers_, measuring);
+  flow_.run(std::ssize(space_.cells), [&](Index i) {
+    for (int s = 0; s < setup_.population_count(); ++s) {
+      Ions& ions = space_.cells[i].ions[s];
+      ions.moments = moments_of(setup_.populations[s], ions.f);
+    }
+  });
+}
+
+// What the cells give to the fields, as the moments at the step's start (0) or end (1).
+void Simulation::note_sources(int which, bool centred) {
+  for (std::size_t i = 0; i < space_.cells.size(); ++i) {
+    const Cell& cell = space_.cells[i];
+    const OhmWeights weights(setup_, cell);
+    double* to = &sources_[(2 * i + which) * sources];
+    std::fill_n(to, sources, 0.0);
+    for (int s = 0; s < setup_.population_count(); ++s) {
+      const Population& population = setup_.populations[s];
+      const Flow& flow = centred ? cell.ions[s].centred : cell.ions[s].moments;
+      to[weight] += weights(population) * flow.density;
+      for (int c = 0; c < 3; ++c)
+        to[weighted_flow + c] += weights(population) * flow.density * flow.velocity[c];
+      to[charge_density] += population.charge * flow.density;
+      to[mass_density] += population.mass * flow.density;
+      to[pressure] += cell.ions[s].moments.scalar_pressure();
+    }
+  }
+}
+
+void Simulation::send_sources() {
+  flow_.communicate([&] {
+    plans_->coupling.to_mesh(sources_, 2 * sources, fields_ ? fields_->mesh.moments : FieldView{});
+  });
+  if (fields_) fields_->take_moments();
+}
+
+void Simulation::fetch_forces() {
+  if (fields_) field_waves_ = fields_->settle();
+  flow_.communicate([&] {
+    plans_->coupling.from_mesh(fields_ ? fields_->mesh.forces : FieldView{}, 9, forces_);
+  });
+  for (std::size_t i = 0; i < space_.cells.size(); ++i) {
+    std::memcpy(&space_.cells[i].forces, &forces_[9 * i], sizeof(Forces));
+  }
+}
+
+void Simulation::translate() {
+  const Timers::Scope scope(timers_, translating);
+  for (int s = 0; s < setup_.population_count() && setup_.translate; ++s) {
+    plans_->translation->run(s, clock.dt, pending_[s]);
+  }
+  plans_->boundaries.mix_into_body();
+}
+
+void Simulation::advance_fields() {
+  const Timers::Scope scope(timers_, solving_fields);
+  send_sources();
+  clock.field_subcycles = 0;
+  if (fields_ && setup_.advance_fields) {
+    clock.field_subcycles = fields_->advance(clock.time, clock.dt);
+    if (clock.field_subcycles == 0) endless_subcycles_ = true;
+  }
+  fetch_forces();
+}
+
+// The inflow is that of the next translation, so that the cells next to it have its blocks.
+void Simulation::accelerate_and_adjust(double duration, double inflow_time) {
+  const Timers::Scope scope(timers_, accelerating);
+  plans_->boundaries.update_inflows(inflow_time);
+  flow_.run(std::ssize(space_.cells), [&](Index i) {
+    Cell& cell = space_.cells[i];
+    const bool moves = cell.kind == plasma && setup_.accelerate && duration != 0;
+    if (moves && !accelerate(setup_, cell, duration)) endless_subcycles_ = true;
+    for (int s = 0; s < setup_.population_count(); ++s) {
+      find_content(setup_.populations[s], cell.ions[s], cell.kind == plasma);
+    }
+  });
+  timers_.time(adjusting, [&] { plans_->adjustment.run(); });
+  for (Cell& cell : space_.cells) {
+    for (int s = 0; s < setup_.population_count(); ++s)
+      pending_[s].add(std::exchange(cell.ions[s].budget, {}));
+  }
+}
+
+// Adapts the step, and puts the velocities half of the new one ahead.
+Failure Simulation::settle_step() {
+  constexpr int most_attempts = 5;
+  for (int attempt = 0;; ++attempt) {
+    bool finite = true;
+    for (const Cell& cell : space_.cells) {
+      finite &= std::isfinite(dot(cell.forces.magnetic, cell.forces.magnetic));
+      for (const Ions& ions : cell.ions) finite &= std::isfinite(ions.moments.density);
+    }
+    std::array<double, 4> news{double(!finite), double(endless_subcycles_),
+                               double(reaches_wall(setup_, space_)),
+                               static_cast<double>(clock.field_subcycles)};
+    flow_.communicate([&] {
+      comm_.max(news);
+      rates = find_rates(setup_, space_, field_waves_, comm_);
+    });
+    clock.field_subcycles = static_cast<long>(news[3]);
+    if (news[0] > 0) return Failure::not_finite;
+    if (news[1] > 0) return Failure::subcycles;
+    if (news[2] > 0) return Failure::wall;
+
+    const double dt = choose_step(setup_, rates, clock.dt);
+    // After the first change the step only shortens, so that the changes come to an end.
+    if (dt == clock.dt || (attempt > 1 && dt > clock.dt) || attempt == most_attempts) break;
+    if (dt < setup_.min_step && setup_.fixed_step == 0) return Failure::short_step;
+    const double before = std::exchange(clock.dt, dt);
+    accelerate_and_adjust((dt - before) / 2, clock.time + dt / 2);
+  }
+  collect_budgets();
+  return rates.content_crossing * clock.dt > 1 ? Failure::courant : Failure::none;
+}
+
+void Simulation::collect_budgets() {
+  flow_.communicate(
+      [&] { comm_.sum({pending_[0].gained.data(), pending_.size() * Budget::entries}); });
+  const double volume = setup_.spacing[0] * setup_.spacing[1] * setup_.spacing[2];
+  for (int s = 0; s < setup_.population_count(); ++s) {
+    budgets[s].add(std::exchange(pending_[s], {}), setup_.populations[s].density_unit() * volume);
+  }
+}
+
+Failure Simulation::begin() {
+  measure_all();
+  accelerate_and_adjust(0, 0);
+  for (Cell& cell : space_.cells) {
+    for (Ions& ions : cell.ions) ions.centred = ions.moments;
+  }
+  if (fields_) fields_->apply_boundaries(fields_->mesh.magnetic, 0);
+  note_sources(0);
+  note_sources(1);
+  send_sources();
+  fetch_forces();
+  return settle_step();
+}
+
+void Simulation::resume() {
+  measure_all();
+  if (fields_) fields_->mesh.vector_ghosts.fill(fields_->mesh.magnetic);
+}
+
+Failure Simulation::step() {
+  note_sources(0);
+  translate();
+  measure_all();
+  note_sources(1);
+  advance_fields();
+  ++clock.step;
+  clock.time += clock.dt;
+  for (Cell& cell : space_.cells) {
+    for (Ions& ions : cell.ions) ions.centred = ions.moments;
+  }
+  accelerate_and_adjust(clock.dt, clock.time + clock.dt / 2);
+  timers_.time(adjusting, [&] { plans_->boundaries.mix_into_body(); });
+  for (Cell& cell : space_.cells) {
+    for (Ions& ions : cell.ions) ions.centred = midway(ions.centred, ions.moments);
+  }
+  return settle_step();
+}
+
+Failure Simulation::advance(long steps, double until) {
+  for (long taken = 0; taken < steps; ++taken) {
+    if (const Failure failure = step(); failure != Failure::none) return failure;
+    if (clock.time >= until) break;
+  }
+  return Failure::none;
+}
+
+void Simulation::observe(FieldView observed) {
+  const Timers::Paused paused(timers_);
+  note_sources(0, true);
+  note_sources(1, true);
+  send_sources();
+  if (!fields_) return;
+  fields_->settle();
+  fields_->observe(observed);
+}
+
+void Simulation::to_mesh(std::span<const double> values, int components, FieldView field) {
+  const Timers::Paused paused(timers_);
+  plans_->coupling.to_mesh(values, components, field);
+  if (!fields_) return;
+  Ghosts ghosts(fields_->mesh.comm, fields_->mesh.subdomain, components);
+  fields_->complete(field, components, ghosts);
+}
+
+}  // namespace alfven::hybrid_vlasov

@@ -1,0 +1,58 @@
+"""Which rank owns which cell."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from alfven.models.hybrid_vlasov.geometry import Geometry, Indices
+from alfven.parallel.curve import cut_curve, hilbert_keys
+
+if TYPE_CHECKING:
+    from mpi4py import MPI
+
+Owners = NDArray[np.int32]
+"""For every cell of the mesh; -1 where no f is stored."""
+
+# The cost of a step, in that of one block in a remap of the translation.
+PER_CELL, PER_BLOCK, PER_BOUNDARY_BLOCK, PER_SWEPT_BLOCK = 100, 2, 1, 3
+
+
+def work(geometry: Geometry, numbers: Indices, blocks: Indices, swept: Indices) -> Indices:
+    """Counted and not timed, so that a run and its restart make the same choices."""
+    in_plasma = PER_BLOCK + len(geometry.case.grid.resolved)
+    per_block = np.where(geometry.plasma[numbers], in_plasma, PER_BOUNDARY_BLOCK)
+    weights: Indices = PER_CELL + per_block * blocks + PER_SWEPT_BLOCK * swept
+    return weights
+
+
+class Balancer:
+    def __init__(self, geometry: Geometry, comm: MPI.Intracomm) -> None:
+        self._geometry, self._comm = geometry, comm
+        self.numbers = np.flatnonzero(geometry.stored)
+        keys = hilbert_keys(geometry.places(self.numbers), geometry.cells)
+        self._order = np.argsort(keys, kind="stable")
+
+    def _spread(self, parts: NDArray[np.int32]) -> Owners:
+        owners = np.full(len(self._geometry.kinds), -1, np.int32)
+        owners[self.numbers] = parts
+        return owners
+
+    def along_curve(self, weights: Indices) -> Owners:
+        """For the weights of all cells that store f."""
+        return self._spread(cut_curve(self._order, weights, self._comm.size))
+
+    def improve(self, numbers: Indices, weights: Indices) -> Owners | None:
+        """Better owners for the weights of each rank's cells, if moving pays. Collective."""
+        comm, options = self._comm, self._geometry.case.parallel
+        loads = comm.allgather(int(weights.sum()))
+        if max(loads) <= (1 + options.balance_tolerance) * np.mean(loads):
+            return None
+        everyones = np.zeros(len(self.numbers), np.int64)
+        everyones[np.searchsorted(self.numbers, numbers)] = weights
+        everyones = comm.allreduce(everyones)
+        better = self.along_curve(everyones)
+        heaviest = np.bincount(better[self.numbers], everyones).max()
+        return better if max(loads) > (1 + options.balance_tolerance) * heaviest else None

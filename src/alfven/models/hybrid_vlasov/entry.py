@@ -1,0 +1,41 @@
+"""The model's entry in the registry. Each part is imported only when a command needs it."""
+
+from pathlib import Path
+from typing import Any
+
+from alfven.case.overrides import flattened
+from alfven.models.hybrid_vlasov.case import VlasovCase
+from alfven.models.protocol import Model, deferred
+
+PACKAGE = "alfven.models.hybrid_vlasov"
+PHYSICS = {
+    "seed",
+    "constants",
+    "grid",
+    "populations",
+    "fields",
+    "background",
+    "boundaries",
+    "diagnostics",
+}
+
+
+def _fixed_keys(case: VlasovCase) -> dict[str, Any]:
+    """The plasma, and the history's columns. Inflows, steps, Ohm's law and schemes may change."""
+    tables = case.model_dump(include=PHYSICS)
+    for population in tables["populations"]:
+        del population["inflows"], population["velocity"]["wall_margin"]
+    return {"populations": [one.name for one in case.populations]} | flattened(tables)
+
+
+MODEL = Model(
+    name="hybrid-vlasov",
+    schema=VlasovCase,
+    folder=Path(__file__).parent,
+    fixed_keys=_fixed_keys,
+    estimate=deferred(f"{PACKAGE}.estimate", "estimate"),
+    start=deferred(f"{PACKAGE}.simulation", "Simulation"),
+    analyse=deferred(f"{PACKAGE}.analysis", "analyse"),
+    figures=deferred(f"{PACKAGE}.plots", "figures"),
+    read_deck=deferred(f"{PACKAGE}.deck", "read_deck"),
+)

@@ -1,0 +1,92 @@
+"""What a case will cost, found without allocating it. The blocks are those of the start."""
+
+import math
+
+from alfven.errors import InputError
+from alfven.models.hybrid_vlasov.case import VlasovCase
+from alfven.models.hybrid_vlasov.survey import Survey
+from alfven.models.protocol import Estimate, Message
+from alfven.native import core
+
+# For a stored value on one core with vectors of 16 floats; see docs/performance.md.
+ACCELERATION_SECONDS, TRANSLATION_SECONDS, OTHER_SECONDS = 6e-9, 1.2e-9, 1.5e-9
+BYTES_PER_BLOCK, BYTES_PER_CELL, BYTES_PER_CELL_ON_EACH_RANK = 300, 2500, 40
+
+
+def _step(case: VlasovCase, survey: Survey) -> tuple[float, str]:
+    """The first step, and what limits it."""
+    time, numerics = case.time, case.numerics
+    if time.step is not None:
+        if numerics.translate and (cells := survey.content_crossing * time.step) > 1:
+            problem = f"lets the fastest ions cross {cells:.3g} cells, and the limit is 1"
+            cure = f"Make it less than {1 / survey.crossing:.3g}, or let the step adapt"
+            raise InputError(f"{problem}. {cure}", "time.step")
+        return time.step, "fixed"
+    ions, fields = sum(time.courant) / 2, sum(time.field_courant) / 2
+    turn = math.radians(time.rotation) * time.acceleration_subcycles
+    rates = {
+        "time.max_step": 1 / (time.max_step or case.end_time),
+        "the fastest ions": numerics.translate * survey.crossing / ions,
+        "the gyration": numerics.accelerate * survey.gyration / turn / ions,
+        "the field's waves": numerics.advance_fields
+        * survey.field_waves
+        / time.field_subcycles
+        / fields,
+    }
+    cause = max(rates, key=lambda name: rates[name])
+    return 1 / rates[cause], f"limited by {cause}"
+
+
+def estimate(case: VlasovCase, ranks: int) -> Estimate:
+    grid, survey = case.grid, Survey(case)
+    if case.parallel.ranks or case.parallel.torus:
+        key = "parallel.ranks" if case.parallel.ranks else "parallel.torus"
+        raise InputError("has no meaning here: cells are dealt to any number of ranks", key)
+    step, cause = _step(case, survey)
+    dimensions, cells, per_cell = len(grid.resolved), math.prod(grid.cells), sum(survey.blocks)
+    blocks = survey.plasma_cells * per_cell
+    own = survey.plasma_cells / ranks
+    border = min(6 * own ** (1 - 1 / max(dimensions, 1)), survey.plasma_cells - own)
+    leveque = case.numerics.scheme == "leveque"
+    memory = BYTES_PER_BLOCK * (
+        blocks * (1 + leveque) + ranks * per_cell * (border + 4 * core.max_threads())
+    )
+    memory += cells * (BYTES_PER_CELL + ranks * BYTES_PER_CELL_ON_EACH_RANK)
+
+    gyrations = math.ceil(survey.gyration * step / math.radians(case.time.rotation))
+    seconds = OTHER_SECONDS + case.numerics.accelerate * ACCELERATION_SECONDS * (1 + gyrations / 10)
+    seconds += case.numerics.translate * TRANSLATION_SECONDS * dimensions
+    facts = {
+        "grid": " x ".join(map(str, grid.cells))
+        + f" cells, {survey.plasma_cells:,} of them plasma",
+        "step": f"{step:.3g} s, {cause}",
+        "step limit": f"{1 / survey.crossing:.3g} s, from the fastest ions"
+        if survey.crossing
+        else "none",
+        "gyration": f"up to {math.degrees(survey.gyration * step):.3g} degrees in a step",
+    }
+    if grid.resolved and math.isfinite(survey.ion_length):
+        facts["cell"] = (
+            " x ".join(f"{grid.spacing[a] / survey.ion_length:.3g}" for a in grid.resolved) + " d_i"
+        )
+    for population, count in zip(case.populations, survey.blocks, strict=True):
+        widths = " x ".join(f"{dv / 1e3:.4g}" for dv in population.velocity.spacing)
+        facts[f"{population.name} grid"] = (
+            f"cells of {widths} km/s; about {count:.0f} blocks at first"
+        )
+    return Estimate(
+        unit="value",
+        units=round(64 * blocks),
+        memory_bytes=round(memory),
+        steps=math.ceil(case.end_time / step - 1e-6),
+        core_seconds_per_step=64
+        * blocks
+        * seconds
+        * (8 / core.build_info()["vector_width"]) ** 0.7
+        * (1 + leveque),
+        layout={"cells": ranks},
+        messages=[Message("cells", round(border * dimensions), round(260 * per_cell))]
+        * (ranks > 1),
+        facts=facts,
+        warnings=list(dict.fromkeys(survey.warnings)),
+    )

@@ -1,0 +1,2 @@
+def figures(case, run):
+    return iter(())

@@ -1,0 +1,146 @@
+"""The keys of an ion population: its velocity grid, its sparse store, and its sources."""
+
+import itertools
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, Field, model_validator
+
+from alfven.case.profile import Profile, Profiles
+from alfven.case.schema import FileName, NonNegative, Positive, Real, Section
+from alfven.errors import InputError
+
+BLOCK = 4
+"""Velocity cells along each edge of a block."""
+MOST_BLOCKS_ALONG = 256
+FACES = ("x_low", "x_high", "y_low", "y_high", "z_low", "z_high")
+
+
+def _rising(pair: list[float]) -> list[float]:
+    if pair[0] >= pair[1]:
+        raise InputError("must be [low, high], with the first below the second")
+    return pair
+
+
+Large = Annotated[float, Field(ge=-1e30, le=1e30)]
+Range = Annotated[list[Large], Field(min_length=2, max_length=2), AfterValidator(_rising)]
+Vector = Annotated[list[Large], Field(min_length=3, max_length=3)]
+Density = Annotated[float, Field(ge=0, le=1e30)]
+Threshold = Annotated[float, Field(ge=1e-100, le=1e100)]
+FaceName = Literal["x_low", "x_high", "y_low", "y_high", "z_low", "z_high"]
+InflowRow = Annotated[list[Large], Field(min_length=9, max_length=9)]
+
+
+class VelocityGrid(Section):
+    blocks: list[Annotated[int, Field(ge=1, le=MOST_BLOCKS_ALONG)]] = Field(
+        min_length=3, max_length=3, description="Blocks of 4 cells along vx, vy and vz"
+    )
+    vx: Range = Field(description="The box along vx, in m/s")
+    vy: Range = Field(description="The box along vy")
+    vz: Range = Field(description="The box along vz")
+    wall_margin: int = Field(
+        1, ge=0, le=64, description="Stop if one of so many outermost blocks gets content; or 0"
+    )
+
+    @property
+    def ranges(self) -> tuple[list[float], list[float], list[float]]:
+        return self.vx, self.vy, self.vz
+
+    @property
+    def spacing(self) -> list[float]:
+        pairs = zip(self.ranges, self.blocks, strict=True)
+        return [(high - low) / (BLOCK * count) for (low, high), count in pairs]
+
+
+class DynamicThreshold(Section):
+    by: Literal["density", "blocks"] = Field(description="What of a cell the threshold follows")
+    values: Range = Field(description="Two values of that")
+    thresholds: list[Threshold] = Field(
+        min_length=2, max_length=2, description="The thresholds at those, and its limits"
+    )
+
+
+class Sparse(Section):
+    threshold: Threshold = Field(
+        1e-15, description="A block has content if f reaches this in it, in s^3 / m^6"
+    )
+    halo: int = Field(1, ge=0, le=8, description="Layers of blocks that are kept round the content")
+    conserve_mass: bool = Field(False, description="Rescale a cell for the blocks that it deletes")
+    dynamic: DynamicThreshold | None = Field(None, description="A threshold for each cell")
+
+
+class Peak(Section):
+    density: Profile = Field(description="Number density, in m^-3")
+    velocity: Profiles = Field([0.0, 0.0, 0.0], description="Drift along x, y and z, in m/s")
+    temperature: Profile | Profiles = Field(description="In K; one, or one for each of x, y and z")
+
+
+class Inflow(Section):
+    faces: list[FaceName] | None = Field(
+        None, min_length=1, description="The faces that it is for; all inflows by default"
+    )
+    rows: list[InflowRow] | None = Field(
+        None,
+        min_length=1,
+        max_length=10**6,
+        description="Each is [t, n, T, vx, vy, vz, bx, by, bz], linear in between. The first "
+        "population's B counts, and adds to the background",
+    )
+    file: FileName | None = Field(None, description="A text file of such rows, in their place")
+    interval: NonNegative = Field(0.0, description="Seconds between updates; 0 for every step")
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if (self.rows is None) == (self.file is None):
+            raise InputError("give either rows or file")
+        if self.rows:
+            check_inflow_rows(self.rows, "rows")
+        return self
+
+
+def check_inflow_rows(rows: list[list[float]], key: str) -> None:
+    for time, density, temperature, *_ in rows:
+        if density < 0 or temperature <= 0:
+            problem = f"has n = {density:g} and T = {temperature:g} at t = {time:g}"
+            raise InputError(f"{problem}. n cannot be negative, and T must be above 0", key)
+    for earlier, later in itertools.pairwise(rows):
+        if later[0] <= earlier[0]:
+            raise InputError(f"times must rise, but {later[0]:g} follows {earlier[0]:g}", key)
+
+
+class BodyPlasma(Section):
+    density: Density = Field(0.0, description="Of the Maxwellian in the body's surface, in m^-3")
+    temperature: Positive = Field(1e5, description="Its temperature, in K")
+    velocity: Vector = Field([0.0, 0.0, 0.0], description="Its drift, in m/s")
+    fluffiness: float = Field(
+        0.0, ge=0, le=1, description="Share of the nearby plasma that is mixed in, twice a step"
+    )
+
+
+class Population(Section):
+    name: str = Field(
+        pattern=r"^[A-Za-z][A-Za-z0-9_]{0,63}$",
+        description="A name of letters, digits and underscores, for the output",
+    )
+    mass: Positive = Field(1.0, description="In proton masses")
+    charge: Real = Field(1.0, description="In elementary charges; not 0")
+    rescale_density: bool = Field(
+        False, description="Scale the first f so that its sum is the density exactly"
+    )
+    velocity: VelocityGrid = Field(description="The velocity grid, the same in every cell")
+    sparse: Sparse = Field(Sparse(), description="Which blocks a cell stores")
+    peaks: list[Peak] = Field(
+        [], max_length=64, description="The start is the sum of these Maxwellians; none is vacuum"
+    )
+    inflows: list[Inflow] = Field([], max_length=6, description="What the inflow faces let in")
+    body: BodyPlasma = Field(BodyPlasma(), description="The plasma of the inner body")
+
+    def inflow_at(self, face: str) -> tuple[int, Inflow] | None:
+        """The first that is for this face, with its number."""
+        matches = (pair for pair in enumerate(self.inflows) if face in (pair[1].faces or FACES))
+        return next(matches, None)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if abs(self.charge) < 1e-12:
+            raise InputError("cannot be 0: neutral particles are not modelled", "charge")
+        return self

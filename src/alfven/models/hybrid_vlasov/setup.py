@@ -1,0 +1,81 @@
+"""A case as cpp/models/hybrid_vlasov/setup.hpp wants it."""
+
+import math
+from pathlib import Path
+from types import SimpleNamespace
+
+from alfven.models.hybrid_vlasov.case import ENDLESS, VlasovCase
+from alfven.models.hybrid_vlasov.constants import BOLTZMANN, CHARGE, PROTON_MASS
+from alfven.models.hybrid_vlasov.inflow_file import read_rows
+from alfven.models.hybrid_vlasov.population import FACES
+
+
+def inflow_of(case: VlasovCase, population: int, face: int) -> SimpleNamespace:
+    """With no rows if the face is no inflow."""
+    found = case.populations[population].inflow_at(FACES[face])
+    if found is None or case.boundaries.faces[face] != "inflow":
+        return SimpleNamespace(rows=[], interval=0.0, key="")
+    number, inflow = found
+    key = f"populations[{population}].inflows[{number}]"
+    rows = inflow.rows or read_rows(Path(str(inflow.file)), f"{key}.file")
+    return SimpleNamespace(rows=rows, interval=inflow.interval, key=key)
+
+
+def _population(case: VlasovCase, index: int) -> SimpleNamespace:
+    population = case.populations[index]
+    grid, sparse, dynamic = population.velocity, population.sparse, population.sparse.dynamic
+    return SimpleNamespace(
+        mass=population.mass * PROTON_MASS,
+        charge=population.charge * CHARGE,
+        blocks=grid.blocks,
+        lowest=[low for low, _ in grid.ranges],
+        spacing=grid.spacing,
+        wall_margin=grid.wall_margin,
+        threshold=sparse.threshold,
+        halo=sparse.halo,
+        conserve_mass=sparse.conserve_mass,
+        follows=1 + (dynamic.by == "blocks") if dynamic else 0,
+        follow_values=dynamic.values if dynamic else [0.0, 0.0],
+        follow_thresholds=dynamic.thresholds if dynamic else [0.0, 0.0],
+        inflows=[inflow_of(case, index, face) for face in range(6)],
+        fluffiness=population.body.fluffiness,
+    )
+
+
+def setup(case: VlasovCase) -> SimpleNamespace:
+    time, ohm, numerics, electrons = case.time, case.ohm, case.numerics, case.ohm.electrons
+    lightest = min(population.mass / abs(population.charge) for population in case.populations)
+    return SimpleNamespace(
+        cells=case.grid.cells,
+        spacing=case.grid.spacing,
+        populations=[_population(case, index) for index in range(len(case.populations))],
+        has_boundaries=case.boundaries.body is not None
+        or set(case.boundaries.faces) != {"periodic"},
+        leveque=numerics.scheme == "leveque",
+        translate=numerics.translate,
+        accelerate=numerics.accelerate,
+        advance_fields=numerics.advance_fields,
+        fixed_step=time.step or 0.0,
+        max_step=time.max_step or ENDLESS,
+        min_step=time.min_step,
+        courant=time.courant,
+        field_courant=time.field_courant,
+        rotation=math.radians(time.rotation),
+        acceleration_subcycles=time.acceleration_subcycles,
+        field_subcycles=time.field_subcycles,
+        hall=ohm.hall,
+        upwind=numerics.upwind,
+        mass_weighted=ohm.velocity == "mass",
+        resistivity=ohm.resistivity,
+        max_wave_speed=numerics.max_wave_speed or math.inf,
+        least_charge_density=ohm.least_density * CHARGE,
+        least_mass_density=ohm.least_density * lightest * PROTON_MASS,
+        electron_pressure=electrons.density * BOLTZMANN * electrons.temperature
+        if electrons
+        else 0.0,
+        electron_charge_density=electrons.density * CHARGE if electrons else 1.0,
+        electron_index=electrons.index if electrons else 0.0,
+        overlap=case.parallel.overlap,
+        dynamic=case.parallel.schedule == "dynamic",
+        multiple=case.parallel.communication == "multiple",
+    )

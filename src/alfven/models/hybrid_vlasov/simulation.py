@@ -1,0 +1,170 @@
+"""A hybrid-Vlasov run, as the driver sees it."""
+
+from __future__ import annotations
+
+import time
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from alfven.errors import InputError, RunError
+from alfven.models.hybrid_vlasov import diagnostics, state, wall
+from alfven.models.hybrid_vlasov.balance import Balancer, work
+from alfven.models.hybrid_vlasov.case import ENDLESS, VlasovCase
+from alfven.models.hybrid_vlasov.geometry import Geometry
+from alfven.models.hybrid_vlasov.piece import Piece
+from alfven.models.hybrid_vlasov.snapshot import snapshot
+from alfven.models.protocol import COMPUTE_CPU
+from alfven.output.arrays import Dataset, Reader
+
+if TYPE_CHECKING:
+    from mpi4py import MPI
+
+
+class Simulation:
+    def __init__(self, case: VlasovCase, comm: MPI.Intracomm) -> None:
+        from mpi4py import MPI
+
+        if case.parallel.communication == "multiple" and MPI.Query_thread() < MPI.THREAD_MULTIPLE:
+            problem = 'needs an MPI that was started with MPI_THREAD_MULTIPLE. Use "funnelled"'
+            raise InputError(problem, "parallel.communication")
+        self._case, self._comm, self._geometry = case, comm, Geometry(case)
+        self._balancer = Balancer(self._geometry, comm)
+        self._balancing_seconds = 0.0
+        self._near_wall: dict[str, str] = {}
+        even = self._balancer.along_curve(1 + 4 * self._geometry.plasma[self._balancer.numbers])
+        self.piece = Piece(self._geometry, comm, even)
+        self.piece.load()
+        if (failure := self.piece.solver.begin().name) != "none":
+            raise InputError(f"cannot start: {self._explain(failure)}")
+        if self.piece.solver.clock.dt >= ENDLESS:
+            raise InputError("nothing limits the step. Give time.step or time.max_step", "time")
+        self._look_at_walls()
+        self._balance()
+
+    @property
+    def step(self) -> int:
+        return int(self.piece.solver.clock.step)
+
+    @property
+    def time(self) -> float:
+        return float(self.piece.solver.clock.time)
+
+    @property
+    def _end(self) -> float:
+        """A step that ends here has reached the end, but for rounding."""
+        return self._case.end_time * (1 - 1e-9) if self._case.time.end != 0 else 0.0
+
+    @property
+    def finished(self) -> bool:
+        return self.time >= self._end
+
+    @property
+    def progress(self) -> float:
+        return min(self.time / self._case.end_time, 1.0)
+
+    @property
+    def warnings(self) -> list[str]:
+        return list(self._near_wall.values())
+
+    def advance(self, steps: int, until: float) -> None:
+        look, last = self._case.parallel.balance_steps, self.step + steps
+        while not self.finished:
+            # Only a look at every step keeps the warnings independent of how steps are grouped.
+            failure = self.piece.solver.advance(1, until).name
+            if failure != "none":
+                raise RunError(
+                    f"in step {self.step}, at t = {self.time:.6g}: {self._explain(failure)}"
+                )
+            self._look_at_walls()
+            if look and self.step % look == 0:
+                self._balance()
+            if self.step >= last or self.time >= until:
+                return
+
+    def _look_at_walls(self) -> None:
+        for index, population in enumerate(self._case.populations):
+            if population.name in self._near_wall:
+                continue
+            approach = wall.nearest_approach(self.piece, index)
+            if approach and approach.free_blocks <= population.velocity.wall_margin:
+                problem = wall.describe(self.piece, index, approach)
+                self._near_wall[population.name] = f"at t = {self.time:.6g}, {problem}"
+
+    def _balance(self) -> None:
+        if self._comm.size == 1 or self._case.parallel.balance_steps == 0:
+            return
+        start, piece = time.perf_counter(), self.piece
+        blocks = np.sum([piece.blocks(index) for index in piece.populations], axis=0)
+        weights = work(self._geometry, piece.numbers, blocks, piece.solver.cell_table(0)[:, 2])
+        if (owners := self._balancer.improve(piece.numbers, weights)) is not None:
+            piece.move(owners)
+        self._balancing_seconds += time.perf_counter() - start
+
+    def _explain(self, failure: str) -> str:
+        case, rates = self._case, self.piece.solver.rates
+        if failure == "wall":
+            for index, population in enumerate(case.populations):
+                approach = wall.nearest_approach(self.piece, index)
+                if approach and approach.free_blocks < population.velocity.wall_margin:
+                    return (
+                        f"{wall.describe(self.piece, index, approach)}. Or set its wall_margin = 0"
+                    )
+        if failure == "courant":
+            return (
+                f"the fastest ions cross {rates.content_crossing * self.piece.solver.clock.dt:.3g} "
+                f"cells in a step, and the limit is 1. Make time.step less than "
+                f"{1 / rates.crossing:.3g}, or leave it out so that it adapts"
+            )
+        if failure == "short_step":
+            limits = {
+                "the fastest ions": rates.crossing,
+                "the gyration": rates.gyration / case.time.acceleration_subcycles,
+                "the field's waves": rates.field_waves / case.time.field_subcycles,
+            }
+            cause = max(limits, key=lambda name: limits[name])
+            return f"{cause} would need a step below time.min_step = {case.time.min_step:g}. {THIN}"
+        what = "the subcycles have no end" if failure == "subcycles" else "the solution overflowed"
+        return f"{what}. {THIN}"
+
+    def units(self) -> int:
+        return sum(64 * int(self.piece.blocks(index).sum()) for index in self.piece.populations)
+
+    def scalars(self) -> dict[str, float]:
+        return diagnostics.scalars(self.piece)
+
+    def snapshot(self) -> Dataset:
+        return snapshot(self.piece)
+
+    def state(self) -> Dataset:
+        return state.state(self.piece, {"near_wall": self._near_wall})
+
+    def restore(self, stored: Reader) -> None:
+        """On as many ranks the owners are the stored ones, which keeps every sum in its order."""
+        shape = self.piece.owners.shape
+        if stored.attributes["ranks"] == self._comm.size:
+            owners = stored.read("owners", (0,), shape)
+        else:
+            blocks: Any = sum(
+                stored.read(f"counts_{s}", (0,), shape) for s in self.piece.populations
+            )
+            numbers = self._balancer.numbers
+            swept = 3 * blocks[numbers] * self._geometry.plasma[numbers]
+            owners = self._balancer.along_curve(
+                work(self._geometry, numbers, blocks[numbers], swept)
+            )
+        del self.piece
+        self.piece = Piece(self._geometry, self._comm, owners)
+        state.restore(self.piece, stored)
+        self._near_wall = dict(stored.attributes["near_wall"])
+
+    def phase_seconds(self) -> dict[str, float]:
+        solver = self.piece.solver
+        others = {"balancing": self._balancing_seconds, COMPUTE_CPU: solver.compute_seconds()}
+        return {**solver.phase_seconds(), **others}
+
+
+THIN = (
+    "Look for a near vacuum in a strong field, where the waves are too fast: raise "
+    "ohm.least_density or time.field_subcycles"
+)

@@ -1,0 +1,163 @@
+"""The Maxwellians and fields that a case starts with, on a sample of its cells."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from alfven.errors import InputError
+from alfven.models.hybrid_vlasov.case import VlasovCase
+from alfven.models.hybrid_vlasov.constants import BOLTZMANN, CHARGE, MU0, PROTON_MASS
+from alfven.models.hybrid_vlasov.geometry import PLASMA, kinds_at
+from alfven.models.hybrid_vlasov.population import BLOCK
+from alfven.models.hybrid_vlasov.sampling import CENTRE, Cells, Values
+from alfven.models.hybrid_vlasov.setup import inflow_of
+from alfven.parallel.subdomain import AXES
+
+SAMPLES = 2**14
+
+
+@dataclass(frozen=True)
+class Peaks:
+    """Maxwellians of one population, as [peak, axis]."""
+
+    key: str
+    density: Values
+    drift: Values
+    thermal_speed: Values
+    reach: Values
+    """From the drift to where f falls to the threshold; 0 if it never reaches that."""
+
+    @classmethod
+    def of(cls, case: VlasovCase, index: int, key: str, rows: Values) -> "Peaks":
+        population = case.populations[index]
+        speed = np.sqrt(BOLTZMANN * rows[:, 4:] / (population.mass * PROTON_MASS))
+        top = rows[:, :1] / np.prod(math.sqrt(2 * np.pi) * speed, axis=1, keepdims=True)
+        height = np.log(np.maximum(top / population.sparse.threshold, 1))
+        if height.max(initial=0) > 18 * math.log(10):
+            problem = f"is over 1e18 times below the peak of f, {top.max():.3g}"
+            raise InputError(f"{problem}. Raise it", f"populations[{index}].sparse.threshold")
+        return cls(key, rows[:, 0], rows[:, 1:4], speed, speed * np.sqrt(2 * height))
+
+
+class Survey:
+    """Refuses what cannot work."""
+
+    def __init__(self, case: VlasovCase) -> None:
+        self._case, grid = case, case.grid
+        most = round(SAMPLES ** (1 / max(len(grid.resolved), 1)))
+        rows = [
+            ((np.arange(min(n, most)) + 0.5) * n / min(n, most)).astype(np.int64)
+            for n in grid.cells
+        ]
+        places = np.stack(np.meshgrid(*rows), axis=-1).reshape(-1, 3)
+        plasma = kinds_at(case, *places.T) == PLASMA
+        if not plasma.any():
+            raise InputError("covers all cells. Make it smaller", "boundaries.body")
+        self.plasma_cells = round(math.prod(grid.cells) * float(plasma.mean()))
+        cells = Cells(case, places[plasma])
+        field = cells.magnetic() + cells.background(CENTRE, np.zeros(len(cells.places), bool))
+        self.field: Values = np.hypot.reduce(field)
+        self.warnings: list[str] = []
+        self.blocks: list[float] = []
+        """Of each population, in a plasma cell on average."""
+        self.crossing = self.content_crossing = 0.0
+        self.charge, self.mass = np.zeros((2, len(self.field)))
+        for index, population in enumerate(case.populations):
+            initial = cells.peaks(index)
+            self.charge += population.charge * CHARGE * initial[..., 0].sum(axis=1)
+            self.mass += population.mass * PROTON_MASS * initial[..., 0].sum(axis=1)
+            blocks = [self._take(index, peaks) for peaks in self._sources(index, initial)]
+            own = sum(blocks[: initial.shape[1]])
+            self.blocks.append(
+                min(own or max(blocks, default=0), math.prod(population.velocity.blocks))
+            )
+
+    def _sources(self, index: int, initial: Values) -> Iterator[Peaks]:
+        case, key = self._case, f"populations[{index}]"
+        for number in range(initial.shape[1]):
+            yield Peaks.of(case, index, f"{key}.peaks[{number}]", initial[:, number])
+        for inflow in (inflow_of(case, index, face) for face in range(6)):
+            if inflow.rows:
+                yield Peaks.of(
+                    case, index, inflow.key, np.array(inflow.rows)[:, [1, 3, 4, 5, 2, 2, 2]]
+                )
+        if case.boundaries.body:
+            body = case.populations[index].body
+            row = [body.density, *body.velocity, *[body.temperature] * 3]
+            yield Peaks.of(case, index, f"{key}.body", np.array([row]))
+
+    def _take(self, index: int, peaks: Peaks) -> float:
+        """Check a source against the velocity grid, and return its mean number of blocks."""
+        population = self._case.populations[index]
+        grid, seen = population.velocity, peaks.reach[:, 0] > 0
+        if not seen.any():
+            if peaks.density.any():
+                problem = f"f of {peaks.key} stays below sparse.threshold, so none of it is stored"
+                self.warnings.append(f"{problem}. Lower the threshold")
+            return 0.0
+        width = BLOCK * np.array(grid.spacing)
+        low, high = (
+            (peaks.drift - peaks.reach)[seen].min(0),
+            (peaks.drift + peaks.reach)[seen].max(0),
+        )
+        for axis, name in enumerate(AXES):
+            self._check_resolution(
+                peaks.key, name, grid.spacing[axis] / peaks.thermal_speed[seen, axis].min()
+            )
+            drifts, (bottom, top) = peaks.drift[seen, axis], grid.ranges[axis]
+            if drifts.min() < bottom or drifts.max() > top:
+                problem = f"lies outside the velocity box, which needs v{name} from {low[axis]:.3g}"
+                raise InputError(f"{problem} to {high[axis]:.3g} m/s at least", peaks.key)
+            if axis in self._case.grid.resolved:
+                fastest, cell = max(-low[axis], high[axis]), self._case.grid.spacing[axis]
+                stored = min(
+                    fastest + (population.sparse.halo + 0.5) * width[axis], max(-bottom, top)
+                )
+                self.crossing = max(self.crossing, stored / cell)
+                self.content_crossing = max(self.content_crossing, min(fastest, stored) / cell)
+        # An ellipsoid, grown by a cube for the blocks that it touches and for the halo.
+        a, b, c = (peaks.reach[seen] / width).T
+        s = 2 * population.sparse.halo + 0.75
+        grown = (
+            4.19 * a * b * c + np.pi * s * (a * b + b * c + c * a) + 2 * s**2 * (a + b + c) + s**3
+        )
+        return float(grown.sum() / len(seen))
+
+    def _check_resolution(self, key: str, axis: str, ratio: float) -> None:
+        problem = f"has velocity cells {ratio:.3g} thermal speeds wide along v{axis}"
+        cure = "It needs 1 or less, and 0.5 is good: add blocks, or narrow the box"
+        if ratio > 2.5:
+            raise InputError(f"{problem}. {cure}", key)
+        if ratio > 1.1 and not any(warning.startswith(key) for warning in self.warnings):
+            self.warnings.append(f"{key} {problem}. {cure}")
+
+    @property
+    def gyration(self) -> float:
+        ratio = max(abs(one.charge) / one.mass for one in self._case.populations)
+        return ratio * CHARGE / PROTON_MASS * float(self.field.max())
+
+    @property
+    def ion_length(self) -> float:
+        """The median d_i; infinite in a vacuum."""
+        filled = self.charge > 0
+        lengths = np.sqrt(self.mass[filled] / MU0) / self.charge[filled]
+        return float(np.median(lengths)) if filled.any() else math.inf
+
+    @property
+    def field_waves(self) -> float:
+        """The fastest wave's speed over the size of a cell."""
+        grid, filled = self._case.grid, self.charge > 0
+        if not (grid.resolved and filled.any()):
+            return 0.0
+        cell = min(grid.spacing[axis] for axis in grid.resolved)
+        h = (
+            (np.pi / cell) ** 2
+            * self.mass[filled]
+            / MU0
+            / self.charge[filled] ** 2
+            * self._case.ohm.hall
+        )
+        speed = self.field[filled] / np.sqrt(MU0 * self.mass[filled]) * (1 + 2 * h / np.sqrt(1 + h))
+        return float(speed.max() / cell)

@@ -1,0 +1,47 @@
+"""How near the content has come to the wall of the velocity box, and what to do about it."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from alfven.models.hybrid_vlasov.piece import Piece
+from alfven.models.hybrid_vlasov.population import BLOCK
+from alfven.models.hybrid_vlasov.sampling import Cells
+from alfven.parallel.subdomain import AXES
+
+
+class Approach(NamedTuple):
+    free_blocks: int
+    """Between the content and the wall."""
+    cell: int
+    axis: int
+    side: int
+
+
+def nearest_approach(piece: Piece, index: int) -> Approach | None:
+    """Of a population, in any plasma cell. Collective."""
+    blocks, numbers = piece.case.populations[index].velocity.blocks, piece.numbers
+    low, high = np.split(piece.solver.content_table(index), 2, axis=1)
+    cells = np.flatnonzero((high > low).all(axis=1) & piece.geometry.plasma[numbers])
+    free, own = np.stack([low, blocks - high], axis=-1)[cells], None
+    if len(cells):
+        cell, axis, side = map(int, np.unravel_index(np.argmin(free), free.shape))
+        own = Approach(int(free.min()), int(numbers[cells[cell]]), axis, side)
+    return min(filter(None, piece.comm.allgather(own)), default=None)
+
+
+def describe(piece: Piece, index: int, approach: Approach) -> str:
+    population, (free, cell, axis, side) = piece.case.populations[index], approach
+    grid, place = population.velocity, piece.geometry.places(np.array([cell]))
+    position = ", ".join(f"{x:.4g}" for x in Cells(piece.case, place).positions()[0])
+    # Room for the halo and the margin, and a tenth more for what is still to come.
+    more = grid.wall_margin + population.sparse.halo + math.ceil(grid.blocks[axis] / 10) - free
+    wider = list(grid.ranges[axis])
+    wider[side] += (2 * side - 1) * more * BLOCK * grid.spacing[axis]
+    return (
+        f"{population.name} has come within {free} blocks of the {('low', 'high')[side]} "
+        f"v{AXES[axis]} wall of its velocity box, in cell {tuple(place[0].tolist())} "
+        f"at ({position}) m. It needs at least populations[{index}].velocity.v{AXES[axis]} = "
+        f"[{wider[0]:.6g}, {wider[1]:.6g}], with {grid.blocks[axis] + more} blocks along that axis"
+    )
