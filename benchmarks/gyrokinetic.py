@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 
 import gkv
-from timing import LAYOUTS, SERIAL, report, run_alfven, side_by_side
+from timing import LAYOUTS, SERIAL, parse_arguments, report, run_alfven, side_by_side
 
 from alfven.models.gyrokinetic.case import GyrokineticCase
 
@@ -47,12 +47,8 @@ def main() -> None:
         sizes = ", ".join(f"{key} = {n}" for key, n in gkv.compiled_sizes(load(kind)[1]).items())
         parser.add_argument(f"--gkv-{kind}", type=Path, metavar="EXE", help=f"built with {sizes}")
     parser.add_argument("--gkv-launcher", default=gkv.default_launcher(), help="GKV's mpirun")
-    parser.add_argument("--only", choices=KINDS, help="time one case")
-    parser.add_argument("--repeats", type=int, default=3, help="runs of each; the best counts")
-    arguments = parser.parse_args()
-    if arguments.repeats < 1:
-        parser.error("--repeats must be at least 1")
-    for kind in [arguments.only] if arguments.only else KINDS:
+    arguments = parse_arguments(parser, KINDS)
+    for kind in arguments.cases:
         executable = getattr(arguments, f"gkv_{kind}")
         compare(kind, executable, arguments.gkv_launcher, arguments.repeats)
 

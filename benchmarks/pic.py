@@ -15,7 +15,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from timing import LAYOUTS, SERIAL, report, run_alfven, side_by_side
+from timing import LAYOUTS, SERIAL, parse_arguments, report, run_alfven, side_by_side
 
 CELL, STEP = 0.2, 0.25
 PEER_STEPS, OUR_STEPS, STEPS_TO_MIX = 5, 12, 200
@@ -117,13 +117,9 @@ def robustness(folder: Path, repeats: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peer", type=Path, metavar="EXE", help="iPIC3D; it runs as one rank")
-    parser.add_argument("--only", choices=[*SIZES, "robustness"], help="time one case")
-    parser.add_argument("--repeats", type=int, default=3, help="runs of each; the best counts")
-    arguments = parser.parse_args()
-    if arguments.repeats < 1:
-        parser.error("--repeats must be at least 1")
+    arguments = parse_arguments(parser, [*SIZES, "robustness"])
     with tempfile.TemporaryDirectory() as scratch:
-        for name in [arguments.only] if arguments.only else [*SIZES, "robustness"]:
+        for name in arguments.cases:
             if name == "robustness":
                 robustness(Path(scratch), arguments.repeats)
             else:

@@ -1,11 +1,12 @@
 """What the comparisons with other codes share."""
 
+import argparse
 import json
 import math
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,17 @@ LAYOUTS = {
     "alfven, 2 ranks": ("--threads=1", "--ranks=2"),
 }
 PEER = "peer, 1 core"
+
+
+def parse_arguments(parser: argparse.ArgumentParser, cases: Collection[str]) -> argparse.Namespace:
+    """Adds `--only` and `--repeats`. The result's `cases` are those to time."""
+    parser.add_argument("--only", choices=cases, help="time one case")
+    parser.add_argument("--repeats", type=int, default=3, help="runs of each; the best counts")
+    arguments = parser.parse_args()
+    if arguments.repeats < 1:
+        parser.error("--repeats must be at least 1")
+    arguments.cases = [arguments.only] if arguments.only else list(cases)
+    return arguments
 
 
 def run_alfven(path: Path, *options: str, env: dict[str, str] | None = None) -> Any:
