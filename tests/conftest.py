@@ -99,3 +99,9 @@ def toy(monkeypatch):
 def toy_cli(python):
     """Like `cli`, with the toy model."""
     return partial(python, "-m", "toy_model")
+
+
+@pytest.fixture
+def no_figures(monkeypatch):
+    """Spares the runs of this process the seconds that their figures take."""
+    monkeypatch.setattr("alfven.driver.job.draw", lambda *_: [])

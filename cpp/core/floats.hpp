@@ -11,24 +11,27 @@ using Floats [[gnu::vector_size(sizeof(Pack))]] = float;
 using Ints [[gnu::vector_size(sizeof(Pack))]] = std::int32_t;  // and the result of a comparison
 
 ALFVEN_INLINE Floats floats(float value) { return value - Floats{}; }
+
+// With a constant operand, gcc would make these a comparison and a blend.
+#if defined(__AVX512F__)
+ALFVEN_INLINE Floats min(Floats a, Floats b) { return _mm512_maskz_min_ps(0xffff, a, b); }
+ALFVEN_INLINE Floats max(Floats a, Floats b) { return _mm512_maskz_max_ps(0xffff, a, b); }
+#elif defined(__AVX__)
+ALFVEN_INLINE Floats min(Floats a, Floats b) { return _mm256_min_ps(a, b); }
+ALFVEN_INLINE Floats max(Floats a, Floats b) { return _mm256_max_ps(a, b); }
+#else
 ALFVEN_INLINE Floats min(Floats a, Floats b) { return a < b ? a : b; }
 ALFVEN_INLINE Floats max(Floats a, Floats b) { return a > b ? a : b; }
+#endif
+
 ALFVEN_INLINE Floats abs(Floats a) { return Floats(Ints(a) & INT32_MAX); }
 
 // The sign bit of each lane, and a value with its sign turned where that bit is set.
 ALFVEN_INLINE Ints sign_bits(Floats a) { return Ints(a) & INT32_MIN; }
 ALFVEN_INLINE Floats turned(Floats a, Ints bits) { return Floats(Ints(a) ^ bits); }
 
-ALFVEN_INLINE Floats sqrt(Floats a) {
-#if defined(__AVX512F__)
-  return _mm512_maskz_sqrt_ps(0xffff, a);
-#elif defined(__AVX__)
-  return _mm256_sqrt_ps(a);
-#else
-  unrolled<float_lanes>([&](int lane) { a[lane] = __builtin_sqrtf(a[lane]); });
-  return a;
-#endif
-}
+// 1 / a to within an eighth, for a >= 0: enough to keep a product in range.
+ALFVEN_INLINE Floats rough_inverse(Floats a) { return Floats(0x7F000000 - Ints(a)); }
 
 // Whether a < b in any lane.
 ALFVEN_INLINE bool any_less(Floats a, Floats b) {

@@ -1,7 +1,8 @@
-// Halos and partitions, so that they can be checked apart from any model.
+// Partitions; and halos, so that they can be checked apart from any model.
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
 #include <numeric>
@@ -10,6 +11,7 @@
 #include "parallel/halo.hpp"
 #include "parallel/partition.hpp"
 #include "parallel/process_grid.hpp"
+#include "parallel/zoltan.hpp"
 
 namespace alfven {
 namespace {
@@ -61,6 +63,14 @@ void bind_parallel(nb::module_& m) {
   m.def("weighted_partition", [](const std::vector<long>& weights, int parts) {
     if (parts < 1) throw std::invalid_argument("there must be at least one part");
     return weighted_partition(weights, parts);
+  });
+  nb::class_<CellGraph>(m, "CellGraph")
+      .def(nb::init<int, std::vector<long>, std::vector<double>, std::vector<double>,
+                    std::vector<long>, std::vector<long>, std::vector<long>>());
+  m.def("has_zoltan", has_zoltan);
+  m.def("zoltan_partition", [](MPI_Fint handle, const std::string& method, CellGraph graph,
+                               double tolerance) {
+    return zoltan_partition(Communicator::from_handle(handle), method, std::move(graph), tolerance);
   });
   m.def("rebalance", rebalance, "Moves cells so that the ranks hold about as many values each.");
   m.def("exchange_ring", exchange_ring,

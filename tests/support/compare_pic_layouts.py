@@ -4,6 +4,7 @@ import json
 import sys
 
 import numpy as np
+from gathering import gathered
 from pic_cases import PLASMA
 
 import alfven
@@ -18,11 +19,7 @@ def outcome(overrides, comm):
     """The scalars, and the snapshot with each species in the order of its identifiers."""
     simulation = MODEL.start(alfven.load(PLASMA, COMMON | overrides), comm)
     simulation.advance(STEPS, np.inf)
-    dataset = simulation.snapshot()
-    arrays = {array.name: np.zeros(array.shape, array.dtype) for array in dataset.arrays}
-    for name, offset, block in dataset.chunks:
-        arrays[name][tuple(map(slice, offset, np.add(offset, block.shape)))] += block
-    arrays = {name: comm.allreduce(values) for name, values in arrays.items()}
+    arrays = gathered(simulation.snapshot(), comm)
     for name in sorted((n for n in arrays if "particles/" in n), key=lambda n: n.endswith("/id")):
         arrays[name] = arrays[name][np.argsort(arrays[f"particles/{name.split('/')[1]}/id"])]
     return simulation.scalars(), arrays

@@ -114,7 +114,7 @@ double crossing_time(const Population& population, const Ions& ions, const MeanM
 }
 
 // The limited slopes do not sum to zero over the peak of f, so they drag the mean velocity towards
-// the grid, which shifts the frequency of waves by per cents. One more, tiny, shift undoes that.
+// the grid, which damps waves. One more, tiny, shift undoes that.
 long restore_mean(const Population& population, const Vector& velocity, Ions& ions) {
   const Moments moments = moments_of(population, ions.f);
   if (moments.density <= 0) return 0;

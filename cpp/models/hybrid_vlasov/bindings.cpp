@@ -218,10 +218,12 @@ void bind_mesh(nb::module_& m) {
                                            place(self, rows, r, 3), 1.0 / double(rows(r, 6))});
              }
            })
-      .def("add_inflow_faces", [](Mesh& self, int component, const Rows& rows) {
-        for (std::size_t r = 0; r < rows.shape(0); ++r)
-          self.inflow_faces.push_back({component, int(rows(r, 3)), place(self, rows, r, 0)});
-      });
+      .def("add_inflow_faces",
+           [](Mesh& self, int component, const Rows& rows, const Table<const double, 1>& base) {
+             for (std::size_t r = 0; r < rows.shape(0); ++r)
+               self.inflow_faces.push_back(
+                   {component, int(rows(r, 3)), place(self, rows, r, 0), base(r)});
+           });
 }
 
 }  // namespace

@@ -51,7 +51,9 @@ void FieldSolver::apply_boundaries(FieldView magnetic, double time) {
     const Inflow& inflow = mesh.setup.populations[0].inflows[face];
     if (!inflow.rows.empty()) rows[face] = inflow_at(inflow, time);
   }
-  for (const auto& [c, face, to] : mesh.inflow_faces) magnetic[c][to] = rows[face][6 + c];
+  for (const auto& [c, face, to, base] : mesh.inflow_faces) {
+    magnetic[c][to] = base + rows[face][6 + c];
+  }
   for (const FaceCopy& copy : mesh.face_copies) magnetic[copy.component][copy.to] = 0;
   for (const auto& [c, to, from, share] : mesh.face_copies)
     magnetic[c][to] += share * magnetic[c][from];

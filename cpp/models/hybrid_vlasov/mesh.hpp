@@ -20,6 +20,7 @@ struct FaceCopy {
 struct InflowFace {
   int component, face;
   Index to;
+  double from_potential;  // which the inflow's own B adds to
 };
 
 struct Mesh {

@@ -90,9 +90,11 @@ class Edges {
         setup_.resistivity * sqrt(b_a * b_a + b_b * b_b + b_c * b_c) * inverse_charge;
     e += resistivity * load(current_[a_] + i);
 
-    const double per_b = steps_.inverse_length[b_], per_c = steps_.inverse_length[c_];
-    const Pack damping = 2 * (diffusion_b * per_b + diffusion_c * per_c +
-                              resistivity / mu0 * (per_b * per_b + per_c * per_c));
+    // The shortest wave is damped along all three axes, though this edge sees only two.
+    const Vector& per = steps_.inverse_length;
+    const Pack damping =
+        2 * (diffusion_b * per[b_] + diffusion_c * per[c_] +
+             max(diffusion_b, diffusion_c) * per[a_] + resistivity / mu0 * dot(per, per));
     const Mask solved = load(solved_ + i) > 0;
     store(electric_ + i, solved ? e : Pack{}, count);
     return {solved ? fastest : Pack{}, solved ? damping : Pack{}};

@@ -2,7 +2,7 @@
 // from 0 to 1 across the cell. Each lane is a line of its own.
 #pragma once
 
-#include <array>
+#include <limits>
 
 #include "core/floats.hpp"
 
@@ -46,8 +46,7 @@ struct Parabola {
 };
 
 // The piecewise quartic method: White and Adcroft, J. Comput. Phys. 227, 7394 (2008).
-class Quartic {
- public:
+struct Quartic {
   struct Face {
     Floats value, slope;
 
@@ -63,66 +62,61 @@ class Quartic {
     }
   };
 
-  ALFVEN_INLINE Quartic(Floats before, Floats mean, Floats after, const Face& left,
-                        const Face& right)
-      : mean_(mean) {
-    const Rising cell(before, mean, after);
-    const Floats fallback = 0.5F * cell.slope;
-    Shape s{cell.up(mean - left.value), cell.up(right.value - mean), cell.up(left.slope),
-            cell.up(right.slope)};
-    const Floats flat = cell.slope > 0 ? Floats{} : floats(-1);
-    const Ints left_bad = min(min(s.left, cell.below - s.left), min(s.left_slope, flat)) < 0;
-    const Ints right_bad = min(min(s.right, cell.above - s.right), min(s.right_slope, flat)) < 0;
-    s = {left_bad ? fallback : s.left, right_bad ? fallback : s.right,
-         left_bad ? cell.slope : s.left_slope, right_bad ? cell.slope : s.right_slope};
-    // The slope is a cubic. If its Bernstein coefficients are not negative, it is not either.
-    const Floats second = 12 * s.left - 8 * s.right - 2 * s.left_slope + s.right_slope;
-    const Floats third = 12 * s.right - 8 * s.left - 2 * s.right_slope + s.left_slope;
-    if (any_less(min(second, third), Floats{}))
-      s = monotonic(s, second, third, cell.below <= cell.above);
-    terms_ = {cell.up(-s.left), cell.up(0.5F * s.left_slope),
-              cell.up(6 * s.left - 4 * s.right - 1.5F * s.left_slope + 0.5F * s.right_slope),
-              cell.up(7 * s.right - 8 * s.left + 1.5F * s.left_slope - s.right_slope),
-              cell.up(3 * (s.left - s.right) + 0.5F * (s.right_slope - s.left_slope))};
-  }
-
-  ALFVEN_INLINE Floats mass_up_to(Floats s) const {
-    return s * (mean_ + terms_[0] +
-                s * (terms_[1] + s * (terms_[2] + s * (terms_[3] + s * terms_[4]))));
-  }
-
- private:
-  // Of a rising cell: as in Parabola, and the slopes on the faces.
+  // Of a cell seen as rising: `left` and `right` as in Parabola, and the slopes on the faces.
   struct Shape {
     Floats left, right, left_slope, right_slope;
+    Floats lean;  // below 0 where the left side is the flatter
+    Ints sign;
   };
 
-  // Where the slope falls below zero at an inflexion point, both such points move to the flatter
-  // side.
-  ALFVEN_INLINE static Shape monotonic(const Shape& s, Floats second, Floats third, Ints to_left) {
-    // A third of the slope's derivative is c + 2 b s + a s^2. The slope is least where that rises
-    // through zero, at s = -c / (b + sqrt(b^2 - a c)).
-    const Floats c = second - s.left_slope, b = third - second - c;
-    const Floats a = s.right_slope - s.left_slope - 3 * (third - second);
-    const Floats root = sqrt(max(b * b - a * c, Floats{}));
-    const Floats least = (b > 0 ? -c : root - b) / (b > 0 ? b + root : a);
-    const Floats inside = min(max(least, Floats{}), floats(1));  // and 0 for what is no number
-    const Ints falls = s.left_slope + inside * (3 * c + inside * (3 * b + inside * a)) <
-                       -1e-5F * (s.left + s.right);
-
-    // Turning the cell end over end swaps the two sides, and keeps it rising.
-    Floats near = to_left ? s.left : s.right, far = to_left ? s.right : s.left;
-    const Floats too_far = far - 4 * near, too_near = near - 1.5F * far;
-    far = too_far > 0 ? 4 * near : far;
-    near = too_near > 0 ? 1.5F * far : near;
-    const Floats near_slope = (8.0F / 3) * near - (2.0F / 3) * far, far_slope = 6 * far - 4 * near;
-    return {falls ? (to_left ? near : far) : s.left, falls ? (to_left ? far : near) : s.right,
-            falls ? (to_left ? near_slope : far_slope) : s.left_slope,
-            falls ? (to_left ? far_slope : near_slope) : s.right_slope};
+  // Falls back on superbee's line on a face whose value or slope does not follow the means.
+  ALFVEN_INLINE static Shape bounded(Floats before, Floats mean, Floats after, const Face& left,
+                                     const Face& right) {
+    const Rising cell(before, mean, after);
+    const Floats l = cell.up(mean - left.value), r = cell.up(right.value - mean);
+    const Floats left_slope = cell.up(left.slope), right_slope = cell.up(right.slope);
+    const Floats fallback = 0.5F * cell.slope,
+                 flat = cell.slope - std::numeric_limits<float>::min();
+    const Ints left_bad = min(min(l, cell.below - l), min(left_slope, flat)) < 0;
+    const Ints right_bad = min(min(r, cell.above - r), min(right_slope, flat)) < 0;
+    return {left_bad ? fallback : l,
+            right_bad ? fallback : r,
+            left_bad ? cell.slope : left_slope,
+            right_bad ? cell.slope : right_slope,
+            cell.below - cell.above,
+            cell.sign};
   }
 
-  Floats mean_;
-  std::array<Floats, 5> terms_;  // of the mass up to s, less that of the mean, from s to s^5
+  // Where the slope falls below zero within the cell, both inflexion points move to the flatter
+  // side.
+  ALFVEN_INLINE static void make_monotonic(Shape& s) {
+    // The slope is a cubic with these Bernstein coefficients. It has a zero if one of the inner two
+    // and its discriminant are negative (Schmidt and Hess, BIT 28, 340, 1988).
+    const Floats scale = rough_inverse((s.left + s.right) + (s.left_slope + s.right_slope));
+    const Floats b0 = scale * s.left_slope, b3 = scale * s.right_slope;
+    const Floats l = scale * s.left, r = scale * s.right;
+    const Floats b1 = (12 * l + b3) - 8 * r - 2 * b0, b2 = (12 * r + b0) - 8 * l - 2 * b3;
+    const Floats mixed = b0 * b3 - b1 * b2;
+    const Floats discriminant = mixed * mixed - 4 * (b0 * b2 - b1 * b1) * (b1 * b3 - b2 * b2);
+    const Ints falls = max(min(b1, b2), discriminant) < 0, to_left = s.lean <= 0;
+
+    // Turning the cell end over end swaps the two sides, and keeps it rising.
+    const Floats flatter = to_left ? s.left : s.right, steeper = to_left ? s.right : s.left;
+    const Floats near = min(flatter, 1.5F * steeper), far = min(steeper, 4 * flatter);
+    const Floats near_slope = (8.0F / 3) * near - (2.0F / 3) * far, far_slope = 6 * far - 4 * near;
+    s.left = falls ? (to_left ? near : far) : s.left;
+    s.right = falls ? (to_left ? far : near) : s.right;
+    s.left_slope = falls ? (to_left ? near_slope : far_slope) : s.left_slope;
+    s.right_slope = falls ? (to_left ? far_slope : near_slope) : s.right_slope;
+  }
+
+  // The mass up to s, less the mean's share of it, in Hermite's form.
+  ALFVEN_INLINE static Floats excess_up_to(const Shape& shape, Floats s) {
+    const Floats t = 1 - s, both = s * t;
+    const Floats from_left = t * (0.5F * s * shape.left_slope - (1 + 3 * s) * shape.left);
+    const Floats from_right = s * (0.5F * t * shape.right_slope - (1 + 3 * t) * shape.right);
+    return turned(both * (from_left * t + from_right * s), shape.sign);
+  }
 };
 
 // The monotonised central slope, which is LeVeque's phi(theta) W.
@@ -133,8 +127,7 @@ ALFVEN_INLINE Floats central_slope(Floats before, Floats mean, Floats after) {
 }
 
 // A line of that slope. Shifted by less than a cell, it gives the wave propagation scheme's fluxes.
-class Line {
- public:
+struct Line {
   struct Face {
     template <int Stride>
     ALFVEN_INLINE static Face before(const Floats* /*f*/) {
@@ -142,13 +135,16 @@ class Line {
     }
   };
 
-  ALFVEN_INLINE Line(Floats before, Floats mean, Floats after, Face /*left*/, Face /*right*/)
-      : mean_(mean), half_slope_(0.5F * central_slope(before, mean, after)) {}
+  using Shape = Floats;
 
-  ALFVEN_INLINE Floats mass_up_to(Floats s) const { return s * (mean_ + half_slope_ * (s - 1)); }
-
- private:
-  Floats mean_, half_slope_;
+  ALFVEN_INLINE static Shape bounded(Floats before, Floats mean, Floats after, Face /*left*/,
+                                     Face /*right*/) {
+    return central_slope(before, mean, after);
+  }
+  ALFVEN_INLINE static void make_monotonic(Shape& /*slope*/) {}
+  ALFVEN_INLINE static Floats excess_up_to(Shape slope, Floats s) {
+    return 0.5F * slope * s * (s - 1);
+  }
 };
 
 }  // namespace alfven::hybrid_vlasov

@@ -21,6 +21,8 @@ ALFVEN_INLINE void turn_block(const Block& from, Block& to) {
   to = halve(halve(from));
 }
 
+constexpr int cells_at_once = 64;
+
 // Where the cells of a column's lines land. The left edge of source cell i, in lane l, lands at
 // i + offsets[l] + drift i in the target.
 struct Landing {
@@ -45,29 +47,36 @@ template <class Profile, int Rows>
 ALFVEN_INLINE void remap_cells(const Floats* __restrict source, Floats* __restrict target,
                                int first, int end, const Landing landing) {
   const int rows = Rows > 0 ? Rows : landing.rows;
+  // In one loop these stages would be a chain too long for the processor to overlap with the next.
+  std::array<typename Profile::Shape, cells_at_once> shapes;
   auto left = Profile::Face::template before<parts>(source + first * parts);
   for (int i = first; i < end; ++i) {
     const Floats* cell = source + i * parts;
     const auto right = Profile::Face::template before<parts>(cell + parts);
-    const Profile profile(cell[-parts], cell[0], cell[parts], left, right);
+    shapes[i - first] = Profile::bounded(cell[-parts], cell[0], cell[parts], left, right);
     left = right;
-
+  }
+  for (int i = first; i < end; ++i) Profile::make_monotonic(shapes[i - first]);
+  for (int i = first; i < end; ++i) {
+    const Floats mean = source[i * parts];
     const float drifted = landing.drift * static_cast<float>(i);
     const float lowest = std::floor(landing.least_offset + drifted);
     const Floats edge = max(landing.offsets + (drifted - lowest), Floats{});
     const Ints row = __builtin_convertvector(edge, Ints);
     const Floats cut = (__builtin_convertvector(row + 1, Floats) - edge) * landing.inverse_stretch;
     const auto mass_up_to = [&](Floats s) {
-      return s < 1 ? min(max(profile.mass_up_to(s), Floats{}), cell[0]) : cell[0];
+      const Floats inside = min(s, floats(1));
+      return min(max(inside * mean + Profile::excess_up_to(shapes[i - first], inside), Floats{}),
+                 mean);
     };
     Floats* to = target + (i + static_cast<int>(lowest)) * parts;
     const Floats mass = mass_up_to(cut), next_cut = cut + landing.inverse_stretch;
     if (any_less(next_cut, floats(1))) [[unlikely]] {  // a stretched cell can reach into three
       const Floats more = max(mass_up_to(next_cut), mass);
       spread(to, row, rows, mass, more - mass);
-      spread(to + parts, row, rows, Floats{}, cell[0] - more);
+      spread(to + parts, row, rows, Floats{}, mean - more);
     } else {
-      spread(to, row, rows, mass, cell[0] - mass);
+      spread(to, row, rows, mass, mean - mass);
     }
   }
 }
@@ -133,7 +142,9 @@ template <class Profile>
     const Floats* source = source_[1].vectors.data() + part;
     Floats* target = target_[0].vectors.data() + part;
     for (auto run = column.begin(), end = run; run != column.end(); run = end) {
-      for (++end; end != column.end() && end->key == end[-1].key + 1;) ++end;
+      for (++end;
+           end != column.end() && end->key == end[-1].key + 1 && end - run < cells_at_once / 4;)
+        ++end;
       const int from = 4 * (place_of(run->key, 0) - first),
                 to = from + 4 * static_cast<int>(end - run);
       if (rows == 2) {

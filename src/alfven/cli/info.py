@@ -30,6 +30,7 @@ def info(ranks: Ranks = None, threads: Threads = None) -> None:
         "models": ", ".join(MODULES),
         "openpmd-api": f"{pmd.__version__} ({formats})",
         "parallel files": "yes" if PARALLEL else "no: rank 0 writes. See docs/cluster.md",
+        "zoltan": "yes" if core.has_zoltan() else "no. See docs/cluster.md",
         "ranks": comm.size,
         "threads": count,
         **{f"rank {rank}": place for rank, place in enumerate(places)},

@@ -6,6 +6,8 @@ from scipy import constants
 
 from alfven.errors import InputError
 
+pytestmark = pytest.mark.usefixtures("no_figures")
+
 # The solar wind's 5 protons per cubic centimetre: 102 km and 2944 rad/s in any formulary.
 D_I, OMEGA_PI = 101.835e3, 2943.9
 PARTICLES = {"output.particle_steps": 2, "units.density": 5e6, "time.end": 1.2}

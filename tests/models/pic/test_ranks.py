@@ -7,6 +7,8 @@ from pic_cases import DIMENSIONS, EXTERNAL, PLASMA, SMOOTHED, every_kind_of_face
 import alfven
 from alfven.output.stored import Stored
 
+pytestmark = pytest.mark.usefixtures("no_figures")
+
 # The plasma starts in a corner and streams out of it, so the cuts between ranks keep moving.
 CLOUD = {
     **{f"species[{s}].density": "(x < 1.5) * (y < 2)" for s in (0, 1)},

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from alfven.models.hybrid_vlasov.geometry import Geometry, Indices
+from alfven.native import core
 from alfven.parallel.curve import cut_curve, hilbert_keys
 
 if TYPE_CHECKING:
@@ -44,15 +45,35 @@ class Balancer:
         """For the weights of all cells that store f."""
         return self._spread(cut_curve(self._order, weights, self._comm.size))
 
-    def improve(self, numbers: Indices, weights: Indices) -> Owners | None:
+    def improve(self, owners: Owners, weights: Indices) -> Owners | None:
         """Better owners for the weights of each rank's cells, if moving pays. Collective."""
         comm, options = self._comm, self._geometry.case.parallel
         loads = comm.allgather(int(weights.sum()))
         if max(loads) <= (1 + options.balance_tolerance) * np.mean(loads):
             return None
+        numbers = np.flatnonzero(owners == comm.rank)
         everyones = np.zeros(len(self.numbers), np.int64)
         everyones[np.searchsorted(self.numbers, numbers)] = weights
         everyones = comm.allreduce(everyones)
-        better = self.along_curve(everyones)
+        if options.partitioner == "curve":
+            better = self.along_curve(everyones)
+        else:
+            better = self._by_zoltan(owners, numbers, weights)
         heaviest = np.bincount(better[self.numbers], everyones).max()
         return better if max(loads) > (1 + options.balance_tolerance) * heaviest else None
+
+    def _by_zoltan(self, owners: Owners, numbers: Indices, weights: Indices) -> Owners:
+        geometry, options = self._geometry, self._geometry.case.parallel
+        places, axes = geometry.places(numbers), geometry.case.grid.resolved or [0]
+        steps = np.concatenate([sign * np.eye(3, dtype=np.int64)[axes] for sign in (-1, 1)])
+        neighbours = np.sort(geometry.numbers(places[:, None] + steps), axis=1)
+        linked = (owners[neighbours] >= 0) & (neighbours != numbers[:, None])
+        linked[:, 1:] &= neighbours[:, 1:] != neighbours[:, :-1]
+        columns = (numbers, weights, places[:, axes].ravel(), linked.sum(axis=1))
+        edges = (neighbours[linked], owners[neighbours[linked]])
+        graph = core.CellGraph(len(axes), *(values.tolist() for values in (*columns, *edges)))
+        tolerance = max(options.balance_tolerance, 0.01)
+        ranks = core.zoltan_partition(self._comm.py2f(), options.partitioner, graph, tolerance)
+        parts = np.zeros(len(self.numbers), np.int32)
+        parts[np.searchsorted(self.numbers, numbers)] = ranks
+        return self._spread(self._comm.allreduce(parts))

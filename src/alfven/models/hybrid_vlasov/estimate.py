@@ -42,6 +42,10 @@ def estimate(case: VlasovCase, ranks: int) -> Estimate:
     if case.parallel.ranks or case.parallel.torus:
         key = "parallel.ranks" if case.parallel.ranks else "parallel.torus"
         raise InputError("has no meaning here: cells are dealt to any number of ranks", key)
+    if case.parallel.partitioner != "curve" and not core.has_zoltan():
+        problem = "needs Zoltan, which this installation lacks"
+        cure = 'Use "curve", or the cluster environment of docs/cluster.md'
+        raise InputError(f"{problem}. {cure}", "parallel.partitioner")
     step, cause = _step(case, survey)
     dimensions, cells, per_cell = len(grid.resolved), math.prod(grid.cells), sum(survey.blocks)
     blocks = survey.plasma_cells * per_cell

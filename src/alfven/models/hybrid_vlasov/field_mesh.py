@@ -72,7 +72,8 @@ class FieldBox:
         geometry, body = self._geometry, self._geometry.case.boundaries.body
         inflow = unsolved & (self.kinds < BODY)
         local = self.cells.places[inflow] - self.first
-        mesh.add_inflow_faces(axis, np.column_stack([local, self.kinds[inflow]]))
+        base = Cells(geometry.case, self.cells.places[inflow]).from_potential(axis)
+        mesh.add_inflow_faces(axis, np.column_stack([local, self.kinds[inflow]]), base)
 
         held = (self.kinds == BODY) & (body is not None and body.magnetic == "fixed")
         places = self.cells.places[unsolved & ~inflow & ~held]

@@ -83,7 +83,7 @@ class Inflow(Section):
         min_length=1,
         max_length=10**6,
         description="Each is [t, n, T, vx, vy, vz, bx, by, bz], linear in between. The first "
-        "population's B counts, and adds to the background",
+        "population's B counts, and adds to the background and to the curl of the potential",
     )
     file: FileName | None = Field(None, description="A text file of such rows, in their place")
     interval: NonNegative = Field(0.0, description="Seconds between updates; 0 for every step")

@@ -88,24 +88,22 @@ class Cells:
             raise InputError(f"reaches {strongest:g}. Fields are in T", f"{table}.{name}")
         return values
 
-    def magnetic(self) -> Values:
-        """The evolving B on the lower faces, as [component, cell]."""
-        grid = self.case.grid
+    def from_potential(self, face: int) -> Values:
+        """The circulation of the vector potential round the lower faces across one axis."""
 
         def derivative(component: int, axis: int) -> Values:
             edge, name = on_edge(component), f"a{AXES[component]}"
             low, high = (self._field("fields", name, edge + s * np.eye(3)[axis]) for s in (0, 1))
-            slope: Values = (high - low) / grid.spacing[axis]
+            slope: Values = (high - low) / self.case.grid.spacing[axis]
             return slope
 
-        return np.stack(
-            [
-                self._field("fields", f"b{AXES[a]}", on_face(a))
-                + derivative((a + 2) % 3, (a + 1) % 3)
-                - derivative((a + 1) % 3, (a + 2) % 3)
-                for a in range(3)
-            ]
-        )
+        first, second = (face + 1) % 3, (face + 2) % 3
+        return derivative(second, first) - derivative(first, second)
+
+    def magnetic(self) -> Values:
+        """The evolving B on the lower faces, as [component, cell]."""
+        given = (self._field("fields", f"b{AXES[axis]}", on_face(axis)) for axis in range(3))
+        return np.stack([b + self.from_potential(axis) for axis, b in enumerate(given)])
 
     def background(self, within: ArrayLike, in_inflow: NDArray[np.bool_]) -> Values:
         """As [component, cell]."""

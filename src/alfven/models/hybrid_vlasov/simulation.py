@@ -97,7 +97,7 @@ class Simulation:
         start, piece = time.perf_counter(), self.piece
         blocks = np.sum([piece.blocks(index) for index in piece.populations], axis=0)
         weights = work(self._geometry, piece.numbers, blocks, piece.solver.cell_table(0)[:, 2])
-        if (owners := self._balancer.improve(piece.numbers, weights)) is not None:
+        if (owners := self._balancer.improve(piece.owners, weights)) is not None:
             piece.move(owners)
         self._balancing_seconds += time.perf_counter() - start
 
