@@ -26,7 +26,7 @@ def test_a_uniform_magnetised_wind_passes_every_kind_of_face(after, scheme):
     fields, moments = piece.fields(), piece.moments(0)
     assert moments["density"] == approx(1e6, rel=0.01)
     assert moments["velocity"][0] == approx(2e5, rel=0.01)
-    assert fields["B"].reshape(3, -1).T - [1e-9, 2e-9, 3e-9] == approx(0, abs=3e-11)
+    assert abs(fields["B"].reshape(3, -1).T - [1e-9, 2e-9, 3e-9]).max() < 3e-11
     assert fields["E"][1, 2:-2, :, 2:-2] == approx(2e5 * 3e-9, rel=0.02)
 
 

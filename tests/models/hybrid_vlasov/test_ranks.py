@@ -95,3 +95,11 @@ def test_snapshots_are_valid_and_hold_the_distributions(run_example):
 def test_asking_for_an_absent_zoltan_says_how_to_get_it(run_example):
     with pytest.raises(InputError, match="cluster environment"):
         run_example(PLASMA, {"parallel.partitioner": "rcb"})
+
+
+@pytest.mark.parametrize(
+    "methods", ["curve", pytest.param("rcb rib hsfc graph hypergraph", marks=pytest.mark.cluster)]
+)
+def test_a_partitioner_evens_out_a_lopsided_load(python, methods):
+    done = python("-m", "mpi4py", "-m", "balance_vlasov_cells", *methods.split(), ranks=3)
+    assert done.returncode == 0, done.stderr
