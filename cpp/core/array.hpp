@@ -56,7 +56,7 @@ class Array {
  private:
   static constexpr Index huge_page = Index{2} << 20;
   struct Free {
-    void operator()(T* memory) const { std::free(memory); }
+    void operator()(T* memory) const { std::free(static_cast<void*>(memory)); }
   };
   std::unique_ptr<T, Free> data_;
   Index size_ = 0;

@@ -1,11 +1,9 @@
 // Partitions; and halos, so that they can be checked apart from any model.
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
-#include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
-#include <numeric>
 #include <stdexcept>
 
 #include "parallel/halo.hpp"
@@ -47,16 +45,6 @@ void exchange_ring(MPI_Fint handle, const std::vector<Line>& lines, int ghosts, 
   reverse ? halo.finish_sum(fields) : halo.finish(fields);
 }
 
-auto rebalance(MPI_Fint handle, std::vector<long> counts, std::vector<double> values) {
-  if (std::reduce(counts.begin(), counts.end()) != std::ssize(values)) {
-    throw std::invalid_argument("the counts must add up to the number of values");
-  }
-  const Communicator comm = Communicator::from_handle(handle);
-  const Ragged cells{std::move(counts), std::move(values)};
-  const Ragged moved = migrate(comm, cells, weighted_partition(comm, cells.counts));
-  return std::pair(moved.counts, moved.values);
-}
-
 }  // namespace
 
 void bind_parallel(nb::module_& m) {
@@ -68,11 +56,10 @@ void bind_parallel(nb::module_& m) {
       .def(nb::init<int, std::vector<long>, std::vector<double>, std::vector<double>,
                     std::vector<long>, std::vector<long>, std::vector<long>>());
   m.def("has_zoltan", has_zoltan);
-  m.def("zoltan_partition", [](MPI_Fint handle, const std::string& method, CellGraph graph,
-                               double tolerance) {
-    return zoltan_partition(Communicator::from_handle(handle), method, std::move(graph), tolerance);
-  });
-  m.def("rebalance", rebalance, "Moves cells so that the ranks hold about as many values each.");
+  m.def("zoltan_partition",
+        [](MPI_Fint handle, const std::string& method, CellGraph& graph, double tolerance) {
+          return zoltan_partition(Communicator::from_handle(handle), method, graph, tolerance);
+        });
   m.def("exchange_ring", exchange_ring,
         "Fills the ghosts of periodic lines that are split over ranks, or in reverse adds them to "
         "the points that they stand for.");

@@ -64,7 +64,7 @@ void describe(Zoltan_Struct* zoltan, CellGraph& graph) {
 }  // namespace
 
 std::vector<int> zoltan_partition(const Communicator& comm, const std::string& method,
-                                  CellGraph graph, double tolerance) {
+                                  CellGraph& graph, double tolerance) {
   float version = 0;
   Zoltan_Initialize(0, nullptr, &version);
   Zoltan_Struct* zoltan = Zoltan_Create(comm.handle());
@@ -101,9 +101,8 @@ std::vector<int> zoltan_partition(const Communicator& comm, const std::string& m
   return owners;
 }
 #else
-// NOLINTNEXTLINE(performance-unnecessary-value-param)
 std::vector<int> zoltan_partition(const Communicator& /*comm*/, const std::string& /*method*/,
-                                  CellGraph /*graph*/, double /*tolerance*/) {
+                                  CellGraph& /*graph*/, double /*tolerance*/) {
   throw std::logic_error("this build has no Zoltan");
 }
 #endif

@@ -20,6 +20,6 @@ struct CellGraph {
 
 // The new rank of each cell. `method` is one of Zoltan's LB_METHOD. Collective.
 std::vector<int> zoltan_partition(const Communicator& comm, const std::string& method,
-                                  CellGraph graph, double tolerance);
+                                  CellGraph& graph, double tolerance);
 
 }  // namespace alfven

@@ -33,7 +33,7 @@ Simulation::Plans::Plans(Simulation& s)
       adjustment(s.setup_, s.space_, s.flow_),
       boundaries(s.setup_, s.space_, s.flow_, copies),
       coupling(s.comm_, numbers_of(s.space_.cells), s.space_.owners,
-               s.fields_ ? s.fields_->mesh.subdomain : s.first_box_, s.fields_.has_value()) {}
+               s.fields_ ? s.fields_->mesh.subdomain : s.first_box_, s.fields_ != nullptr) {}
 
 Simulation::Simulation(Setup setup, Space space, Communicator comm, Subdomain::Cuts cuts,
                        Dataflow::Options options)
@@ -49,7 +49,8 @@ Simulation::Simulation(Setup setup, Space space, Communicator comm, Subdomain::C
       comm_.rank(), (cuts[0].size() - 1) * (cuts[1].size() - 1) * (cuts[2].size() - 1));
   Communicator field_ranks = comm_.split(int{has_box});
   if (has_box)
-    fields_.emplace(setup_, std::move(field_ranks), box_of(setup_, cuts, comm_.rank()), flow_);
+    fields_ = std::make_unique<FieldSolver>(setup_, std::move(field_ranks),
+                                            box_of(setup_, cuts, comm_.rank()), flow_);
   space_.rank = comm_.rank();
   std::vector<std::int32_t> owners(space_.owners.size(), -1);
   owners.swap(space_.owners);
@@ -93,7 +94,7 @@ void Simulation::redistribute(std::vector<std::int32_t> owners) {
   space_.owners = std::move(owners);
   sources_.resize(2 * sources * space_.cells.size());
   forces_.resize(9 * space_.cells.size());
-  plans_.emplace(*this);
+  plans_ = std::make_unique<Plans>(*this);
 }
 
 void Simulation::measure_all() {

@@ -2,7 +2,7 @@
 // velocities half a step ahead.
 #pragma once
 
-#include <optional>
+#include <memory>
 
 #include "models/hybrid_vlasov/adjustment.hpp"
 #include "models/hybrid_vlasov/boundaries.hpp"
@@ -48,7 +48,7 @@ class Simulation {
   const Setup& setup() const { return setup_; }
   Space& space() { return space_; }
   Dataflow& flow() { return flow_; }
-  FieldSolver* fields() { return fields_ ? &*fields_ : nullptr; }
+  FieldSolver* fields() { return fields_.get(); }
   const Timers& timers() const { return timers_; }
 
   Clock clock;
@@ -84,8 +84,8 @@ class Simulation {
   Timers timers_;
   Dataflow flow_;
   Subdomain first_box_;
-  std::optional<FieldSolver> fields_;
-  std::optional<Plans> plans_;
+  std::unique_ptr<FieldSolver> fields_;
+  std::unique_ptr<Plans> plans_;
   std::vector<double> sources_, forces_;  // [cell][component]
   std::vector<Budget> pending_;           // this rank's, in units of a stored value
   double field_waves_ = 0;
