@@ -123,6 +123,14 @@ long restore_mean(const Population& population, const Vector& velocity, Ions& io
   return shears.finish(ions.f, ions.budget);
 }
 
+// Content can pass the margin within one step, and leave none there to be seen afterwards. Tails
+// below the threshold cannot amount to both a hundredth of the ions and 16 full blocks.
+bool is_thrown_out(const Population& population, Ions& ions) {
+  const double lost = -ions.budget[Budget::wall];
+  return population.wall_margin > 0 && lost > 16 * 64 &&
+         lost * population.density_unit() > 0.01 * ions.moments.density;
+}
+
 }  // namespace
 
 bool accelerate(const Setup& setup, Cell& cell, double duration) {
@@ -156,6 +164,7 @@ bool accelerate(const Setup& setup, Cell& cell, double duration) {
     } while (left > 0);
     cell.swept += shears.finish(ions.f, ions.budget);
     if (setup.leveque) cell.swept += restore_mean(population, motion.velocity(s), ions);
+    ions.thrown_out = is_thrown_out(population, ions);
   }
   return true;
 }

@@ -112,8 +112,9 @@ void bind_tables(nb::class_<Simulation>& simulation) {
   using P = const Population&;
   using C = const Cell&;
   using I = const Ions&;
-  bind_table<long>(simulation, "cell_table", 3, [](P, C cell, I ions, long* to) {
-    std::ranges::copy(std::array<long, 3>{cell.number, ions.f.size(), cell.swept}, to);
+  bind_table<long>(simulation, "cell_table", 4, [](P, C cell, I ions, long* to) {
+    std::ranges::copy(
+        std::array<long, 4>{cell.number, ions.f.size(), cell.swept, long{ions.thrown_out}}, to);
   });
   bind_table<double>(simulation, "moment_table", 10, [](P, C, I ions, double* to) {
     std::memcpy(to, &ions.moments, sizeof(Moments));

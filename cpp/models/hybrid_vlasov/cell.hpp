@@ -26,7 +26,8 @@ struct Summary {
 struct Ions : Summary {
   Distribution f;
   Content content;
-  Budget budget;  // since it was last collected, in units of a stored value
+  Budget budget;            // since it was last collected, in units of a stored value
+  bool thrown_out = false;  // an acceleration has carried content through the velocity wall
 };
 
 // Cell averages of the total B, of J / rho_q and of the field of the electrons' pressure.

@@ -41,6 +41,8 @@ double choose_step(const Setup& setup, const Rates& rates, double present) {
   const double ions =
       std::max(rates.crossing, rates.gyration / (setup.rotation * setup.acceleration_subcycles));
   const double fields = rates.field_waves / setup.field_subcycles;
+  // A box that has drained sets no limit, until its inflow resumes.
+  if (ions == 0 && fields == 0 && present > 0) return std::min(present, setup.max_step);
   const auto [least, most] = setup.courant;
   const auto [field_least, field_most] = setup.field_courant;
   const bool too_long =
@@ -58,6 +60,7 @@ bool reaches_wall(const Setup& setup, const Space& space) {
     const Point margins{margin, margin, margin};
     const Box allowed{margins, blocks - margins};
     for (const Cell& cell : space.cells) {
+      if (cell.ions[s].thrown_out) return true;
       const Box& content = cell.ions[s].content_box;
       if (cell.kind == plasma && content.size() > 0 && !allowed.holds(content)) return true;
     }

@@ -228,7 +228,7 @@ def test_side_file_beside_the_deck_comes_first(wind):
         (WIND + "4 1 1\n", "line 5: has 3 values"),
         (WIND + "4 1,5 1 0 0 0 0 0 0\n", "line 5: `1,5` is not a number"),
         (WIND + "2 1 1 0 0 0 0 0 0\n", "line 5: times must rise"),
-        (WIND + "4 1 0 0 0 0 0 0 0\n", "line 5: .*T must be above 0"),
+        (WIND + "4 1 0 0 0 0 0 0 0\n", "line 5: .*T must be above 1e-6 K"),
     ],
 )
 def test_bad_side_files_name_the_file_and_line(wind, text, message):

@@ -22,7 +22,7 @@ ENDLESS = 1e30
 
 Cells = Annotated[int, Field(ge=1, le=MOST_CELLS)]
 FaceRule = Literal["periodic", "inflow", "outflow", "frozen"]
-Courant = Annotated[list[Annotated[float, Field(gt=0, le=1)]], Field(min_length=2, max_length=2)]
+Courant = Annotated[list[Annotated[float, Field(ge=1e-6, le=1)]], Field(min_length=2, max_length=2)]
 
 
 class Grid(Section):
@@ -57,6 +57,8 @@ class Grid(Section):
         for axis in self.resolved:
             if AXES[axis] not in self.model_fields_set:
                 raise InputError("is missing. Add it, as [low, high] in m", AXES[axis])
+            if (size := self.spacing[axis]) < 1e-12:
+                raise InputError(f"gives cells of {size:.3g} m. Widen the box", AXES[axis])
         return self
 
 
@@ -195,7 +197,10 @@ class VlasovOutput(Output):
         [], max_length=4096, description="Snapshots hold f of the cells at these [x, y, z]"
     )
     distribution_stride: int | None = Field(
-        None, ge=1, description="And of every so many cells, counted with x running fastest"
+        None,
+        ge=1,
+        le=2**62,
+        description="And of every so many cells, counted with x running fastest",
     )
     distribution_lines: Annotated[list[Cells], Field(min_length=3, max_length=3)] | None = Field(
         None, description="And of those whose indices along x, y and z are multiples of these"

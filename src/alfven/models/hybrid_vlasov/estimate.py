@@ -3,7 +3,7 @@
 import math
 
 from alfven.errors import InputError
-from alfven.models.hybrid_vlasov.case import VlasovCase
+from alfven.models.hybrid_vlasov.case import ENDLESS, VlasovCase
 from alfven.models.hybrid_vlasov.survey import Survey
 from alfven.models.protocol import Estimate, Message
 from alfven.native import core
@@ -25,7 +25,7 @@ def _step(case: VlasovCase, survey: Survey) -> tuple[float, str]:
     ions, fields = sum(time.courant) / 2, sum(time.field_courant) / 2
     turn = math.radians(time.rotation) * time.acceleration_subcycles
     rates = {
-        "time.max_step": 1 / (time.max_step or case.end_time),
+        "time.max_step": 1 / (time.max_step or ENDLESS),
         "the fastest ions": numerics.translate * survey.crossing / ions,
         "the gyration": numerics.accelerate * survey.gyration / turn / ions,
         "the field's waves": numerics.advance_fields
@@ -34,6 +34,8 @@ def _step(case: VlasovCase, survey: Survey) -> tuple[float, str]:
         / fields,
     }
     cause = max(rates, key=lambda name: rates[name])
+    if rates[cause] <= 1 / ENDLESS:
+        return case.end_time, "as nothing limits it; give time.step or time.max_step"
     return 1 / rates[cause], f"limited by {cause}"
 
 

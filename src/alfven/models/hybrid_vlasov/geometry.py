@@ -26,7 +26,7 @@ def kinds_at(case: VlasovCase, *indices: Indices) -> NDArray[np.uint8]:
     kinds = np.full(np.broadcast(*indices).shape, PLASMA, np.uint8)
     for winner in reversed(boundaries.precedence):
         if winner == "body" and boundaries.body:
-            np.copyto(kinds, np.uint8(BODY), where=_inside(case, boundaries.body, indices))
+            np.copyto(kinds, np.uint8(BODY), where=in_body(case, boundaries.body, indices))
         for face, rule in enumerate(boundaries.faces):
             if rule.replace("frozen", "outflow") == winner:
                 index = indices[face // 2]
@@ -36,7 +36,7 @@ def kinds_at(case: VlasovCase, *indices: Indices) -> NDArray[np.uint8]:
     return kinds
 
 
-def _inside(case: VlasovCase, body: Body, indices: tuple[Indices, ...]) -> Flags:
+def in_body(case: VlasovCase, body: Body, indices: tuple[Indices, ...]) -> Flags:
     grid = case.grid
     x, y, z = (
         abs(grid.ranges[axis][0] + (index + 0.5) * grid.spacing[axis] - body.centre[axis])

@@ -99,9 +99,9 @@ class Inflow(Section):
 
 def check_inflow_rows(rows: list[list[float]], key: str) -> None:
     for time, density, temperature, *_ in rows:
-        if density < 0 or temperature <= 0:
+        if density < 0 or temperature < 1e-6:
             problem = f"has n = {density:g} and T = {temperature:g} at t = {time:g}"
-            raise InputError(f"{problem}. n cannot be negative, and T must be above 0", key)
+            raise InputError(f"{problem}. n cannot be negative, and T must be above 1e-6 K", key)
     for earlier, later in itertools.pairwise(rows):
         if later[0] <= earlier[0]:
             raise InputError(f"times must rise, but {later[0]:g} follows {earlier[0]:g}", key)

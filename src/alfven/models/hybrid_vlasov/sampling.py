@@ -98,7 +98,12 @@ class Cells:
             return slope
 
         first, second = (face + 1) % 3, (face + 2) % 3
-        return derivative(second, first) - derivative(first, second)
+        with np.errstate(over="ignore", invalid="ignore"):
+            curl = derivative(second, first) - derivative(first, second)
+        if not (strongest := abs(curl).max(initial=0)) <= 1e6:
+            problem = f"the curl of the potential reaches {strongest:g} T along {AXES[face]}"
+            raise InputError(f"{problem}. Potentials are in T m", "fields")
+        return curl
 
     def magnetic(self) -> Values:
         """The evolving B on the lower faces, as [component, cell]."""

@@ -42,9 +42,15 @@ def _population(case: VlasovCase, index: int) -> SimpleNamespace:
     )
 
 
+def least_densities(case: VlasovCase) -> tuple[float, float]:
+    """The field solver's floors on the densities of charge and of mass."""
+    lightest = min(population.mass / abs(population.charge) for population in case.populations)
+    return case.ohm.least_density * CHARGE, case.ohm.least_density * lightest * PROTON_MASS
+
+
 def setup(case: VlasovCase) -> SimpleNamespace:
     time, ohm, numerics, electrons = case.time, case.ohm, case.numerics, case.ohm.electrons
-    lightest = min(population.mass / abs(population.charge) for population in case.populations)
+    least_charge, least_mass = least_densities(case)
     return SimpleNamespace(
         cells=case.grid.cells,
         spacing=case.grid.spacing,
@@ -68,8 +74,8 @@ def setup(case: VlasovCase) -> SimpleNamespace:
         mass_weighted=ohm.velocity == "mass",
         resistivity=ohm.resistivity,
         max_wave_speed=numerics.max_wave_speed or math.inf,
-        least_charge_density=ohm.least_density * CHARGE,
-        least_mass_density=ohm.least_density * lightest * PROTON_MASS,
+        least_charge_density=least_charge,
+        least_mass_density=least_mass,
         electron_pressure=electrons.density * BOLTZMANN * electrons.temperature
         if electrons
         else 0.0,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import time
 from typing import TYPE_CHECKING, Any
 
@@ -110,6 +111,12 @@ class Simulation:
                     return (
                         f"{wall.describe(self.piece, index, approach)}. Or set its wall_margin = 0"
                     )
+                if (cell := wall.first_thrown_out(self.piece, index)) is not None:
+                    return (
+                        f"{population.name} was thrown out of its velocity box within one step, in "
+                        f"{wall.locate(self.piece, cell)}. Widen the box, or shorten the step. If "
+                        "the plasma is thin there, raise ohm.least_density"
+                    )
         if failure == "courant":
             return (
                 f"the fastest ions cross {rates.content_crossing * self.piece.solver.clock.dt:.3g} "
@@ -117,13 +124,17 @@ class Simulation:
                 f"{1 / rates.crossing:.3g}, or leave it out so that it adapts"
             )
         if failure == "short_step":
-            limits = {
-                "the fastest ions": rates.crossing,
-                "the gyration": rates.gyration / case.time.acceleration_subcycles,
-                "the field's waves": rates.field_waves / case.time.field_subcycles,
-            }
-            cause = max(limits, key=lambda name: limits[name])
-            return f"{cause} would need a step below time.min_step = {case.time.min_step:g}. {THIN}"
+            turn = math.radians(case.time.rotation) * case.time.acceleration_subcycles
+            ions, fields = sum(case.time.courant) / 2, sum(case.time.field_courant) / 2
+            waves = rates.field_waves / case.time.field_subcycles
+            rate, cause, cure = max(
+                (rates.crossing / ions, "the fastest ions", "Lower that, or widen the cells"),
+                (rates.gyration / turn / ions, "the gyration", STRONG),
+                (waves / fields, "the field's waves", THIN),
+                (1 / (case.time.max_step or ENDLESS), "time.max_step", "Lower the second"),
+            )
+            problem = f"{cause} would need a step of {1 / rate:.3g} s"
+            return f"{problem}, below time.min_step = {case.time.min_step:g}. {cure}"
         what = "the subcycles have no end" if failure == "subcycles" else "the solution overflowed"
         return f"{what}. {THIN}"
 
@@ -164,6 +175,9 @@ class Simulation:
         return {**solver.phase_seconds(), **others}
 
 
+STRONG = (
+    "Raise time.acceleration_subcycles, or lower time.min_step. A dipole needs a body around it"
+)
 THIN = (
     "Look for a near vacuum in a strong field, where the waves are too fast: raise "
     "ohm.least_density or time.field_subcycles"

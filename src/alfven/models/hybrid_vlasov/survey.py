@@ -9,13 +9,15 @@ import numpy as np
 from alfven.errors import InputError
 from alfven.models.hybrid_vlasov.case import VlasovCase
 from alfven.models.hybrid_vlasov.constants import BOLTZMANN, CHARGE, MU0, PROTON_MASS
-from alfven.models.hybrid_vlasov.geometry import PLASMA, kinds_at
+from alfven.models.hybrid_vlasov.geometry import PLASMA, in_body, kinds_at
 from alfven.models.hybrid_vlasov.population import BLOCK
 from alfven.models.hybrid_vlasov.sampling import CENTRE, Cells, Values
-from alfven.models.hybrid_vlasov.setup import inflow_of
+from alfven.models.hybrid_vlasov.setup import inflow_of, least_densities
 from alfven.parallel.subdomain import AXES
 
 SAMPLES = 2**14
+NEGLIGIBLE = 1e-5
+"""As in cpp/models/hybrid_vlasov/distribution.hpp."""
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,37 @@ class Survey:
             self.blocks.append(
                 min(own or max(blocks, default=0), math.prod(population.velocity.blocks))
             )
+        self._check_electrons()
+        self._check_body()
+        self._check_dynamic_thresholds()
+
+    def _check_dynamic_thresholds(self) -> None:
+        for index, population in enumerate(self._case.populations):
+            sparse, key = population.sparse, f"populations[{index}].sparse"
+            if sparse.dynamic and min(sparse.dynamic.thresholds) < NEGLIGIBLE * sparse.threshold:
+                problem = f"{key}.dynamic goes below {NEGLIGIBLE:g} of {key}.threshold"
+                self.warnings.append(f"{problem}, where f is deleted anyway. Lower the second")
+
+    def _check_electrons(self) -> None:
+        case = self._case
+        if not (case.grid.resolved and case.numerics.advance_fields):
+            return
+        if case.ohm.least_density <= 1 and (self.field[self.charge <= 0] > 0).any():
+            self.warnings.append(
+                "some cells have a magnetic field and no net positive charge, so their waves and "
+                f"forces are set by ohm.least_density = {case.ohm.least_density:g} m^-3. About a "
+                "hundredth of the plasma's density keeps the step long"
+            )
+
+    def _check_body(self) -> None:
+        grid, body = self._case.grid, self._case.boundaries.body
+        if body is None:
+            return
+        nearest = (np.array(body.centre) - np.array(grid.ranges)[:, 0]) // grid.spacing
+        place = np.clip(nearest, 0, np.subtract(grid.cells, 1)).astype(np.int64)
+        if not in_body(self._case, body, tuple(place[:, None])).any():
+            problem = "boundaries.body holds the centre of no cell, so it has no effect"
+            self.warnings.append(f"{problem}. Move it into the box, or make it larger")
 
     def _sources(self, index: int, initial: Values) -> Iterator[Peaks]:
         case, key = self._case, f"populations[{index}]"
@@ -110,6 +143,13 @@ class Survey:
             if drifts.min() < bottom or drifts.max() > top:
                 problem = f"lies outside the velocity box, which needs v{name} from {low[axis]:.3g}"
                 raise InputError(f"{problem} to {high[axis]:.3g} m/s at least", peaks.key)
+            margin = grid.wall_margin * width[axis]
+            if margin and (low[axis] < bottom or high[axis] > top):
+                needed = f"{low[axis] - margin:.3g} to {high[axis] + margin:.3g} m/s"
+                self.warnings.append(
+                    f"{peaks.key} reaches the v{name} wall of its velocity box, which stops a run. "
+                    f"It needs v{name} from {needed} at least, or velocity.wall_margin = 0"
+                )
             if axis in self._case.grid.resolved:
                 fastest, cell = max(-low[axis], high[axis]), self._case.grid.spacing[axis]
                 stored = min(
@@ -148,16 +188,14 @@ class Survey:
     @property
     def field_waves(self) -> float:
         """The fastest wave's speed over the size of a cell."""
-        grid, filled = self._case.grid, self.charge > 0
-        if not (grid.resolved and filled.any()):
+        case, grid = self._case, self._case.grid
+        if not grid.resolved:
             return 0.0
         cell = min(grid.spacing[axis] for axis in grid.resolved)
-        h = (
-            (np.pi / cell) ** 2
-            * self.mass[filled]
-            / MU0
-            / self.charge[filled] ** 2
-            * self._case.ohm.hall
-        )
-        speed = self.field[filled] / np.sqrt(MU0 * self.mass[filled]) * (1 + 2 * h / np.sqrt(1 + h))
+        least_charge, least_mass = least_densities(case)
+        charge, mass = np.maximum(self.charge, least_charge), np.maximum(self.mass, least_mass)
+        alfven = self.field / np.sqrt(MU0 * mass)
+        h = (np.pi / cell) ** 2 * mass / MU0 / charge**2
+        whistler = alfven * (1 + 2 * h / np.sqrt(1 + h)) * case.ohm.hall
+        speed = np.maximum(np.minimum(alfven, case.numerics.max_wave_speed or np.inf), whistler)
         return float(speed.max() / cell)
