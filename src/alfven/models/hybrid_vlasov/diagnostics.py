@@ -4,6 +4,7 @@ import numpy as np
 
 from alfven.models.hybrid_vlasov.constants import MU0, PROTON_MASS
 from alfven.models.hybrid_vlasov.geometry import PLASMA
+from alfven.models.hybrid_vlasov.measurements import measurements
 from alfven.models.hybrid_vlasov.piece import Piece
 from alfven.models.hybrid_vlasov.sampling import Values
 
@@ -16,6 +17,7 @@ def scalars(piece: Piece) -> dict[str, float]:
     row = {"dt": clock.dt, "field_subcycles": clock.field_subcycles, **_of_fields(piece, fields)}
     for index in piece.populations:
         row |= {f"{name}_{index}": value for name, value in _of_ions(piece, index).items()}
+    row |= measurements(piece, fields)
     return {name: float(value) for name, value in row.items()}
 
 

@@ -2,14 +2,12 @@
 
 import numpy as np
 import xarray as xr
-from matplotlib.axes import Axes
 
-from alfven.models.figures import panels
+from alfven.models.figures import curve, logarithmic, panels
 from alfven.models.pic.analysis import RATE_SPAN, energy_changes, fit_mode, reconnection
 from alfven.models.pic.case import Mode, PicCase
 from alfven.models.pic.plots.labels import time_label
 from alfven.models.pic.plots.view import MOST_SPECIES
-from alfven.models.pic.sampling import Values
 from alfven.models.protocol import Plot
 from alfven.parallel.subdomain import AXES
 
@@ -20,19 +18,6 @@ SOURCES = {
     "energy_face_fields": "fields through the faces",
     "energy_face_particles": "particles through the faces",
 }
-
-
-def _curve(axes: Axes, time: Values, values: Values, label: str, style: str = "-") -> None:
-    """Markers show a short history, where a line may have no two points to join."""
-    axes.plot(time, values, style, marker="." if len(time) < 10 else "", label=label, linewidth=1.3)
-
-
-def _logarithmic(axes: Axes, decades: int, floor: float = 0) -> None:
-    """Shows at most so many decades, above the floor. With nothing there it stays linear."""
-    values = np.concatenate([np.asarray(line.get_ydata()) for line in axes.lines])
-    if len(values := values[values > floor]):
-        axes.set_yscale("log", nonpositive="mask")
-        axes.set_ylim(max(values.min(), values.max() / 10**decades) / 2, values.max() * 2)
 
 
 def energies(case: PicCase, history: xr.Dataset) -> Plot:
@@ -48,9 +33,9 @@ def energies(case: PicCase, history: xr.Dataset) -> Plot:
     total = history["energy_total"].values
     for label, energy in [*parts.items(), ("total", total)]:
         style = "k--" if energy is total else "-"
-        _curve(left, time, energy, label, style)
-        _curve(right, time, (energy - energy[0]) / (total.max() or 1), "", style)
-    _logarithmic(left, decades=10)
+        curve(left, time, energy, label, style)
+        curve(right, time, (energy - energy[0]) / (total.max() or 1), "", style)
+    logarithmic(left, decades=10)
     left.set(xlabel=time_label(case), ylabel="energy")
     right.set(xlabel=time_label(case), ylabel="change, over the total")
     figure.legend(loc="outside right upper", fontsize="small")
@@ -61,12 +46,12 @@ def energy_balance(case: PicCase, history: xr.Dataset) -> Plot:
     figure, (axes,) = panels()
     time, total = history["time"].values, history["energy_total"].values
     change, unexplained = energy_changes(history)
-    _curve(axes, time, abs(change), "change of the total", "k-")
+    curve(axes, time, abs(change), "change of the total", "k-")
     for column, label in SOURCES.items():
         if (entered := history[column].values).any():
-            _curve(axes, time, abs(entered) / (total[0] or total.max() or 1), label, "--")
-    _curve(axes, time, abs(unexplained), "not in the ledger", "C7-")
-    _logarithmic(axes, decades=17, floor=1e-17)
+            curve(axes, time, abs(entered) / (total[0] or total.max() or 1), label, "--")
+    curve(axes, time, abs(unexplained), "not in the ledger", "C7-")
+    logarithmic(axes, decades=17, floor=1e-17)
     axes.set(xlabel=time_label(case), ylabel="modulus, over the total energy")
     figure.legend(loc="outside upper center", ncols=3, fontsize="small")
     caption = "The change of the total energy, and its causes. The rest should be rounding."
@@ -78,10 +63,10 @@ def reconnected_flux(case: PicCase, history: xr.Dataset) -> Plot:
     middle = time[(time >= time[0] + RATE_SPAN / 2) & (time <= time[-1] - RATE_SPAN / 2)]
     figure, (left, *right) = panels(2 if len(middle) else 1)
     for y, flux in zip(case.diagnostics.sheets, fluxes, strict=True):
-        _curve(left, time, flux, f"sheet at y = {y:.4g}")
+        curve(left, time, flux, f"sheet at y = {y:.4g}")
         before, after = (np.interp(middle + side * RATE_SPAN / 2, time, flux) for side in (-1, 1))
         for axes in right:
-            _curve(axes, middle, (after - before) / RATE_SPAN, "")
+            curve(axes, middle, (after - before) / RATE_SPAN, "")
             axes.set(xlabel=r"$\Omega_i t$", ylabel="reconnection rate $(B_0 v_A)$")
     left.set(xlabel=r"$\Omega_i t$", ylabel="reconnected flux $(B_0 d_i)$")
     left.set_ylim(0, 1.1 * fluxes.max() or 1)
@@ -95,7 +80,7 @@ def reconnected_flux(case: PicCase, history: xr.Dataset) -> Plot:
 def mode_amplitude(case: PicCase, mode: Mode, history: xr.Dataset) -> Plot:
     figure, (axes,) = panels()
     time, amplitude = history["time"].values, history["mode_amplitude"].values
-    _curve(axes, time, amplitude, "simulation")
+    curve(axes, time, amplitude, "simulation")
     if fit := fit_mode(mode, time, amplitude):
         label = rf"fit: $\gamma$ = {fit.growth_rate:.4g}"
         if mode.oscillates:
@@ -103,7 +88,7 @@ def mode_amplitude(case: PicCase, mode: Mode, history: xr.Dataset) -> Plot:
         ends = np.array([fit.first, fit.last])
         axes.plot(ends, np.exp(fit.intercept + fit.growth_rate * ends), "k--", label=label)
         axes.axvspan(fit.first, fit.last, color="0.93", zorder=0)
-    _logarithmic(axes, decades=12)
+    logarithmic(axes, decades=12)
     name = f"${mode.field[0].upper()}_{mode.field[1]}$"
     number = ", ".join(map(str, mode.number))
     axes.set(xlabel=time_label(case), ylabel=f"amplitude of {name}, mode {number}")

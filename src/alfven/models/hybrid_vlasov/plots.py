@@ -1,2 +1,0 @@
-def figures(case, run):
-    return iter(())

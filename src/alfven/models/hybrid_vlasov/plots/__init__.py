@@ -1,0 +1,24 @@
+"""The figures of a run."""
+
+from collections.abc import Iterator
+
+from alfven.models.hybrid_vlasov.case import VlasovCase
+from alfven.models.hybrid_vlasov.plots import histories, meshes, velocity_space, waves
+from alfven.models.hybrid_vlasov.plots.view import View
+from alfven.models.protocol import Plot
+from alfven.output.run import Run
+
+
+def figures(case: VlasovCase, run: Run) -> Iterator[Plot]:
+    wanted, view = case.diagnostics, View(case, run)
+    if wanted.mode:
+        yield waves.mode(wanted.mode, run.history)
+    if wanted.spectrum and run.history.sizes["time"] >= waves.FEWEST_ROWS:
+        yield waves.dispersion(case, wanted.spectrum, run.history)
+    if run.snapshot_steps:
+        yield from meshes.figures(view)
+        yield from velocity_space.figures(view)
+    if wanted.subsolar:
+        yield histories.boundaries(run.history)
+    yield histories.energies(case, run.history)
+    yield histories.mass_budget(case, run.history)

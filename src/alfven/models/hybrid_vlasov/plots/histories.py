@@ -1,0 +1,60 @@
+"""Figures against time."""
+
+import xarray as xr
+
+from alfven.models.figures import curve, logarithmic, panels
+from alfven.models.hybrid_vlasov.analysis import CAUSES, budget
+from alfven.models.hybrid_vlasov.case import VlasovCase
+from alfven.models.hybrid_vlasov.plots.view import KM, MOST_POPULATIONS
+from alfven.models.protocol import Plot
+
+
+def energies(case: VlasovCase, history: xr.Dataset) -> Plot:
+    figure, (left, right) = panels(2)
+    time, parts = history["time"].values, {"magnetic": history["energy_magnetic"].values}
+    for index, population in enumerate(case.populations):
+        for kind in ("flow", "thermal"):
+            label = f"{population.name if index < MOST_POPULATIONS else 'others'}: {kind}"
+            parts[label] = parts.get(label, 0) + history[f"energy_{kind}_{index}"].values
+    parts["sum"] = total = sum(parts.values(), 0 * time)
+    for label, energy in parts.items():
+        style = "k--" if label == "sum" else "-"
+        curve(left, time, energy, label, style)
+        curve(right, time, (energy - energy[0]) / (total.max() or 1), "", style)
+    logarithmic(left, decades=8)
+    left.set(xlabel="t (s)", ylabel="energy (J)")
+    right.set(xlabel="t (s)", ylabel="change, over the largest sum")
+    figure.legend(loc="outside right upper", fontsize="small")
+    return Plot("energies", "Energies in the plasma cells, without the electrons'.", figure)
+
+
+def mass_budget(case: VlasovCase, history: xr.Dataset) -> Plot:
+    time, populations = history["time"].values, case.populations[:MOST_POPULATIONS]
+    figure, all_axes = panels(2 * len(populations))
+    for index, population in enumerate(populations):
+        left, right = all_axes[2 * index : 2 * index + 2]
+        parts = budget(history, index)
+        curve(left, time, abs(parts["change"]), "change of the mass", "k-")
+        for colour, (cause, label) in enumerate(CAUSES.items()):
+            if parts[cause].any():
+                curve(left, time, abs(parts[cause]), label, f"C{colour}--")
+        logarithmic(left, decades=12, floor=1e-17)
+        left.set(xlabel="t (s)", ylabel="modulus, over the mass", title=population.name)
+        left.legend(fontsize="x-small")
+        curve(right, time, history[f"blocks_{index}"].values, "")
+        right.set(xlabel="t (s)", ylabel="stored blocks", ylim=(0, 1.05 * right.get_ylim()[1]))
+    caption = "The change of each population's mass by cause, and the size of its sparse store."
+    return Plot("mass_budget", caption, figure)
+
+
+def boundaries(history: xr.Dataset) -> Plot:
+    figure, (left, right) = panels(2)
+    time = history["time"].values
+    for name in ("bow_shock", "magnetopause"):
+        curve(left, time, history[f"{name}_x"].values / KM, name.replace("_", " "))
+    left.set(xlabel="t (s)", ylabel="x (km)")
+    left.legend()
+    curve(right, time, history["sheath_density"].values / 1e6, "")
+    right.set(xlabel="t (s)", ylabel="largest density in the sheath (cm$^{-3}$)")
+    caption = "Along +x from the body. A boundary that has not formed is drawn at its centre."
+    return Plot("boundaries", caption, figure)
