@@ -40,7 +40,7 @@ def names(case, run):
 
 
 @pytest.mark.parametrize("name", sorted(p.stem for p in (MODEL.folder / "examples").glob("*.toml")))
-def test_every_example_starts_with_no_warning_and_has_its_figures(short, name):
+def test_every_example_passes_its_check_and_has_its_figures(short, name):
     case, run = short(name)
     assert list(MODEL.estimate(case, 1).warnings) == []
     assert names(case, run) == FIGURES[name]

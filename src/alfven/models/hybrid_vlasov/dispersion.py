@@ -40,7 +40,7 @@ class Plasma:
     def branches(self, k: float) -> Complex:
         """The least damped root of positive frequency, then of negative; NaN if there is none."""
         guesses = np.geomspace(0.1 * min(abs(k), 1), 2 * (k**2 + abs(k)), 12)
-        omega = np.append(guesses, -guesses) + 0.1j * min(abs(k), 1)
+        omega = (np.append(guesses, -guesses) + 0.1j * min(abs(k), 1)).astype(np.complex128)
         with np.errstate(all="ignore"):
             for _ in range(40):  # Newton's method
                 residual = self._residual(k, omega)

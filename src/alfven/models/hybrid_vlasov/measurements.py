@@ -21,7 +21,8 @@ def measurements(piece: Piece, fields: dict[str, Values] | None) -> dict[str, fl
     wanted = piece.case.diagnostics
     if wanted == Diagnostics():
         return {}
-    mesh, row = _Mesh(piece, fields), {}
+    mesh = _Mesh(piece, fields)
+    row: dict[str, float] = {}
     if mode := wanted.mode:
         (value,) = mesh.coefficients(mode, [mode.number])
         row |= {"mode_real": value.real, "mode_imag": value.imag}

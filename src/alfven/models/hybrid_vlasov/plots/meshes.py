@@ -99,8 +99,9 @@ def _densities(view: View, stored: Stored, planes: list[list[int]]) -> Figure:
         faint = ~(np.hypot(across, up) > (0.1 if len(planes) == 1 else 1) * abs(normal))
         if not faint.all():
             axes.set_autoscale_on(False)
-            along = (np.ma.array(part * 1e9, mask=faint) for part in (across, up))
-            axes.streamplot(*places, *along, color="w", linewidth=0.6, arrowsize=0.6, density=1.1)
+            x, y = places
+            u, v = (np.ma.array(part * 1e9, mask=faint) for part in (across, up))
+            axes.streamplot(x, y, u, v, color="w", linewidth=0.6, arrowsize=0.6, density=1.1)
     return figure
 
 

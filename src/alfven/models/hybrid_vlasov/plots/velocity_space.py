@@ -50,11 +50,9 @@ def projections(stored: Stored, ions: Population, place: Values) -> list[Values]
     sums = [np.zeros((len(edges[a]) - 1, len(edges[b]) - 1)) for a, b in PAIRS]
     for x, v, f in _batches(stored, ions):
         here = (x == place).all(axis=1)
-        for total, (a, b) in zip(sums, PAIRS, strict=True):
-            weights = f[here] * ions.velocity.spacing[3 - a - b]
-            total += np.histogram2d(v[here, a], v[here, b], (edges[a], edges[b]), weights=weights)[
-                0
-            ]
+        for index, (a, b) in enumerate(PAIRS):
+            weights, bins = f[here] * ions.velocity.spacing[3 - a - b], (edges[a], edges[b])
+            sums[index] += np.histogram2d(v[here, a], v[here, b], bins, weights=weights)[0]
     return sums
 
 

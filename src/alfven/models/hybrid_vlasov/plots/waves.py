@@ -21,7 +21,7 @@ MOST_ROWS = 2048
 def mode(wanted: Mode, history: xr.Dataset) -> Plot:
     figure, (left, right) = panels(2)
     time, values = history["time"].values, signal(history, "mode")
-    curve(left, time, abs(values), "simulation")
+    curve(left, time, np.abs(values), "simulation")
     curve(right, time, values.real, "real part")
     curve(right, time, values.imag, "imaginary part")
     if fit := fit_mode(wanted, history):
