@@ -9,8 +9,8 @@ from alfven.models.protocol import Estimate, Message
 from alfven.native import core
 
 # For a stored value on one core with vectors of 16 floats; see docs/performance.md.
-ACCELERATION_SECONDS, TRANSLATION_SECONDS, OTHER_SECONDS = 6e-9, 1.2e-9, 1.5e-9
-BYTES_PER_BLOCK, BYTES_PER_CELL, BYTES_PER_CELL_ON_EACH_RANK = 300, 2500, 40
+ACCELERATION_SECONDS, TRANSLATION_SECONDS, OTHER_SECONDS = 6.3e-9, 0.7e-9, 1.5e-9
+BYTES_PER_BLOCK, BYTES_PER_CELL, BYTES_PER_CELL_ON_EACH_RANK = 350, 2500, 40
 
 
 def _step(case: VlasovCase, survey: Survey) -> tuple[float, str]:

@@ -9,7 +9,7 @@ from alfven.models.protocol import Estimate, Message
 from alfven.native import core
 
 # For a step on one core with vectors of eight, by dimension; see docs/performance.md.
-PARTICLE_SECONDS = {1: 12e-9, 2: 18e-9, 3: 35e-9}
+PARTICLE_SECONDS = {1: 12e-9, 2: 17e-9, 3: 38e-9}
 CELL_SECONDS = {1: 0.6e-6, 2: 1.2e-6, 3: 4e-6}
 
 USUAL_ITERATIONS = 20
