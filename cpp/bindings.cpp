@@ -8,6 +8,12 @@ void bind_solvers(nanobind::module_& m);
 namespace hybrid_vlasov {
 void bind(nanobind::module_& m);
 }  // namespace hybrid_vlasov
+namespace equilibrium {
+void bind(nanobind::module_& m);
+}  // namespace equilibrium
+namespace full_wave {
+void bind(nanobind::module_& m);
+}  // namespace full_wave
 namespace pic {
 void bind(nanobind::module_& m);
 }  // namespace pic
@@ -22,6 +28,10 @@ NB_MODULE(_core, m) {
   alfven::bind_solvers(m);
   auto hybrid_vlasov = m.def_submodule("hybrid_vlasov");
   alfven::hybrid_vlasov::bind(hybrid_vlasov);
+  auto equilibrium = m.def_submodule("equilibrium");
+  alfven::equilibrium::bind(equilibrium);
+  auto full_wave = m.def_submodule("full_wave");
+  alfven::full_wave::bind(full_wave);
   auto pic = m.def_submodule("pic");
   alfven::pic::bind(pic);
   auto gyrokinetic = m.def_submodule("gyrokinetic");

@@ -75,6 +75,21 @@ struct Box {
   }
 };
 
+inline Box overlap(Box a, const Box& b) {
+  for (int axis = 0; axis < 3; ++axis) {
+    a = a.with(axis, std::max(a.low[axis], b.low[axis]), std::min(a.high[axis], b.high[axis]));
+  }
+  return a;
+}
+
+// A box that holds both.
+inline Box hull(Box a, const Box& b) {
+  for (int axis = 0; axis < 3; ++axis) {
+    a = a.with(axis, std::min(a.low[axis], b.low[axis]), std::max(a.high[axis], b.high[axis]));
+  }
+  return a;
+}
+
 // Calls body(D) with the number of dimensions as a constant, so that 2-D does not pay for 3-D.
 template <class Body>
 decltype(auto) with_dimensions(int dimensions, const Body& body) {

@@ -15,12 +15,12 @@ Index values_in(const Face& face) {
 constexpr Index values_per_task = 16384;
 
 // Calls move(cell, packed) for values `done` to `end` of the strip and their places in the message.
-template <class Move>
-void for_each_value(const Strip& strip, double* field, double* message, Index done, Index end,
+template <class T, class Move>
+void for_each_value(const Strip& strip, T* field, double* message, Index done, Index end,
                     const Move& move) {
   Index skipped = done % strip.length;
   for (Index run = done / strip.length; done < end; ++run, skipped = 0) {
-    double* __restrict cells = field + strip.offset + run * strip.stride + skipped;
+    T* __restrict cells = field + strip.offset + run * strip.stride + skipped;
     double* __restrict packed = message + done;
     const Index length = std::min(strip.length - skipped, end - done);
     for (Index i = 0; i < length; ++i) move(cells[i], packed[i]);
@@ -28,8 +28,8 @@ void for_each_value(const Strip& strip, double* field, double* message, Index do
   }
 }
 
-template <class Move>
-void for_each_value(std::span<const Strip> strips, Halo::Fields fields, double* message,
+template <class T, class Move>
+void for_each_value(std::span<const Strip> strips, std::span<T* const> fields, double* message,
                     const Move& move) {
   for (const Strip& strip : strips) {
     const Index count = strip.length * strip.runs;
@@ -47,8 +47,8 @@ void for_each_value(std::span<const Strip> strips, Halo::Fields fields, double* 
 }
 
 // Strips of one field may overlap, so threads share out the fields, or else each long strip.
-template <class Move>
-void for_each_value(const Face& face, Halo::Fields fields, std::span<double> message,
+template <class T, class Move>
+void for_each_value(const Face& face, std::span<T* const> fields, std::span<double> message,
                     const Move& move) {
   const std::span<const Strip> strips = face.strips;
   if (face.alike_fields == 1 || std::ssize(message) < values_per_task / 4) {
@@ -63,7 +63,7 @@ void for_each_value(const Face& face, Halo::Fields fields, std::span<double> mes
 }
 
 constexpr auto pack = [](double cell, double& packed) { packed = cell; };
-constexpr auto unpack = [](double& cell, double packed) { cell = packed; };
+constexpr auto unpack = []<class T>(T& cell, double packed) { cell = static_cast<T>(packed); };
 constexpr auto accumulate = [](double& cell, double packed) { cell += packed; };
 
 }  // namespace
@@ -97,14 +97,29 @@ Halo::Halo(const Communicator& comm, std::vector<Face> edges, std::vector<Face> 
   }
 }
 
-void Halo::start(Fields fields) {
+template <class T>
+void Halo::send(std::span<T* const> fields) {
   for (const Side& edge : edges_) for_each_value(edge.face, fields, edge.buffer, pack);
   forward_.start();
 }
 
-void Halo::finish(Fields fields) {
+template <class T>
+void Halo::receive(std::span<T* const> fields) {
   forward_.finish();
   for (const Side& ghost : ghosts_) for_each_value(ghost.face, fields, ghost.buffer, unpack);
+}
+
+void Halo::start(Fields fields) { send(fields); }
+void Halo::finish(Fields fields) { receive(fields); }
+
+void Halo::fill(Fields fields) {
+  send(fields);
+  receive(fields);
+}
+
+void Halo::fill(std::span<float* const> fields) {
+  send(fields);
+  receive(fields);
 }
 
 void Halo::start_sum(Fields fields) {

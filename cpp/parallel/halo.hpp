@@ -8,7 +8,7 @@
 
 namespace alfven {
 
-// `runs` runs of `length` doubles, `stride` apart, in one of the fields that a Halo is given.
+// `runs` runs of `length` values, `stride` apart, in one of the fields that a Halo is given.
 struct Strip {
   int field;
   Index offset, length, runs = 1, stride = 0;
@@ -33,6 +33,10 @@ class Halo {
   void start(Fields fields);
   void finish(Fields fields);
 
+  // Both halves at once. Single precision travels as doubles.
+  void fill(std::span<float* const> fields);
+  void fill(Fields fields);
+
   // The reverse, for deposits: the ghosts are added to the edges that they stand for.
   void start_sum(Fields fields);
   void finish_sum(Fields fields);
@@ -42,6 +46,11 @@ class Halo {
     Face face;
     std::span<double> buffer;
   };
+
+  template <class T>
+  void send(std::span<T* const> fields);
+  template <class T>
+  void receive(std::span<T* const> fields);
 
   std::vector<Array<double>> buffers_;
   std::vector<Side> edges_, ghosts_;

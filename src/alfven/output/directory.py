@@ -11,7 +11,7 @@ from pathlib import Path
 from alfven.errors import InputError
 from alfven.output.checkpoints import checkpoint_folders, discard
 from alfven.output.files import PARTIAL, remove
-from alfven.output.snapshots import snapshot_files
+from alfven.output.snapshots import GEQDSK, snapshot_files
 
 PLOT_MAKER = "alfven"
 """The "Software" entry of a run's own PNG files, which tells them from the user's."""
@@ -61,7 +61,8 @@ class Directory:
     def contents(self) -> list[Path]:
         """What a run has written here, apart from its checkpoints."""
         files = [self.summary, self.history, self.case, *self.figures(), self.data / PARTIAL]
-        files += [*snapshot_files(self.data).values(), *self.path.glob(f".*{PARTIAL}")]
+        files += [*snapshot_files(self.data).values(), self.data / GEQDSK]
+        files += self.path.glob(f".*{PARTIAL}")
         return [path for path in files if path.exists()]
 
     def refuse_if_taken(self) -> None:

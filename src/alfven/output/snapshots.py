@@ -7,12 +7,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from alfven.output.arrays import Dataset
-from alfven.output.files import PARTIAL, publish, remove, writing
+from alfven.output.files import PARTIAL, publish, remove, write_atomically, writing
 from alfven.output.writer import SUFFIXES, Format, write
 from alfven.parallel.collective import on_root
 
 if TYPE_CHECKING:
     from mpi4py import MPI
+
+GEQDSK = "equilibrium.geqdsk"
 
 
 def write_snapshot(
@@ -24,6 +26,8 @@ def write_snapshot(
         with writing(folder / partial.name):
             publish(partial, folder / partial.name)
             remove(partial.parent)
+        if dataset.geqdsk:
+            write_atomically(folder / GEQDSK, dataset.geqdsk)
 
     on_root(comm, finish)
 
@@ -42,6 +46,7 @@ def series_format(folder: Path) -> str | None:
 
 def cut_after(folder: Path, step: int) -> None:
     remove(folder / PARTIAL)
+    remove(folder / GEQDSK)
     for later, path in snapshot_files(folder).items():
         if later > step:
             remove(path)

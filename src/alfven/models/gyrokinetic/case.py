@@ -1,15 +1,31 @@
 """The keys of a gyrokinetic case. Units: R, B0, the proton's mass and charge, v0 = sqrt(T/m)."""
 
-from typing import Literal, Self
+import os
+from collections.abc import Callable
+from copy import deepcopy
+from importlib import import_module
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, PrivateAttr, model_serializer, model_validator
 
-from alfven.case.schema import Case, NonNegative, Positive, Real, Section
+from alfven.case.overrides import assign, lookup, split_key
+from alfven.case.profile import Profile
+from alfven.case.schema import Case, FileName, NonNegative, Positive, Real, Section
 from alfven.errors import InputError
 
 NEUTRALITY_TOLERANCE = 1e-3
 MOST_FIELD_LINE_POINTS = 2**23
 """Of ky times z times species, over which even `alfven check` must loop."""
+
+
+def _or_shipped(name: str) -> str:
+    """A copy of an example still finds the file that came with it."""
+    shipped = Path(__file__).parent / "examples" / Path(name).name
+    return str(shipped) if not os.path.lexists(name) and os.path.isfile(shipped) else name  # noqa: PTH113
+
+
+ShippedFileName = Annotated[FileName, AfterValidator(_or_shipped)]
 
 
 class Grid(Section):
@@ -83,20 +99,30 @@ class Helical(Section):
 
 
 class Geometry(Section):
-    kind: Literal["s-alpha", "s-alpha-shift", "helical", "circular", "miller", "slab"] = Field(
-        "s-alpha", description="`s-alpha-shift` takes alpha from the pressure gradient"
+    kind: Literal["s-alpha", "s-alpha-shift", "helical", "circular", "miller", "slab", "file"] = (
+        Field("s-alpha", description="`s-alpha-shift` takes alpha from the pressure gradient")
     )
     q: Positive = Field(1.4, description="Safety factor; a slab has 1")
     shear: Real = Field(0.8, description="Magnetic shear; a slab has none")
     epsilon: float = Field(0.18, ge=0, lt=1, description="r / R of the flux surface")
     miller: Miller | None = Field(None, description='Shape, for `kind` = "miller"')
     helical: Helical | None = Field(None, description='Harmonics, for `kind` = "helical"')
+    file: ShippedFileName | None = Field(
+        None, description='A G-EQDSK file, for `kind` = "file". It gives `q`, `shear` and `epsilon`'
+    )
+    psi_n: float | None = Field(None, ge=1e-3, le=0.999, description="The surface of that file")
+    cocos: int | None = Field(None, ge=1, le=18, description="Its convention; detected by default")
 
     @model_validator(mode="after")
     def _check(self) -> Self:
         for kind, table in (("miller", self.miller), ("helical", self.helical)):
             if table is not None and self.kind != kind:
                 raise InputError(f'has no meaning for kind = "{self.kind}". Use "{kind}"', kind)
+        for key in ("file", "psi_n", "cocos"):
+            if getattr(self, key) is not None and self.kind != "file":
+                raise InputError(f'has no meaning for kind = "{self.kind}". Use "file"', key)
+            if getattr(self, key) is None and self.kind == "file" and key != "cocos":
+                raise InputError('is missing. kind = "file" needs a file and a psi_n', key)
         if self.kind in ("circular", "miller") and self.epsilon < 1e-6:
             raise InputError(f'must be at least 1e-6 for kind = "{self.kind}"', "epsilon")
         return self
@@ -115,6 +141,12 @@ class Species(Section):
     temperature_gradient: Real = Field(0.0, description="R / L_T")
     collision_frequency: NonNegative = Field(0.0, description="Lenard-Bernstein nu, in v0 / R")
     amplitude: Real = Field(1e-3, description="Size of the initial perturbation")
+    density_profile: Profile | None = Field(
+        None,
+        description="In m^-3 against a flux label of `geometry.file`. With the next it gives the "
+        "five keys above `amplitude` and `plasma.beta`, where the case does not",
+    )
+    temperature_profile: Profile | None = Field(None, description="In keV, likewise")
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -203,6 +235,46 @@ class GyrokineticCase(Case):
     time: Time = Time()
     initial: Initial = Initial()
     linear: Linear = Linear()
+
+    _derived: dict[str, float] = PrivateAttr(default_factory=dict)
+
+    @property
+    def derived(self) -> dict[str, float]:
+        """The keys that the equilibrium file and the profiles have filled in."""
+        return self._derived
+
+    @property
+    def has_profiles(self) -> bool:
+        given = ((one.density_profile, one.temperature_profile) for one in self.species)
+        return any(profiles != (None, None) for profiles in given)
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _fill_in(cls, tables: Any, handler: Callable[[Any], Self]) -> Self:
+        case = handler(tables)
+        if case.geometry.kind != "file":
+            if case.has_profiles:
+                raise InputError('profiles need geometry.kind = "file"', "species")
+            return case
+        tables = deepcopy(tables)
+        derived = {}
+        for key, value in import_module("alfven.models.gyrokinetic.from_file").derived_keys(case):
+            if lookup(tables, split_key(key)) is None:
+                assign(tables, key, derived.setdefault(key, value))
+            elif key in ("geometry.q", "geometry.epsilon"):
+                raise InputError("comes from the file. Leave it out", key)
+        case = handler(tables)
+        case._derived = derived
+        return case
+
+    @model_serializer(mode="wrap")
+    def _leave_out_derived(self, handler: Callable[[Any], dict[str, Any]]) -> dict[str, Any]:
+        """So that they follow a change of the surface."""
+        tables = handler(self)
+        for key in self._derived:
+            *table, name = split_key(key)
+            (lookup(tables, table) or {}).pop(name, None)
+        return tables
 
     @property
     def end_time(self) -> float:

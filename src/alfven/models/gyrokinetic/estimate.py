@@ -38,6 +38,7 @@ def estimate(case: GyrokineticCase, ranks: int) -> Estimate:
         "step": step,
         "step limit": f"{steps.tightest.unstable:.3g}, from {steps.tightest.cause}",
     }
+    facts |= {key: f"{value:.5g}" for key, value in case.derived.items()}
     return Estimate(
         unit="point",
         units=math.prod(grids.shape.values()),
@@ -63,6 +64,11 @@ def _warnings(grids: Grids) -> Iterator[str]:
             f"grid.twist = {grid.twist} has not the sign of the shear, which would connect the "
             f"tube's ends the wrong way. Using {grids.twist}"
         )
+    if case.geometry.file:
+        from alfven.tokamak import read_geqdsk
+
+        file = case.geometry.file
+        yield from (f"{file}: {text}" for text in read_geqdsk(file, case.geometry.cocos).warnings)
     if case.geometry.kind == "slab":
         return
     if grids.twist == 0 and abs(case.geometry.shear) >= 1e-10 and not case.zonal_test:

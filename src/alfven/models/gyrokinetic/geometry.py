@@ -5,6 +5,7 @@ import numpy as np
 from alfven.errors import InputError
 from alfven.models.gyrokinetic.case import Geometry, GyrokineticCase, Helical
 from alfven.models.gyrokinetic.field_line import FieldLine, Floats
+from alfven.models.gyrokinetic.local_equilibrium import local_equilibrium
 from alfven.models.gyrokinetic.miller import miller
 
 
@@ -17,6 +18,11 @@ def field_line(case: GyrokineticCase, z: Floats) -> FieldLine:
             return _circular(geometry, z)
         case "miller":
             return miller(geometry, case.pressure_gradient, z)
+        case "file":
+            from alfven.models.gyrokinetic.file_surface import file_surface
+
+            surface = file_surface(str(geometry.file), geometry.cocos, geometry.psi_n or 0)
+            return local_equilibrium(surface.contour, geometry, case.pressure_gradient, z)
         case "s-alpha-shift":
             return _s_alpha(geometry, z, alpha=2 * geometry.q**2 * case.pressure_gradient)
         case "s-alpha" | "helical":

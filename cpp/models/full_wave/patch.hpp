@@ -1,0 +1,94 @@
+// Components over a box of a rank's mesh, with rows that begin on a vector and a rim of zeros.
+#pragma once
+
+#include <array>
+#include <cstring>
+
+#include "core/array.hpp"
+#include "core/box.hpp"
+#include "core/simd.hpp"
+
+namespace alfven::full_wave {
+
+// The machine's vector in either precision.
+template <class Real>
+struct Lanes {
+  using Vector [[gnu::vector_size(sizeof(Pack))]] = Real;
+  using Unaligned [[gnu::vector_size(sizeof(Pack)), gnu::aligned(sizeof(Real))]] = Real;
+  static constexpr int width = sizeof(Pack) / sizeof(Real);
+};
+
+template <class Real>
+ALFVEN_INLINE typename Lanes<Real>::Vector get(const Real* from) {
+  return *reinterpret_cast<const typename Lanes<Real>::Unaligned*>(from);
+}
+
+template <class Real>
+ALFVEN_INLINE void put(Real* to, typename Lanes<Real>::Vector values) {
+  *reinterpret_cast<typename Lanes<Real>::Vector*>(to) = values;
+}
+
+// Cells `first` to `end` along x, which are whole vectors.
+struct Row {
+  int first, end, y, z;
+
+  explicit operator bool() const { return first < end; }
+
+  Row within(const Box& box) const {
+    const bool crosses = y >= box.low[1] && y < box.high[1] && z >= box.low[2] && z < box.high[2];
+    return {std::max(first, box.low[0]), crosses ? std::min(end, box.high[0]) : 0, y, z};
+  }
+};
+
+// Bit c of `present` says whether component c is stored.
+template <class Real>
+class Patch {
+ public:
+  static constexpr int width = Lanes<Real>::width, most_components = 12;
+
+  Patch(const Box& cells, unsigned present, int dimensions)
+      : cells_(cells),
+        box_(cells.with(0, cells.low[0] / width * width,
+                        (cells.high[0] + width - 1) / width * width)),
+        present_(cells.size() > 0 ? present : 0) {
+    // Odd numbers of cache lines keep rows and components out of each other's cache sets.
+    constexpr Index line = 64 / sizeof(Real);
+    const auto padded = [](Index size) { return ((size + line - 1) / line | 1) * line; };
+    Index size = padded(box_.extent(0) + width), origin = line - box_.low[0];
+    for (int axis = 1; axis < dimensions; ++axis) {
+      stride_[axis] = size;
+      origin += (1 - box_.low[axis]) * size;
+      size = padded(size * (box_.extent(axis) + 2));
+    }
+    size = padded(size + line);
+    values_ = Array<Real>(std::popcount(present_) * size);
+    for (int c = 0, stored = 0; c < most_components; ++c) {
+      if (has(c)) origin_[c] = origin + size * stored++;
+    }
+  }
+
+  const Box& cells() const { return cells_; }
+  const Box& box() const { return box_; }  // widened to whole vectors
+  bool has(int component) const { return (present_ >> component & 1) != 0; }
+  Index stride(int axis) const { return stride_[axis]; }
+  Real* data() { return values_.data(); }
+  void clear() { values_.clear(); }
+
+  // Of x = 0 in a row, counted from `data`.
+  Index offset(int component, int y, int z) const {
+    return origin_[component] + y * stride_[1] + z * stride_[2];
+  }
+
+  Real* operator()(int component, const Row& row) {
+    return values_.data() + offset(component, row.y, row.z);
+  }
+
+ private:
+  Box cells_, box_;
+  unsigned present_;
+  std::array<Index, 3> stride_{1, 0, 0};
+  std::array<Index, most_components> origin_{};
+  Array<Real> values_;
+};
+
+}  // namespace alfven::full_wave

@@ -1,0 +1,1 @@
+"""Grad-Shafranov equilibria on a hexagonal flux grid; see docs/equilibrium.md."""

@@ -1,0 +1,190 @@
+"""The keys of an equilibrium case. Units are SI, and signs are those of COCOS 1."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, PositiveInt, model_validator
+
+from alfven.case.profile import Constants, Profile, check_profile
+from alfven.case.schema import Case, FileName, NonNegative, Output, Positive, Real, Section
+from alfven.errors import InputError
+
+MOST_RINGS = 1024
+PROBLEMS = ("shape", "polygon", "file", "solovev", "disk")
+Pair = Annotated[list[Real], Field(min_length=2, max_length=2)]
+
+
+class Grid(Section):
+    rings: int = Field(64, ge=4, le=MOST_RINGS, description="Closed rings; ring k has 6 k nodes")
+    open_rings: int = Field(
+        0,
+        ge=0,
+        le=MOST_RINGS // 4,
+        description="Rings beyond a separatrix, for `file` and `solovev`",
+    )
+    blend_angle: float = Field(
+        0.4,
+        ge=0,
+        le=3,
+        description="Within about so many radians of a corner, rings are evenly spaced in place of "
+        "following the flux; 0 aligns them exactly",
+    )
+    area: Literal["third", "voronoi"] = Field("third", description="What a node's cell is")
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if 4 * self.open_rings > self.rings:
+            raise InputError(
+                f"can be a quarter of the rings at most: {self.rings // 4}", "open_rings"
+            )
+        return self
+
+
+class Cross(Section):
+    """A cross-section."""
+
+    major_radius: float = Field(6.2, ge=1e-3, le=1e3, description="In m")
+    minor_radius: float = Field(1.984, ge=1e-4, le=1e3, description="Half the width, in m")
+    elongation: float = Field(1.7, ge=0.3, le=4, description="kappa")
+    triangularity: float = Field(0.33, ge=-0.9, le=0.9, description="delta")
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if not 0.02 <= self.minor_radius / self.major_radius <= 0.9:
+            raise InputError("must be between 0.02 and 0.9 of the major radius", "minor_radius")
+        return self
+
+
+class Shape(Cross):
+    x_point: Literal["none", "lower", "upper"] = Field(
+        "none", description="With one, the boundary is the separatrix of the Solov'ev equilibrium"
+    )
+
+
+class Polygon(Section):
+    corners: list[Pair] = Field(
+        min_length=3, max_length=10000, description="[R, Z] of each, in order round the boundary"
+    )
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if min(r for r, _ in self.corners) <= 0:
+            raise InputError("must all have R above 0", "corners")
+        return self
+
+
+class File(Section):
+    name: FileName = Field(description="A G-EQDSK file")
+    cocos: int | None = Field(None, ge=1, le=18, description="Its convention; detected by default")
+    psi_n: float = Field(1.0, ge=0.05, le=1, description="Its surface that is the boundary")
+
+
+class Solovev(Cross):
+    share: float = Field(-0.155, ge=-10, le=10, description="A: the part of the current from FF'")
+    toroidal_field: Real = Field(5.3, description="At the major radius, in T")
+    current: Real = Field(15e6, description="In A; not 0")
+    psi_n: float = Field(1.0, ge=0.05, le=1, description="The surface of the last closed ring")
+
+
+class Disk(Section):
+    mode: int = Field(10, ge=0, le=100, description="p of the solution r^p (1 - r^2) cos(p theta)")
+    polar_rings: int | None = Field(
+        None, ge=2, le=4096, description="Of Lai's polar solver; `grid.rings` by default"
+    )
+    polar_angles: int | None = Field(None, ge=4, le=32768, description="By default 6 for each ring")
+
+
+class Plasma(Section):
+    p_prime: Profile | None = Field(
+        None, description="dp/dpsi against `psi_n`, below 0 for a current above 0; or the file's"
+    )
+    ff_prime: Profile | None = Field(None, description="F dF/dpsi against `psi_n`; or the file's")
+    current: Real | None = Field(
+        None, description="In A. FF' is scaled to give it, and p' too unless the pressure is given"
+    )
+    axis_pressure: NonNegative | None = Field(None, description="In Pa. p' is scaled to give it")
+    edge_pressure: NonNegative | None = Field(None, description="In Pa; 0, or the file's")
+    toroidal_field: Real | None = Field(
+        None, description="In vacuum at `reference_radius`, in T; or the file's"
+    )
+    reference_radius: Positive | None = Field(
+        None, description="In m; the boundary's middle by default"
+    )
+
+
+class Solver(Section):
+    tolerance: float = Field(
+        1e-10, ge=1e-13, le=1e-3, description="On the change of psi in an iteration, over its range"
+    )
+    grid_tolerance: float = Field(
+        1e-3, ge=1e-8, le=1, description="On the nodes' move in a step, in ring spacings"
+    )
+    max_iterations: int = Field(200, ge=1, le=10**5, description="On one grid")
+    max_steps: int = Field(60, ge=1, le=10**4, description="A step moves the grid and solves again")
+
+
+class EquilibriumOutput(Output):
+    history_steps: PositiveInt | None = Field(1, description="Steps between history rows")
+    snapshot_steps: PositiveInt | None = Field(10**6, description="Steps between snapshots")
+    points: list[Annotated[int, Field(ge=9, le=999)]] = Field(
+        [129, 129], min_length=2, max_length=2, description="Of the flux map, along R and Z"
+    )
+    exact_flux: bool = Field(
+        False, description="For `solovev`: the G-EQDSK file gets the exact flux, with its legs"
+    )
+
+
+class EquilibriumCase(Case):
+    output: EquilibriumOutput = EquilibriumOutput()
+    constants: Constants = Field({}, description="Names for formulas: numbers, or formulas too")
+    grid: Grid = Grid()
+    shape: Shape | None = Field(None, description="Solve within this boundary")
+    polygon: Polygon | None = Field(None, description="Or within this one")
+    file: File | None = Field(None, description="Or solve this file again")
+    plasma: Plasma | None = Field(None, description="The profiles, for those three")
+    solovev: Solovev | None = Field(
+        None, description="Or the analytic single null, on its own grid"
+    )
+    disk: Disk | None = Field(None, description="Or Poisson's equation on the unit disk")
+    solver: Solver = Solver()
+
+    @property
+    def end_time(self) -> float:
+        return self.solver.max_steps
+
+    @model_validator(mode="after")
+    def _check_problem(self) -> Self:
+        given = [name for name in PROBLEMS if getattr(self, name) is not None]
+        if len(given) != 1:
+            tables = ", ".join(f"[{name}]" for name in PROBLEMS)
+            raise InputError(
+                f"needs exactly one of the tables {tables}", given[-1] if given else None
+            )
+        if self.plasma and (self.solovev or self.disk):
+            raise InputError(f"has no meaning with [{given[0]}]. Leave it out", "plasma")
+        if self.output.exact_flux and not self.solovev:
+            raise InputError(
+                "needs [solovev], the only one that has an exact flux", "output.exact_flux"
+            )
+        known = self.file or self.solovev
+        if self.grid.open_rings and not (known and known.psi_n == 1):
+            problem = "need the flux beyond a separatrix: [file] or [solovev], with psi_n = 1"
+            raise InputError(problem, "grid.open_rings")
+        for table in (self.solovev, self.plasma):
+            for key in ("current", "toroidal_field"):
+                if table and getattr(table, key) == 0:
+                    raise InputError(
+                        "cannot be 0", f"{'solovev' if self.solovev else 'plasma'}.{key}"
+                    )
+        return self
+
+    @model_validator(mode="after")
+    def _check_plasma(self) -> Self:
+        plasma = self.plasma or Plasma()
+        for key in ("p_prime", "ff_prime", "toroidal_field"):
+            if (value := getattr(plasma, key)) is not None:
+                check_profile(f"plasma.{key}", value, ["psi_n"], self.constants)
+            elif self.shape or self.polygon:
+                raise InputError(
+                    f"is missing. Add it ({Plasma.model_fields[key].description})", f"plasma.{key}"
+                )
+        return self

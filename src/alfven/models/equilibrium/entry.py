@@ -1,0 +1,24 @@
+"""The model's entry in the registry. Each part is imported only when a command needs it."""
+
+from pathlib import Path
+from typing import Any
+
+from alfven.case.overrides import flattened
+from alfven.models.equilibrium.case import PROBLEMS, EquilibriumCase
+from alfven.models.protocol import Model, deferred
+
+
+def _fixed_keys(case: EquilibriumCase) -> dict[str, Any]:
+    return flattened(case.model_dump(include={"constants", "grid", "plasma", *PROBLEMS}))
+
+
+MODEL = Model(
+    name="equilibrium",
+    schema=EquilibriumCase,
+    folder=Path(__file__).parent,
+    fixed_keys=_fixed_keys,
+    estimate=deferred("alfven.models.equilibrium.estimate", "estimate"),
+    start=deferred("alfven.models.equilibrium.simulation", "Simulation"),
+    analyse=deferred("alfven.models.equilibrium.analysis", "analyse"),
+    figures=deferred("alfven.models.equilibrium.plots", "figures"),
+)

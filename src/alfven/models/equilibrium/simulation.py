@@ -1,0 +1,158 @@
+"""An equilibrium solve, as the driver sees it. A step moves or refines the grid, and solves again.
+
+One solve needs no MPI: every rank does the same, and rank 0 writes.
+"""
+
+from __future__ import annotations
+
+import time
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from alfven.errors import RunError
+from alfven.models.equilibrium.case import EquilibriumCase
+from alfven.models.equilibrium.disk import Disk
+from alfven.models.equilibrium.fixed_boundary import FixedBoundary
+from alfven.models.equilibrium.grid import Grid, nodes_up_to
+from alfven.models.equilibrium.iteration import Outcome
+from alfven.models.equilibrium.snapshot import snapshot
+from alfven.models.equilibrium.solovev import SolovevTest
+from alfven.models.equilibrium.solution import Problem, Solution
+from alfven.output.arrays import Array, Chunk, Dataset, Reader
+from alfven.tokamak.flux import Floats
+
+if TYPE_CHECKING:
+    from mpi4py import MPI
+
+COARSE_MOVE = 0.05
+"""In ring spacings: a coarse grid that moves less gives way to the next."""
+
+
+def problem_of(case: EquilibriumCase) -> Problem:
+    return Disk(case) if case.disk else SolovevTest(case) if case.solovev else FixedBoundary(case)
+
+
+class Simulation:
+    def __init__(self, case: EquilibriumCase, comm: MPI.Intracomm) -> None:
+        self._case, self._writes, self._problem = case, comm.rank == 0, problem_of(case)
+        self.warnings = self._problem.warnings
+        self._seconds = {"grid": 0.0, "solve": 0.0}
+        self.step, self._relaxation = 0, 1.0
+        grid, guess = self._problem.start(self._problem.ring_counts[0], None)
+        self._adopt(grid, self._problem.solve(grid, guess))
+
+    def _adopt(self, grid: Grid, outcome: Outcome) -> None:
+        """Also finds where the nodes would go next, which tells whether the grid has settled."""
+        self.solution: Solution = self._problem.describe(grid, outcome)
+        self._move = 0.0
+        if self._problem.follows_flux:
+            self._next = self._problem.start(grid.closed_rings, self.solution)
+            self._move = float(np.hypot(*(self._next[0].points - grid.points)).max()) / grid.spacing
+
+    @property
+    def time(self) -> float:
+        return self.step
+
+    @property
+    def finished(self) -> bool:
+        solver, solution = self._case.solver, self.solution
+        settled = (
+            self._move < solver.grid_tolerance and solution.outcome.residual <= solver.tolerance
+        )
+        return settled and solution.grid.closed_rings == self._case.grid.rings
+
+    @property
+    def progress(self) -> float:
+        counts = self._problem.ring_counts
+        return 1.0 if self.finished else counts.index(self.solution.grid.closed_rings) / len(counts)
+
+    def advance(self, steps: int, until: float) -> None:  # noqa: ARG002
+        if self.finished:
+            return
+        solver, counts, outcome = (
+            self._case.solver,
+            self._problem.ring_counts,
+            self.solution.outcome,
+        )
+        if self.step >= solver.max_steps:
+            raise RunError(
+                f"the solve did not converge in {solver.max_steps} steps: psi still changes by "
+                f"{outcome.residual:.2g} and the grid by {self._move:.2g} ring spacings. Raise "
+                "solver.max_steps or solver.max_iterations, or lower the pressure"
+            )
+        rings, start = self.solution.grid.closed_rings, time.perf_counter()
+        refines, before = rings != counts[-1] and self._move < COARSE_MOVE, self._move
+        if refines:
+            grid, guess = self._problem.start(counts[counts.index(rings) + 1], self.solution)
+        else:
+            grid, guess = self._moved()
+        solving = time.perf_counter()
+        outcome = self._problem.solve(grid, guess)
+        solved = time.perf_counter() - solving
+        self._adopt(grid, outcome)
+        if not refines and self._move > before / 1.5:  # nodes swing where the flux is flat
+            self._relaxation = 0.5
+        self._seconds["solve"] += solved
+        self._seconds["grid"] += time.perf_counter() - start - solved
+        self.step += 1
+
+    def _moved(self) -> tuple[Grid, Floats]:
+        grid, values = self.solution.grid, self.solution.outcome.values
+        if not self._problem.follows_flux:
+            return grid, values
+        target, guess = self._next
+        points = grid.points + self._relaxation * (target.points - grid.points)
+        return replace(grid, points=points), values + self._relaxation * (guess - values)
+
+    def units(self) -> int:
+        return nodes_up_to(self.solution.grid.rings) * self._writes
+
+    def scalars(self) -> dict[str, float]:
+        grid, outcome, equilibrium = (
+            self.solution.grid,
+            self.solution.outcome,
+            self.solution.equilibrium,
+        )
+        row = {
+            "converged": self.finished,
+            "rings": grid.closed_rings,
+            "nodes": nodes_up_to(grid.rings),
+            "iterations": outcome.iterations,
+            "residual": outcome.residual,
+            "move": self._move,
+            **self.solution.scalars,
+        }
+        if equilibrium:
+            row |= dict(zip(("r_axis", "z_axis"), equilibrium.axis, strict=True))
+            row |= dict(zip(("q0", "q50", "q95"), equilibrium.q([0, 0.5, 0.95]), strict=True))
+            row |= {"psi_axis": equilibrium.psi_axis, "psi_boundary": equilibrium.psi_boundary}
+            row["axis_pressure"] = float(equilibrium.pressure(0))
+        return {name: float(value) for name, value in row.items()}
+
+    def snapshot(self) -> Dataset:
+        return snapshot(self._case, self.solution, self._writes, self.finished)
+
+    def state(self) -> Dataset:
+        grid, outcome = self.solution.grid, self.solution.outcome
+        table = np.vstack([grid.points, outcome.values])
+        attributes = {
+            "step": self.step,
+            "relaxation": self._relaxation,
+            "rings": [grid.closed_rings, grid.rings],
+            "outcome": outcome[1:],
+        }
+        chunks = [Chunk("nodes", (0, 0), table)] * self._writes
+        return Dataset([Array("nodes", {"value": 3, "node": table.shape[1]})], chunks, attributes)
+
+    def restore(self, stored: Reader) -> None:
+        self.step, (closed, rings) = stored.attributes["step"], stored.attributes["rings"]
+        self._relaxation = stored.attributes["relaxation"]
+        table = stored.read("nodes", (0, 0), (3, nodes_up_to(rings)))
+        self._adopt(
+            Grid(closed, rings, table[:2]), Outcome(table[2], *stored.attributes["outcome"])
+        )
+
+    def phase_seconds(self) -> dict[str, float]:
+        return self._seconds

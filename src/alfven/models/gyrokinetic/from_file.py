@@ -1,0 +1,52 @@
+"""The keys of a case that an equilibrium file and the species' profiles determine."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from alfven.errors import InputError
+from alfven.models.gyrokinetic.case import GyrokineticCase
+from alfven.models.gyrokinetic.collisions import reference_collision_frequency
+from alfven.models.gyrokinetic.file_surface import FileSurface, file_surface
+from alfven.tokamak import RadialProfile
+from alfven.tokamak.flux import MU0
+
+JOULES_PER_KEV = 1.602176634e-16
+
+
+def derived_keys(case: GyrokineticCase) -> Iterator[tuple[str, float]]:
+    geometry = case.geometry
+    surface = file_surface(str(geometry.file), geometry.cocos, geometry.psi_n or 0)
+    yield from ((f"geometry.{name}", getattr(surface, name)) for name in ("q", "shear", "epsilon"))
+    if not case.has_profiles:
+        return
+    local = [_local_values(case, index, surface) for index in range(len(case.species))]
+    electrons = sum(-one["charge"] * one["density"] for one in local if one["charge"] < 0)
+    density = electrons or sum(one["charge"] * one["density"] for one in local)
+    temperature = next((one for one in local if one["charge"] > 0), local[0])["temperature"]
+    if not 1e-4 < temperature < 1e3 or not 1e12 < density < 1e26:
+        problem = f"has n = {density:.3g} and T = {temperature:.3g} on the surface"
+        raise InputError(f"{problem}. Profiles are in m^-3 and keV", "species")
+    for index, one in enumerate(local):
+        one |= {
+            "density": one["density"] / density,
+            "temperature": one["temperature"] / temperature,
+        }
+        references = density, surface.major_radius, temperature
+        one["collision_frequency"] = max(reference_collision_frequency(one, *references), 0.0)
+        del one["charge"], one["mass"]
+        yield from ((f"species[{index}].{name}", value) for name, value in one.items())
+    if case.adiabatic is None:
+        yield "plasma.beta", MU0 * density * temperature * JOULES_PER_KEV / surface.field**2
+
+
+def _local_values(case: GyrokineticCase, index: int, surface: FileSurface) -> dict[str, Any]:
+    species = case.species[index]
+    values = {"charge": species.charge, "mass": species.mass}
+    for name in ("density", "temperature"):
+        key, given = f"species[{index}].{name}_profile", getattr(species, f"{name}_profile")
+        if given is None:
+            raise InputError("is missing. With profiles, every species needs both", key)
+        profile = RadialProfile(given, surface.equilibrium, key)
+        values[f"{name}_gradient"] = -profile.logarithmic_slope(surface.psi_n) * surface.psi_n_slope
+        values[name] = float(profile(surface.psi_n))
+    return values

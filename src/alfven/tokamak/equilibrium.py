@@ -1,0 +1,152 @@
+"""An axisymmetric equilibrium, wherever it came from.
+
+The convention is COCOS 1: (R, phi, Z) is right-handed, psi is in Wb/rad, and
+B = F grad phi + grad phi x grad psi. So psi rises outwards when the current is positive.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal, get_args
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from alfven.errors import InputError, suggestion
+from alfven.tokamak.flux import MU0, Floats, Flux, Normalised, Point, Window
+from alfven.tokamak.rays import Rays
+from alfven.tokamak.surfaces import Surface
+
+Label = Literal["psi_n", "rho_pol", "rho_tor", "r_over_a"]
+LABELS: tuple[str, ...] = get_args(Label)
+OfFlux = Callable[[ArrayLike], Floats]
+"""A function of psi_n, which is constant beyond 0 and 1."""
+
+LAST_SURFACE = 0.9995
+"""Stands for the boundary where q would be infinite on it."""
+
+
+def from_table(values: Floats) -> OfFlux:
+    """A spline through values at even steps of psi_n."""
+    from scipy.interpolate import CubicSpline
+
+    spline = CubicSpline(np.linspace(0, 1, len(values)), values)
+    return lambda psi_n: np.asarray(spline(np.clip(psi_n, 0, 1)))
+
+
+@dataclass(frozen=True)
+class Equilibrium:
+    flux: Flux
+    window: Window
+    axis: Point
+    x_points: Sequence[Point]
+    """The active one first."""
+    psi_axis: float
+    psi_boundary: float
+    f: OfFlux
+    """R times the toroidal field."""
+    pressure: OfFlux
+    p_prime: OfFlux
+    ff_prime: OfFlux
+    resolved_from: float = 1e-4
+    """Below this psi_n the surfaces are too small to trust, and q is extrapolated."""
+    cocos: int | None = 1
+    """Of the source; None if a file does not tell. The values here are in COCOS 1 in any case."""
+    warnings: Sequence[str] = ()
+    stored: Mapping[str, Any] = field(default_factory=dict, repr=False)
+    """A file's own values, by FreeQDSK's names."""
+
+    @cached_property
+    def normalised(self) -> Flux:
+        return Normalised(self.flux, self.psi_axis, self.psi_boundary)
+
+    def _sample(self, flux: Flux, r: ArrayLike, z: ArrayLike) -> Floats:
+        r, z = np.broadcast_arrays(np.asarray(r, np.float64), np.asarray(z, np.float64))
+        values = flux(r.ravel(), z.ravel()).reshape(3, *r.shape)
+        return np.where(self.window.holds(r, z), values, np.nan)
+
+    def psi(self, r: ArrayLike, z: ArrayLike) -> Floats:
+        """NaN outside `window`, like the other functions of R and Z."""
+        return np.asarray(self._sample(self.flux, r, z)[0])
+
+    def psi_n(self, r: ArrayLike, z: ArrayLike) -> Floats:
+        return np.asarray(self._sample(self.normalised, r, z)[0])
+
+    def _within(self, r: ArrayLike, z: ArrayLike) -> Floats:
+        """psi_n in the plasma, and 1 elsewhere: a private region's own psi_n is below 1."""
+        r, z = np.subtract(r, self.axis.r), np.subtract(z, self.axis.z)
+        edge = self.boundary
+        radius = np.interp(np.arctan2(z, r), edge.rays.angles, edge.distance, period=2 * np.pi)
+        inside = np.hypot(r, z) <= radius * (1 + 1e-3)
+        return np.where(inside, np.minimum(self.psi_n(r + self.axis.r, z + self.axis.z), 1), 1.0)
+
+    def field(self, r: ArrayLike, z: ArrayLike) -> tuple[Floats, Floats, Floats]:
+        """B along R, phi and Z, in T."""
+        psi, by_r, by_z = self._sample(self.flux, r, z)
+        toroidal = np.where(np.isnan(psi), np.nan, self.f(self._within(r, z)))
+        return by_z / np.asarray(r), toroidal / np.asarray(r), -by_r / np.asarray(r)
+
+    def current_density(self, r: ArrayLike, z: ArrayLike) -> Floats:
+        """Along phi, in A/m^2, from p' and FF'."""
+        psi_n, radius = self._within(r, z), np.asarray(r)
+        density = -radius * self.p_prime(psi_n) - self.ff_prime(psi_n) / (MU0 * radius)
+        return np.where(psi_n < 1, density, 0.0)
+
+    def surface(self, psi_n: float, points: int = 256) -> Surface:
+        """A closed one. Its first point lies towards the active X-point, or else outwards."""
+        if not 0 < psi_n <= 1:
+            raise InputError(f"is {psi_n:g}, and closed surfaces lie between 0 and 1", "psi_n")
+        cut = np.subtract(self.x_points[0], self.axis) if self.x_points else (1, 0)
+        rays = Rays(self.axis, np.arctan2(cut[1], cut[0]) + 2 * np.pi * np.arange(points) / points)
+        reach = rays.reach(self.window, self.x_points)
+        return Surface(self.flux, rays, rays.first_crossing(self.normalised, psi_n, reach)[0])
+
+    @cached_property
+    def boundary(self) -> Surface:
+        return self.surface(1.0, 1024)
+
+    @property
+    def current(self) -> float:
+        """In the plasma, with its sign, from the flux."""
+        return float(np.copysign(self.boundary.current, self.psi_boundary - self.psi_axis))
+
+    def q(self, psi_n: ArrayLike) -> Any:
+        """The safety factor's modulus, from the flux. At 1 it is that of psi_n = 0.9995."""
+        return np.vectorize(self._q, otypes=[float])(psi_n)[()]
+
+    def _q(self, psi_n: float) -> float:
+        if 0 <= psi_n < self.resolved_from:
+            first, second = self._q(self.resolved_from), self._q(2 * self.resolved_from)
+            return first + (second - first) * (psi_n / self.resolved_from - 1)
+        near_edge = bool(self.x_points) and psi_n > 0.97
+        surface = self.surface(
+            LAST_SURFACE if LAST_SURFACE < psi_n <= 1 else psi_n, 256 << 2 * near_edge
+        )
+        return abs(float(self.f(psi_n))) / (2 * np.pi) * surface.loop(1 / surface.r)
+
+    def label(self, name: str, psi_n: ArrayLike) -> Floats:
+        """Another label, from 0 to 1: the root of psi_n or of the toroidal flux, or the width."""
+        if name not in LABELS:
+            raise InputError(f"no such flux label. {suggestion(name, LABELS)}", name)
+        rho = np.sqrt(np.asarray(psi_n, np.float64))
+        if name in ("psi_n", "rho_pol"):
+            return np.asarray(rho**2 if name == "psi_n" else rho)
+        return np.asarray((self._rho_tor if name == "rho_tor" else self._r_over_a)(rho))
+
+    @cached_property
+    def _rho_tor(self) -> Any:
+        from scipy.interpolate import CubicSpline
+
+        rho = np.sin(np.linspace(0, np.pi / 2, 49))  # close at the edge, where q is steep
+        toroidal = CubicSpline(rho, 2 * rho * self.q(rho**2)).antiderivative()(rho)
+        return CubicSpline(rho, np.sqrt(toroidal / toroidal[-1]))
+
+    @cached_property
+    def _r_over_a(self) -> Any:
+        from scipy.interpolate import CubicSpline
+
+        rho = np.linspace(0, 1, 25)
+        radii = np.array([0, *(self.surface(float(value) ** 2).minor_radius for value in rho[1:])])
+        return CubicSpline(rho, radii / radii[-1])

@@ -1,0 +1,180 @@
+"""G-EQDSK files as equilibria. Where a file's header and its flux map disagree, the map counts."""
+
+import io
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from alfven.errors import InputError
+from alfven.output.files import write_atomically
+from alfven.tokamak import cocos as conventions
+from alfven.tokamak.equilibrium import Equilibrium, from_table
+from alfven.tokamak.flux import Flux, Normalised, Point, Window, critical_points, spline_flux
+from alfven.tokamak.geqdsk_text import read_numbers
+
+FURTHEST_X_POINT = 1.1
+"""In psi_n. Saddles further out belong to the coils, not to the plasma."""
+
+
+def read_geqdsk(path: str | os.PathLike[str], cocos: int | None = None) -> Equilibrium:
+    """The convention is detected unless `cocos` gives it. Raises `InputError`, with the file."""
+    try:
+        file = Path(path)
+        changed = file.stat().st_mtime_ns if file.is_file() else 0
+        return _read(file.absolute(), changed, cocos)
+    except InputError as error:
+        raise InputError(error.problem, error.key, os.fspath(path)) from None
+
+
+@lru_cache(maxsize=8)
+def _read(path: Path, _changed: int, cocos: int | None) -> Equilibrium:
+    stored = read_numbers(path)
+    as_stored = _as_stored(stored)
+    detected, certain = conventions.detect(stored, as_stored)
+    scale, toroidal = conventions.factors(detected if cocos is None else cocos)
+    equilibrium = replace(
+        as_stored,
+        flux=lambda r, z: scale * as_stored.flux(r, z),
+        psi_axis=scale * as_stored.psi_axis,
+        psi_boundary=scale * as_stored.psi_boundary,
+        f=from_table(toroidal * stored["fpol"]),
+        p_prime=from_table(stored["pprime"] / scale),
+        ff_prime=from_table(stored["ffprime"] / scale),
+        cocos=cocos or (detected if certain else None),
+    )
+    warnings = list(_contradictions(equilibrium, as_stored, stored))
+    if cocos is None and not certain:
+        warnings.append(f"the file does not tell its convention. It is read as COCOS {detected}")
+    if cocos and certain and (cocos + 1) // 2 != (detected + 1) // 2:
+        warnings.append(
+            f"the file's signs are those of COCOS {detected} or {detected + 1}, not {cocos}"
+        )
+    return replace(equilibrium, warnings=warnings)
+
+
+def _as_stored(stored: Mapping[str, Any]) -> Equilibrium:
+    if min(stored["rdim"], stored["zdim"]) <= 0 or stored["rleft"] < 0:
+        raise InputError("has a box of no size, or at negative R. Is it a G-EQDSK file?")
+    low, high = stored["zmid"] - stored["zdim"] / 2, stored["zmid"] + stored["zdim"] / 2
+    window = Window(stored["rleft"], stored["rleft"] + stored["rdim"], low, high)
+    flux = spline_flux(window, stored["psi"])
+    extrema, saddles = critical_points(flux, window, stored["psi"].shape)
+    if not len(extrema):
+        raise InputError("has a flux map with no magnetic axis in it")
+    # Coils in the box are extrema too.
+    given = np.array([stored["rmagx"], stored["zmagx"]])
+    near = given if window.holds(*given) else np.mean(np.reshape(window, (2, 2)), axis=1)
+    axis = Point(*extrema[np.argmin(np.hypot(*(extrema - near).T))].tolist())
+    psi_axis = float(flux(*np.array(axis))[0])
+
+    psi_boundary, bounding = stored["sibdry"], _bounding(flux, axis, psi_axis, saddles)
+    outwards = float(flux(*np.add(axis, [window.size / 50, 0]))[0]) - psi_axis
+    levels = [(psi - psi_axis) / (psi_boundary - psi_axis or np.inf) for psi, _ in bounding]
+    if (psi_boundary - psi_axis) * outwards <= 0 or (levels and levels[0] < 1):
+        if not bounding:
+            raise InputError(
+                "has a boundary flux that is not one of its map, and no X-point to take"
+            )
+        psi_boundary = bounding[0][0]
+    normalised = Normalised(flux, psi_axis, psi_boundary)
+    x_points = [
+        point for _, point in bounding if normalised(*np.array(point))[0] < FURTHEST_X_POINT
+    ]
+    profiles = (from_table(stored[name]) for name in ("fpol", "pres", "pprime", "ffprime"))
+    cell = max(stored["rdim"] / stored["nx"], stored["zdim"] / stored["ny"])
+    finest = float(np.clip(normalised(*np.add(axis, [cell, 0]))[0], 1e-4, 0.05))
+    return Equilibrium(
+        flux, window, axis, x_points, psi_axis, psi_boundary, *profiles, finest, stored=stored
+    )
+
+
+def _bounding(flux: Flux, axis: Point, psi_axis: float, saddles: Any) -> list[tuple[float, Point]]:
+    """The saddles that the flux climbs straight up to from the axis, with psi; lowest first."""
+    found = []
+    for saddle in saddles:
+        psi = flux(*np.linspace(axis, saddle, 50).T)[0]
+        climb = np.diff(psi) / (psi[-1] - psi_axis or np.inf)
+        if climb.min() > -1e-4 and climb.max() > 0:
+            found.append((float(psi[-1]), Point(*saddle.tolist())))
+    return sorted(found, key=lambda pair: abs(pair[0] - psi_axis))
+
+
+def _contradictions(
+    own: Equilibrium, as_stored: Equilibrium, stored: Mapping[str, Any]
+) -> Iterator[str]:
+    depth = abs(as_stored.psi_boundary - as_stored.psi_axis)
+    table_q = abs(float(from_table(stored["qpsi"])(0.95)))
+    for what, header, found, slack in (
+        (
+            "the plasma current in A",
+            abs(stored["cpasma"]),
+            abs(own.current),
+            0.05 * abs(own.current),
+        ),
+        ("R of the axis", stored["rmagx"], own.axis.r, 3e-4 * own.window.size),
+        ("Z of the axis", stored["zmagx"], own.axis.z, 3e-4 * own.window.size),
+        ("psi on the axis", stored["simagx"], as_stored.psi_axis, 2e-3 * depth),
+        ("psi on the boundary", stored["sibdry"], as_stored.psi_boundary, 2e-3 * depth),
+        ("q95", table_q, own.q(0.95), 0.03 * own.q(0.95)),
+    ):
+        if abs(header - found) > slack:
+            problem = f"the file gives {what} as {header:.6g}, but its flux map has {found:.6g}"
+            yield f"{problem}. Using the map"
+    if not (stored["pprime"].any() or stored["ffprime"].any()):
+        yield "the file's p' and FF' are zero, so they do not account for its current"
+    if stored["pres"].min() < -1e-6 * abs(stored["pres"]).max():
+        yield f"the file's pressure falls to {stored['pres'].min():.3g} Pa"
+
+
+def geqdsk_text(
+    equilibrium: Equilibrium, shape: tuple[int, int] = (129, 129), title: str = "alfven"
+) -> str:
+    """In COCOS 1, on a grid of this many points along R and Z. The title has 48 characters."""
+    from freeqdsk import geqdsk
+    from scipy.interpolate import PchipInterpolator
+
+    window, psi_n = equilibrium.window, np.linspace(0, 1, shape[0])
+    edge, f = equilibrium.surface(1.0, 128), equilibrium.f(psi_n)
+    coarse = np.sin(np.linspace(0, np.pi / 2, 40)) ** 2  # close at the edge, where q is steep
+    q = PchipInterpolator(coarse, equilibrium.q(coarse))(psi_n)
+    corners = np.array([[0, 1, 1, 0, 0], [2, 2, 3, 3, 2]])
+    data: Any = {
+        "rdim": window.r_max - window.r_min,
+        "zdim": window.z_max - window.z_min,
+        "rleft": window.r_min,
+        "zmid": (window.z_min + window.z_max) / 2,
+        "rcentr": edge.major_radius,
+        "bcentr": f[-1] / edge.major_radius,
+        "rmagx": equilibrium.axis.r,
+        "zmagx": equilibrium.axis.z,
+        "simagx": equilibrium.psi_axis,
+        "sibdry": equilibrium.psi_boundary,
+        "cpasma": equilibrium.current,
+        "fpol": f,
+        "pres": equilibrium.pressure(psi_n),
+        "ffprime": equilibrium.ff_prime(psi_n),
+        "pprime": equilibrium.p_prime(psi_n),
+        "psi": equilibrium.psi(*np.meshgrid(*window.axes(*shape), indexing="ij")),
+        "qpsi": np.copysign(q, equilibrium.current * f[-1]),
+        "rbdry": np.append(edge.r, edge.r[0]),
+        "zbdry": np.append(edge.z, edge.z[0]),
+        **dict(zip(("rlim", "zlim"), np.array(window)[corners], strict=True)),
+    }
+    text = io.StringIO()
+    geqdsk.write(data, text)
+    printable = "".join(letter if " " <= letter <= "~" else " " for letter in title)
+    return f"{printable:48.48}{0:4}{shape[0]:4}{shape[1]:4}\n" + text.getvalue().partition("\n")[2]
+
+
+def write_geqdsk(
+    path: str | os.PathLike[str],
+    equilibrium: Equilibrium,
+    shape: tuple[int, int] = (129, 129),
+    title: str = "alfven",
+) -> None:
+    write_atomically(Path(path), geqdsk_text(equilibrium, shape, title))

@@ -1,0 +1,104 @@
+"""The numbers of a G-EQDSK file, by FreeQDSK's names.
+
+They are read as tokens. FreeQDSK reads fixed columns, which files that have passed through other
+tools do not keep, and does not say where a short file ends.
+"""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from alfven.case.text import decode, parse_number
+from alfven.errors import InputError
+from alfven.tokamak.flux import Floats
+
+MOST_BYTES = 128 << 20
+HEADER = (
+    "rdim",
+    "zdim",
+    "rcentr",
+    "rleft",
+    "zmid",
+    "rmagx",
+    "zmagx",
+    "simagx",
+    "sibdry",
+    "bcentr",
+    "cpasma",
+)
+
+# Numbers may touch. Fortran drops the E before an exponent of three digits.
+_TOKEN = re.compile(
+    r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eEdD][+-]?\d{1,3}?(?=\d?\.|\D|$)|[+-]\d{3}(?![.\d]))?|[^\s,]\S*"
+)
+_BARE_EXPONENT = re.compile(r"(?<=\d)(?=[+-]\d{3}$)")
+
+
+class _Tokens:
+    def __init__(self, text: str) -> None:
+        self._text, self._words, self._next = text, _TOKEN.findall(text), 0
+
+    @property
+    def has_number(self) -> bool:
+        return self._next < len(self._words) and parse_number(self._words[self._next]) is not None
+
+    def take(self, block: str, count: int) -> Floats:
+        words = self._words[self._next : self._next + count]
+        self._next += count
+        values = [parse_number(_BARE_EXPONENT.sub("e", word)) for word in words]
+        if None in values:
+            word = words[values.index(None)]
+            line = self._text.count("\n", 0, self._text.find(word)) + 2
+            problem = f"after {values.index(None)} of {count} values, line {line} has `{word[:30]}`"
+            raise InputError(f"the block of {block} ends early: {problem}. The file is damaged")
+        if len(values) < count:
+            problem = f"the block of {block} ends early, after {len(values)} of {count} values"
+            raise InputError(f"{problem}. The file is cut short: copy it again")
+        return np.array(values)
+
+
+def _sizes(line: str) -> tuple[int, int]:
+    """The last two integers. From 1000 points on they touch, in four columns each."""
+    if found := re.search(r"(?:^|\D)(\d{1,4})\s+(\d{1,4})\s*$|([ \d]{3}\d)(\d{4})\s*$", line):
+        columns, rows = (int(group) for group in found.groups() if group)
+        if min(columns, rows) >= 4:
+            return columns, rows
+    problem = "must end with the grid's two sizes, of 4 to 9999. Is it a G-EQDSK file?"
+    raise InputError(problem, "line 1")
+
+
+def read_numbers(path: Path) -> dict[str, Any]:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MOST_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror}") from None
+    if len(data) > MOST_BYTES:
+        raise InputError(f"is over {MOST_BYTES >> 20} MB, too large for a G-EQDSK file")
+    if b"\0" not in data[:80]:  # EFIT pads its texts with these, and UTF-16 has them throughout
+        data = data.replace(b"\0", b" ")
+    try:
+        title, _, text = decode(data).lstrip("\n").partition("\n")
+    except InputError:
+        raise InputError("is not text, as a G-EQDSK file is") from None
+    (columns, rows), tokens = _sizes(title), _Tokens(text)
+    stored: dict[str, Any] = {"comment": title[:48].strip(), "nx": columns, "ny": rows}
+    stored |= dict(zip(HEADER, tokens.take("the header", 20).tolist(), strict=False))
+    for name, block in (("fpol", "F"), ("pres", "pressure"), ("ffprime", "FF'"), ("pprime", "p'")):
+        stored[name] = tokens.take(block, columns)
+    stored["psi"] = tokens.take("psi", columns * rows).reshape(rows, columns).T
+    stored["qpsi"] = tokens.take("q", columns)
+    counts = tokens.take("boundary and limiter sizes", 2) if tokens.has_number else np.zeros(2)
+    if (counts < 0).any() or (counts % 1).any():
+        problem = f"has {counts[0]:g} and {counts[1]:g} where the boundary and limiter sizes belong"
+        raise InputError(f"{problem}. The grid's sizes in line 1 do not match the data")
+    for name, block, count in zip(
+        ("bdry", "lim"), ("boundary", "limiter"), map(int, counts), strict=True
+    ):
+        stored[f"n{name}"] = count
+        stored[f"r{name}"], stored[f"z{name}"] = (
+            tokens.take(f"the {block}", 2 * count).reshape(-1, 2).T
+        )
+    return stored

@@ -1,0 +1,71 @@
+"""Where rays from a point meet a level of the flux."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from alfven.tokamak.flux import Floats, Flux, Point, Window
+
+
+@dataclass(frozen=True)
+class Rays:
+    origin: Point
+    angles: Floats
+    """Anticlockwise from the direction of R."""
+
+    def at(self, distance: ArrayLike) -> tuple[Floats, Floats]:
+        along = np.asarray(distance)
+        return self.origin.r + along * np.cos(self.angles), self.origin.z + along * np.sin(
+            self.angles
+        )
+
+    def sample(self, flux: Flux, distance: Floats) -> tuple[Floats, Floats]:
+        """The flux, and its slope along the rays."""
+        value, by_r, by_z = flux(*self.at(distance))
+        return value, by_r * np.cos(self.angles) + by_z * np.sin(self.angles)
+
+    def reach(self, window: Window, x_points: Iterable[Point] = ()) -> Floats:
+        """To the window's edge, or to the line across an X-point, where the flux falls again."""
+        (r, z), cos, sin = self.origin, np.cos(self.angles), np.sin(self.angles)
+        walls = [
+            (window.r_max - r, 0),
+            (window.r_min - r, 0),
+            (0, window.z_max - z),
+            (0, window.z_min - z),
+        ]
+        walls += [(point.r - r, point.z - z) for point in x_points]
+        nearness = [(a * cos + b * sin) / (a**2 + b**2) for a, b in walls]
+        distance: Floats = 1 / np.max(nearness, axis=0)
+        return distance
+
+    def crossing(
+        self, flux: Flux, level: ArrayLike, inside: Floats, outside: Floats, guess: Floats
+    ) -> Floats:
+        """Of a flux that rises through the level between two distances, by bounded Newton steps."""
+        distance, inside, outside = guess.copy(), inside.copy(), outside.copy()
+        levels, left = np.broadcast_to(level, distance.shape), np.arange(len(distance))
+        slack = 1e-9 * outside.max(initial=0)
+        for _ in range(50):
+            now = distance[left]
+            value, slope = Rays(self.origin, self.angles[left]).sample(flux, now)
+            below = value < levels[left]
+            inside[left[below]], outside[left[~below]] = now[below], now[~below]
+            step = (levels[left] - value) / np.where(slope > 0, slope, np.nan)
+            bounded = (now + step >= inside[left]) & (now + step <= outside[left])
+            distance[left] = np.where(bounded, now + step, (inside[left] + outside[left]) / 2)
+            if not len(left := left[abs(distance[left] - now) > slack]):
+                break
+        return distance
+
+    def first_crossing(
+        self, flux: Flux, level: ArrayLike, reach: Floats, steps: int = 32
+    ) -> tuple[Floats, NDArray[np.bool_]]:
+        """The distance, and whether the flux reaches the level. If not, where it is highest."""
+        marks = np.linspace(0, 1, steps + 1)[:, None] * reach
+        values = flux(*self.at(marks[1:]))[0]
+        found: NDArray[np.bool_] = (values >= level).any(axis=0)
+        first = np.where(found, np.argmax(values >= level, axis=0), np.argmax(values, axis=0))
+        inside, outside = (np.take_along_axis(marks, first[None] + k, 0)[0] for k in (0, 1))
+        return self.crossing(flux, level, np.where(found, inside, outside), outside, outside), found

@@ -1,0 +1,103 @@
+import numpy as np
+import pytest
+from pytest import approx
+from scipy import constants
+
+import alfven
+from alfven.errors import InputError
+from alfven.tokamak import Solovev, write_geqdsk
+
+pytestmark = pytest.mark.usefixtures("no_figures")
+PSI_N = 0.3
+
+
+@pytest.fixture(scope="module")
+def solovev(tmp_path_factory):
+    """Its geometry table, and the surface with its two neighbours."""
+    exact, path = Solovev().equilibrium, tmp_path_factory.mktemp("solovev") / "solovev.geqdsk"
+    write_geqdsk(path, exact, (65, 65))
+    levels = PSI_N + np.array([-0.01, 0, 0.01])
+    table = {"kind": "file", "file": str(path), "psi_n": PSI_N}
+    return table, [exact.surface(level) for level in levels], exact.q(levels)
+
+
+def test_growth_rates_from_a_file_and_from_its_miller_parameters_agree(run_example, solovev):
+    table, (inner, here, outer), q = solovev
+    big, dr = here.major_radius, outer.minor_radius - inner.minor_radius
+
+    def slope(name):
+        return (getattr(outer, name) - getattr(inner, name)) / dr
+
+    shape = {name: getattr(here, name) for name in ("elongation", "triangularity")}
+    shape |= {f"{name}_slope": big * slope(name) for name in shape}
+    miller = {
+        "kind": "miller",
+        "q": q[1],
+        "shear": here.minor_radius / q[1] * (q[2] - q[0]) / dr,
+        "epsilon": here.minor_radius / big,
+        "miller": shape | {"shift_slope": slope("major_radius")},
+    }
+    case = {"grid": {"ky": [0.3], "nz": 96, "turns": 3, "nv": 16, "nmu": 6}, "time.end": 80.0}
+    case["species[0].temperature_gradient"] = 9.0
+    by_file, by_miller = (
+        run_example("cyclone-itg", case | {"geometry": g}) for g in (table, miller)
+    )
+    assert by_miller["growth_rate"][0] > 0.1
+    assert by_file["growth_rate"] == approx(by_miller["growth_rate"], rel=0.05)
+    assert by_file["frequency"] == approx(by_miller["frequency"], rel=0.05)
+
+
+def test_profiles_give_gradients_beta_and_collisions(solovev):
+    table, (inner, here, outer), _ = solovev
+    profiles = {
+        "density_profile": "5e19 * exp(-psi_n)",
+        "temperature_profile": "4 * exp(-3 * psi_n)",
+    }
+    electron = profiles | {"name": "e", "charge": -1, "mass": 5e-4, "temperature_profile": 2.0}
+    case = alfven.load(
+        "cyclone-itg", {"geometry": table, "species": [profiles | {"name": "i"}, electron]}
+    )
+    ion, electrons = case.species
+    steepness = here.major_radius * 0.02 / (outer.minor_radius - inner.minor_radius)
+    assert [ion.density_gradient, ion.temperature_gradient] == approx(
+        [steepness, 3 * steepness], rel=1e-3
+    )
+    density, kev = 5e19 * np.exp(-PSI_N), 4 * np.exp(-3 * PSI_N)
+    assert (electrons.density, electrons.temperature, electrons.temperature_gradient) == approx(
+        (1, 2 / kev, 0)
+    )
+    field = Solovev().equilibrium.f(PSI_N) / here.major_radius
+    assert case.plasma.beta == approx(
+        constants.mu_0 * density * kev * 1e3 * constants.e / field**2, rel=1e-4
+    )
+    # The formulary's rate of ion collisions, 4.8e-8 n ln L / T^1.5, is 4 / (3 sqrt(2 pi)) of this one.
+    formulary = 4.8e-8 * density / 1e6 * 18.1 / (kev * 1e3) ** 1.5
+    unit = np.sqrt(kev * 1e3 * constants.e / constants.m_p) / here.major_radius
+    assert ion.collision_frequency * unit == approx(
+        formulary * 3 * np.sqrt(2 * np.pi) / 4, rel=0.05
+    )
+
+
+def test_derived_keys_follow_the_surface_unless_the_case_gives_them():
+    first = alfven.load("iter-core-stability", {"species[0].density_gradient": 2.0})
+    moved = alfven.load(first, {"geometry.psi_n": 0.7})
+    assert moved.geometry.q > first.geometry.q
+    assert moved.species[0].density_gradient == 2.0
+    assert moved.species[0].temperature_gradient != first.species[0].temperature_gradient
+
+
+@pytest.mark.parametrize(
+    ("overrides", "message"),
+    [
+        ({"geometry.q": 2.0}, "geometry.q: comes from the file"),
+        ({"geometry.psi_n": None}, "geometry.psi_n: is missing"),
+        ({"geometry.file": "absent"}, "geometry.file: .*cannot be read"),
+        ({"geometry": {}}, "profiles need geometry.kind"),
+        ({"species[0].density_profile": None}, "density_profile: is missing"),
+        ({"species[0].density_profile": 10.0}, r"m\^-3 and keV"),
+        ({"species[0].temperature_profile": "1 - 4 * psi_n"}, "must be above 0"),
+    ],
+)
+def test_bad_input_is_refused(overrides, message):
+    with pytest.raises(InputError, match=message):
+        alfven.load("iter-core-stability", overrides)

@@ -1,0 +1,141 @@
+import io
+import json
+import re
+
+import numpy as np
+import pytest
+from freeqdsk import geqdsk
+from pytest import approx
+
+from alfven.errors import InputError
+from alfven.tokamak import read_geqdsk
+from alfven.tokamak.cocos import CONVENTIONS
+from alfven.tokamak.flux import MU0
+
+
+@pytest.fixture
+def read(tmp_path):
+    def from_text(content, **options):
+        path = tmp_path / f"g{len(list(tmp_path.iterdir()))}"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return read_geqdsk(path, **options)
+
+    return from_text
+
+
+@pytest.mark.parametrize("name", ["d3d_66832_efit", "iter_hybrid_chease_cocos17", "iter_feat_dg"])
+def test_real_files_give_their_known_values(shared, name):
+    folder = shared / "reference" / "equilibrium"
+    (entry,) = (
+        e
+        for e in json.loads((folder / "expected.json").read_text())
+        if e["name"] == f"geqdsk_{name}"
+    )
+    due, equilibrium = entry["results"], read_geqdsk(folder / entry["input"])
+    names = "nx", "ny", "simagx", "sibdry", "cpasma", "bcentr", "nbdry", "nlim"
+    theirs = (
+        "nw",
+        "nh",
+        "psi_axis",
+        "psi_boundary",
+        "Ip",
+        "B_centre",
+        "boundary_points",
+        "limiter_points",
+    )
+    stored, from_map = equilibrium.stored, due["from_flux_map"]
+    assert [stored[n] for n in names] == approx([due["stored"][n] for n in theirs], rel=1e-6)
+    assert [stored["rmagx"], stored["zmagx"]] == approx(due["stored"]["axis"], rel=1e-6)
+    table_q = np.interp(0.95, np.linspace(0, 1, stored["nx"]), stored["qpsi"])
+    assert table_q == approx(due["stored"]["q95_linear_in_table"], rel=1e-6)
+    assert list(equilibrium.axis) == approx(from_map["axis"], abs=0.002)
+    for point, known in zip(equilibrium.x_points, from_map["xpoints_R_Z_psiN"], strict=True):
+        assert [*point, equilibrium.psi_n(*point)] == approx(known, abs=0.001)
+    assert equilibrium.q(0.95) == approx(from_map["abs_q95"], rel=0.01)
+    assert equilibrium.surface(0.95).current == approx(
+        from_map["abs_current_inside_psiN_095"], rel=0.01
+    )
+    assert equilibrium.cocos in (due["cocos"] or [None])
+    wrong_current = any("plasma current" in warning for warning in equilibrium.warnings)
+    assert wrong_current == due.get("header_current_is_wrong", False)
+
+
+def test_a_written_file_reads_back_in_freeqdsk_too(exact, text, read):
+    ours, theirs = read(text), geqdsk.read(io.StringIO(text))
+    assert (ours.cocos, ours.warnings) == (1, [])
+    assert [*ours.axis, *ours.x_points[0]] == approx([*exact.axis, *exact.x_points[0]], abs=1e-3)
+    assert ours.q([0, 0.5, 0.95]) == approx([1.586584, 2.027304, 2.887342], rel=2e-3)
+    assert (theirs.rmagx, theirs.zmagx) == approx((6.51753, 0.1705862))
+    assert theirs.qpsi[16] == approx(2.027304, rel=1e-4)
+    assert theirs.cpasma == approx(15e6, rel=1e-4)
+
+
+def test_the_field_obeys_amperes_law_and_is_the_vacuums_in_the_private_region(exact):
+    r, z, h = 7.0, 1.0, 1e-4
+    (above, _, _), (below, _, _) = exact.field(r, z + h), exact.field(r, z - h)
+    (_, _, outer), (_, _, inner) = exact.field(r + h, z), exact.field(r - h, z)
+    assert (above - below - outer + inner) / (2 * h) == approx(MU0 * exact.current_density(r, z))
+    assert exact.psi_n(5.4, -4.2) < 1
+    assert exact.field(5.4, -4.2)[1] == approx(6.2 * 5.3 / 5.4)
+    assert exact.current_density(5.4, -4.2) == 0
+    assert np.isnan(exact.field(20.0, 0.0)).all()
+
+
+@pytest.mark.parametrize("cocos", CONVENTIONS)
+def test_every_convention_gives_the_same_field(exact, text, read, cocos):
+    # Table 1 of Sauter and Medvedev.
+    kind, whole = cocos % 10, 2 * np.pi if cocos > 10 else 1
+    phi, poloidal = (-1) ** (kind + 1), 1 if kind in (1, 2, 5, 6) else -1
+    theta = 1 if kind in (1, 2, 7, 8) else -1
+    data = dict(vars(geqdsk.read(io.StringIO(text))))
+    psi = phi * poloidal * whole
+    for names, factor in (
+        ("psi simagx sibdry", psi),
+        ("pprime ffprime", 1 / psi),
+        ("fpol bcentr cpasma", phi),
+        ("qpsi", theta),
+    ):
+        data |= {name: factor * data[name] for name in names.split()}
+    converted = io.StringIO()
+    geqdsk.write(data, converted)
+    assert read(converted.getvalue()).cocos == cocos - (cocos + 1) % 2
+    given = read(converted.getvalue(), cocos=cocos)
+    assert given.field(7.0, 1.0) == approx(exact.field(7.0, 1.0), rel=1e-3)
+    assert given.current_density(7.0, 1.0) == approx(exact.current_density(7.0, 1.0), rel=1e-3)
+    assert not given.warnings
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
+        lambda text: text.encode("utf-16"),
+        lambda text: text[:60] + text[60:].replace("E", "D"),
+        lambda text: re.sub(r"(?<=\d\d)(?=-\d\.)", "\t", text),
+        lambda text: text + "\n &OUT1 ISHOT = 1 /\n\0\0",
+    ],
+)
+def test_a_file_reads_alike_however_it_was_saved(text, read, saved):
+    assert read(saved(text)).axis == read(text).axis
+
+
+@pytest.mark.parametrize(
+    ("lines", "block"),
+    [(3, "the header"), (15, "pressure"), (100, "psi"), (333, "q"), (345, "the boundary")],
+)
+def test_a_short_file_names_the_block_that_ended(text, read, lines, block):
+    with pytest.raises(InputError, match=f"the block of {block} ends early"):
+        read("\n".join(text.split("\n")[:lines]))
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda text: "hello\n1 2 3", "line 1"),
+        (lambda text: text[:5000] + " NaN " + text[5000:], "has `NaN`"),
+        (lambda text: text.replace("  33  45", "  33  44", 1), "do not match the data"),
+    ],
+)
+def test_a_damaged_file_is_refused(text, read, change, message):
+    with pytest.raises(InputError, match=message):
+        read(change(text))
