@@ -6,10 +6,16 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    SerializerFunctionWrapHandler,
+    model_serializer,
+)
 from pydantic_core import PydanticCustomError
 
 from alfven.case.formula import BUILT_IN, NUMBERS, Array, parse
@@ -24,10 +30,18 @@ Definitions = Mapping[str, float | str]
 
 class ProfileFile(Section):
     file: FileName
+    variable: str | None = Field(
+        default=None, min_length=1, description="Which array or column of the file holds the values"
+    )
+
+    @model_serializer(mode="wrap")
+    def _given(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """A checkpoint compares the keys of its case, so one that is not given stays out."""
+        return {key: value for key, value in dump(self).items() if value is not None}
 
 
 def _check_kind(value: object) -> object:
-    if isinstance(value, dict) and value.keys() == {"file"}:
+    if isinstance(value, dict) and value.keys() - {"variable"} == {"file"}:
         return value
     if isinstance(value, int | float | str | ProfileFile) and not isinstance(value, bool):
         return value
@@ -71,7 +85,7 @@ def check_profile(
         _check_names(f"constants.{name}", value, known)
     if isinstance(profile, ProfileFile):
         with _blamed(key, profile.file):
-            read_table(Path(profile.file), names)
+            read_table(Path(profile.file), names, profile.variable)
         return
     _check_names(key, profile, known)
     if all(name in constants for name in _needed(_uses(profile), constants)):
@@ -84,7 +98,7 @@ def evaluate(
     """A checked profile, in the broadcast shape of those `values` that it uses. Always finite."""
     if isinstance(profile, ProfileFile):
         with _blamed(key, profile.file):
-            return read_table(Path(profile.file), values)(values)
+            return read_table(Path(profile.file), values, profile.variable)(values)
     if not isinstance(profile, str):
         return np.array(profile, dtype=np.float64)
     scope: dict[str, Array | float] = {}

@@ -14,6 +14,8 @@ from alfven.errors import InputError
 _SLACK = 1e-4
 """Of a spacing, for coordinates that were written with few digits."""
 
+Neighbours = list[tuple[NDArray[np.intp], Array]]
+
 
 @dataclass(frozen=True)
 class Table:
@@ -23,10 +25,11 @@ class Table:
 
     def __call__(self, coordinates: Mapping[str, Array | float]) -> Array:
         """Up to one spacing beyond the grid the edge value holds; further out is an error."""
-        neighbours = [
-            _neighbours(name, points, np.asarray(coordinates[name], dtype=np.float64))
-            for name, points in self.axes.items()
-        ]
+        places = [np.asarray(coordinates[name], dtype=np.float64) for name in self.axes]
+        shape = np.broadcast_shapes(*(at.shape for at in places))
+        neighbours = list(map(_neighbours, self.axes, self.axes.values(), places))
+        if (order := _grid_order(places)) is not None:
+            return _on_grid(self.values, neighbours, order).reshape(shape)
         total = np.zeros(())
         for corner in itertools.product(*neighbours):
             indices, weights = zip(*corner, strict=True)
@@ -34,7 +37,33 @@ class Table:
         return np.asarray(total)
 
 
-def _neighbours(name: str, points: Array, at: Array) -> list[tuple[NDArray[np.intp], Array]]:
+def _grid_order(places: list[Array]) -> list[int] | None:
+    """If each coordinate varies along an axis of its own, their order from slowest to fastest."""
+    varying = [[axis - at.ndim for axis, n in enumerate(at.shape) if n > 1] for at in places]
+    used = [axis for axes in varying for axis in axes]
+    if len(set(used)) < len(used) or any(len(axes) > 1 for axes in varying):
+        return None
+    return (
+        sorted(range(len(places)), key=varying.__getitem__) if all(map(np.size, places)) else None
+    )
+
+
+def _on_grid(values: Array, neighbours: list[Neighbours], order: list[int]) -> Array:
+    """One axis at a time, in the part of the table that the points touch."""
+    part = tuple(slice(below.min(), above.max() + 1) for (below, _), (above, _) in neighbours)
+    values = values[part].transpose(order)
+    for number, pair in enumerate(neighbours):
+        axis = order.index(number)
+        along = (-1,) + (1,) * (values.ndim - 1 - axis)
+        below, above = (
+            values.take(index.ravel() - part[number].start, axis) * weight.reshape(along)
+            for index, weight in pair
+        )
+        values = below + above
+    return values
+
+
+def _neighbours(name: str, points: Array, at: Array) -> Neighbours:
     """The index and weight of the point below, and of the point above."""
     lowest = points[0] - (1 + _SLACK) * (points[1] - points[0])
     highest = points[-1] + (1 + _SLACK) * (points[-1] - points[-2])

@@ -48,7 +48,7 @@ class RadialProfile:
         if isinstance(self.source, Path | ProfileFile):
             path = self.source if isinstance(self.source, Path) else Path(self.source.file)
             try:
-                return _from_table(path, labels)
+                return _from_table(path, labels, getattr(self.source, "variable", None))
             except InputError as error:
                 raise InputError(f"{path}: {error.problem}", self.key) from None
         return np.broadcast_to(
@@ -64,10 +64,10 @@ class RadialProfile:
         return float((high - low) / (2 * step * here))
 
 
-def _from_table(path: Path, labels: _Labels) -> Floats:
+def _from_table(path: Path, labels: _Labels, variable: str | None) -> Floats:
     from scipy.interpolate import Akima1DInterpolator
 
-    table = read_table(path, LABELS)
+    table = read_table(path, LABELS, variable)
     if len(table.axes) != 1:
         raise InputError(f"names {' and '.join(table.axes)}. Keep the column of one label")
     ((name, points),) = table.axes.items()

@@ -1,0 +1,81 @@
+"""Finds a table among named arrays: its values, its coordinates and their order."""
+
+from collections.abc import Mapping
+from pathlib import PurePosixPath
+
+from alfven.case.array_file import SAVEZ, Format, Stored
+from alfven.case.table import Table, from_grid
+from alfven.errors import InputError, suggestion
+
+
+def from_arrays(
+    arrays: Mapping[str, Stored], names: frozenset[str], variable: str | None, kind: Format
+) -> Table:
+    cure = SAVEZ if kind == "npz" else f"Name its coordinates from {', '.join(sorted(names))}"
+    holds = f"holds {', '.join(list(arrays)[:20]) or 'nothing'}"
+    value = _values(arrays, names, variable, lone=kind != "npz")
+    if value is None:
+        start = f"{SAVEZ}, or choose" if kind == "npz" else "Choose"
+        raise InputError(f'{holds}. {start} the values with variable = "name"')
+    axes = {name: found for name in sorted(names) if (found := _coordinate(arrays, name, value))}
+    if not axes:
+        raise InputError(f"{holds}. {cure}")
+    if value.dimensions:
+        axes = _in_recorded_order(axes, value, cure)
+    for points in axes.values():
+        if len(points.shape) != 1:
+            problem = f"{points.name} has {len(points.shape)} axes"
+            raise InputError(f"{problem}. Give its points as one row")
+    shape = tuple(points.shape[0] for points in axes.values())
+    if shape != (tuple(n for n in value.shape if n != 1) if value.dimensions else value.shape):
+        raise InputError(
+            f"{value.name} has shape {value.shape}, and must have {shape}: "
+            f"one axis for each of {', '.join(axes)}, in that order"
+        )
+    grid = {name: points.read() for name, points in axes.items()}
+    return from_grid(grid, value.read().reshape(shape))
+
+
+def _values(
+    arrays: Mapping[str, Stored], names: frozenset[str], variable: str | None, lone: bool
+) -> Stored | None:
+    """The array so named, or else `value`; with `lone`, the only one that is no coordinate."""
+    wanted = (variable or "value").lstrip("/")
+    if wanted in arrays:
+        return arrays[wanted]
+    found = [name for name in arrays if PurePosixPath(name).name == wanted]
+    taken = {name.lower() for name in names}
+    taken |= {name.lower() for array in arrays.values() for name in array.dimensions}
+    others = [n for n in arrays if arrays[n].shape and PurePosixPath(n).name.lower() not in taken]
+    if variable and not found and others:
+        raise InputError(f'has no array "{variable}". {suggestion(variable, others[:100])}')
+    if lone and not found and not variable:
+        found = others
+    return arrays[found[0]] if len(found) == 1 else None
+
+
+def _coordinate(arrays: Mapping[str, Stored], name: str, value: Stored) -> Stored | None:
+    """In the values' group or the nearest above it; or else the only one of its name."""
+    paths = [
+        path
+        for path in map(PurePosixPath, arrays)
+        if path.name.lower() == name.lower() and str(path) != value.name
+    ]
+    paths.sort(key=lambda path: path.name != name)
+    near = [p for group in PurePosixPath(value.name).parents for p in paths if p.parent == group]
+    return arrays[str((near or paths)[0])] if near or len(paths) == 1 else None
+
+
+def _in_recorded_order(axes: Mapping[str, Stored], value: Stored, cure: str) -> dict[str, Stored]:
+    """A coordinate has a dimension's name or lies along it. Dimensions of one point need none."""
+    ordered = {}
+    for dimension, size in zip(value.dimensions, value.shape, strict=True):
+        if size == 1:
+            continue
+        named = [name for name in axes if name.lower() == dimension.lower()]
+        found = named or [name for name in axes if axes[name].dimensions == (dimension,)]
+        if not found:
+            problem = f"{value.name} varies along {dimension}, for which there is no coordinate"
+            raise InputError(f"{problem}. {cure}")
+        ordered[found[0]] = axes[found[0]]
+    return ordered
