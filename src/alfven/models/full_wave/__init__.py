@@ -1,0 +1,1 @@
+"""Full-wave FDTD in a magnetised plasma: reflectometry and electron-cyclotron beams."""
