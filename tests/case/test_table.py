@@ -86,6 +86,7 @@ def test_the_edge_value_holds_for_one_spacing(at):
         ("x,a,b\n0,1,1\n1,2,2\n", "cannot use the header"),
         ("x,n,note\n0,1,a\n1,2,b\n", "cannot use the header"),
         ("x,value\n0,nan\n1,2\n", "line 2: `nan` is not a finite number"),
+        ("x,value\n0,1\n#N/A,2\n3,4\n", "line 3: `#N/A` is not a finite number"),
         ("x,value\n0,1\n1,2,5\n", "line 3: has 3 values for 2 columns"),
         ("x;value\n0;1.234\n1;2,5\n", "line 3: `2,5` is not a finite number"),
         ("0,1\n1,2\n0,3\n", "lines 1 and 3 both give x = 0.0"),

@@ -1,6 +1,7 @@
 """Columns of numbers in text, as people and spreadsheets save them."""
 
 import csv
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,6 +13,9 @@ from alfven.case.text import decode, parse_number
 from alfven.errors import InputError, suggestion
 
 MOST_TEXT_BYTES = 64 << 20
+
+_COMMENT = re.compile(r"#(?!N/A|(?:DIV/0|VALUE|REF|NUM|NULL)!|NAME\?)")
+"""A spreadsheet's error in a cell is none."""
 
 
 def read_lines(path: Path) -> list[str]:
@@ -25,7 +29,7 @@ def read_lines(path: Path) -> list[str]:
 
 def cells_of(line: str) -> list[str]:
     """Between semicolons, commas, tabs or blanks, whichever comes first in that list."""
-    line = line.partition("#")[0].strip()
+    line = (_COMMENT.split(line, 1)[0] if "#" in line else line).strip()
     delimiter = next((mark for mark in ";,\t" if mark in line), None)
     if '"' in line and len(line) < csv.field_size_limit():
         cells = next(csv.reader([line], delimiter=delimiter or " ", skipinitialspace=True))
