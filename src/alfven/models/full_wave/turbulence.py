@@ -222,7 +222,8 @@ class _Frames:
     def __call__(self, member: int, points: list[Array]) -> Array:
         if self._frame is None or self._frame[0] != member:
             self._frame = member, self._extended(member)
-        table, places = self._frame[1], {}
+        table = self._frame[1]
+        places: dict[str, Array] = {}
         for name, at in zip("zyx", np.ix_(*points[::-1]), strict=True):
             if name in table.axes:
                 first, last = table.axes[name][[0, -1]]
@@ -235,7 +236,7 @@ class _Frames:
     def _extended(self, member: int) -> Table:
         axes, values = dict(self._table.axes), self._table.values
         if "frame" in axes:
-            values = values.take(member, list(axes).index("frame"))
+            values = np.moveaxis(values, list(axes).index("frame"), 0)[member]
             del axes["frame"]
         for number, (name, at) in enumerate(axes.items()):
             (low, high), closed = self._box.get(name, ((0.0, 0.0), False))
