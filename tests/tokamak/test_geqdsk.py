@@ -1,6 +1,7 @@
 import io
 import json
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from alfven.errors import InputError
 from alfven.tokamak import read_geqdsk
 from alfven.tokamak.cocos import CONVENTIONS
 from alfven.tokamak.flux import MU0
+from alfven.tokamak.geqdsk import geqdsk_text
 
 
 @pytest.fixture
@@ -21,6 +23,11 @@ def read(tmp_path):
         return read_geqdsk(path, **options)
 
     return from_text
+
+
+def with_line(text, number, line):
+    lines = text.split("\n")
+    return "\n".join([*lines[: number - 1], line, *lines[number:]])
 
 
 @pytest.mark.parametrize("name", ["d3d_66832_efit", "iter_hybrid_chease_cocos17", "iter_feat_dg"])
@@ -105,6 +112,48 @@ def test_every_convention_gives_the_same_field(exact, text, read, cocos):
     assert not given.warnings
 
 
+def changed(text, **changes):
+    data, written = dict(vars(geqdsk.read(io.StringIO(text)))), io.StringIO()
+    geqdsk.write(data | {name: change(data[name]) for name, change in changes.items()}, written)
+    return written.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("changes", "warning"),
+    [
+        ({"sibdry": lambda _: -8.40216}, "psi on the boundary"),
+        ({"sibdry": lambda _: 1.0}, "psi on the boundary"),
+        ({"cpasma": lambda current: current / 1e6}, "the plasma current"),
+        ({"pprime": np.negative, "ffprime": np.negative}, "p' and FF' carry -1.5"),
+    ],
+)
+def test_the_map_counts_where_the_header_contradicts_it(text, read, changes, warning):
+    equilibrium = read(changed(text, **changes))
+    assert [warning in told for told in equilibrium.warnings] == [True]
+    assert [equilibrium.q(0.95), equilibrium.current] == approx([2.887342, 15e6], rel=2e-3)
+
+
+def test_a_boundary_is_the_separatrix_only_if_it_is_very_near(text, read):
+    rounded, limited = (read(changed(text, sibdry=lambda _, to=to: to)) for to in (-1e-3, -0.4))
+    assert rounded.psi_n(*rounded.x_points[0]) == approx(1, abs=1e-9)
+    assert limited.psi_n(*limited.x_points[0]) == approx(8.40216 / 8.00216, rel=1e-4)
+
+
+def test_a_map_that_is_constant_outside_the_plasma_has_no_false_x_points(exact, read):
+    text = changed(geqdsk_text(exact), psi=lambda psi: np.minimum(psi, -0.1), sibdry=lambda _: -0.1)
+    equilibrium = read(text)
+    assert equilibrium.x_points == []
+    assert equilibrium.q(0.9 * 8.40216 / 8.30216) == approx(exact.q(0.9), rel=2e-3)
+    assert "constant outside" in equilibrium.warnings[-1]
+
+
+def test_a_boundary_that_leaves_the_map_gets_a_warning(exact, read):
+    cropped = replace(exact, window=exact.window._replace(r_max=8.0))
+    equilibrium = read(geqdsk_text(cropped, (33, 45)))
+    assert "not closed" in equilibrium.warnings[-1]
+    assert equilibrium.is_closed(0.5)
+
+
 @pytest.mark.parametrize(
     "saved",
     [
@@ -131,8 +180,10 @@ def test_a_short_file_names_the_block_that_ended(text, read, lines, block):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda text: "hello\n1 2 3", "line 1"),
-        (lambda text: text[:5000] + " NaN " + text[5000:], "has `NaN`"),
+        (lambda _: " \n", "is empty"),
+        (lambda _: "hello\n1 2 3", "line 1"),
+        (lambda text: with_line(text, 61, " NaN"), "psi ends early: .* line 61 has `NaN`"),
+        (lambda text: with_line("\n\n" + text, 61, " E"), "line 61 has `E`"),
         (lambda text: text.replace("  33  45", "  33  44", 1), "do not match the data"),
     ],
 )

@@ -15,6 +15,11 @@ def test_the_labels_agree_in_a_thin_torus():
     assert ratios == approx([2, 2], rel=0.01)
 
 
+@pytest.mark.parametrize("name", ["rho_pol", "rho_tor", "r_over_a"])
+def test_a_label_is_finite_on_the_axis_and_rises_beyond_the_boundary(exact, name):
+    assert exact.label(name, [-1e-15, 1, 4]) == approx([0, 1, 2])
+
+
 def test_rho_tor_is_the_root_of_the_toroidal_flux(exact):
     r, z = np.meshgrid(*exact.window.axes(400, 500))
     within = (z > exact.x_points[0].z) * exact.field(r, z)[1]

@@ -58,6 +58,11 @@ class Equilibrium:
     stored: Mapping[str, Any] = field(default_factory=dict, repr=False)
     """A file's own values, by FreeQDSK's names."""
 
+    @property
+    def convention(self) -> str:
+        """The source's, in words."""
+        return f"COCOS {self.cocos}" if self.cocos else "not told by the file"
+
     @cached_property
     def normalised(self) -> Flux:
         return Normalised(self.flux, self.psi_axis, self.psi_boundary)
@@ -103,6 +108,11 @@ class Equilibrium:
         reach = rays.reach(self.window, self.x_points)
         return Surface(self.flux, rays, rays.first_crossing(self.normalised, psi_n, reach)[0])
 
+    def is_closed(self, psi_n: float) -> bool:
+        """Whether this surface stays in the window. If not, `surface` gives it cut off."""
+        surface = self.surface(psi_n)
+        return bool(self.normalised(surface.r, surface.z)[0].min() > psi_n - 2e-3)
+
     @cached_property
     def boundary(self) -> Surface:
         return self.surface(1.0, 1024)
@@ -127,13 +137,17 @@ class Equilibrium:
         return abs(float(self.f(psi_n))) / (2 * np.pi) * surface.loop(1 / surface.r)
 
     def label(self, name: str, psi_n: ArrayLike) -> Floats:
-        """Another label, from 0 to 1: the root of psi_n or of the toroidal flux, or the width."""
+        """Another label, from 0 to 1: the root of psi_n or of the toroidal flux, or the width.
+
+        Open surfaces have neither of the last two, which go on there as the root of psi_n.
+        """
         if name not in LABELS:
             raise InputError(f"no such flux label. {suggestion(name, LABELS)}", name)
-        rho = np.sqrt(np.asarray(psi_n, np.float64))
+        rho = np.sqrt(np.maximum(psi_n, 0.0))
         if name in ("psi_n", "rho_pol"):
             return np.asarray(rho**2 if name == "psi_n" else rho)
-        return np.asarray((self._rho_tor if name == "rho_tor" else self._r_over_a)(rho))
+        closed = self._rho_tor if name == "rho_tor" else self._r_over_a
+        return np.where(rho < 1, closed(rho), rho)
 
     @cached_property
     def _rho_tor(self) -> Any:

@@ -1,6 +1,7 @@
 """G-EQDSK files as equilibria. Where a file's header and its flux map disagree, the map counts."""
 
 import io
+import math
 import os
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -14,25 +15,35 @@ from alfven.errors import InputError
 from alfven.output.files import write_atomically
 from alfven.tokamak import cocos as conventions
 from alfven.tokamak.equilibrium import Equilibrium, from_table
-from alfven.tokamak.flux import Flux, Normalised, Point, Window, critical_points, spline_flux
+from alfven.tokamak.flux import (
+    Floats,
+    Flux,
+    Normalised,
+    Point,
+    Window,
+    critical_points,
+    spline_flux,
+)
 from alfven.tokamak.geqdsk_text import read_numbers
 
 FURTHEST_X_POINT = 1.1
 """In psi_n. Saddles further out belong to the coils, not to the plasma."""
+ON_SEPARATRIX = 1e-3
+"""A header's boundary that is this close in psi_n to an X-point means the separatrix."""
 
 
 def read_geqdsk(path: str | os.PathLike[str], cocos: int | None = None) -> Equilibrium:
     """The convention is detected unless `cocos` gives it. Raises `InputError`, with the file."""
     try:
         file = Path(path)
-        changed = file.stat().st_mtime_ns if file.is_file() else 0
-        return _read(file.absolute(), changed, cocos)
+        status = file.stat() if file.is_file() else None
+        return _read(file.absolute(), status and (status.st_mtime_ns, status.st_size), cocos)
     except InputError as error:
         raise InputError(error.problem, error.key, os.fspath(path)) from None
 
 
 @lru_cache(maxsize=8)
-def _read(path: Path, _changed: int, cocos: int | None) -> Equilibrium:
+def _read(path: Path, _version: object, cocos: int | None) -> Equilibrium:
     stored = read_numbers(path)
     as_stored = _as_stored(stored)
     detected, certain = conventions.detect(stored, as_stored)
@@ -57,6 +68,11 @@ def _read(path: Path, _changed: int, cocos: int | None) -> Equilibrium:
     return replace(equilibrium, warnings=warnings)
 
 
+def _is_flat_outside(stored: Mapping[str, Any]) -> bool:
+    """Some fixed-boundary codes fill the rest of the box with one value."""
+    return bool(np.mean(stored["psi"] == stored["psi"][0, 0]) > 0.1)
+
+
 def _as_stored(stored: Mapping[str, Any]) -> Equilibrium:
     if min(stored["rdim"], stored["zdim"]) <= 0 or stored["rleft"] < 0:
         raise InputError("has a box of no size, or at negative R. Is it a G-EQDSK file?")
@@ -64,6 +80,8 @@ def _as_stored(stored: Mapping[str, Any]) -> Equilibrium:
     window = Window(stored["rleft"], stored["rleft"] + stored["rdim"], low, high)
     flux = spline_flux(window, stored["psi"])
     extrema, saddles = critical_points(flux, window, stored["psi"].shape)
+    if _is_flat_outside(stored):
+        saddles = saddles[:0]  # all are the spline's ripples
     if not len(extrema):
         raise InputError("has a flux map with no magnetic axis in it")
     # Coils in the box are extrema too.
@@ -72,10 +90,12 @@ def _as_stored(stored: Mapping[str, Any]) -> Equilibrium:
     axis = Point(*extrema[np.argmin(np.hypot(*(extrema - near).T))].tolist())
     psi_axis = float(flux(*np.array(axis))[0])
 
-    psi_boundary, bounding = stored["sibdry"], _bounding(flux, axis, psi_axis, saddles)
+    cell = max(stored["rdim"] / stored["nx"], stored["zdim"] / stored["ny"])
+    psi_boundary, bounding = stored["sibdry"], _bounding(flux, axis, psi_axis, saddles, 3 * cell)
     outwards = float(flux(*np.add(axis, [window.size / 50, 0]))[0]) - psi_axis
     levels = [(psi - psi_axis) / (psi_boundary - psi_axis or np.inf) for psi, _ in bounding]
-    if (psi_boundary - psi_axis) * outwards <= 0 or (levels and levels[0] < 1):
+    surrounds_axis = (psi_boundary - psi_axis) * outwards > outwards**2
+    if not surrounds_axis or (levels and levels[0] < 1 + ON_SEPARATRIX):
         if not bounding:
             raise InputError(
                 "has a boundary flux that is not one of its map, and no X-point to take"
@@ -85,23 +105,47 @@ def _as_stored(stored: Mapping[str, Any]) -> Equilibrium:
     x_points = [
         point for _, point in bounding if normalised(*np.array(point))[0] < FURTHEST_X_POINT
     ]
-    profiles = (from_table(stored[name]) for name in ("fpol", "pres", "pprime", "ffprime"))
-    cell = max(stored["rdim"] / stored["nx"], stored["zdim"] / stored["ny"])
-    finest = float(np.clip(normalised(*np.add(axis, [cell, 0]))[0], 1e-4, 0.05))
     return Equilibrium(
-        flux, window, axis, x_points, psi_axis, psi_boundary, *profiles, finest, stored=stored
+        flux,
+        window,
+        axis,
+        x_points,
+        psi_axis,
+        psi_boundary,
+        f=from_table(stored["fpol"]),
+        pressure=from_table(stored["pres"]),
+        p_prime=from_table(stored["pprime"]),
+        ff_prime=from_table(stored["ffprime"]),
+        resolved_from=float(np.clip(normalised(*np.add(axis, [2 * cell, 0]))[0], 1e-4, 0.05)),
+        stored=stored,
     )
 
 
-def _bounding(flux: Flux, axis: Point, psi_axis: float, saddles: Any) -> list[tuple[float, Point]]:
-    """The saddles that the flux climbs straight up to from the axis, with psi; lowest first."""
+def _bounding(
+    flux: Flux, axis: Point, psi_axis: float, saddles: Floats, apart: float
+) -> list[tuple[float, Point]]:
+    """The saddles that the flux climbs straight up to from the axis, with psi; lowest first.
+
+    Where the flux is flat, a spline's ripples split one saddle into several less than `apart`.
+    """
     found = []
     for saddle in saddles:
         psi = flux(*np.linspace(axis, saddle, 50).T)[0]
         climb = np.diff(psi) / (psi[-1] - psi_axis or np.inf)
         if climb.min() > -1e-4 and climb.max() > 0:
             found.append((float(psi[-1]), Point(*saddle.tolist())))
-    return sorted(found, key=lambda pair: abs(pair[0] - psi_axis))
+    found.sort(key=lambda pair: abs(pair[0] - psi_axis))
+    return [
+        (psi, point)
+        for index, (psi, point) in enumerate(found)
+        if all(math.dist(point, lower) > apart for _, lower in found[:index])
+    ]
+
+
+def _current_of_profiles(equilibrium: Equilibrium) -> float:
+    edge, shares = equilibrium.surface(1.0, 64), (np.arange(128)[:, None] + 0.5) / 128
+    density = equilibrium.current_density(*edge.rays.at(shares * edge.distance))
+    return float(2 * np.pi * np.mean(density * shares * edge.distance**2))
 
 
 def _contradictions(
@@ -127,6 +171,18 @@ def _contradictions(
             yield f"{problem}. Using the map"
     if not (stored["pprime"].any() or stored["ffprime"].any()):
         yield "the file's p' and FF' are zero, so they do not account for its current"
+    elif abs((carried := _current_of_profiles(own)) - own.current) > 0.03 * abs(own.current):
+        yield (
+            f"the file's p' and FF' carry {carried:.4g} A, but its flux map has "
+            f"{own.current:.4g} A. To solve it again, give plasma.current"
+        )
+    if _is_flat_outside(stored):
+        yield (
+            "the flux map is constant outside the plasma, so the field is wrong there and within "
+            "two cells of the boundary, and so is the current"
+        )
+    elif not own.is_closed(1.0):
+        yield "the boundary is not closed within the flux map, so the outer surfaces are cut off"
     if stored["pres"].min() < -1e-6 * abs(stored["pres"]).max():
         yield f"the file's pressure falls to {stored['pres'].min():.3g} Pa"
 

@@ -5,6 +5,7 @@ tools do not keep, and does not say where a short file ends.
 """
 
 import re
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -37,8 +38,13 @@ _BARE_EXPONENT = re.compile(r"(?<=\d)(?=[+-]\d{3}$)")
 
 
 class _Tokens:
-    def __init__(self, text: str) -> None:
-        self._text, self._words, self._next = text, _TOKEN.findall(text), 0
+    def __init__(self, text: str, start: int) -> None:
+        self._text, self._start = text, start
+        self._words, self._next = _TOKEN.findall(text, start), 0
+
+    def _line_of(self, index: int) -> int:
+        token = next(islice(_TOKEN.finditer(self._text, self._start), index, None))
+        return self._text.count("\n", 0, token.start()) + 1
 
     @property
     def has_number(self) -> bool:
@@ -46,16 +52,16 @@ class _Tokens:
 
     def take(self, block: str, count: int) -> Floats:
         words = self._words[self._next : self._next + count]
-        self._next += count
         values = [parse_number(_BARE_EXPONENT.sub("e", word)) for word in words]
         if None in values:
-            word = words[values.index(None)]
-            line = self._text.count("\n", 0, self._text.find(word)) + 2
-            problem = f"after {values.index(None)} of {count} values, line {line} has `{word[:30]}`"
+            sound = values.index(None)
+            line = self._line_of(self._next + sound)
+            problem = f"after {sound} of {count} values, line {line} has `{words[sound][:30]}`"
             raise InputError(f"the block of {block} ends early: {problem}. The file is damaged")
         if len(values) < count:
             problem = f"the block of {block} ends early, after {len(values)} of {count} values"
             raise InputError(f"{problem}. The file is cut short: copy it again")
+        self._next += count
         return np.array(values)
 
 
@@ -80,10 +86,13 @@ def read_numbers(path: Path) -> dict[str, Any]:
     if b"\0" not in data[:80]:  # EFIT pads its texts with these, and UTF-16 has them throughout
         data = data.replace(b"\0", b" ")
     try:
-        title, _, text = decode(data).lstrip("\n").partition("\n")
+        text = decode(data)
     except InputError:
         raise InputError("is not text, as a G-EQDSK file is") from None
-    (columns, rows), tokens = _sizes(title), _Tokens(text)
+    title = next((line for line in text.split("\n", 100) if line.strip()), "")
+    if not title:
+        raise InputError("is empty")
+    (columns, rows), tokens = _sizes(title), _Tokens(text, text.index(title) + len(title))
     stored: dict[str, Any] = {"comment": title[:48].strip(), "nx": columns, "ny": rows}
     stored |= dict(zip(HEADER, tokens.take("the header", 20).tolist(), strict=False))
     for name, block in (("fpol", "F"), ("pres", "pressure"), ("ffprime", "FF'"), ("pprime", "p'")):
