@@ -11,6 +11,7 @@ FIGURES = {
     "cyclone-itg": LINEAR_FIGURES,
     "kinetic-ballooning": LINEAR_FIGURES,
     "itg-etg-spectrum": LINEAR_FIGURES,
+    "iter-core-stability": LINEAR_FIGURES,
     "zonal-flow": {"zonal_flow"},
     "cyclone-turbulence": {
         "heat_flux",

@@ -2,10 +2,13 @@ import numpy as np
 import pytest
 from pytest import approx
 from scipy import constants
+from scipy.integrate import cumulative_trapezoid
 
 import alfven
 from alfven.errors import InputError
+from alfven.models.gyrokinetic.geometry import field_line
 from alfven.tokamak import Solovev, write_geqdsk
+from alfven.tokamak.rays import Rays
 
 pytestmark = pytest.mark.usefixtures("no_figures")
 PSI_N = 0.3
@@ -48,7 +51,7 @@ def test_growth_rates_from_a_file_and_from_its_miller_parameters_agree(run_examp
 
 
 def test_profiles_give_gradients_beta_and_collisions(solovev):
-    table, (inner, here, outer), _ = solovev
+    table, (_, here, _), q = solovev
     profiles = {
         "density_profile": "5e19 * exp(-psi_n)",
         "temperature_profile": "4 * exp(-3 * psi_n)",
@@ -58,7 +61,9 @@ def test_profiles_give_gradients_beta_and_collisions(solovev):
         "cyclone-itg", {"geometry": table, "species": [profiles | {"name": "i"}, electron]}
     )
     ion, electrons = case.species
-    steepness = here.major_radius * 0.02 / (outer.minor_radius - inner.minor_radius)
+    field = Solovev().equilibrium.f(PSI_N) / here.major_radius
+    dpsi_dx = field * here.minor_radius / q[1]
+    steepness = here.major_radius * dpsi_dx / 8.40216
     assert [ion.density_gradient, ion.temperature_gradient] == approx(
         [steepness, 3 * steepness], rel=1e-3
     )
@@ -66,16 +71,50 @@ def test_profiles_give_gradients_beta_and_collisions(solovev):
     assert (electrons.density, electrons.temperature, electrons.temperature_gradient) == approx(
         (1, 2 / kev, 0)
     )
-    field = Solovev().equilibrium.f(PSI_N) / here.major_radius
     assert case.plasma.beta == approx(
         constants.mu_0 * density * kev * 1e3 * constants.e / field**2, rel=1e-4
     )
-    # The formulary's rate of ion collisions, 4.8e-8 n ln L / T^1.5, is 4 / (3 sqrt(2 pi)) of this one.
+    # The formulary's ion collision rate, 4.8e-8 n ln L / T^1.5, is 4 / (3 sqrt(2 pi)) of this one.
     formulary = 4.8e-8 * density / 1e6 * 18.1 / (kev * 1e3) ** 1.5
     unit = np.sqrt(kev * 1e3 * constants.e / constants.m_p) / here.major_radius
     assert ion.collision_frequency * unit == approx(
         formulary * 3 * np.sqrt(2 * np.pi) / 4, rel=0.05
     )
+
+
+def test_with_the_files_own_pressure_the_field_line_is_that_of_the_exact_flux(solovev):
+    exact, table = Solovev().equilibrium, solovev[0]
+    kev = float(exact.pressure(0)) / (2e20 * 1e3 * constants.e)
+    ion = {"name": "i", "density_profile": 1e20, "temperature_profile": f"{kev} * (1 - psi_n)"}
+    species = [ion, ion | {"name": "e", "charge": -1, "mass": 5e-4}]
+    case = alfven.load("cyclone-itg", {"geometry": table, "species": species})
+    theta = np.linspace(0, 2 * np.pi, 513)
+    line = field_line(case, theta)
+
+    rays, step = Rays(exact.axis, theta), 1e-4
+
+    def on_surface(psi_n):
+        """The points, B, the gradient of psi, and the toroidal angle along a field line."""
+        distance = rays.first_crossing(exact.normalised, psi_n, rays.reach(exact.window))[0]
+        r, z = rays.at(distance)
+        pitch = exact.f(psi_n) * distance / (r * rays.sample(exact.flux, distance)[1])
+        angle = cumulative_trapezoid(pitch, theta, initial=0)
+        return np.array([r, z, np.linalg.norm(exact.field(r, z), axis=0), angle])
+
+    inner, here, outer = (on_surface(PSI_N + k * step) for k in (-1, 0, 1))
+    across = (outer - inner) / (2 * step * abs(exact.psi_axis))
+    along = np.gradient(here, theta, axis=1, edge_order=2)
+    slip = (across[:2] * along[:2]).sum(axis=0) / (along[:2] ** 2).sum(axis=0)
+    _, _, db_dpsi, dangle_dpsi = across - slip * along  # along the normal
+
+    big = solovev[1][1].major_radius
+    b0, geometry = exact.f(PSI_N) / big, case.geometry
+    dpsi_dx = geometry.epsilon / geometry.q
+    assert line.b == approx(here[2] / b0, rel=1e-4)
+    shear = b0 * big**2 * (dangle_dpsi - dangle_dpsi[0])
+    assert line.gxy / line.gxx / dpsi_dx**2 == approx(shear, abs=2e-3 * abs(shear).max())
+    drift = big**2 * dpsi_dx * db_dpsi / line.b
+    assert line.drift_y[0] == approx(drift[0], rel=2e-3)
 
 
 def test_derived_keys_follow_the_surface_unless_the_case_gives_them():

@@ -257,7 +257,7 @@ class GyrokineticCase(Case):
                 raise InputError('profiles need geometry.kind = "file"', "species")
             return case
         tables = deepcopy(tables)
-        derived = {}
+        derived: dict[str, float] = {}
         for key, value in import_module("alfven.models.gyrokinetic.from_file").derived_keys(case):
             if lookup(tables, split_key(key)) is None:
                 assign(tables, key, derived.setdefault(key, value))

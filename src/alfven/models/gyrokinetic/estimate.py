@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from alfven.models.gyrokinetic.case import GyrokineticCase
+from alfven.models.gyrokinetic.file_surface import FileSurface, file_surface
 from alfven.models.gyrokinetic.grids import Grids
 from alfven.models.gyrokinetic.layout import choose_layout, load
 from alfven.models.gyrokinetic.step import stepping
@@ -38,6 +39,9 @@ def estimate(case: GyrokineticCase, ranks: int) -> Estimate:
         "step": step,
         "step limit": f"{steps.tightest.unstable:.3g}, from {steps.tightest.cause}",
     }
+    if surface := _file_surface(case):
+        facts["convention"] = surface.equilibrium.convention
+        facts["dx/dr"] = f"{surface.psi_n_slope / surface.psi_n_by_x:.5g}"
     facts |= {key: f"{value:.5g}" for key, value in case.derived.items()}
     return Estimate(
         unit="point",
@@ -49,6 +53,13 @@ def estimate(case: GyrokineticCase, ranks: int) -> Estimate:
         messages=busiest.messages,
         facts=facts,
         warnings=list(_warnings(grids)),
+    )
+
+
+def _file_surface(case: GyrokineticCase) -> FileSurface | None:
+    given = case.geometry
+    return (
+        file_surface(given.file, given.cocos, given.psi_n) if given.file and given.psi_n else None
     )
 
 
@@ -64,11 +75,8 @@ def _warnings(grids: Grids) -> Iterator[str]:
             f"grid.twist = {grid.twist} has not the sign of the shear, which would connect the "
             f"tube's ends the wrong way. Using {grids.twist}"
         )
-    if case.geometry.file:
-        from alfven.tokamak import read_geqdsk
-
-        file = case.geometry.file
-        yield from (f"{file}: {text}" for text in read_geqdsk(file, case.geometry.cocos).warnings)
+    if surface := _file_surface(case):
+        yield from (f"{case.geometry.file}: {text}" for text in surface.equilibrium.warnings)
     if case.geometry.kind == "slab":
         return
     if grids.twist == 0 and abs(case.geometry.shear) >= 1e-10 and not case.zonal_test:

@@ -21,6 +21,8 @@ class FileSurface:
     def __init__(self, equilibrium: Equilibrium, psi_n: float) -> None:
         self.equilibrium, self.psi_n = equilibrium, psi_n
         step = STEP * min(psi_n, 1 - psi_n)
+        if not equilibrium.is_closed(psi_n + step):
+            raise InputError(f"has no closed surface at psi_n = {psi_n:g}. Take one further in")
         inner, here, outer = (equilibrium.surface(psi_n + k * step, 1024) for k in (-1, 0, 1))
         self.major_radius, self.epsilon = here.major_radius, here.minor_radius / here.major_radius
         self.field = abs(float(equilibrium.f(psi_n))) / self.major_radius
@@ -29,6 +31,9 @@ class FileSurface:
         self.psi_n_slope = 2 * step / (outer.minor_radius - inner.minor_radius) * self.major_radius
         """R d psi_n / dr."""
         self.q = float(equilibrium.q(psi_n))
+        depth = abs(equilibrium.psi_boundary - equilibrium.psi_axis)
+        self.psi_n_by_x = self.field * self.major_radius**2 * self.epsilon / (self.q * depth)
+        """R d psi_n / dx, where x = psi q / epsilon is the coordinate of the model's gradients."""
         rise = float(np.diff(equilibrium.q([psi_n - step, psi_n + step]))[0]) / (2 * step)
         self.shear = self.epsilon * self.psi_n_slope * rise / self.q
 

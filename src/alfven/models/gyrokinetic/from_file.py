@@ -47,6 +47,6 @@ def _local_values(case: GyrokineticCase, index: int, surface: FileSurface) -> di
         if given is None:
             raise InputError("is missing. With profiles, every species needs both", key)
         profile = RadialProfile(given, surface.equilibrium, key)
-        values[f"{name}_gradient"] = -profile.logarithmic_slope(surface.psi_n) * surface.psi_n_slope
+        values[f"{name}_gradient"] = -profile.logarithmic_slope(surface.psi_n) * surface.psi_n_by_x
         values[name] = float(profile(surface.psi_n))
     return values
