@@ -100,7 +100,7 @@ NodalFlux::Sample NodalFlux::at(double r, double z) const {
   while (high - low > 1 && distance < outer.distance) {
     const double share = (distance - inner.distance) / (outer.distance - inner.distance);
     const int ring =
-        std::clamp(low + static_cast<int>(share * (high - low) + 0.5), low + 1, high - 1);
+        std::clamp(low + static_cast<int>(std::lround(share * (high - low))), low + 1, high - 1);
     const Meeting tried = on(ring);
     (tried.distance <= distance ? low : high) = ring;
     (tried.distance <= distance ? inner : outer) = tried;

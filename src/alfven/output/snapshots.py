@@ -46,7 +46,7 @@ def series_format(folder: Path) -> str | None:
 
 def cut_after(folder: Path, step: int) -> None:
     remove(folder / PARTIAL)
-    remove(folder / GEQDSK)
     for later, path in snapshot_files(folder).items():
         if later > step:
+            remove(folder / GEQDSK)  # which belongs to the last snapshot
             remove(path)

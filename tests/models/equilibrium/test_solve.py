@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ import alfven
 from alfven.driver.cost import estimate
 from alfven.errors import InputError
 from alfven.models.registry import examples
-from alfven.tokamak import Solovev, read_geqdsk
+from alfven.tokamak import Solovev, read_geqdsk, write_geqdsk
 from alfven.verify.expected import known_cases
 from alfven.verify.runner import verify_case
 
@@ -49,8 +50,10 @@ def test_the_nonlinear_solve_finds_the_solovev_equilibrium(run_example, x_point,
     assert (ours.cocos, ours.warnings) == (1, [])
     assert "extrapolated" in ours.stored["comment"]
     assert list(ours.axis) == approx(result["axis"], abs=2e-3)
-    assert ours.q(0.95) == approx(result["q95"], rel=2e-3)
-    assert list(ours.x_points[0]) == approx([5.479808, -sign * 3.71008], abs=0.02)
+    assert ours.q([0.5, 0.95]) == approx([result["q50"], result["q95"]], rel=2e-3)
+    assert ours.q(0) == approx(result["q0"], rel=5e-3)
+    (x_point,) = ours.x_points
+    assert list(x_point) == approx([5.479808, -sign * 3.71008], abs=0.02)
     with path.open() as file:
         theirs = geqdsk.read(file)
     assert [theirs.rmagx, theirs.zmagx, sign * theirs.qpsi[64]] == approx(
@@ -65,18 +68,21 @@ def test_solovev_can_write_its_exact_flux_with_the_legs(run_example):
 
 
 @pytest.mark.parametrize(
-    ("name", "open_rings", "axis", "q95"),
+    ("name", "open_rings", "axis", "q95", "cocos"),
     [
-        ("iter_hybrid_chease_cocos17", 0, [6.399049, -0.000129], 4.667822),
-        ("d3d_66832_efit", 2, [1.724539, 0.091059], 4.470616),
+        ("iter_hybrid_chease_cocos17", 0, [6.399049, -0.000129], 4.667822, 17),
+        ("d3d_66832_efit", 2, [1.724539, 0.091059], 4.470616, 5),
     ],
 )
-def test_solving_a_real_file_again_recovers_it(run_example, shared, name, open_rings, axis, q95):
+def test_solving_a_real_file_again_recovers_it(
+    run_example, shared, name, open_rings, axis, q95, cocos
+):
     file = shared / "reference" / "equilibrium" / f"{name}.geqdsk"
     case = {"disk": None, "file.name": str(file), "grid": {"open_rings": open_rings}}
     result = run_example("disk-poisson", case | {"output.points": [33, 33]})
     assert result["axis"] == approx(axis, abs=0.01)
     assert result["q95"] == approx(q95, rel=0.02)
+    assert result["file_cocos"] == cocos
     assert not result.fields["node_source"][result.fields["node_ring"] > 64].any()
 
 
@@ -97,6 +103,42 @@ def test_threads_and_restarts_change_no_bit(run_example, tmp_path):
     assert run_example("iter-single-null", case, **options).history.equals(whole.history)
 
 
+def test_restarting_a_finished_run_keeps_its_file(run_example, tmp_path):
+    case = COARSE | {"grid.rings": 8, "output.snapshot_steps": 1}
+    for _ in range(2):
+        result = run_example("iter-single-null", case, output=tmp_path / "twice", restart=True)
+        assert (result.directory / result["geqdsk"]).exists()
+
+
+def test_a_pressure_below_zero_gets_a_warning(run_example):
+    plasma = {"p_prime": 1e4, "ff_prime": -4.0, "toroidal_field": 5.3}
+    result = run_example("iter-single-null", COARSE | {"grid.rings": 8, "plasma": plasma})
+    assert "the pressure falls to" in result.warnings[-1]
+
+
+def test_a_double_null_is_solved_again(run_example, tmp_path):
+    lower = Solovev().equilibrium
+    top = lower.axis.z
+
+    def mirrored(r, z):
+        psi, by_r, by_z = lower.flux(r, top - abs(z - top))
+        return np.array([psi, by_r, -np.sign(z - top) * by_z])
+
+    # The lower half and its image have a slight kink between them, which the solve removes.
+    window = lower.window._replace(z_max=2 * top - lower.window.z_min)
+    nulls = [lower.x_points[0], lower.x_points[0]._replace(z=2 * top - lower.x_points[0].z)]
+    write_geqdsk(tmp_path / "g", replace(lower, flux=mirrored, window=window, x_points=nulls))
+    found = sorted(read_geqdsk(tmp_path / "g").x_points, key=lambda point: point.z)
+    assert np.ravel(found) == approx(np.ravel(nulls), abs=1e-3)
+
+    case = COARSE | {"shape": None, "plasma": None, "file.name": str(tmp_path / "g")}
+    result = run_example("iter-single-null", case)
+    assert result["axis"][1] == approx(top, abs=5e-3)
+    assert result["axis"][0] == approx(lower.axis.r, abs=0.02)
+    with pytest.raises(InputError, match="a double null can have none"):
+        run_example("iter-single-null", case | {"grid.open_rings": 1})
+
+
 def test_a_solve_that_does_not_converge_says_so_and_exits_with_1(cli):
     done = cli(
         "run", "iter-single-null", "--set=solver.max_iterations=1", "--set=solver.max_steps=3"
@@ -112,7 +154,7 @@ def test_a_run_on_two_ranks_has_figures_and_valid_files(cli, tmp_path, example):
     assert cli("run", example, "--set=grid.rings=12", "-o", "out", ranks=2).returncode == 0
     result = alfven.open(tmp_path / "out")
     assert not any("figure" in warning for warning in result.warnings)
-    assert (tmp_path / "out" / "plots" / "surfaces.png").exists()
+    assert {"surfaces", "grid"} < {path.stem for path in (tmp_path / "out" / "plots").iterdir()}
     assert not any(check_file(str(path))[0] for path in result.directory.rglob("*.h5"))
     assert np.isfinite(result.fields["node_psi"]).all()
 
@@ -124,6 +166,7 @@ def test_a_run_on_two_ranks_has_figures_and_valid_files(cli, tmp_path, example):
         ({"plasma.ff_prime": None}, "plasma.ff_prime: is missing"),
         ({"plasma.p_prime": "psi"}, "plasma.p_prime"),
         ({"plasma.p_prime": 0}, "axis_pressure: cannot be met"),
+        ({"plasma.p_prime": "1 - 2 * psi_n"}, "axis_pressure: cannot be met"),
         ({"plasma.current": 0}, "cannot be 0"),
         ({"grid.open_rings": 2}, "beyond a separatrix"),
         ({"grid.rings": 5000}, "at most 1024"),

@@ -26,6 +26,7 @@ LABELS = {
     "max_error": "largest error",
     "order": "order of convergence",
     "polar_max_error": "largest error of the polar solver",
+    "file_cocos": "COCOS of the file that was read",
     "geqdsk": "G-EQDSK file",
 }
 
@@ -54,6 +55,8 @@ def analyse(case: EquilibriumCase, history: xr.Dataset) -> Results:
     }
     values |= {name: int(values[name]) for name in ("rings", "nodes", "iterations")}
     values["converged"] = bool(values["converged"])
+    if "file_cocos" in values:
+        values["file_cocos"] = int(values["file_cocos"]) or None
     if "r_axis" in values:
         values["axis"] = [values.pop("r_axis"), values.pop("z_axis")]
         if values["converged"]:
@@ -72,6 +75,11 @@ def analyse(case: EquilibriumCase, history: xr.Dataset) -> Results:
             f"psi_n varies by {apart:.2g} along the last closed ring: these profiles do not "
             "have the file's separatrix. Solve without open rings"
         )
+    if values.get("least_pressure", 0) < -1e-3 * abs(values.get("axis_pressure", 0)):
+        warnings.append(
+            f"the pressure falls to {values['least_pressure']:.3g} Pa. p' must have the sign "
+            "opposite to the current's for it to rise inwards"
+        )
     table = [[label, _shown(values[key])] for key, label in LABELS.items() if key in values]
     if "geqdsk" in values and not case.output.exact_flux:
         table[-1][1] += ", extrapolated beyond the grid"
@@ -79,6 +87,8 @@ def analyse(case: EquilibriumCase, history: xr.Dataset) -> Results:
 
 
 def _shown(value: Any) -> str:
+    if value is None:
+        return "unknown"
     if isinstance(value, list):
         return ", ".join(map(_shown, value))
     if isinstance(value, bool):

@@ -39,8 +39,9 @@ class Currents:
             raise InputError(
                 "p' and FF' are both zero, so no current flows. Give them", "plasma.p_prime"
             )
-        if plasma.axis_pressure is not None and not tables[0].any():
-            raise InputError("cannot be met while p' is zero", "plasma.axis_pressure")
+        rises = abs(tables[0, 1:].sum() + tables[0, :-1].sum()) > 1e-9 * abs(tables[0]).sum()
+        if plasma.axis_pressure is not None and not rises:
+            raise InputError("cannot be met while the mean of p' is zero", "plasma.axis_pressure")
         if None not in (plasma.current, plasma.axis_pressure) and not tables[1].any():
             raise InputError("cannot be met with axis_pressure while FF' is zero", "plasma.current")
         pressure, f = (

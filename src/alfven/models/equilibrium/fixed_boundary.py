@@ -10,7 +10,7 @@ from alfven.errors import InputError, RunError
 from alfven.models.equilibrium import outline as outlines
 from alfven.models.equilibrium.axis import AxisFinder
 from alfven.models.equilibrium.case import EquilibriumCase
-from alfven.models.equilibrium.currents import Currents
+from alfven.models.equilibrium.currents import PSI_N, Currents
 from alfven.models.equilibrium.grid import Grid, Placement, nodes_up_to
 from alfven.models.equilibrium.iteration import Outcome, iterate
 from alfven.models.equilibrium.sadourny import MOST_RINGS_TO_FACTOR, Operator
@@ -53,6 +53,8 @@ class FixedBoundary:
         if (file := self._case.file) is None:
             return None, 1.0
         known = read_geqdsk(file.name, file.cocos)
+        if not known.is_closed(file.psi_n):
+            raise InputError("is a surface that leaves the flux map. Lower it", "file.psi_n")
         self.warnings += [f"{file.name}: {warning}" for warning in known.warnings]
         return known, file.psi_n
 
@@ -138,7 +140,10 @@ class FixedBoundary:
             "current_density_scale": central.sum(),
             "pressure_share": central[0] / (central.sum() or np.inf),
             "boundary_misalignment": np.ptp(edge) / abs(depth),
+            "least_pressure": equilibrium.pressure(PSI_N).min(),
         }
+        if self._case.file and self._known:
+            scalars["file_cocos"] = self._known.cocos or 0
         return Solution(grid, outcome, plasma.density, scalars, equilibrium)
 
 

@@ -132,6 +132,7 @@ class Placement:
             problem = (
                 f"reach psi_n = {level:.4g}, which leaves the flux map or passes another X-point"
             )
-            raise InputError(f"{problem}. Use fewer", "grid.open_rings")
+            cure = "Use fewer, or more closed rings; a double null can have none"
+            raise InputError(f"{problem}. {cure}", "grid.open_rings")
         distance[on_arm] = (length + tip) / (cos + abs(sin) * tip / end)[on_arm]
         return distance

@@ -57,7 +57,7 @@ class Outline:
     @property
     def _wedges(self) -> Floats:
         r, z = self.points.T
-        return np.asarray(r[:-1] * z[1:] - r[1:] * z[:-1]) / 2
+        return np.asarray((r[:-1] * z[1:] - r[1:] * z[:-1]) / 2)
 
     @property
     def middle_radius(self) -> float:

@@ -41,7 +41,7 @@ def _records(case: EquilibriumCase, solution: Solution) -> Iterator[Record]:
     yield "current_density", plane, "A/m^2", equilibrium.current_density(*places)
     for name, values in zip(("r", "phi", "z"), equilibrium.field(*places), strict=True):
         yield f"B_{name}", plane, "T", values
-    psi_n = np.linspace(0, 0.99, 34)
+    psi_n = np.linspace(0, 0.99, 100)
     yield "q", {"psi_n": psi_n}, "", equilibrium.q(psi_n)
     yield "pressure", {"psi_n": psi_n}, "Pa", equilibrium.pressure(psi_n)
     yield "F", {"psi_n": psi_n}, "T m", equilibrium.f(psi_n)
@@ -53,8 +53,10 @@ def _geqdsk(case: EquilibriumCase, solution: Solution) -> str | None:
         return geqdsk_text(
             solovev_of(case).equilibrium, (columns, rows), "alfven: exact Solov'ev flux"
         )
+    if solution.equilibrium is None:
+        return None
     title = EXTRAPOLATED.format("rings" if case.grid.open_rings else "LCFS")
-    return solution.equilibrium and geqdsk_text(solution.equilibrium, (columns, rows), title)
+    return geqdsk_text(solution.equilibrium, (columns, rows), title)
 
 
 def snapshot(case: EquilibriumCase, solution: Solution, writes: bool, converged: bool) -> Dataset:

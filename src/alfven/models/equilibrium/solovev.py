@@ -47,15 +47,17 @@ class SolovevTest(FixedBoundary):
         guess[: grid.inner] = 0
         return grid, guess
 
+    def _source(self, grid: Grid) -> Floats:
+        r = grid.points[0]
+        return np.asarray(self._currents.parts(np.zeros_like(r), r).sum(axis=0))
+
     def solve(self, grid: Grid, guess: Floats) -> Outcome:
         operator, solver = checked_operator(self._case, grid), self._case.solver
-        r = grid.points[0]
-        load = MU0 * operator.areas * self._currents.parts(np.zeros_like(r), r).sum(axis=0)
+        load = MU0 * operator.areas * self._source(grid)
         return iterate(operator, lambda _: load, guess, solver.tolerance, solver.max_iterations)
 
     def describe(self, grid: Grid, outcome: Outcome) -> Solution:
         solution = super().describe(grid, outcome)
-        error = abs(outcome.values - self.exact.flux(*grid.points)[0]).max() / abs(
-            self.exact.psi_axis
-        )
-        return replace(solution, scalars=solution.scalars | {"max_error": error})
+        error = abs(outcome.values - self.exact.flux(*grid.points)[0]).max()
+        scalars = solution.scalars | {"max_error": error / abs(self.exact.psi_axis)}
+        return replace(solution, source=self._source(grid), scalars=scalars)
