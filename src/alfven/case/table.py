@@ -107,5 +107,8 @@ def from_rows(columns: Mapping[str, Array], values: Array, lines: list[int]) -> 
     if math.prod(shape) != len(values):
         given = set(map(tuple, points.tolist()))
         gap = next(point for point in itertools.product(*axes.values()) if point not in given)
-        raise InputError(f"has no row for {place(gap)}. The points must fill a rectilinear grid")
+        cure = "The points must fill a rectilinear grid"
+        if set(shape) == {len(values)}:
+            cure += f". If {' and '.join(axes)} are one coordinate in other forms, keep only one"
+        raise InputError(f"has no row for {place(gap)}. {cure}")
     return from_grid(axes, values[order].reshape(shape))

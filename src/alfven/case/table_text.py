@@ -89,12 +89,23 @@ def read_columns(
     return np.array(rows, dtype=np.float64).T, list(found)
 
 
+def _column_titles(line: str) -> list[str]:
+    """Between blanks, a unit in brackets belongs to the title before it."""
+    marked = any(mark in line for mark in ";,\t")
+    return titles(line if marked else re.sub(r"(?<=\w) +(?=[\[(])", "", line))
+
+
+def _plain(title: str) -> str:
+    """`psiN`, `Psi N` and `psi_n [-]` are one name. Any other unit stays, and so is refused."""
+    return re.sub(r"[\s_]|[\[(][-1]?[\])]", "", title.lower())
+
+
 def _header(line: str, names: frozenset[str], variable: str | None) -> dict[str | None, int] | None:
     """The column of each coordinate, and under None that of the values."""
-    spelling = {name.lower(): name for name in names}
-    cells = titles(line)
-    axes = [(spelling[c.lower()], i) for i, c in enumerate(cells) if c.lower() in spelling]
-    values = [i for i, cell in enumerate(cells) if cell.lower() not in spelling]
+    spelling = {_plain(name): name for name in names}
+    cells = _column_titles(line)
+    axes = [(spelling[_plain(c)], i) for i, c in enumerate(cells) if _plain(c) in spelling]
+    values = [i for i, cell in enumerate(cells) if _plain(cell) not in spelling]
     if variable:
         exact = [i for i in values if cells[i] == variable]
         values = exact or [i for i in values if cells[i].lower() == variable.lower()]
@@ -111,16 +122,18 @@ def _find_columns(
     above, width = preamble(lines)
     for index in reversed(above):
         if columns := _header(lines[index], names, variable):
-            return columns, len(titles(lines[index])), index + 1
+            return columns, len(_column_titles(lines[index])), index + 1
     words = [index for index in above if cells_of(lines[index])]
     if not words and width == 2 and "x" in names and not variable:
         return {"x": 0, None: 1}, 2, 0
     coordinates = ", ".join(sorted(name for name in names if len(name) == 1) or sorted(names))
-    cure = f"Name the coordinates ({coordinates}) and one column of values, as in x,y,value"
-    lower = {name.lower() for name in names}
+    example = "x,y" if "x" in names else min(names)
+    cure = f"Name the coordinates ({coordinates}) and one column of values, as in {example},value"
+    plain = set(map(_plain, names))
     for index in reversed(above):
-        others = [cell for cell in titles(lines[index]) if cell.lower() not in lower]
-        if 0 < len(others) < len(titles(lines[index])) and variable not in others:
+        cells = _column_titles(lines[index])
+        others = [cell for cell in cells if _plain(cell) not in plain]
+        if 0 < len(others) < len(cells) and variable not in others:
             if variable:
                 raise InputError(f'has no column "{variable}". {suggestion(variable, others)}')
             if len(others) > 1:

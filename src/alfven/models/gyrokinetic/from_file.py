@@ -23,8 +23,9 @@ def derived_keys(case: GyrokineticCase) -> Iterator[tuple[str, float]]:
     electrons = sum(-one["charge"] * one["density"] for one in local if one["charge"] < 0)
     density = electrons or sum(one["charge"] * one["density"] for one in local)
     temperature = next((one for one in local if one["charge"] > 0), local[0])["temperature"]
-    if not 1e-4 < temperature < 1e3 or not 1e12 < density < 1e26:
-        problem = f"has n = {density:.3g} and T = {temperature:.3g} on the surface"
+    hottest = max([temperature, *(one["temperature"] for one in local if one["charge"] < 0)])
+    if not 1e-4 < hottest < 150 or not 1e16 < density < 1e26:  # as in eV or cm^-3
+        problem = f"has n = {density:.3g} and T = {hottest:.3g} on the surface"
         raise InputError(f"{problem}. Profiles are in m^-3 and keV", "species")
     for index, one in enumerate(local):
         one |= {
