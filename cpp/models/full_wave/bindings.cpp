@@ -40,6 +40,7 @@ Setup read_setup(nb::handle from) {
   copy("plasma", setup.plasma);
   copy("hot", setup.hot);
   copy("layers", setup.layers);
+  copy("mapped", setup.mapped);
   copy("maps", setup.maps);
   copy("depth", setup.depth);
   copy("tile", setup.tile);

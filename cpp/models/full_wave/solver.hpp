@@ -22,6 +22,7 @@ struct Setup {
   Box cells, owned;
   Box plasma, hot;  // of the two currents, with a node to spare on each low side
   std::vector<std::tuple<Box, int, std::vector<double>, std::vector<double>>> layers;
+  Box mapped;
   int maps;    // frequencies at which the fields are summed
   int depth;   // steps in a pass; halos are deeper
   Point tile;  // in vectors and rows

@@ -27,7 +27,7 @@ struct State {
       layers.emplace_back(box, axis, on_nodes, between);
     }
     for (int map = 0; map < setup.maps; ++map) {
-      maps.emplace_back(setup.cells, field_bits | field_bits << imaginary, F::dimensions);
+      maps.emplace_back(setup.mapped, field_bits | field_bits << imaginary, F::dimensions);
     }
   }
 

@@ -136,7 +136,8 @@ class Stepper final : public Solver {
       receiver.taps.visit(fields_, row, [&](Real value, int tap) { samples[tap] = value; });
       samples += receiver.taps.size();
     }
-    for (int map = 0; map < std::ssize(state_.maps); ++map) {
+    const Row mapped = row.within(setup_.mapped);
+    for (int map = 0; mapped && map < std::ssize(state_.maps); ++map) {
       for (int c = 0; c < 6; ++c) {
         const double* phasor = now.phasors + (4 * map + (c < magnetic ? 2 : 0));
         if (!fields_.has(c) || (phasor[0] == 0 && phasor[1] == 0)) continue;
@@ -144,7 +145,7 @@ class Stepper final : public Solver {
         const Real* field = fields_(c, row);
         float* __restrict real = state_.maps[map](c, row);
         float* __restrict imaginary = state_.maps[map](State<F>::imaginary + c, row);
-        for (int x = row.first; x < row.end; ++x) {
+        for (int x = mapped.first; x < mapped.end; ++x) {
           real[x] = std::fma(cosine, static_cast<float>(field[x]), real[x]);
           imaginary[x] = std::fma(sine, static_cast<float>(field[x]), imaginary[x]);
         }

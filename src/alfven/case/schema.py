@@ -1,6 +1,6 @@
 """The parts of a case that mean the same in every model."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -58,6 +58,10 @@ class Files(Section):
 
 
 class Output(Files):
+    default_rows: ClassVar[int] = 500
+    default_snapshots: ClassVar[int] = 20
+    """Over the whole run, if no cadence is given."""
+
     history_interval: Interval | None = Field(
         default=None,
         description="Time between history rows; 1/500 of the end time if no cadence is given",

@@ -25,9 +25,6 @@ from alfven.parallel.collective import on_root
 if TYPE_CHECKING:
     from mpi4py import MPI
 
-HISTORY_ROWS = 500
-SNAPSHOTS = 20
-
 
 class Recorder:
     """All methods are collective."""
@@ -43,9 +40,14 @@ class Recorder:
             Path(checkpoint.staging) if checkpoint.staging else None,
         )
         self._cadences = {
-            "history": self._cadence(output.history_interval, output.history_steps, HISTORY_ROWS),
+            "history": self._cadence(
+                output.history_interval, output.history_steps, output.default_rows
+            ),
             "snapshot": self._cadence(
-                output.snapshot_interval, output.snapshot_steps, SNAPSHOTS, *output.snapshot_periods
+                output.snapshot_interval,
+                output.snapshot_steps,
+                output.default_snapshots,
+                *output.snapshot_periods,
             ),
             "checkpoint": Cadence(None, checkpoint.steps),
         }

@@ -20,7 +20,7 @@ from alfven.output.summary import as_json
 def analyse(case: Case, run: Run) -> Results:
     if not len(run.columns["step"]):
         raise InputError("has no history yet", file=str(run.directory))
-    return find_model(case.model).analyse(case, run.history)
+    return find_model(case.model).analyse(case, run)
 
 
 def draw(case: Case, run: Run, results: Results) -> list[str]:

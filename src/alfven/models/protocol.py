@@ -141,11 +141,16 @@ class Model(Generic[CaseT]):
     estimate: Callable[[CaseT, int], Estimate]
     """The cost on this many ranks. Raises `InputError` for an unstable step or a bad layout."""
     start: Callable[[CaseT, MPI.Intracomm], Simulation]
-    analyse: Callable[[CaseT, xr.Dataset], Results]
-    """From the history, which may be of an unfinished run and as short as one row."""
+    analyse: Callable[[CaseT, Run], Results]
+    """The run may be unfinished, with a history as short as one row."""
     figures: Callable[[CaseT, Run], Iterator[Plot]]
     read_deck: Callable[[Path, str], Deck | None] | None = None
     """From a file's path and text. Returns None if the text is not this model's kind of deck."""
+
+
+def of_history(analyse: Callable[[CaseT, xr.Dataset], Results]) -> Callable[[CaseT, Run], Results]:
+    """An analysis that needs no snapshot."""
+    return lambda case, run: analyse(case, run.history)
 
 
 def deferred(module: str, name: str) -> Callable[..., Any]:

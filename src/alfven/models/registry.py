@@ -12,6 +12,7 @@ MODULES = {
     "gyrokinetic": "alfven.models.gyrokinetic.entry",
     "pic": "alfven.models.pic.entry",
     "hybrid-vlasov": "alfven.models.hybrid_vlasov.entry",
+    "full-wave": "alfven.models.full_wave.entry",
     "equilibrium": "alfven.models.equilibrium.entry",
 }
 

@@ -5,7 +5,7 @@ from scipy.optimize import newton
 from scipy.special import i0e, i1e, wofz
 
 from alfven.errors import InputError
-from alfven.models.gyrokinetic.entry import MODEL
+from alfven.models.gyrokinetic.analysis import analyse
 
 COARSE = {"grid.nky": 2, "grid.ky_min": 0.2, "grid.turns": 3, "grid.nz": 72}
 COARSE |= {"grid.nv": 24, "grid.nmu": 8}
@@ -58,7 +58,7 @@ def test_the_table_names_the_direction_in_words(load, run_example):
     for charge, direction in ((1.0, "ion"), (-1.0, "electron")):
         overrides = COARSE | {"species[0].charge": charge}
         history = run_example("cyclone-itg", overrides).history
-        table = MODEL.analyse(load("cyclone-itg", overrides), history).table
+        table = analyse(load("cyclone-itg", overrides), history).table
         assert [row[3] for row in table[1:]] == [direction] * 2
 
 

@@ -10,7 +10,7 @@ from pydantic import Field
 
 from alfven.case.schema import Case, Section
 from alfven.errors import InputError, RunError
-from alfven.models.protocol import Deck, Estimate, Model, Plot, Results
+from alfven.models.protocol import Deck, Estimate, Model, Plot, Results, of_history
 from alfven.output.arrays import Array, Chunk, Dataset
 
 
@@ -159,7 +159,7 @@ MODEL = Model(
     fixed_keys=lambda case: {"grid.nz": case.grid.nz, "waves": tuple(w.name for w in case.waves)},
     estimate=estimate,
     start=Toy,
-    analyse=analyse,
+    analyse=of_history(analyse),
     figures=figures,
     read_deck=read_deck,
 )

@@ -5,7 +5,7 @@ from typing import Any
 
 from alfven.case.overrides import flattened
 from alfven.models.equilibrium.case import PROBLEMS, EquilibriumCase
-from alfven.models.protocol import Model, deferred
+from alfven.models.protocol import Model, deferred, of_history
 
 
 def _fixed_keys(case: EquilibriumCase) -> dict[str, Any]:
@@ -19,6 +19,6 @@ MODEL = Model(
     fixed_keys=_fixed_keys,
     estimate=deferred("alfven.models.equilibrium.estimate", "estimate"),
     start=deferred("alfven.models.equilibrium.simulation", "Simulation"),
-    analyse=deferred("alfven.models.equilibrium.analysis", "analyse"),
+    analyse=of_history(deferred("alfven.models.equilibrium.analysis", "analyse")),
     figures=deferred("alfven.models.equilibrium.plots", "figures"),
 )

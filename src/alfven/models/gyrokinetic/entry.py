@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from alfven.case.overrides import flattened
 from alfven.models.gyrokinetic.case import GyrokineticCase
 from alfven.models.gyrokinetic.deck import read_deck
-from alfven.models.protocol import Model, Simulation, deferred
+from alfven.models.protocol import Model, Simulation, deferred, of_history
 
 if TYPE_CHECKING:
     from mpi4py import MPI
@@ -35,7 +35,7 @@ MODEL = Model(
     fixed_keys=_fixed_keys,
     estimate=deferred("alfven.models.gyrokinetic.estimate", "estimate"),
     start=_start,
-    analyse=deferred("alfven.models.gyrokinetic.analysis", "analyse"),
+    analyse=of_history(deferred("alfven.models.gyrokinetic.analysis", "analyse")),
     figures=deferred("alfven.models.gyrokinetic.plots", "figures"),
     read_deck=read_deck,
 )

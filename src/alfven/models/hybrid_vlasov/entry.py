@@ -5,7 +5,7 @@ from typing import Any
 
 from alfven.case.overrides import flattened
 from alfven.models.hybrid_vlasov.case import VlasovCase
-from alfven.models.protocol import Model, deferred
+from alfven.models.protocol import Model, deferred, of_history
 
 PACKAGE = "alfven.models.hybrid_vlasov"
 PHYSICS = {
@@ -35,7 +35,7 @@ MODEL = Model(
     fixed_keys=_fixed_keys,
     estimate=deferred(f"{PACKAGE}.estimate", "estimate"),
     start=deferred(f"{PACKAGE}.simulation", "Simulation"),
-    analyse=deferred(f"{PACKAGE}.analysis", "analyse"),
+    analyse=of_history(deferred(f"{PACKAGE}.analysis", "analyse")),
     figures=deferred(f"{PACKAGE}.plots", "figures"),
     read_deck=deferred(f"{PACKAGE}.deck", "read_deck"),
 )

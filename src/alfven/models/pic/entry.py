@@ -5,7 +5,7 @@ from typing import Any
 
 from alfven.case.overrides import flattened
 from alfven.models.pic.case import PicCase
-from alfven.models.protocol import Model, deferred
+from alfven.models.protocol import Model, deferred, of_history
 
 PHYSICS = {"constants", "grid", "species", "plasma", "fields", "boundaries", "diagnostics"}
 
@@ -23,7 +23,7 @@ MODEL = Model(
     fixed_keys=_fixed_keys,
     estimate=deferred("alfven.models.pic.estimate", "estimate"),
     start=deferred("alfven.models.pic.simulation", "Simulation"),
-    analyse=deferred("alfven.models.pic.analysis", "analyse"),
+    analyse=of_history(deferred("alfven.models.pic.analysis", "analyse")),
     figures=deferred("alfven.models.pic.plots", "figures"),
     read_deck=deferred("alfven.models.pic.deck", "read_deck"),
 )

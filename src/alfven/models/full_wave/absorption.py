@@ -1,0 +1,63 @@
+"""Electron-cyclotron absorption across B: the O-mode at the first harmonic, the X-mode at the second.
+
+The theory is weakly relativistic, with mu = m c^2 / Te, z = mu (1 - h Y) and q = X / Y^2.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from alfven.case.formula import Array
+from alfven.models.full_wave.dispersion import REST_ENERGY, squared_index
+
+HARMONICS = {"O": 1, "X": 2}
+DEEPEST = 25.0
+"""Beyond this -z, Im F is below 1e-7 of its peak and counts as 0."""
+
+
+def _detuning(mode: str, y: Array, temperature: Array) -> Array:
+    return np.asarray(REST_ENERGY * (1 - HARMONICS[mode] * y) / np.maximum(temperature, 1e-30))
+
+
+def dnestrovskii(z: Array) -> NDArray[np.complex128]:
+    """F of index 7/2. Far from 0 the closed form cancels, and its series takes over."""
+    from scipy.special import wofz
+
+    near = np.clip(z, -200, 200)
+    root = np.sqrt(near.astype(complex))
+    closed = 0.75 - near / 2 + near**2 * (1 - np.sqrt(np.pi) * root * wofz(1j * root))
+    far = np.where(z == near, 1, z)
+    return np.where(z == near, 8 / 15 * closed, (1 - 3.5 / far + 15.75 / far**2) / far)
+
+
+def in_layer(mode: str, y: Array, temperature: Array) -> NDArray[np.bool_]:
+    z = _detuning(mode, y, temperature)
+    return (z < 0) & (z > -DEEPEST)
+
+
+def loss(mode: str, x: Array, y: Array, temperature: Array) -> Array:
+    """g: the imaginary part that P gains for the O-mode, and R for the X-mode."""
+    depth = np.where(in_layer(mode, y, temperature), -_detuning(mode, y, temperature), 0)
+    shape = 8 * np.sqrt(np.pi) / 15 * depth**2.5 * np.exp(-depth)
+    strength = x / 2 if mode == "O" else x / np.maximum(y, 0.5) ** 2
+    return np.asarray(strength * np.clip(squared_index(mode, x, y), 0, 4) * shape)
+
+
+def thin_layer_depth(mode: str, x: float, temperature: float, k_length: float) -> float:
+    """The optical depth, from X at the resonance and k0 times the field's scale length."""
+    y = 1 / HARMONICS[mode]
+    q, index = x / y**2, np.sqrt(max(squared_index(mode, np.array(x), np.array(y)), 0))
+    factor = 1 if mode == "O" else (1 + q / (6 - 2 * q)) ** 2
+    return float(np.pi / 2 * q * index * factor * k_length * temperature / REST_ENERGY)
+
+
+def warm_index(mode: str, x: Array, y: Array, temperature: Array) -> NDArray[np.complex128]:
+    """The complex N with all of F, as a ray would see it."""
+    f = dnestrovskii(_detuning(mode, y, temperature))
+    if mode == "O":
+        return np.asarray(np.sqrt((1 - x) / (1 + x * f / 2)))
+    # N^2 (R + L - p N^2) = 2 L (R - p N^2), with p = q F: the root that is cold at p = 0.
+    right, left, p = 1 - x / (1 - y), 1 - x / (1 + y), x / y**2 * f
+    middle = right + left + 2 * left * p
+    return np.asarray(
+        np.sqrt(4 * right * left / (middle * (1 + np.sqrt(1 - 8 * p * right * left / middle**2))))
+    )

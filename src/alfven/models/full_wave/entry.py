@@ -1,0 +1,37 @@
+"""The model's entry in the registry. Each part is imported only when a command needs it."""
+
+from pathlib import Path
+from typing import Any
+
+from alfven.case.overrides import flattened
+from alfven.models.full_wave.case import WaveCase
+from alfven.models.protocol import Model, Simulation, deferred
+
+PACKAGE = "alfven.models.full_wave"
+FREE = {"model", "title", "last_step", "time", "inversion", "output", "checkpoint", "parallel"}
+
+
+def _fixed_keys(case: WaveCase) -> dict[str, Any]:
+    tables = case.model_dump(exclude=FREE)
+    del tables["numerics"]["depth"], tables["numerics"]["tile"]
+    return flattened(tables) | {"parallel.ranks.members": case.parallel.ranks.get("members", 1)}
+
+
+def _start(case: WaveCase, comm: Any) -> Simulation:
+    module, name = (
+        ("recovery", "Measurement") if case.is_measurement else ("simulation", "Simulation")
+    )
+    simulation: Simulation = deferred(f"{PACKAGE}.{module}", name)(case, comm)
+    return simulation
+
+
+MODEL = Model(
+    name="full-wave",
+    schema=WaveCase,
+    folder=Path(__file__).parent,
+    fixed_keys=_fixed_keys,
+    estimate=deferred(f"{PACKAGE}.estimate", "estimate"),
+    start=_start,
+    analyse=deferred(f"{PACKAGE}.analysis", "analyse"),
+    figures=deferred(f"{PACKAGE}.plots", "figures"),
+)
