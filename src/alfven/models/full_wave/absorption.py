@@ -1,4 +1,4 @@
-"""Electron-cyclotron absorption across B: the O-mode at the first harmonic, the X-mode at the second.
+"""Electron-cyclotron absorption across B: the O-mode at harmonic 1, and the X-mode at harmonic 2.
 
 The theory is weakly relativistic, with mu = m c^2 / Te, z = mu (1 - h Y) and q = X / Y^2.
 """
@@ -26,7 +26,8 @@ def dnestrovskii(z: Array) -> NDArray[np.complex128]:
     root = np.sqrt(near.astype(complex))
     closed = 0.75 - near / 2 + near**2 * (1 - np.sqrt(np.pi) * root * wofz(1j * root))
     far = np.where(z == near, 1, z)
-    return np.where(z == near, 8 / 15 * closed, (1 - 3.5 / far + 15.75 / far**2) / far)
+    series = (1 - 3.5 / far + 15.75 / far**2) / far
+    return np.asarray(np.where(z == near, 8 / 15 * closed, series))
 
 
 def in_layer(mode: str, y: Array, temperature: Array) -> NDArray[np.bool_]:
@@ -45,7 +46,7 @@ def loss(mode: str, x: Array, y: Array, temperature: Array) -> Array:
 def thin_layer_depth(mode: str, x: float, temperature: float, k_length: float) -> float:
     """The optical depth, from X at the resonance and k0 times the field's scale length."""
     y = 1 / HARMONICS[mode]
-    q, index = x / y**2, np.sqrt(max(squared_index(mode, np.array(x), np.array(y)), 0))
+    q, index = x / y**2, np.sqrt(squared_index(mode, np.array(x), np.array(y)).clip(0))
     factor = 1 if mode == "O" else (1 + q / (6 - 2 * q)) ** 2
     return float(np.pi / 2 * q * index * factor * k_length * temperature / REST_ENERGY)
 

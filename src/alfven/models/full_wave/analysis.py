@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 SETTLED = 0.02
 """The change of r, relative to the largest at its frequency, above which a run was too short."""
+DELAYS = {"continuous": [], "pulse": ["group_delay"], "sweep": ["group_delay", "beat_delay"]}
 MOST_ROWS = 12
 COLUMNS = {
     "frequency": ("frequency (GHz)", 1e-9),
@@ -77,9 +78,7 @@ def _echo(plan: Plan, echoes: xr.Dataset) -> dict[str, Any]:
     power = abs(r) ** 2
     mean = r.mean(axis=0)
     by_receiver = {"reflection": abs(mean), "phase": np.angle(mean)}
-    for name in {"pulse": ["group_delay"], "sweep": ["group_delay", "beat_delay"]}.get(
-        case.source.kind, []
-    ):
+    for name in DELAYS[case.source.kind]:
         weighted = (echoes[name].values * power).sum(axis=0)
         by_receiver[name] = weighted / np.maximum(power.sum(axis=0), 1e-300)
     if plan.members > 1:
@@ -113,10 +112,8 @@ def _polarimetry(plan: Plan, r: Complex) -> dict[str, Any]:
     if second - first != 90:
         return {}
     one, other = r[:, 1], r[:, 2]
-    power, cross = (
-        (abs(one) ** 2 + abs(other) ** 2).mean(axis=0),
-        2 * (one.conj() * other).mean(axis=0),
-    )
+    power = (abs(one) ** 2 + abs(other) ** 2).mean(axis=0)
+    cross = 2 * (one.conj() * other).mean(axis=0)
     angle = np.arctan2(cross.real, (abs(one) ** 2 - abs(other) ** 2).mean(axis=0)) / 2
     angle += np.radians(first - sent)
     # The fields give the angle to within half turns, and ray theory says how many those are.
@@ -170,7 +167,7 @@ def _add_inversion(case: WaveCase, values: dict[str, Any], warnings: list[str]) 
             frequency, found.frequency, getattr(found, name), left=np.nan
         )
     if not case.is_measurement:
-        x = np.linspace(*case.grid.x, 20001)
+        x = np.linspace(*case.grid.ranges[0], 20001)
         true = np.maximum.accumulate(np.broadcast_to(along_x(case, x).density, x.shape))
         reached = x[np.minimum(np.searchsorted(true, found.density), len(x) - 1)]
         values["recovery_error"] = float(abs(found.position - reached).max())

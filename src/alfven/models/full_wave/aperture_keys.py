@@ -11,6 +11,11 @@ from alfven.errors import InputError
 
 MOST_FREQUENCIES = 4096
 WIDEST_BAND = 100
+PATTERN_KEYS = {
+    "gaussian": ["waist", "focus"],
+    "waveguide": ["guide", "guide_length", "mouth", "horn_length"],
+}
+"""Those that belong to one pattern alone, which needs the first."""
 
 Frequency = Annotated[float, Field(ge=1e3, le=1e16)]
 Place = Annotated[list[Real], Field(min_length=1, max_length=3)]
@@ -42,9 +47,7 @@ class Aperture(Section):
 
     @model_validator(mode="after")
     def _check_pattern(self) -> Self:
-        owners = {"gaussian": ("waist", "focus")}
-        owners |= {"waveguide": ("guide", "guide_length", "mouth", "horn_length")}  # type: ignore[dict-item]
-        for pattern, keys in owners.items():
+        for pattern, keys in PATTERN_KEYS.items():
             if pattern == self.pattern and getattr(self, keys[0]) is None:
                 raise InputError(f'is missing, and the pattern "{pattern}" needs it', keys[0])
             for key in keys:

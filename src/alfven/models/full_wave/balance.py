@@ -9,6 +9,16 @@ from alfven.models.full_wave.heating import beam_planes, deposition_range
 from alfven.models.full_wave.plan import Plan
 
 BALANCED = 0.02
+SHOWN = (
+    "power_in",
+    "absorbed_at_resonance",
+    "power_absorbed",
+    "power_out",
+    "optical_depth",
+    "optical_depth_closed_form",
+    "deposition_centre",
+    "deposition_width",
+)
 
 
 def add(
@@ -48,9 +58,7 @@ def add(
         values |= _beam(plan, sums["beam_moments"])
     if len(probes := sums["probes"]):
         values["probe_field"] = np.sqrt((probes**2).sum(axis=(1, 2)))
-    shown = ("power_in", "absorbed_at_resonance", "power_absorbed", "power_out", "optical_depth")
-    shown += ("optical_depth_closed_form", "deposition_centre", "deposition_width")  # type: ignore[assignment]
-    rows = [[name.replace("_", " "), f"{values[name]:.5g}"] for name in shown if name in values]
+    rows = [[name.replace("_", " "), f"{values[name]:.5g}"] for name in SHOWN if name in values]
     return [["result", "value"], *rows]
 
 

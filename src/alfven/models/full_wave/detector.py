@@ -52,14 +52,14 @@ class Detector:
         return rise((end - self.time[:count]) / (TAPER * max(end - self._waveform.launch, end / 8)))
 
     def phasors(self, first: int, end: int) -> Array:
-        """What the solver multiplies some samples by, so that its sums end as the complex fields."""
+        """Factors for some samples, such that the solver's sums end as the complex fields."""
         times = self.time[first:end, None, None] - [self._plan.dt / 2, 0]
         waves = np.exp(2j * np.pi * self._maps[:, None] * times)
         weights = self._window[first:end, None, None] / np.where(self._sent, self._sent, 1)[:, None]
         return np.ascontiguousarray(weights * waves)[..., None].view(float)
 
     def mixed(self, first: int, end: int) -> Complex:
-        """[receiver, sample]: 2 s(t) exp(i theta), relative to what is sent and not yet filtered."""
+        """[receiver, sample]: 2 s(t) exp(i theta), relative to what is sent, and unfiltered."""
         time = self.time[first:end]
         frequency = np.clip(self._waveform.frequency(time), *self._waveform.support)
         oscillator = 2 * np.exp(1j * self._waveform.theta(time))
@@ -95,7 +95,7 @@ class Detector:
             delay = np.angle(turn) / (2 * np.pi * step)
         if isinstance(self._waveform, Sweep) and count > 2:
             beat = self._beat_delay(self._waveform, count)
-        return Echo(r.real, r.imag, delay, beat, abs(r - earlier))
+        return Echo(r.real, r.imag, delay, beat, np.abs(r - earlier))
 
     @property
     def _low_pass(self) -> Array:

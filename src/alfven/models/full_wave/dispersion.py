@@ -16,7 +16,7 @@ REST_ENERGY = constants.m_e * LIGHT**2 / constants.e
 
 def mass_factor(temperature: Array) -> Array:
     """The effective mass that moves the cut-offs of a warm plasma: sqrt(1 + 5 Te / m c^2)."""
-    return np.sqrt(1 + 5 * temperature / REST_ENERGY)
+    return np.asarray(np.sqrt(1 + 5 * temperature / REST_ENERGY))
 
 
 def squared_index(mode: str, x: Array, y: Array, cosine: Array | float = 0.0) -> Array:
@@ -25,7 +25,7 @@ def squared_index(mode: str, x: Array, y: Array, cosine: Array | float = 0.0) ->
     root = np.sqrt(across**2 + (y * cosine * (1 - x)) ** 2)
     with np.errstate(divide="ignore", invalid="ignore"):
         index = 1 - x * (1 - x) / (1 - x - across + (root if mode == "O" else -root))
-    return np.nan_to_num(index, nan=0.0, posinf=1e6, neginf=-1e6)
+    return np.asarray(np.nan_to_num(index, nan=0.0, posinf=1e6, neginf=-1e6))
 
 
 def polarisation(mode: str, y: Array, frame: Array) -> NDArray[np.complex128]:

@@ -17,6 +17,8 @@ from alfven.output.arrays import CHUNK_BYTES, Array, Chunk, Reader, Unit
 from alfven.parallel.grid import ProcessGrid, blocks
 
 Records = tuple[list[Array], Iterator[Chunk], dict[str, Any]]
+Labelled = dict[str, tuple[Mapping[str, Any], NDArray[Any]]]
+"""The axes and the values of arrays, by name."""
 
 
 def chunks_of(name: str, values: NDArray[Any], first: int = 0) -> Iterator[Chunk]:
@@ -60,10 +62,10 @@ class Ensemble:
         receivers = np.arange(self._shape[0], dtype=float)
         axes = {"realisation": np.arange(echoes.shape[1], dtype=float), "receiver": receivers}
         axes["frequency"] = plan.frequencies
-        values = {name: (axes, one) for name, one in zip(Echo._fields, echoes, strict=True)}
+        values: Labelled = {name: (axes, echoes[n]) for n, name in enumerate(Echo._fields)}
         if samples:
             iq, trace = detector.iq(samples), {"receiver": receivers, "sample": samples}
-            values |= {"signal_i": (trace, iq.real), "signal_q": (trace, iq.imag)}  # type: ignore[dict-item]
+            values |= {"signal_i": (trace, iq.real), "signal_q": (trace, iq.imag)}
         attributes: dict[str, Any] = {"realisations": self._done, "sample_time": detector.time[0]}
         if self._tallied:
             attributes["power"] = {n: (v / self._tallied).tolist() for n, v in self._sums.items()}
@@ -84,9 +86,7 @@ class Ensemble:
         for name, values in self._sums.items():
             values[:] = np.reshape(saved["sums"][name], values.shape)
 
-    def _declared(
-        self, values: Mapping[str, tuple[Mapping[str, Any], NDArray[Any]]]
-    ) -> tuple[list[Array], Iterator[Chunk]]:
+    def _declared(self, values: Labelled) -> tuple[list[Array], Iterator[Chunk]]:
         arrays = [
             Array(name, axes, unit=Unit(dimension={"T": 1} if name.endswith("delay") else {}))
             for name, (axes, _) in values.items()

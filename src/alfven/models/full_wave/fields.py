@@ -9,10 +9,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from alfven.case.formula import Array
 from alfven.models.full_wave import medium
 from alfven.models.full_wave.layout import Box, Part, in_blocks, overlap, shape_of, within
-from alfven.models.full_wave.mesh import COMPONENTS
+from alfven.models.full_wave.mesh import COMPONENTS, Indices, bounds
 from alfven.models.full_wave.metal import metal_runs
 from alfven.models.full_wave.plan import Plan
 from alfven.models.full_wave.plasma import Sample
@@ -112,36 +111,33 @@ class Fields:
                         self.view(f"{current}_{name}", held)[:] = whole[within(held, box)]
         return largest
 
+    def _own_bounds(self) -> list[tuple[str, Indices]]:
+        """Of each current in each block."""
+        found = []
+        for box in in_blocks(self.part.cells):
+            for current, where in medium.occupied(self.plan, self._calm(box)).items():
+                if (ends := bounds(where, self.part.indices(box))) is not None:
+                    found.append((current, ends))
+        return found
+
+    def _enclosing(self, ends: list[Indices]) -> Box:
+        """With the point before, whose E the first node moves. It is whole along periodic axes."""
+        if not ends:
+            return [range(0)] * 3
+        firsts, lasts = np.min(ends, axis=(0, 2)).tolist(), np.max(ends, axis=(0, 2)).tolist()
+        return [
+            range(axis.points) if axis.periodic else range(max(first - 1, 0), last + 1)
+            for axis, first, last in zip(self.plan.mesh.axes, firsts, lasts, strict=True)
+        ]
+
     def _extents(self) -> dict[str, Box]:
         """Each current is kept in the least box that holds it; turbulence cannot leave that."""
         axes = self.plan.mesh.axes
-
-        def own() -> dict[str, list[Array]]:
-            ends: dict[str, list[Array]] = {"cold": [], "hot": []}
-            for box in in_blocks(self.part.cells):
-                indices = self.part.indices(box)
-                for current, where in medium.occupied(self.plan, self._calm(box)).items():
-                    where = np.broadcast_to(where, shape_of(box))
-                    if where.any():
-                        others = [tuple({0, 1, 2} - {2 - a}) for a in range(3)]
-                        found = [i[where.any(axis=o)] for i, o in zip(indices, others, strict=True)]
-                        ends[current].append(np.array([[f.min(), f.max()] for f in found]))
-            return ends
-
-        extents: dict[str, Box] = {}
-        by_rank = on_each(self.comm, own)
-        for current in ("cold", "hot"):
-            ends = np.array([one for rank in by_rank for one in rank[current]], int).reshape(
-                -1, 3, 2
-            )
-            extents[current] = [
-                range(0)
-                if not len(ends)
-                else range(axis.points)
-                if axis.periodic
-                else range(max(int(ends[:, a, 0].min()) - 1, 0), int(ends[:, a, 1].max()) + 1)
-                for a, axis in enumerate(axes)
-            ]
+        found = [one for rank in on_each(self.comm, self._own_bounds) for one in rank]
+        extents = {
+            current: self._enclosing([ends for name, ends in found if name == current])
+            for current in ("cold", "hot")
+        }
         extents |= {f"map{number}": self._mapped for number in range(len(self.plan.maps))}
         for number, (a, side) in enumerate(self._pml_faces()):
             box = [range(axis.points) for axis in axes]
@@ -152,7 +148,8 @@ class Fields:
     @property
     def _mapped(self) -> Box:
         """The user's box, and the points next to it that the flux through its faces needs."""
-        return [range(max(a.first - 1, 0), min(a.box.stop + 1, a.points)) for a in self.plan.mesh.axes]
+        axes = self.plan.mesh.axes
+        return [range(max(a.first - 1, 0), min(a.box.stop + 1, a.points)) for a in axes]
 
     def _pml_faces(self) -> list[tuple[int, int]]:
         return [
@@ -166,7 +163,7 @@ class Fields:
         for number, (a, side) in enumerate(self._pml_faces()):
             box = part.local(self.extents[f"layer{number}"])
             index = part.indices(box)[a]
-            decay = [mesh.axes[a].pml_decay(index + s, side, mesh.courant[a]) for s in (0.0, 0.5)]
+            decay = [mesh.axes[a].pml_decay(index, s, side, mesh.courant[a]) for s in (0.0, 0.5)]
             layers.append((_native(box), a, *(values.tolist() for values in decay)))
         default = TILES[mesh.dimensions]
         x, y, z = [*(case.numerics.tile or [default[0] << self._single, *default[1:]]), 1, 1][:3]

@@ -91,7 +91,7 @@ class Heating:
 
     def _map(self, component: int, box: Box) -> Complex:
         real, imag = (f"map0_{part}_{COMPONENTS[component]}" for part in ("real", "imag"))
-        return self._fields.padded(real, box) + 1j * self._fields.padded(imag, box)
+        return np.asarray(self._fields.padded(real, box) + 1j * self._fields.padded(imag, box))
 
     def _on_nodes(self, component: int, box: Box) -> Complex:
         before = _moved(box, component, -self._mesh.axes[component].used)
@@ -131,7 +131,8 @@ class Heating:
         for box in in_blocks(self._plane(axis, index)):
             h = [self._map(3 + c, _moved(box, axis, -1)).conj() for c in (a, b)]
             total += (self._map(a, box) * h[1] - self._map(b, box) * h[0]).real.sum()
-        return total * self._mesh.cell_volume / self._mesh.axes[axis].spacing / (2 * IMPEDANCE)
+        area = self._mesh.cell_volume / self._mesh.axes[axis].spacing
+        return float(total * area / (2 * IMPEDANCE))
 
     def _beam_moments(self, plane: int) -> Array:
         normal, *across = self._plan.case.source.axes

@@ -1,6 +1,6 @@
 """The plasma as coefficients of the solver's two currents; see cpp/models/full_wave/current.hpp.
 
-The cold current is the electron fluid. The hot one stands for cyclotron absorption at one frequency.
+The cold current is the electron fluid. The hot one gives cyclotron absorption at one frequency.
 Being a current with collisions, it is passive at every other.
 """
 
@@ -45,7 +45,7 @@ class Response:
 
 
 def sample_nodes(plan: Plan, indices: Sequence[Indices]) -> Sample:
-    """Towards a PML the density fades and the collisions rise, since it would amplify some waves."""
+    """Towards a PML, which would amplify some waves, the density fades and the collisions rise."""
     mesh = plan.mesh
     sample = plan.plasma(*mesh.places_in_box(indices))
     depths = [

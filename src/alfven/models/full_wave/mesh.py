@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from alfven.case.formula import Array
 from alfven.errors import InputError
@@ -28,12 +28,19 @@ def stagger(component: int) -> list[float]:
     return [0.5 * ((axis == component % 3) == (component < 3)) for axis in range(3)]
 
 
-def spread(arrays: Sequence[NDArray[np.generic]]) -> list[Array]:
+def spread(arrays: Sequence[ArrayLike]) -> list[Array]:
     """Values along x, y and z, shaped to broadcast as [z, y, x]."""
-    return [
-        np.reshape(values, (-1,) + (1,) * axis)[(None,) * (2 - axis)]
-        for axis, values in enumerate(arrays)
-    ]  # type: ignore[misc]
+    shapes = (1, 1, -1), (1, -1, 1), (-1, 1, 1)
+    return [np.asarray(values).reshape(shape) for values, shape in zip(arrays, shapes, strict=True)]
+
+
+def bounds(where: NDArray[np.bool_], indices: Sequence[Indices]) -> Indices | None:
+    """[axis, first and last] of the indices at which a mask [z, y, x] is set, if it is anywhere."""
+    if not where.any():
+        return None
+    mask = np.broadcast_to(where, [len(along) for along in indices[::-1]])
+    found = [along[np.moveaxis(mask, 2 - a, 0).any(axis=(1, 2))] for a, along in enumerate(indices)]
+    return np.array([[along.min(), along.max()] for along in found])
 
 
 @dataclass(frozen=True)
@@ -83,9 +90,10 @@ class Axis:
                 depth += np.clip(self.beyond(index, side) / max(self.fades[side], 1), 0, 1)
         return depth
 
-    def pml_decay(self, index: Array, side: int, courant: float) -> Array:
+    def pml_decay(self, index: Indices, shift: float, side: int, courant: float) -> Array:
         """b = exp(-sigma dt / eps0), with sigma rising as depth^3 to 3.2 / (Z0 dx)."""
-        depth = np.maximum(self.beyond(index, side) - self.fades[side], 0) / self.layers[side]
+        beyond = self.beyond(index.astype(float) + shift, side)
+        depth = np.maximum(beyond - self.fades[side], 0) / self.layers[side]
         return np.exp(-3.2 * courant * depth**3)
 
 

@@ -1,4 +1,4 @@
-"""Where E is held at 0: the mesh's outer walls, the case's metal, and waveguides with their horns."""
+"""Where E is held at 0: the mesh's outer walls, the case's metal, and waveguides and horns."""
 
 import math
 from collections.abc import Iterable, Sequence

@@ -117,7 +117,7 @@ class Pattern:
         return np.arange(max(low, 0), min(high + (not keys.guide), axis.cells))
 
     def _reach(self, frequency: float) -> float:
-        """Half the width of a Gaussian beam's footprint. A narrow or tilted one has longer tails."""
+        """Half the width of a Gaussian beam's footprint. Narrow or tilted ones have long tails."""
         keys, wavelength = self._keys, LIGHT / frequency
         assert keys.waist is not None
         divergence, cosine = wavelength / (np.pi * keys.waist), abs(keys.frame[0, self.normal])
@@ -133,7 +133,8 @@ class Pattern:
             return np.zeros(1)
         if keys.guide:
             varies = abs(self._polarisation(self._band[0])[number]) < math.sqrt(0.5)
-            return np.array([-1, 1]) * varies * np.pi / (len(self.indices[number]) * axis.spacing)
+            lowest = varies * np.pi / (len(self.indices[number]) * axis.spacing)
+            return np.array([-lowest, lowest])
         period = axis.inner * axis.spacing
         if keys.waist:
             step = 2 * np.pi / (period if axis.periodic else 3 * self._reach(frequency))

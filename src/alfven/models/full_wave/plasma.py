@@ -47,7 +47,7 @@ class Coordinates(dict[str, Array]):
 
     def __init__(self, plasma: Plasma, place: Sequence[Array]) -> None:
         super().__init__(zip("xyz", place, strict=True))
-        self.inside: Array | float = 1.0
+        self.inside = np.ones((), bool)
         if (keys := plasma.tokamak) is None:
             return
         self._equilibrium = equilibrium = plasma.equilibrium
@@ -58,7 +58,7 @@ class Coordinates(dict[str, Array]):
         # A private region's psi_n falls below 1 again. It is given the scrape-off layer's values.
         core = equilibrium._within(r, height)
         psi_n = np.where(core < 1, np.maximum(core, 0), 1 + abs(equilibrium.psi_n(r, height) - 1))
-        self.inside = 1.0 * ((psi_n < keys.last_psi_n) & window.holds(self["R"], self["Z"]))
+        self.inside = (psi_n < keys.last_psi_n) & window.holds(self["R"], self["Z"])
         self["psi_n"] = np.minimum(psi_n, keys.last_psi_n)
         radial, toroidal, vertical = equilibrium.field(r, height)
         toroidal = toroidal * r / np.maximum(self["R"], 1e-3 * r)
@@ -89,7 +89,7 @@ class Plasma:
     def __call__(self, *place: Array) -> Sample:
         case, keys, at = self._case, self._case.plasma, Coordinates(self, place)
         if keys.edge is not None:
-            at.inside = at.inside * (at["x"] >= keys.edge)
+            at.inside = at.inside & (at["x"] >= keys.edge)
 
         def value(key: str, profile: Profile, most: float, unit: str, where: Coordinates) -> Array:
             values = evaluate(key, profile, where, case.constants)

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 def along_x(case: WaveCase, x: Array) -> Sample:
     """At the antenna's y and z. Beyond a simulation's box the plasma is as at its face."""
     centre = case.antenna.centre if case.antenna else np.zeros(3)
-    x = x if case.is_measurement else np.clip(x, *case.grid.x)
+    x = x if case.is_measurement else np.clip(x, *case.grid.ranges[0])
     return Plasma(case)(np.asarray(x, float), centre[1:2].reshape(()), centre[2:].reshape(()))
 
 

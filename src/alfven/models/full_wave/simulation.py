@@ -36,7 +36,8 @@ MOST_REGROWTH = 2.0
 
 class Simulation:
     def __init__(self, case: WaveCase, comm: MPI.Intracomm) -> None:
-        self._plan = plan = Plan(case)
+        plan = Plan(case)
+        self._plan: Plan = plan
         layout = choose_layout(plan, comm.size)
         self._grid = grid = ProcessGrid(comm, layout, case.parallel.torus)
         self._group, self._space = grid.coordinates[MEMBERS], grid.along(*AXES)
@@ -52,12 +53,13 @@ class Simulation:
         self._detector = Detector(plan, self._source, receivers)
         self._ensemble = Ensemble(fields, self._detector, grid)
         self.warnings = [
-            f"the pattern of {key} changes too much across the band, and is good to {port.error:.0%} "
-            "only. Narrow the band, or widen the beam or the guide"
+            f"the pattern of {key} changes too much across the band, and is good to "
+            f"{port.error:.0%} only. Narrow the band, or widen the beam or the guide"
             for key, port in zip(case.apertures, receivers, strict=True)
             if port.error > 0.01
         ]
-        self.step = self._round = 0
+        self.step: int = 0
+        self._round: int = 0
         self._maps_are_whole = True
         self._energy_sent: float | None = None
         """In the mesh, at the first look after the source has ended."""

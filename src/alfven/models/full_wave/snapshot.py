@@ -49,7 +49,7 @@ class Meshes:
 
     def _add_field(self, c: int, prefix: str, suffix: str, about: str, time_offset: float) -> None:
         def values(name: str, box: Box) -> NDArray[Any]:
-            return self._fields.view(name, box) / (IMPEDANCE if c >= 3 else 1)
+            return np.asarray(self._fields.view(name, box) / (IMPEDANCE if c >= 3 else 1))
 
         self._add(
             f"{COMPONENTS[c][0]}{suffix}/{COMPONENTS[c][1]}",

@@ -8,7 +8,7 @@ import numpy as np
 from alfven.errors import InputError
 from alfven.models.full_wave import absorption, medium
 from alfven.models.full_wave.dispersion import LIGHT, REST_ENERGY
-from alfven.models.full_wave.mesh import THINNEST_PLASMA
+from alfven.models.full_wave.mesh import THINNEST_PLASMA, bounds
 from alfven.models.full_wave.plan import Plan
 
 FEWEST_CELLS, ADVISED_CELLS = 4, 15
@@ -44,10 +44,8 @@ class Survey:
         self.shares = dict.fromkeys(("cold", "hot"), 0.0)
         """Of the mesh, in the box of each current."""
         for name, where in medium.occupied(plan, self._sample).items():
-            where = np.broadcast_to(where, [len(along) for along in indices[::-1]])
-            spans = [where.any(axis=tuple({0, 1, 2} - {axis})) for axis in range(3)]
-            if where.any():
-                self.shares[name] = math.prod((np.ptp(s.nonzero()) + 1) / len(s) for s in spans)
+            if (ends := bounds(where, [np.arange(len(along)) for along in indices])) is not None:
+                self.shares[name] = np.prod(np.ptp(ends, axis=1) + 1) / math.prod(map(len, indices))
         self.cells_per_wavelength = (
             LIGHT / plan.waveform.high / max(axis.spacing for axis in mesh.axes[: mesh.dimensions])
         )
@@ -83,8 +81,8 @@ class Survey:
         fewest = self.cells_per_wavelength / max(1, *(np.quantile(n, 0.95) for n in indices))
         if fewest < ADVISED_CELLS * (1 - 1e-6):
             yield (
-                f"too few cells per wavelength: {fewest:.3g}, where delays need {ADVISED_CELLS} and "
-                "phases 40 to 80. Raise grid.cells_per_wavelength, or grid.cells"
+                f"too few cells per wavelength: {fewest:.3g}, where delays need {ADVISED_CELLS} "
+                "and phases 40 to 80. Raise grid.cells_per_wavelength, or grid.cells"
             )
 
     def _apertures(self) -> Iterator[str]:
@@ -96,7 +94,9 @@ class Survey:
                     f"{key} stands in plasma, where wp^2 / w^2 is {x:.2g}, and its pattern is made "
                     "for vacuum. Move it out, or set plasma.edge"
                 )
-            for axis in aperture.axes[1 : plan.mesh.dimensions] if aperture.waist else ():
+            if not aperture.waist:
+                continue
+            for axis in aperture.axes[1 : plan.mesh.dimensions]:
                 divergence = LIGHT / plan.waveform.low / (np.pi * aperture.waist)
                 radius = math.hypot(aperture.waist, divergence * aperture.focus)
                 radius /= math.sqrt(1 - aperture.frame[0, axis] ** 2)
@@ -111,8 +111,8 @@ class Survey:
             if place is not None and line.at(place).collision_rate < 2e-3 * np.pi * frequency:
                 yield (
                     f"at {frequency / 1e9:.4g} GHz the X-mode reaches the upper-hybrid layer, "
-                    f"{place:.3g} m from the antenna. With so few collisions it sharpens beyond any "
-                    "grid, and there are no Bernstein waves. Raise plasma.collision_rate there"
+                    f"{place:.3g} m from the antenna. With so few collisions it sharpens beyond "
+                    "any grid, and there are no Bernstein waves. Raise plasma.collision_rate there"
                 )
                 return
 
@@ -127,7 +127,7 @@ class Survey:
                 if (place := line.resonance(other, plan.waveform.low, mode)) is None:
                     continue
                 if other == 1 or line.at(place).temperature > 1e3 * (other - harmonic) ** 2:
-                    yield f"the beam crosses harmonic {other}, and {mode}{other} absorption is left out"
+                    yield f"the beam crosses harmonic {other}; {mode}{other} absorption is left out"
 
     def _validity(self, mode: str, place: float) -> Iterator[str]:
         plan, line, name = self._plan, self._line, f"{mode}{absorption.HARMONICS[mode]}"
@@ -137,13 +137,14 @@ class Survey:
         temperature, antenna = float(line.at(place).temperature), plan.case.source
         outside = f"the {name} absorption model is outside its validity"
         if temperature > WARMEST:
-            yield f"{outside}: Te is {temperature / 1e3:.3g} keV, and it holds up to {WARMEST / 1e3:g}"
+            yield f"{outside}: Te is {temperature / 1e3:.3g} keV, above its {WARMEST / 1e3:g} keV"
         parallel = abs(np.interp(place, line.distance, line.cosine))
         if antenna.waist and plan.mesh.dimensions == 3:  # the rms of the beam's own spread
             parallel = math.hypot(parallel, LIGHT / plan.heated / (2 * np.pi * antenna.waist))
         if 0 < (limit := math.sqrt(temperature / REST_ENERGY) / 2) < parallel:
-            yield f"{outside}: N along B is {parallel:.2g}, and Doppler broadening begins at {limit:.2g}"
+            broadening = f"Doppler broadening begins at {limit:.2g}"
+            yield f"{outside}: N along B is {parallel:.2g}, and {broadening}"
         below, above = (float(line.at(place + s * line.distance[1]).strength) for s in (-1, 1))
         width = (above + below) * line.distance[1] / abs(above - below) * temperature / REST_ENERGY
         if 0 < width < plan.mesh.axes[antenna.axes[0]].spacing:
-            yield f"the {name} layer is only {width:.2g} m wide, which is less than a cell. Add cells"
+            yield f"the {name} layer is only {width:.2g} m wide, less than a cell. Add cells"

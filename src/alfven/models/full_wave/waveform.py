@@ -1,7 +1,7 @@
 """What the antenna sends: the real part of s(t) = envelope exp(-i theta).
 
-An aperture's pattern changes across a band, so it is a sum of Chebyshev polynomials T_m(f), and each
-term is driven by s filtered with its polynomial.
+An aperture's pattern changes across a band, so it is a sum of Chebyshev polynomials T_m(f), and
+each term is driven by s filtered with its polynomial.
 """
 
 import math
@@ -58,7 +58,7 @@ class Waveform:
 
     def filtered(self, half_steps: NDArray[np.int_], dt: float, terms: int) -> Complex:
         """[half step, term]. A sweep is slow enough to be filtered at its present frequency."""
-        time = half_steps * (dt / 2)
+        time = half_steps.astype(float) * (dt / 2)
         return self.signal(time)[:, None] * self.polynomials(self.frequency(time), terms)
 
 
@@ -108,8 +108,8 @@ class Pulse(Waveform):
     def filtered(self, half_steps: NDArray[np.int_], dt: float, terms: int) -> Complex:
         if terms not in self._tables:
             count = math.ceil(2 * self.ends / dt)
-            spectrum = np.fft.ifft(self.signal(np.arange(count) * (dt / 2)))
-            filters = self.polynomials(np.fft.fftfreq(count, dt / 2), terms)
+            spectrum = np.fft.ifft(self.signal(np.arange(count, dtype=float) * (dt / 2)))
+            filters = self.polynomials(np.fft.fftfreq(count, dt / 2).astype(float), terms)
             table = np.fft.fft(spectrum[:, None] * filters, axis=0)
             self._tables[terms] = np.vstack([table, np.zeros(terms)])
         table = self._tables[terms]
