@@ -77,13 +77,13 @@ class Dataset:
     attributes: Mapping[str, Any] = field(default_factory=dict)
     """Small values that JSON can hold, equal on all ranks."""
     constants: Sequence[Constant] = ()
-    geqdsk: str | None = None
-    """The text of a G-EQDSK file to keep beside a snapshot. Rank 0's counts."""
     dt: float = 1.0
     time_unit: float = 1.0
     """Seconds in a unit of time."""
     length_unit: float = 1.0
     """Metres in a unit of the meshes' coordinates."""
+    geqdsk: str | None = None
+    """The text of a G-EQDSK file to keep beside a snapshot. Rank 0's counts."""
 
 
 class Reader(Protocol):

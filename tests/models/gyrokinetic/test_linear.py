@@ -6,6 +6,7 @@ from scipy.special import i0e, i1e, wofz
 
 from alfven.errors import InputError
 from alfven.models.gyrokinetic.analysis import analyse
+from alfven.models.gyrokinetic.entry import MODEL
 
 COARSE = {"grid.nky": 2, "grid.ky_min": 0.2, "grid.turns": 3, "grid.nz": 72}
 COARSE |= {"grid.nv": 24, "grid.nmu": 8}
