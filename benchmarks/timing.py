@@ -62,6 +62,6 @@ def side_by_side(
 def report(best: Mapping[str, float], memory: int, count: int, unit: str) -> None:
     print(f"{'':18}{'s/step':>9}{f'ns/{unit}':>13}{'vs 1 thread':>13}{'vs peer':>9}")
     for label, time in best.items():
-        row = f"{label:18}{time:9.4f}{1e9 * time / count:13.1f}{best[SERIAL] / time:13.2f}"
+        row = f"{label:18}{time:9.4f}{1e9 * time / count:13.2f}{best[SERIAL] / time:13.2f}"
         print(row + (f"{best[PEER] / time:9.2f}" if PEER in best else ""))
     print(f"alfven's peak memory above a tiny run: {memory / count:.1f} bytes per {unit}")

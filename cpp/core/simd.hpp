@@ -12,6 +12,7 @@
 #endif
 
 #define ALFVEN_INLINE [[gnu::always_inline]] inline
+#define ALFVEN_INLINE_LAMBDA __attribute__((always_inline))
 
 namespace alfven {
 

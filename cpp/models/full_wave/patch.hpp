@@ -2,39 +2,20 @@
 #pragma once
 
 #include <array>
-#include <cstring>
 
 #include "core/array.hpp"
 #include "core/box.hpp"
-#include "core/simd.hpp"
+#include "core/lanes.hpp"
 
 namespace alfven::full_wave {
-
-// The machine's vector in either precision.
-template <class Real>
-struct Lanes {
-  using Vector [[gnu::vector_size(sizeof(Pack))]] = Real;
-  using Unaligned [[gnu::vector_size(sizeof(Pack)), gnu::aligned(sizeof(Real))]] = Real;
-  static constexpr int width = sizeof(Pack) / sizeof(Real);
-};
-
-template <class Real>
-ALFVEN_INLINE typename Lanes<Real>::Vector get(const Real* from) {
-  return *reinterpret_cast<const typename Lanes<Real>::Unaligned*>(from);
-}
-
-template <class Real>
-ALFVEN_INLINE void put(Real* to, typename Lanes<Real>::Vector values) {
-  *reinterpret_cast<typename Lanes<Real>::Vector*>(to) = values;
-}
 
 // Cells `first` to `end` along x, which are whole vectors.
 struct Row {
   int first, end, y, z;
 
-  explicit operator bool() const { return first < end; }
+  ALFVEN_INLINE explicit operator bool() const { return first < end; }
 
-  Row within(const Box& box) const {
+  ALFVEN_INLINE Row within(const Box& box) const {
     const bool crosses = y >= box.low[1] && y < box.high[1] && z >= box.low[2] && z < box.high[2];
     return {std::max(first, box.low[0]), crosses ? std::min(end, box.high[0]) : 0, y, z};
   }
@@ -75,11 +56,11 @@ class Patch {
   void clear() { values_.clear(); }
 
   // Of x = 0 in a row, counted from `data`.
-  Index offset(int component, int y, int z) const {
+  ALFVEN_INLINE Index offset(int component, int y, int z) const {
     return origin_[component] + y * stride_[1] + z * stride_[2];
   }
 
-  Real* operator()(int component, const Row& row) {
+  ALFVEN_INLINE Real* operator()(int component, const Row& row) {
     return values_.data() + offset(component, row.y, row.z);
   }
 

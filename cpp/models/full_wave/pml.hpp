@@ -1,5 +1,5 @@
 // A perfectly matched layer in convolutional form: across it each difference d of a field becomes
-// d + psi, with psi <- b psi + (b - 1) d. This adds psi to a row that has had its vacuum update.
+// d + psi, with psi <- b psi + (b - 1) d. This adds the part of psi to a row.
 #pragma once
 
 #include <vector>

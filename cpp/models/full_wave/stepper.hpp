@@ -1,11 +1,10 @@
-// The time step. Every term acts on a row while it is in the first cache, and each cell sees the
-// same operations in the same order, whatever the tiles, the threads and the ranks.
+// Passes over the mesh, with all that is measured on the way.
 #pragma once
 
 #include <cmath>
 
 #include "core/timers.hpp"
-#include "models/full_wave/state.hpp"
+#include "models/full_wave/row_step.hpp"
 #include "models/full_wave/tiles.hpp"
 
 namespace alfven::full_wave {
@@ -20,10 +19,10 @@ class Stepper final : public Solver {
         setup_(std::move(setup)),
         state_(setup_),
         fields_(state_.fields),
+        step_(state_, setup_),
         halo_(state_.halo(comm_, setup_)),
         tiles_(places(), F::dimensions, setup_.tile),
         row_energy_(setup_.owned.with(0, 0, 1).size()) {
-    std::ranges::copy(setup_.courant, courant_.begin());
     for (Patch<Real>* patch : state_.evolving()) pointers_.push_back(patch->data());
   }
 
@@ -59,11 +58,11 @@ class Stepper final : public Solver {
     for (Patch<float>& map : state_.maps) map.clear();
   }
 
-  void set_metal(std::span<const Tap> taps) override { metal_ = Taps(taps, fields_); }
+  void set_metal(std::span<const Tap> taps) override { step_.metal = Taps(taps, fields_); }
 
   void set_source(bool on_e, std::span<const Tap> taps, std::vector<double> weights,
                   int signals) override {
-    source_[on_e] = {Taps(taps, fields_), signals, std::move(weights)};
+    step_.source[on_e] = {Taps(taps, fields_), signals, std::move(weights)};
   }
 
   void add_receiver(std::span<const Tap> taps, std::vector<double> weights, int signals) override {
@@ -81,39 +80,10 @@ class Stepper final : public Solver {
 
   // What one step takes from the signals. Without a sample the last two are null.
   struct Moment {
-    const double *for_h, *for_e, *phasors;
+    Drive drive;
+    const double* phasors;
     double* samples;
   };
-
-  // The leapfrog's current runs one place ahead along each axis, so that E finds both its nodes.
-  void magnetic_half(const Moment& now, const Row& place) {
-    if (const Row row = place.within(fields_.box())) {
-      faraday<F>(fields_, courant_, row);
-      for (Layer<F>& layer : state_.layers) layer.template absorb<magnetic>(fields_, courant_, row);
-      source_[0].drive(fields_, row, now.for_h);
-    }
-    const Row ahead{place.first + F::width, place.end + F::width, place.y + (F::dimensions > 1),
-                    place.z + (F::dimensions > 2)};
-    if (!setup_.time_centred) state_.cold.advance(fields_, ahead);
-    state_.hot.advance(fields_, ahead);
-  }
-
-  void electric_half(const Moment& now, const Row& place) {
-    const Row row = place.within(fields_.box());
-    if (!row) return;
-    const auto before = setup_.time_centred ? copy_of_e(row) : std::array<Real*, 3>{};
-    ampere<F>(fields_, courant_, row);
-    for (Layer<F>& layer : state_.layers) layer.template absorb<electric>(fields_, courant_, row);
-    source_[1].drive(fields_, row, now.for_e);
-    state_.hot.act(fields_, row);
-    if (setup_.time_centred) {
-      state_.cold.advance_with_field(fields_, before, row);
-    } else {
-      state_.cold.act(fields_, row);
-    }
-    metal_.visit(fields_, row, [](Real& value, int /*tap*/) { value = 0; });
-    if (now.samples != nullptr) sample(now, row);
-  }
 
   void advance_tile(const Moment& now, const Box& first_half, const Box& second_half) {
     const auto row_of = [](const Box& box, int y, int z) {
@@ -123,8 +93,17 @@ class Stepper final : public Solver {
     const Box both = hull(first_half, second_half);
     for (int z = both.low[2]; z < both.high[2]; ++z) {
       for (int y = both.low[1]; y < both.high[1]; ++y) {
-        if (const Row row = row_of(first_half, y, z)) magnetic_half(now, row);
-        if (const Row row = row_of(second_half, y, z)) electric_half(now, row);
+        const Row h = row_of(first_half, y, z), e = row_of(second_half, y, z).within(fields_.box());
+        const Row shared{std::max(h.first, e.first), std::min(h.end, e.end), y, z};
+        if (shared && step_.can_fuse()) {
+          if (h.first < e.first) step_.magnetic_half(now.drive, {h.first, e.first, y, z});
+          step_.whole(now.drive, shared);
+          if (h.end < e.end) step_.electric_half(now.drive, {h.end, e.end, y, z});
+        } else {
+          if (h) step_.magnetic_half(now.drive, h);
+          if (e) step_.electric_half(now.drive, e);
+        }
+        if (e && now.samples != nullptr) sample(now, e);
       }
     }
   }
@@ -139,7 +118,7 @@ class Stepper final : public Solver {
     const Row mapped = row.within(setup_.mapped);
     for (int map = 0; mapped && map < std::ssize(state_.maps); ++map) {
       for (int c = 0; c < 6; ++c) {
-        const double* phasor = now.phasors + (4 * map + (c < magnetic ? 2 : 0));
+        const double* phasor = now.phasors + (Index{4} * map + (c < magnetic ? 2 : 0));
         if (!fields_.has(c) || (phasor[0] == 0 && phasor[1] == 0)) continue;
         const auto cosine = static_cast<float>(phasor[0]), sine = static_cast<float>(phasor[1]);
         const Real* field = fields_(c, row);
@@ -167,21 +146,12 @@ class Stepper final : public Solver {
   }
 
   Moment moment(const Signals& signals, int done, int step) {
-    const Index count = source_[0].signals, sample = signals.sample[done + step];
+    const Index count = step_.source[0].signals, sample = signals.sample[done + step];
     const double* waveforms = signals.waveforms + 2 * count * (done + step);
-    if (sample < 0) return {waveforms, waveforms + count, nullptr, nullptr};
-    return {waveforms, waveforms + count, signals.phasors + sample * 4 * setup_.maps,
+    if (sample < 0) return {{waveforms, waveforms + count}, nullptr, nullptr};
+    return {{waveforms, waveforms + count},
+            signals.phasors + sample * 4 * setup_.maps,
             samples_.data() + step * sampled_taps_};
-  }
-
-  std::array<Real*, 3> copy_of_e(const Row& row) {
-    const Index length = fields_.box().high[0];
-    Real* scratch = thread_scratch<Real, Stepper>(3 * length);
-    for (int c = 0; c < 3; ++c) {
-      const Real* e = fields_(c, row);
-      if (F::has_e(c)) std::copy(e + row.first, e + row.end, scratch + c * length + row.first);
-    }
-    return {scratch, scratch + length, scratch + 2 * length};
   }
 
   double field_energy(const Row& row) {
@@ -191,7 +161,7 @@ class Stepper final : public Solver {
     for (int x = row.first; x < row.end; ++x) {
       const auto slope = [&](int c, int axis) -> double {
         if (axis >= F::dimensions) return 0;
-        return courant_[axis] * (e[c][x + fields_.stride(axis)] - e[c][x]);
+        return step_.courant()[axis] * (e[c][x + fields_.stride(axis)] - e[c][x]);
       };
       unrolled<3>([&](int c) {
         const int a = (c + 1) % 3, b = (c + 2) % 3;
@@ -213,11 +183,9 @@ class Stepper final : public Solver {
   Setup setup_;
   State<F> state_;
   Patch<Real>& fields_;
+  RowStep<F> step_;
   Halo halo_;
   Tiles tiles_;
-  Courant<Real> courant_{};
-  Taps metal_;
-  std::array<Port, 2> source_;  // on H and on E
   std::vector<Port> receivers_;
   Index sampled_taps_ = 0, heard_signals_ = 0;
   std::vector<double> samples_ = std::vector<double>(1), row_energy_;

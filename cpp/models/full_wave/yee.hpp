@@ -16,6 +16,7 @@ template <class RealType, int Dimensions, Waves Kind>
 struct Form {
   using Real = RealType;
   using Vector = typename Lanes<Real>::Vector;
+  using Vectors = std::array<Vector, 3>;
   static constexpr int dimensions = Dimensions, width = Lanes<Real>::width;
   static constexpr Waves waves = Kind;
 
@@ -29,6 +30,20 @@ struct Form {
 
   static constexpr unsigned e_bits = has_e(0) + 2 * has_e(1) + 4 * has_e(2);
   static constexpr unsigned h_bits = has_h(0) + 2 * has_h(1) + 4 * has_h(2);
+
+  template <class Body>
+  ALFVEN_INLINE static void each_e(const Body& body) {
+    if constexpr (has_e(0)) body(0);
+    if constexpr (has_e(1)) body(1);
+    if constexpr (has_e(2)) body(2);
+  }
+
+  template <class Body>
+  ALFVEN_INLINE static void each_h(const Body& body) {
+    if constexpr (has_h(0)) body(0);
+    if constexpr (has_h(1)) body(1);
+    if constexpr (has_h(2)) body(2);
+  }
 };
 
 template <class Real>
@@ -39,46 +54,66 @@ ALFVEN_INLINE std::array<Real*, 3> vector_row(Patch<Real>& patch, int first, con
   return {patch(first, row), patch(first + 1, row), patch(first + 2, row)};
 }
 
-// Faraday's law, dH/dt = -c curl E. Reads the next row of E, which must not have advanced yet.
-template <class F, class Real = typename F::Real>
-void faraday(Patch<Real>& fields, const Courant<Real> courant, const Row row) {
-  const auto e = vector_row(fields, electric, row), h = vector_row(fields, magnetic, row);
-  const std::array<Index, 3> next{1, fields.stride(1), fields.stride(2)};
-  for (int x = row.first; x < row.end; x += F::width) {
-    typename F::Vector here[3]{};
-    unrolled<3>([&](int c) {
-      if (F::has_e(c)) here[c] = get(e[c] + x);
-    });
-    unrolled<3>([&](int c) {
-      if (!F::has_h(c)) return;
-      const int a = (c + 1) % 3, b = (c + 2) % 3;
-      auto value = get(h[c] + x);
-      if (a < F::dimensions) value -= courant[a] * (get(e[b] + x + next[a]) - here[b]);
-      if (b < F::dimensions) value += courant[b] * (get(e[a] + x + next[b]) - here[a]);
-      put(h[c] + x, value);
-    });
-  }
-}
+template <class F>
+class Yee {
+ public:
+  using Real = typename F::Real;
+  using Vector = typename F::Vector;
+  using Vectors = typename F::Vectors;
 
-// Ampere's law, dE/dt = c curl H. Reads the row before of H, which must have advanced.
-template <class F, class Real = typename F::Real>
-void ampere(Patch<Real>& fields, const Courant<Real> courant, const Row row) {
-  const auto e = vector_row(fields, electric, row), h = vector_row(fields, magnetic, row);
-  const std::array<Index, 3> next{1, fields.stride(1), fields.stride(2)};
-  for (int x = row.first; x < row.end; x += F::width) {
-    typename F::Vector here[3]{};
-    unrolled<3>([&](int c) {
-      if (F::has_h(c)) here[c] = get(h[c] + x);
-    });
-    unrolled<3>([&](int c) {
-      if (!F::has_e(c) || (F::dimensions == 1 && c == 0)) return;
+  Yee(Patch<Real>& fields, const Courant<Real>& courant, const Row& row)
+      : e_(vector_row(fields, electric, row)),
+        h_(vector_row(fields, magnetic, row)),
+        next_{1, fields.stride(1), fields.stride(2)},
+        courant_{courant[0] - Vector{}, courant[1] - Vector{}, courant[2] - Vector{}} {}
+
+  ALFVEN_INLINE Vectors e(Index x) const {
+    Vectors values{};
+    F::each_e([&](int c) { values[c] = get(e_[c] + x); });
+    return values;
+  }
+
+  ALFVEN_INLINE Vectors h(Index x) const {
+    Vectors values{};
+    F::each_h([&](int c) { values[c] = get(h_[c] + x); });
+    return values;
+  }
+
+  ALFVEN_INLINE void set_e(Index x, const Vectors& e) const {
+    F::each_e([&](int c) { put(e_[c] + x, e[c]); });
+  }
+
+  ALFVEN_INLINE void set_h(Index x, const Vectors& h) const {
+    F::each_h([&](int c) { put(h_[c] + x, h[c]); });
+  }
+
+  // Faraday's law, dH/dt = -c curl E. Reads the next row of E, which must not have advanced yet.
+  ALFVEN_INLINE void faraday(Vectors& h, const Vectors& e, Index x) const {
+    const auto rise = [&](int c, int axis) { return get(e_[c] + x + next_[axis]) - e[c]; };
+    F::each_h([&](int c) {
       const int a = (c + 1) % 3, b = (c + 2) % 3;
-      auto value = get(e[c] + x);
-      if (a < F::dimensions) value += courant[a] * (here[b] - get(h[b] + x - next[a]));
-      if (b < F::dimensions) value -= courant[b] * (here[a] - get(h[a] + x - next[b]));
-      put(e[c] + x, value);
+      if (a < F::dimensions) h[c] = multiply_add(-courant_[a], rise(b, a), h[c]);
+      if (b < F::dimensions) h[c] = multiply_add(courant_[b], rise(a, b), h[c]);
     });
   }
-}
+
+  // Ampere's law, dE/dt = c curl H. Reads the row before of H, which must have advanced. `left` is
+  // the vector of H before this one.
+  ALFVEN_INLINE void ampere(Vectors& e, const Vectors& h, const Vectors& left, Index x) const {
+    const auto rise = [&](int c, int axis) {
+      return h[c] - (axis == 0 ? one_back(left[c], h[c]) : get(h_[c] + x - next_[axis]));
+    };
+    F::each_e([&](int c) {
+      const int a = (c + 1) % 3, b = (c + 2) % 3;
+      if (a < F::dimensions) e[c] = multiply_add(courant_[a], rise(b, a), e[c]);
+      if (b < F::dimensions) e[c] = multiply_add(-courant_[b], rise(a, b), e[c]);
+    });
+  }
+
+ private:
+  std::array<Real*, 3> e_, h_;
+  std::array<Index, 3> next_;
+  Vectors courant_;
+};
 
 }  // namespace alfven::full_wave
