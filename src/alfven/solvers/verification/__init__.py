@@ -1,0 +1,1 @@
+"""Problems with known answers, which `alfven verify solvers` runs."""
