@@ -4,6 +4,7 @@ import subprocess
 import sys
 from functools import partial
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -88,11 +89,10 @@ def shared():
 
 
 @pytest.fixture
-def toy(monkeypatch):
+def toy():
     """Makes tests/support/toy_model the only model of this process."""
-    for name in list(registry.MODULES):
-        monkeypatch.delitem(registry.MODULES, name)
-    monkeypatch.setitem(registry.MODULES, "toy", "toy_model")
+    with patch.dict(registry.MODULES, {"toy": "toy_model"}, clear=True):
+        yield
 
 
 @pytest.fixture

@@ -228,7 +228,7 @@ def test_check_converts_a_namelist_to_toml(load, cli, tmp_path):
     write_header(tmp_path / "src")
     case = load(IONS, None)
     done = cli("check", "run/gkvp_namelist")
-    assert tomllib.loads(done.stdout)["species"] == case.model_dump()["species"]
+    assert tomllib.loads(done.stdout)["species"] == case.model_dump(exclude_none=True)["species"]
     assert done.stderr.count("no effect") == 1
 
 
