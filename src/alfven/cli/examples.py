@@ -1,3 +1,5 @@
+import json
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -19,6 +21,13 @@ def examples(
         rows = [(example, case["model"], case["title"]) for example, case in cases.items()]
         Screen().table([("example", "model", "title"), *rows])
     elif name in shipped:
-        print(read_text(shipped[name]), end="")
+        print(_portable(read_text(shipped[name]), shipped[name].parent), end="")
     else:
         raise InputError(f"no such example. {suggestion(name, shipped)}", name)
+
+
+def _portable(text: str, folder: Path) -> str:
+    """With the whole path of each file that comes with the example, so that a copy finds it."""
+    for file in folder.iterdir():
+        text = text.replace(f'"{file.name}"', json.dumps(str(file), ensure_ascii=False))
+    return text
