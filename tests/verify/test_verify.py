@@ -25,6 +25,15 @@ def test_history_columns_can_be_added_up(tmp_path):
     assert (row.quantity, row.passed) == ("mean[wave=a] + time at t = 0.5", True)
 
 
+@pytest.mark.parametrize(("turns", "passes"), [(0, True), (3, True), (-1, True), (0.5, False)])
+def test_a_phase_may_differ_by_whole_turns(tmp_path, turns, passes):
+    expected = 0.5 + math.tau * turns
+    check = Check(history="time", time=[0.5], expected=expected, phase=True, absolute=1e-9)
+    case = KnownCase(name="phase", file="decay.toml", source="t", check=[check])
+    (row,) = Verifier(tmp_path).check("toy", case)
+    assert row.passed == passes
+
+
 def test_wrong_and_missing_answers_fail():
     wrong, *missing = verify_case("toy", "wrong")
     assert (wrong.obtained, wrong.tolerance, wrong.passed) == (2.0, 0.05, False)

@@ -79,7 +79,7 @@ class Equilibrium:
     def psi_n(self, r: ArrayLike, z: ArrayLike) -> Floats:
         return np.asarray(self._sample(self.normalised, r, z)[0])
 
-    def _within(self, r: ArrayLike, z: ArrayLike) -> Floats:
+    def core_psi_n(self, r: ArrayLike, z: ArrayLike) -> Floats:
         """psi_n in the plasma, and 1 elsewhere: a private region's own psi_n is below 1."""
         r, z = np.subtract(r, self.axis.r), np.subtract(z, self.axis.z)
         edge = self.boundary
@@ -90,12 +90,12 @@ class Equilibrium:
     def field(self, r: ArrayLike, z: ArrayLike) -> tuple[Floats, Floats, Floats]:
         """B along R, phi and Z, in T."""
         psi, by_r, by_z = self._sample(self.flux, r, z)
-        toroidal = np.where(np.isnan(psi), np.nan, self.f(self._within(r, z)))
+        toroidal = np.where(np.isnan(psi), np.nan, self.f(self.core_psi_n(r, z)))
         return by_z / np.asarray(r), toroidal / np.asarray(r), -by_r / np.asarray(r)
 
     def current_density(self, r: ArrayLike, z: ArrayLike) -> Floats:
         """Along phi, in A/m^2, from p' and FF'."""
-        psi_n, radius = self._within(r, z), np.asarray(r)
+        psi_n, radius = self.core_psi_n(r, z), np.asarray(r)
         density = -radius * self.p_prime(psi_n) - self.ff_prime(psi_n) / (MU0 * radius)
         return np.where(psi_n < 1, density, 0.0)
 

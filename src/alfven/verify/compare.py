@@ -40,7 +40,10 @@ def compare(case: KnownCase, run: Run | str) -> Iterator[Row]:
         for name, expected, value in zip(_names(check), check.values, obtained, strict=True):
             tolerance = max(check.absolute, check.relative * abs(expected))
             source = check.source or case.source
-            yield Row(case.name, name, expected, check.scale * value, tolerance, source, problem)
+            scaled = check.scale * value
+            if check.phase:
+                scaled = expected + (scaled - expected + math.pi) % math.tau - math.pi
+            yield Row(case.name, name, expected, scaled, tolerance, source, problem)
 
 
 def _names(check: Check) -> list[str]:

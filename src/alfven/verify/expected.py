@@ -25,6 +25,7 @@ class Check(Section):
     time: list[float] | None = Field(None, description="The times to compare that column at")
     expected: float | list[float]
     scale: float = Field(1.0, description="Multiplies what is obtained")
+    phase: bool = Field(False, description="Whether whole turns of 2 pi make no difference")
     relative: NonNegativeFloat = 0.0
     absolute: NonNegativeFloat = 0.0
     label: str | None = None

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 SETTLED = 0.02
 """The change of r, relative to the largest at its frequency, above which a run was too short."""
+WEAK = 0.5
+"""The |r| below which a wave without a cut-off counts as having gone through."""
 DELAYS = {"continuous": [], "pulse": ["group_delay"], "sweep": ["group_delay", "beat_delay"]}
 MOST_ROWS = 12
 COLUMNS = {
@@ -62,7 +64,7 @@ def analyse(case: WaveCase, run: Run) -> Results:
     else:
         plan = Plan(case)
         values = _echo(plan, echoes) | _polarimetry(plan, echoes.r.values) | _energy(plan, run)
-        warnings += _doubts(plan, echoes)
+        warnings += _doubts(plan, echoes) or _missing_echo(plan, values)
         if "power" in echoes.attrs:
             rows = balance.add(plan, echoes.attrs["power"], values, warnings)
     if case.inversion:
@@ -105,8 +107,10 @@ def _correlation(r: Complex) -> Any:
 
 
 def _polarimetry(plan: Plan, r: Complex) -> dict[str, Any]:
-    """If the antenna is linear, and the first two receivers are too, at right angles."""
-    case = plan.case
+    """If the antenna is linear, and the first two receivers face it and are too, at right angles."""
+    case, antenna = plan.case, plan.case.source
+    if any((one.axes, -one.sign) != (antenna.axes, antenna.sign) for one in case.receivers[:2]):
+        return {}
     angles = [one.polarisation for one in case.apertures.values()][:3]
     sent, first, second = [*(a for a in angles if not isinstance(a, str)), *[np.nan] * 3][:3]
     if second - first != 90:
@@ -117,7 +121,7 @@ def _polarimetry(plan: Plan, r: Complex) -> dict[str, Any]:
     angle = np.arctan2(cross.real, (abs(one) ** 2 - abs(other) ** 2).mean(axis=0)) / 2
     angle += np.radians(first - sent)
     # The fields give the angle to within half turns, and ray theory says how many those are.
-    handed = np.linalg.det(case.source.frame)
+    handed = np.linalg.det(antenna.frame)
     rays = handed * np.array([plan.sightline.rotation(f) for f in plan.frequencies])
     return {
         "rotation": angle + np.pi * np.round((rays - angle) / np.pi),
@@ -152,6 +156,22 @@ def _doubts(plan: Plan, echoes: xr.Dataset) -> list[str]:
             f"the echo has not settled: at {where} it still changes by {change.max():.0%}. {longer}"
         ]
     return []
+
+
+def _missing_echo(plan: Plan, values: dict[str, Any]) -> list[str]:
+    """For a reflectometer: a lone antenna that measures delays, and looks at a plasma."""
+    if plan.case.receivers or not {"group_delay", "cutoff_position"} <= values.keys():
+        return []
+    lost = np.isnan(values["cutoff_position"]) & (values["reflection"] < WEAK)
+    if not lost.any() or not plan.sightline.sample.density.any():
+        return []
+    first = np.argmin(np.where(lost, plan.frequencies, np.inf))
+    others = f" and {lost.sum() - 1} more" * int(lost.sum() > 1)
+    return [
+        f"at {plan.frequencies[first] / 1e9:.4g} GHz{others} there is no cut-off in the box, and "
+        f"|r| is only {values['reflection'][first]:.2g}. Such a phase and delay place no layer, and "
+        "may be the absorber's. Lower the frequency, or lengthen the box"
+    ]
 
 
 def _add_inversion(case: WaveCase, values: dict[str, Any], warnings: list[str]) -> None:

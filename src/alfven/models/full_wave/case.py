@@ -191,6 +191,11 @@ class WaveCase(Case):
             if dimensions < least:
                 cure = f"Add grid.{AXES[least - 1]}"
                 raise InputError(f"needs a run in {least}-D. {cure}", f"{key}.{name}")
+        normal = aperture.axes[0]
+        if aperture.centre[normal] == self.grid.ranges[normal][aperture.sign > 0]:
+            raise InputError(
+                "is on the face that it looks out of. Change `facing`", f"{key}.position"
+            )
         for name in ("guide", "mouth"):
             if (sides := getattr(aperture, name)) and len(sides) != dimensions - 1:
                 raise InputError(f"must list {dimensions - 1} in {dimensions}-D", f"{key}.{name}")

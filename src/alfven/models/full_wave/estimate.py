@@ -11,7 +11,7 @@ from alfven.models.protocol import Estimate, Message
 from alfven.native import core
 
 # For one array of doubles and one step, on one core with vectors of eight; see docs/performance.md.
-VALUE_SECONDS = {1: 0.15e-9, 2: 0.25e-9, 3: 0.5e-9}
+VALUE_SECONDS = {1: 0.2e-9, 2: 0.3e-9, 3: 0.75e-9}
 ARRAYS = {"O": (3, 1, 2), "X": (3, 2, 3), "both": (6, 3, 5)}
 """Of the fields, of a current and of its medium."""
 WORKING_BYTES = 16 << 20
@@ -35,6 +35,8 @@ def estimate(case: WaveCase, ranks: int) -> Estimate:
     boxed = math.prod(axis.inner for axis in mesh.axes) / mesh.cells
     per_cell = size * arrays + 8 * fields * len(plan.maps) * boxed + 32 * (plan.rounds > 1)
     signals = 100 * plan.samples * len(case.apertures) * (1 + 2 * (mesh.dimensions > 1))
+    if case.source.kind == "pulse":  # its table, of a few complex terms for each half step
+        signals += round(2 * plan.waveform.ends / plan.dt) * 200 * mesh.dimensions
     echoes = 40 * plan.members * len(case.apertures) * len(plan.frequencies)
     owned = math.prod(map(len, part.owned))
     messages = [

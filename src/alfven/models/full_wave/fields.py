@@ -22,8 +22,8 @@ from alfven.parallel.collective import on_each
 if TYPE_CHECKING:
     from mpi4py import MPI
 
-TILES = {1: [2048], 2: [512, 8], 3: [1 << 24, 8, 1]}
-"""In cells of double precision, for a second-level cache of about 1 MB."""
+TILES = {1: [2048], 2: [1664, 2], 3: [256, 32, 1]}
+"""In cells of double precision. Rows are long, since each restarts the prefetching."""
 
 
 def _native(box: Box) -> Any:

@@ -17,7 +17,7 @@ Box = Sequence[range]
 """Along x, y and z."""
 
 MEMBERS = "members"
-DEPTHS = {1: 32, 2: 16, 3: 4}
+DEPTHS = {1: 32, 2: 8, 3: 8}
 BLOCK_CELLS = 1 << 15
 """Python works on so many at a time, so that it needs little memory."""
 SHORT_ROW_COST = 2.0

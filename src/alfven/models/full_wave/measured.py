@@ -141,6 +141,7 @@ def _phase_steps(data: dict[str, Array]) -> Array:
 
 
 def _slope(f: Array, steps: Array, convention: Convention, smoothing: int | None) -> Array:
+    from scipy.interpolate import CubicSpline
     from scipy.signal import savgol_filter
 
     if np.median(steps) <= 0:
@@ -158,7 +159,9 @@ def _slope(f: Array, steps: Array, convention: Convention, smoothing: int | None
             min((12 * (noise / (_NOISE * np.median(steps))) ** 2) ** (1 / 3), len(f) / 10)
         )
     window = min(smoothing or 1, len(f) - 1) | 1
-    if window <= 3:
-        return np.asarray(np.gradient(phase, omega, edge_order=2 if len(f) > 2 else 1))
+    if window == 1:  # of high order, since the first delays place the whole profile
+        return np.asarray(CubicSpline(omega, phase)(omega, 1))
+    if window == 3:
+        return np.asarray(np.gradient(phase, omega, edge_order=2))
     rise, run = savgol_filter([phase, omega - omega[0]], window, 1, deriv=1)
     return np.asarray(rise / run)

@@ -38,9 +38,12 @@ class Response:
     b: Sequence[Array]
 
     def coefficients(self) -> Iterator[tuple[str, Array]]:
-        scale = 2 / (self.a**2 + sum(component**2 for component in self.b))
+        """An error in alpha gains or loses energy in every step, so near 2 it is rounded once."""
+        b_squared = sum(component**2 for component in self.b)
+        scale = 2 / (self.a**2 + b_squared)
+        shortfall = scale * (self.a * (self.a - 1) + b_squared)
         yield "w", self.w
-        yield "alpha", scale * self.a
+        yield "alpha", np.where(shortfall < 1, 2 - shortfall, scale * self.a)
         yield from ((f"beta{name}", scale * b) for name, b in zip("xyz", self.b, strict=True))
 
 

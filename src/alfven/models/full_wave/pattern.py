@@ -10,17 +10,21 @@ from collections.abc import Sequence
 import numpy as np
 
 from alfven.case.formula import Array
+from alfven.case.profile import evaluate
 from alfven.errors import InputError
 from alfven.models.full_wave import dispersion
 from alfven.models.full_wave.aperture_keys import Aperture
 from alfven.models.full_wave.dispersion import IMPEDANCE, LIGHT
 from alfven.models.full_wave.mesh import Axis, Indices, spread, stagger
 from alfven.models.full_wave.plan import Plan
+from alfven.models.full_wave.plasma import Coordinates
 from alfven.models.full_wave.sightline import Sightline
 from alfven.models.full_wave.waveform import Complex
 
 RADII = 3.8
 """Beyond so many of its radii a Gaussian beam is below 1e-6."""
+MOST_WAVES = 4096
+"""In a beam's spectrum along one axis."""
 
 Sheet = dict[int, Complex]
 """By component, as [z, y, x] with one point along the normal. H is Z0 H."""
@@ -44,6 +48,7 @@ class Pattern:
         self.plane = plane % along.points if along.periodic else plane
         if not along.periodic and not 0 < plane < along.cells:
             raise InputError("lies on a metal wall. Move it two cells in", f"{key}.position")
+        self._refuse_place(plan)
         self.indices = [self._window(axis, plan.waveform.support[0]) for axis in range(3)]
         self._origin = aperture.centre * (np.arange(3) < self._mesh.dimensions)
         self._to_reference = plan.case.source.reference - float(along.at(plane))
@@ -55,7 +60,8 @@ class Pattern:
     def check(self) -> None:
         """Refuse what cannot carry the band."""
         for frequency in self._band:
-            if not self._spectrum(frequency)[2].any():
+            least = [np.abs(self._wavenumbers(axis, frequency)).min() for axis in range(3)]
+            if not self._normal_wavenumber(frequency, least)[0]:
                 key = f"{self._key}.{'guide' if self._keys.guide else 'pattern'}"
                 raise InputError(f"is too narrow to carry {frequency:.4g} Hz. Widen it", key)
 
@@ -102,6 +108,12 @@ class Pattern:
         normal = self._normal_wavenumber(frequency, across)[0]
         return np.asarray(np.exp(-1j * normal * self._to_reference))
 
+    def _refuse_place(self, plan: Plan) -> None:
+        case, centre = plan.case, self._keys.centre * (np.arange(3) < self._mesh.dimensions)
+        at = Coordinates(plan.plasma, list(map(np.asarray, centre)))
+        if evaluate("boundaries.metal", case.boundaries.metal, at, case.constants) > 0:
+            raise InputError("lies in boundaries.metal. Move it out", f"{self._key}.position")
+
     def _window(self, number: int, lowest: float) -> Indices:
         axis, keys = self._mesh.axes[number], self._keys
         if number == self.normal:
@@ -139,6 +151,13 @@ class Pattern:
         if keys.waist:
             step = 2 * np.pi / (period if axis.periodic else 3 * self._reach(frequency))
             low, high = np.clip(central + np.array([-2, 2]) * RADII / keys.waist, -k0, k0) / step
+            if high - low > MOST_WAVES and not axis.periodic:
+                problem = (
+                    f"spreads the beam over {2 * self._reach(frequency):.3g} m at the aperture"
+                )
+                raise InputError(
+                    f"{problem}. Bring it closer, or widen the waist", f"{self._key}.focus"
+                )
             return step * np.arange(math.floor(low), math.ceil(high) + 1)
         if not axis.periodic:
             return np.array([central])

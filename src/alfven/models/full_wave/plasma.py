@@ -56,7 +56,7 @@ class Coordinates(dict[str, Array]):
         window = equilibrium.window
         r, height = np.clip(self["R"], *window[:2]), np.clip(self["Z"], *window[2:])
         # A private region's psi_n falls below 1 again. It is given the scrape-off layer's values.
-        core = equilibrium._within(r, height)
+        core = equilibrium.core_psi_n(r, height)
         psi_n = np.where(core < 1, np.maximum(core, 0), 1 + abs(equilibrium.psi_n(r, height) - 1))
         self.inside = (psi_n < keys.last_psi_n) & window.holds(self["R"], self["Z"])
         self["psi_n"] = np.minimum(psi_n, keys.last_psi_n)
@@ -70,10 +70,7 @@ class Coordinates(dict[str, Array]):
         ]
 
     def __missing__(self, name: str) -> Array:
-        """Beyond the separatrix, the labels that end there go on as rho_pol."""
-        psi_n = self["psi_n"]
-        label = self._equilibrium.label(name, np.minimum(psi_n, 1))
-        return self.setdefault(name, np.where(psi_n < 1, label, np.sqrt(psi_n)))
+        return self.setdefault(name, self._equilibrium.label(name, self["psi_n"]))
 
 
 class Plasma:

@@ -18,7 +18,7 @@ class Sightline:
     def __init__(self, case: WaveCase, plasma: Plasma, aperture: Aperture) -> None:
         self._plasma, self._used = plasma, np.arange(3) < case.dimensions
         self._start, self.direction = aperture.centre * self._used, aperture.frame[0].copy()
-        self._path = self.direction.copy()
+        self._path, self._forward = self.direction.copy(), abs(self.direction[aperture.axes[0]])
         for axis in aperture.axes[1:]:
             self._path[axis] *= case.boundaries.walls(axis)[0] != "periodic"
         self.length = min(
@@ -69,6 +69,13 @@ class Sightline:
         """N, and 0 from the first place where the wave cannot go."""
         squared = squared_index(mode, *self.stix(frequency), self.cosine)
         return np.sqrt(np.clip(squared, 0, 25) * np.logical_and.accumulate(squared > 0))
+
+    def leak(self, mode: str, frequency: float) -> float:
+        """The share of the power that gets to the line's end, if need be by tunnelling. A tilted
+        beam turns where N is the sine of its angle."""
+        squared = squared_index(mode, *self.stix(frequency), self.cosine) - 1 + self._forward**2
+        decay = np.sqrt(np.clip(-squared, 0, 100)).sum() * self.distance[1] * self._forward
+        return float(np.exp(-4 * np.pi * frequency / LIGHT * decay))
 
     def phase(self, mode: str, frequency: float) -> float:
         """One way."""

@@ -20,6 +20,7 @@ from alfven.models.full_wave.layout import MEMBERS, Part, choose_layout
 from alfven.models.full_wave.plan import Plan
 from alfven.models.full_wave.snapshot import Meshes
 from alfven.output.arrays import Array, Dataset, Reader
+from alfven.parallel.collective import on_each
 from alfven.parallel.grid import ProcessGrid
 from alfven.parallel.subdomain import AXES
 
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
 WATCH_STEPS = 4096
 """Between looks at the energy."""
 MOST_GAIN = 1e3
-"""Of the energy over what was sent. A closed box in resonance comes nowhere near it."""
+"""Of the energy over what was sent. A closed box in resonance may gain one more each period."""
 MOST_REGROWTH = 2.0
 """Of the energy once all has been sent."""
 
@@ -117,7 +118,8 @@ class Simulation:
 
     def snapshot(self) -> Dataset:
         has_maps = self._own_step == self._plan.member_steps and self._maps_are_whole
-        meshes = Meshes(self._fields, has_maps)
+        # openPMD-viewer offers only what the first snapshot holds, so that has the empty maps.
+        meshes = Meshes(self._fields, has_maps or self.step == 0)
         arrays, chunks, attributes = self._ensemble.findings(self._samples)
         chunks = itertools.chain(chunks, meshes.chunks() if self._group == 0 else ())
         return Dataset([*meshes.arrays, *arrays], chunks, attributes, dt=self._plan.dt)
@@ -175,7 +177,8 @@ class Simulation:
 
     def _begin(self) -> None:
         plan = self._plan
-        self._fields.begin(min(self._round * plan.groups + self._group, plan.members - 1))
+        member = min(self._round * plan.groups + self._group, plan.members - 1)
+        on_each(self._grid.comm, lambda: self._fields.begin(member))
         self._detector.heard[:] = 0
         self._energy_sent = None
 
@@ -204,7 +207,7 @@ class Simulation:
         sent = plan.case.source.power * min(time, plan.waveform.ends)
         if self._energy_sent is None and time > plan.waveform.ends:
             self._energy_sent = energy
-        limit = MOST_GAIN * sent
+        limit = (MOST_GAIN + time * plan.waveform.high) * sent
         if self._energy_sent is not None:
             limit = min(limit, MOST_REGROWTH * self._energy_sent + 1e-3 * sent)
         if self._grid.comm.allreduce(int(not abs(energy) <= limit)):

@@ -1,5 +1,6 @@
 """What can be said of a case before it runs: limits, and doubts about its physics."""
 
+import itertools
 import math
 from collections.abc import Iterator
 
@@ -15,6 +16,8 @@ FEWEST_CELLS, ADVISED_CELLS = 4, 15
 """Per wavelength."""
 WARMEST = 5e3
 """In eV, for the weakly relativistic absorption."""
+MOST_LEAK = 0.01
+"""Of the power, to where the box cuts the profile short. An echo errs by about as much."""
 POINTS = 50_000
 
 
@@ -71,6 +74,7 @@ class Survey:
             yield from self._plan.plasma.equilibrium.warnings
         yield from self._resolution()
         yield from self._apertures()
+        yield from self._far_side()
         yield from self._upper_hybrid()
         if self._plan.case.plasma.absorption and self._sample.temperature.any():
             yield from self._absorption()
@@ -103,6 +107,24 @@ class Survey:
                 room = min(abs(end - aperture.centre[axis]) for end in plan.case.grid.ranges[axis])
                 if room < 1.5 * radius and not plan.mesh.axes[axis].periodic:
                     yield f"the box cuts off the beam of {key}. Widen grid.{'xyz'[axis]}"
+
+    def _far_side(self) -> Iterator[str]:
+        """Beyond the box the plasma fades, whatever its profile would have done."""
+        plan, line, antenna = self._plan, self._line, self._plan.case.source
+        density, normal = line.along(line.sample.density), antenna.axes[0]
+        if density[-1] <= 1.001 * density[-len(density) // 20]:
+            return
+        if not plan.mesh.axes[normal].layers[antenna.sign > 0]:
+            return
+        for frequency, mode in itertools.product(plan.some_frequencies[::-1], plan.modes):
+            absorbed = plan.heated and line.resonance(absorption.HARMONICS[mode], frequency, mode)
+            if not absorbed and line.leak(mode, frequency) > MOST_LEAK:
+                yield (
+                    f"at {frequency / 1e9:.4g} GHz the {mode}-mode reaches the end of the box, where "
+                    "the density still rises. Its cut-off lies near there or beyond, and the echo "
+                    f"is not that of the whole profile. Lengthen grid.{'xyz'[normal]}"
+                )
+                return
 
     def _upper_hybrid(self) -> Iterator[str]:
         plan, line = self._plan, self._line
