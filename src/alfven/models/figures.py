@@ -22,7 +22,8 @@ def some(count: int, most: int = 8) -> list[int]:
 
 def curve(axes: Axes, time: Values, values: Values, label: str, style: str = "-") -> None:
     """Markers show a short history, where a line may have no two points to join."""
-    axes.plot(time, values, style, marker="." if len(time) < 10 else "", label=label, linewidth=1.3)
+    marker = "." if len(time) < 10 and style != "." else ""
+    axes.plot(time, values, style + marker, label=label, linewidth=1.3)
 
 
 def logarithmic(axes: Axes, decades: int, floor: float = 0) -> None:

@@ -74,7 +74,7 @@ def test_growing_energy_stops_the_run(frequencies):
     simulation = MODEL.start(alfven.load(known("vacuum"), case), world())
     for name, (_, values) in simulation._fields.solver.views().items():
         if name == "cold_alpha":
-            values *= 1.02  # as if the collision rate were negative
+            values[...] *= 1.02  # as if the collision rate were negative
     with pytest.raises(RunError, match="the energy is growing"):
         simulation.advance(10**5, np.inf)
 

@@ -107,7 +107,7 @@ def _correlation(r: Complex) -> Any:
 
 
 def _polarimetry(plan: Plan, r: Complex) -> dict[str, Any]:
-    """If the antenna is linear, and the first two receivers face it and are too, at right angles."""
+    """If the antenna is linear, and the first two receivers face it and are too, but crossed."""
     case, antenna = plan.case, plan.case.source
     if any((one.axes, -one.sign) != (antenna.axes, antenna.sign) for one in case.receivers[:2]):
         return {}
@@ -167,11 +167,12 @@ def _missing_echo(plan: Plan, values: dict[str, Any]) -> list[str]:
         return []
     first = np.argmin(np.where(lost, plan.frequencies, np.inf))
     others = f" and {lost.sum() - 1} more" * int(lost.sum() > 1)
-    return [
+    doubt = (
         f"at {plan.frequencies[first] / 1e9:.4g} GHz{others} there is no cut-off in the box, and "
-        f"|r| is only {values['reflection'][first]:.2g}. Such a phase and delay place no layer, and "
-        "may be the absorber's. Lower the frequency, or lengthen the box"
-    ]
+        f"|r| is only {values['reflection'][first]:.2g}. Such a phase and delay place no layer, "
+        "and may be the absorber's. Lower the frequency, or lengthen the box"
+    )
+    return [doubt]
 
 
 def _add_inversion(case: WaveCase, values: dict[str, Any], warnings: list[str]) -> None:

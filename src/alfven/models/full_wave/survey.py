@@ -120,9 +120,9 @@ class Survey:
             absorbed = plan.heated and line.resonance(absorption.HARMONICS[mode], frequency, mode)
             if not absorbed and line.leak(mode, frequency) > MOST_LEAK:
                 yield (
-                    f"at {frequency / 1e9:.4g} GHz the {mode}-mode reaches the end of the box, where "
-                    "the density still rises. Its cut-off lies near there or beyond, and the echo "
-                    f"is not that of the whole profile. Lengthen grid.{'xyz'[normal]}"
+                    f"at {frequency / 1e9:.4g} GHz the {mode}-mode reaches the end of the box, "
+                    "where the density still rises. Its cut-off lies near there or beyond, and the "
+                    f"echo is not that of the whole profile. Lengthen grid.{'xyz'[normal]}"
                 )
                 return
 
