@@ -52,6 +52,11 @@ void bind_parallel(nb::module_& m) {
     if (parts < 1) throw std::invalid_argument("there must be at least one part");
     return weighted_partition(weights, parts);
   });
+  m.def("balanced_partition",
+        [](const nb::ndarray<const long, nb::ndim<1>, nb::c_contig>& before, int parts) {
+          if (parts < 1 || before.size() == 0) throw std::invalid_argument("nothing to split");
+          return balanced_partition({before.data(), before.size()}, parts);
+        });
   nb::class_<CellGraph>(m, "CellGraph")
       .def(nb::init<int, std::vector<long>, std::vector<double>, std::vector<double>,
                     std::vector<long>, std::vector<long>, std::vector<long>>());

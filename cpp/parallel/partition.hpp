@@ -11,4 +11,9 @@ namespace alfven {
 // up alike in any order.
 std::vector<long> weighted_partition(std::span<const long> weights, int parts);
 
+// The same, with the lightest heaviest part that there is. `before[i]` is the weight of the items
+// before i, up to their total. A greedy pass and diffusion (Lange et al., LNCS 7905, 97) mostly
+// find it. Where they stall, bisection on the heaviest weight does.
+std::vector<long> balanced_partition(std::span<const long> before, int parts);
+
 }  // namespace alfven

@@ -12,6 +12,10 @@
 #include "solvers/gmres.hpp"
 
 namespace alfven {
+namespace sparse {
+void bind(nanobind::module_& m);
+}  // namespace sparse
+
 namespace {
 
 namespace nb = nanobind;
@@ -60,7 +64,11 @@ void bind_solvers(nb::module_& m) {
       .value("converged", Gmres::Outcome::converged)
       .value("at_rounding", Gmres::Outcome::at_rounding)
       .value("not_converged", Gmres::Outcome::not_converged)
-      .value("not_finite", Gmres::Outcome::not_finite);
+      .value("not_finite", Gmres::Outcome::not_finite)
+      .value("singular", Gmres::Outcome::singular)
+      .value("indefinite", Gmres::Outcome::indefinite)
+      .value("indefinite_preconditioner", Gmres::Outcome::indefinite_preconditioner);
+  sparse::bind(m);
   m.def("gmres", solve, "comm"_a, "matrix"_a, "inverse"_a, "b"_a, "tolerance"_a, "max_iterations"_a,
         "restart"_a,
         "Returns x, the outcome and the iterations. The operators map lists to lists.");

@@ -30,12 +30,12 @@ def __getattr__(name: str) -> Any:
     if name in _HOMES:
         module, attribute = _HOMES[name]
         return getattr(import_module(f"alfven.{module}"), attribute)
-    if name == "checkpoint":
-        return import_module("alfven.checkpoint")
+    if name in ("checkpoint", "solvers"):
+        return import_module(f"alfven.{name}")
     if name == "__version__":
         return import_module("importlib.metadata").version("alfven")
     raise AttributeError(f"module 'alfven' has no attribute '{name}'")
 
 
 def __dir__() -> list[str]:
-    return [*__all__, "checkpoint"]
+    return [*__all__, "checkpoint", "solvers"]

@@ -87,7 +87,7 @@ def test_info_shows_the_build_and_the_threads_of_the_environment(toy_cli):
 
 
 def test_verify_exits_with_1_only_if_a_check_fails(toy_cli):
-    quick, normal = toy_cli("verify", "--quick"), toy_cli("verify", "toy")
+    quick, normal = toy_cli("verify", "toy", "--quick"), toy_cli("verify", "toy")
     assert (quick.returncode, normal.returncode) == (0, 1)
     assert "All 5 checks passed" in quick.stdout
     assert "[1] 3 exp(-t)" in quick.stdout

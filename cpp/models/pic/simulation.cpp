@@ -55,7 +55,7 @@ Failure Simulation::step() {
   timers_.time(depositing, [&] { deposit_.response(particles_); });
   timers_.time(solving, [&] { last_solve = maxwell_.solve(smooth); });
   if (last_solve.outcome == Gmres::Outcome::not_finite) return Failure::not_finite;
-  if (last_solve.outcome == Gmres::Outcome::not_converged) return Failure::not_converged;
+  if (!last_solve.solved()) return Failure::not_converged;
 
   const Timers::Scope the_rest(timers_, advancing_fields);
   const Ledger ledger = maxwell_.advance();

@@ -41,12 +41,17 @@ def read_text(path: Path) -> str:
     return decode(data)
 
 
-def decode(data: bytes) -> str:
+def encoding_of(data: bytes) -> str:
+    """From the first four bytes."""
     encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8")
     if encoding == "utf-8" and data[:4].count(0) == 2:
         encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
+    return encoding
+
+
+def decode(data: bytes) -> str:
     try:
-        text = data.decode(encoding)
+        text = data.decode(encoding_of(data))
     except UnicodeDecodeError:
         text = data.decode("cp1252", errors="replace")
     if "\0" in text:

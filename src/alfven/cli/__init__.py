@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 import alfven
-from alfven.cli import check, examples, info, plot, run, verify
+from alfven.cli import check, examples, info, plot, run, solve, verify
 from alfven.errors import WriteError
 from alfven.parallel.collective import as_expected
 from alfven.parallel.launcher import launched_rank
@@ -21,8 +21,8 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
     epilog="Exit status: 0 finished, 1 failed, 2 bad input, 75 stopped at a checkpoint.",
 )
-for command in (run.run, check.check, examples.examples, plot.plot, verify.verify, info.info):
-    app.command()(command)
+for module in (run, check, examples, plot, verify, solve, info):
+    app.command()(getattr(module, module.__name__.rpartition(".")[2]))
 
 
 def _print_version(wanted: bool) -> None:

@@ -1,4 +1,5 @@
 import os
+from importlib.util import find_spec
 
 from alfven.cli.options import Ranks, Threads
 from alfven.parallel import machine
@@ -31,6 +32,7 @@ def info(ranks: Ranks = None, threads: Threads = None) -> None:
         "openpmd-api": f"{pmd.__version__} ({formats})",
         "parallel files": "yes" if PARALLEL else "no: rank 0 writes. See docs/cluster.md",
         "zoltan": "yes" if core.has_zoltan() else "no. See docs/cluster.md",
+        "petsc": "yes" if find_spec("petsc4py") else "no. See docs/cluster.md",
         "ranks": comm.size,
         "threads": count,
         **{f"rank {rank}": place for rank, place in enumerate(places)},

@@ -11,7 +11,7 @@ from alfven.parallel.launcher import become_ranks, world
 
 def verify(
     model: Annotated[
-        str | None, typer.Argument(metavar="[MODEL]", help="All models by default.")
+        str | None, typer.Argument(metavar="[MODEL]", help='A model or "solvers"; all by default.')
     ] = None,
     quick: Annotated[bool, typer.Option("--quick", help="Only the cases of seconds.")] = False,
     long: Annotated[bool, typer.Option("--long", help="Also those over five minutes.")] = False,
@@ -20,6 +20,9 @@ def verify(
     ] = None,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="DIR", help="Keep the runs here.")
+    ] = None,
+    inputs: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Other people's files, which some need.")
     ] = None,
     ranks: Ranks = None,
     threads: Threads = None,
@@ -37,7 +40,9 @@ def verify(
     rows: list[Row] = []
     with all_or_none(comm):
         chosen, skipped = select(model, "quick" if quick else "long" if long else "normal", names)
-        verifier = Verifier(output, threads, comm)
+        lacking = {case.name: lack for _, case in chosen if (lack := case.lacks(inputs))}
+        chosen = [entry for entry in chosen if entry[1].name not in lacking or names]
+        verifier = Verifier(output, threads, comm, inputs)
         for number, (owner, case) in enumerate(chosen, 1):
             screen.say(f"[{number}/{len(chosen)}] {owner} {case.name}", aside=True)
             rows += verifier.check(owner, case)
@@ -47,6 +52,8 @@ def verify(
     if skipped:
         cure = "leave out --quick" if quick else "add --long"
         screen.say(f"Skipped ({cure}): {', '.join(case.name for _, case in skipped)}")
+    for lack in dict.fromkeys(() if names else lacking.values()):
+        screen.say(f"Skipped ({lack}): {', '.join(n for n in lacking if lacking[n] == lack)}")
     if failed := [row for row in rows if not row.passed]:
         cases = ", ".join(dict.fromkeys(row.case for row in failed))
         raise RunError(f"{len(failed)} of {len(rows)} checks failed, in {cases}")

@@ -1,5 +1,19 @@
 """Linear solvers over threads and ranks, for alfven's models and for other codes."""
 
+from alfven.solvers.files import read_matrix, read_vector, write_vector
+from alfven.solvers.matrix import SparseMatrix
+from alfven.solvers.products import balanced_split
 from alfven.solvers.solution import Solution, SolverError
+from alfven.solvers.solver import Solver, solve
 
-__all__ = ["Solution", "SolverError"]
+__all__ = [
+    "Solution",
+    "Solver",
+    "SolverError",
+    "SparseMatrix",
+    "balanced_split",
+    "read_matrix",
+    "read_vector",
+    "solve",
+    "write_vector",
+]

@@ -1,13 +1,17 @@
 """A run's answers beside the known ones."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from alfven.output.run import Run
 from alfven.verify.expected import Check, KnownCase
+
+Outcome = Run | Mapping[str, Any] | str
+"""A run, a function's results, or the message of a failure."""
 
 
 @dataclass(frozen=True)
@@ -28,8 +32,8 @@ class Row:
         return abs(self.obtained - self.expected) <= self.tolerance
 
 
-def compare(case: KnownCase, run: Run | str) -> Iterator[Row]:
-    """A row for each expected value. `run` is a message if the run failed."""
+def compare(case: KnownCase, run: Outcome) -> Iterator[Row]:
+    """A row for each expected value."""
     for check in case.check:
         try:
             if isinstance(run, str):
@@ -55,8 +59,8 @@ def _names(check: Check) -> list[str]:
     return [f"{name}[{index}]" for index in check.index or range(len(check.values))]
 
 
-def _obtained(check: Check, run: Run) -> list[float]:
-    if check.time is not None:
+def _obtained(check: Check, run: Run | Mapping[str, Any]) -> list[float]:
+    if check.time is not None and isinstance(run, Run):
         for name in check.columns:
             if name not in run.columns:
                 raise LookupError(f"the history has no column {name}")

@@ -1,6 +1,7 @@
-"""A model's verification/expected.toml: cases, their known answers and where those come from."""
+"""The TOML files of a verification folder: cases, their known answers and where those come from."""
 
 from collections.abc import Sequence
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 
@@ -14,6 +15,9 @@ from alfven.errors import InputError, suggestion
 from alfven.models.registry import MODULES, find_model
 
 Speed = Literal["quick", "normal", "long"]
+
+LIBRARIES = ["solvers"]
+"""Packages that are verified as models are, by functions in place of runs."""
 
 
 class Check(Section):
@@ -55,7 +59,10 @@ class Check(Section):
 
 class KnownCase(Section):
     name: str
-    file: str
+    file: str | None = Field(None, description="A case to run")
+    problem: str | None = Field(None, description="Or module.function, which returns the results")
+    input: str | None = Field(None, description="Someone else's file, the function's `path`")
+    needs: str | None = Field(None, description="A Python module that not every install has")
     set: dict[str, Any] = Field({}, description="Overrides")
     speed: Speed = "normal"
     source: str
@@ -65,6 +72,20 @@ class KnownCase(Section):
     def overrides(self) -> dict[str, Any]:
         """`grid.nz = 8` and `"grid.nz" = 8` both change that one key, not the whole table."""
         return _flatten(self.set)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if (self.file is None) == (self.problem is None):
+            raise InputError("give either file or problem")
+        return self
+
+    def lacks(self, inputs: Path | None) -> str | None:
+        """Why this case cannot run here, with the cure."""
+        if self.needs and not find_spec(self.needs):
+            return f"needs {self.needs}; see docs/cluster.md"
+        if self.input and not (inputs and (inputs / self.input).is_file()):
+            return "needs a file that does not come with alfven; name its folder with --inputs"
+        return None
 
 
 def _flatten(table: dict[str, Any], prefix: str = "") -> dict[str, Any]:
@@ -80,11 +101,19 @@ class _File(Section):
 
 
 def folder_of(model: str) -> Path:
+    if model in LIBRARIES:
+        return Path(__file__).parents[1] / model / "verification"
+    if model not in MODULES:
+        raise InputError(f"no such model. {suggestion(model, [*MODULES, *LIBRARIES])}", model)
     return find_model(model).folder / "verification"
 
 
 def known_cases(model: str) -> list[KnownCase]:
-    path = folder_of(model) / "expected.toml"
+    paths = folder_of(model).glob("*.toml" if model in LIBRARIES else "expected.toml")
+    return [case for path in sorted(paths) for case in _read(path)]
+
+
+def _read(path: Path) -> list[KnownCase]:
     origin = Origin(str(path), path)
     with origin.blamed():
         return validate(_File, parse_toml(read_text(path)), origin).case
@@ -94,7 +123,8 @@ def select(
     model: str | None, slowest: Speed = "normal", names: Sequence[str] | None = None
 ) -> tuple[list[tuple[str, KnownCase]], list[tuple[str, KnownCase]]]:
     """The cases to run and those skipped as too slow, each with its model's name."""
-    cases = [(name, case) for name in ([model] if model else MODULES) for case in known_cases(name)]
+    owners = [model] if model else [*MODULES, *LIBRARIES]
+    cases = [(owner, case) for owner in owners for case in known_cases(owner)]
     if names:
         valid = [case.name for _, case in cases]
         for name in names:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import shutil
 import tempfile
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,7 +15,7 @@ from alfven.errors import RunError, WriteError
 from alfven.output.run import Run
 from alfven.parallel.collective import on_root
 from alfven.parallel.launcher import world
-from alfven.verify.compare import Row, compare
+from alfven.verify.compare import Outcome, Row, compare
 from alfven.verify.expected import KnownCase, folder_of, select
 
 if TYPE_CHECKING:
@@ -29,20 +30,36 @@ class Verifier:
         output: Path | None = None,
         threads: int | None = None,
         comm: MPI.Intracomm | None = None,
+        inputs: Path | None = None,
     ) -> None:
-        self._output, self._threads = output, threads
+        self._output, self._threads, self._inputs = output, threads, inputs
         self._comm = world() if comm is None else comm
-        self._runs: dict[str, Run | str] = {}
+        self._runs: dict[str, Outcome] = {}
 
     def check(self, model: str, case: KnownCase) -> list[Row]:
-        key = json.dumps([model, case.file, case.overrides], sort_keys=True)
+        key = json.dumps(
+            [model, case.file, case.problem, case.input, case.overrides], sort_keys=True
+        )
         if key not in self._runs:
-            self._runs[key] = self._run(model, case)
+            act = self._call if case.problem else self._run
+            self._runs[key] = case.lacks(self._inputs) or act(model, case)
         return list(compare(case, self._runs[key]))
+
+    def _call(self, package: str, known: KnownCase) -> Outcome:
+        module, _, name = str(known.problem).rpartition(".")
+        function = getattr(import_module(f"alfven.{package}.verification.{module}"), name)
+        arguments = known.set | {"comm": self._comm, "threads": self._threads}
+        if known.input and self._inputs:
+            arguments["path"] = self._inputs / known.input
+        try:
+            return dict(function(**arguments))
+        except RunError as error:
+            return str(error)
 
     def _run(self, model: str, known: KnownCase) -> Run | str:
         """The run, or the message of its failure."""
-        case = load(folder_of(model) / known.file, {"checkpoint.at_end": False, **known.overrides})
+        path = folder_of(model) / str(known.file)
+        case = load(path, {"checkpoint.at_end": False, **known.overrides})
         root = self._output or Path(on_root(self._comm, tempfile.mkdtemp))
         try:
             result = run(

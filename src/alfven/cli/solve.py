@@ -1,0 +1,100 @@
+import time
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from alfven.cli.options import Ranks, Threads
+from alfven.errors import InputError
+from alfven.parallel.collective import all_or_none, on_root
+from alfven.parallel.launcher import become_ranks, world
+
+
+def solve(
+    matrix: Annotated[
+        Path, typer.Argument(metavar="MATRIX", help="Matrix Market, PETSc binary or .npz.")
+    ],
+    rhs: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The right-hand side; ones by default.")
+    ] = None,
+    method: Annotated[
+        str, typer.Option(metavar="M", help="auto, cg, cg-single-reduction, gmres or petsc:NAME.")
+    ] = "auto",
+    preconditioner: Annotated[
+        str, typer.Option(metavar="P", help="jacobi, none or petsc:NAME.")
+    ] = "jacobi",
+    tolerance: Annotated[float, typer.Option(metavar="T", help="On |b - A x| / |b|.")] = 1e-8,
+    max_iterations: Annotated[int, typer.Option(metavar="N", help="Then it fails.")] = 10_000,
+    restart: Annotated[
+        int | None, typer.Option(metavar="N", help="Iterations in a cycle of GMRES.")
+    ] = None,
+    option: Annotated[
+        list[str] | None, typer.Option(metavar="KEY=VALUE", help="Of the method. Repeatable.")
+    ] = None,
+    product: Annotated[
+        str, typer.Option(metavar="P", help="auto, vector, task or balanced.")
+    ] = "auto",
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="For x: .mtx or .npy.")
+    ] = None,
+    ranks: Ranks = None,
+    threads: Threads = None,
+) -> None:
+    """Solve a sparse system A x = b from a file."""
+    become_ranks(ranks)
+    comm = world()
+
+    import numpy as np
+
+    from alfven.driver.screen import Screen
+    from alfven.solvers import Solver, SparseMatrix, files
+    from alfven.solvers.solver import check_choices
+
+    screen = Screen(visible=comm.rank == 0)
+    with all_or_none(comm):
+        check_choices(method, tolerance, max_iterations, restart)
+        if output:
+            on_root(comm, lambda: _check_output(output, [matrix, *filter(None, [rhs])]))
+        if rhs is None and on_root(comm, lambda: files.holds_right_side(matrix)):
+            rhs = matrix
+        b = on_root(comm, lambda: files.read_vector(rhs) if rhs else None)
+        a = SparseMatrix.from_file(matrix, comm=comm, threads=threads, product=product)
+        for warning in a.warnings:
+            screen.warn(warning)
+        began = time.perf_counter()
+        try:
+            solution = Solver(
+                a,
+                method,
+                preconditioner=preconditioner,
+                tolerance=tolerance,
+                max_iterations=max_iterations,
+                restart=restart,
+                options=dict(pair.partition("=")[::2] for pair in option or []),
+            ).solve(np.ones(a.shape[0]) if b is None else b)
+        except InputError as error:
+            error.file = {"matrix": str(matrix), "right-hand side": str(rhs)}.get(error.key or "")
+            raise
+        facts = {
+            "matrix": f"{a.shape[0]:,} rows, {a.nnz:,} entries, {a.dtype}, stored as {a.layout}",
+            "right side": rhs or "all ones",
+            "method": f"{solution.method}, preconditioner {preconditioner}",
+            "parallel": f"ranks {comm.size}, threads {a.threads}, {a.product} product",
+            "stopped": solution.reason,
+            "iterations": solution.iterations,
+            "true residual": f"{solution.residual:.3e}",
+            "time": f"{time.perf_counter() - began:.3g} s",
+            "solution": output or "not kept; give -o FILE",
+        }
+        if output:
+            on_root(comm, lambda: files.write_vector(output, solution.x))
+    for label, fact in facts.items():
+        screen.say(f"{label:15} {fact}")
+
+
+def _check_output(output: Path, inputs: list[Path]) -> None:
+    from alfven.solvers.files import check_output
+
+    check_output(output)
+    if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
+        raise InputError("is an input, and would be lost. Choose another name", file=str(output))

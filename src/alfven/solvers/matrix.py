@@ -1,0 +1,243 @@
+"""A square sparse matrix whose rows are spread over ranks."""
+
+from __future__ import annotations
+
+import math
+import os
+from functools import cached_property
+from itertools import pairwise
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
+from scipy.sparse.linalg import LinearOperator
+
+from alfven.errors import InputError
+from alfven.parallel.collective import on_each, on_root
+from alfven.parallel.launcher import world
+from alfven.parallel.threads import start_threads
+from alfven.solvers import entries
+from alfven.solvers.entries import Csr, Vector, doubles
+from alfven.solvers.files import read_matrix
+from alfven.solvers.products import balanced_split, share
+
+if TYPE_CHECKING:
+    from mpi4py import MPI
+
+
+class SparseMatrix(LinearOperator):  # type: ignore[misc]
+    """From a SciPy sparse matrix or a 2-D array, which ranks other than 0 may give as None.
+
+    Every rank makes the same calls. As a `LinearOperator` it takes and gives whole vectors, while
+    `multiply` works on a rank's own rows.
+    """
+
+    def __init__(
+        self,
+        matrix: Any,
+        *,
+        comm: MPI.Intracomm | None = None,
+        threads: int | None = None,
+        product: str = "auto",
+    ) -> None:
+        comm = world() if comm is None else comm
+        self._adopt(_deal_rows(matrix, comm), comm, threads, product)
+
+    @classmethod
+    def from_rows(
+        cls,
+        rows: Any,
+        *,
+        comm: MPI.Intracomm | None = None,
+        threads: int | None = None,
+        product: str = "auto",
+    ) -> Self:
+        """From each rank's consecutive rows, with all columns, in the order of the ranks."""
+        comm = world() if comm is None else comm
+        own: list[Csr] = []
+        on_each(comm, lambda: own.append(entries.as_csr(rows)))
+        matrix = cls.__new__(cls)
+        matrix._adopt(own[0], comm, threads, product)
+        return matrix
+
+    @classmethod
+    def from_file(
+        cls,
+        path: str | os.PathLike[str],
+        *,
+        comm: MPI.Intracomm | None = None,
+        threads: int | None = None,
+        product: str = "auto",
+    ) -> Self:
+        """From Matrix Market, PETSc's binary format or SciPy's `.npz`. Rank 0 reads it."""
+        comm = world() if comm is None else comm
+        whole: list[Csr] = []
+        on_root(comm, lambda: whole.append(read_matrix(Path(path))))
+        try:
+            return cls(whole.pop() if whole else None, comm=comm, threads=threads, product=product)
+        except InputError as error:
+            error.file = str(path) if error.key == "matrix" else None
+            raise
+
+    def _adopt(self, rows: Csr, comm: MPI.Intracomm, threads: int | None, product: str) -> None:
+        if threads is not None and threads < 1:
+            raise InputError("must be at least 1", "threads")
+        heights, widths, counts, kinds = zip(
+            *comm.allgather((*rows.shape, rows.nnz, rows.dtype)), strict=True
+        )
+        for width in widths:
+            entries.check_shape(sum(heights), width)
+        super().__init__(np.result_type(*kinds), (sum(heights), sum(heights)))
+        self.comm = comm
+        self.nnz: int = sum(counts)
+        self._starts = np.cumsum([0, *heights])
+        self.rows = slice(*map(int, self._starts[comm.rank : comm.rank + 2]))
+        """Those that this rank owns."""
+        self.local: Csr = rows.astype(self.dtype, copy=False)
+        """These rows as a SciPy matrix. Changing it does not change the product."""
+        on_each(comm, lambda: entries.check_entries(self.local, self.rows.start))
+        self.threads, self.warnings = start_threads(comm, threads)
+        self.sharing = share(product, self.local.indptr, self.threads, comm.size)
+        self.native = self._compile()
+        self.native.share_out(self.sharing.bounds, self.sharing.messenger)
+
+    def _compile(self) -> Any:
+        from alfven.native import core
+
+        own, other = self.local, sparse.csr_array(self.local.shape, dtype=self.dtype)
+        if self.comm.size > 1:
+            columns, other = self.local.indices, self.local.copy()
+            other.data[(columns >= self.rows.start) & (columns < self.rows.stop)] = 0
+            other.eliminate_zeros()
+            own = self.local[:, self.rows]
+        ghosts, ghost_columns = np.unique(other.indices, return_inverse=True)
+        received = np.searchsorted(ghosts, self._starts)
+        sent = self.comm.alltoall(np.split(ghosts, received[1:-1]))
+        plan = np.concatenate(sent) - self.rows.start, np.cumsum([0, *map(len, sent)]), received
+        return core.SparseMatrix(
+            self.comm.py2f(),
+            _arrays(own, own.indices),
+            _arrays(other, ghost_columns),
+            self.dtype.itemsize // 8,
+            tuple(part.astype(np.int64) for part in plan),
+        )
+
+    @property
+    def product(self) -> str:
+        """The one in use on this rank: "vector", "task" or "balanced"."""
+        return self.sharing.product
+
+    @property
+    def layout(self) -> str:
+        """How this rank stores its entries: "rows", "diagonals" or "symmetric diagonals"."""
+        return str(self.native.layout)
+
+    @property
+    def own_size(self) -> int:
+        return int(self.local.shape[0])
+
+    def diagonal(self) -> Vector:
+        """In this rank's rows."""
+        return np.asarray(self.local.diagonal(self.rows.start))
+
+    def inverse_diagonal(self) -> Vector:
+        with np.errstate(all="ignore"):
+            inverse: Vector = 1 / self.diagonal()
+        if (row := self.first_row_where(~np.isfinite(inverse))) is not None:
+            raise InputError(
+                f"has a zero on the diagonal in row {row} (counted from 0), which the Jacobi "
+                'preconditioner divides by. Choose the preconditioner "none", or reorder the rows',
+                "matrix",
+            )
+        return inverse
+
+    def first_row_where(self, condition: NDArray[np.bool_]) -> int | None:
+        """Over all ranks, from a truth value for each of their own rows."""
+        own = self.rows.start + int(np.argmax(condition)) if condition.any() else None
+        return next((row for row in self.comm.allgather(own) if row is not None), None)
+
+    def use_threads(self) -> None:
+        """Make its thread count the core's, which another matrix or a run may have changed."""
+        from alfven.native import core
+
+        core.set_threads(self.threads)
+
+    def multiply(self, x: ArrayLike, out: Vector | None = None) -> Vector:
+        """This rank's rows of A x, from its rows of x."""
+        x = entries.as_vector(x, "x")
+        if len(x) != self.own_size:
+            raise InputError(f"has {len(x)} entries, but this rank has {self.own_size} rows", "x")
+        kind = np.result_type(self.dtype, x.dtype)
+        if out is None:
+            out = np.empty(len(x), kind)
+        elif (out.shape, out.dtype) != (x.shape, kind) or not out.flags.carray:
+            raise InputError(f"must be a contiguous array of {len(x)} {kind.name}", "out")
+        if kind != self.dtype:
+            out.real, out.imag = self.multiply(x.real), self.multiply(x.imag)
+        else:
+            x = x.astype(kind, copy=np.may_share_memory(x, out))
+            self.native.multiply(doubles(x), doubles(out))
+        return out
+
+    def gather(self, own: Vector) -> Vector:
+        """A whole vector on every rank, from each one's rows."""
+        return own if self.comm.size == 1 else np.concatenate(self.comm.allgather(own))
+
+    def norm(self, own: Vector) -> float:
+        """The 2-norm of a vector, from each rank's rows. It does not overflow."""
+        parts = doubles(own)
+        largest = float(np.abs(parts).max(initial=0))
+        if 0 < largest < math.inf:
+            scaled = parts / largest
+            largest *= math.sqrt(np.einsum("i,i", scaled, scaled))
+        return math.hypot(*self.comm.allgather(largest))
+
+    @cached_property
+    def hermitian(self) -> bool:
+        """Whether u* A v = (A u)* v to rounding, for two irregular vectors. Collective."""
+        index = np.arange(self.rows.start, self.rows.stop) + 1.0
+        weights = abs(self.diagonal())
+        weights = 1 / np.sqrt(np.where(weights > 0, weights, 1))  # so that every row counts
+        u, v = (weights * (np.sin(index * speed) * 43758.5453 % 1 - 0.5) for speed in (12.9, 78.2))
+        one, other = u * self.multiply(v), self.multiply(u).conj() * v
+        gap = sum(self.comm.allgather(np.sum(one - other)))
+        return bool(abs(gap) <= 1e-10 * self.norm(one))
+
+    @cached_property
+    def as_complex(self) -> SparseMatrix:
+        rows = self.local.astype(complex)
+        return self.from_rows(rows, comm=self.comm, threads=self.threads, product=self.product)
+
+    def _matvec(self, x: Vector) -> Vector:
+        return self.gather(self.multiply(np.ravel(x)[self.rows]))
+
+    def _rmatvec(self, x: Vector) -> Vector:
+        return np.conj(self.comm.allreduce(self.local.T @ np.ravel(x)[self.rows].conj()))  # type: ignore[no-any-return]
+
+
+def _arrays(block: Csr, columns: NDArray[np.integer]) -> tuple[NDArray[Any], ...]:
+    return block.indptr.astype(np.int64), columns.astype(np.int32, copy=False), doubles(block.data)
+
+
+def _deal_rows(matrix: Any, comm: MPI.Intracomm) -> Csr:
+    """This rank's rows of rank 0's matrix. All ranks get about as many entries."""
+    given: list[Csr] = []
+
+    def convert() -> None:
+        if matrix is not None or comm.rank == 0:
+            given.append(entries.as_csr(matrix))
+            entries.check_shape(*given[0].shape)
+
+    on_each(comm, convert)
+    if comm.size == 1:
+        return given[0]
+    arrays = [given[0].data, given[0].indices.astype(np.int32, copy=False)] if given else None
+    cure = "Use from_rows for each rank's own rows, or comm=MPI.COMM_SELF for separate systems"
+    entries.check_alike(comm, arrays, "matrix", cure)
+    pieces = None
+    if comm.rank == 0:
+        bounds = balanced_split(np.diff(given[0].indptr), comm.size)
+        pieces = [given[0][begin:end] for begin, end in pairwise(bounds)]
+    return comm.scatter(pieces)

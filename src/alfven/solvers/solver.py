@@ -1,0 +1,169 @@
+"""Solves A x = b by a method chosen by name, and holds the answer to its true residual."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections.abc import Callable, Mapping
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from threadpoolctl import threadpool_limits
+
+from alfven.errors import InputError, suggestion
+from alfven.parallel.collective import on_each
+from alfven.solvers import entries, krylov, petsc
+from alfven.solvers.entries import Vector
+from alfven.solvers.matrix import SparseMatrix
+from alfven.solvers.method import FAILURES, Method, Settings
+from alfven.solvers.solution import Solution, SolverError
+
+METHODS: dict[str, Callable[[SparseMatrix, Settings], Method]] = {
+    "cg": krylov.cg,
+    "cg-single-reduction": partial(krylov.cg, single_reduction=True),
+    "gmres": krylov.gmres,
+}
+
+
+class Solver:
+    """A method that is set up once, for any number of right-hand sides."""
+
+    def __init__(
+        self,
+        matrix: Any,
+        method: str = "auto",
+        *,
+        preconditioner: Any = "jacobi",
+        tolerance: float = 1e-8,
+        max_iterations: int = 10_000,
+        restart: int | None = None,
+        options: Mapping[str, Any] | None = None,
+    ) -> None:
+        check_choices(method, tolerance, max_iterations, restart)
+        if options and not any(
+            isinstance(n, str) and petsc.is_named(n) for n in (method, preconditioner)
+        ):
+            raise InputError("is not an option of this method", next(iter(options)))
+        self.matrix = matrix if isinstance(matrix, SparseMatrix) else SparseMatrix(matrix)
+        self.tolerance, self.max_iterations = tolerance, max_iterations
+        self._settings = Settings(preconditioner, restart, options or {})
+        self._automatic = method == "auto"
+        if self._automatic:
+            method = "cg" if self.matrix.hermitian else "gmres"
+        self._set_up(method)
+
+    def _set_up(self, method: str) -> None:
+        build = partial(petsc.method, method) if petsc.is_named(method) else METHODS[method]
+        self.matrix.use_threads()
+        self.method, self._attempt = method, build(self.matrix, self._settings)
+
+    def solve(self, b: ArrayLike, x0: ArrayLike | None = None) -> Solution:
+        """b and x0 are whole vectors, or each rank's own rows. x comes back as b was given."""
+        matrix, began = self.matrix, time.perf_counter()
+        own_b, whole = _own_rows(matrix, b, "right-hand side")
+        x = np.zeros_like(own_b) if x0 is None else _own_rows(matrix, x0, "x0")[0]
+        kind = np.result_type(*matrix.comm.allgather(np.result_type(matrix.dtype, own_b, x)))
+        if kind != matrix.dtype:
+            return self._complex.solve(b, x0)
+        matrix.use_threads()
+        try:
+            with threadpool_limits(1, "blas"):
+                x, iterations, residual, reason = self._refine(own_b.astype(kind), x.astype(kind))
+        except SolverError as error:
+            if not (self._automatic and self.method == "cg" and error.reason == "indefinite"):
+                raise
+            self._set_up("gmres")
+            return self.solve(b, x0)
+        x = matrix.gather(x) if whole else x
+        details = {"product": matrix.product, "layout": matrix.layout}
+        seconds = time.perf_counter() - began
+        return Solution(x, iterations, residual, reason, seconds, self.method, details)
+
+    @cached_property
+    def _complex(self) -> Solver:
+        """For a complex right-hand side of a real matrix."""
+        return Solver(
+            self.matrix.as_complex,
+            "auto" if self._automatic else self.method,
+            tolerance=self.tolerance,
+            max_iterations=self.max_iterations,
+            **vars(self._settings),
+        )
+
+    def _refine(self, b: Vector, x: Vector) -> tuple[Vector, int, float, str]:
+        """A method's own residual may drift from the true one. Then it goes on from the true."""
+        matrix, iterations, before = self.matrix, 0, math.inf
+        if (scale := matrix.norm(b)) == 0:
+            return np.zeros_like(b), 0, 0.0, "zero right-hand side"
+        outcome, remark = "converged", ""
+        while True:
+            with np.errstate(all="ignore"):
+                r = b - matrix.multiply(x)
+                norm = matrix.norm(r)
+            residual = norm / scale
+            if residual <= self.tolerance:
+                return x, iterations, residual, "converged"
+            if not math.isfinite(residual):
+                outcome = "not_finite"
+            elif outcome not in FAILURES and iterations >= self.max_iterations:
+                outcome = "not_converged"
+            elif outcome not in FAILURES and residual > 0.9 * before:
+                outcome, remark = (
+                    "not_converged",
+                    "It has stalled, perhaps at the level of rounding",
+                )
+            if outcome in FAILURES:
+                raise self._failure(outcome, remark, iterations, residual)
+            unit = math.ldexp(1, math.frexp(norm)[1] - 1)
+            goal = min(self.tolerance / residual, 0.5)
+            step, outcome, count, remark = self._attempt(
+                r / unit, goal, self.max_iterations - iterations
+            )
+            with np.errstate(all="ignore"):
+                x = x + unit * step
+            iterations, before = iterations + count, residual
+
+    def _failure(self, outcome: str, remark: str, iterations: int, residual: float) -> SolverError:
+        reason, words = FAILURES[outcome]
+        state = f"after {iterations} iterations the residual is {residual:.3g}"
+        message = f"{self.method} {words}: {state}, for a tolerance of {self.tolerance:g}"
+        return SolverError(f"{message}. {remark}".rstrip(". "), reason, iterations, residual)
+
+
+def solve(
+    matrix: Any, b: ArrayLike, method: str = "auto", *, x0: ArrayLike | None = None, **choices: Any
+) -> Solution:
+    """One solve, with the `choices` of `Solver`."""
+    return Solver(matrix, method, **choices).solve(b, x0)
+
+
+def check_choices(method: str, tolerance: float, max_iterations: int, restart: int | None) -> None:
+    if method not in ("auto", *METHODS) and not petsc.is_named(method):
+        cure = suggestion(method, ["auto", *METHODS, "petsc:NAME"])
+        raise InputError(f'there is no "{method}". {cure}', "method")
+    if not 0 < tolerance < 1:
+        raise InputError(f"must lie between 0 and 1, but is {tolerance}", "tolerance")
+    for name, count in (("max_iterations", max_iterations), ("restart", restart)):
+        if count is not None and not (isinstance(count, int | np.integer) and 0 < count < 2**31):
+            raise InputError(f"must be a whole number from 1 to 2^31 - 1, but is {count}", name)
+
+
+def _own_rows(matrix: SparseMatrix, values: ArrayLike, name: str) -> tuple[Vector, bool]:
+    """With whether the vector came whole."""
+    given: list[Vector] = []
+
+    def measure() -> tuple[int, int]:
+        given.append(entries.as_vector(values, name))
+        entries.check_finite(given[0], name)
+        return len(given[0]), matrix.own_size
+
+    lengths, owned = zip(*on_each(matrix.comm, measure), strict=True)
+    if set(lengths) == {matrix.shape[0]}:
+        entries.check_alike(matrix.comm, given, name, "Give all the same, or each its own rows")
+        return given[0][matrix.rows], True
+    if lengths != owned:
+        wrong = next(length for length, own in zip(lengths, owned, strict=True) if length != own)
+        raise InputError(f"has {wrong} entries, but the matrix has {matrix.shape[0]} rows", name)
+    return given[0], False

@@ -1,0 +1,159 @@
+import gzip
+import io
+
+import numpy as np
+import pytest
+from matrices import convection, helmholtz, wavy
+from pytest import approx
+from scipy import io as scipy_io
+from scipy import sparse
+
+from alfven import InputError
+from alfven.solvers import read_matrix, read_vector, write_vector
+
+BANNER = "%%MatrixMarket matrix coordinate real general\n"
+SMALL = f"{BANNER}% a comment\n2 2 3\n1 1 1.5e3\n2 1 -2\n2 2 4\n"
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(content, name="file"):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return tmp_path / name
+
+    return save
+
+
+def petsc_bytes(matrix, vector=None, integer=">i4"):
+    """As the manual page of PETSc's MatLoad describes them."""
+    header = [1211216, *matrix.shape, matrix.nnz, *np.diff(matrix.indptr), *matrix.indices]
+    parts = [np.array(header, integer), matrix.data.astype(matrix.dtype.newbyteorder(">"))]
+    if vector is not None:
+        parts += [np.array([1211214, len(vector)], integer), vector.astype(parts[1].dtype)]
+    return b"".join(part.tobytes() for part in parts)
+
+
+def npz_bytes(matrix):
+    sparse.save_npz(content := io.BytesIO(), matrix)
+    return content.getvalue()
+
+
+@pytest.mark.parametrize("dense", [False, True])
+@pytest.mark.parametrize("field", ["real", "integer", "complex", "pattern"])
+@pytest.mark.parametrize("symmetry", ["general", "symmetric", "skew-symmetric", "hermitian"])
+def test_every_field_and_symmetry_reads_as_scipy_reads_it(tmp_path, dense, field, symmetry):
+    a = np.arange(25).reshape(5, 5) ** 2 % 7 * {"real": 0.3, "complex": 1 + 2j}.get(field, 1)
+    mirror = {"general": 0, "symmetric": a.T, "skew-symmetric": -a.T, "hermitian": a.conj().T}
+    a = (
+        a + mirror[symmetry]
+        if dense and field != "pattern"
+        else sparse.coo_array(a + mirror[symmetry])
+    )
+    scipy_io.mmwrite(tmp_path / "a.mtx", a, field=field, symmetry=symmetry)
+    due = sparse.coo_array(scipy_io.mmread(tmp_path / "a.mtx")).toarray()
+    assert np.array_equal(read_matrix(tmp_path / "a.mtx").toarray(), due)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        gzip.compress(SMALL.encode()),
+        SMALL.replace("\n", "\r\n").encode("utf-8-sig"),
+        SMALL.replace("\n", "\r").encode("utf-16"),
+        SMALL.replace("1.5e3", "+1.5D+03").replace(" ", " \t"),
+        SMALL.upper().replace("\n", "\n\n").rstrip(),
+        SMALL.replace("comment", "commént").encode("cp1252"),
+        SMALL.replace("2 2 3", "2 2 4").replace("2 2 4\n1", "2 2 4\n2 2 0\n1"),
+    ],
+)
+def test_a_file_reads_however_it_was_saved(saved, content):
+    assert read_matrix(saved(content)).toarray().tolist() == [[1500, 0], [-2, 4]]
+
+
+@pytest.mark.parametrize("matrix", [convection(4), helmholtz(4)])
+@pytest.mark.parametrize("integer", [">i4", ">i8"])
+def test_binary_files_of_every_build_are_read(saved, matrix, integer):
+    both = petsc_bytes(matrix, wavy(16), integer)
+    for content in (both, gzip.compress(both), petsc_bytes(matrix), npz_bytes(matrix.tocoo())):
+        assert np.array_equal(read_matrix(saved(content)).toarray(), matrix.toarray())
+    assert np.array_equal(read_vector(saved(both)), wavy(16))
+
+
+@pytest.mark.parametrize(
+    "content", [gzip.compress(SMALL.encode()), petsc_bytes(convection(2)), npz_bytes(convection(2))]
+)
+def test_a_binary_file_cut_anywhere_is_refused(saved, content):
+    for length in range(0, len(content), 1 + len(content) // 100):
+        with pytest.raises(InputError, match=r"file: .*(truncated|is empty|is none of)"):
+            read_matrix(saved(content[:length]))
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (SMALL[:-6], "is truncated: it has 2 of its 3 entries"),
+        (SMALL[:-3], "line 6: must be 3 numbers, but is `2 2`. The file may be truncated"),
+        (BANNER, "is truncated"),
+        (SMALL + "1 2 1\n", "more than the 3 entries"),
+        (SMALL.replace("1.5e3", "1,5"), "line 4: must be 3 numbers"),
+        (SMALL.replace("-2", "-2 1"), "line 5: must be 3 numbers"),
+        (SMALL.replace("2 1 -2", "0 1 -2"), "entry 2: its row is 0, but they count from 1 to 2"),
+        (SMALL.replace("2 2 3", "2 3 3"), "must be square"),
+        (SMALL.replace("2 2 3", "2 2"), "line 3: must give the rows, columns and entries"),
+        (SMALL.replace("2 2 3", "2 2 999999999999"), "need about"),
+        (SMALL.replace("real", "rael"), 'line 1: the banner has "rael"'),
+        (SMALL.replace("general", "skew-symmetric"), "diagonal that no skew-symmetric"),
+        (SMALL.replace("general", "symmetric").replace("2 2 4", "1 2 -2"), "both triangles"),
+        ("<html>", "is none of Matrix Market"),
+    ],
+)
+def test_a_bad_file_is_refused_with_the_place(saved, content, message):
+    with pytest.raises(InputError, match=message):
+        read_matrix(saved(content))
+
+
+@pytest.mark.parametrize("name", ["x.mtx", "x.mtx.gz", "x.npy"])
+@pytest.mark.parametrize("x", [wavy(9) / 3, wavy(9, complex) * 1e-300, np.ones(1)])
+def test_a_written_vector_keeps_every_digit(tmp_path, name, x):
+    write_vector(tmp_path / name, x)
+    theirs = np.load if name.endswith("npy") else scipy_io.mmread
+    assert np.array_equal(theirs(tmp_path / name).ravel(), x)
+    assert np.array_equal(read_vector(tmp_path / name), x)
+
+
+def test_a_vector_may_be_plain_text_or_sparse(saved):
+    assert read_vector(saved("# b\n1\n2.5d0\n")).tolist() == [1, 2.5]
+    assert read_vector(saved(f"{BANNER}3 1 1\n2 1 7\n")).tolist() == [0, 7, 0]
+    with pytest.raises(InputError, match="must hold one vector, but is 2 x 2"):
+        read_vector(saved(SMALL))
+
+
+def test_the_command_solves_on_ranks_and_reports_once(cli, saved, tmp_path):
+    matrix, b = helmholtz(6), wavy(36)
+    saved(npz_bytes(matrix), "a.npz")
+    np.save(tmp_path / "b.npy", b)
+    options = "--rhs", "b.npy", "--tolerance=1e-12", "-o", "x.mtx", "--ranks=2", "--threads=1"
+    ended = cli("solve", "a.npz", *options)
+    facts = [(line[:15].strip(), line[16:]) for line in ended.stdout.splitlines()]
+    assert (ended.returncode, len(facts)) == (0, len(dict(facts))), ended.stderr
+    assert float(dict(facts)["true residual"]) <= 1e-12
+    assert {"iterations", "time"} <= dict(facts).keys()
+    x = scipy_io.mmread(tmp_path / "x.mtx").ravel()
+    assert x == approx(np.linalg.solve(matrix.toarray(), b))
+
+
+@pytest.mark.parametrize(
+    ("options", "status", "message"),
+    [
+        (["-o", "a.mtx"], 2, "a.mtx: is an input, and would be lost"),
+        (["-o", "x.csv"], 2, "x.csv: must end in one of"),
+        (["--method=cg", "-o", "x.npy", "--ranks=2"], 2, "a.mtx: matrix: is not symmetric"),
+        (["--max-iterations=1", "-o", "x.npy"], 1, "gmres did not converge"),
+    ],
+)
+def test_the_command_fails_with_one_message_and_no_file(cli, saved, options, status, message):
+    path = saved(SMALL, "a.mtx")
+    ended = cli("solve", "a.mtx", "--threads=1", *options)
+    assert (ended.returncode, ended.stdout, len(ended.stderr.splitlines())) == (status, "", 1)
+    assert ended.stderr.startswith(message)
+    assert (list(path.parent.iterdir()), path.read_text()) == ([path], SMALL)
