@@ -13,16 +13,18 @@ from typing import Any
 
 import numpy as np
 from mpi4py import MPI
-from scipy import sparse
 
 COMM = MPI.COMM_WORLD
 PRODUCTS, ITERATIONS = 30, 100
 Operations = tuple[Callable[[], object], Callable[[], object]]
 
 
-def ours(rows: Any, b: Any, product: str, threads: int) -> Operations:
+def ours(parts: Any, shape: tuple[int, int], b: Any, product: str, threads: int) -> Operations:
+    from scipy import sparse
+
     from alfven.solvers import Solver, SolverError, SparseMatrix
 
+    rows = sparse.csr_array(parts[::-1], shape)
     matrix = SparseMatrix.from_rows(rows, threads=threads, product=product)
     solver, y = Solver(matrix, "cg", max_iterations=ITERATIONS), np.empty_like(b)
 
@@ -33,11 +35,10 @@ def ours(rows: Any, b: Any, product: str, threads: int) -> Operations:
     return lambda: matrix.multiply(b, y), iterate
 
 
-def theirs(rows: Any, b: Any, kind: str) -> Operations:
+def theirs(parts: Any, shape: tuple[int, int], b: Any, kind: str) -> Operations:
     from petsc4py import PETSc
 
-    parts = rows.indptr.astype(PETSc.IntType), rows.indices.astype(PETSc.IntType), rows.data
-    matrix = PETSc.Mat().createAIJ((rows.shape, rows.shape), csr=parts)
+    matrix = PETSc.Mat().createAIJ((shape, shape), csr=parts)
     matrix.setOption(PETSc.Mat.Option.SYMMETRIC, True)
     matrix = matrix.convert(kind)
     y, x = matrix.createVecs()
@@ -60,13 +61,16 @@ def seconds_of(operation: Callable[[], object]) -> float:
 
 
 def main(path: str, kind: str, threads: str) -> None:
-    whole, b = sparse.load_npz(path), np.load(Path(path).with_name("b.npy"))
+    whole, b = np.load(path), np.load(Path(path).with_name("b.npy"))
     own = slice(*(len(b) * rank // COMM.size for rank in (COMM.rank, COMM.rank + 1)))
-    rows, began = whole[own], time.perf_counter()
+    starts = whole["indptr"][own.start : own.stop + 1].astype(np.int32)
+    entries, shape = slice(starts[0], starts[-1]), (len(starts) - 1, len(b))
+    parts = starts - starts[0], whole["indices"][entries].astype(np.int32), whole["data"][entries]
+    began = time.perf_counter()
     if kind.endswith("aij"):
-        product, iterate = theirs(rows, b[own], kind)
+        product, iterate = theirs(parts, shape, b[own], kind)
     else:
-        product, iterate = ours(rows, b[own], kind, int(threads))
+        product, iterate = ours(parts, shape, b[own], kind, int(threads))
     set_up = time.perf_counter() - began
     seconds = {
         "product": float(np.median([seconds_of(product) for _ in range(PRODUCTS)])),

@@ -78,7 +78,8 @@ def solve(
         facts = {
             "matrix": f"{a.shape[0]:,} rows, {a.nnz:,} entries, {a.dtype}, stored as {a.layout}",
             "right side": rhs or "all ones",
-            "method": f"{solution.method}, preconditioner {preconditioner}",
+            "method": solution.method,
+            **{key.replace("_", " "): _shown(value) for key, value in solution.details.items()},
             "parallel": f"ranks {comm.size}, threads {a.threads}, {a.product} product",
             "stopped": solution.reason,
             "iterations": solution.iterations,
@@ -90,6 +91,10 @@ def solve(
             on_root(comm, lambda: files.write_vector(output, solution.x))
     for label, fact in facts.items():
         screen.say(f"{label:15} {fact}")
+
+
+def _shown(value: object) -> str:
+    return f"{value:.4g}" if isinstance(value, float) else str(value)
 
 
 def _check_output(output: Path, inputs: list[Path]) -> None:

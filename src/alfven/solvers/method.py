@@ -4,6 +4,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from alfven.case.origin import Origin
+from alfven.case.overrides import as_pairs
+from alfven.case.validate import SectionT, validate
 from alfven.solvers.entries import Vector
 
 
@@ -14,12 +17,20 @@ class Settings:
     options: Mapping[str, Any] = field(default_factory=dict)
 
 
+def read_options(schema: type[SectionT], settings: Settings) -> SectionT:
+    """Text, as the command line gives it, is read as a value of `--set` is."""
+    texts = [f"{key}={value}" for key, value in settings.options.items() if isinstance(value, str)]
+    return validate(schema, dict(as_pairs(settings.options) + as_pairs(texts)), Origin())
+
+
 class Attempt(NamedTuple):
     x: Vector
     outcome: str
     """A key of `FAILURES`, unless the method believes that it has converged."""
     iterations: int
     remark: str = ""
+    details: Mapping[str, Any] = {}
+    """What the method has to tell, for `Solution.details`."""
 
 
 Method = Callable[[Vector, float, int], Attempt]

@@ -63,10 +63,12 @@ class Applied:
 def prepare(matrix: SparseMatrix, settings: Settings) -> Vector | Applied:
     """The weights of a diagonal preconditioner, or else a function."""
     chosen = "none" if settings.preconditioner is None else settings.preconditioner
+    if isinstance(chosen, str) and petsc.is_named(chosen):
+        return Applied(matrix, petsc.preconditioner(matrix, settings))
+    if settings.options:
+        raise InputError("is not an option of this method", next(iter(settings.options)))
     if not isinstance(chosen, str):
         return Applied(matrix, chosen)
-    if petsc.is_named(chosen):
-        return Applied(matrix, petsc.preconditioner(matrix, settings))
     if chosen not in NAMES:
         cure = suggestion(chosen, [*NAMES, "petsc:NAME"])
         raise InputError(f'there is no "{chosen}". {cure}', "preconditioner")

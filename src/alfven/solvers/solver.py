@@ -42,10 +42,6 @@ class Solver:
         options: Mapping[str, Any] | None = None,
     ) -> None:
         check_choices(method, tolerance, max_iterations, restart)
-        if options and not any(
-            isinstance(n, str) and petsc.is_named(n) for n in (method, preconditioner)
-        ):
-            raise InputError("is not an option of this method", next(iter(options)))
         self.matrix = matrix if isinstance(matrix, SparseMatrix) else SparseMatrix(matrix)
         self.tolerance, self.max_iterations = tolerance, max_iterations
         self._settings = Settings(preconditioner, restart, options or {})
@@ -57,7 +53,9 @@ class Solver:
     def _set_up(self, method: str) -> None:
         build = partial(petsc.method, method) if petsc.is_named(method) else METHODS[method]
         self.matrix.use_threads()
-        self.method, self._attempt = method, build(self.matrix, self._settings)
+        self._details: Mapping[str, Any] = {}
+        with threadpool_limits(1, "blas"):
+            self.method, self._attempt = method, build(self.matrix, self._settings)
 
     def solve(self, b: ArrayLike, x0: ArrayLike | None = None) -> Solution:
         """b and x0 are whole vectors, or each rank's own rows. x comes back as b was given."""
@@ -77,7 +75,7 @@ class Solver:
             self._set_up("gmres")
             return self.solve(b, x0)
         x = matrix.gather(x) if whole else x
-        details = {"product": matrix.product, "layout": matrix.layout}
+        details = dict(self._details)
         seconds = time.perf_counter() - began
         return Solution(x, iterations, residual, reason, seconds, self.method, details)
 
@@ -118,7 +116,7 @@ class Solver:
                 raise self._failure(outcome, remark, iterations, residual)
             unit = math.ldexp(1, math.frexp(norm)[1] - 1)
             goal = min(self.tolerance / residual, 0.5)
-            step, outcome, count, remark = self._attempt(
+            step, outcome, count, remark, self._details = self._attempt(
                 r / unit, goal, self.max_iterations - iterations
             )
             with np.errstate(all="ignore"):
