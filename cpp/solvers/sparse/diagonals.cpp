@@ -11,7 +11,8 @@
 namespace alfven::sparse {
 namespace {
 
-constexpr int doubles_ahead = 768, doubles_in_a_line = 8;
+// Mirrored values lie anywhere before, so the processor cannot foresee them.
+constexpr int strips_ahead = 96, doubles_in_a_line = 8, to_second_level = 2;
 
 // Rows begin to end of a panel that is so many packs high, counted from its first row.
 template <int Packs>
@@ -20,9 +21,13 @@ void multiply_panel(std::span<const Strip> strips, const double* values, const d
   std::array<Pack, Packs> sums{};
   for (const Strip& strip : strips) {
     const double* value = values + strip.values;
+    const double* later = values + (&strip)[strips_ahead].values;
+    __builtin_prefetch(&strip + 3 * strips_ahead, 0, to_second_level);
     unrolled<Packs>([&](int pack) ALFVEN_INLINE_LAMBDA {
       const unsigned bits = strip.rows >> (pack * lanes) & lane_bits;
-      if (pack * lanes % doubles_in_a_line == 0) __builtin_prefetch(value + doubles_ahead);
+      if (pack * lanes % doubles_in_a_line == 0) {
+        __builtin_prefetch(later + pack * lanes, 0, to_second_level);
+      }
       sums[pack] += load_expanded(value, bits) * load_chosen(x + strip.column + pack * lanes, bits);
       value += std::popcount(bits);
     });
@@ -43,7 +48,9 @@ constexpr auto kernels = []<int... Less>(std::integer_sequence<int, Less...> /*h
 
 class Diagonals final : public Layout {
  public:
-  explicit Diagonals(Panels data) : data_(std::move(data)) {}
+  explicit Diagonals(Panels data) : data_(std::move(data)) {
+    data_.strips.resize(data_.strips.size() + strips_ahead);
+  }
 
   void multiply(Index begin, Index end, const double* x, double* y) const override {
     auto panel = std::ranges::upper_bound(data_.panels, begin, {}, &Panel::row) - 1;

@@ -32,8 +32,6 @@ class Rows final : public Layout {
       Scalar even{}, odd{};
       long k = starts_[row];
       const long last = starts_[row + 1];
-      __builtin_prefetch(value + k + ahead);
-      __builtin_prefetch(column + k + ahead);
       for (; k + 1 < last; k += 2) {
         even += value[k] * from[column[k]];
         odd += value[k + 1] * from[column[k + 1]];
@@ -49,7 +47,6 @@ class Rows final : public Layout {
   }
 
  private:
-  static constexpr int ahead = 256;
   Array<long> starts_;
   Array<std::int32_t> columns_;
   Array<double> values_;
