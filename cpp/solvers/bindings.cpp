@@ -12,6 +12,7 @@
 #include "solvers/gmres.hpp"
 
 namespace alfven {
+void bind_factorisers(nanobind::module_& m);
 namespace sparse {
 void bind(nanobind::module_& m);
 }  // namespace sparse
@@ -69,6 +70,7 @@ void bind_solvers(nb::module_& m) {
       .value("indefinite", Gmres::Outcome::indefinite)
       .value("indefinite_preconditioner", Gmres::Outcome::indefinite_preconditioner);
   sparse::bind(m);
+  bind_factorisers(m);
   m.def("gmres", solve, "comm"_a, "matrix"_a, "inverse"_a, "b"_a, "tolerance"_a, "max_iterations"_a,
         "restart"_a,
         "Returns x, the outcome and the iterations. The operators map lists to lists.");

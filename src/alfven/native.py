@@ -2,6 +2,7 @@
 
 import os
 from importlib import import_module
+from importlib.util import find_spec
 from typing import Any
 
 from alfven.errors import AlfvenError
@@ -41,6 +42,16 @@ def _load_core() -> Any:
     finally:
         if not chosen:
             del os.environ["GOMP_SPINCOUNT"]
+
+
+def optional_libraries() -> dict[str, bool]:
+    """Whether this install has each."""
+    return {
+        "zoltan": core.has_zoltan(),
+        "petsc": find_spec("petsc4py") is not None,
+        "mumps": "dmumps" in core.factorisers,
+        "scalapack": "scalapack" in core.factorisers,
+    }
 
 
 _check_cpu()

@@ -18,7 +18,7 @@ def solve(
         Path | None, typer.Option(metavar="FILE", help="The right-hand side; ones by default.")
     ] = None,
     method: Annotated[
-        str, typer.Option(metavar="M", help="auto, cg, cg-single-reduction, gmres or petsc:NAME.")
+        str, typer.Option(metavar="M", help="auto, cg, gmres, block-lu, mumps, h-cholesky, ...")
     ] = "auto",
     preconditioner: Annotated[
         str, typer.Option(metavar="P", help="jacobi, none or petsc:NAME.")

@@ -1,5 +1,6 @@
 """Linear solvers over threads and ranks, for alfven's models and for other codes."""
 
+from alfven.solvers.direct import BlockTridiagonal, Factors
 from alfven.solvers.files import read_matrix, read_vector, write_vector
 from alfven.solvers.matrix import SparseMatrix
 from alfven.solvers.products import balanced_split
@@ -7,6 +8,8 @@ from alfven.solvers.solution import Solution, SolverError
 from alfven.solvers.solver import Solver, solve
 
 __all__ = [
+    "BlockTridiagonal",
+    "Factors",
     "Solution",
     "Solver",
     "SolverError",

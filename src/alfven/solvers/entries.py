@@ -94,6 +94,11 @@ def check_alike(comm: MPI.Intracomm, arrays: list[Vector] | None, name: str, cur
             raise InputError(f"differs between the ranks. {cure}", name)
 
 
+def irregular(rows: slice, speed: float) -> NDArray[np.float64]:
+    """Numbers between -1 and 1 that follow no pattern, and depend on the row alone."""
+    return 2 * (np.sin(speed * np.arange(rows.start + 1, rows.stop + 1)) * 43758.5453 % 1) - 1
+
+
 def doubles(values: Vector) -> NDArray[np.float64]:
     """As the C++ core takes them: a complex number is two in turn."""
     return values.view(np.float64)

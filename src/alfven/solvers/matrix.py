@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import os
 from functools import cached_property
-from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -21,7 +20,8 @@ from alfven.parallel.threads import start_threads
 from alfven.solvers import entries
 from alfven.solvers.entries import Csr, Vector, doubles
 from alfven.solvers.files import read_matrix
-from alfven.solvers.products import balanced_split, share
+from alfven.solvers.products import share
+from alfven.solvers.rows import Rows
 
 if TYPE_CHECKING:
     from mpi4py import MPI
@@ -43,7 +43,7 @@ class SparseMatrix(LinearOperator):  # type: ignore[misc]
         product: str = "auto",
     ) -> None:
         comm = world() if comm is None else comm
-        self._adopt(_deal_rows(matrix, comm), comm, threads, product)
+        self._adopt(Rows.of_whole(matrix, comm), threads, product)
 
     @classmethod
     def from_rows(
@@ -59,7 +59,7 @@ class SparseMatrix(LinearOperator):  # type: ignore[misc]
         own: list[Csr] = []
         on_each(comm, lambda: own.append(entries.as_csr(rows)))
         matrix = cls.__new__(cls)
-        matrix._adopt(own[0], comm, threads, product)
+        matrix._adopt(Rows(own[0], comm), threads, product)
         return matrix
 
     @classmethod
@@ -81,25 +81,18 @@ class SparseMatrix(LinearOperator):  # type: ignore[misc]
             error.file = str(path) if error.key == "matrix" else None
             raise
 
-    def _adopt(self, rows: Csr, comm: MPI.Intracomm, threads: int | None, product: str) -> None:
+    def _adopt(self, rows: Rows, threads: int | None, product: str) -> None:
         if threads is not None and threads < 1:
             raise InputError("must be at least 1", "threads")
-        heights, widths, counts, kinds = zip(
-            *comm.allgather((*rows.shape, rows.nnz, rows.dtype)), strict=True
-        )
-        for width in widths:
-            entries.check_shape(sum(heights), width)
-        super().__init__(np.result_type(*kinds), (sum(heights), sum(heights)))
-        self.comm = comm
-        self.nnz: int = sum(counts)
-        self._starts = np.cumsum([0, *heights])
-        self.rows = slice(*map(int, self._starts[comm.rank : comm.rank + 2]))
+        super().__init__(rows.dtype, (rows.size, rows.size))
+        self.comm, self.nnz, self._starts = rows.comm, rows.nnz, rows.starts
+        self.gather = rows.gather
+        self.rows = rows.own
         """Those that this rank owns."""
-        self.local: Csr = rows.astype(self.dtype, copy=False)
+        self.local: Csr = rows.local
         """These rows as a SciPy matrix. Changing it does not change the product."""
-        on_each(comm, lambda: entries.check_entries(self.local, self.rows.start))
-        self.threads, self.warnings = start_threads(comm, threads)
-        self.sharing = share(product, self.local.indptr, self.threads, comm.size)
+        self.threads, self.warnings = start_threads(rows.comm, threads)
+        self.sharing = share(product, self.local.indptr, self.threads, rows.comm.size)
         self.native = self._compile()
         self.native.share_out(self.sharing.bounds, self.sharing.messenger)
 
@@ -181,10 +174,6 @@ class SparseMatrix(LinearOperator):  # type: ignore[misc]
             self.native.multiply(doubles(x), doubles(out))
         return out
 
-    def gather(self, own: Vector) -> Vector:
-        """A whole vector on every rank, from each one's rows."""
-        return own if self.comm.size == 1 else np.concatenate(self.comm.allgather(own))
-
     def norm(self, own: Vector) -> float:
         """The 2-norm of a vector, from each rank's rows. It does not overflow."""
         parts = doubles(own)
@@ -197,10 +186,9 @@ class SparseMatrix(LinearOperator):  # type: ignore[misc]
     @cached_property
     def hermitian(self) -> bool:
         """Whether u* A v = (A u)* v to rounding, for two irregular vectors. Collective."""
-        index = np.arange(self.rows.start, self.rows.stop) + 1.0
         weights = abs(self.diagonal())
         weights = 1 / np.sqrt(np.where(weights > 0, weights, 1))  # so that every row counts
-        u, v = (weights * (np.sin(index * speed) * 43758.5453 % 1 - 0.5) for speed in (12.9, 78.2))
+        u, v = (weights * entries.irregular(self.rows, speed) for speed in (12.9, 78.2))
         one, other = u * self.multiply(v), self.multiply(u).conj() * v
         gap = sum(self.comm.allgather(np.sum(one - other)))
         return bool(abs(gap) <= 1e-10 * self.norm(one))
@@ -219,25 +207,3 @@ class SparseMatrix(LinearOperator):  # type: ignore[misc]
 
 def _arrays(block: Csr, columns: NDArray[np.integer]) -> tuple[NDArray[Any], ...]:
     return block.indptr.astype(np.int64), columns.astype(np.int32, copy=False), doubles(block.data)
-
-
-def _deal_rows(matrix: Any, comm: MPI.Intracomm) -> Csr:
-    """This rank's rows of rank 0's matrix. All ranks get about as many entries."""
-    given: list[Csr] = []
-
-    def convert() -> None:
-        if matrix is not None or comm.rank == 0:
-            given.append(entries.as_csr(matrix))
-            entries.check_shape(*given[0].shape)
-
-    on_each(comm, convert)
-    if comm.size == 1:
-        return given[0]
-    arrays = [given[0].data, given[0].indices.astype(np.int32, copy=False)] if given else None
-    cure = "Use from_rows for each rank's own rows, or comm=MPI.COMM_SELF for separate systems"
-    entries.check_alike(comm, arrays, "matrix", cure)
-    pieces = None
-    if comm.rank == 0:
-        bounds = balanced_split(np.diff(given[0].indptr), comm.size)
-        pieces = [given[0][begin:end] for begin, end in pairwise(bounds)]
-    return comm.scatter(pieces)

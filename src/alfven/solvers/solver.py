@@ -10,11 +10,12 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from alfven.errors import InputError, suggestion
 from alfven.parallel.collective import on_each
 from alfven.solvers import entries, krylov, petsc
+from alfven.solvers.direct import methods as direct
 from alfven.solvers.entries import Vector
 from alfven.solvers.matrix import SparseMatrix
 from alfven.solvers.method import FAILURES, Method, Settings
@@ -24,6 +25,7 @@ METHODS: dict[str, Callable[[SparseMatrix, Settings], Method]] = {
     "cg": krylov.cg,
     "cg-single-reduction": partial(krylov.cg, single_reduction=True),
     "gmres": krylov.gmres,
+    **direct.METHODS,
 }
 
 
@@ -54,7 +56,8 @@ class Solver:
         build = partial(petsc.method, method) if petsc.is_named(method) else METHODS[method]
         self.matrix.use_threads()
         self._details: Mapping[str, Any] = {}
-        with threadpool_limits(1, "blas"):
+        self._blas = ThreadpoolController()
+        with self._blas.limit(limits=1, user_api="blas"):
             self.method, self._attempt = method, build(self.matrix, self._settings)
 
     def solve(self, b: ArrayLike, x0: ArrayLike | None = None) -> Solution:
@@ -67,7 +70,7 @@ class Solver:
             return self._complex.solve(b, x0)
         matrix.use_threads()
         try:
-            with threadpool_limits(1, "blas"):
+            with self._blas.limit(limits=1, user_api="blas"):
                 x, iterations, residual, reason = self._refine(own_b.astype(kind), x.astype(kind))
         except SolverError as error:
             if not (self._automatic and self.method == "cg" and error.reason == "indefinite"):
@@ -78,6 +81,11 @@ class Solver:
         details = dict(self._details)
         seconds = time.perf_counter() - began
         return Solution(x, iterations, residual, reason, seconds, self.method, details)
+
+    def close(self) -> None:
+        """Frees what MUMPS holds on several ranks. Collective."""
+        for solver in filter(None, (self, vars(self).get("_complex"))):
+            getattr(solver._attempt, "close", lambda: None)()
 
     @cached_property
     def _complex(self) -> Solver:
@@ -108,10 +116,7 @@ class Solver:
             elif outcome not in FAILURES and iterations >= self.max_iterations:
                 outcome = "not_converged"
             elif outcome not in FAILURES and residual > 0.9 * before:
-                outcome, remark = (
-                    "not_converged",
-                    "It has stalled, perhaps at the level of rounding",
-                )
+                outcome, remark = "not_converged", "It has stalled, perhaps by rounding"
             if outcome in FAILURES:
                 raise self._failure(outcome, remark, iterations, residual)
             unit = math.ldexp(1, math.frexp(norm)[1] - 1)
@@ -134,7 +139,10 @@ def solve(
     matrix: Any, b: ArrayLike, method: str = "auto", *, x0: ArrayLike | None = None, **choices: Any
 ) -> Solution:
     """One solve, with the `choices` of `Solver`."""
-    return Solver(matrix, method, **choices).solve(b, x0)
+    solver = Solver(matrix, method, **choices)
+    solution = solver.solve(b, x0)
+    solver.close()
+    return solution
 
 
 def check_choices(method: str, tolerance: float, max_iterations: int, restart: int | None) -> None:

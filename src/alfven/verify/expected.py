@@ -1,7 +1,6 @@
 """The TOML files of a verification folder: cases, their known answers and where those come from."""
 
 from collections.abc import Sequence
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 
@@ -62,7 +61,7 @@ class KnownCase(Section):
     file: str | None = Field(None, description="A case to run")
     problem: str | None = Field(None, description="Or module.function, which returns the results")
     input: str | None = Field(None, description="Someone else's file, the function's `path`")
-    needs: str | None = Field(None, description="A Python module that not every install has")
+    needs: str | None = Field(None, description="A library that not every install has")
     set: dict[str, Any] = Field({}, description="Overrides")
     speed: Speed = "normal"
     source: str
@@ -81,7 +80,9 @@ class KnownCase(Section):
 
     def lacks(self, inputs: Path | None) -> str | None:
         """Why this case cannot run here, with the cure."""
-        if self.needs and not find_spec(self.needs):
+        from alfven.native import optional_libraries
+
+        if self.needs and not optional_libraries()[self.needs]:
             return f"needs {self.needs}; see docs/cluster.md"
         if self.input and not (inputs and (inputs / self.input).is_file()):
             return "needs a file that does not come with alfven; name its folder with --inputs"

@@ -1,0 +1,248 @@
+"""A matrix that is factorised once and solved many times, each time to a known backward error."""
+
+from __future__ import annotations
+
+import math
+import time
+import weakref
+from functools import partial
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from pydantic import PositiveInt
+from threadpoolctl import ThreadpoolController
+
+from alfven.case.schema import Section
+from alfven.errors import InputError, suggestion
+from alfven.parallel.collective import on_each
+from alfven.parallel.launcher import world
+from alfven.solvers import entries
+from alfven.solvers.direct.backend import Backend, has_mumps, singular
+from alfven.solvers.direct.block_lu import BlockLu, block_size_of
+from alfven.solvers.direct.mumps import Mumps, MumpsOptions
+from alfven.solvers.direct.scalapack import Scalapack
+from alfven.solvers.direct.serial import BandedLu, OnRoot, SuperLu
+from alfven.solvers.entries import Vector
+from alfven.solvers.matrix import SparseMatrix
+from alfven.solvers.method import Settings, read_options
+from alfven.solvers.rows import Rows
+from alfven.solvers.solution import Solution, SolverError
+
+if TYPE_CHECKING:
+    from mpi4py import MPI
+
+BACKENDS = ("block-lu", "banded", "superlu", "mumps", "scalapack")
+BACKWARD_ERROR = 1e-13
+"""On |b - A x| / (|A| |x| + |b|) in each row, with the row's sum for |A| and x's largest entry."""
+MOST_REFINEMENTS = 30
+SINGULAR_RESIDUAL = 1e-4
+"""A backward-stable solve leaves this much of a test vector if the condition is above 1e12."""
+SMALLEST_BLOCK = 12
+"""Banded LU is faster for smaller ones."""
+
+
+class BlockOptions(Section):
+    block_size: PositiveInt | None = None
+
+
+class Factors:
+    """Of a SciPy matrix, an array or a `SparseMatrix`. Every rank makes the same calls.
+
+    `options` are those of the back end. Use `close`, or a `with` block, to free MUMPS's memory on
+    several ranks.
+    """
+
+    def __init__(
+        self,
+        matrix: Any = None,
+        backend: str = "auto",
+        *,
+        comm: MPI.Intracomm | None = None,
+        **options: Any,
+    ) -> None:
+        comm = (
+            matrix.comm if isinstance(matrix, SparseMatrix) else world() if comm is None else comm
+        )
+        if backend == "auto":
+            backend = "mumps" if has_mumps() else "superlu"
+        if backend not in BACKENDS:
+            raise InputError(f'there is no "{backend}". {suggestion(backend, BACKENDS)}', "backend")
+        schema = {"mumps": MumpsOptions, "block-lu": BlockOptions}.get(backend, Section)
+        self._options: Any = read_options(schema, Settings(options=options))
+        self._library = Mumps(self._options) if backend == "mumps" else None
+        self._library = Scalapack() if backend == "scalapack" else self._library
+        self.backend, self.comm = backend, comm.Dup()
+        weakref.finalize(self, _release, self._library, self.comm).atexit = False
+        self._matrix: Rows | None = None
+        self._blas = ThreadpoolController()
+        self.statistics: dict[str, Any] = {}
+        """Of the last factorisation, and the solves since."""
+        if any(comm.allgather(matrix is not None)):
+            self.factor(matrix)
+
+    def factor(self, matrix: Any) -> None:
+        """New values. On the same pattern MUMPS keeps its analysis."""
+        self._matrix, began = None, time.perf_counter()
+        if isinstance(matrix, SparseMatrix):
+            matrix = Rows(matrix.local, self.comm)
+        elif not isinstance(matrix, Rows):
+            matrix = Rows.of_whole(matrix, self.comm)
+        self._row_sums = _row_sums(matrix)
+        self._factor(matrix, self.backend, began)
+
+    def _factor(self, matrix: Rows, backend: str, began: float) -> None:
+        self._matrix, self._in_use = matrix, backend
+        try:
+            with self._blas.limit(limits=1, user_api="blas"):
+                self._backend = self._library or self._serial(matrix)
+                self._backend.factor(matrix)
+                self._test(matrix)
+        except BaseException as error:
+            self._matrix = None
+            if isinstance(error, SolverError) and self._in_use == "block-lu":
+                return self._factor(matrix, "banded", began)
+            raise
+        self.statistics = {"backend": self._in_use, **self._backend.facts}
+        self.statistics |= {"factor_seconds": time.perf_counter() - began}
+        self.statistics |= {"solves": 0, "solve_seconds": 0.0}
+        return None
+
+    def _test(self, matrix: Rows) -> None:
+        """Only a solve shows whether the factors are stable, and the matrix regular."""
+        b = matrix.gather(self._row_sums) * entries.irregular(slice(0, matrix.size), 12.9)
+        _, r, refinements, _ = self._refined(b.astype(matrix.dtype)[:, None])
+        self._needs_refinement = refinements > 0
+        left = float(self._largest(abs(r) / self._row_sums[:, None])[0])
+        if left > SINGULAR_RESIDUAL:
+            raise singular(f"to working precision, since a test solve leaves {left:.1g} of its b")
+
+    def _serial(self, matrix: Rows) -> Backend:
+        if self._in_use == "superlu":
+            return OnRoot(SuperLu)
+        if self._in_use == "block-lu":
+            size = block_size_of(matrix, self._options.block_size)
+            if size >= SMALLEST_BLOCK:
+                return OnRoot(partial(BlockLu, size=size))
+        self._in_use, (below, above) = "banded", matrix.bandwidths()
+        return OnRoot(partial(BandedLu, below=below, above=above))
+
+    def solve(self, b: ArrayLike | None, *, check: bool = True) -> Solution:
+        """One whole vector, or one in each column. Ranks other than 0 may give None; all get x.
+
+        The check reads the matrix once more. Without it the residual is NaN, unless the test at
+        factorisation needed refinement: then every solve is checked.
+        """
+        began, given = time.perf_counter(), self._right_sides(b)
+        columns = given.reshape(len(given), -1)
+        split = given.dtype.kind == "c" and self._rows.dtype.kind != "c"
+        columns = columns.view(np.float64) if split else columns.astype(self._rows.dtype)
+        refinements, error, residual = 0, math.nan, math.nan
+        try:
+            with self._blas.limit(limits=1, user_api="blas"):
+                if check or self._needs_refinement:
+                    x, r, refinements, error = self._refined(columns)
+                    residual = self._residual(_joined(r, split), given.reshape(len(given), -1))
+                else:
+                    x = self._backend.solve(columns)
+        except SolverError:
+            if self._in_use != "block-lu":
+                raise
+            self._factor(self._rows, "banded", time.perf_counter())
+            return self.solve(b)
+        seconds = time.perf_counter() - began
+        self.statistics["solves"] += 1
+        self.statistics["solve_seconds"] += seconds
+        reason = "converged" if given.any() else "zero right-hand side"
+        x, details = _joined(x, split).reshape(given.shape), {"backward_error": error}
+        return Solution(x, refinements, residual, reason, seconds, self._in_use, details)
+
+    @property
+    def _rows(self) -> Rows:
+        if self._matrix is None:
+            raise InputError("has no factors. Call factor() first", "matrix")
+        return self._matrix
+
+    def _right_sides(self, b: ArrayLike | None) -> Vector:
+        size, given = self._rows.size, []
+
+        def convert() -> None:
+            if b is not None or self.comm.rank == 0:
+                given.append(entries.as_numbers(b, "right-hand side"))  # type: ignore[arg-type]
+                if given[0].shape[:1] != (size,) or given[0].ndim > 2 or given[0].size == 0:
+                    problem = f"has the shape {given[0].shape}, but the matrix has {size} rows"
+                    raise InputError(problem, "right-hand side")
+                entries.check_finite(given[0].ravel(), "right-hand side")
+
+        on_each(self.comm, convert)
+        entries.check_alike(self.comm, given or None, "right-hand side", "Give it on rank 0 alone")
+        return given[0] if all(self.comm.allgather(bool(given))) else self.comm.bcast(*given or [0])
+
+    def _refined(self, b: Vector) -> tuple[Vector, Vector, int, float]:
+        """x, this rank's rows of its residual, the refinements and the backward error."""
+        matrix, x, before = self._rows, self._backend.solve(b), math.inf
+        for refinements in range(MOST_REFINEMENTS + 1):
+            with np.errstate(all="ignore"):
+                r = b[matrix.own] - matrix.local @ x
+                scale = self._row_sums[:, None] * abs(x).max(axis=0) + abs(b[matrix.own])
+                error = float(self._largest(abs(r) / np.where(scale == 0, 1, scale)).max())
+            if error <= BACKWARD_ERROR:
+                return x, r, refinements, error
+            if not error < before / 2:
+                break
+            x, before = x + self._backend.solve(matrix.gather(r)), error
+        raise SolverError(
+            f"{self._in_use} leaves a backward error of {error:.2g} after {refinements} "
+            "refinements. The matrix is singular or nearly so, or the factors are too inexact",
+            "not converged" if math.isfinite(error) else "singular",
+            refinements,
+            error,
+        )
+
+    def _largest(self, own: Vector) -> Vector:
+        """Of each column, over all ranks."""
+        return np.asarray(np.max(self.comm.allgather(own.max(axis=0, initial=0)), axis=0))
+
+    def _residual(self, r: Vector, b: Vector) -> float:
+        """The worst column's."""
+        unit = np.where(b.any(axis=0), abs(b).max(axis=0), 1)
+        left = np.sum(self.comm.allgather(np.sum(abs(r / unit) ** 2, axis=0)), axis=0)
+        return math.sqrt(np.max(left / np.maximum(np.sum(abs(b / unit) ** 2, axis=0), 1)))
+
+    def close(self) -> None:
+        """Frees the factors. Collective."""
+        if self._library:
+            self._library.close()
+        self._matrix = None
+        self.__dict__.pop("_backend", None)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type | None, *_: object) -> None:
+        if kind is None:  # An error may be this rank's alone.
+            self.close()
+
+
+def _release(library: Mumps | Scalapack | None, comm: MPI.Intracomm) -> None:
+    """Ranks collect garbage at different times, so MUMPS on several is left to `close`."""
+    from mpi4py import MPI
+
+    if not MPI.Is_finalized():
+        if library and (comm.size == 1 or isinstance(library, Scalapack)):
+            library.close()
+        comm.Free()
+
+
+def _row_sums(matrix: Rows) -> Vector:
+    starts, sums = matrix.local.indptr, np.zeros(matrix.local.shape[0])
+    filled = np.diff(starts) > 0
+    sums[filled] = np.add.reduceat(abs(matrix.local.data), starts[:-1][filled])
+    if not (whole := matrix.gather(sums)).all():
+        raise singular(f"row {np.argmin(whole)} (counted from 0) is empty")
+    return sums
+
+
+def _joined(columns: Vector, split: bool) -> Vector:
+    """Complex again, if a real matrix took the real and imaginary parts as columns."""
+    return np.ascontiguousarray(columns).view(complex) if split else columns
