@@ -40,7 +40,13 @@ def fill(system, dense):
 
 
 def agrees_with_dense_lu(backend, **options):
-    for blocks, size, kind in ((1, 1, float), (2, 13, complex), (23, 14, float), (31, 12, complex)):
+    for blocks, size, kind in (
+        (1, 1, float),
+        (2, 1, float),
+        (2, 13, complex),
+        (23, 14, float),
+        (31, 12, complex),
+    ):
         dense = random_system(blocks, size, kind)
         with filled(dense, size, backend, **options) as system:
             system.factor()
@@ -101,12 +107,11 @@ def gives_the_known_answers(backend):
 
 
 def mumps_takes_its_options():
-    comm, dense, b = world(), random_system(31, 12), wavy(372)
+    comm, dense, b = world(), laplacian(12, 31).toarray(), wavy(372)
     if comm.size > 1:
         agrees_with_dense_lu("mumps", host="idle")
     for ordering in ("pt-scotch", "parmetis", "serial"):
-        with filled(dense, 12, "mumps", ordering=ordering) as system:
-            system.factor()
+        with Factors(dense, "mumps", ordering=ordering) as system:
             assert system.statistics["ordering"] == (ordering if comm.size > 1 else "serial")
             assert system.solve(b).x == approx(np.linalg.solve(dense, b), abs=1e-8)
 

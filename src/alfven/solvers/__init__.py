@@ -3,6 +3,7 @@
 from alfven.solvers.direct import BlockTridiagonal, Factors
 from alfven.solvers.files import read_matrix, read_vector, write_vector
 from alfven.solvers.matrix import SparseMatrix
+from alfven.solvers.poisson import Poisson
 from alfven.solvers.products import balanced_split
 from alfven.solvers.solution import Solution, SolverError
 from alfven.solvers.solver import Solver, solve
@@ -10,6 +11,7 @@ from alfven.solvers.solver import Solver, solve
 __all__ = [
     "BlockTridiagonal",
     "Factors",
+    "Poisson",
     "Solution",
     "Solver",
     "SolverError",

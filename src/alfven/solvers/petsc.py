@@ -89,7 +89,7 @@ def _set_up(matrix: SparseMatrix, kind: str, settings: Settings) -> Any:
             ksp.setFromOptions()
             ksp.setUp()
             ksp.pc.setUpOnBlocks()
-        if unused := [key for key in given if not database.used(key)]:
+        if unused := [key for key in given if not petsc.Options().used(database.prefix + key)]:
             raise InputError("is not an option of this solver of PETSc's", unused[0])
     finally:
         for key in options:

@@ -16,7 +16,7 @@ class Solution:
     residual: float
     """|b - A x| / |b| in the 2-norm, computed from x and not estimated."""
     reason: str
-    """Why the solve stopped: "converged", or "zero right-hand side"."""
+    """Why the solve stopped: "converged", "zero right-hand side" or "limited by rounding"."""
     seconds: float
     method: str
     details: Mapping[str, Any] = field(default_factory=dict)

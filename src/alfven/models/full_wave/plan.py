@@ -28,7 +28,7 @@ class Plan:
         self.case, antenna = case, case.source
         self.plasma = Plasma(case)
         self.mesh = Mesh(case, self.plasma)
-        self.dt = self.mesh.dt
+        self.dt: float = self.mesh.dt
         self.sightline = Sightline(case, self.plasma, antenna)
         self.frequencies = antenna.listed
         self.waveform = self._waveform()
@@ -38,13 +38,13 @@ class Plan:
         if self.samples > MOST_SAMPLES:
             problem = f"lasts {self.samples // 4:,} periods, and the limit is {MOST_SAMPLES // 4:,}"
             raise InputError(problem, "time.end" if case.time.end else "antenna")
-        self.member_steps = self.samples * self.stride
+        self.member_steps: int = self.samples * self.stride
         self.member_time = self.member_steps * self.dt
         self.members: int = case.turbulence.members if case.turbulence else 1
         self.groups = case.parallel.ranks.get("members", 1)
         """Of ranks, which each take a member of the ensemble in each round."""
         self.rounds = math.ceil(self.members / self.groups)
-        self.steps = self.rounds * self.member_steps
+        self.steps: int = self.rounds * self.member_steps
         self.end_time = self.steps * self.dt
 
     @property

@@ -46,6 +46,9 @@ class BlockOptions(Section):
     block_size: PositiveInt | None = None
 
 
+OPTIONS: dict[str, Any] = {"mumps": MumpsOptions, "block-lu": BlockOptions}
+
+
 class Factors:
     """Of a SciPy matrix, an array or a `SparseMatrix`. Every rank makes the same calls.
 
@@ -68,10 +71,10 @@ class Factors:
             backend = "mumps" if has_mumps() else "superlu"
         if backend not in BACKENDS:
             raise InputError(f'there is no "{backend}". {suggestion(backend, BACKENDS)}', "backend")
-        schema = {"mumps": MumpsOptions, "block-lu": BlockOptions}.get(backend, Section)
-        self._options: Any = read_options(schema, Settings(options=options))
-        self._library = Mumps(self._options) if backend == "mumps" else None
-        self._library = Scalapack() if backend == "scalapack" else self._library
+        self._options: Any = read_options(OPTIONS.get(backend, Section), Settings(options=options))
+        self._library: Mumps | Scalapack | None = None
+        if backend in ("mumps", "scalapack"):
+            self._library = Mumps(self._options) if backend == "mumps" else Scalapack()
         self.backend, self.comm = backend, comm.Dup()
         weakref.finalize(self, _release, self._library, self.comm).atexit = False
         self._matrix: Rows | None = None
@@ -89,13 +92,14 @@ class Factors:
         elif not isinstance(matrix, Rows):
             matrix = Rows.of_whole(matrix, self.comm)
         self._row_sums = _row_sums(matrix)
-        self._factor(matrix, self.backend, began)
+        lone = matrix.size == 1  # ScaLAPACK needs a band of some width
+        self._factor(matrix, "banded" if lone else self.backend, began)
 
     def _factor(self, matrix: Rows, backend: str, began: float) -> None:
         self._matrix, self._in_use = matrix, backend
         try:
             with self._blas.limit(limits=1, user_api="blas"):
-                self._backend = self._library or self._serial(matrix)
+                self._backend = self._choose(matrix)
                 self._backend.factor(matrix)
                 self._test(matrix)
         except BaseException as error:
@@ -117,7 +121,9 @@ class Factors:
         if left > SINGULAR_RESIDUAL:
             raise singular(f"to working precision, since a test solve leaves {left:.1g} of its b")
 
-    def _serial(self, matrix: Rows) -> Backend:
+    def _choose(self, matrix: Rows) -> Backend:
+        if self._library and self._in_use == self.backend:
+            return self._library
         if self._in_use == "superlu":
             return OnRoot(SuperLu)
         if self._in_use == "block-lu":
@@ -176,7 +182,9 @@ class Factors:
 
         on_each(self.comm, convert)
         entries.check_alike(self.comm, given or None, "right-hand side", "Give it on rank 0 alone")
-        return given[0] if all(self.comm.allgather(bool(given))) else self.comm.bcast(*given or [0])
+        if not all(self.comm.allgather(bool(given))):
+            given = self.comm.bcast(given)
+        return given[0]
 
     def _refined(self, b: Vector) -> tuple[Vector, Vector, int, float]:
         """x, this rank's rows of its residual, the refinements and the backward error."""

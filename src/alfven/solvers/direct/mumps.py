@@ -24,8 +24,12 @@ if TYPE_CHECKING:
 
 START, END, ANALYSE, FACTOR, SOLVE = -1, -2, 1, 2, 3
 OUT_OF_WORKSPACE = (-8, -9, -14, -15, -17, -20)
-SINGULAR, OUT_OF_MEMORY, NO_SUCH_ORDERING = (-6, -10), (-5, -7, -13, -19), -38
-PARALLEL_ORDERINGS = {"auto": 0, "pt-scotch": 1, "parmetis": 2}
+SINGULAR, OUT_OF_MEMORY = (-6, -10), (-5, -7, -13, -19)
+NO_SUCH_ORDERING, ORDERING_FAILED = -38, -50
+LEAST_ROWS_TO_ORDER = 100
+"""For each rank. The parallel orderings fail on a rank that gets none."""
+PARALLEL_ORDERINGS = {"auto": 1, "pt-scotch": 1, "parmetis": 2}
+"""Left to choose, MUMPS takes ParMETIS, which can fail on dense blocks."""
 
 
 class MumpsOptions(Section):
@@ -63,7 +67,7 @@ class Instance:
 
     def _view(self, name: str, dtype: Any) -> NDArray[Any]:
         offset, size = self._fields[name]
-        return self._memory[offset : offset + size].view(dtype)
+        return np.asarray(self._memory[offset : offset + size].view(dtype))
 
     def set(self, **values: int) -> None:
         for name, value in values.items():
@@ -134,9 +138,9 @@ class Mumps:
         mumps.control(silent | distributed | {14: self._workspace, 35: 2 * bool(options.low_rank)})
         mumps.cntl[6] = options.low_rank
         workers = self._comm.size - (options.host == "idle")
-        parallel = workers > 1 and options.ordering != "serial"
+        parallel = 1 < workers <= matrix.size / LEAST_ROWS_TO_ORDER and options.ordering != "serial"
         mumps.control({28: 1 + parallel, 29: PARALLEL_ORDERINGS.get(options.ordering, 0)})
-        if mumps.run(ANALYSE) == NO_SUCH_ORDERING and options.ordering == "auto":
+        if mumps.run(ANALYSE) in (NO_SUCH_ORDERING, ORDERING_FAILED) and options.ordering == "auto":
             mumps.control({28: 1})
             mumps.run(ANALYSE)
         self._check(mumps)
@@ -166,6 +170,8 @@ class Mumps:
             raise singular(said)
         if code == NO_SUCH_ORDERING:
             raise InputError(f"this MUMPS was built without {self._options.ordering}", "ordering")
+        if code == ORDERING_FAILED:
+            raise RunError(f"{said}: the ordering failed. Choose another with the option ordering")
         if code in OUT_OF_WORKSPACE:
             raise RunError(
                 f"{said}: its workspace is too small at {self._workspace}% above the estimate. "

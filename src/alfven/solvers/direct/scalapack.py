@@ -43,7 +43,7 @@ class Scalapack:
     def factor(self, matrix: Rows) -> None:
         self.close()
         self._comm, comm, size = matrix.comm, matrix.comm, matrix.size
-        below, above = (max(width, min(size - 1, 1)) for width in matrix.bandwidths())
+        below, above = (max(width, 1) for width in matrix.bandwidths())
         band = below + above
         working, run = split_columns(size, band + 1, comm.size)
         height, fill = 2 * band + 1, (run + above) * band + 6 * band * (below + 2 * above)
@@ -64,7 +64,7 @@ class Scalapack:
         if self._working:
             self._descriptor = [BY_COLUMNS, int(self._context[0]), size, run, 0, height, 0]
             self._pivots = np.zeros(run + 2 * band, np.int32)
-            self._fill = np.zeros(max(fill, 1), matrix.dtype)
+            self._fill = np.zeros(fill, matrix.dtype)
             factors = self._band, 1, self._descriptor, self._pivots, self._fill, len(self._fill)
             work = np.zeros(1, matrix.dtype)
             self._call(f"p{self._letter}gbtrf", size, below, above, *factors, work, 1, info)

@@ -92,7 +92,9 @@ def _opened(path: Path) -> Iterator[IO[bytes]]:
     try:
         with path.open("rb") as raw:
             file: Any = raw if raw.seekable() else io.BytesIO(raw.read())
-            yield gzip.GzipFile(fileobj=file) if _peek(file).startswith(b"\x1f\x8b") else file
+            if _peek(file).startswith(b"\x1f\x8b"):
+                file = gzip.GzipFile(fileobj=file)
+            yield file
     except InputError as error:
         error.file = str(path)
         raise

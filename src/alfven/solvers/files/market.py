@@ -55,7 +55,7 @@ def read(file: IO[bytes], head: bytes, plain: bool) -> Any:
     if dense and symmetry == "general":
         return values.reshape(columns, rows).T
     if dense:
-        j, i = np.triu_indices(rows, symmetry == "skew-symmetric")
+        j, i = np.array(np.triu_indices(rows, symmetry == "skew-symmetric"), np.int32)
     else:
         i, j = _indices(table[:, 0], rows, "row"), _indices(table[:, 1], columns, "column")
     return _expanded(sparse.coo_array((values, (i, j)), (rows, columns)), symmetry)
