@@ -5,6 +5,9 @@ namespace alfven {
 void bind_core(nanobind::module_& m);
 void bind_parallel(nanobind::module_& m);
 void bind_solvers(nanobind::module_& m);
+namespace poisson {
+void bind(nanobind::module_& m);
+}  // namespace poisson
 namespace hybrid_vlasov {
 void bind(nanobind::module_& m);
 }  // namespace hybrid_vlasov
@@ -26,6 +29,8 @@ NB_MODULE(_core, m) {
   alfven::bind_core(m);
   alfven::bind_parallel(m);
   alfven::bind_solvers(m);
+  auto poisson = m.def_submodule("poisson");
+  alfven::poisson::bind(poisson);
   auto hybrid_vlasov = m.def_submodule("hybrid_vlasov");
   alfven::hybrid_vlasov::bind(hybrid_vlasov);
   auto equilibrium = m.def_submodule("equilibrium");
