@@ -22,6 +22,15 @@ struct Surroundings {
                        [](const float* from) ALFVEN_INLINE_LAMBDA { return read(from); });
   }
 
+  // Between the node at (dx, dy) and its neighbour at (ex, ey) from it.
+  ALFVEN_INLINE Pack coupling(int dx, int dy, int ex, int ey) const {
+    const float* slanted = ex == ey ? stencil.north_east : stencil.north_west;
+    const float* straight = ey == 0 ? stencil.east : stencil.north;
+    const bool stored_here = ey > 0 || (ey == 0 && ex > 0);
+    return read((ex * ey != 0 ? slanted : straight) +
+                (stored_here ? place(dx, dy) : place(dx + ex, dy + ey)));
+  }
+
   Stencil stencil;
   Column<2> at;
   int x;
@@ -33,8 +42,16 @@ template <int dx, int dy, class Fine>
 ALFVEN_INLINE Pack weight_on_line(const Fine& fine) {
   const Patch<Pack> w = fine.row(dx, dy);
   const auto side = [&](int sx, int sy) ALFVEN_INLINE_LAMBDA {
-    const Pack sum = w(sx, sy) + w(sx + sy, sy + sx) + w(sx - sy, sy - sx);
-    return w(sx, sy) != 0 ? max(sum, Pack{}) : Pack{};
+    // Paths to that coarse node by way of the next line count as much as their weaker link, or an
+    // insulating layer would be bridged. The allowance leaves smooth coefficients alone.
+    const auto detours = [&](int ex, int ey) ALFVEN_INLINE_LAMBDA {
+      constexpr double allowance = 100;
+      const Pack across = fine.coupling(dx + sx, dy + sy, ex, ey);
+      const Pack slanted = fine.coupling(dx + sx, dy + sy, ex - sx, ey - sy);
+      return min(w(sx + ex, sy + ey), allowance * abs(across)) +
+             max(min(w(ex, ey), slanted), Pack{});
+    };
+    return max(w(sx, sy) + detours(sy, sx) + detours(-sy, -sx), Pack{});
   };
   const Pack towards = side(-dx, -dy), both = towards + side(dx, dy);
   // A leak that both ends have too goes to a wall beside the line, and does not bend the solution.

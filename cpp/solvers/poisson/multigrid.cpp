@@ -110,7 +110,7 @@ void Multigrid::descend(int depth, bool from_zero) {
   Level &level = levels_[depth], &coarse = levels_[depth + 1];
   const auto stage = [&](int k, int y) {
     if (k == smoothing + 1) {
-      restrict_residual(level, coarse, y);
+      restrict_residual(level, coarse, y, from_zero);
     } else if (k == smoothing) {
       find_residual(level, y);
     } else if (y % 2 == k % 2) {

@@ -1,6 +1,7 @@
 #include "solvers/poisson/solver.hpp"
 
 #include <algorithm>
+#include <climits>
 #include <cmath>
 #include <limits>
 #include <utility>
@@ -139,7 +140,7 @@ Solver::Progress Solver::iterate(bool conjugate, double norm, double goal, int m
     const double gain = 1 / scale / system_.largest_coefficient();
     const double rz = multigrid_.cycle(shape_) * gain / scale;
     const double energy = turn_direction(step, gain, conjugate && done > 0 ? rz / last_rz : 0);
-    if (energy <= 0 || rz <= 0) return {done, true};
+    if (conjugate && (energy <= 0 || rz <= 0)) return {done, true};
     step = conjugate ? rz / energy : 1;
     last_rz = rz;
     scale = 1 / norm;
@@ -174,13 +175,15 @@ Solver::Progress Solver::iterate_gmres(double norm, double goal, int most) {
   Gmres gmres(comm_, layout_.size(), {goal / norm, most, most});
   const int done = gmres.solve(*this, {r, size}, {vectors_[direction], size}).iterations;
   step_potential(vectors_[direction], norm);
-  return {done, false};
+  return {done, done == 0};
 }
 
-Solver::Progress Solver::advance(Method method, double norm, double goal, int most) {
-  if (shape_ == Multigrid::Shape::v) most = std::min(most, v_cycles);
-  if (method == Method::gmres) return iterate_gmres(norm, goal, std::min(most, gmres_restart));
-  return iterate(method == Method::cg, norm, goal, most);
+Solver::Progress Solver::advance(Options options, int done, double norm, double goal) {
+  shape_ = done < v_cycles ? Multigrid::Shape::v : Multigrid::Shape::w;
+  const int most = std::min(done < v_cycles ? v_cycles : INT_MAX, options.max_iterations) - done;
+  if (options.method == Method::gmres)
+    return iterate_gmres(norm, goal, std::min(most, gmres_restart));
+  return iterate(options.method == Method::cg, norm, goal, most);
 }
 
 Solver::Report Solver::solve(Strip<const double> source, std::span<const double> potentials,
@@ -203,18 +206,18 @@ Solver::Report Solver::solve(Strip<const double> source, std::span<const double>
   const auto report = [&](Outcome outcome) {
     return Report{outcome, iterations, norm / norm_of_b, norm_of_b};
   };
-  double before = std::numeric_limits<double>::infinity();
-  for (bool first = true;; first = false) {
+  Progress pass{};
+  for (double before = std::numeric_limits<double>::infinity();;) {
     if (!std::isfinite(norm + norm_of_b)) return report(Outcome::not_finite);
     if (norm <= goal) return report(Outcome::converged);
-    if (norm > before / 2 && norm < 2 * rounding_error()) return report(Outcome::at_rounding);
+    const bool stalled = norm > before / 2;
+    if (stalled && norm < 2 * rounding_error()) return report(Outcome::at_rounding);
+    if (stalled && pass.broke_down) return report(Outcome::indefinite);
     if (iterations >= options.max_iterations) return report(Outcome::not_converged);
-    shape_ = first ? Multigrid::Shape::v : Multigrid::Shape::w;
-    const double aim = std::max(first ? goal : goal / 2, 1e-13 * norm);
-    const Progress pass = advance(options.method, norm, aim, options.max_iterations - iterations);
+    const double aim = std::max(iterations == 0 ? goal : goal / 2, 1e-13 * norm);
+    pass = advance(options, iterations, norm, aim);
     iterations += pass.iterations;
     before = std::exchange(norm, find_residual(potential));
-    if (pass.indefinite) return report(Outcome::indefinite);
   }
 }
 

@@ -58,7 +58,7 @@ class Solver final : private LinearSystem {
   // Of the iterations between two evaluations of the true residual.
   struct Progress {
     int iterations;
-    bool indefinite;
+    bool broke_down;
   };
 
   template <class Body>
@@ -71,7 +71,7 @@ class Solver final : private LinearSystem {
   double turn_direction(double last_step, double gain, double beta);
   double step_residual(double step, double scale);
   void step_potential(const double* along, double step);
-  Progress advance(Method method, double norm, double goal, int most);
+  Progress advance(Options options, int done, double norm, double goal);
   Progress iterate(bool conjugate, double norm, double goal, int most);
   Progress iterate_gmres(double norm, double goal, int most);
 

@@ -23,7 +23,7 @@ struct Weights {
 
 }  // namespace
 
-void restrict_residual(const Level& fine, Level& coarse, int y) {
+void restrict_residual(const Level& fine, Level& coarse, int y, bool from_zero) {
   const Halving halving = coarse.halving;
   if ((y & halving.y) != 0) return;
   const Weights weights(coarse);
@@ -42,6 +42,12 @@ void restrict_residual(const Level& fine, Level& coarse, int y) {
       if (halving.x != 0) sum += get(weights.west + i) * r(-1, 0) + get(weights.east + i) * r(1, 0);
       if (halving.y != 0)
         sum += get(weights.south + i) * r(0, -1) + get(weights.north + i) * r(0, 1);
+      if (!from_zero && halving.x == halving.y) {
+        for (const int dy : {-1, 1}) {
+          sum +=
+              get(coarse.weight(-1, dy) + i) * r(-1, dy) + get(coarse.weight(1, dy) + i) * r(1, dy);
+        }
+      }
       put(right_side + i, sum);
     }
   }

@@ -8,7 +8,9 @@
 namespace alfven::poisson {
 
 // The coarse right side, from the fine residual. Does nothing between two coarse rows.
-void restrict_residual(const Level& fine, Level& coarse, int y);
+// Unless the smoother began `from_zero`, the solution is large, and the residual that its rounding
+// leaves in the middle of the cells counts after all: it balances that of the other nodes.
+void restrict_residual(const Level& fine, Level& coarse, int y, bool from_zero);
 
 // Adds the coarse solution to the fine one.
 void add_correction(Level& fine, Level& coarse, int y);

@@ -13,7 +13,12 @@ from alfven.solvers.poisson.inputs import Flags, Floats, Indices
 from alfven.solvers.poisson.regions import floating_cell
 
 WALL = "wall"
-SIDES = {"left": np.s_[:, 0], "right": np.s_[:, -1], "bottom": np.s_[0], "top": np.s_[-1]}
+SIDES: dict[str, Any] = {
+    "left": np.s_[:, 0],
+    "right": np.s_[:, -1],
+    "bottom": np.s_[0],
+    "top": np.s_[-1],
+}
 MOST_NODES = 2**32
 
 
@@ -79,6 +84,8 @@ class Domain:
     ) -> tuple[list[str], Indices, Indices]:
         if not isinstance(conductors, Mapping):
             raise InputError('must map names to masks, as in {"probe": mask}', "conductors")
+        if not isinstance(wall, Collection):
+            raise InputError('must list sides, as in ("left", "top"), or () for none', WALL)
         taken = np.zeros(self.nodes, bool)
         groups = []
         for name, given in conductors.items():

@@ -66,9 +66,13 @@ class FetiDp:
         self._potential = self._on_copies(start)
 
     def get_potential(self) -> Floats:
+        from mpi4py import MPI
+
         domain = self._domain
-        shares = self._system.shares * self._potential
-        whole = self._system.total(self._parts.nodes, shares, domain.unknown.size)
+        whole = np.full(domain.unknown.size, -np.inf)
+        whole[self._parts.nodes] = self._potential  # whose copies agree
+        self._strips.comm.Allreduce(MPI.IN_PLACE, whole, MPI.MAX)
+        whole[~domain.unknown.ravel()] = 0
         whole[domain.fixed] = self._held[domain.holders]
         return whole.reshape(domain.nodes)[self._strips.nodes]
 

@@ -27,7 +27,12 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 METHODS = ("cg", "gmres", "multigrid", "feti-dp")
-REASONS = {"converged": "converged", "zero_right_side": "zero right-hand side"}
+TOLERANCE, WORST_ROUNDING = 1e-8, 1e-5
+REASONS = {
+    "converged": "converged",
+    "zero_right_side": "zero right-hand side",
+    "at_rounding": "limited by rounding",
+}
 FAILURES = {
     "not_converged": ("not converged", "Raise max_iterations"),
     "at_rounding": ("not converged", "Rounding keeps it from falling further; raise the tolerance"),
@@ -101,7 +106,7 @@ class Poisson:
         potentials: Mapping[str, float] | None = None,
         *,
         start: ArrayLike | Literal["previous"] | None = None,
-        tolerance: float = 1e-8,
+        tolerance: float | None = None,
         max_iterations: int = 200,
         gather: bool = True,
     ) -> Solution:
@@ -111,16 +116,18 @@ class Poisson:
             source: On the nodes.
             potentials: Of each conductor, and of "wall" unless that is zero.
             start: A first guess; or "previous" for the last solution, if there is one.
-            tolerance: On |b - A x| / |b|, over the unknowns.
+            tolerance: On |b - A x| / |b|, over the unknowns. The default is 1e-8, or up to 1e-5
+                where rounding allows no less, as with large jumps on a fine grid.
             max_iterations: Before the solve fails.
             gather: Whether each rank gets the whole potential, or only its `rows`.
         """
         began = time.perf_counter()
         domain = self._domain
         previous = isinstance(start, str)
+        goal = TOLERANCE if tolerance is None else tolerance
 
         def check() -> tuple[Floats, Floats, Floats | None]:
-            inputs.positive(tolerance, "tolerance")
+            inputs.positive(goal, "tolerance")
             inputs.count(max_iterations, "max_iterations")
             if previous:
                 inputs.choice(start, ["previous"], "start")
@@ -134,12 +141,14 @@ class Poisson:
         if guess is not None:
             self._method.set_potential(guess)
         warm = guess is not None or (previous and self._solved)
-        report = self._method.solve(load, held, warm, float(tolerance), int(max_iterations))
+        report = self._method.solve(load, held, warm, float(goal), int(max_iterations))
         self._solved = report.outcome in REASONS
+        if report.outcome == "at_rounding":
+            self._solved = tolerance is None and report.residual <= WORST_ROUNDING
         if report.outcome == "not_finite":
             self._together(lambda: self._blame(load, guess))
         if not self._solved:
-            raise self._failure(report, tolerance)
+            raise self._failure(report, goal)
         x = self._method.get_potential()
         charges = dict(zip(domain.names, report.charges, strict=True))
         return Solution(
