@@ -20,7 +20,6 @@ import numpy as np
 from timing import parse_arguments
 
 from alfven.parallel.launcher import world
-from alfven.parallel.threads import start_threads
 from alfven.solvers.verification.poisson import ModelProblem, model_problem
 
 SIZES = {"1e6": 1536, "4e6": 3072}
@@ -38,7 +37,7 @@ class Timing(NamedTuple):
 def time_alfven(problem: ModelProblem) -> Timing:
     """Set-up includes the checks, allocation and assembly, which the peers' does not."""
     began = time.perf_counter()
-    solver = problem.solver()
+    solver = problem.solver(threads=1)
     set_up = time.perf_counter() - began
     solution = solver.solve(problem.source, {"plate": 1.0})
     cells = len(problem.hole)
@@ -79,7 +78,7 @@ def compare(cells: int, peers: Path | None, repeats: int) -> None:
 def time_steps(threads: int, repeats: int) -> None:
     """In each step the coefficient, the source and the potential change by a thousandth."""
     comm, problem = world(), model_problem(STEP_CELLS)
-    solver = problem.solver()
+    solver = problem.solver(threads=threads)
     solver.solve(problem.source, {"plate": 1.0}, gather=False)
     turns = []
     for step in range(1, repeats + 1):
@@ -104,11 +103,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peer", type=Path, help="the prefix of PETSc and hypre, such as .cluster")
     parser.add_argument("--step", action="store_true", help="time a warm step at 1e7 cells")
-    parser.add_argument("--threads", type=int, default=1, help="alfven's, on each rank")
+    parser.add_argument("--threads", type=int, default=1, help="on each rank, with --step")
     arguments = parse_arguments(parser, SIZES)
-    threads, _ = start_threads(world(), arguments.threads)
     if arguments.step:
-        time_steps(threads, arguments.repeats)
+        time_steps(arguments.threads, arguments.repeats)
         return
     with tempfile.TemporaryDirectory() as folder:
         peers = arguments.peer and build_peers(arguments.peer.resolve(), folder)

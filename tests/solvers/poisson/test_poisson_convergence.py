@@ -42,7 +42,7 @@ def test_jumps_and_walls_off_the_coarse_lines(shape, method):
 
 @pytest.mark.parametrize("stencil", ["fem", "fdm"])
 def test_the_count_does_not_grow_with_the_grid(stencil):
-    assert iterations([64, 250, 777], stencil)["growth"] <= 2
+    assert iterations([64, 250, 777], stencil=stencil)["growth"] <= 2
 
 
 @pytest.mark.parametrize("stencil", ["fem", "fdm"])

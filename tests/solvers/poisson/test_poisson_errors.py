@@ -34,6 +34,7 @@ MOAT = np.pad(np.pad(np.zeros((2, 4), bool), 1, constant_values=True), 1)
         ({"method": "feti"}, 'method: .* Did you mean "feti-dp"'),
         ({"method": "feti-dp", "subdomain": 0}, "subdomain: must be a whole number"),
         ({"wall": ["lft"]}, 'wall: .* Did you mean "left"'),
+        ({"threads": 0}, "threads: must be a whole number"),
         ({"wall": None}, "wall: must list sides"),
         ({"coefficient": np.ones(NODES)}, r"coefficient: has shape \(7, 9\), but needs \(6, 8\)"),
         ({"coefficient": np.ones((8, 6))}, r"indexed \[y, x\]"),

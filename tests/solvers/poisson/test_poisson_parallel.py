@@ -20,8 +20,8 @@ def test_threads_change_no_bit(method):
     before, solutions = len(core.thread_cores()), []
     try:
         for threads in (1, 2, 3):
-            core.set_threads(threads)
-            solver = problem.solver(method=method)
+            solver = problem.solver(method=method, threads=threads)
+            assert len(core.thread_cores()) == threads
             solutions.append(solver.solve(problem.source, {"plate": 1.0}, tolerance=1e-11))
     finally:
         core.set_threads(before)

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from alfven.errors import InputError
 from alfven.parallel.collective import on_each
 from alfven.parallel.launcher import world
+from alfven.parallel.threads import start_threads
 from alfven.solvers.poisson import inputs
 from alfven.solvers.poisson.domain import SIDES, Domain
 from alfven.solvers.poisson.feti import FetiDp
@@ -59,6 +60,7 @@ class Poisson:
         method: "cg" or "gmres" with a multigrid preconditioner, "multigrid" alone, or "feti-dp".
         subdomain: The cells along x and y of a subdomain of FETI-DP.
         comm: The ranks that share the work; by default, all.
+        threads: On each rank; by default, OMP_NUM_THREADS or its share of the cores.
     """
 
     def __init__(
@@ -74,9 +76,12 @@ class Poisson:
         method: str = "cg",
         subdomain: int | tuple[int, int] = 32,
         comm: MPI.Intracomm | None = None,
+        threads: int | None = None,
     ) -> None:
         self._comm = world() if comm is None else comm
         self.method = inputs.choice(method, METHODS, "method")
+        asked = None if threads is None else inputs.count(threads, "threads")
+        self.threads, self.warnings = start_threads(self._comm, asked)
         masks = {} if conductors is None else conductors
         self._domain = self._together(partial(Domain, cells, spacing, stencil, hole, masks, wall))
         self._require_one_domain()

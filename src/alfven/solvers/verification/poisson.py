@@ -1,4 +1,4 @@
-"""The scrape-off layer's model problem, and FETI-DP on the unit square."""
+"""The scrape-off layer's model problem, and FETI-DP on the unit square. Options go to `Poisson`."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -49,9 +49,9 @@ def model_problem(cells: int, jump: float | None = None) -> ModelProblem:
     return ModelProblem(coefficient, source, _hole(cells), conductor)
 
 
-def scrape_off_layer(cells: int, stencil: str, method: str = "cg") -> dict[str, Any]:
+def scrape_off_layer(cells: int, **options: Any) -> dict[str, Any]:
     problem = model_problem(cells)
-    solver = problem.solver(stencil=stencil, method=method, subdomain=cells // 16)
+    solver = problem.solver(subdomain=cells // 16, **options)
     solution = solver.solve(problem.source, {"plate": 1.0})
     return {
         "unknowns": solver.unknowns,
@@ -61,26 +61,26 @@ def scrape_off_layer(cells: int, stencil: str, method: str = "cg") -> dict[str, 
     }
 
 
-def iterations(
-    cells: Sequence[int], stencil: str = "fem", method: str = "cg", jump: float | None = None
-) -> dict[str, Any]:
+def iterations(cells: Sequence[int], jump: float | None = None, **options: Any) -> dict[str, Any]:
     """The count on each grid, and how it grows from the first on."""
     counts = []
     for size in cells:
         problem = model_problem(size, jump)
-        solver = problem.solver(stencil=stencil, method=method)
+        solver = problem.solver(**options)
         counts.append(solver.solve(problem.source, {"plate": 1.0}).iterations)
     return {"counts": counts, "most": max(counts), "growth": max(counts) - counts[0]}
 
 
-def feti_dp(subdomains: int, cells: Sequence[int], hollow: bool = False) -> dict[str, Any]:
+def feti_dp(
+    subdomains: int, cells: Sequence[int], hollow: bool = False, **options: Any
+) -> dict[str, Any]:
     """For each number of cells along a subdomain. Iterations reduce the jump by 1e-8."""
     found = []
     for size in cells:
         n = subdomains * size
         x = np.linspace(0, 1, n + 1)
         hole = _hole(n) if hollow else None
-        solver = Poisson(n, 1 / n, hole=hole, method="feti-dp", subdomain=size)
+        solver = Poisson(n, 1 / n, hole=hole, method="feti-dp", subdomain=size, **options)
         details = solver.solve(
             np.exp(3 * x) * (1 + np.sin(7 * x[:, None])), tolerance=1e-11
         ).details
