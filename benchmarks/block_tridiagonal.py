@@ -78,7 +78,7 @@ def main() -> None:
     for ranks in arguments.ranks:
         choices = [{"ordering": "serial"}]
         if ranks > 1:
-            choices += [{"ordering": "pt-scotch"}, {"ordering": "parmetis"}, {"host": "idle"}]
+            choices += [{"ordering": "pt-scotch"}, {"host": "idle"}]
         runs += [("mumps", ranks, options) for options in choices] + [("scalapack", ranks, {})]
     for backend, ranks, options in runs:
         if not optional_libraries().get(backend, True):

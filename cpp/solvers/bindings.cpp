@@ -12,6 +12,7 @@
 #include "solvers/gmres.hpp"
 
 namespace alfven {
+void bind_block_sweeps(nanobind::module_& m);
 void bind_factorisers(nanobind::module_& m);
 namespace sparse {
 void bind(nanobind::module_& m);
@@ -70,6 +71,7 @@ void bind_solvers(nb::module_& m) {
       .value("indefinite", Gmres::Outcome::indefinite)
       .value("indefinite_preconditioner", Gmres::Outcome::indefinite_preconditioner);
   sparse::bind(m);
+  bind_block_sweeps(m);
   bind_factorisers(m);
   m.def("gmres", solve, "comm"_a, "matrix"_a, "inverse"_a, "b"_a, "tolerance"_a, "max_iterations"_a,
         "restart"_a,

@@ -76,6 +76,14 @@ def test_block_lu_holds_three_blocks_a_row_and_finds_their_size():
     assert Factors(random_system(7, 20), "block-lu").statistics["bytes"] == 7 * 3 * 20**2 * 16
 
 
+@pytest.mark.parametrize("kind", [float, complex])
+def test_the_last_block_may_be_short(kind):
+    dense, b = random_system(4, 19, kind)[:62, :62], wavy(62)
+    solution = Factors(dense, "block-lu", block_size=19).solve(b)
+    assert (solution.method, solution.iterations) == ("block-lu", 0)
+    assert solution.x == approx(np.linalg.solve(dense, b))
+
+
 def test_a_buffer_may_be_used_again_and_blocks_may_be_sparse():
     system, buffer = BlockTridiagonal(2, 24), np.empty((24, 24), complex)
     for i in range(2):

@@ -54,6 +54,7 @@ def agrees_with_dense_lu(backend, **options):
                 due, solution = np.linalg.solve(dense, b), system.solve(b)
                 assert solution.x == approx(due, abs=1e-9 * abs(due).max())
                 assert solution.residual < 1e-10
+                assert solution.method == backend or size == 1
             alone = system.solve(None if system.comm.rank else b, check=False)
             assert np.array_equal(alone.x, solution.x)
             assert (system.statistics["solves"], system.statistics["bytes"] > 0) == (3, True)

@@ -38,12 +38,13 @@ def block_size_of(matrix: Rows, given: int | None) -> int:
 class BlockLu:
     def __init__(self, matrix: Csr, size: int) -> None:
         rows = matrix.shape[0]
-        check_memory("block-lu", 3 * rows * min(size, rows) * matrix.dtype.itemsize)
+        self._size = size = min(size, rows)
+        check_memory("block-lu", 3 * rows * size * matrix.dtype.itemsize)
         self._spans = [slice(*ends) for ends in pairwise([*range(0, rows, size), rows])]
         self._getrs, getrf = get_lapack_funcs(("getrs", "getrf"), dtype=matrix.dtype)
-        self._gemm, self._gemv = get_blas_funcs(("gemm", "gemv"), dtype=matrix.dtype)
-        # In the order of their use, and in one piece, which the system can give as huge pages.
-        self._store = np.zeros(3 * rows * min(size, rows), matrix.dtype)
+        self._gemm = get_blas_funcs("gemm", dtype=matrix.dtype)
+        # In one piece, which the system can give as huge pages.
+        self._store = np.zeros(3 * rows * size, matrix.dtype)
         self.bytes = self._store.nbytes
         self._blocks: list[tuple[Vector, Vector, Vector, Vector]] = []
         for i, span in enumerate(self._spans):
@@ -56,6 +57,7 @@ class BlockLu:
             if upper.size:
                 self._getrs(diagonal, pivots, upper, overwrite_b=True)
             self._blocks.append((lower, diagonal, pivots, upper))
+        self._pivots = np.concatenate([pivots for _, _, pivots, _ in self._blocks], dtype=np.int32)
 
     def _block_row(self, matrix: Csr, span: slice, size: int) -> tuple[Vector, Vector, Vector]:
         """As columns in the store, which LAPACK can work on in place."""
@@ -67,17 +69,17 @@ class BlockLu:
         return lower, diagonal, upper
 
     def solve(self, b: Vector) -> Vector:
+        from alfven.native import core
+
+        if b.shape[1] == 1:
+            x = b.copy()
+            core.block_sweeps(self._store, self._pivots, self._size, x.ravel())
+            return x
         parts = [np.array(b[span], order="F") for span in self._spans]
         for i, (lower, diagonal, pivots, _) in enumerate(self._blocks):
             if i > 0:
-                self._subtract(lower, parts[i - 1], parts[i])
+                self._gemm(-1, lower, parts[i - 1], 1, parts[i], overwrite_c=True)
             self._getrs(diagonal, pivots, parts[i], overwrite_b=True)
         for i in range(len(parts) - 2, -1, -1):
-            self._subtract(self._blocks[i][3], parts[i + 1], parts[i])
+            self._gemm(-1, self._blocks[i][3], parts[i + 1], 1, parts[i], overwrite_c=True)
         return np.concatenate(parts)
-
-    def _subtract(self, block: Vector, x: Vector, target: Vector) -> None:
-        if x.shape[1] == 1:
-            self._gemv(-1, block, x[:, 0], 1, target[:, 0], overwrite_y=True)
-        else:
-            self._gemm(-1, block, x, 1, target, overwrite_c=True)

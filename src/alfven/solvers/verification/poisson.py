@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from alfven.solvers.poisson import Poisson
+from alfven.solvers import Poisson
 
 SIDE = 4.0
 PROBES = ((0.25, 2.0), (2.0, 3.5), (2.0, 0.5), (3.75, 3.75))
