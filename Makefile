@@ -20,8 +20,11 @@ build: $(BUILD)/alfven.installed ## Install in .venv, or compile the C++ that ch
 demo: build ## Simulate Cyclone turbulence into runs/demo
 	.venv/bin/alfven run cyclone-turbulence -o runs/demo --force
 
+# Tests share the cores, so ranks that wait must yield theirs, and BLAS must start no threads.
+test: export MPIR_CVAR_ENABLE_HEAVY_YIELD := 1
+test: export OPENBLAS_NUM_THREADS := 1
 test: $(BUILD)/test.installed build ## Run the everyday tests
-	.venv/bin/pytest -m "not slow and not cluster"
+	.venv/bin/pytest -m "not slow and not cluster" -n auto --maxprocesses 8 --dist worksteal
 
 CPP_FILES = $(shell find cpp cmake tests benchmarks -name '*.[ch]pp' -o -name '*.c')
 

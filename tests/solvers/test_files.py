@@ -65,6 +65,7 @@ def test_every_field_and_symmetry_reads_as_scipy_reads_it(tmp_path, dense, field
         SMALL.replace("comment", "commént").encode("cp1252"),
         SMALL.replace("2 2 3", "2 2 4").replace("2 2 4\n1", "2 2 4\n2 2 0\n1"),
     ],
+    ids=["gzip", "windows", "utf-16", "fortran", "shouted", "cp1252", "duplicate"],
 )
 def test_a_file_reads_however_it_was_saved(saved, content):
     assert read_matrix(saved(content)).toarray().tolist() == [[1500, 0], [-2, 4]]
@@ -80,7 +81,9 @@ def test_binary_files_of_every_build_are_read(saved, matrix, integer):
 
 
 @pytest.mark.parametrize(
-    "content", [gzip.compress(SMALL.encode()), petsc_bytes(convection(2)), npz_bytes(convection(2))]
+    "content",
+    [gzip.compress(SMALL.encode()), petsc_bytes(convection(2)), npz_bytes(convection(2))],
+    ids=["gzip", "petsc", "npz"],
 )
 def test_a_binary_file_cut_anywhere_is_refused(saved, content):
     for length in range(0, len(content), 1 + len(content) // 100):
