@@ -88,13 +88,15 @@ class Current {
 
   // The same two, each on its own, wherever a row meets the current's box.
   ALFVEN_INLINE void advance(Patch<Real>& fields, Row row) {
-    if (!(row = row.within(density.box()))) return;
+    row = row.within(density.box());
+    if (!row) return;
     const auto step = advancing(fields, row);
     for (int x = row.first; x < row.end; x += F::width) step(x);
   }
 
   ALFVEN_INLINE void act(Patch<Real>& fields, Row row) {
-    if (!(row = row.within(density.box()))) return;
+    row = row.within(density.box());
+    if (!row) return;
     const Yee<F> yee(fields, {}, row);
     const auto step = acting(row);
     for (int x = row.first; x < row.end; x += F::width) {
@@ -106,7 +108,8 @@ class Current {
 
   // Time-centred: v = J + w (E before the step + E after all its other terms), and E -= Jmean.
   void advance_with_field(Patch<Real>& fields, const std::array<Real*, 3> before, Row row) {
-    if (!(row = row.within(density.box()))) return;
+    row = row.within(density.box());
+    if (!row) return;
     const auto e = vector_row(fields, electric, row), j = vector_row(density, 0, row);
     const Medium<F> at(medium, row);
     for (int x = row.first; x < row.end; x += F::width) {
@@ -125,7 +128,8 @@ class Current {
 
   // The sum of |u|^2 = J^2 / 4 w over any cells of a row, and for a leapfrog of J . A E.
   double energy(Patch<Real>& fields, Row row, bool leapfrog) {
-    if (!(row = row.within(density.box()))) return 0;
+    row = row.within(density.box());
+    if (!row) return 0;
     const auto e = vector_row(fields, electric, row), j = vector_row(density, 0, row);
     const Real* w = medium(plasma_weight, row);
     const auto reach = reach_in(fields);

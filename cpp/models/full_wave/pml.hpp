@@ -30,7 +30,8 @@ class Layer {
   // `To` is `electric` or `magnetic`.
   template <int To>
   ALFVEN_INLINE void absorb(Patch<Real>& fields, const Courant<Real>& courant, Row row) {
-    if (!(row = row.within(memory.box()))) return;
+    row = row.within(memory.box());
+    if (!row) return;
     if (axis_ == 0) return across<To, 0>(fields, courant[0], row);
     if (axis_ == 1) return across<To, 1>(fields, courant[1], row);
     across<To, 2>(fields, courant[2], row);

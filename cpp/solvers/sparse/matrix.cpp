@@ -97,9 +97,8 @@ void Matrix::form_dot(Index block, const double* x, const double* y) {
 double Matrix::multiply(const double* x, double* y, bool dot) {
   const int workers = static_cast<int>(bounds_.size()) - 1, first_worker = messenger_ ? 1 : 0;
   const int tasks = first_worker + workers;
-  const int threads = messenger_ || own_->bytes() >= least_threaded_bytes ? tasks : 1;
   if (!messenger_) start_exchange(x);
-#pragma omp parallel num_threads(threads)
+#pragma omp parallel num_threads(tasks) if (messenger_ || own_ -> bytes() >= least_threaded_bytes)
   {
     [[maybe_unused]] const FlushToZero flush;
     for (int task = omp_get_thread_num(); task < tasks; task += omp_get_num_threads()) {
