@@ -14,6 +14,9 @@
 namespace alfven {
 void bind_block_sweeps(nanobind::module_& m);
 void bind_factorisers(nanobind::module_& m);
+namespace hierarchical {
+void bind(nanobind::module_& m);
+}  // namespace hierarchical
 namespace sparse {
 void bind(nanobind::module_& m);
 }  // namespace sparse
@@ -73,6 +76,7 @@ void bind_solvers(nb::module_& m) {
   sparse::bind(m);
   bind_block_sweeps(m);
   bind_factorisers(m);
+  hierarchical::bind(m);
   m.def("gmres", solve, "comm"_a, "matrix"_a, "inverse"_a, "b"_a, "tolerance"_a, "max_iterations"_a,
         "restart"_a,
         "Returns x, the outcome and the iterations. The operators map lists to lists.");

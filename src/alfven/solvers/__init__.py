@@ -2,6 +2,7 @@
 
 from alfven.solvers.direct import BlockTridiagonal, Factors
 from alfven.solvers.files import read_matrix, read_vector, write_vector
+from alfven.solvers.hierarchical import HierarchicalMatrix, poisson_problem
 from alfven.solvers.matrix import SparseMatrix
 from alfven.solvers.poisson import Poisson
 from alfven.solvers.products import balanced_split
@@ -11,12 +12,14 @@ from alfven.solvers.solver import Solver, solve
 __all__ = [
     "BlockTridiagonal",
     "Factors",
+    "HierarchicalMatrix",
     "Poisson",
     "Solution",
     "Solver",
     "SolverError",
     "SparseMatrix",
     "balanced_split",
+    "poisson_problem",
     "read_matrix",
     "read_vector",
     "solve",

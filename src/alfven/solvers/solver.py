@@ -17,6 +17,7 @@ from alfven.parallel.collective import on_each
 from alfven.solvers import entries, krylov, petsc
 from alfven.solvers.direct import methods as direct
 from alfven.solvers.entries import Vector
+from alfven.solvers.hierarchical import methods as hierarchical
 from alfven.solvers.matrix import SparseMatrix
 from alfven.solvers.method import FAILURES, Method, Settings
 from alfven.solvers.solution import Solution, SolverError
@@ -26,6 +27,7 @@ METHODS: dict[str, Callable[[SparseMatrix, Settings], Method]] = {
     "cg-single-reduction": partial(krylov.cg, single_reduction=True),
     "gmres": krylov.gmres,
     **direct.METHODS,
+    **hierarchical.METHODS,
 }
 
 
