@@ -126,6 +126,7 @@ def test_a_written_vector_keeps_every_digit(tmp_path, name, x):
 
 def test_a_vector_may_be_plain_text_or_sparse(saved):
     assert read_vector(saved("# b\n1\n2.5d0\n")).tolist() == [1, 2.5]
+    assert read_vector(saved("% b\n%%MatrixMarket matrix array real general\n1\n7\n")) == [7]
     assert read_vector(saved(f"{BANNER}3 1 1\n2 1 7\n")).tolist() == [0, 7, 0]
     with pytest.raises(InputError, match="must hold one vector, but is 2 x 2"):
         read_vector(saved(SMALL))

@@ -98,7 +98,7 @@ def test_symmetry_is_judged_to_rounding_in_small_rows_too():
         (np.ones((2, 3)), {}, "must be square and not empty, but is 2 x 3"),
         (np.ones(3), {}, "must have two axes"),
         ([[1, 2], [3]], {}, "rows of one length"),
-        ([["a"]], {}, "must hold numbers"),
+        ([["a"]], {}, "must be an array of numbers"),
         (np.diag([1, 2, np.nan]), {}, "is nan in row 2, column 2"),
         (sparse.csr_array(([1.0], [7], [0, 1, 1]), (2, 2)), {}, "malformed"),
         (sparse.coo_array((2**31, 2**31)), {}, "the limit is 2,147,483,647"),

@@ -142,6 +142,8 @@ def test_a_failure_is_an_error_that_names_its_cause(methods, matrix, options, re
         (np.eye(2), [1, 1], {"method": "gmress"}, 'Did you mean "gmres"'),
         (np.eye(2), [1, 1], {"preconditioner": "jakobi"}, 'Did you mean "jacobi"'),
         (np.eye(2), [1, 1], {"preconditioner": lambda r: r[:1]}, "gave 1 float64 for 2"),
+        (np.eye(2), [1, 1], {"method": "superlu", "options": {"backend": 1}}, "unknown key"),
+        (np.eye(2), [1, 1], {"method": "superlu", "restart": 5}, "takes neither"),
         (np.eye(2), [1, 1], {"tolerance": np.nan}, "between 0 and 1"),
         (np.eye(2), [1, 1], {"max_iterations": 2.5}, "whole number"),
         (np.eye(2), [1, 1], {"options": {"pc_type": "ilu"}}, "pc_type"),
@@ -166,3 +168,20 @@ def test_the_exception_of_a_preconditioner_is_the_cause():
 def test_ranks_agree_with_scipy(python, ranks, threads):
     ended = python("-m", "solve_on_ranks", threads, ranks=ranks)
     assert (ended.returncode, ended.stdout) == (0, "agreed\n"), ended.stderr
+
+
+@pytest.mark.parametrize("method", ALL)
+def test_a_penalty_row_does_not_hide_the_others(method):
+    matrix, b = laplacian(12, 12).tolil(), np.ones(144)
+    matrix[0, 0], b[0] = 1e30, 0.7e30
+    held = linalg.spsolve(sparse.csc_array(matrix[1:, 1:]), 1 - 0.7 * matrix[1:, [0]].toarray())
+    assert solve(matrix, b, method).x == approx([0.7, *held], abs=1e-6)
+
+
+def test_a_factorisation_stops_at_rounding_unless_a_tolerance_is_given():
+    matrix, i = 0.3 * laplacian(10**5), np.arange(1, 10**5 + 1)
+    solution = solve(matrix, np.ones(10**5), "banded")
+    assert solution.reason == "limited by rounding"
+    assert np.allclose(solution.x, i * (10**5 + 1 - i) / 0.6, rtol=1e-6)
+    with pytest.raises(SolverError, match="Raise the tolerance"):
+        solve(matrix, np.ones(10**5), "banded", tolerance=1e-8)

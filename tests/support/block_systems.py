@@ -76,6 +76,11 @@ def takes_new_values(backend):
         second[5, 5] += 2
         assert system.solve(b).x == approx(np.linalg.solve(second, b), abs=1e-8)
         assert system.statistics.get("analyses", 1) == 1
+        if system.comm.size > 1:
+            if system.comm.rank == 0:
+                system.clear()
+            with pytest.raises(InputError, match="on some ranks only"):
+                system.factor()
 
 
 def refuses_singular_matrices(backend):
@@ -101,6 +106,17 @@ def takes_any_sparse_matrix(backend):
             assert factors.solve(b).x == approx(due, abs=1e-8)
 
 
+def is_blind_to_the_units_of_the_unknowns(backend):
+    weak = random_system(10, 12)
+    weak[:12, 0] *= 1e-9
+    halves, turns = np.repeat([1e12, 1], 60), np.tile([1, 1e8], 60)
+    for dense, units in ((laplacian(12, 10).toarray(), halves), (weak, turns)):
+        due = np.linalg.solve(dense, np.ones(120))
+        with filled(dense * units, 12, backend) as system:
+            system.factor()
+            assert system.solve(np.ones(120)).x * units == approx(due, abs=1e-9 * abs(due).max())
+
+
 def gives_the_known_answers(backend):
     for case in known_cases("solvers"):
         if case.set.get("backend") == backend:
@@ -117,7 +133,13 @@ def mumps_takes_its_options():
             assert system.solve(b).x == approx(np.linalg.solve(dense, b), abs=1e-8)
 
 
-CHECKS = agrees_with_dense_lu, takes_new_values, refuses_singular_matrices, takes_any_sparse_matrix
+CHECKS = (
+    agrees_with_dense_lu,
+    takes_new_values,
+    refuses_singular_matrices,
+    takes_any_sparse_matrix,
+    is_blind_to_the_units_of_the_unknowns,
+)
 
 if __name__ == "__main__":
     with all_or_none(world()):

@@ -12,7 +12,7 @@ from scipy.sparse import linalg
 from alfven import InputError, RunError
 from alfven.parallel.collective import all_or_none
 from alfven.parallel.launcher import world
-from alfven.solvers import SparseMatrix, solve
+from alfven.solvers import Poisson, SparseMatrix, solve
 
 comm, threads = world(), int(sys.argv[1])
 
@@ -51,6 +51,15 @@ def errors_of_one_rank_reach_all():
         SparseMatrix(whole * (1 + comm.rank))
     with pytest.raises(InputError, match="differs between the ranks"):
         solve(whole, wavy(12) + comm.rank)
+    matrix = SparseMatrix(whole)
+    with pytest.raises(InputError, match="but this rank has"):
+        matrix.multiply(np.ones(matrix.own_size + last))
+    mixed = np.ones(matrix.own_size) * (1j if last else 1)
+    assert matrix.gather(matrix.multiply(mixed)) == approx(whole @ matrix.gather(mixed))
+    with pytest.raises(InputError, match="potentials: differs"):
+        Poisson(16, 1.0).solve(0.0, {"wall": comm.rank})
+    with pytest.raises(InputError, match="source: differs"):
+        Poisson(16, 1.0).solve(np.full((17, 17), comm.rank))
     with pytest.raises(InputError, match="in row 11"):
         solve(np.diag([1] * 11 + [0]), wavy(12))
     with pytest.raises(InputError, match="must be square"):

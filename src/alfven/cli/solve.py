@@ -23,7 +23,9 @@ def solve(
     preconditioner: Annotated[
         str, typer.Option(metavar="P", help="jacobi, none or petsc:NAME.")
     ] = "jacobi",
-    tolerance: Annotated[float, typer.Option(metavar="T", help="On |b - A x| / |b|.")] = 1e-8,
+    tolerance: Annotated[
+        float | None, typer.Option(metavar="T", help="On |b - A x| / |b|; 1e-8 by default.")
+    ] = None,
     max_iterations: Annotated[int, typer.Option(metavar="N", help="Then it fails.")] = 10_000,
     restart: Annotated[
         int | None, typer.Option(metavar="N", help="Iterations in a cycle of GMRES.")

@@ -33,7 +33,7 @@ def as_numbers(values: ArrayLike, name: str) -> Vector:
 
 def scalar_type(dtype: np.dtype[Any], name: str) -> type:
     if dtype.kind not in "biufc":
-        raise InputError(f"must hold numbers, not {dtype.name}", name)
+        raise InputError(f"must be an array of numbers, not of {dtype.name}", name)
     return np.complex128 if dtype.kind == "c" else np.float64
 
 

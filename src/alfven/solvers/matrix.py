@@ -141,7 +141,7 @@ class SparseMatrix(LinearOperator):  # type: ignore[misc]
         if (row := self.first_row_where(~np.isfinite(inverse))) is not None:
             raise InputError(
                 f"has a zero on the diagonal in row {row} (counted from 0), which the Jacobi "
-                'preconditioner divides by. Choose the preconditioner "none", or reorder the rows',
+                'preconditioner divides by. Use the preconditioner "none" or the method "superlu"',
                 "matrix",
             )
         return inverse
@@ -159,10 +159,14 @@ class SparseMatrix(LinearOperator):  # type: ignore[misc]
 
     def multiply(self, x: ArrayLike, out: Vector | None = None) -> Vector:
         """This rank's rows of A x, from its rows of x."""
-        x = entries.as_vector(x, "x")
-        if len(x) != self.own_size:
-            raise InputError(f"has {len(x)} entries, but this rank has {self.own_size} rows", "x")
-        kind = np.result_type(self.dtype, x.dtype)
+        x, failure = np.asarray(x), None
+        if x.shape != (self.own_size,) or x.dtype.kind not in "biufc":
+            problem = f"is {x.dtype} of shape {x.shape}, but this rank has {self.own_size} rows"
+            failure = InputError(problem, "x")
+        state = self.comm.allreduce(2 if failure else int(x.dtype.kind == "c"), op=max)
+        if state == 2:
+            raise next(filter(None, self.comm.allgather(failure)))
+        kind = np.result_type(self.dtype, complex if state else float)
         if out is None:
             out = np.empty(len(x), kind)
         elif (out.shape, out.dtype) != (x.shape, kind) or not out.flags.carray:
@@ -170,7 +174,7 @@ class SparseMatrix(LinearOperator):  # type: ignore[misc]
         if kind != self.dtype:
             out.real, out.imag = self.multiply(x.real), self.multiply(x.imag)
         else:
-            x = x.astype(kind, copy=np.may_share_memory(x, out))
+            x = x.astype(kind, order="C", copy=np.may_share_memory(x, out))
             self.native.multiply(doubles(x), doubles(out))
         return out
 
@@ -194,12 +198,25 @@ class SparseMatrix(LinearOperator):  # type: ignore[misc]
         return bool(abs(gap) <= 1e-10 * self.norm(one))
 
     @cached_property
+    def row_weights(self) -> Vector:
+        """One over the largest entry of each of this rank's rows, or 1 if it has none."""
+        starts, largest = self.local.indptr, np.ones(self.own_size)
+        filled, parts = np.diff(starts) > 0, self.dtype.itemsize // 8
+        values, places = doubles(self.local.data), parts * starts[:-1][filled].astype(np.int64)
+        largest[filled] = np.maximum(
+            np.maximum.reduceat(values, places), -np.minimum.reduceat(values, places)
+        )
+        return 1 / np.where(largest > np.finfo(float).tiny, largest, 1)
+
+    @cached_property
     def as_complex(self) -> SparseMatrix:
         rows = self.local.astype(complex)
         return self.from_rows(rows, comm=self.comm, threads=self.threads, product=self.product)
 
     def _matvec(self, x: Vector) -> Vector:
-        return self.gather(self.multiply(np.ravel(x)[self.rows]))
+        x = entries.as_vector(x, "x")
+        entries.check_alike(self.comm, [x], "x", "Use multiply for each rank's own rows")
+        return self.gather(self.multiply(x[self.rows]))
 
     def _rmatvec(self, x: Vector) -> Vector:
         return np.conj(self.comm.allreduce(self.local.T @ np.ravel(x)[self.rows].conj()))  # type: ignore[no-any-return]

@@ -36,6 +36,9 @@ class Attempt(NamedTuple):
 Method = Callable[[Vector, float, int], Attempt]
 """From zero: takes a rank's rows of b, whose norm is near 1, a tolerance and an iteration limit."""
 
+STABLE = "backward stable"
+"""The outcome of a method that is as exact as rounding allows."""
+
 FAILURES = {
     "not_converged": ("not converged", "did not converge"),
     "not_finite": ("not finite", "met a number that is not finite"),

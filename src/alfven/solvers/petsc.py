@@ -77,6 +77,8 @@ def _set_up(matrix: SparseMatrix, kind: str, settings: Settings) -> Any:
     named = {"ksp_type": kind, "pc_type": chosen.removeprefix("petsc").removeprefix(":")}
     named |= {"ksp_gmres_restart": str(settings.restart or "")}
     given = {key.lstrip("-"): value for key, value in settings.options.items()}
+    for key in given.keys() & {"ksp_max_it", "ksp_rtol", "ksp_atol"}:
+        raise InputError("is set by the tolerance and the iteration limit. Give those", key)
     ksp = petsc.KSP().create(matrix.comm)
     ksp.setOptionsPrefix(next(_prefixes))
     database = petsc.Options(ksp.getOptionsPrefix())

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import time
 from collections.abc import Callable, Mapping
 from functools import cached_property, partial
@@ -15,11 +14,12 @@ from threadpoolctl import ThreadpoolController
 from alfven.errors import InputError, suggestion
 from alfven.parallel.collective import on_each
 from alfven.solvers import entries, krylov, petsc
+from alfven.solvers.convergence import converge
 from alfven.solvers.direct import methods as direct
 from alfven.solvers.entries import Vector
 from alfven.solvers.hierarchical import methods as hierarchical
 from alfven.solvers.matrix import SparseMatrix
-from alfven.solvers.method import FAILURES, Method, Settings
+from alfven.solvers.method import Method, Settings
 from alfven.solvers.solution import Solution, SolverError
 
 METHODS: dict[str, Callable[[SparseMatrix, Settings], Method]] = {
@@ -40,7 +40,7 @@ class Solver:
         method: str = "auto",
         *,
         preconditioner: Any = "jacobi",
-        tolerance: float = 1e-8,
+        tolerance: float | None = None,
         max_iterations: int = 10_000,
         restart: int | None = None,
         options: Mapping[str, Any] | None = None,
@@ -57,7 +57,6 @@ class Solver:
     def _set_up(self, method: str) -> None:
         build = partial(petsc.method, method) if petsc.is_named(method) else METHODS[method]
         self.matrix.use_threads()
-        self._details: Mapping[str, Any] = {}
         self._blas = ThreadpoolController()
         with self._blas.limit(limits=1, user_api="blas"):
             self.method, self._attempt = method, build(self.matrix, self._settings)
@@ -73,14 +72,19 @@ class Solver:
         matrix.use_threads()
         try:
             with self._blas.limit(limits=1, user_api="blas"):
-                x, iterations, residual, reason = self._refine(own_b.astype(kind), x.astype(kind))
+                start, limits = (
+                    (own_b.astype(kind), x.astype(kind)),
+                    (self.tolerance, self.max_iterations),
+                )
+                x, iterations, residual, reason, details = converge(
+                    matrix, self._attempt, self.method, start, *limits
+                )
         except SolverError as error:
             if not (self._automatic and self.method == "cg" and error.reason == "indefinite"):
                 raise
             self._set_up("gmres")
             return self.solve(b, x0)
         x = matrix.gather(x) if whole else x
-        details = dict(self._details)
         seconds = time.perf_counter() - began
         return Solution(x, iterations, residual, reason, seconds, self.method, details)
 
@@ -100,42 +104,6 @@ class Solver:
             **vars(self._settings),
         )
 
-    def _refine(self, b: Vector, x: Vector) -> tuple[Vector, int, float, str]:
-        """A method's own residual may drift from the true one. Then it goes on from the true."""
-        matrix, iterations, before = self.matrix, 0, math.inf
-        if (scale := matrix.norm(b)) == 0:
-            return np.zeros_like(b), 0, 0.0, "zero right-hand side"
-        outcome, remark = "converged", ""
-        while True:
-            with np.errstate(all="ignore"):
-                r = b - matrix.multiply(x)
-                norm = matrix.norm(r)
-            residual = norm / scale
-            if residual <= self.tolerance:
-                return x, iterations, residual, "converged"
-            if not math.isfinite(residual):
-                outcome = "not_finite"
-            elif outcome not in FAILURES and iterations >= self.max_iterations:
-                outcome = "not_converged"
-            elif outcome not in FAILURES and residual > 0.9 * before:
-                outcome, remark = "not_converged", "It has stalled, perhaps by rounding"
-            if outcome in FAILURES:
-                raise self._failure(outcome, remark, iterations, residual)
-            unit = math.ldexp(1, math.frexp(norm)[1] - 1)
-            goal = min(self.tolerance / residual, 0.5)
-            step, outcome, count, remark, self._details = self._attempt(
-                r / unit, goal, self.max_iterations - iterations
-            )
-            with np.errstate(all="ignore"):
-                x = x + unit * step
-            iterations, before = iterations + count, residual
-
-    def _failure(self, outcome: str, remark: str, iterations: int, residual: float) -> SolverError:
-        reason, words = FAILURES[outcome]
-        state = f"after {iterations} iterations the residual is {residual:.3g}"
-        message = f"{self.method} {words}: {state}, for a tolerance of {self.tolerance:g}"
-        return SolverError(f"{message}. {remark}".rstrip(". "), reason, iterations, residual)
-
 
 def solve(
     matrix: Any, b: ArrayLike, method: str = "auto", *, x0: ArrayLike | None = None, **choices: Any
@@ -147,11 +115,13 @@ def solve(
     return solution
 
 
-def check_choices(method: str, tolerance: float, max_iterations: int, restart: int | None) -> None:
+def check_choices(
+    method: str, tolerance: float | None, max_iterations: int, restart: int | None
+) -> None:
     if method not in ("auto", *METHODS) and not petsc.is_named(method):
         cure = suggestion(method, ["auto", *METHODS, "petsc:NAME"])
         raise InputError(f'there is no "{method}". {cure}', "method")
-    if not 0 < tolerance < 1:
+    if tolerance is not None and not 0 < tolerance < 1:
         raise InputError(f"must lie between 0 and 1, but is {tolerance}", "tolerance")
     for name, count in (("max_iterations", max_iterations), ("restart", restart)):
         if count is not None and not (isinstance(count, int | np.integer) and 0 < count < 2**31):
@@ -172,6 +142,9 @@ def _own_rows(matrix: SparseMatrix, values: ArrayLike, name: str) -> tuple[Vecto
         entries.check_alike(matrix.comm, given, name, "Give all the same, or each its own rows")
         return given[0][matrix.rows], True
     if lengths != owned:
-        wrong = next(length for length, own in zip(lengths, owned, strict=True) if length != own)
-        raise InputError(f"has {wrong} entries, but the matrix has {matrix.shape[0]} rows", name)
+        wrong, own = next(pair for pair in zip(lengths, owned, strict=True) if pair[0] != pair[1])
+        share = f", of which that rank has {own}" * (matrix.comm.size > 1)
+        raise InputError(
+            f"has {wrong} entries, but the matrix has {matrix.shape[0]} rows{share}", name
+        )
     return given[0], False

@@ -58,10 +58,12 @@ class BlockTridiagonal(Factors):
         self._owned = np.arange(comm.size + 1) * self.blocks // comm.size * self.block_size
         step = self.block_size * max(1, BAND_ROWS // self.block_size)
         self._bands = np.union1d(self._owned, np.arange(0, self.size, step))
+        self._clearings = 0
         self.clear()
 
     def clear(self) -> None:
-        """Forgets this rank's entries, so that all ranks can insert new values."""
+        """Forgets all entries. Every rank must call it, whether it inserts or not."""
+        self._clearings += 1
         self._pieces: dict[int, list[Piece]] = defaultdict(list)
         self._assembled: Csr | None = None
         self._changed = True
@@ -110,6 +112,8 @@ class BlockTridiagonal(Factors):
         """Of what has been inserted. Collective."""
         if any(self.comm.allgather(matrix is not None)):
             raise InputError("takes its entries through insert. Use Factors for a whole matrix")
+        if len(set(self.comm.allgather(self._clearings))) > 1:
+            raise InputError("was called on some ranks only. Call it on all", "clear")
         self._assemble()
         self._changed = False
         super().factor(Rows(self._assembled, self.comm))

@@ -21,6 +21,7 @@ from alfven.solvers import entries
 from alfven.solvers.direct.backend import Backend, has_mumps, singular
 from alfven.solvers.direct.block_lu import BlockLu, block_size_of
 from alfven.solvers.direct.mumps import Mumps, MumpsOptions
+from alfven.solvers.direct.refinement import ENTRYWISE_ERROR, Refiner
 from alfven.solvers.direct.scalapack import Scalapack
 from alfven.solvers.direct.serial import BandedLu, OnRoot, SuperLu
 from alfven.solvers.entries import Vector
@@ -33,11 +34,6 @@ if TYPE_CHECKING:
     from mpi4py import MPI
 
 BACKENDS = ("block-lu", "banded", "superlu", "mumps", "scalapack")
-BACKWARD_ERROR = 1e-13
-"""On |b - A x| / (|A| |x| + |b|) in each row, with the row's sum for |A| and x's largest entry."""
-MOST_REFINEMENTS = 30
-SINGULAR_RESIDUAL = 1e-4
-"""A backward-stable solve leaves this much of a test vector if the condition is above 1e12."""
 SMALLEST_BLOCK = 12
 """Banded LU is faster for smaller ones."""
 
@@ -91,17 +87,22 @@ class Factors:
             matrix = Rows(matrix.local, self.comm)
         elif not isinstance(matrix, Rows):
             matrix = Rows.of_whole(matrix, self.comm)
-        self._row_sums = _row_sums(matrix)
+        first, last = matrix.local.indptr[:-1], matrix.local.indptr[1:]
+        if (empty := matrix.gather(first == last)).any():
+            raise singular(f"row {np.argmax(empty)} (counted from 0) is empty")
         lone = matrix.size == 1  # ScaLAPACK needs a band of some width
         self._factor(matrix, "banded" if lone else self.backend, began)
 
     def _factor(self, matrix: Rows, backend: str, began: float) -> None:
+        self._drop()
         self._matrix, self._in_use = matrix, backend
         try:
             with self._blas.limit(limits=1, user_api="blas"):
                 self._backend = self._choose(matrix)
                 self._backend.factor(matrix)
-                self._test(matrix)
+                self._refiner = Refiner(matrix, self._backend.solve, self._in_use)
+            if self._in_use == "block-lu" and self._refiner.entrywise_error > ENTRYWISE_ERROR:
+                return self._factor(matrix, "banded", began)
         except BaseException as error:
             self._matrix = None
             if isinstance(error, SolverError) and self._in_use == "block-lu":
@@ -111,15 +112,6 @@ class Factors:
         self.statistics |= {"factor_seconds": time.perf_counter() - began}
         self.statistics |= {"solves": 0, "solve_seconds": 0.0}
         return None
-
-    def _test(self, matrix: Rows) -> None:
-        """Only a solve shows whether the factors are stable, and the matrix regular."""
-        b = matrix.gather(self._row_sums) * entries.irregular(slice(0, matrix.size), 12.9)
-        _, r, refinements, _ = self._refined(b.astype(matrix.dtype)[:, None])
-        self._needs_refinement = refinements > 0
-        left = float(self._largest(abs(r) / self._row_sums[:, None])[0])
-        if left > SINGULAR_RESIDUAL:
-            raise singular(f"to working precision, since a test solve leaves {left:.1g} of its b")
 
     def _choose(self, matrix: Rows) -> Backend:
         if self._library and self._in_use == self.backend:
@@ -146,11 +138,11 @@ class Factors:
         refinements, error, residual = 0, math.nan, math.nan
         try:
             with self._blas.limit(limits=1, user_api="blas"):
-                if check or self._needs_refinement:
-                    x, r, refinements, error = self._refined(columns)
-                    residual = self._residual(_joined(r, split), given.reshape(len(given), -1))
-                else:
-                    x = self._backend.solve(columns)
+                x = None if check or self._refiner.needed else self._backend.solve(columns)
+                if x is None or not np.isfinite(x).all():
+                    x, r, refinements, error = self._refiner.solve(columns)
+                    whole = given.reshape(len(given), -1)
+                    residual = self._refiner.residual(_joined(r, split), whole)
         except SolverError:
             if self._in_use != "block-lu":
                 raise
@@ -186,43 +178,16 @@ class Factors:
             given = self.comm.bcast(given)
         return given[0]
 
-    def _refined(self, b: Vector) -> tuple[Vector, Vector, int, float]:
-        """x, this rank's rows of its residual, the refinements and the backward error."""
-        matrix, x, before = self._rows, self._backend.solve(b), math.inf
-        for refinements in range(MOST_REFINEMENTS + 1):
-            with np.errstate(all="ignore"):
-                r = b[matrix.own] - matrix.local @ x
-                scale = self._row_sums[:, None] * abs(x).max(axis=0) + abs(b[matrix.own])
-                error = float(self._largest(abs(r) / np.where(scale == 0, 1, scale)).max())
-            if error <= BACKWARD_ERROR:
-                return x, r, refinements, error
-            if not error < before / 2:
-                break
-            x, before = x + self._backend.solve(matrix.gather(r)), error
-        raise SolverError(
-            f"{self._in_use} leaves a backward error of {error:.2g} after {refinements} "
-            "refinements. The matrix is singular or nearly so, or the factors are too inexact",
-            "not converged" if math.isfinite(error) else "singular",
-            refinements,
-            error,
-        )
-
-    def _largest(self, own: Vector) -> Vector:
-        """Of each column, over all ranks."""
-        return np.asarray(np.max(self.comm.allgather(own.max(axis=0, initial=0)), axis=0))
-
-    def _residual(self, r: Vector, b: Vector) -> float:
-        """The worst column's."""
-        unit = np.where(b.any(axis=0), abs(b).max(axis=0), 1)
-        left = np.sum(self.comm.allgather(np.sum(abs(r / unit) ** 2, axis=0)), axis=0)
-        return math.sqrt(np.max(left / np.maximum(np.sum(abs(b / unit) ** 2, axis=0), 1)))
-
     def close(self) -> None:
         """Frees the factors. Collective."""
         if self._library:
             self._library.close()
+        self._drop()
+
+    def _drop(self) -> None:
         self._matrix = None
-        self.__dict__.pop("_backend", None)
+        for name in ("_backend", "_refiner"):
+            vars(self).pop(name, None)
 
     def __enter__(self) -> Self:
         return self
@@ -240,15 +205,6 @@ def _release(library: Mumps | Scalapack | None, comm: MPI.Intracomm) -> None:
         if library and (comm.size == 1 or isinstance(library, Scalapack)):
             library.close()
         comm.Free()
-
-
-def _row_sums(matrix: Rows) -> Vector:
-    starts, sums = matrix.local.indptr, np.zeros(matrix.local.shape[0])
-    filled = np.diff(starts) > 0
-    sums[filled] = np.add.reduceat(abs(matrix.local.data), starts[:-1][filled])
-    if not (whole := matrix.gather(sums)).all():
-        raise singular(f"row {np.argmin(whole)} (counted from 0) is empty")
-    return sums
 
 
 def _joined(columns: Vector, split: bool) -> Vector:

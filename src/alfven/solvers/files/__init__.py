@@ -45,6 +45,8 @@ def read_vector(path: str | os.PathLike[str]) -> Vector:
 
 def holds_right_side(path: Path) -> bool:
     """Whether a vector follows the matrix, as is the custom in PETSc's files."""
+    if not path.is_file():  # A pipe can be read only once.
+        return False
     with _opened(path) as file:
         return petsc_binary.recognises(_peek(file)) and petsc_binary.has_vector(file)
 

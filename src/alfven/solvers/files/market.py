@@ -35,14 +35,16 @@ def read(file: IO[bytes], head: bytes, plain: bool) -> Any:
     """A sparse matrix or an array. With `plain`, a file without a banner is a list of numbers."""
     text = io.TextIOWrapper(file, encoding_of(head), errors="replace")
     lines = _filled_lines(text)
-    number, banner = next(lines, (0, ""))
+    heads = (pair for pair in lines if pair[1][0] not in "%#" or "matrixmarket" in pair[1].lower())
+    number, banner = next(heads, (0, ""))
     words = banner.lower().split()
     if not words or words[0].lstrip("%") != "matrixmarket":
-        if plain and "\0" not in banner:
+        if plain and "matrixmarket" not in banner.lower() and "\0" not in banner:
             text.seek(0)
             return _numbers(text, 0, 1, None)[:, 0]
         raise InputError(
-            "is none of Matrix Market (which begins with %%MatrixMarket), PETSc binary and .npz"
+            "is none of Matrix Market (which begins with %%MatrixMarket), PETSc binary and .npz. "
+            "If it is an archive, unpack it"
         )
     dense, field, symmetry = _kind(words, number)
     number, line = next((pair for pair in lines if not pair[1].startswith("%")), (number, ""))
@@ -154,8 +156,11 @@ def _expanded(stored: Any, symmetry: str) -> Any:
     if symmetry == "general":
         return stored
     i, j, values = stored.row, stored.col, stored.data
-    if (values[i == j] != MIRRORS[symmetry](values[i == j]))[np.isfinite(values[i == j])].any():
-        raise InputError(f"has a diagonal that no {symmetry} matrix can have")
+    with np.errstate(all="ignore"):
+        wrong = (i == j) & (abs(values - MIRRORS[symmetry](values)) > 1e-12 * abs(values))
+    if wrong.any():
+        problem = f"is a value on the diagonal that no {symmetry} matrix can have"
+        raise InputError(problem, f"entry {np.argmax(wrong) + 1}")
     off = i != j
     if (i < j).any() and (i > j).any():
         pattern = sparse.csr_array((np.ones(off.sum(), bool), (i[off], j[off])), stored.shape)

@@ -1,6 +1,7 @@
 """SciPy's sparse `.npz`, and NumPy's arrays. Nothing is unpickled."""
 
 import zipfile
+from tokenize import TokenError
 from typing import IO, Any
 
 import numpy as np
@@ -19,12 +20,23 @@ def read(file: IO[bytes], head: bytes) -> Any:
         return _archive(file) if head.startswith(b"PK") else np.load(file, allow_pickle=False)
     except InputError:
         raise
-    except (ValueError, KeyError, TypeError, NotImplementedError, MemoryError) as error:
+    except (
+        ValueError,
+        KeyError,
+        TypeError,
+        NotImplementedError,
+        MemoryError,
+        SyntaxError,
+        TokenError,
+    ) as error:
         raise InputError(f"is truncated, damaged or not of numbers: {error}") from None
 
 
 def _archive(file: IO[bytes]) -> Any:
-    unpacked = sum(member.file_size for member in zipfile.ZipFile(file).infolist())
+    members = zipfile.ZipFile(file).infolist()
+    if not all(member.filename.endswith(".npy") for member in members):
+        raise InputError("is a ZIP archive, but not of NumPy's. Unpack it")
+    unpacked = sum(member.file_size for member in members)
     file.seek(0)
     archive = np.load(file, allow_pickle=False)
     if "format" not in archive:

@@ -7,12 +7,14 @@ from collections.abc import Callable, Collection, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Literal, TypeVar
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from alfven.errors import InputError
 from alfven.parallel.collective import on_each
 from alfven.parallel.launcher import world
 from alfven.parallel.threads import start_threads
+from alfven.solvers.entries import check_alike
 from alfven.solvers.poisson import inputs
 from alfven.solvers.poisson.domain import SIDES, Domain
 from alfven.solvers.poisson.feti import FetiDp
@@ -102,6 +104,7 @@ class Poisson:
         values = self._together(
             lambda: inputs.strip(coefficient, domain.cells, rows, "coefficient", "cells")
         )
+        self._require_alike(coefficient, domain.cells, "coefficient")
         if not self._method.update(values):
             self._together(lambda: inputs.require_positive(values, domain.hole, rows))
 
@@ -132,7 +135,8 @@ class Poisson:
         goal = TOLERANCE if tolerance is None else tolerance
 
         def check() -> tuple[Floats, Floats, Floats | None]:
-            inputs.positive(goal, "tolerance")
+            if inputs.positive(goal, "tolerance") >= 1:
+                raise InputError(f"must be below 1, not {goal:g}", "tolerance")
             inputs.count(max_iterations, "max_iterations")
             if previous:
                 inputs.choice(start, ["previous"], "start")
@@ -143,6 +147,8 @@ class Poisson:
             )
 
         load, held, guess = self._together(check)
+        check_alike(self._comm, [held], "potentials", "Give all ranks the same")
+        self._require_alike(source, domain.nodes, "source")
         if guess is not None:
             self._method.set_potential(guess)
         warm = guess is not None or (previous and self._solved)
@@ -176,6 +182,11 @@ class Poisson:
         if self._comm.size > 1 and len(set(self._comm.allgather(self._domain.digest()))) > 1:
             raise InputError("the grid and the masks differ between ranks. Give each the whole")
 
+    def _require_alike(self, field: ArrayLike, whole: tuple[int, int], key: str) -> None:
+        if self._comm.size > 1:
+            given = [np.ascontiguousarray(field, float)] if np.shape(field) == whole else None
+            check_alike(self._comm, given, key, "Add it up over them, or give each its own rows")
+
     def _on_nodes(self, values: ArrayLike, key: str) -> Floats:
         return inputs.strip(values, self._domain.nodes, self.rows, key, "nodes")
 
@@ -187,6 +198,8 @@ class Poisson:
 
     def _failure(self, report: Report, tolerance: float) -> SolverError:
         reason, cure = FAILURES[report.outcome]
+        if self.method == "multigrid" and report.outcome == "not_converged":
+            cure += '. The method "cg" copes better with thin walls and layers'
         message = (
             f"{self.method}: {reason} after {report.iterations} iterations: the residual is "
             f"{report.residual:.2g}, for a tolerance of {tolerance:g}. {cure}"
