@@ -24,6 +24,7 @@ demo: build ## Simulate Cyclone turbulence into runs/demo
 test: export MPIR_CVAR_ENABLE_HEAVY_YIELD := 1
 test: export OPENBLAS_NUM_THREADS := 1
 test: $(BUILD)/test.installed build ## Run the everyday tests
+	@.venv/bin/python -m compileall -q src # once, for the hundreds of processes that tests start
 	.venv/bin/pytest -m "not slow and not cluster" -n auto --maxprocesses 8 --dist worksteal
 
 CPP_FILES = $(shell find cpp cmake tests benchmarks -name '*.[ch]pp' -o -name '*.c')

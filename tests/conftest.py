@@ -103,5 +103,5 @@ def toy_cli(python):
 
 @pytest.fixture
 def no_figures(monkeypatch):
-    """Spares the runs of this process the seconds that their figures take."""
-    monkeypatch.setattr("alfven.driver.job.draw", lambda *_: [])
+    """Spares runs the seconds that their figures take."""
+    monkeypatch.setenv("ALFVEN_FIGURES", "0")

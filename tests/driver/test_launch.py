@@ -2,6 +2,8 @@ import pytest
 
 import alfven
 
+pytestmark = pytest.mark.usefixtures("no_figures")
+
 EACH_RANK_ITS_OWN_RUN = """
 import alfven
 from alfven.models.registry import MODULES

@@ -11,7 +11,7 @@ from marks import with_parallel_files
 import alfven
 from alfven.errors import InputError
 
-pytestmark = pytest.mark.usefixtures("toy")
+pytestmark = pytest.mark.usefixtures("toy", "no_figures")
 
 RUN = ("-m", "toy_model", "run", "waves", "-o", "out")
 

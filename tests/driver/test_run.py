@@ -119,6 +119,13 @@ def test_a_failed_figure_loses_no_result(run_example):
     assert "no ink" in (run.directory / "report.html").read_text()
 
 
+@pytest.mark.usefixtures("no_figures")
+def test_figures_that_a_run_left_out_are_drawn_later(run_example):
+    run = run_example("waves")
+    assert "<img" not in (run.directory / "report.html").read_text()
+    assert "<img" in alfven.plot(run.directory).read_text()
+
+
 def test_a_models_warning_is_on_screen_and_in_the_summary(run_example, capsys):
     run = run_example("waves", {"dt": 0.5}, quiet=False, threads=1)
     assert run.warnings == ["the step is long"]

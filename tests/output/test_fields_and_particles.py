@@ -16,6 +16,8 @@ from alfven.output.stored import Stored
 from alfven.output.writer import Format
 from alfven.parallel.launcher import world
 
+pytestmark = pytest.mark.usefixtures("no_figures")
+
 READERS = [("hdf5", "h5py"), ("hdf5", "openpmd-api"), ("adios2", "openpmd-api")]
 
 

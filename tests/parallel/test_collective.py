@@ -2,6 +2,8 @@ import pytest
 
 import alfven
 
+pytestmark = pytest.mark.usefixtures("no_figures")
+
 
 @pytest.mark.parametrize(
     ("kind", "ranks", "message"),

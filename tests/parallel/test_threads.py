@@ -5,6 +5,8 @@ import pytest
 from alfven.parallel import machine
 from alfven.parallel.threads import crowding, fair_share
 
+pytestmark = pytest.mark.usefixtures("no_figures")
+
 ALL = range(8)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 import time
 from contextlib import ExitStack, suppress
 from typing import TYPE_CHECKING, Any
@@ -164,7 +165,8 @@ class Job:
         self._summary.update(status="stopped" if reason else "finished", results=results.values)
         self._write_summary()
         screen.table(results.table)
-        if failures := draw(self._case, Run(self._directory.path), results):
+        with_figures = os.environ.get("ALFVEN_FIGURES") != "0"
+        if failures := draw(self._case, Run(self._directory.path), results, with_figures):
             self._warnings += failures
             self._write_summary()
         for warning in self._warnings[told:]:

@@ -23,13 +23,14 @@ def analyse(case: Case, run: Run) -> Results:
     return find_model(case.model).analyse(case, run)
 
 
-def draw(case: Case, run: Run, results: Results) -> list[str]:
+def draw(case: Case, run: Run, results: Results, with_figures: bool = True) -> list[str]:
     """Write the plots and the report. What fails comes back as warnings, not as an error."""
     directory = Directory(run.directory)
     figures, failures = [], []
     try:
         directory.plots.mkdir(exist_ok=True)
-        for name, caption, figure in find_model(case.model).figures(case, run):
+        plots = find_model(case.model).figures(case, run) if with_figures else iter(())
+        for name, caption, figure in plots:
             image = io.BytesIO()
             figure.savefig(image, format="png", dpi=130, metadata={"Software": PLOT_MAKER})
             write_atomically(directory.plots / f"{name}.png", image.getvalue())

@@ -3,6 +3,8 @@ import pytest
 from pytest import approx
 from wave_cases import busy, known, uniform_across, wavenumber
 
+pytestmark = pytest.mark.usefixtures("no_figures")
+
 
 @pytest.mark.parametrize("dimensions", [1, 2, 3])
 def test_snapshots_are_valid_and_open_in_the_viewer_in_si_units(wave, dimensions):

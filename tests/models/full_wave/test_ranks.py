@@ -15,6 +15,8 @@ from alfven.models.full_wave.entry import MODEL
 from alfven.output.stored import Stored
 from alfven.parallel.launcher import world
 
+pytestmark = pytest.mark.usefixtures("no_figures")
+
 SINGLE = {"numerics.precision": "single"}
 CENTRED = {"numerics.current": "time-centred"}
 PERIODIC = {f"boundaries.{axis}": "periodic" for axis in "xyz"}

@@ -6,6 +6,8 @@ from hypothesis import strategies as st
 from alfven.errors import InputError
 from alfven.models.gyrokinetic.entry import MODEL
 
+pytestmark = pytest.mark.usefixtures("no_figures")
+
 
 @pytest.mark.parametrize(
     ("overrides", "message"),

@@ -11,6 +11,8 @@ from pytest import approx
 import alfven
 from alfven.models.gyrokinetic.deck import read_deck
 
+pytestmark = pytest.mark.usefixtures("no_figures")
+
 IONS = """\
  &cmemo memo="Ions & adiabatic electrons / Cyclone!", &end
  &calct calc_type="lin_freq", z_bound="mixed", art_diff=0.2d0, init_random=.true., &end

@@ -48,6 +48,7 @@ def test_the_potential_passes_the_validator_and_opens_in_the_viewer(run_example)
     np.testing.assert_allclose(info.x, result.fields["x"], atol=1e-9)
 
 
+@pytest.mark.slow
 def test_the_cyclone_spectrum_agrees_with_gx(run_example):
     result = run_example("cyclone-itg")
     assert result["growth_rate"][3:8:2] == approx([0.2084, 0.2585, 0.2247], rel=0.05)

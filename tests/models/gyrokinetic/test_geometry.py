@@ -7,6 +7,8 @@ from alfven.errors import InputError
 from alfven.models.gyrokinetic.entry import MODEL
 from alfven.models.gyrokinetic.grids import Grids
 
+pytestmark = pytest.mark.usefixtures("no_figures")
+
 
 @pytest.mark.parametrize("kind", ["circular", "miller"])
 def test_a_thin_circular_torus_is_s_alpha(load, kind):

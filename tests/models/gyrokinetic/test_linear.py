@@ -8,6 +8,8 @@ from alfven.errors import InputError
 from alfven.models.gyrokinetic.analysis import analyse
 from alfven.models.gyrokinetic.entry import MODEL
 
+pytestmark = pytest.mark.usefixtures("no_figures")
+
 COARSE = {"grid.nky": 2, "grid.ky_min": 0.2, "grid.turns": 3, "grid.nz": 72}
 COARSE |= {"grid.nv": 24, "grid.nmu": 8}
 # GKV's, for that grid with zero ends.

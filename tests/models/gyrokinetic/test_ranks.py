@@ -5,6 +5,8 @@ import pytest
 
 from alfven.models.gyrokinetic.entry import MODEL
 
+pytestmark = pytest.mark.usefixtures("no_figures")
+
 CASE = MODEL.folder / "verification" / "nonlinear_impurity.toml"
 # Electromagnetic and collisional. No count divides by 3, and v does not fill its vectors.
 AWKWARD = {"grid.nky": 4, "grid.nz": 14, "grid.nv": 22, "grid.nmu": 7}
@@ -28,7 +30,7 @@ def agree(python):
     return check
 
 
-@pytest.mark.parametrize("ranks", [2, 3])
+@pytest.mark.parametrize("ranks", [pytest.param(2, marks=pytest.mark.slow), 3])
 def test_each_layer_split_alone_agrees_with_one_rank(agree, ranks):
     physics = [{}, OTHER_SCHEMES, {"mode": "linear"}, {"parallel.overlap": False}]
     agree(ranks, [{"parallel.ranks": {axis: ranks}} | more for axis in AXES for more in physics])

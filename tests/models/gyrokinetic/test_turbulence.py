@@ -8,6 +8,8 @@ from scipy.special import j0
 from alfven.errors import RunError
 from alfven.models.gyrokinetic.entry import MODEL
 
+pytestmark = pytest.mark.usefixtures("no_figures")
+
 SMALL = {
     "grid.nkx": 9,
     "grid.nky": 3,

@@ -10,6 +10,8 @@ from alfven.models.gyrokinetic.deck.header import COUNTS, Header
 from alfven.verify import known_cases, verify_case
 from alfven.verify.expected import folder_of
 
+pytestmark = pytest.mark.usefixtures("no_figures")
+
 MODEL = "gyrokinetic"
 CASES = {case.name: case for case in known_cases(MODEL)}
 

@@ -6,6 +6,8 @@ from pytest import approx
 from alfven.errors import RunError
 from alfven.models.pic.diagnostics import ENERGY_SOURCES
 
+pytestmark = pytest.mark.usefixtures("no_figures")
+
 COLD_ELECTRONS = {"name": "electron", "charge": -1.0, "particles_per_cell": 8}
 
 

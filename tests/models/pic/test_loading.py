@@ -9,6 +9,8 @@ import alfven
 from alfven.driver.cost import estimate
 from alfven.errors import InputError
 
+pytestmark = pytest.mark.usefixtures("no_figures")
+
 
 @pytest.mark.parametrize("dimensions", [1, 2, 3])
 @pytest.mark.parametrize(("loading", "count"), [("lattice", 512), ("random", 500), ("quiet", 509)])

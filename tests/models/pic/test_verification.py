@@ -11,6 +11,8 @@ from alfven.verify import known_cases, verify_case
 from alfven.verify.compare import compare
 from alfven.verify.expected import folder_of
 
+pytestmark = pytest.mark.usefixtures("no_figures")
+
 MODEL = "pic"
 CASES = {case.name: case for case in known_cases(MODEL)}
 COLD = ["cold_oscillation_3d", "cold_sheets_2d", "cold_sheets_2d_full"]
@@ -30,12 +32,6 @@ def columns(name, species):
     if name in ("W_E", "W_B"):
         return [f"energy_{name[2].lower()}{axis}" for axis in "xyz"]
     return [f"energy_{name[2:].lower()}"]
-
-
-@pytest.fixture(autouse=True)
-def _without_figures(monkeypatch):
-    """They take longer than most of these runs."""
-    monkeypatch.setattr("alfven.models.pic.plots.figures", lambda _case, _run: iter(()))
 
 
 @pytest.fixture
