@@ -25,7 +25,8 @@ include(cmake/cpu.cmake)
 include(cmake/commit.cmake)
 
 # Never -ffast-math: it would reorder the sums that make results independent of the thread count.
-set(optimisation -O3 ${ALFVEN_CPU_FLAGS} -ffp-contract=fast -fno-math-errno)
+# With trapping math and AVX-512, gcc 12 can apply `if (flag) vector /= other` to one lane alone.
+set(optimisation -O3 ${ALFVEN_CPU_FLAGS} -ffp-contract=fast -fno-math-errno -fno-trapping-math)
 list(JOIN optimisation " " ALFVEN_FLAGS)
 configure_file(cmake/build_config.hpp.in generated/build_config.hpp @ONLY)
 
