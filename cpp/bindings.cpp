@@ -11,6 +11,9 @@ void bind(nanobind::module_& m);
 namespace hybrid_vlasov {
 void bind(nanobind::module_& m);
 }  // namespace hybrid_vlasov
+namespace drift_kinetic {
+void bind(nanobind::module_& m);
+}  // namespace drift_kinetic
 namespace equilibrium {
 void bind(nanobind::module_& m);
 }  // namespace equilibrium
@@ -33,6 +36,8 @@ NB_MODULE(_core, m) {
   alfven::poisson::bind(poisson);
   auto hybrid_vlasov = m.def_submodule("hybrid_vlasov");
   alfven::hybrid_vlasov::bind(hybrid_vlasov);
+  auto drift_kinetic = m.def_submodule("drift_kinetic");
+  alfven::drift_kinetic::bind(drift_kinetic);
   auto equilibrium = m.def_submodule("equilibrium");
   alfven::equilibrium::bind(equilibrium);
   auto full_wave = m.def_submodule("full_wave");

@@ -14,6 +14,7 @@ MODULES = {
     "hybrid-vlasov": "alfven.models.hybrid_vlasov.entry",
     "full-wave": "alfven.models.full_wave.entry",
     "equilibrium": "alfven.models.equilibrium.entry",
+    "drift-kinetic": "alfven.models.drift_kinetic.entry",
 }
 
 

@@ -109,6 +109,10 @@ def folder_of(model: str) -> Path:
     return find_model(model).folder / "verification"
 
 
+def package_of(model: str) -> str:
+    return f"alfven.{model}" if model in LIBRARIES else MODULES[model].removesuffix(".entry")
+
+
 def known_cases(model: str) -> list[KnownCase]:
     paths = folder_of(model).glob("*.toml" if model in LIBRARIES else "expected.toml")
     return [case for path in sorted(paths) for case in _read(path)]

@@ -16,7 +16,7 @@ from alfven.output.run import Run
 from alfven.parallel.collective import on_root
 from alfven.parallel.launcher import world
 from alfven.verify.compare import Outcome, Row, compare
-from alfven.verify.expected import KnownCase, folder_of, select
+from alfven.verify.expected import KnownCase, folder_of, package_of, select
 
 if TYPE_CHECKING:
     from mpi4py import MPI
@@ -45,9 +45,9 @@ class Verifier:
             self._runs[key] = case.lacks(self._inputs) or act(model, case)
         return list(compare(case, self._runs[key]))
 
-    def _call(self, package: str, known: KnownCase) -> Outcome:
+    def _call(self, owner: str, known: KnownCase) -> Outcome:
         module, _, name = str(known.problem).rpartition(".")
-        function = getattr(import_module(f"alfven.{package}.verification.{module}"), name)
+        function = getattr(import_module(f"{package_of(owner)}.verification.{module}"), name)
         arguments = known.set | {"comm": self._comm, "threads": self._threads}
         if known.input and self._inputs:
             arguments["path"] = self._inputs / known.input

@@ -1,0 +1,113 @@
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/string.h>
+
+#include "core/python.hpp"
+#include "models/drift_kinetic/split.hpp"
+#include "models/drift_kinetic/unsplit.hpp"
+
+namespace alfven::drift_kinetic {
+namespace {
+
+namespace nb = nanobind;
+using Values = nb::ndarray<double, nb::ndim<1>, nb::c_contig>;
+using View = nb::ndarray<nb::numpy, double>;
+
+Mesh read_mesh(nb::handle from, MPI_Fint handle) {
+  Mesh mesh{};
+  const Attributes given(from);
+  given.copy("nr", mesh.nr);
+  given.copy("ntheta", mesh.ntheta);
+  given.copy("nz", mesh.nz);
+  given.copy("nv", mesh.nv);
+  given.copy("r_min", mesh.r_min);
+  given.copy("dr", mesh.dr);
+  given.copy("dtheta", mesh.dtheta);
+  given.copy("dz", mesh.dz);
+  given.copy("v_max", mesh.v_max);
+  given.copy("dv", mesh.dv);
+  given.copy("major_radius", mesh.major_radius);
+  given.copy("iota", mesh.iota);
+  given.copy("zonal_flows", mesh.zonal_flows);
+  given.copy("density", mesh.density);
+  given.copy("density_slope", mesh.density_slope);
+  given.copy("ion_temperature", mesh.ion_temperature);
+  given.copy("electron_temperature", mesh.electron_temperature);
+  given.copy("f_eq", mesh.f_eq);
+  int rank = 0, ranks = 1;
+  MPI_Comm_rank(MPI_Comm_f2c(handle), &rank);
+  MPI_Comm_size(MPI_Comm_f2c(handle), &ranks);
+  mesh.own = Extent::share(mesh.nv, ranks, rank);
+  return mesh;
+}
+
+// As [z, theta, r].
+View view_of(const Mesh& mesh, Volume& volume, nb::handle owner) {
+  return View(volume[0], {std::size_t(mesh.nz), std::size_t(mesh.ntheta), std::size_t(mesh.nr)},
+              owner, {mesh.plane() * lanes, Index{mesh.line()} * lanes, 1});
+}
+
+// The solver's own memory, by name. f is this rank's [v, z, theta, r].
+nb::dict views(nb::handle self) {
+  auto& scheme = nb::cast<Scheme&>(self);
+  const Mesh& mesh = scheme.mesh;
+  nb::dict all;
+  all["f"] = View(
+      scheme.f.plane(0, 0),
+      {std::size_t(mesh.own.count), std::size_t(mesh.nz), std::size_t(mesh.ntheta),
+       std::size_t(mesh.nr)},
+      self, {scheme.f.v_stride * lanes, scheme.f.z_stride * lanes, Index{mesh.line()} * lanes, 1});
+  all["density"] = view_of(mesh, scheme.field.density, self);
+  all["phi"] = view_of(mesh, scheme.field.phi, self);
+  all["phi_theta"] = view_of(mesh, scheme.field.phi_theta, self);
+  all["phi_r"] = view_of(mesh, scheme.field.phi_r, self);
+  all["phi_parallel"] = view_of(mesh, scheme.field.phi_parallel, self);
+  all["kinetic"] = view_of(mesh, scheme.kinetic, self);
+  return all;
+}
+
+}  // namespace
+
+void bind(nb::module_& m) {
+  const nb::call_guard<nb::gil_scoped_release> released;
+  nb::class_<Scheme>(m, "Scheme")
+      .def("views", views)
+      .def("transport", &Scheme::transport, released)
+      .def("solve_field", &Scheme::solve_field, released)
+      .def(
+          "advance",
+          [](Scheme& self, int steps, double dt) {
+            int taken = 0;
+            while (taken < steps && self.step(dt)) ++taken;
+            return taken;
+          },
+          released)
+      .def(
+          "find_moments",
+          [](Scheme& self, const Values& by_z) {
+            if (int(by_z.size()) != 2 * self.mesh.nz) throw std::invalid_argument("two for each z");
+            self.moments.others(self.f, self.kinetic, {by_z.data(), by_z.size()});
+            self.comm.sum(self.kinetic.doubles());
+          },
+          released)
+      .def("seconds", [](const Scheme& self) { return self.timers.seconds(); });
+  nb::class_<Split, Scheme>(m, "Split")
+      .def("__init__", [](Split* self, MPI_Fint handle, nb::handle mesh, bool overlap) {
+        new (self) Split(Communicator::from_handle(handle), read_mesh(mesh, handle), overlap);
+      });
+  nb::class_<Unsplit, Scheme>(m, "Unsplit")
+      .def("__init__",
+           [](Unsplit* self, MPI_Fint handle, nb::handle mesh) {
+             new (self) Unsplit(Communicator::from_handle(handle), read_mesh(mesh, handle));
+           })
+      .def(
+          "interpolate",
+          [](Unsplit& self, const nb::ndarray<const double, nb::shape<4, -1>, nb::c_contig>& places,
+             const Values& out) {
+            if (out.size() != places.shape(1))
+              throw std::invalid_argument("a value for each place");
+            self.interpolate(places.data(), {out.data(), out.size()});
+          },
+          released);
+}
+
+}  // namespace alfven::drift_kinetic

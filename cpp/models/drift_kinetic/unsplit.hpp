@@ -1,0 +1,29 @@
+// The unsplit scheme: the new f at a node is the 4-D spline of the old at the node's foot.
+#pragma once
+
+#include "models/drift_kinetic/characteristics.hpp"
+#include "models/drift_kinetic/scheme.hpp"
+#include "models/drift_kinetic/spline_4d.hpp"
+
+namespace alfven::drift_kinetic {
+
+class Unsplit final : public Scheme {
+ public:
+  Unsplit(Communicator ranks, Mesh grid);
+  bool step(double dt) override;
+  void transport(double dt) override;
+
+  // The spline of f at places that are given as [r, theta, z, v][place], in cells. Collective.
+  void interpolate(const double* places, std::span<double> out);
+
+ private:
+  enum Own : int { spline_phase = first_own_phase, interpolation_phase };
+
+  void advect(double tau);
+  void advect_lines(double tau, int z, int first, int count);
+
+  Spline4d spline_;
+  Characteristics characteristics_;
+};
+
+}  // namespace alfven::drift_kinetic

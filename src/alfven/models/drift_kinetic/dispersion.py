@@ -1,0 +1,130 @@
+"""Linear theory: the radial eigenvalue problem for phi = Phi(r) exp(i (m theta + n z / R0 - w t)).
+
+    -Phi'' - (1/r + g_n) Phi' + (m^2/r^2 + 1/Te) Phi
+        = [-(1 + x Z) / Ti + m / (r s) ((g_n - g_T/2) Z + g_T x (1 + x Z))] Phi
+
+with s = |k| sqrt(2 Ti), x = w / s, the plasma dispersion function Z(x), and Phi = 0 at both walls.
+"""
+
+import itertools
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.linalg import solve_banded
+from scipy.special import wofz
+
+from alfven.case.formula import Array
+from alfven.models.drift_kinetic.case import DriftKineticCase
+from alfven.models.drift_kinetic.profiles import Profiles
+
+Complexes = NDArray[np.complex128]
+
+SEARCH_CELLS = 96
+FINE_CELLS = (2048, 4096)
+"""The root is extrapolated from these two, since the differences are of second order."""
+
+
+@dataclass(frozen=True)
+class Eigenmode:
+    frequency: float
+    growth_rate: float
+    r: Array
+    phi: Complexes
+    """1 where it is largest."""
+
+
+@dataclass(frozen=True)
+class _Root:
+    w: complex
+    phi: Complexes
+
+
+class _Problem:
+    """M(w) Phi = 0 on the inner nodes of a grid."""
+
+    def __init__(self, case: DriftKineticCase, cells: int) -> None:
+        whole = Profiles.of(case, cells + 1)
+        self.p = p = Profiles(*(values[1:-1] for values in vars(whole).values()))
+        geometry, self.m, h = case.geometry, case.perturbation.m, whole.r[1] - whole.r[0]
+        b_z = 1 / np.hypot(1, geometry.iota * p.r / geometry.major_radius)
+        k = b_z * case.parallel_mode_number / geometry.major_radius
+        self.s = abs(k) * np.sqrt(2 * p.ion_temperature)
+        first = (1 / p.r + p.density_slope) / (2 * h)
+        self.above, self.below = (-1 / h**2 - first)[:-1], (-1 / h**2 + first)[1:]
+        self.centre = 2 / h**2 + (self.m / p.r) ** 2 + 1 / p.electron_temperature
+
+    def _ions(self, w: complex) -> tuple[Complexes, Complexes]:
+        """The right side's factor, and its derivative by w."""
+        p, x = self.p, w / self.s
+        z = 1j * np.sqrt(np.pi) * wofz(x)
+        response = 1 + x * z
+        slope = z - 2 * x * response
+        drive, g_t = self.m / (p.r * self.s), p.temperature_slope
+        g = p.density_slope - g_t / 2
+        value = -response / p.ion_temperature + drive * (g * z + g_t * x * response)
+        by_x = -slope / p.ion_temperature + drive * ((g_t - 2 * g) * response + g_t * x * slope)
+        return value, by_x / self.s
+
+    def refine(self, w: complex, phi: Complexes) -> _Root | None:
+        """Newton's method, as an inverse iteration. It gives up far below the real axis."""
+        bands = np.zeros((3, len(phi)), complex)
+        bands[0, 1:], bands[2, :-1] = self.above, self.below
+        for _ in range(40):
+            if not (w.imag > -self.s.min() and abs(w) < 1e3 * self.s.max()):
+                return None
+            ions, slope = self._ions(w)
+            bands[1] = self.centre - ions
+            try:
+                u = solve_banded((1, 1), bands, -slope * phi)
+            except np.linalg.LinAlgError:  # w is a root to the last bit
+                return _Root(w, phi)
+            j = np.argmax(abs(u))
+            change, phi = phi[j] / u[j], u / u[j]
+            w -= change
+            if abs(change) < 1e-8 * abs(w):
+                return _Root(w, phi)
+        return None
+
+    def roots_near(self, w: complex, count: int) -> list[_Root]:
+        """Starts from the nearest roots of the tangent of M at w."""
+        ions, slope = self._ions(w)
+        matrix = np.diag(self.centre - ions) + np.diag(self.above, 1) + np.diag(self.below, -1)
+        inverse_steps, vectors = np.linalg.eig(np.linalg.solve(matrix, np.diag(slope)))
+        nearest = np.argsort(-abs(inverse_steps))[:count]
+        roots = (self.refine(w + 1 / inverse_steps[i], vectors[:, i]) for i in nearest)
+        return [root for root in roots if root]
+
+    def guesses(self) -> list[complex]:
+        """On the scale of the ions' transit, and on that of the fluid instability."""
+        p, transit = self.p, float(np.median(self.s))
+        diamagnetic = self.m / p.r * p.ion_temperature * (p.density_slope + p.temperature_slope)
+        fluid = float(np.cbrt(self.s**2 * abs(diamagnetic) / 2).max())
+        scales = [transit] + [fluid] * (fluid > 2 * transit)
+        places = itertools.product(scales, (-1.2, -0.4, 0.4, 1.2), (0.15, 0.7))
+        return [scale * complex(x, y) for scale, x, y in places]
+
+
+def fastest_mode(case: DriftKineticCase) -> Eigenmode | None:
+    """The radial mode of the case's m and n that grows fastest, or None if none grows."""
+    if case.perturbation.m == 0 or abs(case.parallel_mode_number) < 1e-9:
+        return None
+    coarse = _Problem(case, SEARCH_CELLS)
+    found = [root for guess in coarse.guesses() for root in coarse.roots_near(guess, 4)]
+    best = None
+    while found and (top := max(found, key=lambda root: root.w.imag)).w.imag > 0:
+        if best and top.w.imag <= best.w.imag * (1 + 1e-6):
+            break
+        best, found = top, coarse.roots_near(top.w + 0.2j * top.w.imag, 6)
+
+    r = coarse.p.r
+    roots: list[_Root] = []
+    for cells in FINE_CELLS:
+        fine = _Problem(case, cells)
+        best = best and fine.refine(best.w, np.interp(fine.p.r, r, best.phi))
+        if best is None:
+            return None
+        r, roots = fine.p.r, [*roots, best]
+    w = (4 * roots[1].w - roots[0].w) / 3
+    grows = w.imag > 1e-6 * abs(w)
+    return Eigenmode(float(w.real), float(w.imag), r, roots[1].phi) if grows else None

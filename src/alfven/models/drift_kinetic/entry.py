@@ -1,0 +1,26 @@
+"""The model's entry in the registry. Each part is imported only when a command needs it."""
+
+from pathlib import Path
+from typing import Any
+
+from alfven.case.overrides import flattened
+from alfven.models.drift_kinetic.case import PROFILES, DriftKineticCase
+from alfven.models.protocol import Model, deferred, of_history
+
+
+def _fixed_keys(case: DriftKineticCase) -> dict[str, Any]:
+    """Both schemes have the same state, so a restart may change from one to the other."""
+    physics = {"constants", "grid", "geometry", *PROFILES, "plasma", "perturbation"}
+    return flattened(case.model_dump(include=physics)) | {"time.step": case.time.step}
+
+
+MODEL = Model(
+    name="drift-kinetic",
+    schema=DriftKineticCase,
+    folder=Path(__file__).parent,
+    fixed_keys=_fixed_keys,
+    estimate=deferred("alfven.models.drift_kinetic.estimate", "estimate"),
+    start=deferred("alfven.models.drift_kinetic.simulation", "ScrewPinch"),
+    analyse=of_history(deferred("alfven.models.drift_kinetic.analysis", "analyse")),
+    figures=deferred("alfven.models.drift_kinetic.plots", "figures"),
+)

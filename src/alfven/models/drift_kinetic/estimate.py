@@ -1,0 +1,82 @@
+"""What a case will cost, and what may go wrong with it, found without allocating it."""
+
+import math
+from collections.abc import Iterator
+
+from alfven.models.drift_kinetic.case import DriftKineticCase
+from alfven.models.drift_kinetic.mesh import Mesh
+from alfven.models.protocol import Estimate, Message
+from alfven.native import core
+from alfven.parallel.grid import possible_layouts
+
+# For a point and step on one core with vectors of eight; see docs/performance.md.
+SECONDS = {"split": 18e-9, "unsplit": 80e-9}
+FIELD_VOLUMES = 10
+"""Arrays in space that every rank holds, with those that a history row needs for a moment."""
+
+
+def estimate(case: DriftKineticCase, ranks: int) -> Estimate:
+    mesh, lanes = Mesh(case), int(core.build_info()["vector_width"])
+    split = case.numerics.scheme == "split"
+    most = min(mesh.nv, mesh.nz) if split else mesh.nv
+    (layout,) = possible_layouts(ranks, {"v": most}, case.parallel.ranks)
+    if case.perturbation.shape is not None and mesh.nr * mesh.ntheta * mesh.nz <= 1 << 26:
+        for z in mesh.z:
+            mesh.perturbation(z)
+
+    def line(points: int) -> int:
+        return 8 * lanes * math.ceil(points / lanes)
+
+    plane, rows = line(mesh.nr) * mesh.ntheta, math.ceil(mesh.nv / ranks)
+    memory = plane * mesh.nz * (rows + FIELD_VOLUMES)
+    messages = [Message("density sum", 2, plane * mesh.nz)]
+    if split:
+        columns = math.ceil(mesh.nz / ranks)
+        memory += plane * (columns * (mesh.nv - rows + 9) + mesh.nv + lanes * core.max_threads())
+        messages.append(Message("transposition", 2 * columns * (ranks - 1), plane * rows))
+    else:
+        padded = line(mesh.nr + 2) * (mesh.ntheta + 3)
+        memory += padded * (mesh.nz + 3) * (min(rows + 4, mesh.nv + 2) + 3)
+        sides = min(ranks - 1, 2)
+        messages.append(Message("spline solve", sides * (mesh.nz + 3), padded))
+        messages.append(Message("halo", sides, 2 * padded * (mesh.nz + 3)))
+
+    points = math.prod(mesh.shape.values())
+    facts = {
+        "grid": " x ".join(f"{count} {axis}" for axis, count in reversed(mesh.shape.items())),
+        "scheme": case.numerics.scheme + ", field-aligned" * case.aligned,
+        "step": f"{case.time.step:g}",
+        "recurrence": f"t = {recurrence(case):.4g}" if case.parallel_mode_number else "none",
+    }
+    return Estimate(
+        unit="point",
+        units=points,
+        memory_bytes=ranks * memory,
+        steps=case.time.steps,
+        core_seconds_per_step=points * SECONDS[case.numerics.scheme] * (8 / lanes) ** 0.5,
+        layout=layout,
+        messages=messages if ranks > 1 else (),
+        facts=facts,
+        warnings=list(_warnings(mesh)),
+    )
+
+
+def recurrence(case: DriftKineticCase) -> float:
+    """When free streaming on the grid of v brings the followed mode back to its start."""
+    k = abs(case.parallel_mode_number) / case.geometry.major_radius
+    return math.pi * (case.grid.nv - 1) / (k * case.grid.v_max) if k else math.inf
+
+
+def _warnings(mesh: Mesh) -> Iterator[str]:
+    case, m = mesh.case, abs(mesh.case.perturbation.m)
+    if mesh.ntheta < 6 * m:
+        yield f"m = {m} has {mesh.ntheta / m:.2g} points in a wave. Raise grid.ntheta to {8 * m}"
+    waves = abs(case.parallel_mode_number if case.aligned else case.perturbation.n)
+    if mesh.nz < 8 * waves:
+        wanted = math.ceil(16 * waves)
+        yield f"the mode has {mesh.nz / waves:.2g} planes in a wave. Raise grid.nz to {wanted}"
+    slowest, fastest = (float(extreme(mesh.ion_temperature)) ** 0.5 for extreme in (min, max))
+    if mesh.v_max < 4 * fastest:
+        yield f"grid.v_max cuts off the hottest ions. Raise it to {5 * fastest:.3g}"
+    if mesh.dv > slowest:
+        yield f"the coldest ions' thermal speed, {slowest:.3g}, is under a cell of v. Raise grid.nv"
