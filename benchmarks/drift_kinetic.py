@@ -25,8 +25,8 @@ EXAMPLE, GRID, STEP = Path("screw-pinch-itg"), (64, 64, 16, 64), 8
 POINTS = math.prod(GRID)
 TWISTED = ("--set=geometry.iota=0.8", "--set=perturbation.n=-3")
 RUNS = {
-    "split": ("--steps=60",),
-    "aligned": ("--steps=60", *TWISTED),
+    "split": ("--steps=40",),
+    "aligned": ("--steps=40", *TWISTED),
     "unsplit": ("--steps=12", "--set=numerics.scheme=unsplit"),
 }
 
@@ -50,11 +50,15 @@ def pygyro_seconds_per_step(twisted: bool, python: Path, folder: Path) -> float:
     return min(later - earlier for earlier, later in itertools.pairwise(starts))
 
 
-def compare_interpolation(repeats: int) -> None:
-    """Both fit the spline, and evaluate at random feet within two cells of the nodes."""
+def compare_interpolation(smooth: bool, repeats: int) -> None:
+    """Both fit the spline, and evaluate it within two cells of each node on every axis."""
     pinch = start(world(), 1, numerics={"scheme": "unsplit"}, perturbation={"amplitude": 0.5})
-    f, random = pinch.f.copy(), np.random.default_rng(0)
-    feet = np.indices(f.shape).reshape(4, -1) + random.uniform(-2, 2, (4, POINTS))
+    f = pinch.f.copy()
+    nodes = np.indices(f.shape).reshape(4, -1)
+    if smooth:  # as in a step
+        feet = nodes + 2 * np.sin(nodes.sum(axis=0) / 10 + np.arange(4)[:, None])
+    else:
+        feet = nodes + np.random.default_rng(0).uniform(-2, 2, nodes.shape)
     feet[[0, 3]] = feet[[0, 3]].clip(0, 63)
     places, ours, theirs = feet[::-1].copy(), np.zeros(POINTS), np.zeros(POINTS)
     codes = {
@@ -67,7 +71,8 @@ def compare_interpolation(repeats: int) -> None:
         call()
         best[name] = min(best[name], time.perf_counter() - began)
     inner = (abs(feet[[0, 3]] - 31.5) < 16).all(axis=0)  # the two end their splines differently
-    print(f"\ninterpolation: largest difference {abs(ours - theirs)[inner].max():.1e}")
+    difference = abs(ours - theirs)[inner].max()
+    print(f"\n{'smooth' if smooth else 'random'} feet: the largest difference is {difference:.1e}")
     for name, seconds in best.items():
         print(f"{name:18}{1e9 * seconds / POINTS:9.1f} ns/point{best['SciPy'] / seconds:9.2f}")
 
@@ -82,7 +87,8 @@ def main() -> None:
     tiny = run_alfven(EXAMPLE, *LAYOUTS[SERIAL], *least)
     for name in arguments.cases:
         if name == "interpolation":
-            compare_interpolation(arguments.repeats)
+            for smooth in (True, False):
+                compare_interpolation(smooth, arguments.repeats)
             continue
         where = arguments.pygyro
         peer = partial(pygyro_seconds_per_step, name == "aligned", *where) if where else None

@@ -22,7 +22,8 @@ class Mesh:
         self.dtheta = 2 * np.pi / grid.ntheta
         self.dz = 2 * np.pi * geometry.major_radius / grid.nz
         self.dv = 2 * grid.v_max / (grid.nv - 1)
-        self.theta, self.z = self.dtheta * np.arange(grid.ntheta), self.dz * np.arange(grid.nz)
+        self.theta: Array = self.dtheta * np.arange(grid.ntheta, dtype=float)
+        self.z: Array = self.dz * np.arange(grid.nz, dtype=float)
         self.v = np.linspace(-grid.v_max, grid.v_max, grid.nv)
 
         self.profiles = profiles = Profiles.of(case, grid.nr)

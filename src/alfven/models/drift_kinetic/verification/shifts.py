@@ -15,9 +15,9 @@ FLAT: dict[str, Any] = {"density": {"kappa": 0.0}, "ion_temperature": {"kappa": 
 def _error(pinch: ScrewPinch, in_r: float, in_theta: float, in_z: float, in_v: float) -> float:
     """Of one step that moves f by so many cells, over its peak. `in_z` is for each cell of v."""
     mesh = pinch.mesh
-    v, z, theta, r = map(np.asarray, np.ix_(mesh.v[pinch.own.owned], mesh.z, mesh.theta, mesh.r))
+    v, z, theta, r = np.ix_(mesh.v[pinch.own.owned], mesh.z, mesh.theta, mesh.r)
 
-    def smooth(r: Array, theta: Array, z: Array, v: Array) -> Array:
+    def smooth(r: Any, theta: Any, z: Any, v: Any) -> Array:
         """It is f_eq at the ends of r and v, to rounding."""
         wave = np.cos(theta) * np.cos(z / mesh.major_radius)
         bump = np.exp(-0.75 * (r - mesh.case.geometry.middle) ** 2)
