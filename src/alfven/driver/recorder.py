@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 import math
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -55,6 +57,7 @@ class Recorder:
         self._written = dict.fromkeys(self._cadences, -1)
         """The last step of each kind of output."""
         self._checkpoint_time = time.monotonic()
+        self._inputs = on_root(comm, lambda: _digests(self._fixed_keys()))
 
     def _cadence(
         self, interval: float | None, steps: int | None, count: int, *periods: int
@@ -108,7 +111,7 @@ class Recorder:
             on_root(self._comm, lambda: sync(files.history) if files.history.exists() else None)
             reached = min(now, self._case.end_time)  # the last step may overshoot
             run = {"fixed": self._fixed_keys(), "written": dict(self._written), "reached": reached}
-            self.checkpoints.save(step, now, simulation.state(), run)
+            self.checkpoints.save(step, now, simulation.state(), run | {"inputs": self._inputs})
             self._checkpoint_time = time.monotonic()
 
     def _fixed_keys(self) -> dict[str, Any]:
@@ -139,6 +142,12 @@ class Recorder:
                     "and a restart cannot change it. Set it back, or run in another directory",
                     key,
                 )
+        for key, digest in manifest.run.get("inputs", {}).items():
+            if self._inputs.get(key) != digest:
+                problem = (
+                    f"{now[key]} has changed since the checkpoint, and a restart needs it as it"
+                )
+                raise InputError(f"{problem} was. Put it back, or run in another directory", key)
         found = on_root(self._comm, lambda: snapshots.series_format(self._directory.data))
         if found not in (None, self._format.name):
             raise InputError(
@@ -173,6 +182,16 @@ class Recorder:
                 remove(path)
 
         on_root(self._comm, cut)
+
+
+def _digests(keys: dict[str, Any]) -> dict[str, str]:
+    """Of the files that these keys name. A case keeps such names as absolute paths."""
+    digests = {}
+    for key, value in keys.items():
+        if isinstance(value, str) and value.startswith("/") and Path(value).is_file():
+            with suppress(OSError), Path(value).open("rb") as file:  # its reader reports errors
+                digests[key] = hashlib.file_digest(file, "sha256").hexdigest()
+    return digests
 
 
 def _shown(value: Any) -> str:
