@@ -43,6 +43,8 @@ def test_turbulence_saturates_and_carries_heat_outwards(run_example):
     ("overrides", "warning"),
     [
         ({"time.end": 400.0}, "has not converged"),
+        ({"time.end": 80.0, "perturbation.amplitude": 1e-14}, "as small as rounding"),
+        ({"time.end": 80.0, "perturbation.shape": "cos(2 * theta)"}, "that of m = 2"),
         ({"time.end": 8.0}, "too few rows"),
         ({"grid.nv": 8, "ion_temperature.kappa": 0.0, "time.step": 50.0}, "initial state back"),
         ({"perturbation.amplitude": 0.5, "time.step": 100.0, "time.end": 200.0}, "fastest eddy"),
@@ -56,7 +58,7 @@ def test_a_doubtful_run_says_why(run_example, overrides, warning):
 
 
 def test_an_equilibrium_has_figures_and_no_growth_rate(run_example):
-    run = run_example(ITG, SMALL | {"perturbation.amplitude": 0.0, "perturbation.m": 0}, steps=0)
+    run = run_example(ITG, SMALL | {"perturbation.amplitude": 0.0, "perturbation.m": 0}, steps=8)
     assert (run["growth_rate"], run.warnings, figures(run)) == (None, [], FIGURES)
 
 
@@ -93,6 +95,9 @@ def test_no_mode_grows_when_the_temperature_falls_as_the_density_does():
         ({"density.profile": "1 + theta"}, 'unknown name "theta"'),
         ({"density.kappa": 9.0, "density.width": 0.5}, "grid.nr: cannot resolve the density"),
         ({"perturbation.shape": "1e7 * r"}, "perturbation.shape: times the amplitude"),
+        ({"density.profile": "1 + sqrt(abs(r - 7.3) - 0.01)"}, "undefined at r = 7.3"),
+        ({"ion_temperature.profile": 1e-5}, "grid.nv: gives the Maxwellian 0.00 times"),
+        ({"time.step": 1e9}, "time.step: takes the fastest ions"),
         ({"time.step": 1e-9}, "time.step: makes over"),
         ({"grid": dict.fromkeys(("nr", "ntheta", "nz", "nv"), 4096)}, "memory"),
     ],

@@ -45,9 +45,17 @@ def test_a_restart_may_have_other_ranks(run_example, tmp_path, scheme):
 
 
 def test_a_restart_refuses_another_plasma(run_example, tmp_path):
-    run_example(ROUGH, steps=1, output=tmp_path / "run")
+    table = tmp_path / "te.csv"
+    table.write_text("r,T\n0,1.2\n15,0.8\n")
+    case = {"electron_temperature.profile": {"file": str(table)}}
+    run_example(ROUGH, case, steps=1, output=tmp_path / "run")
+    table.write_text("r,T\n0,1.3\n15,0.8\n")
+    with pytest.raises(InputError, match=r"te\.csv has changed"):
+        run_example(ROUGH, case, output=tmp_path / "run", restart=True)
     with pytest.raises(InputError, match=r"ion_temperature\.kappa"):
-        run_example(ROUGH, {"ion_temperature.kappa": 0.1}, output=tmp_path / "run", restart=True)
+        run_example(
+            ROUGH, case | {"ion_temperature.kappa": 0.1}, output=tmp_path / "run", restart=True
+        )
 
 
 def test_the_split_scheme_needs_a_plane_for_each_rank(cli):

@@ -25,6 +25,8 @@ MOST_DISAGREEMENT = 0.05
 """With theory. It also bounds the scatter of ln(phi_l2) about its fit, over its rise."""
 MOST_TURN_IN_A_STEP = 1.0
 MOST_MASS_DRIFT = 0.01
+ROUNDING = 1e-12
+"""A potential below this is noise, and so is an energy below this share of the mass."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ class Fit:
         time = history["time"].values
         late = history.isel(time=time >= time[-1] / 2 * (1 - 1e-9))
         time, size = late["time"].values, late["phi_l2"].values
-        if len(time) < 3 or not size.all():
+        if len(time) < 3 or not size.all() or late["phi_m"].values.max() < ROUNDING:
             return cls()
         growth = np.polynomial.Polynomial.fit(time, np.log(size), 1)
         phase = np.unwrap(np.arctan2(late["mode_imag"].values, late["mode_real"].values))
@@ -76,7 +78,9 @@ def analyse(case: DriftKineticCase, history: xr.Dataset) -> Results:
         "heat_flux": float(flux[time >= time[-1] / 2].mean()),
         "mass_drift": float(abs(mass / mass[0] - 1).max()),
         "l2_drift": float(abs(norm / norm[0] - 1).max()),
-        "energy_drift": float(abs(energy - energy[0]).max()) / field if field > 0 else math.nan,
+        "energy_drift": float(abs(energy - energy[0]).max()) / field
+        if field > ROUNDING * mass[0]
+        else math.nan,
         "f_min": float(history["f_min"].min()),
     }
     return Results(values, _table(case, values), list(_warnings(case, history, values, fit)))
@@ -121,7 +125,12 @@ def _warnings(
         yield f"the mass has changed by {drift:.1%}. Refine the grid and the step"
     if not values["linear"] or not case.perturbation.amplitude:
         return
-    if not math.isfinite(fit.growth_rate):
+    spectrum = history["phi_m"].values[time >= time[-1] / 2].max(axis=0)
+    if spectrum.max() < ROUNDING:
+        yield "the potential is as small as rounding errors. Raise perturbation.amplitude"
+    elif (m := int(spectrum.argmax())) != abs(case.perturbation.m):
+        yield f"the growth rate is that of m = {m}, which is strongest. Name it in perturbation.m"
+    elif not math.isfinite(fit.growth_rate):
         yield "the history has too few rows for a growth rate. Run on"
     elif time[-1] > recurrence(case) and not theory * time[-1] >= E_FOLDINGS:
         yield (

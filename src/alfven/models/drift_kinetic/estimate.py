@@ -3,14 +3,18 @@
 import math
 from collections.abc import Iterator
 
+from alfven.errors import InputError
 from alfven.models.drift_kinetic.case import DriftKineticCase
+from alfven.models.drift_kinetic.dispersion import FINE_CELLS, SEARCH_CELLS
 from alfven.models.drift_kinetic.mesh import Mesh
+from alfven.models.drift_kinetic.profiles import Profiles
 from alfven.models.protocol import Estimate, Message
 from alfven.native import core
 from alfven.parallel.grid import possible_layouts
 
 # For a point and step on one core with vectors of eight; see docs/performance.md.
 SECONDS = {"split": 18e-9, "unsplit": 80e-9}
+MOST_PLANES_IN_A_STEP = 1000
 FIELD_VOLUMES = 10
 """Arrays in space that every rank holds, with those that a history row needs for a moment."""
 
@@ -20,9 +24,7 @@ def estimate(case: DriftKineticCase, ranks: int) -> Estimate:
     split = case.numerics.scheme == "split"
     most = min(mesh.nv, mesh.nz) if split else mesh.nv
     (layout,) = possible_layouts(ranks, {"v": most}, case.parallel.ranks)
-    if case.perturbation.shape is not None and mesh.nr * mesh.ntheta * mesh.nz <= 1 << 26:
-        for z in mesh.z:
-            mesh.perturbation(z)
+    _refuse_what_cannot_run(mesh)
 
     def line(points: int) -> int:
         return 8 * lanes * math.ceil(points / lanes)
@@ -59,6 +61,24 @@ def estimate(case: DriftKineticCase, ranks: int) -> Estimate:
         facts=facts,
         warnings=list(_warnings(mesh)),
     )
+
+
+def _refuse_what_cannot_run(mesh: Mesh) -> None:
+    case = mesh.case
+    for cells in (SEARCH_CELLS, *FINE_CELLS):  # theory samples the profiles after the run
+        Profiles.of(case, cells + 1)
+    if case.perturbation.shape is not None and mesh.nr * mesh.ntheta * mesh.nz <= 1 << 26:
+        for z in mesh.z:
+            mesh.perturbation(z)
+    if (planes := mesh.v_max * case.time.step / mesh.dz) > MOST_PLANES_IN_A_STEP:
+        problem = f"takes the fastest ions across {planes:.3g} planes of z, and the limit is"
+        raise InputError(f"{problem} {MOST_PLANES_IN_A_STEP}. Use a shorter one", "time.step")
+    held = mesh.f_eq.sum(axis=0) * mesh.dv / mesh.density
+    if abs((worst := held[abs(held - 1).argmax()]) - 1) > 0.5:
+        problem = (
+            f"gives the Maxwellian {worst:.2f} times its density. Let grid.v_max be about five"
+        )
+        raise InputError(f"{problem} thermal speeds, and a cell of v less than one", "grid.nv")
 
 
 def recurrence(case: DriftKineticCase) -> float:
