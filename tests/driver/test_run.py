@@ -121,9 +121,9 @@ def test_a_failed_figure_loses_no_result(run_example):
 
 @pytest.mark.usefixtures("no_figures")
 def test_figures_that_a_run_left_out_are_drawn_later(run_example):
-    run = run_example("waves", {"fault.kind": "figure"})
-    assert "no ink" not in (run.directory / "report.html").read_text()
-    assert "no ink" in alfven.plot(run.directory).read_text()
+    run = run_example("waves", {"title": "With a figure"})
+    assert "<img" not in (run.directory / "report.html").read_text()
+    assert "<img" in alfven.plot(run.directory).read_text()
 
 
 def test_a_models_warning_is_on_screen_and_in_the_summary(run_example, capsys):
