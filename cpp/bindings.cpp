@@ -14,6 +14,9 @@ void bind(nanobind::module_& m);
 namespace drift_kinetic {
 void bind(nanobind::module_& m);
 }  // namespace drift_kinetic
+namespace edge {
+void bind(nanobind::module_& m);
+}  // namespace edge
 namespace equilibrium {
 void bind(nanobind::module_& m);
 }  // namespace equilibrium
@@ -38,6 +41,8 @@ NB_MODULE(_core, m) {
   alfven::hybrid_vlasov::bind(hybrid_vlasov);
   auto drift_kinetic = m.def_submodule("drift_kinetic");
   alfven::drift_kinetic::bind(drift_kinetic);
+  auto edge = m.def_submodule("edge");
+  alfven::edge::bind(edge);
   auto equilibrium = m.def_submodule("equilibrium");
   alfven::equilibrium::bind(equilibrium);
   auto full_wave = m.def_submodule("full_wave");

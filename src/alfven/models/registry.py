@@ -15,6 +15,7 @@ MODULES = {
     "full-wave": "alfven.models.full_wave.entry",
     "equilibrium": "alfven.models.equilibrium.entry",
     "drift-kinetic": "alfven.models.drift_kinetic.entry",
+    "edge": "alfven.models.edge.entry",
 }
 
 

@@ -1,0 +1,1 @@
+"""The plasma and atoms of a divertor, in steady state: the job of SOLPS."""

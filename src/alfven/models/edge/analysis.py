@@ -1,0 +1,57 @@
+"""The last row of the history, as the balances and the values upstream and on the target."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+from alfven.models.edge.case import EdgeCase
+from alfven.models.edge.ledger import POWER_SINKS
+from alfven.models.protocol import Results
+from alfven.output.run import Run
+
+COLDEST = 2.0
+"""In eV. Below it, processes that the shipped rates lack govern the plasma."""
+
+
+def analyse(case: EdgeCase, run: Run) -> Results:
+    row = {name: float(values[-1]) for name, values in run.columns.items()}
+    values: dict[str, Any] = {k: x for k, x in row.items() if k not in ("step", "time", "dt")}
+    values["converged"] = bool(row["converged"])
+    if run.snapshot_steps:
+        profiles = (str(name) for name in run.fields if str(name).startswith(("inner_", "outer_")))
+        values |= {name: run.fields[name].values.tolist() for name in profiles}
+    return Results(values, list(_table(case, row)), list(_warnings(case, row)))
+
+
+def _table(case: EdgeCase, row: dict[str, float]) -> Iterator[list[str]]:
+    def power(label: str, key: str) -> list[str]:
+        return [label, f"{row[key]:.4g} W", f"{row[key] / (row['power_in'] or math.nan):.1%}"]
+
+    yield ["quantity", "value", ""]
+    for place, label in (("up", "upstream"), ("target", "on the target")):
+        temperatures = f"Te {row[f'Te_{place}']:.4g} eV, Ti {row[f'Ti_{place}']:.4g} eV"
+        yield [label, f"{row[f'n_{place}']:.4g} /m^3", temperatures]
+    yield ["peak heat load", f"{row['peak_heat_load']:.4g} W/m^2", ""]
+    yield ["power in", f"{row['power_in']:.4g} W", f"closes to {abs(row['power_error']):.0e}"]
+    for key, label in POWER_SINKS.items():
+        yield power(f"  {label}", key)
+        if key == "power_radiated" and len(case.species) > 1:
+            yield from (power(f"    by {e.element}", f"radiated_{e.element}") for e in case.species)
+    for name in (one.element for one in case.species):
+        error = abs(row[f"particle_error_{name}"])
+        yield [f"{name} in", f"{row[f'fuelled_{name}']:.4g} /s", f"closes to {error:.0e}"]
+        if row["passes"]:
+            flown = f"{row[f'flown_{name}']:.4g} +- {row[f'flown_error_{name}']:.1g} /s"
+            yield ["  ionised in the last flights", flown, f"plasma: {row[f'ionised_{name}']:.4g}"]
+
+
+def _warnings(case: EdgeCase, row: dict[str, float]) -> Iterator[str]:
+    if not row["converged"]:
+        yield f"this is not a steady state yet: the last step changed it by {row['change']:.1g}"
+    elif row["Te_target"] < COLDEST and not case.species[0].adf11.acd:
+        yield (
+            f"the target is at {row['Te_target']:.2g} eV, where the shipped rates lack the "
+            "multi-step and three-body processes. Give ADF11 files"
+        )
+    if row["noise"] > 0.1:
+        yield f"the atoms' sources have {row['noise']:.0%} of noise. Raise neutrals.histories"

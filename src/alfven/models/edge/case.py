@@ -1,0 +1,264 @@
+"""The keys of an edge case. Units are SI, but temperatures are in eV."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from alfven.case.profile import Constants, Profile, check_profile
+from alfven.case.schema import Case, FileName, Output, Section
+from alfven.errors import InputError
+
+ELEMENTS = {"H": (1, 1.0), "D": (1, 2.0), "T": (1, 3.0), "He": (2, 4.0), "Be": (4, 9.0)}
+ELEMENTS |= {"Ne": (10, 20.2), "W": (74, 183.8)}
+"""The nuclear charge, and the mass in proton masses."""
+MOST_CELLS = 2**16
+
+Share = Annotated[float, Field(ge=0, le=1)]
+Rate = Annotated[float, Field(ge=0, le=1e30)]
+Power = Annotated[float, Field(ge=0, le=1e12)]
+Length = Annotated[float, Field(ge=1e-5, le=1e4)]
+Density = Annotated[float, Field(ge=1e10, le=1e23)]
+Temperature = Annotated[float, Field(ge=0.1, le=5e4)]
+Coefficient = Annotated[float, Field(ge=1e-6, le=1e6)]
+
+
+class Grid(Section):
+    nx: int = Field(
+        24, ge=4, le=4096, description="Columns; each leg of a single null has a quarter"
+    )
+    ny: int = Field(8, ge=1, le=1024, description="Rows; half lie inside the separatrix")
+    stretch: float = Field(
+        4.0, ge=0, le=12, description="Cells shrink towards a target by exp(stretch) in all"
+    )
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.nx * self.ny > MOST_CELLS:
+            raise InputError(f"has {self.nx * self.ny} cells, and the limit is {MOST_CELLS}")
+        return self
+
+
+class Slab(Section):
+    """1 m deep, with the target at the end of x and a wall at the end of y."""
+
+    length: Length = Field(3.0, description="Along x, which is poloidal")
+    width: Length = Field(0.04, description="Along y, which is radial")
+    pitch: float = Field(0.1, ge=1e-4, le=1, description="b = B_poloidal / B")
+
+
+class SingleNull(Section):
+    """From `file`, or else the analytic equilibrium of ITER's shape and these sizes."""
+
+    file: FileName | None = Field(None, description="A G-EQDSK file")
+    cocos: int | None = Field(None, ge=1, le=18, description="Its convention; detected by default")
+    major_radius: float = Field(6.2, ge=0.1, le=100, description="Without a file")
+    toroidal_field: float = Field(5.3, ge=0.01, le=100, description="Without a file, in T")
+    current: float = Field(15e6, ge=1e3, le=1e9, description="Without a file, in A")
+    core: float = Field(0.92, ge=0.3, le=0.999, description="psi_n of the core boundary")
+    wall: float = Field(1.025, ge=1.001, le=1.5, description="psi_n of the outer wall")
+    private: float = Field(0.99, ge=0.5, le=0.9999, description="psi_n of the private wall")
+    leg_length: Length | None = Field(
+        None, description="From the X-point to each target; 0.4 minor radii by default"
+    )
+
+
+class Adf11(Section):
+    """Each ADAS file that is given replaces that part of the shipped data."""
+
+    scd: FileName | None = Field(None, description="Ionisation")
+    acd: FileName | None = Field(None, description="Recombination")
+    plt: FileName | None = Field(None, description="Line radiation")
+    prb: FileName | None = Field(None, description="Recombination radiation and bremsstrahlung")
+
+
+class Species(Section):
+    """An element or isotope, in all its charge states."""
+
+    element: Literal["H", "D", "T", "He", "Be", "Ne", "W"] = Field(description="Its symbol")
+    recycling: Share = Field(0.99, description="The share that a target returns as atoms")
+    wall_recycling: Share = Field(1.0, description="The share that a wall returns")
+    source: Rate = Field(0.0, description="Ions per second, spread as `sources.shape`")
+    core_flux: Rate = Field(0.0, description="Bare ions per second from the core")
+    core_density: Density | None = Field(None, description="Of bare ions, in place of `core_flux`")
+    puff: Rate = Field(0.0, description="Atoms per second")
+    puff_at: Literal["wall", "private", "targets"] = Field("wall", description="Spread by area")
+    radiated_power: Power | None = Field(
+        None, description="Of an impurity, in W. Its sources are scaled until it radiates this"
+    )
+    rates: Literal["fits", "simple"] = Field(
+        "fits", description="`simple` is for hydrogen, and has no recombination"
+    )
+    radiation: Literal["ions", "coronal"] = Field(
+        "ions", description="By charge state where that is known, which is for He and Ne"
+    )
+    adf11: Adf11 = Adf11()
+
+    @property
+    def nuclear_charge(self) -> int:
+        return ELEMENTS[self.element][0]
+
+    @property
+    def mass_number(self) -> float:
+        return ELEMENTS[self.element][1]
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.core_density and self.core_flux:
+            raise InputError("cannot go with core_flux. Give one of them", "core_density")
+        if not (self.source or self.core_flux or self.core_density or self.puff):
+            raise InputError("has no source. Give source, core_flux, core_density or puff")
+        if self.rates == "simple" and self.nuclear_charge > 1:
+            raise InputError('is only for H, D and T. Use "fits"', "rates")
+        if self.radiated_power is not None and (
+            self.nuclear_charge == 1 or self.core_density or not self.radiated_power
+        ):
+            problem = "must be above 0, and is only for an impurity without core_density"
+            raise InputError(problem, "radiated_power")
+        return self
+
+
+class Transport(Section):
+    diffusion: Coefficient = Field(0.3, description="D across the field, in m^2/s")
+    viscosity: Coefficient = Field(1.0, description="nu across the field")
+    electron_chi: Coefficient = Field(1.0, description="Heat diffusivity across the field")
+    ion_chi: Coefficient = Field(1.0, description="Heat diffusivity across the field")
+    electron_limit: Coefficient = Field(0.2, description="Most conduction, over free streaming")
+    ion_limit: Coefficient = Field(0.2, description="Most conduction, over free streaming")
+    viscous_limit: Coefficient = Field(0.5, description="Most parallel stress, over the pressure")
+    coulomb_logarithm: float = Field(12.0, ge=1, le=30, description="The same everywhere")
+
+
+class Sheath(Section):
+    electron_factor: float = Field(4.0, ge=2.5, le=30, description="Energy of each, over Te")
+    ion_factor: float = Field(2.5, ge=1.5, le=30, description="Over Ti, without the flow's energy")
+
+
+class Heating(Section):
+    electron_power: Power = Field(0.0, description="In W")
+    ion_power: Power = Field(0.0, description="In W")
+
+
+class Core(Heating):
+    electron_temperature: Temperature | None = Field(None, description="In place of the power")
+    ion_temperature: Temperature | None = Field(None, description="In place of the power")
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        for fluid in ("electron", "ion"):
+            if getattr(self, f"{fluid}_power") and getattr(self, f"{fluid}_temperature"):
+                raise InputError(f"cannot go with {fluid}_power. Give one", f"{fluid}_temperature")
+        return self
+
+
+class Sources(Heating):
+    shape: Profile = Field(
+        1.0, description="Per volume, against `x` and `y` in a slab, or else `r` and `z`"
+    )
+
+
+class Wall(Section):
+    density_decay: Length | None = Field(None, description="A length; no ions leave by default")
+    temperature_decay: Length | None = Field(None, description="A length; no conduction by default")
+    pump: Share = Field(0.0, description="The share of arriving atoms that the private wall takes")
+    material: Literal["W", "Be"] = Field("W", description="It reflects D and T, and W also He")
+
+
+class Neutrals(Section):
+    model: Literal["diffusive", "kinetic"] = Field(
+        "diffusive", description="Kinetic is Monte Carlo"
+    )
+    histories: int = Field(50000, ge=1000, le=10**9, description="For each element and pass")
+    batches: int = Field(16, ge=4, le=1024, description="They give the errors, and go to the cores")
+    passes: int = Field(4, ge=1, le=1000, description="To average, once changes are down to noise")
+    seed: int = Field(0, ge=0, lt=2**31, description="Of the random numbers")
+
+
+class Initial(Section):
+    density: Density = Field(2e19, description="Of the flat start, which is at rest")
+    temperature: Temperature = Field(50.0, description="Of electrons and ions")
+
+
+class Solver(Section):
+    method: Literal["coupled", "simple"] = Field(
+        "coupled", description="Newton's method, or B2's far slower segregated iteration"
+    )
+    tolerance: float = Field(1e-8, ge=1e-11, le=1e-2, description="On relative changes in a step")
+    impurity_tolerance: float = Field(
+        1e-4, ge=1e-11, le=1e-2, description="Replaces `tolerance` if there are impurities"
+    )
+    max_steps: int = Field(1000, ge=1, le=10**6, description="Over all meshes")
+    coarse_start: bool = Field(True, description="Solve on halved meshes first")
+    simple_step: float = Field(1e-5, ge=1e-12, le=1, description="The pseudo-time of a SIMPLE pass")
+
+
+class EdgeOutput(Output):
+    default_rows = 10**6
+    default_snapshots = 1
+
+
+class EdgeCase(Case):
+    output: EdgeOutput = EdgeOutput()
+    constants: Constants = Field({}, description="Names for formulas: numbers, or formulas too")
+    grid: Grid = Grid()
+    slab: Slab | None = None
+    single_null: SingleNull | None = None
+    species: list[Species] = Field(min_length=1, description="H, D or T first")
+    transport: Transport = Transport()
+    sheath: Sheath = Sheath()
+    core: Core = Core()
+    sources: Sources = Sources()
+    wall: Wall = Wall()
+    neutrals: Neutrals = Neutrals()
+    initial: Initial = Initial()
+    solver: Solver = Solver()
+
+    @property
+    def end_time(self) -> float:
+        return float(self.solver.max_steps + 1)
+
+    @property
+    def hydrogens(self) -> int:
+        return sum(one.nuclear_charge == 1 for one in self.species)
+
+    @property
+    def impure(self) -> bool:
+        return len(self.species) > self.hydrogens
+
+    @property
+    def coordinates(self) -> tuple[str, str]:
+        return ("x", "y") if self.slab else ("r", "z")
+
+    @model_validator(mode="after")
+    def _check_geometry(self) -> Self:
+        if (self.slab is None) == (self.single_null is None):
+            raise InputError("needs exactly one of the tables [slab] and [single_null]")
+        if self.single_null and (self.grid.nx < 16 or self.grid.ny < 4):
+            raise InputError("needs at least nx = 16 and ny = 4 round an X-point", "grid")
+        check_profile("sources.shape", self.sources.shape, self.coordinates, self.constants)
+        absent = {"core": self.core != Core(), "wall.pump": self.wall.pump}
+        for i, one in enumerate(self.species):
+            absent |= {f"species[{i}].{k}": getattr(one, k) for k in ("core_flux", "core_density")}
+            absent[f"species[{i}].puff_at"] = one.puff_at == "private"
+        for key, given in absent.items():
+            if given and self.slab:
+                raise InputError("has no place in a slab, which has no core or private region", key)
+        return self
+
+    @model_validator(mode="after")
+    def _check_plasma(self) -> Self:
+        names = [one.element for one in self.species]
+        for i, one in enumerate(self.species):
+            if one.element in names[:i]:
+                raise InputError(f"repeats {one.element}. List each once", f"species[{i}].element")
+            if i < max(self.hydrogens, 1) and one.nuclear_charge > 1:
+                raise InputError("must be H, D or T. List those first", f"species[{i}].element")
+            walls = one.wall_recycling == 1 and self.slab
+            if one.recycling == 1 and walls:
+                problem = "is 1 on the target and the wall, so nothing leaves. Lower it"
+                raise InputError(problem, f"species[{i}].recycling")
+        heat = self.core.model_dump() | {
+            "volume": self.sources.electron_power + self.sources.ion_power
+        }
+        if not any(heat.values()):
+            raise InputError("nothing heats the plasma. Give a power in [sources] or [core]")
+        return self

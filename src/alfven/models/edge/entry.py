@@ -1,0 +1,24 @@
+"""The model's entry in the registry. Each part is imported only when a command needs it."""
+
+from pathlib import Path
+from typing import Any
+
+from alfven.models.edge.case import EdgeCase
+from alfven.models.protocol import Model, deferred
+
+
+def _fixed_keys(case: EdgeCase) -> dict[str, Any]:
+    """A restart may change all else: the stored state is then only a first guess."""
+    return {"species": [one.element for one in case.species], "slab": case.slab is not None}
+
+
+MODEL = Model(
+    name="edge",
+    schema=EdgeCase,
+    folder=Path(__file__).parent,
+    fixed_keys=_fixed_keys,
+    estimate=deferred("alfven.models.edge.estimate", "estimate"),
+    start=deferred("alfven.models.edge.simulation", "Divertor"),
+    analyse=deferred("alfven.models.edge.analysis", "analyse"),
+    figures=deferred("alfven.models.edge.plots", "figures"),
+)

@@ -1,0 +1,56 @@
+"""What a case will cost. It builds the meshes, so that one that cannot be made is refused."""
+
+from alfven.errors import InputError
+from alfven.models.edge.case import EdgeCase
+from alfven.models.edge.plasma import Plasma, mesh_of, mesh_sizes
+from alfven.models.edge.species import Mixture
+from alfven.models.protocol import Estimate, Message
+
+# For a cell and step, and rough: the number of steps depends on the plasma.
+SECONDS_PER_COUPLING, SECONDS_PER_STATE, SECONDS_PER_HISTORY = 2e-6, 1e-5, 1e-5
+BYTES_PER_COUPLING, BYTES_PER_STATE = 2500, 1200
+PLACEHOLDER = (
+    "tungsten's ionisation and recombination are a placeholder, whose mean charge is 60% too high. "
+    "For real work give its ADF11 files scd and acd"
+)
+
+
+def estimate(case: EdgeCase, ranks: int) -> Estimate:
+    if case.parallel.ranks or case.parallel.torus:
+        raise InputError("has no meaning here: the mesh is not split over ranks", "parallel")
+    mixture, sizes = Mixture(case), mesh_sizes(case)
+    for size in sizes[1:]:
+        mesh_of(case, *size)
+    Plasma(case, mesh_of(case, *sizes[0]), mixture)
+
+    cells, species, given = case.grid.nx * case.grid.ny, len(mixture.charge), case.neutrals
+    couplings, states = (2 + 3 * case.hydrogens) ** 2, species - 2 * case.hydrogens
+    kinetic = given.model == "kinetic"
+    seconds = cells * (couplings * SECONDS_PER_COUPLING + states * SECONDS_PER_STATE)
+    seconds += kinetic * case.hydrogens * given.histories * SECONDS_PER_HISTORY
+    memory = (
+        couplings * BYTES_PER_COUPLING + states * BYTES_PER_STATE + kinetic * given.batches * 192
+    )
+    warnings = [
+        PLACEHOLDER
+        for one in case.species
+        if one.element == "W" and not (one.adf11.scd and one.adf11.acd)
+    ]
+    if ranks > 1 and not (states or kinetic):
+        warnings.append("ranks share only impurities and kinetic atoms, and this case has neither")
+    messages = [Message("densities", 72, 4 * cells * states)] * bool(states)
+    messages += [Message("tallies", 3 * len(case.species), 64 * cells * given.batches)] * kinetic
+    return Estimate(
+        unit="state",
+        units=cells * species,
+        memory_bytes=ranks * cells * memory,
+        steps=40,
+        core_seconds_per_step=seconds,
+        layout={},
+        messages=messages if ranks > 1 else (),
+        facts={
+            "meshes": ", ".join(f"{nx} x {ny}" for nx, ny in sizes),
+            "species": f"{species}, of which {len(case.species)} are {given.model} atoms",
+        },
+        warnings=warnings,
+    )

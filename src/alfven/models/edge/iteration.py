@@ -1,0 +1,154 @@
+"""One step towards the steady state on one mesh, with the atoms' flights frozen.
+
+A step is one factorisation of the coupled system and all that is done with it: a move of the
+hydrogen and the temperatures, then rounds in which the impurities and those take turns.
+"""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from alfven.case.formula import Array
+from alfven.errors import RunError
+from alfven.models.edge.anderson import Anderson
+from alfven.models.edge.impurities import Impurities
+from alfven.models.edge.jacobian import Implicit
+from alfven.models.edge.newton import FIRST_STEP, STEADY_STEP, Move, Newton
+from alfven.models.edge.plasma import Plasma
+from alfven.models.edge.simple import Simple
+
+if TYPE_CHECKING:
+    from mpi4py import MPI
+
+NEARLY_STEADY_STEP = 0.05
+"""Impurities stay a trace until the pseudo-time step has first grown to this."""
+SEEDING_STEP = 1e-3
+"""From then on they wait only while the step is shorter than this."""
+IMPURITY_STEP = 1e3
+SMALL_CHANGE = 0.3
+"""Rounds go on while the plasma's moves stay below this, and are mixed once all changes do."""
+SLOW_CONTRACTION = 0.7
+"""Beyond it the factorisation is stale."""
+ROUNDS, SIMPLE_PASSES = 12, 50
+"""In a step: of impurities and plasma in turn, or of the segregated iteration."""
+
+
+@dataclass
+class Progress:
+    step: int = 0
+    dt: float = FIRST_STEP
+    change: float = 1.0
+    """The largest relative one that the last step asked for."""
+    worst: str = ""
+    lag: float = 1.0
+    """The share of the flux limits that a move holds."""
+    seeded: bool = False
+    passes: int = 0
+    """Of the kinetic atoms, on this mesh."""
+    averaged: int = 0
+    """The passes since their changes fell to the noise."""
+    mismatch: float = 0.0
+    noise: float = 0.0
+    converged: bool = False
+
+
+class Phases:
+    def __init__(self) -> None:
+        self.seconds = dict.fromkeys(("matrix", "plasma", "impurities", "atoms", "mesh"), 0.0)
+
+    @contextmanager
+    def __call__(self, phase: str) -> Iterator[None]:
+        start = time.perf_counter()
+        yield
+        self.seconds[phase] += time.perf_counter() - start
+
+
+class Iteration:
+    def __init__(self, plasma: Plasma, comm: MPI.Intracomm, timed: Phases) -> None:
+        case, self._plasma, self._timed = plasma.case, plasma, timed
+        self._solver = Simple(plasma) if case.solver.method == "simple" else Newton(plasma)
+        self._impurities = Impurities(plasma, comm) if case.impure else None
+
+    def step(self, now: Progress, enough: float) -> None:
+        """The rounds end once the changes are below `enough`."""
+        with np.errstate(all="ignore"):
+            if isinstance(self._solver, Simple):
+                self._relax(self._solver, now)
+            else:
+                self._solve(self._solver, now, enough)
+
+    def _solve(self, newton: Newton, now: Progress, enough: float) -> None:
+        with self._timed("matrix"):
+            factors = newton.factorise(now.dt, now.lag)
+        now.seeded = bool(self._impurities) and (now.seeded or now.dt >= NEARLY_STEADY_STEP)
+        with self._timed("plasma"):
+            move = newton.move(factors, now.dt, now.lag)
+        self._note(now, move.step, None)
+        if now.seeded and now.dt >= SEEDING_STEP and move.share == 1 and move.size < SMALL_CHANGE:
+            move = self._take_turns(newton, factors, now, enough)
+        # A move that fails with the limits nearly free is their fault, and not the step's.
+        if not (move.halved and now.lag < 0.3):
+            now.dt = move.next_step(now.dt)
+        if move.halved:
+            now.lag = 1.0
+        elif move.share == 1 and move.size < 0.1:
+            now.lag /= 2
+
+    def _take_turns(
+        self, newton: Newton, factors: Implicit | None, now: Progress, enough: float
+    ) -> Move:
+        anderson = None
+        for turn in range(ROUNDS):
+            changes = self._update_impurities(IMPURITY_STEP)
+            with self._timed("plasma"):
+                move = newton.move(factors, now.dt, now.lag)
+            self._note(now, move.step, changes)
+            stale = (
+                move.share < 1 or move.size > SMALL_CHANGE or move.contraction > SLOW_CONTRACTION
+            )
+            if stale or now.change < enough:
+                break
+            if anderson and turn + 1 < ROUNDS:
+                anderson.mix()
+            elif now.change < SMALL_CHANGE:
+                anderson = Anderson(self._plasma)
+        return move
+
+    def _relax(self, simple: Simple, now: Progress) -> None:
+        longest = self._plasma.case.solver.simple_step
+        now.seeded = bool(self._impurities)
+        for _ in range(SIMPLE_PASSES):
+            now.dt = min(1.05 * now.dt, longest)
+            with self._timed("plasma"):
+                step = simple.sweep(now.dt)
+        self._note(now, step, self._update_impurities(STEADY_STEP))
+        if not np.isfinite(step).all():
+            raise RunError(f"{now.worst} is not finite. Shorten solver.simple_step")
+        if now.dt == longest:
+            now.dt = STEADY_STEP
+
+    def _update_impurities(self, dt: float) -> Array | None:
+        with self._timed("impurities"):
+            return self._impurities.update(dt) if self._impurities else None
+
+    def _note(self, now: Progress, step: Array, of_impurities: Array | None) -> None:
+        plasma, mixture = self._plasma, self._plasma.mixture
+        changes = abs(step.reshape(-1, plasma.fields).T)
+        if of_impurities is not None:
+            changes = np.vstack([changes, abs(of_impurities)])
+        equation, cell = np.unravel_index(changes.argmax(), changes.shape)
+        if (s := equation - plasma.fields) < 0:
+            name = plasma.field_name(int(equation))
+        else:
+            name = f"the density of {mixture.names[mixture.element[s]]}{mixture.charge[s]}+"
+        row, column = divmod(cell, plasma.mesh.nx)
+        centre = zip(plasma.case.coordinates, plasma.mesh.centres[cell], strict=True)
+        place = ", ".join(f"{axis} = {x:.4g}" for axis, x in centre)
+        now.change = float(np.nan_to_num(changes[equation, cell], nan=1e300, posinf=1e300))
+        now.worst = f"{name} in column {column}, row {row} ({place})"

@@ -1,0 +1,90 @@
+"""Where the particles and the power go, from the fluxes through the boundary."""
+
+import numpy as np
+
+from alfven.case.formula import Array
+from alfven.models.edge.atomic import EV
+from alfven.models.edge.mesh import Kind
+from alfven.models.edge.plasma import Plasma
+
+POWER_SINKS = {
+    "power_targets": "to the targets",
+    "power_walls": "to the walls",
+    "power_radiated": "radiated",
+    "power_ionising": "spent on ionisation",
+    "power_atoms": "from ions to atoms",
+}
+
+
+def _flow_energy(plasma: Plasma) -> Array:
+    """The kinetic power that leaves through each face."""
+    mesh, ions = plasma.mesh, plasma.mixture.charge > 0
+    edge = np.flatnonzero(mesh.outward)
+    out = np.maximum(mesh.outward[edge] * plasma.views["flux"][:, edge], 0)[ions]
+    own = np.where(edge[:, None] < mesh.x_faces, edge[:, None], mesh.faces[mesh.inside[edge], :2])
+    power = np.zeros(len(mesh.kind))
+    power[edge] = plasma.mixture.mass[ions] @ (out * (plasma.u[:, own][ions] ** 2).mean(axis=2)) / 2
+    return power
+
+
+def heat_load(plasma: Plasma) -> Array:
+    """In W/m^2 on each boundary face, with what the ions give up as they recombine there."""
+    mesh, mixture = plasma.mesh, plasma.mixture
+    stored = np.concatenate(
+        [np.append(0, mixture.binding[s][:-1].cumsum()) for s in mixture.states]
+    )
+    power = plasma.views["energy_flux"].sum(axis=0) + EV * stored @ plasma.views["flux"]
+    return np.asarray((mesh.outward * power + _flow_energy(plasma)) / mesh.area)
+
+
+def power_balance(plasma: Plasma) -> dict[str, float]:
+    mesh, views, mixture = plasma.mesh, plasma.views, plasma.mixture
+    out = mesh.outward * views["energy_flux"].sum(axis=0) + _flow_energy(plasma)
+    # The sheath condition sets u on a target, so the force on the last half cell does not vanish.
+    out[: mesh.x_faces] += np.einsum("sf,sf->f", views["force"], plasma.u)
+    radiated = {
+        f"radiated_{name}": plasma.radiation(e) @ mesh.volume
+        for e, name in enumerate(mixture.names)
+    }
+    row = {
+        "power_in": views["power"].sum() - out[mesh.kind == Kind.CORE].sum(),
+        "power_targets": out[mesh.kind == Kind.TARGET].sum() + views["to_targets"].sum(),
+        "power_walls": out[mesh.kind == Kind.WALL].sum(),
+        "power_radiated": sum(radiated.values()),
+        "power_ionising": EV * mixture.binding @ (views["ionisation"] * plasma.n) @ mesh.volume,
+        "power_atoms": views["to_atoms"].sum(),
+    }
+    row["power_error"] = 1 - sum(row[sink] for sink in POWER_SINKS) / (row["power_in"] or 1)
+    return {name: float(value) for name, value in (row | radiated).items()}
+
+
+def particle_balance(plasma: Plasma) -> dict[str, float]:
+    mesh, views, mixture = plasma.mesh, plasma.views, plasma.mixture
+    row: dict[str, float] = {}
+    for e, (name, states) in enumerate(zip(mixture.names, mixture.states, strict=True)):
+        atoms, *ions = mesh.outward * views["flux"][states]
+        absorbed = atoms + (1 - views["recycling"][e]) * sum(ions)
+        given = views["ion_source"][e].sum() + views["atom_source"][e].sum()
+        gained, lost = given + np.maximum(-absorbed, 0).sum(), np.maximum(absorbed, 0).sum()
+        row |= {f"fuelled_{name}": gained, f"absorbed_{name}": lost}
+        row[f"particle_error_{name}"] = (gained - lost) / max(gained, lost, 1e-300)
+    return row
+
+
+def probes(plasma: Plasma) -> dict[str, float]:
+    """Upstream and on the outer target, in the first row outside the separatrix."""
+    mesh, mixture = plasma.mesh, plasma.mixture
+    ne, target = mixture.charge @ plasma.n, mesh.kind == Kind.TARGET
+    cells = {"up": mesh.upstream, "target": mesh.targets["outer"][mesh.inner_rows]}
+    row = {
+        f"{name}_{place}": values[cell]
+        for place, cell in cells.items()
+        for name, values in (("n", ne), ("Te", plasma.t[0]), ("Ti", plasma.t[1]))
+    }
+    return row | {
+        "flux_target": (mesh.outward * plasma.views["flux"][mixture.charge > 0].sum(axis=0))[
+            target
+        ].sum(),
+        "Pe_target": (mesh.outward * plasma.views["energy_flux"][0])[target].sum(),
+        "peak_heat_load": heat_load(plasma)[target].max(),
+    }

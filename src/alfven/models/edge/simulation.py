@@ -1,0 +1,228 @@
+"""The way to a steady state, as the driver sees it: ever finer meshes, and passes of kinetic atoms.
+
+Every rank repeats the coupled solve, and they share the impurities and the flights.
+"""
+
+from __future__ import annotations
+
+import hashlib
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from alfven.case.formula import Array as Values
+from alfven.errors import RunError
+from alfven.models.edge import ledger
+from alfven.models.edge.case import EdgeCase
+from alfven.models.edge.iteration import NEARLY_STEADY_STEP, Iteration, Phases, Progress
+from alfven.models.edge.kinetic import COEFFICIENTS, KineticAtoms
+from alfven.models.edge.newton import FIRST_STEP, STEADY_STEP
+from alfven.models.edge.plasma import Plasma, mesh_of, mesh_sizes
+from alfven.models.edge.snapshot import snapshot
+from alfven.models.edge.species import Mixture
+from alfven.models.edge.transfer import transfer
+from alfven.output.arrays import Array, Chunk, Dataset, Reader
+
+if TYPE_CHECKING:
+    from mpi4py import MPI
+
+REFINED_STEP = 1e-5
+"""The pseudo-time step on a new mesh, or after a change of the case."""
+COARSE_TOLERANCE, SAMPLING_TOLERANCE = 0.02, 0.1
+"""The changes at which the mesh is refined, and at which atoms are flown again."""
+BALANCE_TOLERANCE = 1e-6
+LEAST_NOISE, MOST_PASSES = 0.02, 12
+"""Passes are averaged once they agree with the plasma to their noise or this, or after so many."""
+
+
+class Divertor:
+    warnings = ()
+
+    def __init__(self, case: EdgeCase, comm: MPI.Intracomm) -> None:
+        self._case, self._comm, self._mixture = case, comm, Mixture(case)
+        self._sizes, self._kinetic = mesh_sizes(case), case.neutrals.model == "kinetic"
+        self._timed = Phases()
+        self.now = Progress()
+        self._adopt(self._plasma_on(*self._sizes[0]))
+
+    def _plasma_on(self, nx: int, ny: int) -> Plasma:
+        return Plasma(self._case, mesh_of(self._case, nx, ny), self._mixture)
+
+    def _adopt(self, plasma: Plasma) -> None:
+        self.plasma, self._atoms = plasma, KineticAtoms(plasma, self._comm)
+        self._iteration = Iteration(plasma, self._comm, self._timed)
+
+    @property
+    def step(self) -> int:
+        return self.now.step
+
+    @property
+    def time(self) -> float:
+        return self.now.step
+
+    @property
+    def finished(self) -> bool:
+        return self.now.converged
+
+    @property
+    def _level(self) -> int:
+        return self._sizes.index((self.plasma.mesh.nx, self.plasma.mesh.ny))
+
+    @property
+    def _finest(self) -> bool:
+        return self._level == len(self._sizes) - 1
+
+    @property
+    def _sampled(self) -> bool:
+        passes = self._case.neutrals.passes if self._finest else 1
+        return not self._kinetic or self.now.averaged >= passes
+
+    @property
+    def progress(self) -> float:
+        done = np.log(np.clip(self.now.change, self._tolerance, 1)) / np.log(self._tolerance)
+        return float(4.0 ** (self._level + 1 - len(self._sizes)) * (1 + 3 * done) / 4)
+
+    @property
+    def _tolerance(self) -> float:
+        return (
+            self._case.solver.impurity_tolerance
+            if self._case.impure
+            else self._case.solver.tolerance
+        )
+
+    @property
+    def _enough(self) -> float:
+        """With diffusing atoms the rounds go on beyond the tolerance, for the balances' sake."""
+        if not (self._sampled and self._finest and self.now.dt >= NEARLY_STEADY_STEP):
+            return COARSE_TOLERANCE
+        return self._tolerance / (1 if self._kinetic else 100)
+
+    def advance(self, steps: int, until: float) -> None:  # noqa: ARG002
+        now, last = self.now, self._finest
+        if now.converged:
+            return
+        if now.step >= self._case.solver.max_steps or now.dt < 1e-6 * FIRST_STEP:
+            raise RunError(
+                f"no steady state after {now.step} steps: {now.worst} still changes by "
+                f"{now.change:.2g}, with a pseudo-time step of {now.dt:.2g} s. A detached plasma "
+                "may have none. Restart from a case with less gas or more power, or raise "
+                "solver.max_steps"
+            )
+        sampled = self._sampled
+        if not sampled and self._settled(SAMPLING_TOLERANCE):
+            self._sample()
+        elif sampled and not last and self._settled(COARSE_TOLERANCE):
+            with self._timed("mesh"):
+                self._move_to(self._sizes[self._level + 1])
+        self._iteration.step(self.now, self._enough)
+        self.now.step += 1
+        self.now.converged = (
+            last and sampled and self._settled(self._tolerance) and self._balanced()
+        )
+
+    def _balanced(self) -> bool:
+        """Kinetic atoms are noisier than any imbalance that the tolerance leaves."""
+        self.plasma.rates()
+        row = ledger.power_balance(self.plasma) | ledger.particle_balance(self.plasma)
+        worst = max(abs(value) for name, value in row.items() if "error" in name)
+        return self._kinetic or worst < max(BALANCE_TOLERANCE, self._case.solver.tolerance)
+
+    def _settled(self, tolerance: float) -> bool:
+        least = STEADY_STEP if tolerance == self._tolerance else NEARLY_STEADY_STEP
+        return self.now.dt >= least and self.now.change < tolerance
+
+    def _move_to(self, size: tuple[int, int]) -> None:
+        old, was_kinetic = self.plasma, self.now.passes > 0
+        self._adopt(self._plasma_on(*size))
+        transfer(old, self.plasma)
+        self.now = Progress(self.now.step, REFINED_STEP, seeded=self.now.seeded)
+        if was_kinetic and self._kinetic:
+            self._sample()
+
+    def _sample(self) -> None:
+        now, given = self.now, self._case.neutrals
+        histories = max(given.histories >> len(self._sizes) - 1 - self._level, 1000)
+        weight = 1 / (now.averaged + 2) if now.passes else 1.0
+        with self._timed("atoms"):
+            now.mismatch, now.noise = self._atoms.sample(now.step, histories, weight)
+        now.passes += 1
+        most = MOST_PASSES if self._finest else MOST_PASSES // 3
+        now.averaged += (
+            now.averaged > 0 or now.passes >= most or now.mismatch < max(2 * now.noise, LEAST_NOISE)
+        )
+
+    def units(self) -> int:
+        return int(self.plasma.n.size) if self._comm.rank == 0 else 0
+
+    def scalars(self) -> dict[str, float]:
+        plasma, now = self.plasma, self.now
+        plasma.rates()
+        row = {
+            "converged": now.converged,
+            "cells": plasma.mesh.cells,
+            "dt": now.dt,
+            "change": now.change,
+        }
+        row |= (
+            ledger.probes(plasma) | ledger.power_balance(plasma) | ledger.particle_balance(plasma)
+        )
+        row |= {"passes": now.passes, "mismatch": now.mismatch, "noise": now.noise}
+        for name, values in zip(self._mixture.names, self._atoms.ionised, strict=True):
+            row |= {
+                f"{k}_{name}": x
+                for k, x in zip(("flown", "flown_error", "ionised"), values, strict=True)
+            }
+        return {name: float(value) for name, value in row.items()}
+
+    def snapshot(self) -> Dataset:
+        self.plasma.rates()
+        return snapshot(
+            self.plasma, self._atoms.errors if self._kinetic else None, self._comm.rank == 0
+        )
+
+    def _stored(self) -> dict[str, Values]:
+        plasma, atoms = self.plasma, self._atoms
+        arrays = {name: plasma.views[name] for name in (*"nut", *COEFFICIENTS)}
+        return arrays | {"tallies": atoms.tallies, "errors": atoms.errors, "ionised": atoms.ionised}
+
+    @property
+    def _physics(self) -> str:
+        """Differs if the case has another steady state, or wants it more exactly."""
+        free: dict[str, Any] = {"title": True, "last_step": True, "solver": {"max_steps"}}
+        free |= dict.fromkeys(("output", "checkpoint", "parallel"), True)
+        digest = hashlib.sha256(self._case.model_dump_json(exclude=free).encode())
+        digest.update(self._mixture.rate_table.astype(np.float32).tobytes())
+        return digest.hexdigest()
+
+    def state(self) -> Dataset:
+        self.plasma.rates()
+        stored, mesh = self._stored(), self.plasma.mesh
+        arrays = [
+            Array(name, dict(zip("ijk", x.shape, strict=False))) for name, x in stored.items()
+        ]
+        chunks = [Chunk(name, (0,) * x.ndim, x) for name, x in stored.items()] * (
+            self._comm.rank == 0
+        )
+        attributes = {
+            "progress": asdict(self.now),
+            "size": [mesh.nx, mesh.ny],
+            "physics": self._physics,
+        }
+        return Dataset(arrays, chunks, attributes | {"strength": self.plasma.strength.tolist()})
+
+    def restore(self, stored: Reader) -> None:
+        """Another mesh or other parameters start from the stored state, and converge anew."""
+        nx, ny = stored.attributes["size"]
+        self._adopt(self._plasma_on(nx, ny))
+        for name, values in self._stored().items():
+            values[...] = stored.read(name, (0,) * values.ndim, values.shape)
+        follows = [bool(one.radiated_power) for one in self._case.species]
+        self.plasma.set_strength(np.where(follows, stored.attributes["strength"], 1.0))
+        self.now = Progress(**stored.attributes["progress"])
+        self.plasma.equations.set_kinetic(self.now.passes > 0)
+        if stored.attributes["physics"] != self._physics:
+            self._move_to(next((size for size in self._sizes if size[0] >= nx), self._sizes[-1]))
+
+    def phase_seconds(self) -> dict[str, float]:
+        return self._timed.seconds

@@ -1,0 +1,59 @@
+"""Monte-Carlo atoms in a uniform plasma. Results are in standard errors from the known answers."""
+
+from typing import Any
+
+import numpy as np
+
+from alfven.case.formula import Array
+from alfven.models.edge import atomic
+from alfven.models.edge.case import Slab
+from alfven.models.edge.flights import BEAM, LEFT, PUFF, STAY, Flights, standard_error
+from alfven.models.edge.mesh import Kind, Mesh, slab_mesh
+from alfven.parallel.threads import start_threads
+
+IONISATION, BATCHES, HISTORIES = 3e5, 64, 400_000
+SPEED = np.sqrt(2 * 3 * atomic.EV / (2 * atomic.PROTON))
+
+
+def _follow(
+    length: float, cells: int, exchange: float, energy: float, comm: Any, threads: int | None
+) -> tuple[Mesh, Array]:
+    """One atom a second enters at x = 0. Both ends absorb, and the sides are mirrors."""
+    start_threads(comm, threads)
+    mesh = slab_mesh(Slab(length=length, width=1.0), cells, 1, 0)
+    mesh.face_table[:, 2] = np.where(mesh.outward == 0, Kind.INTERIOR, Kind.CLOSED)
+    mesh.face_table[[cells - 1, cells], 2] = Kind.TARGET
+    albedo = (mesh.face_table[:, 2] == Kind.CLOSED).astype(float)
+    plasma = np.outer([IONISATION, exchange, 0, 10], np.ones(cells))
+    births = np.array([[0, 0, energy, 1.0]])
+    return mesh, Flights(mesh, "D", "W", albedo, plasma).follow(births, HISTORIES, BATCHES, 1, comm)
+
+
+def _apart(by_batch: Array, known: Any, relative: float) -> Array:
+    """`relative` is the known answer's own error."""
+    return np.asarray(
+        (by_batch.mean(axis=0) - known) / (standard_error(by_batch) + relative * np.abs(known) / 4)
+    )
+
+
+def penetration(known: dict[str, Any], comm: Any, threads: int | None) -> dict[str, Any]:
+    """At 0.02, 0.05 and 0.1 m. The density on a face is the mean of its two cells."""
+    faces, results = np.array([100, 250, 500]), {}
+    for name, energy in (("beam_flux", BEAM), ("cosine_source_flux", PUFF)):
+        mesh, tallies = _follow(0.11, 550, 0, energy, comm, threads)
+        results[name] = _apart(tallies[..., LEFT][:, faces - 1, 1], known[name], 1e-6)
+    density = SPEED * tallies[..., STAY] / mesh.volume
+    name = "cosine_source_density_times_v0"
+    results[name] = _apart((density[:, faces - 1] + density[:, faces]) / 2, known[name], 1e-5)
+    return results | {"mean_free_path": SPEED / IONISATION}
+
+
+def charge_exchange(known: dict[str, float], comm: Any, threads: int | None) -> dict[str, Any]:
+    mesh, tallies = _follow(0.3, 600, 9e5, BEAM, comm, threads)
+    ionised = IONISATION * tallies[..., STAY]
+    found = {
+        "fraction_returned": tallies[:, 0, LEFT.start],
+        "fraction_ionised": ionised.sum(axis=1),
+        "mean_ionisation_depth": ionised @ mesh.centres[:, 0] / ionised.sum(axis=1),
+    }
+    return {name: _apart(values, known[name], 2e-4) for name, values in found.items()}

@@ -1,0 +1,44 @@
+"""The atomic data and the simple models, without a run."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from alfven.models.edge import atomic, limits
+from alfven.models.edge.adf11 import read_adf11
+
+
+def two_point(**_: Any) -> dict[str, float]:
+    values = limits.two_point(1e8, 50, 3e19, gamma=7, kappa=2000, mass_number=2)
+    return dict(zip(("T_up", "T_target", "n_target"), values, strict=True))
+
+
+def hydrogen(te: list[float], **_: Any) -> dict[str, Any]:
+    at = np.array(te)
+    return {
+        "ionisation": atomic.ionisation("H", at)[0],
+        "recombination": atomic.recombination("H", at)[1],
+    }
+
+
+def coronal(element: str, te: list[float], ne_tau: float = np.inf, **_: Any) -> dict[str, Any]:
+    at = np.array(te)
+    shares, cooling = limits.charge_states(element, at, ne_tau), atomic.ion_cooling(element, at)
+    return {
+        "fractions": shares,
+        "mean_charge": np.arange(len(shares)) @ shares,
+        "mavrin_mean_charge": atomic.mavrin(element, "mean_charge", at, ne_tau),
+        "mavrin_cooling": atomic.mavrin(element, "cooling", at),
+        "ion_by_ion_cooling": None if cooling is None else (shares * cooling).sum(axis=0),
+    }
+
+
+def adf11(file: str, **_: Any) -> dict[str, Any]:
+    table = read_adf11(Path(__file__).with_name(file))
+    return {
+        "blocks": len(table.blocks),
+        "n_density": len(table.densities),
+        "n_temperature": len(table.temperatures),
+        "rate": [table(z1, np.array([1e19]), np.array([10.0])) for z1 in table.blocks],
+    }

@@ -1,0 +1,78 @@
+"""Identities of the discrete equations, on rough states that are far from steady."""
+
+import numpy as np
+import pytest
+from pytest import approx
+from scipy.constants import e, epsilon_0
+
+from alfven.models.edge import ledger
+from alfven.models.edge.jacobian import Jacobian
+
+SMALL = {"grid": {"nx": 16, "ny": 4}}
+
+
+def roughened(plasma):
+    random = np.random.default_rng(0)
+    plasma.n[:] = 1e17 * random.uniform(1, 3, plasma.n.shape) / (1 + plasma.mixture.charge[:, None])
+    plasma.n[1] *= 200
+    plasma.t[:] = random.uniform(10, 40, plasma.t.shape)
+    plasma.u[:] = 1e4 * random.normal(size=plasma.u.shape) * (plasma.mixture.charge > 0)[:, None]
+    return plasma
+
+
+def test_all_forces_on_resting_ions_sum_to_the_pressure_gradient(plasma_of):
+    plasma = roughened(plasma_of("iter-divertor", SMALL))
+    mesh, charge, faces = (
+        plasma.mesh,
+        plasma.mixture.charge,
+        np.flatnonzero(plasma.mesh.outward == 0),
+    )
+    faces = faces[(faces < mesh.x_faces) & (faces % mesh.nx > 0) & (faces % mesh.nx < mesh.nx - 2)]
+    plasma.u[:] = 0
+    plasma.rates()
+    pressure = e * (charge @ plasma.n * plasma.t[0] + (charge > 0) @ plasma.n * plasma.t[1])
+    due = (mesh.area * mesh.pitch)[faces] * (pressure[mesh.low] - pressure[mesh.high])[faces]
+    assert plasma.views["force"].sum(axis=0)[faces] == approx(due, rel=1e-11)
+
+
+def test_friction_by_elements_is_the_sum_over_all_pairs(plasma_of):
+    species = [{"element": name, "source": 1e-9} for name in ("D", "T", "He", "Ne", "W")]
+    tiny = {"transport.viscous_limit": 1e-6, "grid": {"nx": 8, "ny": 1, "stretch": 0.0}}
+    plasma = plasma_of("divertor-slab", tiny | {"species": species})
+    random, ions = np.random.default_rng(0), plasma.mixture.charge > 0
+    n, u = 1e21 * random.uniform(1, 2, ions.sum()), random.normal(size=ions.sum())
+    plasma.n[:], plasma.t[:], plasma.u[ions] = 1, 0.5, u[:, None]
+    plasma.n[ions] = n[:, None]
+    plasma.rates()
+    mass, z2_n = plasma.mixture.mass[ions], plasma.mixture.charge[ions] ** 2 * n
+    pairs = np.outer(z2_n, z2_n) * np.sqrt(np.outer(mass, mass) / np.add.outer(mass, mass))
+    pairs *= e**4 * 12 / (3 * (2 * np.pi) ** 1.5 * epsilon_0**2 * (0.5 * e) ** 1.5)
+    due = plasma.mesh.volume[3] * (pairs * np.subtract.outer(u, u).T).sum(axis=1)
+    assert plasma.views["force"][ions, 3] == approx(due, rel=1e-3)
+
+
+@pytest.mark.parametrize("kinetic", [False, True])
+def test_no_term_makes_or_loses_energy(plasma_of, kinetic):
+    """The gain of heat and of kinetic energy is what the ledger leaves over."""
+    plasma = roughened(plasma_of("iter-divertor", SMALL))
+    views, mesh = plasma.views, plasma.mesh
+    if kinetic:
+        plasma.equations.set_kinetic(True)
+        views["drift"][:], views["following"][:], views["warming"][:] = 3e3, 0.4, 0.6
+    plasma.rates()
+    interior = mesh.outward[: mesh.x_faces] == 0
+    squares = (plasma.u[:, mesh.faces[:, :2]] ** 2).mean(axis=2)
+    gain = views["energy"].sum() + (views["force"] * plasma.u)[:, interior].sum()
+    gain += plasma.mixture.mass @ (views["particles"] * squares).sum(axis=1) / 2
+    balance = ledger.power_balance(plasma)
+    assert balance["power_error"] * balance["power_in"] == approx(gain, rel=1e-10)
+
+
+def test_the_jacobian_misses_no_entry_at_the_cuts(plasma_of):
+    species = [{"element": name, "core_density": 1e19} for name in "DT"]
+    plasma = roughened(plasma_of("single-null-divertor", SMALL | {"species": species}))
+    rates, jacobian = plasma.rates(), Jacobian(plasma)
+    matrix, direction = jacobian(), np.random.default_rng(1).normal(size=len(rates))
+    plasma.equations.change(1e-7 * direction)
+    slope, direction = ((plasma.rates() - rates) / 1e-7)[jacobian.order], direction[jacobian.order]
+    assert (abs(matrix @ direction - slope) <= 1e-3 * (abs(matrix) @ abs(direction))).all()

@@ -1,0 +1,80 @@
+import numpy as np
+import pytest
+from pytest import approx
+
+from alfven.errors import InputError
+from alfven.models.edge.case import SingleNull
+from alfven.models.edge.flights import LEFT, STAY, VOLUME, Flights, standard_error
+from alfven.models.edge.mesh import Kind
+from alfven.models.edge.single_null import equilibrium_of, single_null_mesh
+from alfven.parallel.launcher import world
+from alfven.tokamak import Solovev, write_geqdsk
+
+
+def test_the_core_has_the_volume_of_the_analytic_equilibrium():
+    mesh = single_null_mesh(SingleNull(core=0.9), 192, 16, 4)
+    core = mesh.volume.reshape(mesh.shape)[:8, 48:-48].sum()
+    assert core == approx(757.4491 - 668.4807, rel=2e-3)
+
+
+@pytest.mark.parametrize("name", ["d3d_66832_efit", "iter_feat_dg"])
+def test_rows_of_a_real_equilibrium_are_flux_tubes(shared, name):
+    given = SingleNull(
+        file=str(shared / "reference" / "equilibrium" / f"{name}.geqdsk"), leg_length=0.15
+    )
+    mesh, equilibrium = single_null_mesh(given, 48, 12, 3), equilibrium_of(given)
+    middles = mesh.ends[: mesh.cells].mean(axis=1)
+    field = np.linalg.norm(equilibrium.field(*middles.T), axis=0)
+    tubes = (field * (mesh.area * mesh.pitch)[: mesh.cells]).reshape(mesh.shape)
+    assert tubes[6:] == approx(tubes[6:, :1] * np.ones(48), rel=1e-6)
+    assert mesh.centres[0, 0] < mesh.centres[47, 0]
+    assert mesh.neighbours[[11, 35], 1].tolist() == [36, 12]
+
+
+def test_an_upper_null_is_the_mirror_image_of_a_lower_one(tmp_path):
+    from dataclasses import replace
+
+    lower = Solovev().equilibrium
+    upper = replace(
+        lower,
+        flux=lambda r, z: (lower.flux(r, -z).T * [1, 1, -1]).T,
+        axis=lower.axis._replace(z=-lower.axis.z),
+        x_points=[lower.x_points[0]._replace(z=-lower.x_points[0].z)],
+    )
+    write_geqdsk(tmp_path / "upper", upper)
+    mesh = single_null_mesh(SingleNull(file=str(tmp_path / "upper")), 32, 8, 3)
+    assert mesh.centres * [1, -1] == approx(
+        single_null_mesh(SingleNull(), 32, 8, 3).centres, abs=0.01
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "keys", "message"),
+    [
+        ("iter_feat_dg", {"wall": 1.05}, "second X-point at psi_n = 1.03"),
+        ("iter_hybrid_chease_cocos17", {}, "has no X-point"),
+        ("d3d_66832_efit", {"leg_length": 3.0}, "shorten leg_length"),
+    ],
+)
+def test_a_mesh_that_cannot_be_made_is_refused(shared, name, keys, message):
+    given = SingleNull(file=str(shared / "reference" / "equilibrium" / f"{name}.geqdsk"), **keys)
+    with pytest.raises(InputError, match=message):
+        single_null_mesh(given, 32, 8, 3)
+
+
+def test_atoms_between_mirrors_in_a_torus_stay_uniform_and_none_is_lost():
+    mesh = single_null_mesh(
+        SingleNull(major_radius=1.0, current=1e6, core=0.7, wall=1.1, private=0.95), 16, 4, 0
+    )
+    mesh.face_table[mesh.outward != 0, 2] = Kind.CLOSED
+    plasma = np.outer([2e4, 1e4, 0, 10], np.ones(mesh.cells))
+    births = np.stack(np.broadcast_arrays(np.arange(mesh.cells), VOLUME, 0, mesh.volume), axis=1)
+    flights = Flights(mesh, "D", "W", np.ones(len(mesh.kind)), plasma)
+    tallies = flights.follow(births, 30000, 32, 1, world())
+    assert 2e4 * tallies[..., STAY].sum() / 32 == approx(mesh.volume.sum(), rel=3e-3)
+    density = 2e4 * tallies[..., STAY] / mesh.volume
+    assert (abs(density.mean(axis=0) - 1) < 5 * standard_error(density)).all()
+    inner = mesh.neighbours >= 0
+    quarter_speed = np.sqrt(1.602e-19 * 10 / (2 * np.pi * flights.mass))
+    crossing = 2e4 * tallies[..., LEFT].mean(axis=0)[inner].sum()
+    assert crossing == approx(quarter_speed * mesh.side_areas[inner].sum(), rel=0.02)
