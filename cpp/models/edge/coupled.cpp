@@ -117,7 +117,7 @@ void Coupled::sum_impurities() {
 }
 
 void Coupled::differentiate(std::span<const int> colours, int count, Values slopes) {
-  constexpr double step = 1e-7;
+  constexpr double step = 1e-8;
   const Mesh& mesh = problem.mesh;
   const int species = 2 * problem.hydrogens, size = mesh.cell_count() * fields();
   const bool impure = balance.species > species;

@@ -7,18 +7,18 @@ their threads share the states, whose factorisations are most of the work.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import sparse
 
 from alfven.case.formula import Array
-from alfven.models.edge.jacobian import PATHS, factorise, least_fill, stencil
+from alfven.models.edge.jacobian import FIVE_POINT, factorise, least_fill, stencil
 from alfven.models.edge.mesh import Mesh
 from alfven.models.edge.plasma import Plasma
+from alfven.models.edge.workers import Workers
 from alfven.native import core
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ class _FivePoint:
     """loss n - (what leaves the neighbours for this cell) = source."""
 
     def __init__(self, mesh: Mesh) -> None:
-        self._place = place = least_fill(stencil(mesh, PATHS[:5]))
+        self._place = place = least_fill(stencil(mesh, FIVE_POINT))
         self._order, cells = np.argsort(place), np.arange(mesh.cells)
         rows = np.vstack([cells, mesh.neighbours.T]).ravel()
         real = np.flatnonzero(rows >= 0)
@@ -52,14 +52,14 @@ class _FivePoint:
     def __call__(self, loss: Array, leaving: Array) -> Solve:
         where = self._where
         values = np.vstack([loss, -leaving]).ravel()[where.data]
-        factors = factorise(sparse.csc_array((values, where.indices, where.indptr)))
+        factors = factorise(sparse.csc_array((values, where.indices, where.indptr)), panel=1)
         return lambda source: np.asarray(factors.solve(source[self._order])[self._place])
 
 
 class Impurities:
     def __init__(self, plasma: Plasma, comm: MPI.Intracomm) -> None:
         self._plasma, self._comm, self._five_point = plasma, comm, _FivePoint(plasma.mesh)
-        self._kernel = core.edge.Impurities(plasma.equations)
+        self._kernel, self._workers = core.edge.Impurities(plasma.equations), Workers()
         views = self._kernel.views()
         self._loss, self._source = views["loss"], views["source"]
         self._leaving = views["leaving"].reshape(len(plasma.n), 4, -1)
@@ -81,12 +81,8 @@ class Impurities:
         plasma, n = self._plasma, self._plasma.n
         before, velocities, _ = plasma.saved()
         self._kernel.predict(dt, DAMPING)
-        with ThreadPoolExecutor(core.max_threads()) as pool:
-
-            def each(task: Callable[[Any], Any], items: Iterable[Any]) -> list[Any]:
-                return list(pool.map(task, items))
-
-            solves = dict(zip(self._own, each(self._factorise, self._own), strict=True))
+        each = self._workers.each
+        with self._workers.holding(self._factorise, self._own) as solves:
             for _ in range(TURNS):
                 for e in self._elements:
                     self._kernel.ionise(e)

@@ -1,6 +1,6 @@
 """One step towards the steady state on one mesh, with the atoms' flights frozen.
 
-A step is one factorisation of the coupled system and all that is done with it: a move of the
+A step is one factorisation of the coupled system and all that is done with it: moves of the
 hydrogen and the temperatures, then rounds in which the impurities and those take turns.
 """
 
@@ -33,10 +33,10 @@ SEEDING_STEP = 1e-3
 IMPURITY_STEP = 1e3
 SMALL_CHANGE = 0.3
 """Rounds go on while the plasma's moves stay below this, and are mixed once all changes do."""
-SLOW_CONTRACTION = 0.7
-"""Beyond it the factorisation is stale."""
-ROUNDS, SIMPLE_PASSES = 12, 50
-"""In a step: of impurities and plasma in turn, or of the segregated iteration."""
+SLOW_CONTRACTION, LEAST_SHARE, STALE_PRODUCTS, REACH = 0.7, 0.1, 4, 100
+"""Beyond these the factorisation is stale. The last is the growth of the pseudo-time step."""
+MOVES, ROUNDS, SIMPLE_PASSES = 20, 12, 50
+"""In a step: of the plasma alone, of it and the impurities in turn, or of B2's iteration."""
 
 
 @dataclass
@@ -56,6 +56,15 @@ class Progress:
     mismatch: float = 0.0
     noise: float = 0.0
     converged: bool = False
+
+    def adapt(self, move: Move) -> None:
+        # A move that fails with the limits nearly free is their fault, and not the step's.
+        if not (move.halved and self.lag < 0.3):
+            self.dt = move.next_step(self.dt)
+        if move.halved:
+            self.lag = 1.0
+        elif move.share == 1 and move.size < 0.1:
+            self.lag /= 2
 
 
 class Phases:
@@ -86,19 +95,20 @@ class Iteration:
     def _solve(self, newton: Newton, now: Progress, enough: float) -> None:
         with self._timed("matrix"):
             factors = newton.factorise(now.dt, now.lag)
-        now.seeded = bool(self._impurities) and (now.seeded or now.dt >= NEARLY_STEADY_STEP)
-        with self._timed("plasma"):
-            move = newton.move(factors, now.dt, now.lag)
-        self._note(now, move.step, None)
-        if now.seeded and now.dt >= SEEDING_STEP and move.share == 1 and move.size < SMALL_CHANGE:
-            move = self._take_turns(newton, factors, now, enough)
-        # A move that fails with the limits nearly free is their fault, and not the step's.
-        if not (move.halved and now.lag < 0.3):
-            now.dt = move.next_step(now.dt)
-        if move.halved:
-            now.lag = 1.0
-        elif move.share == 1 and move.size < 0.1:
-            now.lag /= 2
+        reach = REACH * now.dt
+        for _ in range(MOVES):
+            now.seeded = bool(self._impurities) and (now.seeded or now.dt >= NEARLY_STEADY_STEP)
+            with self._timed("plasma"):
+                move = newton.move(factors, now.dt, now.lag)
+            self._note(now, move.step, None)
+            if now.seeded and now.dt >= SEEDING_STEP and _small(move):
+                now.adapt(self._take_turns(newton, factors, now, enough))
+                return
+            now.adapt(move)
+            stale = move.share < LEAST_SHARE or move.products > STALE_PRODUCTS
+            settled = now.change < enough and now.dt > NEARLY_STEADY_STEP
+            if stale or settled or min(now.dt, NEARLY_STEADY_STEP) > reach:
+                return
 
     def _take_turns(
         self, newton: Newton, factors: Implicit | None, now: Progress, enough: float
@@ -109,10 +119,7 @@ class Iteration:
             with self._timed("plasma"):
                 move = newton.move(factors, now.dt, now.lag)
             self._note(now, move.step, changes)
-            stale = (
-                move.share < 1 or move.size > SMALL_CHANGE or move.contraction > SLOW_CONTRACTION
-            )
-            if stale or now.change < enough:
+            if not _small(move) or move.contraction > SLOW_CONTRACTION or now.change < enough:
                 break
             if anderson and turn + 1 < ROUNDS:
                 anderson.mix()
@@ -152,3 +159,7 @@ class Iteration:
         place = ", ".join(f"{axis} = {x:.4g}" for axis, x in centre)
         now.change = float(np.nan_to_num(changes[equation, cell], nan=1e300, posinf=1e300))
         now.worst = f"{name} in column {column}, row {row} ({place})"
+
+
+def _small(move: Move) -> bool:
+    return move.share == 1 and move.size < SMALL_CHANGE

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse.linalg import LinearOperator, gmres
 
 from alfven.case.formula import Array
-from alfven.models.edge.jacobian import Implicit, Jacobian
+from alfven.models.edge.jacobian import FIVE_POINT, Implicit, Jacobian
 from alfven.models.edge.plasma import Plasma
 
 FIRST_STEP, STEADY_STEP, LONGEST_STEP = 1e-8, 1.0, 1e6
@@ -16,6 +16,7 @@ MOST_CHANGE = 0.5
 """Of a logarithm, or of u over `unit_speed`."""
 FAINT = 0.05
 """The weight of a change of the atoms where they are far fewer than the ions."""
+LINEAR_TOLERANCE = 0.03
 HALVINGS, MOST_PRODUCTS = 4, 12
 
 
@@ -27,6 +28,8 @@ class Move:
     """How much of that was taken."""
     contraction: float = 1.0
     """The next correction, over this one."""
+    products: int = 0
+    """That GMRES needed."""
 
     @property
     def size(self) -> float:
@@ -45,7 +48,7 @@ class Move:
 
 class Newton:
     def __init__(self, plasma: Plasma) -> None:
-        self._plasma, self._jacobian = plasma, Jacobian(plasma)
+        self._plasma, self._jacobian = plasma, Jacobian(plasma, FIVE_POINT)
 
     def factorise(self, dt: float, lag: float) -> Implicit | None:
         """None if the matrix is singular."""
@@ -76,7 +79,7 @@ class Newton:
             plasma.equations.change(step)
             return solve(plasma.rates() - step / dt)
 
-        step = _refined(first, correction) if plasma.case.impure else first
+        step, products = _refined(first, correction)
         weights = _weights(plasma)
         size = float(abs(weights * step).max())
         share = MOST_CHANGE / max(size, MOST_CHANGE)
@@ -86,7 +89,7 @@ class Newton:
                 np.linalg.norm(weights * correction(taken)) / (np.linalg.norm(weights * first) or 1)
             )
             if left < 1 or (size < 1e-5 and np.isfinite(left)):
-                return Move(weights * step, share, left)
+                return Move(weights * step, share, left, products)
             share /= 2
         plasma.put_back(before)
         return Move(weights * step, 0)
@@ -104,13 +107,22 @@ def _gentle(step: Array) -> Array:
     return np.asarray(np.arcsinh(step))
 
 
-def _refined(first: Array, correction: Callable[[Array], Array]) -> Array:
-    """The matrix has the impurities only roughly, so it only preconditions GMRES."""
+def _refined(first: Array, correction: Callable[[Array], Array]) -> tuple[Array, int]:
+    """GMRES on the whole equations, and its count of products. The matrix only preconditions it."""
 
     def product(direction: Array) -> Array:
         h = 1e-6 / (abs(direction).max() or 1)
         return np.asarray((first - correction(h * direction)) / h)
 
     operator = LinearOperator((len(first),) * 2, product, dtype=float)
-    step = gmres(operator, first, rtol=0.1, restart=MOST_PRODUCTS, maxiter=1)[0]
-    return np.asarray(step if np.isfinite(step).all() else first)
+    norms: list[float] = []
+    step = gmres(
+        operator,
+        first,
+        rtol=LINEAR_TOLERANCE,
+        restart=MOST_PRODUCTS,
+        maxiter=1,
+        callback=norms.append,
+        callback_type="pr_norm",
+    )[0]
+    return np.asarray(step if np.isfinite(step).all() else first), len(norms)

@@ -34,6 +34,14 @@ COARSE_TOLERANCE, SAMPLING_TOLERANCE = 0.02, 0.1
 BALANCE_TOLERANCE = 1e-6
 LEAST_NOISE, MOST_PASSES = 0.02, 12
 """Passes are averaged once they agree with the plasma to their noise or this, or after so many."""
+UNSTEADY = (
+    "A detached plasma may have none. Restart from a case with less gas or more power, or raise "
+    "solver.max_steps"
+)
+ROUNDING = (
+    "In a nearly collisionless plasma, rounding allows no better. Raise solver.tolerance, or with "
+    "impurities solver.impurity_tolerance, and restart"
+)
 
 
 class Divertor:
@@ -94,20 +102,20 @@ class Divertor:
     @property
     def _enough(self) -> float:
         """With diffusing atoms the rounds go on beyond the tolerance, for the balances' sake."""
-        if not (self._sampled and self._finest and self.now.dt >= NEARLY_STEADY_STEP):
+        early = self._case.impure and self.now.dt < NEARLY_STEADY_STEP
+        if early or not (self._sampled and self._finest):
             return COARSE_TOLERANCE
-        return self._tolerance / (1 if self._kinetic else 100)
+        return self._tolerance / (100 if self._case.impure and not self._kinetic else 1)
 
     def advance(self, steps: int, until: float) -> None:  # noqa: ARG002
         now, last = self.now, self._finest
         if now.converged:
             return
         if now.step >= self._case.solver.max_steps or now.dt < 1e-6 * FIRST_STEP:
+            cure = ROUNDING if now.change < 1e-4 and now.dt >= STEADY_STEP else UNSTEADY
             raise RunError(
                 f"no steady state after {now.step} steps: {now.worst} still changes by "
-                f"{now.change:.2g}, with a pseudo-time step of {now.dt:.2g} s. A detached plasma "
-                "may have none. Restart from a case with less gas or more power, or raise "
-                "solver.max_steps"
+                f"{now.change:.2g}, with a pseudo-time step of {now.dt:.2g} s. {cure}"
             )
         sampled = self._sampled
         if not sampled and self._settled(SAMPLING_TOLERANCE):
