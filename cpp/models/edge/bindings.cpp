@@ -1,3 +1,4 @@
+#include <nanobind/stl/pair.h>
 #include <nanobind/stl/vector.h>
 
 #include <cstring>
@@ -13,20 +14,30 @@ namespace {
 
 namespace nb = nanobind;
 using Numbers = nb::ndarray<double, nb::c_contig>;
+using Integers = nb::ndarray<const int, nb::c_contig>;
 
 Values sized(const Numbers& array, Index size) {
   if (Index(array.size()) != size) throw std::invalid_argument("an array has the wrong size");
   return {array.data(), array.size()};
 }
 
+// Views of a SciPy matrix, which must outlive them.
+Columns columns_of(nb::handle matrix) {
+  const auto starts = nb::cast<Integers>(matrix.attr("indptr"), false);
+  const auto rows = nb::cast<Integers>(matrix.attr("indices"), false);
+  const auto values = nb::cast<Numbers>(matrix.attr("data"), false);
+  return {
+      {starts.data(), starts.size()}, {rows.data(), rows.size()}, {values.data(), values.size()}};
+}
+
 // Python hands over records as the rows of a table.
-template <class T, int Columns, class Make>
+template <class T, int Width, class Make>
 std::vector<T> records(const Attributes& given, const char* name, const Make& make) {
   std::vector<double> table;
   given.copy(name, table);
   std::vector<T> all;
-  all.reserve(table.size() / Columns);
-  for (std::size_t i = 0; i + Columns <= table.size(); i += Columns) all.push_back(make(&table[i]));
+  all.reserve(table.size() / Width);
+  for (std::size_t i = 0; i + Width <= table.size(); i += Width) all.push_back(make(&table[i]));
   return all;
 }
 
@@ -184,10 +195,21 @@ void bind(nb::module_& m) {
       .def("views",
            [](nb::handle self) {
              auto& it = nb::cast<Impurities&>(self);
-             return views(self,
-                          {{"leaving", &it.leaving}, {"loss", &it.loss}, {"source", &it.source}});
+             return views(self, {{"leaving", &it.leaving},
+                                 {"loss", &it.loss},
+                                 {"source", &it.source},
+                                 {"returning", &it.returning}});
            })
       .def("predict", &Impurities::predict, released)
+      .def("adopt",
+           [](Impurities& self, int s, nb::handle lower, nb::handle upper, const Integers& rows,
+              const Integers& columns) {
+             const Columns l = columns_of(lower), u = columns_of(upper);
+             const nb::gil_scoped_release release;
+             self.factors.at(s).adopt(l, u, {rows.data(), rows.size()},
+                                      {columns.data(), columns.size()});
+           })
+      .def("sweep", &Impurities::sweep, released)
       .def("ionise", &Impurities::ionise, released)
       .def("correct", &Impurities::correct, released);
   m.def("follow", follow);

@@ -10,6 +10,8 @@ Impurities::Impurities(Balance& balance, State& state)
     : leaving(balance.species * sides, balance.mesh.cell_count()),
       loss(state.n),
       source(state.n),
+      returning(balance.elements, balance.mesh.cell_count()),
+      factors(balance.species),
       balance_(balance),
       state_(state),
       problem_(balance.problem),
@@ -145,6 +147,23 @@ void Impurities::ionise(int e) {
         const double above = z + 1 < states ? down(z + 1) * state_.n[first + z + 1][c] : 0;
         state_.n[first + z][c] = (gains[z * cells + c] + above) / pivots[z];
       }
+    }
+  });
+}
+
+void Impurities::sweep(const std::vector<std::pair<int, int>>& runs) {
+  parallel_for(std::ssize(runs), [&](Index task) {
+    for (int s = runs[task].first; s < runs[task].second; ++s) {
+      const int e = problem_.species[s].element;
+      const Element& element = problem_.elements[e];
+      const auto gain = [&](int c) {
+        const auto from = [&](Process process, int other) {
+          return mesh_.cells[c].volume * balance_.frequency(process, other, c) * state_.n[other][c];
+        };
+        return source[s][c] + (s > element.first ? from(ionisation, s - 1) : returning[e][c]) +
+               (s < element.last() ? from(recombination, s + 1) : 0);
+      };
+      factors[s].solve(gain, state_.n[s]);
     }
   });
 }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "models/edge/balance.hpp"
+#include "models/edge/factors.hpp"
 
 namespace alfven::edge {
 
@@ -18,12 +19,20 @@ class Impurities {
   // Solves across one element's charge states in each cell, with what enters it held.
   void ionise(int element);
 
+  // Solves in space for the states of each run, from its first to before its end, with the other
+  // states held. Threads take the runs, of which no two may be neighbours.
+  void sweep(const std::vector<std::pair<int, int>>& runs);
+
   // From the densities that `state` now has.
   void correct();
 
   // By [species][cell], with `leaving` by [species * sides + side][cell]: the density times these
   // is what leaves through a face, and what is lost in all ways. `source` is what is given.
   Rows leaving, loss, source;
+
+  // What `sweep` needs: the recycled atoms by [element][cell], and the factors by species.
+  Rows returning;
+  std::vector<Factors> factors;
 
  private:
   void accelerate(int s, double dt, double damping);

@@ -7,18 +7,18 @@ their threads share the states, whose factorisations are most of the work.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse.linalg import SuperLU
 
 from alfven.case.formula import Array
 from alfven.models.edge.jacobian import FIVE_POINT, factorise, least_fill, stencil
 from alfven.models.edge.mesh import Mesh
 from alfven.models.edge.plasma import Plasma
-from alfven.models.edge.workers import Workers
 from alfven.native import core
 
 if TYPE_CHECKING:
@@ -36,30 +36,31 @@ RARE = 1e-3
 """Changes count less where an element has less than this share of its median density."""
 ABSENT = 1e-30
 """In 1/m^3. A charge state that would underflow keeps this density, so that it has a velocity."""
-Solve = Callable[[Array], Array]
 
 
 class _FivePoint:
-    """loss n - (what leaves the neighbours for this cell) = source."""
+    """loss n - (what leaves the neighbours for this cell) = source. Cell c comes at `place[c]`.
+
+    SciPy leaks factors unless the thread that made them lets go of them.
+    """
 
     def __init__(self, mesh: Mesh) -> None:
-        self._place = place = least_fill(stencil(mesh, FIVE_POINT))
-        self._order, cells = np.argsort(place), np.arange(mesh.cells)
+        self.place = place = least_fill(stencil(mesh, FIVE_POINT))
+        self.order, cells = np.argsort(place), np.arange(mesh.cells)
         rows = np.vstack([cells, mesh.neighbours.T]).ravel()
         real = np.flatnonzero(rows >= 0)
         self._where = sparse.csc_array((real, (place[rows[real]], place[real % mesh.cells])))
 
-    def __call__(self, loss: Array, leaving: Array) -> Solve:
+    def __call__(self, loss: Array, leaving: Array) -> SuperLU:
         where = self._where
         values = np.vstack([loss, -leaving]).ravel()[where.data]
-        factors = factorise(sparse.csc_array((values, where.indices, where.indptr)), panel=1)
-        return lambda source: np.asarray(factors.solve(source[self._order])[self._place])
+        return factorise(sparse.csc_array((values, where.indices, where.indptr)), panel=1)
 
 
 class Impurities:
     def __init__(self, plasma: Plasma, comm: MPI.Intracomm) -> None:
         self._plasma, self._comm, self._five_point = plasma, comm, _FivePoint(plasma.mesh)
-        self._kernel, self._workers = core.edge.Impurities(plasma.equations), Workers()
+        self._kernel = core.edge.Impurities(plasma.equations)
         views = self._kernel.views()
         self._loss, self._source = views["loss"], views["source"]
         self._leaving = views["leaving"].reshape(len(plasma.n), 4, -1)
@@ -74,24 +75,21 @@ class Impurities:
         """This rank's, in two halves. No two runs of a half are neighbours."""
         self._own = [s for _, run in own for s in run]
         self._recycled = plasma.views["recycling"][:, plasma.mesh.faces.T]
-        self._returning = np.zeros_like(plasma.views["atom_source"])
+        self._returning = views["returning"]
 
     def update(self, dt: float) -> Array:
         """Returns each state's change, over its element's density, as [species, cell]."""
         plasma, n = self._plasma, self._plasma.n
         before, velocities, _ = plasma.saved()
         self._kernel.predict(dt, DAMPING)
-        each = self._workers.each
-        with self._workers.holding(self._factorise, self._own) as solves:
+        with ThreadPoolExecutor(core.max_threads()) as pool:
+            list(pool.map(self._factorise, self._own))
             for _ in range(TURNS):
                 for e in self._elements:
                     self._kernel.ionise(e)
                 for _ in range(SWEEPS):
-                    each(self._recycle, self._elements)
-                    for runs in self._runs:
-                        each(partial(self._solve_run, solves), runs)
-                        self._share(runs)
-                each(partial(self._solve_total, dt), self._elements)
+                    self._sweep()
+                list(pool.map(partial(self._solve_total, dt), self._elements))
         np.maximum(n, ABSENT, out=n)
         self._kernel.correct()
 
@@ -112,24 +110,17 @@ class Impurities:
         plasma.set_strength(strength)
         return np.asarray(changes)
 
-    def _factorise(self, s: int) -> Solve:
-        return self._five_point(self._loss[s], self._leaving[s])
+    def _factorise(self, s: int) -> None:
+        found, place = self._five_point(self._loss[s], self._leaving[s]), self._five_point.place
+        self._kernel.adopt(s, found.L, found.U, found.perm_r[place], found.perm_c[place])
 
-    def _recycle(self, e: int) -> None:
-        self._returning[e] = (self._recycled[e] * self._ions_leaving(e)).sum(axis=0)
-
-    def _solve_run(self, solves: dict[int, Solve], run: range) -> None:
-        plasma, n = self._plasma, self._plasma.n
-        e = plasma.mixture.element[run.start]
-        states, volume = plasma.mixture.states[e], plasma.mesh.volume
-        for s in run:
-            if s == states.start:
-                gains = self._returning[e].copy()
-            else:
-                gains = volume * plasma.views["ionisation"][s - 1] * n[s - 1]
-            if s + 1 < states.stop:
-                gains += volume * plasma.views["recombination"][s + 1] * n[s + 1]
-            n[s] = solves[s](self._source[s] + gains)
+    def _sweep(self) -> None:
+        for e in self._elements:
+            if self._recycled[e].any():
+                self._returning[e] = (self._recycled[e] * self._ions_leaving(e)).sum(axis=0)
+        for runs in self._runs:
+            self._kernel.sweep([(run.start, run.stop) for run in runs])
+            self._share(runs)
 
     def _share(self, runs: list[range]) -> None:
         if self._comm.size > 1:
@@ -150,7 +141,8 @@ class Impurities:
         n, ions = self._plasma.n[states], self._ions_leaving(e)
         leaving = ions * (1 - self._recycled[e]) + self._leaving[states.start] * n[0]
         loss = leaving.sum(axis=0) + volume * n.sum(axis=0) / dt
-        factor = self._five_point(loss, leaving)(self._source[states].sum(axis=0))
+        source = self._source[states].sum(axis=0)[self._five_point.order]
+        factor = self._five_point(loss, leaving).solve(source)[self._five_point.place]
         n *= 1 + TOTAL_SHARE * (factor - 1)
 
     def _feedback(self, e: int) -> float:

@@ -49,7 +49,7 @@ def _wave(scale: float, number: complex, phase: float) -> Field:
     return lambda x: scale * (1 + 0.2 * np.sin((np.conj(number) * x).real + phase))
 
 
-density, atoms, speed = _wave(4e19, 2 + 1j, 0), _wave(1e16, 1 - 2j, 1), _wave(4e3, -1 + 2j, 2)
+density, atoms, speed = _wave(4e19, 2 + 1j, 0), _wave(1e16, 1 - 2j, 1), _wave(1e4, -1 + 2j, 2)
 te, ti = _wave(10, 1 + 2j, 3), _wave(12, 2 - 1j, 4)
 
 
