@@ -10,8 +10,10 @@ namespace alfven::edge {
 namespace {
 
 // e^4 / (3 (2 pi)^1.5 eps0^2), over the 1.5th power of an eV.
-const double friction_constant = std::pow(electron_volt, 2.5) / std::pow(8.8541878188e-12, 2) /
-                                 (3 * std::pow(2 * std::numbers::pi, 1.5));
+double friction_constant() {
+  return std::pow(electron_volt, 2.5) / std::pow(8.8541878188e-12, 2) /
+         (3 * std::pow(2 * std::numbers::pi, 1.5));
+}
 
 double root_of_reduced(const Element& a, const Element& b) {
   return std::sqrt(a.mass_number * b.mass_number / (a.mass_number + b.mass_number));
@@ -113,7 +115,7 @@ void Balance::sum_on_faces(State& state, int first, int end) {
     }
     face_sum_[beta_sum][f] = betas;
     const double ti = face.between(state.t[ions]);
-    const double factor = friction_constant * problem.transport.coulomb_logarithm *
+    const double factor = friction_constant() * problem.transport.coulomb_logarithm *
                           std::sqrt(proton_mass / ti) / ti * mesh.volume(face);
     for (int e = 0; e < elements; ++e) {
       double drag = 0, pull = 0;

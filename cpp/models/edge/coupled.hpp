@@ -25,7 +25,8 @@ class Coupled {
 
   // Holds this share of the limiting factors as `find_rates` last found them; 0 lets them go.
   void hold_limits(double share) {
-    if ((problem.lag = share) == 0) return;
+    problem.lag = share;
+    if (share == 0) return;
     problem.held_heat = balance.heat_factor;
     problem.held_stress = balance.stress_factor;
   }

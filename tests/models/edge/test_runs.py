@@ -4,6 +4,9 @@ from pytest import approx
 
 import alfven
 from alfven.errors import InputError, RunError
+from alfven.models.edge.jacobian import Jacobian
+from alfven.models.edge.simulation import Divertor
+from alfven.parallel.launcher import world
 
 pytestmark = pytest.mark.usefixtures("no_figures")
 
@@ -71,6 +74,16 @@ def test_a_restart_takes_a_finer_mesh_and_other_parameters(run_example, tmp_path
     assert later.summary["steps"] - first.summary["steps"] < fresh.summary["steps"] / 2
 
 
+@pytest.mark.parametrize("density", [2.8e19, 3.5e19, 3.7e19])
+def test_no_mode_of_the_steady_state_grows(density):
+    """From some starts, long steps alone end on the saddle between the slab's two states."""
+    divertor = Divertor(alfven.load(SLAB, {"initial.density": density}), world())
+    while not divertor.finished:
+        divertor.advance(1, np.inf)
+    divertor.plasma.rates()
+    assert np.linalg.eigvals(Jacobian(divertor.plasma)().toarray()).real.max() < 1
+
+
 def test_simple_reaches_the_coupled_solution(run_example):
     case = {
         "grid.nx": 8,
@@ -79,7 +92,8 @@ def test_simple_reaches_the_coupled_solution(run_example):
         "species[0].recycling": 0.5,
         "species[0].source": 2e21,
     }
-    simple = run_example(SLAB, case | {"solver.method": "simple", "solver.tolerance": 1e-6})
+    solver = {"method": "simple", "tolerance": 1e-6, "simple_step": 1e-4}
+    simple = run_example(SLAB, case | {"solver": solver})
     assert probes(simple) == approx(probes(run_example(SLAB, case)), rel=1e-3)
 
 

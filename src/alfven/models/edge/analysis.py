@@ -16,7 +16,7 @@ COLDEST = 2.0
 def analyse(case: EdgeCase, run: Run) -> Results:
     row = {name: float(values[-1]) for name, values in run.columns.items()}
     values: dict[str, Any] = {k: x for k, x in row.items() if k not in ("step", "time", "dt")}
-    values["converged"] = bool(row["converged"])
+    values |= {name: bool(row[name]) for name in ("converged", "unstable")}
     if run.snapshot_steps:
         profiles = (str(name) for name in run.fields if str(name).startswith(("inner_", "outer_")))
         values |= {name: run.fields[name].values.tolist() for name in profiles}
@@ -53,5 +53,7 @@ def _warnings(case: EdgeCase, row: dict[str, float]) -> Iterator[str]:
             f"the target is at {row['Te_target']:.2g} eV, where the shipped rates lack the "
             "multi-step and three-body processes. Give ADF11 files"
         )
+    if row["converged"] and row["unstable"]:
+        yield "this steady state is unstable, so the plasma may oscillate. Try another [initial]"
     if row["noise"] > 0.1:
         yield f"the atoms' sources have {row['noise']:.0%} of noise. Raise neutrals.histories"

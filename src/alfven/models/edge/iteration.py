@@ -35,6 +35,7 @@ SMALL_CHANGE = 0.3
 """Rounds go on while the plasma's moves stay below this, and are mixed once all changes do."""
 SLOW_CONTRACTION, LEAST_SHARE, STALE_PRODUCTS, REACH = 0.7, 0.1, 4, 100
 """Beyond these the factorisation is stale. The last is the growth of the pseudo-time step."""
+MOST_ESCAPES, HELD_MOVES = 2, 80
 MOVES, ROUNDS, SIMPLE_PASSES = 20, 12, 50
 """In a step: of the plasma alone, of it and the impurities in turn, or of B2's iteration."""
 
@@ -56,11 +57,25 @@ class Progress:
     mismatch: float = 0.0
     noise: float = 0.0
     converged: bool = False
+    unstable: bool = False
+    escapes: int = 0
+    held: int = 0
+    """For so many moves more, the step does not exceed `ceiling`."""
+    ceiling: float = 0.0
+
+    def leave(self, growth_time: float | None) -> None:
+        """Long steps converge on unstable states too. Short ones let the growing mode lead away."""
+        self.unstable = growth_time is not None
+        if growth_time and self.escapes < MOST_ESCAPES:
+            self.escapes, self.held = self.escapes + 1, HELD_MOVES
+            self.dt = self.ceiling = 0.8 * growth_time
 
     def adapt(self, move: Move) -> None:
         # A move that fails with the limits nearly free is their fault, and not the step's.
         if not (move.halved and self.lag < 0.3):
             self.dt = move.next_step(self.dt)
+        if self.held:
+            self.dt, self.held = min(self.dt, self.ceiling), self.held - 1
         if move.halved:
             self.lag = 1.0
         elif move.share == 1 and move.size < 0.1:
@@ -108,7 +123,11 @@ class Iteration:
             stale = move.share < LEAST_SHARE or move.products > STALE_PRODUCTS
             settled = now.change < enough and now.dt > NEARLY_STEADY_STEP
             if stale or settled or min(now.dt, NEARLY_STEADY_STEP) > reach:
-                return
+                break
+        if settled and not self._impurities:
+            with self._timed("matrix"):
+                suspect = factors and factors.outrun
+                now.leave(newton.growth_time(NEARLY_STEADY_STEP) if suspect else None)
 
     def _take_turns(
         self, newton: Newton, factors: Implicit | None, now: Progress, enough: float

@@ -94,6 +94,13 @@ class Implicit:
         matrix, self._order = jacobian(), jacobian.order
         self._factors = factorise(sparse.csc_array(sparse.eye_array(matrix.shape[0]) / dt - matrix))
 
+    @property
+    def outrun(self) -> bool:
+        """Whether the determinant is negative: an odd number of modes grow faster than 1 / dt."""
+        factors = self._factors
+        on_diagonal = (factors.perm_r == factors.perm_c).all()
+        return bool(on_diagonal and np.count_nonzero(factors.U.diagonal() < 0) % 2)
+
     def __call__(self, rates: Array) -> Array:
         step = np.empty_like(rates)
         step[self._order] = self._factors.solve(rates[self._order])

@@ -56,6 +56,15 @@ class Newton:
             return Implicit(self._jacobian, dt)
         return None
 
+    def growth_time(self, longest: float) -> float | None:
+        """From half to all of that of a mode which grows within `longest`, if there is one."""
+        self._plasma.rates()
+        exact, dt = Jacobian(self._plasma), longest
+        with suppress(RuntimeError):
+            while dt > FIRST_STEP and Implicit(exact, dt).outrun:
+                dt /= 2
+        return dt if FIRST_STEP < dt < longest else None
+
     @contextmanager
     def _held(self, lag: float) -> Iterator[Array]:
         """Gives the rates, and holds this share of the flux limits' factors meanwhile."""

@@ -175,6 +175,7 @@ class Divertor:
         row |= (
             ledger.probes(plasma) | ledger.power_balance(plasma) | ledger.particle_balance(plasma)
         )
+        row |= {"unstable": now.unstable}
         row |= {"passes": now.passes, "mismatch": now.mismatch, "noise": now.noise}
         for name, values in zip(self._mixture.names, self._atoms.ionised, strict=True):
             row |= {
