@@ -28,7 +28,8 @@ def test_each_file_replaces_its_rate_of_the_right_charge(plasma_of, tmp_path):
     scales = {"scd": 1e-9, "acd": 1e-12, "plt": 1e-26, "prb": 1e-27}
     files = {kind: power_law(tmp_path / kind, scale) for kind, scale in scales.items()}
     species = [{"element": "D", "source": 1e20}, {"element": "He", "puff": 1e17, "adf11": files}]
-    plasma = plasma_of("divertor-slab", {"species": species, "initial.density": 4e19})
+    start = {"initial.density": 4e19, "initial.temperature": 50.0}
+    plasma = plasma_of("divertor-slab", {"species": species, **start})
     plasma.rates()
     unit = 4e19 * 1e-6 * 2 / 50
     found = {

@@ -77,7 +77,8 @@ def test_a_restart_takes_a_finer_mesh_and_other_parameters(run_example, tmp_path
 @pytest.mark.parametrize("density", [2.8e19, 3.5e19, 3.7e19])
 def test_no_mode_of_the_steady_state_grows(density):
     """From some starts, long steps alone end on the saddle between the slab's two states."""
-    divertor = Divertor(alfven.load(SLAB, {"initial.density": density}), world())
+    start = {"initial.density": density, "initial.temperature": 50.0}
+    divertor = Divertor(alfven.load(SLAB, start), world())
     while not divertor.finished:
         divertor.advance(1, np.inf)
     divertor.plasma.rates()

@@ -174,8 +174,8 @@ class Neutrals(Section):
 
 
 class Initial(Section):
-    density: Density = Field(2e19, description="Of the flat start, which is at rest")
-    temperature: Temperature = Field(50.0, description="Of electrons and ions")
+    density: Density = Field(1e19, description="Of the flat start, which is at rest")
+    temperature: Temperature = Field(10.0, description="Of electrons and ions")
 
 
 class Solver(Section):

@@ -19,7 +19,7 @@ from alfven.errors import RunError
 from alfven.models.edge.anderson import Anderson
 from alfven.models.edge.impurities import Impurities
 from alfven.models.edge.jacobian import Implicit
-from alfven.models.edge.newton import FIRST_STEP, STEADY_STEP, Move, Newton
+from alfven.models.edge.newton import FIRST_STEP, STEADY_STEP, TINY_MOVE, Move, Newton
 from alfven.models.edge.plasma import Plasma
 from alfven.models.edge.simple import Simple
 
@@ -76,7 +76,8 @@ class Progress:
             self.dt = move.next_step(self.dt)
         if self.held:
             self.dt, self.held = min(self.dt, self.ceiling), self.held - 1
-        if move.halved:
+        # Free limits can also make tiny moves go to and fro, where the plasma is collisionless.
+        if move.halved or (move.size < TINY_MOVE and move.contraction > SLOW_CONTRACTION):
             self.lag = 1.0
         elif move.share == 1 and move.size < 0.1:
             self.lag /= 2

@@ -16,6 +16,8 @@ MOST_CHANGE = 0.5
 """Of a logarithm, or of u over `unit_speed`."""
 FAINT = 0.05
 """The weight of a change of the atoms where they are far fewer than the ions."""
+TINY_MOVE = 1e-5
+"""It is taken even if the next correction is no smaller."""
 LINEAR_TOLERANCE = 0.03
 HALVINGS, MOST_PRODUCTS = 4, 12
 
@@ -97,7 +99,7 @@ class Newton:
             left = float(
                 np.linalg.norm(weights * correction(taken)) / (np.linalg.norm(weights * first) or 1)
             )
-            if left < 1 or (size < 1e-5 and np.isfinite(left)):
+            if left < 1 or (size < TINY_MOVE and np.isfinite(left)):
                 return Move(weights * step, share, left, products)
             share /= 2
         plasma.put_back(before)

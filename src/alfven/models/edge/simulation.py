@@ -38,9 +38,9 @@ UNSTEADY = (
     "A detached plasma may have none. Restart from a case with less gas or more power, or raise "
     "solver.max_steps"
 )
-ROUNDING = (
-    "In a nearly collisionless plasma, rounding allows no better. Raise solver.tolerance, or with "
-    "impurities solver.impurity_tolerance, and restart"
+NEARLY_STEADY = (
+    "If that is near enough, raise solver.tolerance, or with impurities "
+    "solver.impurity_tolerance. If not, raise solver.max_steps. Then restart"
 )
 
 
@@ -112,7 +112,7 @@ class Divertor:
         if now.converged:
             return
         if now.step >= self._case.solver.max_steps or now.dt < 1e-6 * FIRST_STEP:
-            cure = ROUNDING if now.change < 1e-4 and now.dt >= STEADY_STEP else UNSTEADY
+            cure = NEARLY_STEADY if now.change < 1e-4 and now.dt >= STEADY_STEP else UNSTEADY
             raise RunError(
                 f"no steady state after {now.step} steps: {now.worst} still changes by "
                 f"{now.change:.2g}, with a pseudo-time step of {now.dt:.2g} s. {cure}"
