@@ -41,6 +41,14 @@ def test_each_file_replaces_its_rate_of_the_right_charge(plasma_of, tmp_path):
     assert 1.602177e-19 * found["radiation"] == approx([1e-26, 2.1e-26, 2e-27], rel=1e-4, abs=0)
 
 
+def test_line_radiation_alone_warns(run_example, tmp_path):
+    helium = {"element": "He", "puff": 1e17, "adf11": {"plt": power_law(tmp_path / "plt", 1e-26)}}
+    run = run_example(
+        "divertor-slab", {"species": [{"element": "D", "source": 1e20}, helium]}, steps=0
+    )
+    assert "He has plt but no prb" in run.warnings[0]
+
+
 def test_rates_are_clamped_outside_the_table():
     rates = read_adf11(SCD)(1, np.array([1e3, 1e16]), np.array([1e3, 1e6]))
     assert (rates == rates[0, 0]).all()

@@ -117,6 +117,18 @@ def test_no_steady_state_names_the_worst_cell_and_equation(cli):
     assert done.returncode == 1
     assert "after 3 steps: the D " in done.stderr
     assert "in column" in done.stderr
+    assert "errors are: power " in done.stderr
+
+
+def test_without_recycling_the_targets_take_just_the_source(run_example):
+    run = run_example(SLAB, TINY | {"species[0].recycling": 0.0})
+    assert run["flux_target"] == approx(3e20, rel=1e-6)
+
+
+def test_trapped_neon_is_named_as_the_cause(run_example):
+    species = [{"element": "D", "source": 3e20}, {"element": "Ne", "puff": 1e17}]
+    with pytest.raises(RunError, match="Let walls take them up"):
+        run_example(SLAB, TINY | {"species": species, "solver.max_steps": 10})
 
 
 def test_a_plasma_that_collapses_is_an_error(run_example):

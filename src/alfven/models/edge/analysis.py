@@ -20,7 +20,8 @@ def analyse(case: EdgeCase, run: Run) -> Results:
     if run.snapshot_steps:
         profiles = (str(name) for name in run.fields if str(name).startswith(("inner_", "outer_")))
         values |= {name: run.fields[name].values.tolist() for name in profiles}
-    return Results(values, list(_table(case, row)), list(_warnings(case, row)))
+    coldest = min([row["Te_target"], *values.get("inner_Te", ()), *values.get("outer_Te", ())])
+    return Results(values, list(_table(case, row)), list(_warnings(case, row, coldest)))
 
 
 def _table(case: EdgeCase, row: dict[str, float]) -> Iterator[list[str]]:
@@ -45,12 +46,12 @@ def _table(case: EdgeCase, row: dict[str, float]) -> Iterator[list[str]]:
             yield ["  ionised in the last flights", flown, f"plasma: {row[f'ionised_{name}']:.4g}"]
 
 
-def _warnings(case: EdgeCase, row: dict[str, float]) -> Iterator[str]:
+def _warnings(case: EdgeCase, row: dict[str, float], coldest: float) -> Iterator[str]:
     if not row["converged"]:
         yield f"this is not a steady state yet: the last step changed it by {row['change']:.1g}"
-    elif row["Te_target"] < COLDEST and not case.species[0].adf11.acd:
+    elif coldest < COLDEST and not case.species[0].adf11.acd:
         yield (
-            f"the target is at {row['Te_target']:.2g} eV, where the shipped rates lack the "
+            f"part of a target is at {coldest:.2g} eV, where the shipped rates lack the "
             "multi-step and three-body processes. Give ADF11 files"
         )
     if row["converged"] and row["unstable"]:

@@ -36,6 +36,11 @@ def estimate(case: EdgeCase, ranks: int) -> Estimate:
         for one in case.species
         if one.element == "W" and not (one.adf11.scd and one.adf11.acd)
     ]
+    warnings += [
+        f"{one.element} has plt but no prb, so it emits no recombination radiation or continuum"
+        for one in case.species[case.hydrogens :]
+        if one.adf11.plt and not one.adf11.prb
+    ]
     if ranks > 1 and not (states or kinetic):
         warnings.append("ranks share only impurities and kinetic atoms, and this case has neither")
     messages = [Message("densities", 72, 4 * cells * states)] * bool(states)

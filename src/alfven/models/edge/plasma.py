@@ -15,6 +15,8 @@ ATOM_ENERGY = 5.0
 """What the ions gain with each diffusing atom, in eV."""
 TRACE = 1e-7
 """Of the flat start's density, for each state of an impurity."""
+LEAST_ATOMS = 1.0
+"""A source of hydrogen atoms per m^3 and s, so that their logarithm exists without recycling."""
 
 
 def mesh_sizes(case: EdgeCase) -> list[tuple[int, int]]:
@@ -92,6 +94,7 @@ class Plasma:
         self.views["atom_source"][:] = [
             self.mesh.on_cells(x) for x in strength[:, None] * self.puffs
         ]
+        self.views["atom_source"][: self.case.hydrogens] += LEAST_ATOMS * self.mesh.volume
 
     def rates(self) -> Array:
         """Of change of the coupled unknowns, as [cell * fields + field]. It updates `views`."""

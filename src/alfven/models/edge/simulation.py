@@ -38,6 +38,10 @@ UNSTEADY = (
     "A detached plasma may have none. Restart from a case with less gas or more power, or raise "
     "solver.max_steps"
 )
+TRAPPED = (
+    "Impurities pile up in a slab. Let walls take them up, with wall.density_decay and a "
+    "wall_recycling below 1"
+)
 NEARLY_STEADY = (
     "If that is near enough, raise solver.tolerance, or with impurities "
     "solver.impurity_tolerance. If not, raise solver.max_steps. Then restart"
@@ -112,11 +116,7 @@ class Divertor:
         if now.converged:
             return
         if now.step >= self._case.solver.max_steps or now.dt < 1e-6 * FIRST_STEP:
-            cure = NEARLY_STEADY if now.change < 1e-4 and now.dt >= STEADY_STEP else UNSTEADY
-            raise RunError(
-                f"no steady state after {now.step} steps: {now.worst} still changes by "
-                f"{now.change:.2g}, with a pseudo-time step of {now.dt:.2g} s. {cure}"
-            )
+            raise RunError(self._failure())
         sampled = self._sampled
         if not sampled and self._settled(SAMPLING_TOLERANCE):
             self._sample()
@@ -127,6 +127,22 @@ class Divertor:
         self.now.step += 1
         self.now.converged = (
             last and sampled and self._settled(self._tolerance) and self._balanced()
+        )
+
+    def _failure(self) -> str:
+        now, row, case = self.now, self.scalars(), self._case
+        trapped = case.slab and any(
+            one.wall_recycling == 1 or not case.wall.density_decay
+            for one in case.species[case.hydrogens :]
+        )
+        cure = TRAPPED if trapped else UNSTEADY
+        if now.change < 1e-4 and now.dt >= STEADY_STEP:
+            cure = NEARLY_STEADY
+        errors = ", ".join(f"{e} {row[f'particle_error_{e}']:.2g}" for e in self._mixture.names)
+        return (
+            f"no steady state after {now.step} steps: {now.worst} still changes by "
+            f"{now.change:.2g}, with a pseudo-time step of {now.dt:.2g} s. The balances' relative "
+            f"errors are: power {row['power_error']:.2g}, {errors}. {cure}"
         )
 
     def _balanced(self) -> bool:
