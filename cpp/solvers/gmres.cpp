@@ -182,7 +182,7 @@ Gmres::Report Gmres::solve(LinearSystem& system, std::span<const double> b, std:
     for_each_block(packs_, [&](Index begin, Index end) {
       for (Index i = begin; i < end; ++i) residual[i] = right_side[i] - residual[i];
     });
-    // The true residual no longer follows the one that the recurrence promises.
+    // A stall is a true residual that lags behind the one that the recurrence promises.
     const double before = std::exchange(norm, norm_of(0));
     stalled = (done.singular || norm > 2 * done.estimate) && norm > before / 2;
     singular = done.singular && stalled;

@@ -25,7 +25,7 @@ struct alignas(128) Tile {
   std::vector<Records*> inboxes;
 
   Ledger ledger;
-  long runaways = 0;  // particles whose position is no longer a usable number
+  long runaways = 0;  // particles whose position is not a usable number
 };
 
 class Particles {

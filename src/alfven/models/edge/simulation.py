@@ -130,7 +130,7 @@ class Divertor:
         )
 
     def _failure(self) -> str:
-        now, row, case = self.now, self.scalars(), self._case
+        now, row, case = self.now, self._balances(), self._case
         trapped = case.slab and any(
             one.wall_recycling == 1 or not case.wall.density_decay
             for one in case.species[case.hydrogens :]
@@ -145,11 +145,13 @@ class Divertor:
             f"errors are: power {row['power_error']:.2g}, {errors}. {cure}"
         )
 
+    def _balances(self) -> dict[str, float]:
+        self.plasma.rates()
+        return ledger.power_balance(self.plasma) | ledger.particle_balance(self.plasma)
+
     def _balanced(self) -> bool:
         """Kinetic atoms are noisier than any imbalance that the tolerance leaves."""
-        self.plasma.rates()
-        row = ledger.power_balance(self.plasma) | ledger.particle_balance(self.plasma)
-        worst = max(abs(value) for name, value in row.items() if "error" in name)
+        worst = max(abs(value) for name, value in self._balances().items() if "error" in name)
         return self._kinetic or worst < max(BALANCE_TOLERANCE, self._case.solver.tolerance)
 
     def _settled(self, tolerance: float) -> bool:
@@ -180,17 +182,14 @@ class Divertor:
         return int(self.plasma.n.size) if self._comm.rank == 0 else 0
 
     def scalars(self) -> dict[str, float]:
-        plasma, now = self.plasma, self.now
-        plasma.rates()
+        plasma, now, balances = self.plasma, self.now, self._balances()
         row = {
             "converged": now.converged,
             "cells": plasma.mesh.cells,
             "dt": now.dt,
             "change": now.change,
         }
-        row |= (
-            ledger.probes(plasma) | ledger.power_balance(plasma) | ledger.particle_balance(plasma)
-        )
+        row |= ledger.probes(plasma) | balances
         row |= {"unstable": now.unstable}
         row |= {"passes": now.passes, "mismatch": now.mismatch, "noise": now.noise}
         for name, values in zip(self._mixture.names, self._atoms.ionised, strict=True):

@@ -63,7 +63,8 @@ class Instance:
             self._view("version_number", np.uint8).tobytes().split(b"\0")[0].strip()
             != version.encode()
         ):
-            raise InputError(f"is no longer version {version}. Install alfven again", "MUMPS")
+            problem = f"is not version {version}, which alfven is built for. Install alfven again"
+            raise InputError(problem, "MUMPS")
 
     def _view(self, name: str, dtype: Any) -> NDArray[Any]:
         offset, size = self._fields[name]
