@@ -17,6 +17,7 @@ from timing import run_alfven
 import alfven
 from alfven.driver.cost import estimate
 from alfven.parallel.launcher import mpiexec
+from alfven.parallel.messages import totals
 
 AXES = ("xy", "z", "v", "mu")
 
@@ -43,8 +44,8 @@ def measure(axis: str, shim: str, repeats: int) -> None:
         return min(float(summary["timing"]["seconds_per_step"]) for summary in runs)
 
     computation = min(seconds(1e300, overlap) for overlap in ("true", "false"))
-    messages = estimate(alfven.load(path, {"parallel.ranks": {axis: 2}})).messages
-    rate = sum(message.number * message.size for message in messages) / computation
+    cost = estimate(alfven.load(path, {"parallel.ranks": {axis: 2}}))
+    rate = sum(size for _, size in totals(cost.messages(cost.expected)).values()) / 2 / computation
     delay, overlapped = seconds(rate, "false") - computation, seconds(rate, "true")
     masked = (computation + delay - overlapped) / delay
     print(

@@ -5,6 +5,9 @@ namespace alfven {
 void bind_core(nanobind::module_& m);
 void bind_parallel(nanobind::module_& m);
 void bind_solvers(nanobind::module_& m);
+namespace bench {
+void bind(nanobind::module_& m);
+}  // namespace bench
 namespace poisson {
 void bind(nanobind::module_& m);
 }  // namespace poisson
@@ -35,6 +38,8 @@ NB_MODULE(_core, m) {
   alfven::bind_core(m);
   alfven::bind_parallel(m);
   alfven::bind_solvers(m);
+  auto bench = m.def_submodule("bench");
+  alfven::bench::bind(bench);
   auto poisson = m.def_submodule("poisson");
   alfven::poisson::bind(poisson);
   auto hybrid_vlasov = m.def_submodule("hybrid_vlasov");

@@ -26,6 +26,12 @@ settings.register_profile(
 settings.load_profile("repeatable")
 
 
+@pytest.fixture(autouse=True)
+def _own_history(tmp_path, monkeypatch):
+    """No test reads or adds to the user's measurements."""
+    monkeypatch.setenv("ALFVEN_HISTORY", str(tmp_path / "history.sqlite"))
+
+
 class Process(subprocess.Popen):
     def finish(self, timeout=120):
         stdout, stderr = self.communicate(timeout=timeout)

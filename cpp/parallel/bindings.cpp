@@ -1,6 +1,9 @@
-// Partitions; and halos, so that they can be checked apart from any model.
+// Partitions and the count of messages; and halos, so that they can be checked apart from any
+// model.
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
@@ -60,6 +63,11 @@ void bind_parallel(nb::module_& m) {
   nb::class_<CellGraph>(m, "CellGraph")
       .def(nb::init<int, std::vector<long>, std::vector<double>, std::vector<double>,
                     std::vector<long>, std::vector<long>, std::vector<long>>());
+  m.def("traffic", [] { return std::pair(Traffic::own().sent, Traffic::own().seconds); });
+  m.def("count_message", [](const std::string& name, std::size_t bytes, double seconds) {
+    Traffic::count(name, bytes);
+    Traffic::own().seconds += seconds;
+  });
   m.def("has_zoltan", has_zoltan);
   m.def("zoltan_partition",
         [](MPI_Fint handle, const std::string& method, CellGraph& graph, double tolerance) {

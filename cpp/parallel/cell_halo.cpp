@@ -20,8 +20,8 @@ int largest_tag() {
 }  // namespace
 
 CellHalo::CellHalo(const Communicator& comm, std::vector<long> wanted,
-                   std::span<const std::int32_t> owners)
-    : comm_(comm), wanted_(std::move(wanted)) {
+                   std::span<const std::int32_t> owners, const char* name)
+    : comm_(comm), name_(name), wanted_(std::move(wanted)) {
   std::ranges::sort(wanted_, {}, [&](long cell) { return std::pair(owners[cell], cell); });
   wanted_.erase(std::ranges::unique(wanted_).begin(), wanted_.end());
   std::vector<int> from(comm.size()), to(comm.size());
@@ -63,13 +63,17 @@ std::span<const Transfer> CellHalo::transfers(const std::function<Bytes(long)>& 
   for (int i = receives; i < std::ssize(transfers_); ++i) {
     transfers_[i].bytes = outgoing(offered_[i - receives]);
     sizes_[i] = transfers_[i].bytes.size();
+    Traffic::count(name_, sizes_[i]);
   }
+  if (peers_.empty()) return transfers_;
+  const Traffic::InMpi timed;
   MPI_Request* request = requests_.data();
   for (const auto& [rank, first, count] : peers_) {
     if (first < receives) {
       MPI_Irecv(&sizes_[first], count, MPI_UNSIGNED_LONG, rank, size_tag, comm_.handle(),
                 request++);
     } else {
+      Traffic::count("sizes", count * sizeof(sizes_[0]));
       MPI_Isend(&sizes_[first], count, MPI_UNSIGNED_LONG, rank, size_tag, comm_.handle(),
                 request++);
     }

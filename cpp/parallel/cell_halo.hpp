@@ -14,8 +14,8 @@ class CellHalo {
 
   // `wanted` are the global numbers of the cells that this rank needs from their owners.
   // Collective.
-  CellHalo(const Communicator& comm, std::vector<long> wanted,
-           std::span<const std::int32_t> owners);
+  CellHalo(const Communicator& comm, std::vector<long> wanted, std::span<const std::int32_t> owners,
+           const char* name);
 
   // In the order of their copies, whose numbers are also those of their transfers.
   std::span<const long> wanted() const { return wanted_; }
@@ -34,6 +34,7 @@ class CellHalo {
   };
 
   const Communicator& comm_;
+  const char* name_;
   std::vector<long> wanted_, offered_;
   std::vector<std::pair<long, int>> copies_, sends_;  // sorted by cell
   std::vector<Peer> peers_;

@@ -47,8 +47,10 @@ Communicator Communicator::split(int colour) const {
   return Communicator(part);
 }
 
-void Communicator::reduce(std::span<double> values, MPI_Op operation) const {
+void Communicator::reduce(std::span<double> values, MPI_Op operation, const char* name) const {
   if (size_ == 1) return;
+  const Traffic::InMpi timed;
+  Traffic::count(name, values.size_bytes());
   MPI_Allreduce(MPI_IN_PLACE, values.data(), message_count(values.size()), MPI_DOUBLE, operation,
                 handle_);
 }
@@ -56,6 +58,7 @@ void Communicator::reduce(std::span<double> values, MPI_Op operation) const {
 void Communicator::progress() const {
   if (size_ == 1 || !on_master_thread()) return;
   constexpr int unused_tag = 32767;  // a probe that finds a message may return without progress
+  const Traffic::InMpi timed;
   int found = 0;
   MPI_Iprobe(MPI_ANY_SOURCE, unused_tag, handle_, &found, MPI_STATUS_IGNORE);
 }

@@ -4,6 +4,8 @@
 
 #include <span>
 
+#include "parallel/traffic.hpp"
+
 namespace alfven {
 
 // Owns a private MPI communicator, so its messages meet nobody else's. On one rank the operations
@@ -24,15 +26,20 @@ class Communicator {
   int rank() const { return rank_; }
   int size() const { return size_; }
 
-  void sum(std::span<double> values) const { reduce(values, MPI_SUM); }
-  void max(std::span<double> values) const { reduce(values, MPI_MAX); }
+  // Here and in all exchanges, `name` is what Traffic counts the messages as.
+  void sum(std::span<double> values, const char* name = "reduction") const {
+    reduce(values, MPI_SUM, name);
+  }
+  void max(std::span<double> values, const char* name = "reduction") const {
+    reduce(values, MPI_MAX, name);
+  }
 
   // Lets messages under way move on. Does nothing off the master thread.
   void progress() const;
 
  private:
   explicit Communicator(MPI_Comm handle);
-  void reduce(std::span<double> values, MPI_Op operation) const;
+  void reduce(std::span<double> values, MPI_Op operation, const char* name) const;
 
   MPI_Comm handle_;
   int rank_ = 0, size_ = 1;

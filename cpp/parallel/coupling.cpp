@@ -42,8 +42,9 @@ Coupling::Coupling(const Communicator& comm, std::span<const long> cells,
       cells_(in_cell_list(cells, subdomain)),
       mesh_(has_box ? in_mesh(owners, subdomain) : Places{}) {}
 
-void Coupling::exchange(End& from, End& to, int components) {
+void Coupling::exchange(End& from, End& to, int components, const char* name) {
   to.buffer.resize(to.places.size() * components);
+  const Traffic::InMpi timed;
   requests_.clear();
   double* place = to.buffer.data();
   for (const auto& [rank, count] : to.peers) {
@@ -54,6 +55,7 @@ void Coupling::exchange(End& from, End& to, int components) {
   place = from.buffer.data();
   for (const auto& [rank, count] : from.peers) {
     const int size = message_count(count * components);
+    if (rank != comm_.rank()) Traffic::count(name, size * sizeof(double));
     MPI_Isend(place, size, MPI_DOUBLE, rank, 0, comm_.handle(), &requests_.emplace_back());
     place += size;
   }
@@ -66,7 +68,7 @@ void Coupling::to_mesh(std::span<const double> values, int components, FieldView
     const auto own = values.subspan(cell * components, components);
     cells_.buffer.insert(cells_.buffer.end(), own.begin(), own.end());
   }
-  exchange(cells_, mesh_, components);
+  exchange(cells_, mesh_, components, "to mesh");
   const double* value = mesh_.buffer.data();
   for (const Index place : mesh_.places) {
     for (int c = 0; c < components; ++c) field[c][place] = *value++;
@@ -78,7 +80,7 @@ void Coupling::from_mesh(FieldView field, int components, std::span<double> valu
   for (const Index place : mesh_.places) {
     for (int c = 0; c < components; ++c) mesh_.buffer.push_back(field[c][place]);
   }
-  exchange(mesh_, cells_, components);
+  exchange(mesh_, cells_, components, "from mesh");
   const double* value = cells_.buffer.data();
   for (const Index cell : cells_.places) {
     std::copy_n(value, components, &values[cell * components]);

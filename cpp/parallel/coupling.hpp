@@ -32,7 +32,7 @@ class Coupling {
     explicit End(std::vector<std::pair<int, Index>> ranks_and_places);
   };
 
-  void exchange(End& from, End& to, int components);
+  void exchange(End& from, End& to, int components, const char* name);
 
   const Communicator& comm_;
   End cells_, mesh_;

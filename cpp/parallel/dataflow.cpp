@@ -7,6 +7,7 @@
 namespace alfven {
 
 void Dataflow::post(Share& share, std::span<const Transfer> transfers) {
+  const Traffic::InMpi timed;
   for (Index i = share.first; i < share.first + share.count; ++i) {
     const auto& [sends, peer, tag, bytes] = transfers[i];
     const int count = message_count(bytes.size());
@@ -23,6 +24,7 @@ void Dataflow::progress() {
   Share& share = shares_[omp_get_thread_num()];
   if (share.pending == 0) return;
   const Timers::Scope scope(timers_, waiting_phase_);
+  const Traffic::InMpi timed;
   int count = 0;
   int* completed = &completed_[share.first];
   MPI_Testsome(static_cast<int>(share.count), &requests_[share.first], &count, completed,

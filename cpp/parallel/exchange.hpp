@@ -13,7 +13,8 @@ namespace alfven {
 class Exchange {
  public:
   Exchange() = default;
-  Exchange(Exchange&& other) noexcept : requests_(std::exchange(other.requests_, {})) {}
+  Exchange(Exchange&& other) noexcept
+      : requests_(std::exchange(other.requests_, {})), sends_(std::move(other.sends_)) {}
   Exchange& operator=(Exchange&&) = delete;
 
   ~Exchange() {
@@ -26,23 +27,31 @@ class Exchange {
                   &requests_.emplace_back());
   }
 
-  void add_send(const Communicator& comm, int peer, int tag, std::span<const double> buffer) {
+  void add_send(const Communicator& comm, int peer, int tag, std::span<const double> buffer,
+                const char* name) {
+    sends_.emplace_back(name, buffer.size_bytes());
     MPI_Send_init(buffer.data(), message_count(buffer.size()), MPI_DOUBLE, peer, tag, comm.handle(),
                   &requests_.emplace_back());
   }
 
   void start() {
-    if (!requests_.empty()) MPI_Startall(count(), requests_.data());
+    if (requests_.empty()) return;
+    const Traffic::InMpi timed;
+    for (const auto& [name, bytes] : sends_) Traffic::count(name, bytes);
+    MPI_Startall(count(), requests_.data());
   }
 
   void finish() {
-    if (!requests_.empty()) MPI_Waitall(count(), requests_.data(), MPI_STATUSES_IGNORE);
+    if (requests_.empty()) return;
+    const Traffic::InMpi timed;
+    MPI_Waitall(count(), requests_.data(), MPI_STATUSES_IGNORE);
   }
 
  private:
   int count() const { return static_cast<int>(requests_.size()); }
 
   std::vector<MPI_Request> requests_;
+  std::vector<std::pair<const char*, std::size_t>> sends_;
 };
 
 }  // namespace alfven

@@ -22,7 +22,7 @@ Box layer(const Subdomain& subdomain, const Point& direction, bool ghosts) {
 // Ghosts in one direction come from the opposite edge of the rank there. Both ranks list the
 // directions in the same order, so the two ends of a message agree.
 std::vector<Face> faces(const Communicator& comm, const Subdomain& subdomain, int components,
-                        Ghosts::Sides sides, bool ghosts, bool own) {
+                        const char* name, Ghosts::Sides sides, bool ghosts, bool own) {
   std::map<int, std::vector<Strip>> patterns;
   subdomain.directions().for_each([&](const Point& towards_ghosts) {
     if (towards_ghosts == Point{}) return;
@@ -39,7 +39,7 @@ std::vector<Face> faces(const Communicator& comm, const Subdomain& subdomain, in
   });
   std::vector<Face> all;
   for (auto& [peer, pattern] : patterns) {
-    Face& face = all.emplace_back(Face{peer, 0, {}, components});
+    Face& face = all.emplace_back(Face{peer, 0, {}, name, components});
     for (int component = 0; component < components; ++component) {
       for (Strip& strip : pattern) strip.field = component;
       face.strips.insert(face.strips.end(), pattern.begin(), pattern.end());
@@ -48,20 +48,21 @@ std::vector<Face> faces(const Communicator& comm, const Subdomain& subdomain, in
   return all;
 }
 
-Halo halo(const Communicator& comm, const Subdomain& subdomain, int components, Ghosts::Sides sides,
-          bool own) {
+Halo halo(const Communicator& comm, const Subdomain& subdomain, int components, const char* name,
+          Ghosts::Sides sides, bool own) {
   if (components == 0) return {comm, {}, {}};
-  return {comm, faces(comm, subdomain, components, sides, false, own),
-          faces(comm, subdomain, components, sides, true, own)};
+  return {comm, faces(comm, subdomain, components, name, sides, false, own),
+          faces(comm, subdomain, components, name, sides, true, own)};
 }
 
 }  // namespace
 
-Ghosts::Ghosts(const Communicator& comm, const Subdomain& subdomain, int components, Sides sides)
+Ghosts::Ghosts(const Communicator& comm, const Subdomain& subdomain, int components,
+               const char* name, Sides sides)
     : subdomain_(subdomain),
       pointers_(components),
-      own_(halo(comm, subdomain, components, sides, true)),
-      others_(halo(comm, subdomain, components, sides, false)) {}
+      own_(halo(comm, subdomain, components, name, sides, true)),
+      others_(halo(comm, subdomain, components, name, sides, false)) {}
 
 Halo::Fields Ghosts::pointers(FieldView field) {
   for (int component = 0; component < std::ssize(pointers_); ++component) {

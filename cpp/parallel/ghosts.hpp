@@ -13,7 +13,7 @@ class Ghosts {
  public:
   enum class Sides { both, high };  // a deposit from cells to nodes reaches only the high ones
 
-  Ghosts(const Communicator& comm, const Subdomain& subdomain, int components,
+  Ghosts(const Communicator& comm, const Subdomain& subdomain, int components, const char* name,
          Sides sides = Sides::both);
 
   // After `start`, only the ghosts that other ranks fill are missing.

@@ -86,13 +86,13 @@ Halo::Halo(const Communicator& comm, std::vector<Face> edges, std::vector<Face> 
     } else {
       buffer = buffers_.emplace_back(values_in(face)).doubles();
       forward_.add_receive(comm, face.peer, face.tag, buffer);
-      reverse_.add_send(comm, face.peer, face.tag, buffer);
+      reverse_.add_send(comm, face.peer, face.tag, buffer, face.name);
     }
     ghosts_.push_back({std::move(face), buffer});
   }
   for (const auto& [face, buffer] : edges_) {
     if (face.peer == comm.rank()) continue;
-    forward_.add_send(comm, face.peer, face.tag, buffer);
+    forward_.add_send(comm, face.peer, face.tag, buffer, face.name);
     reverse_.add_receive(comm, face.peer, face.tag, buffer);
   }
 }

@@ -19,6 +19,7 @@ struct Strip {
 struct Face {
   int peer, tag;
   std::vector<Strip> strips;
+  const char* name = "halo";
   int alike_fields = 1;  // if the strips repeat one pattern for each of so many fields in turn
 };
 

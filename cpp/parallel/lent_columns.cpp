@@ -24,14 +24,14 @@ LentColumns::LentColumns(const Communicator& comm, int rows, int columns, Pack* 
       if (peer != comm.rank()) {
         first = std::exchange(unused, unused + their_rows.count * block);
         out_[round].add_receive(comm, peer, out_tag, message(first, their_rows.count));
-        back_[round].add_send(comm, peer, back_tag, message(first, their_rows.count));
+        back_[round].add_send(comm, peer, back_tag, message(first, their_rows.count), "transpose");
       }
       for (int row = 0; row < their_rows.count; ++row)
         blocks_[round].push_back(first + row * block);
     }
     for (int round = 0; peer != comm.rank() && round < their_columns.count; ++round) {
       const auto lent = message(own + (their_columns.first + round) * column_stride, my_rows.count);
-      out_[round].add_send(comm, peer, out_tag, lent);
+      out_[round].add_send(comm, peer, out_tag, lent, "transpose");
       back_[round].add_receive(comm, peer, back_tag, lent);
     }
   }

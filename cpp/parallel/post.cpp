@@ -12,7 +12,8 @@ constexpr int tag = 8191;  // beyond those of the halos
 
 }  // namespace
 
-Post::Post(const Communicator& comm, const std::vector<int>& neighbours) : comm_(comm) {
+Post::Post(const Communicator& comm, const std::vector<int>& neighbours, const char* name)
+    : comm_(comm), name_(name) {
   for (const int rank : neighbours) neighbours_.push_back({rank, {}, {}});
 }
 
@@ -24,8 +25,10 @@ void Post::add(int rank, std::span<const double> values) {
 }
 
 void Post::start() {
+  const Traffic::InMpi timed;
   started_ = true;
   for (Neighbour& neighbour : neighbours_) {
+    Traffic::count(name_, neighbour.outgoing.size() * sizeof(double));
     MPI_Isend(neighbour.outgoing.data(), message_count(neighbour.outgoing.size()), MPI_DOUBLE,
               neighbour.rank, tag, comm_.handle(), &requests_.emplace_back());
     neighbour.awaited = true;
@@ -41,7 +44,8 @@ void Post::receive(Neighbour& from, MPI_Message message, const MPI_Status& statu
 }
 
 void Post::progress() {
-  if (!on_master_thread()) return;
+  if (comm_.size() == 1 || !on_master_thread()) return;
+  const Traffic::InMpi timed;
   for (Neighbour& neighbour : neighbours_) {
     if (!neighbour.awaited) continue;
     int found = 0;
@@ -57,6 +61,7 @@ std::span<const double> Post::finish() {
   arrived_.clear();
   started_ = false;
   if (comm_.size() == 1) return arrived_;
+  const Traffic::InMpi timed;
   while (std::ranges::any_of(neighbours_, &Neighbour::awaited)) progress();
   MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE);
   requests_.clear();
@@ -80,6 +85,7 @@ void Post::exchange_the_rest() {
   std::vector<int> sizes(comm_.size());
   std::vector<double> values;
   for (const auto& [rank, part] : rest_) {
+    Traffic::count("strays", part.size() * sizeof(double));
     sizes[rank] = message_count(part.size());
     values.insert(values.end(), part.begin(), part.end());
   }

@@ -10,11 +10,12 @@
 namespace alfven {
 
 // A round is `start`, then `finish`, on all ranks. Each neighbour gets one message at `start`.
-// What is for other ranks, or comes later, goes in one collective exchange if there is any.
+// What is for other ranks, or comes later, goes in one collective exchange if there is any, and
+// counts as "strays".
 class Post {
  public:
   // Each of the neighbours must name this rank as one of its own.
-  Post(const Communicator& comm, const std::vector<int>& neighbours);
+  Post(const Communicator& comm, const std::vector<int>& neighbours, const char* name);
 
   void add(int rank, std::span<const double> values);
   void start();
@@ -39,6 +40,7 @@ class Post {
   void exchange_the_rest();
 
   const Communicator& comm_;
+  const char* name_;
   std::vector<Neighbour> neighbours_;
   std::map<int, std::vector<double>> rest_;
   std::vector<MPI_Request> requests_;

@@ -48,7 +48,8 @@ class Transpose {
       const auto row_side = doubles(unused, size);
       const auto column_side = doubles(in_my_columns, their_rows.count * row_stride());
       exchange_.add_receive(comm, peer, tag, towards == Towards::columns ? column_side : row_side);
-      exchange_.add_send(comm, peer, tag, towards == Towards::columns ? row_side : column_side);
+      exchange_.add_send(comm, peer, tag, towards == Towards::columns ? row_side : column_side,
+                         "transpose");
       unused += size;
     }
   }

@@ -58,7 +58,8 @@ void Gmres::project(int first, int count, std::span<Scalar> products) {
   for (Index block = 0; block < blocks_for(packs_); ++block) {
     for (int k = 0; k < count; ++k) products[k] += partial_sums_[block * count + k];
   }
-  comm_.sum({reinterpret_cast<double*>(products.data()), 2 * static_cast<std::size_t>(count)});
+  comm_.sum({reinterpret_cast<double*>(products.data()), 2 * static_cast<std::size_t>(count)},
+            "inner products");
 }
 
 // v[to] = scale (own v[to] - sum over k of shares[k] v[first + k]).
@@ -164,10 +165,10 @@ Gmres::Report Gmres::solve(LinearSystem& system, std::span<const double> b, std:
   const double goal = std::max(options_.tolerance, best_floor / 4) * initial;
   const double fall = options_.reorthogonalise ? 0 : fall_in_a_cycle;
   double norm = initial;
-  int iterations = 0;
-  for (bool stalled = false, singular = false;;) {
+  int iterations = 0, cycles = 0;
+  for (bool stalled = false, singular = false;; ++cycles) {
     const auto report = [&](Outcome outcome) {
-      return Report{outcome, iterations, initial > 0 ? norm / initial : norm};
+      return Report{outcome, iterations, initial > 0 ? norm / initial : norm, cycles};
     };
     if (!std::isfinite(norm)) return report(Outcome::not_finite);
     if (norm <= options_.tolerance * initial) return report(Outcome::converged);

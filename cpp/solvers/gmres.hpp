@@ -29,6 +29,7 @@ class Gmres {
     Outcome outcome;
     int iterations;
     double reduction;  // |b - A x| / |b|, computed and not estimated
+    int cycles;
 
     bool solved() const { return outcome == Outcome::converged || outcome == Outcome::at_rounding; }
   };

@@ -1,5 +1,6 @@
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
 
 #include "core/python.hpp"
 #include "models/drift_kinetic/split.hpp"
@@ -72,6 +73,7 @@ void bind(nb::module_& m) {
   nb::class_<Scheme>(m, "Scheme")
       .def("views", views)
       .def("transport", &Scheme::transport, released)
+      .def("run_alone", &Scheme::run_alone, released)
       .def("solve_field", &Scheme::solve_field, released)
       .def(
           "advance",

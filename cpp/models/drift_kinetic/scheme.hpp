@@ -20,6 +20,13 @@ class Scheme {
   // One step in the field as it stands.
   virtual void transport(double dt) = 0;
 
+  // One phase of a step by itself, on one rank.
+  void run_alone(std::string_view phase, double dt) {
+    if (phase == "density") return moments.density(f, field.density);
+    if (phase != "field") return run_own_phase(phase, dt);
+    field.solve();
+  }
+
   // The field of f.
   bool solve_field() {
     timers.time(density_phase, [&] { moments.density(f, field.density); });
@@ -46,9 +53,11 @@ class Scheme {
         kinetic(mesh),
         timers(with_shared(std::move(own_phases))) {}
 
+  virtual void run_own_phase(std::string_view phase, double dt) = 0;
+
   // The density is the sum of what the ranks hold.
   bool solve_from_parts() {
-    timers.time(message_phase, [&] { comm.sum(field.density.doubles()); });
+    timers.time(message_phase, [&] { comm.sum(field.density.doubles(), "density sum"); });
     const Timers::Scope scope(timers, field_phase);
     return field.solve();
   }

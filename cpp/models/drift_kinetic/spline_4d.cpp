@@ -34,10 +34,10 @@ void Spline4d::make_room(int cells) {
     };
     if (rank > 0) {
       links_[z].from_below.add_receive(comm_, rank - 1, up, plane(first - 1));
-      links_[z].to_below.add_send(comm_, rank - 1, down, plane(first));
+      links_[z].to_below.add_send(comm_, rank - 1, down, plane(first), "spline solve");
     }
     if (rank + 1 < comm_.size()) {
-      links_[z].to_above.add_send(comm_, rank + 1, up, plane(end - 1));
+      links_[z].to_above.add_send(comm_, rank + 1, up, plane(end - 1), "spline solve");
       links_[z].from_above.add_receive(comm_, rank + 1, down, plane(end));
     }
   }
@@ -54,7 +54,7 @@ void Spline4d::make_room(int cells) {
     if (const auto in = shared(peer, rank); !in.empty())
       ghosts_->add_receive(comm_, peer, ghost, in);
     if (const auto out = shared(rank, peer); !out.empty())
-      ghosts_->add_send(comm_, peer, ghost, out);
+      ghosts_->add_send(comm_, peer, ghost, out, "halo");
   }
 }
 

@@ -31,6 +31,14 @@ void Split::transport(double dt) {
   stream(mesh, dt / 2, f);
 }
 
+void Split::run_own_phase(std::string_view phase, double dt) {
+  if (phase == "streaming") return stream(mesh, dt / 2, f);
+  if (phase == "drift") drift_.find_feet(field, dt);
+  columns_.give_back([&](int z, Pack* const* planes) {
+    phase == "drift" ? drift(z, planes) : accelerate(dt / 2, z, planes, planes);
+  });
+}
+
 void Split::predict(double tau) {
   timers.time(drift_phase, [&] { drift_.find_feet(field, tau); });
   timers.time(density_phase, [&] { field.density.clear(); });

@@ -18,6 +18,7 @@ class Split final : public Scheme {
  private:
   enum Own : int { streaming_phase = first_own_phase, acceleration_phase, drift_phase };
 
+  void run_own_phase(std::string_view phase, double dt) override;
   void predict(double tau);
   void correct(double dt);
   void accelerate(double tau, int z, Pack* const* from, Pack* const* to);

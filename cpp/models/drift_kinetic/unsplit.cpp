@@ -20,6 +20,10 @@ void Unsplit::transport(double dt) {
   advect(dt);
 }
 
+void Unsplit::run_own_phase(std::string_view phase, double dt) {
+  phase == "splines" ? spline_.fit(f) : advect(dt);
+}
+
 void Unsplit::advect(double tau) {
   double cells = 0;
   timers.time(spline_phase, [&] { cells = characteristics_.fit() * tau / mesh.dv; });

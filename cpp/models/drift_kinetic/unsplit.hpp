@@ -19,6 +19,7 @@ class Unsplit final : public Scheme {
  private:
   enum Own : int { spline_phase = first_own_phase, interpolation_phase };
 
+  void run_own_phase(std::string_view phase, double dt) override;
   void advect(double tau);
   void advect_lines(double tau, int z, int first, int count);
 

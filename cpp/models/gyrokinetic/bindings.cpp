@@ -5,6 +5,7 @@
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
 #include <bit>
@@ -90,6 +91,7 @@ void bind_solver(nb::module_& m) {
           },
           nb::keep_alive<1, 3>(), nb::keep_alive<1, 4>())
       .def("refresh", &Solver::refresh, Unlocked())
+      .def("run_alone", &Solver::run_alone, Unlocked())
       .def("read",
            [](Solver& self, const std::array<int, 4>& first, const Values& values) {
              self.read(box_of(self.tube(), first, values), values.data());

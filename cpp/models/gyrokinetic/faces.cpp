@@ -15,12 +15,12 @@ bool has_above(const Extent& extent) { return extent.first + extent.count < exte
 }  // namespace
 
 template <class Edge, class Ghost>
-void Faces::add(const char* axis, int tag, bool below, bool above, const Edge& edge,
-                const Ghost& ghost) {
+void Faces::add(const char* axis, const char* name, int tag, bool below, bool above,
+                const Edge& edge, const Ghost& ghost) {
   for (const int side : {-1, 1}) {
     if (!(side < 0 ? below : above)) continue;
     const int peer = grid_.neighbour(axis, side);
-    edges_.push_back({peer, side < 0 ? tag : tag + 1, edge(side)});
+    edges_.push_back({peer, side < 0 ? tag : tag + 1, edge(side), name});
     ghosts_.push_back({peer, side < 0 ? tag + 1 : tag, ghost(side)});
   }
 }
@@ -37,7 +37,7 @@ void Faces::add_z(int label, int species, int first_mu, int count) {
                                tube_.mu.stored() * plane}};
   };
   add(
-      "z", first_tag(label, 0), true, true,
+      "z", "z halo", first_tag(label, 0), true, true,
       [&](int side) { return from(side < 0 ? 0 : z.count - z.ghosts); },
       [&](int side) { return from(side < 0 ? -z.ghosts : z.count); });
 }
@@ -54,7 +54,7 @@ void Faces::add_mu_and_v(int label, int species, std::span<const int> levels) {
   };
   if (mu.ghosts > 0) {
     add(
-        "mu", first_tag(label, 1), has_below(mu), has_above(mu),
+        "mu", "mu halo", first_tag(label, 1), has_below(mu), has_above(mu),
         [&](int side) { return planes_from(side < 0 ? 0 : mu.count - mu.ghosts); },
         [&](int side) { return planes_from(side < 0 ? -mu.ghosts : mu.count); });
   }
@@ -82,7 +82,7 @@ void Faces::add_mu_and_v(int label, int species, std::span<const int> levels) {
       return Strip{v_ghost_field, first + value, 1, rows, 8};
     });
   };
-  add("v", first_tag(label, 2), has_below(v), has_above(v), edge, ghost);
+  add("v", "v halo", first_tag(label, 2), has_below(v), has_above(v), edge, ghost);
 }
 
 }  // namespace alfven::gyrokinetic

@@ -26,7 +26,8 @@ class Faces {
  private:
   // `edge(side)` and `ghost(side)` list the strips at the lower (-1) or upper (1) end of the axis.
   template <class Edge, class Ghost>
-  void add(const char* axis, int tag, bool below, bool above, const Edge& edge, const Ghost& ghost);
+  void add(const char* axis, const char* name, int tag, bool below, bool above, const Edge& edge,
+           const Ghost& ghost);
 
   Index offset(Plane plane) const;
 

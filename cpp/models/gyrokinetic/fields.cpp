@@ -15,7 +15,8 @@ Halo z_halo(const Tube& tube, const Ranks& ranks) {
   const int below = ranks.grid.neighbour("z", -1), above = ranks.grid.neighbour("z", 1);
   constexpr int down = 0, up = 1;
   return {ranks.grid.all(),
-          {{below, down, levels(0)}, {above, up, levels(tube.z.count - tube.z.ghosts)}},
+          {{below, down, levels(0), "field halo"},
+           {above, up, levels(tube.z.count - tube.z.ghosts), "field halo"}},
           {{above, down, levels(tube.z.count)}, {below, up, levels(-tube.z.ghosts)}}};
 }
 
@@ -52,7 +53,7 @@ void Fields::solve() {
       }
     }
   });
-  ranks_.velocities.sum({&fields[0].phi.re, fields.size() * doubles_per_mode});
+  ranks_.velocities.sum({&fields[0].phi.re, fields.size() * doubles_per_mode}, "field sum");
   for (std::size_t i = 0; i < fields.size(); ++i) {
     fields[i] = {tube_.phi_response[i] * fields[i].phi, tube_.a_response[i] * fields[i].a};
   }
@@ -71,7 +72,7 @@ void Fields::add_zonal_response() {
   std::ranges::fill(zonal_average_.doubles(), 0.0);
   for_each_zonal_mode(
       [&](int z, int kx, Index i) { zonal_average_[kx] += tube_.line_weight[z] * fields[i].phi; });
-  ranks_.z.sum(zonal_average_.doubles());
+  ranks_.z.sum(zonal_average_.doubles(), "zonal sum");
   for_each_zonal_mode([&](int /*z*/, int kx, Index i) {
     fields[i].phi += (tube_.phi_response[i] * tube_.zonal_gain[kx]) * zonal_average_[kx];
   });

@@ -60,22 +60,42 @@ void Solver::step(double dt) {
 }
 
 void Solver::stage(const Stage& stage, double dt) {
-  const Timers::Scope timed(timers_, phase::linear_terms);
+  timers_.time(phase::linear_terms, [&] { advance_h(stage, dt, bracket_ != nullptr); });
+  timers_.time(phase::fields, [&] { fields_.solve(); });
+}
+
+void Solver::advance_h(const Stage& stage, double dt, bool with_bracket) {
   if (tube_.z_filter) {
-    right_hand_side(
-        [&](Plane plane) { return Store{&next_h_[tube_.stored(plane) * tube_.plane_size()]}; });
+    right_hand_side(with_bracket, [&](Plane plane) {
+      return Store{&next_h_[tube_.stored(plane) * tube_.plane_size()]};
+    });
     filtered_update(stage, dt);
   } else {
-    right_hand_side([&](Plane plane) { return update_of(plane, stage, dt, next_h_.data()); });
+    right_hand_side(with_bracket,
+                    [&](Plane plane) { return update_of(plane, stage, dt, next_h_.data()); });
     std::swap(h_, next_h_);
   }
-  const Timers::Scope timed_fields(timers_, phase::fields);
-  fields_.solve();
+}
+
+void Solver::run_alone(std::string_view phase, double dt) {
+  if (phase == "linear_terms") advance_h(gill_stages[0], dt, false);
+  if (phase == "fields") fields_.solve();
+  if (phase != "bracket" || !bracket_) return;
+  const State now = state(h_.data());
+  sweep_.run(h_.data(), [&](Index task) {
+    const Group& group = sweep_.groups()[task];
+    bracket_->prepare(now, group);
+    for (int i = 0; i < group.count; ++i) {
+      bracket_->evaluate(now, group, i,
+                         &next_h_[tube_.stored(group.plane(i)) * tube_.plane_size()]);
+    }
+  });
+  std::swap(h_, next_h_);
 }
 
 // One sweep over h that hands dh/dt on each plane to make_sink(plane).
 template <class MakeSink>
-void Solver::right_hand_side(const MakeSink& make_sink) {
+void Solver::right_hand_side(bool with_bracket, const MakeSink& make_sink) {
   const State now = state(h_.data());
   const auto finish = [&](Plane plane, int first_ky, int end_ky, const ComplexPack* bracket) {
     with_physics(tube_, plane.species, [&]<class P>(P) {
@@ -93,7 +113,7 @@ void Solver::right_hand_side(const MakeSink& make_sink) {
     const Group& group = sweep_.groups()[task];
     for (int i = 0; i < group.count; ++i) {
       ComplexPack* term = nullptr;
-      if (bracket_) {
+      if (with_bracket) {
         const Timers::Scope timed(timers_, phase::bracket);
         if (i == 0) speeds_[task] = bracket_->prepare(now, group);
         term = thread_scratch<ComplexPack, Solver>(tube_.plane_size());

@@ -36,6 +36,9 @@ class Solver {
   // A stage of no length: measures the advection speed, then solves for the fields of h.
   void refresh() { stage({0, 0, 0, 0}, 0); }
 
+  // One phase of the first stage by itself, on one rank. The bracket takes the place of h.
+  void run_alone(std::string_view phase, double dt);
+
   // Multiplies h and the fields by a factor for each mode.
   void scale(std::span<const double> factors);
 
@@ -54,7 +57,8 @@ class Solver {
   }
   StageUpdate update_of(Plane plane, const Stage& stage, double dt, ComplexPack* new_h);
   template <class MakeSink>
-  void right_hand_side(const MakeSink& make_sink);
+  void right_hand_side(bool with_bracket, const MakeSink& make_sink);
+  void advance_h(const Stage& stage, double dt, bool with_bracket);
   void stage(const Stage& stage, double dt);
   void filtered_update(const Stage& stage, double dt);
   template <class Copy>

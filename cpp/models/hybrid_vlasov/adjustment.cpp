@@ -136,7 +136,7 @@ Adjustment::Adjustment(const Setup& setup, Space& space, Dataflow& flow)
     : setup_(setup),
       space_(space),
       flow_(flow),
-      round_(space, flow.comm(),
+      round_(space, flow.comm(), "content",
              [&space](const Cell& cell) {
                std::vector<long> numbers;
                if (cell.kind != plasma) return numbers;

@@ -3,6 +3,7 @@
 #include <nanobind/stl/array.h>
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
 #include <stdexcept>
@@ -270,6 +271,7 @@ void bind(nb::module_& m) {
       .def("begin", &Simulation::begin, Unlocked())
       .def("resume", &Simulation::resume, Unlocked())
       .def("advance", &Simulation::advance, Unlocked())
+      .def("run_alone", &Simulation::run_alone, Unlocked())
       .def("redistribute",
            [](Simulation& self, const Numbers& owners) { self.redistribute(copied(owners)); })
       .def("observe",

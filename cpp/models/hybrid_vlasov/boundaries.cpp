@@ -22,7 +22,7 @@ Boundaries::Boundaries(const Setup& setup, Space& space, Dataflow& flow,
       space_(space),
       flow_(flow),
       copies_(copies),
-      round_body_(space, flow.comm(),
+      round_body_(space, flow.comm(), "cells",
                   [&space](const Cell& cell) {
                     std::vector<long> numbers;
                     if (cell.kind != body) return numbers;

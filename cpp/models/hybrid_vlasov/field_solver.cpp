@@ -27,7 +27,7 @@ FieldSolver::FieldSolver(const Setup& setup, Communicator ranks, Subdomain box, 
       flow_(flow),
       midpoint_(mesh.subdomain, 3),
       enthalpy_(mesh.subdomain, 1),
-      moment_ghosts_(mesh.comm, mesh.subdomain, 2 * sources) {}
+      moment_ghosts_(mesh.comm, mesh.subdomain, 2 * sources, "moment halo") {}
 
 void FieldSolver::fill(Ghosts& ghosts, FieldView field) {
   if (mesh.comm.size() == 1) return ghosts.fill(field);
@@ -110,7 +110,7 @@ long FieldSolver::advance(double time, double dt) {
   for (double done = 0;;) {
     const auto [waves, damping] = evaluate(mesh.magnetic, done / dt);
     double rate = std::max(waves / courant, damping / most_damping);
-    flow_.communicate([&] { mesh.comm.max({&rate, 1}); });
+    flow_.communicate([&] { mesh.comm.max({&rate, 1}, "subcycle limit"); });
     const double left = std::max(std::ceil((dt - done) * rate - 1e-9), 1.0);
     if (!(static_cast<double>(++subcycles) + left < most_field_subcycles)) return 0;
     const double tau = (dt - done) / left;

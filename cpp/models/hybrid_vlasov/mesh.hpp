@@ -46,7 +46,7 @@ struct Mesh {
   std::vector<std::pair<Index, Index>>
       stand_ins{};  // cells that store no f, and whose moments they take
 
-  Ghosts vector_ghosts{comm, subdomain, 3};
+  Ghosts vector_ghosts{comm, subdomain, 3, "field halo"};
 
   // The cells with so many ghosts on the low and the high side.
   Box grown(int low, int high) const {

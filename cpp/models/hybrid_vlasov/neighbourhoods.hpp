@@ -20,8 +20,8 @@ class Neighbourhoods {
 
   // Has a task for each cell of which reads(cell) lists any numbers. Collective.
   template <class Reads>
-  Neighbourhoods(Space& space, const Communicator& comm, const Reads& reads)
-      : halo(comm, plan(space, reads), space.owners) {
+  Neighbourhoods(Space& space, const Communicator& comm, const char* name, const Reads& reads)
+      : halo(comm, plan(space, reads), space.owners, name) {
     for (const std::vector<long>& numbers : std::exchange(numbers_, {})) {
       std::vector<Place>& own = places.emplace_back();
       std::vector<int>& transfers = needs.emplace_back();

@@ -72,7 +72,7 @@ std::vector<long> remote_cells(const Space& space, std::span<const Pencil> penci
 
 Pencils::Pencils(Space& space, const Communicator& comm, int axis)
     : pencils(cut_into_pencils(space, axis)),
-      halo(comm, remote_cells(space, pencils), space.owners) {
+      halo(comm, remote_cells(space, pencils), space.owners, "cells") {
   std::map<long, int> snapshot_of;
   for (Pencil& pencil : pencils) {
     for (const Cell* cell : pencil.cells) halo.add_sends_of(cell->number, pencil.needs);

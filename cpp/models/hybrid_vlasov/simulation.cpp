@@ -72,7 +72,7 @@ void Simulation::redistribute(std::vector<std::int32_t> owners) {
     if (space_.owners[number] >= 0) arriving.push_back(number);
   }
 
-  CellHalo moves(comm_, std::move(arriving), space_.owners);
+  CellHalo moves(comm_, std::move(arriving), space_.owners, "migration");
   const auto arrival = [&](int copy) -> Cell& {
     return *std::ranges::lower_bound(cells, moves.wanted()[copy], {}, &Cell::number);
   };
@@ -164,7 +164,7 @@ void Simulation::advance_fields() {
 }
 
 // The inflow is that of the next translation, so that the cells next to it have its blocks.
-void Simulation::accelerate_and_adjust(double duration, double inflow_time) {
+void Simulation::accelerate_all(double duration, double inflow_time) {
   const Timers::Scope scope(timers_, accelerating);
   plans_->boundaries.update_inflows(inflow_time);
   flow_.run(std::ssize(space_.cells), [&](Index i) {
@@ -175,6 +175,10 @@ void Simulation::accelerate_and_adjust(double duration, double inflow_time) {
       find_content(setup_.populations[s], cell.ions[s], cell.kind == plasma);
     }
   });
+}
+
+void Simulation::accelerate_and_adjust(double duration, double inflow_time) {
+  accelerate_all(duration, inflow_time);
   timers_.time(adjusting, [&] { plans_->adjustment.run(); });
   for (Cell& cell : space_.cells) {
     for (int s = 0; s < setup_.population_count(); ++s)
@@ -261,6 +265,18 @@ Failure Simulation::step() {
   return settle_step();
 }
 
+void Simulation::run_alone(std::string_view phase) {
+  if (phase == "translation") translate();
+  if (phase == "moments") measure_all();
+  if (phase == "fields") {
+    note_sources(0);
+    note_sources(1);
+    advance_fields();
+  }
+  if (phase == "acceleration") accelerate_all(clock.dt, clock.time);
+  if (phase == "adjustment") plans_->adjustment.run();
+}
+
 Failure Simulation::advance(long steps, double until) {
   for (long taken = 0; taken < steps; ++taken) {
     if (const Failure failure = step(); failure != Failure::none) return failure;
@@ -283,7 +299,7 @@ void Simulation::to_mesh(std::span<const double> values, int components, FieldVi
   const Timers::Paused paused(timers_);
   plans_->coupling.to_mesh(values, components, field);
   if (!fields_) return;
-  Ghosts ghosts(fields_->mesh.comm, fields_->mesh.subdomain, components);
+  Ghosts ghosts(fields_->mesh.comm, fields_->mesh.subdomain, components, "output");
   fields_->complete(field, components, ghosts);
 }
 

@@ -36,6 +36,9 @@ class Simulation {
   // Takes steps until one fails or reaches `until`.
   Failure advance(long steps, double until);
 
+  // One phase of a step by itself.
+  void run_alone(std::string_view phase);
+
   // Moves the cells to new owners.
   void redistribute(std::vector<std::int32_t> owners);
 
@@ -70,6 +73,7 @@ class Simulation {
   Failure step();
   void translate();
   void advance_fields();
+  void accelerate_all(double duration, double inflow_time);
   void accelerate_and_adjust(double duration, double inflow_time);
   Failure settle_step();
   void measure_all();

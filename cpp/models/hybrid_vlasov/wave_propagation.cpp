@@ -84,7 +84,7 @@ class WavePropagation final : public Translation {
         flow_(flow),
         copies_(copies),
         stencil_(space),
-        round_(space, flow.comm(),
+        round_(space, flow.comm(), "cells",
                [this](const Cell& cell) {
                  std::vector<long> numbers;
                  for (const Point& offset :

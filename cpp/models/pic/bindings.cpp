@@ -3,6 +3,7 @@
 #include <nanobind/stl/array.h>
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
 #include <numeric>
@@ -140,6 +141,7 @@ void bind(nb::module_& m) {
   bind_enumerations(m);
   nb::class_<Progress>(m, "Progress")
       .def_rw("step", &Progress::step)
+      .def_ro("cycles", &Progress::cycles)
       .def_rw("iterations", &Progress::iterations)
       .def_rw("steps_at_rounding", &Progress::steps_at_rounding)
       .def_prop_rw(
@@ -158,6 +160,7 @@ void bind(nb::module_& m) {
           "setup"_a, "comm"_a, "cuts"_a, "overlap"_a, "earlier"_a.none())
       .def("synchronise", &Simulation::synchronise, "keep_acting_magnetic"_a)
       .def("advance", &Simulation::advance, Unlocked())
+      .def("run_alone", &Simulation::run_alone, Unlocked())
       .def_rw("progress", &Simulation::progress)
       .def_prop_ro("last_reduction",
                    [](const Simulation& self) { return self.last_solve.reduction; })
@@ -167,6 +170,7 @@ void bind(nb::module_& m) {
            {"electric", &Mesh::electric},
            {"magnetic", &Mesh::magnetic},
            {"gauss_means", &Mesh::gauss_means},
+           {"acting_electric", &Mesh::acting_electric},
            {"acting_magnetic", &Mesh::acting_magnetic},
            {"moments", &Mesh::moments},
            {"volume", &Mesh::volume},

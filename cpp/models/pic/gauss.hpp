@@ -10,7 +10,8 @@ namespace alfven::pic {
 class GaussCorrection {
  public:
   explicit GaussCorrection(Mesh& mesh)
-      : mesh_(mesh), ghosts_(mesh.comm, mesh.subdomain, mesh.nudge_potential.components()) {}
+      : mesh_(mesh),
+        ghosts_(mesh.comm, mesh.subdomain, mesh.nudge_potential.components(), "nudge halo") {}
 
   // From the deposited densities and the new E.
   void update_potentials();

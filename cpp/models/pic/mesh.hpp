@@ -50,7 +50,7 @@ struct Mesh {
                                ? source_components * setup.species_count()
                                : 0};
 
-  Ghosts vector_ghosts{comm, subdomain, 3};
+  Ghosts vector_ghosts{comm, subdomain, 3, "field halo"};
 
   // The cells that this rank's nodes touch.
   Box cells_round_nodes() const {

@@ -44,7 +44,7 @@ Particles::Particles(const Mesh& mesh, const Particles* earlier)
       pool_(earlier != nullptr ? earlier->pool_ : std::make_shared<BlockPool>(layout_)),
       chains_(species_ * cells_.size()),
       tile_bits_(tile_bits(mesh)),
-      post_(mesh.comm, other_neighbours(mesh)) {
+      post_(mesh.comm, other_neighbours(mesh), "particles") {
   const Point shape{1 << tile_bits_[0], 1 << tile_bits_[1], 1 << tile_bits_[2]};
   tile_places_ = cells_.tiles(shape);
   tiles_.resize(tile_places_.size());

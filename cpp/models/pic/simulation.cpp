@@ -47,28 +47,49 @@ void Simulation::synchronise(bool keep_acting_magnetic) {
   if (!keep_acting_magnetic) maxwell_.update_acting_magnetic();
 }
 
-Failure Simulation::step() {
-  const Faces faces(mesh_, particles_, progress.step);
+void Simulation::solve_fields() {
   const bool smooth =
       setup_.smoothing_passes > 0 && (progress.step + 1) % setup_.smoothing_every == 0;
+  last_solve = maxwell_.solve(smooth);
+}
 
+Ledger Simulation::update_fields() {
+  const Ledger ledger = maxwell_.advance();
+  gauss_.update_potentials();
+  return ledger;
+}
+
+void Simulation::push_all(const Faces& faces) {
+  particles_.move_tiles([&](Tile& tile) { push(mesh_, particles_, faces, tile); });
+}
+
+void Simulation::migrate(const Faces& faces) {
+  particles_.deliver();
+  faces.inject();
+}
+
+Failure Simulation::step() {
+  const Faces faces(mesh_, particles_, progress.step);
   timers_.time(depositing, [&] { deposit_.response(particles_); });
-  timers_.time(solving, [&] { last_solve = maxwell_.solve(smooth); });
+  timers_.time(solving, [&] { solve_fields(); });
   if (last_solve.outcome == Gmres::Outcome::not_finite) return Failure::not_finite;
   if (!last_solve.solved()) return Failure::not_converged;
 
   const Timers::Scope the_rest(timers_, advancing_fields);
-  const Ledger ledger = maxwell_.advance();
-  gauss_.update_potentials();
-  timers_.time(pushing, [&] {
-    particles_.move_tiles([&](Tile& tile) { push(mesh_, particles_, faces, tile); });
-  });
-  timers_.time(migrating, [&] {
-    particles_.deliver();
-    faces.inject();
-  });
+  const Ledger ledger = update_fields();
+  timers_.time(pushing, [&] { push_all(faces); });
+  timers_.time(migrating, [&] { migrate(faces); });
   maxwell_.update_acting_magnetic();
   return settle_ledger(ledger);
+}
+
+void Simulation::run_alone(std::string_view phase) {
+  const Faces faces(mesh_, particles_, progress.step);
+  if (phase == "deposit") deposit_.response(particles_);
+  if (phase == "field_solve") solve_fields();
+  if (phase == "field_update") update_fields();
+  if (phase == "push") push_all(faces);
+  if (phase == "migration") migrate(faces);
 }
 
 // Adds up the tiles and the ranks.
@@ -90,6 +111,7 @@ Failure Simulation::advance(long steps) {
     if (const Failure failure = step(); failure != Failure::none) return failure;
     ++progress.step;
     progress.iterations += last_solve.iterations;
+    progress.cycles += last_solve.cycles;
     progress.steps_at_rounding += long{last_solve.outcome == Gmres::Outcome::at_rounding};
   }
   return Failure::none;

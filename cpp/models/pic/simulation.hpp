@@ -4,6 +4,7 @@
 
 #include "core/timers.hpp"
 #include "models/pic/deposit.hpp"
+#include "models/pic/faces.hpp"
 #include "models/pic/gauss.hpp"
 #include "models/pic/maxwell.hpp"
 
@@ -13,6 +14,7 @@ namespace alfven::pic {
 struct Progress {
   long step = 0;
   long iterations = 0;         // of the field solver, in all steps
+  long cycles = 0;             // of its restarts; for timing alone, so not in a checkpoint
   long steps_at_rounding = 0;  // in which rounding kept it from its tolerance
   Ledger ledger;
 };
@@ -31,6 +33,9 @@ class Simulation {
   // Takes steps until one fails.
   Failure advance(long steps);
 
+  // One phase of a step by itself.
+  void run_alone(std::string_view phase);
+
   Mesh& mesh() { return mesh_; }
   Particles& particles() { return particles_; }
   Deposit& deposit() { return deposit_; }
@@ -41,6 +46,10 @@ class Simulation {
 
  private:
   Failure step();
+  void solve_fields();
+  Ledger update_fields();
+  void push_all(const Faces& faces);
+  void migrate(const Faces& faces);
   Failure settle_ledger(Ledger ledger);
 
   const Setup setup_;

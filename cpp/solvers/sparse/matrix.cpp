@@ -43,7 +43,7 @@ Matrix::Matrix(Communicator comm, const Csr& own, const Csr& other, const Ghosts
     };
     const auto in = part(received_, ghosts.received_starts), out = part(sent_, ghosts.sent_starts);
     if (!in.empty()) exchange_.add_receive(comm_, peer, 0, in);
-    if (!out.empty()) exchange_.add_send(comm_, peer, 0, out);
+    if (!out.empty()) exchange_.add_send(comm_, peer, 0, out, "halo");
   }
   share_out({0, rows_}, false);
 }

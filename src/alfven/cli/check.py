@@ -14,6 +14,9 @@ def check(
     steps: Steps = None,
 ) -> None:
     """Validate a case, print it resolved, and estimate its cost."""
+    from alfven.bench.machine import guessed_machine, measured_machine
+    from alfven.bench.prediction import Job, predict
+    from alfven.bench.study import amount, counted
     from alfven.case.validate import to_toml
     from alfven.driver.cost import describe_layout, estimate
     from alfven.driver.screen import Screen, format_seconds
@@ -22,24 +25,27 @@ def check(
     resolved = alfven.load(case, settings)
     if steps is not None:
         resolved = alfven.load(resolved, {"last_step": steps})
-    cost = estimate(resolved, ranks or (launched_size() if launched_size() > 1 else None))
+    ranks = ranks or (launched_size() if launched_size() > 1 else None)
+    ranks = ranks or math.prod(resolved.parallel.ranks.values())
+    here = measured_machine() or guessed_machine()
+    job = Job.filling(here, ranks, threads or max(1, here.cores // ranks))
+    cost = estimate(resolved, ranks, job.threads)
     print(to_toml(resolved), end="", flush=True)
 
-    ranks = math.prod(cost.layout.values())
-    here = max(1, int(min(len(machine.CORES), machine.core_quota())))
-    cores = ranks * (threads or max(1, here // ranks))
-    seconds = cost.steps * cost.core_seconds_per_step / cores
+    step, cores = predict(cost, here, job), ranks * job.threads
+    seconds = cost.steps * (step.overlapped if resolved.parallel.overlap else step.sequential)
     facts = {
         **cost.facts,
         "size": f"{cost.units:,} {cost.unit}s",
-        "ranks": f"{ranks} ({describe_layout(cost)})" if ranks > 1 else "1",
+        "ranks": f"{ranks} ({describe_layout(cost)})" if describe_layout(cost) else str(ranks),
         **{
-            f"{message.name} messages": f"{message.number} of {format_bytes(message.size)} a step"
-            for message in cost.messages
+            f"{name} messages": f"up to {amount(sent.number.max())} from a rank in a step, "
+            f"with {format_bytes(sent.bytes.max())}"
+            for name, sent in step.traffic.items()
         },
         "memory": format_bytes(cost.memory_bytes),
         "steps": f"about {cost.steps:,}",
-        "expected time": f"about {format_seconds(seconds)} on {cores} core{'s' * (cores > 1)}",
+        "expected time": f"about {format_seconds(seconds)} on {counted(cores, 'core')} (a prediction)",
     }
     screen = Screen(visible=launched_rank() == 0)
     width = max(map(len, facts))

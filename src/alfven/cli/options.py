@@ -1,5 +1,6 @@
 """Arguments that several commands share."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -11,6 +12,12 @@ CaseName = Annotated[
 Settings = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="Change a key, as in grid.nz=32. Repeatable."),
+]
+Results = Annotated[
+    Path | None,
+    typer.Option(
+        "--output", "-o", metavar="DIR", help="For JSON and figure; runs/bench by default."
+    ),
 ]
 Ranks = Annotated[int | None, typer.Option(min=1, metavar="N", help="Number of MPI ranks.")]
 Threads = Annotated[

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from alfven.case.schema import Case
 from alfven.errors import InputError
-from alfven.models.protocol import Estimate
+from alfven.models.cost import Estimate, Resources
 from alfven.models.registry import find_model
 from alfven.output.files import format_bytes
 from alfven.parallel import machine
@@ -18,11 +18,16 @@ if TYPE_CHECKING:
     from mpi4py import MPI
 
 
-def estimate(case: Case, ranks: int | None = None) -> Estimate:
-    """The cost on this many ranks; by default on as many as `parallel.ranks` asks for."""
+def estimate(
+    case: Case, ranks: int | None = None, threads: int = 1, lanes: int | None = None
+) -> Estimate:
+    """By default on as many ranks as `parallel.ranks` asks for, and with this build's vectors."""
+    from alfven.native import core
+
     ranks = ranks or math.prod(case.parallel.ranks.values())
+    resources = Resources(ranks, threads, lanes or core.build_info()["vector_width"])
     with case.origin.blamed():
-        cost = find_model(case.model).estimate(case, ranks)
+        cost = find_model(case.model).estimate(case, resources)
     return cost if case.last_step is None else replace(cost, steps=min(cost.steps, case.last_step))
 
 

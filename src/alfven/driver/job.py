@@ -64,9 +64,9 @@ class Job:
 
     def _check(self, threads: int | None, held: ExitStack, may_exist: bool) -> None:
         """Refuse what cannot work, and lock the directory."""
-        self._cost = estimate(self._case, self._comm.size)
-        refuse_beyond_memory(self._cost, self._comm)
         self._threads, crowding = start_threads(self._comm, threads)
+        self._cost = estimate(self._case, self._comm.size, self._threads)
+        refuse_beyond_memory(self._cost, self._comm)
         self._warnings += [*self._cost.warnings, *crowding]
         if not on_root(self._comm, lambda: held.enter_context(self._directory.locked())):
             self._warnings.append("this file system has no locks: keep other runs out yourself")

@@ -1,56 +1,76 @@
-"""Wall time of the steps alone: no set-up, no output, and not the first step."""
+"""Time and messages of the steps alone: no set-up, no output, and not the first step."""
 
 from __future__ import annotations
 
 import time
 from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from alfven.models.protocol import COMPUTE_CPU, Estimate, Simulation
+from alfven.models.cost import Estimate
+from alfven.models.protocol import COMPUTE_CPU, Counting, Simulation
 
 if TYPE_CHECKING:
     from mpi4py import MPI
 
+Readings = dict[tuple[str, str], float]
+"""Of meters that only rise, by kind and name."""
+
+
+def _read_meters(simulation: Simulation) -> Readings:
+    from alfven.native import core
+
+    sent, in_mpi = core.traffic()
+    kinds: dict[str, Mapping[str, float]] = {
+        "phase": simulation.phase_seconds(),
+        "count": simulation.counts() if isinstance(simulation, Counting) else {},
+        "number": {name: number for name, (number, _) in sent.items()},
+        "bytes": {name: size for name, (_, size) in sent.items()},
+        "clock": {"mpi": in_mpi, "wall": time.perf_counter()},
+    }
+    return {(kind, name): x for kind, meters in kinds.items() for name, x in meters.items()}
+
+
+def _spread(values: Sequence[float]) -> dict[str, float]:
+    return {"min": min(values), "mean": sum(values) / len(values), "max": max(values)}
+
 
 class Stopwatch:
     def __init__(self) -> None:
-        self._steps, self._seconds = 0, 0.0
-        self._phases: dict[str, float] = defaultdict(float)
-        self._unit_steps: int | None = None
+        self._steps = 0
+        self._totals: Readings = defaultdict(float, {("clock", "wall"): 0.0, ("clock", "mpi"): 0.0})
         self._warm = False
 
     def advance(self, simulation: Simulation, steps: int, until: float) -> float:
         """Advance the simulation, and return this rank's seconds per step."""
-        first, before = simulation.step, dict(simulation.phase_seconds())
-        start = time.perf_counter()
+        first, before = simulation.step, _read_meters(simulation)
         simulation.advance(steps, until)
-        seconds, taken = time.perf_counter() - start, simulation.step - first
+        gains = {key: x - before.get(key, 0) for key, x in _read_meters(simulation).items()}
+        taken = simulation.step - first
         if self._warm:
             self._steps += taken
-            self._seconds += seconds
             if (units := simulation.units()) is not None:
-                self._unit_steps = (self._unit_steps or 0) + units * taken
-            for phase, total in simulation.phase_seconds().items():
-                self._phases[phase] += total - before.get(phase, 0.0)
+                gains["own", "units"] = units * taken
+            for key, gain in gains.items():
+                self._totals[key] += gain
         self._warm = True
-        return seconds / max(taken, 1)
+        return gains["clock", "wall"] / max(taken, 1)
 
     def summary(self, estimate: Estimate, comm: MPI.Intracomm) -> dict[str, Any]:
-        """Seconds per step of the slowest rank, and of each phase over the ranks. Collective."""
-        steps = max(self._steps, 1)
-        seconds = max(comm.allgather(self._seconds)) / steps
-        by_rank = comm.allgather(dict(self._phases))
-        phases = {}
-        for name in dict.fromkeys(name for own in by_rank for name in own):
-            each = [own.get(name, 0.0) / steps for own in by_rank]
-            phases[name] = {"min": min(each), "mean": sum(each) / len(each), "max": max(each)}
-        units = estimate.units
-        if self._unit_steps is not None:
-            units = round(comm.allreduce(self._unit_steps) / steps)
-        balance = {}
-        if compute := phases.pop(COMPUTE_CPU, None):
-            imbalance = compute["max"] / compute["mean"] if compute["mean"] else 1.0
-            balance = {"compute_cpu_seconds": compute, "load_imbalance": imbalance}
+        """For a step: the seconds of the slowest rank, and the rest over the ranks. Collective."""
+        steps, by_rank = max(self._steps, 1), comm.allgather(dict(self._totals))
+
+        def each(kind: str) -> dict[str, list[float]]:
+            names = dict.fromkeys(name for own in by_rank for of, name in own if of == kind)
+            return {name: [own.get((kind, name), 0) / steps for own in by_rank] for name in names}
+
+        phases = {name: _spread(values) for name, values in each("phase").items()}
+        clocks, sizes = each("clock"), each("bytes")
+        seconds = max(clocks["wall"])
+        units = round(sum(each("own").get("units", [estimate.units])))
+        busy = [wall - mpi for wall, mpi in zip(clocks["wall"], clocks["mpi"], strict=True)]
+        cpu = phases.pop(COMPUTE_CPU, None)
+        load = cpu or _spread(busy)
         return {
             "seconds_per_step": seconds,
             "unit": estimate.unit,
@@ -58,5 +78,13 @@ class Stopwatch:
             "ns_per_unit_step": 1e9 * seconds / max(units, 1),
             "timed_steps": self._steps,
             "phases": phases,
-            **balance,
+            "mpi_seconds": _spread(clocks["mpi"]),
+            **({"compute_cpu_seconds": cpu} if cpu else {}),
+            "load_imbalance": load["max"] / load["mean"] if load["mean"] else 1.0,
+            "counts": {name: _spread(values)["mean"] for name, values in each("count").items()},
+            "messages": {
+                name: {"number": sum(numbers), "bytes": sum(sizes[name])}
+                for name, numbers in each("number").items()
+                if any(numbers)
+            },
         }

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Protocol, TypeVar, runtime_checkable
 
 from alfven.case.schema import Case
+from alfven.models.cost import Estimate, Resources
 
 if TYPE_CHECKING:
     import xarray as xr
     from matplotlib.figure import Figure
     from mpi4py import MPI
+    from numpy.typing import NDArray
 
     from alfven.output.arrays import Dataset, Reader
     from alfven.output.run import Run
@@ -71,32 +73,28 @@ class Simulation(Protocol):
         """This rank's wall time so far in each phase of the step. Not collective."""
 
 
-class Message(NamedTuple):
-    """Messages of one kind that the busiest rank sends in a step."""
+@runtime_checkable
+class Counting(Protocol):
+    """A simulation whose step repeats something as often as the solution demands."""
 
-    name: str
-    number: int
-    size: int
-    """Bytes in each."""
+    def counts(self) -> Mapping[str, float]:
+        """This rank's totals so far, named as in `Estimate.counts`. Not collective."""
 
 
-@dataclass(frozen=True)
-class Estimate:
-    """What a case will cost, found without allocating it."""
+class Kernel(NamedTuple):
+    """A phase of the step that can run by itself, on one rank."""
 
-    unit: str
-    units: int
-    """How many of `unit` a step advances."""
-    memory_bytes: int
-    """Summed over ranks."""
-    steps: int
-    core_seconds_per_step: float
-    layout: Mapping[str, int]
-    """Ranks along each axis of the decomposition."""
-    messages: Sequence[Message] = ()
-    facts: Mapping[str, str] = field(default_factory=dict)
-    """Resolution and step limits, by label, for `alfven check`."""
-    warnings: Sequence[str] = ()
+    run: Callable[[], object]
+    prepare: Callable[[], object] | None = None
+    """Makes those of its inputs that a checkpoint lacks."""
+    result: Callable[[], Iterable[NDArray[Any]]] | None = None
+    """What it has computed, if that is not in the state."""
+
+
+@runtime_checkable
+class Replayable(Protocol):
+    def kernels(self) -> Mapping[str, Kernel]:
+        """By phase. After one has run, the simulation is good only for `restore`."""
 
 
 @dataclass(frozen=True)
@@ -138,14 +136,18 @@ class Model(Generic[CaseT]):
     """Holds `examples/` and `verification/`."""
     fixed_keys: Callable[[CaseT], Mapping[str, Any]]
     """The keys, with their values, that a restart may not change."""
-    estimate: Callable[[CaseT, int], Estimate]
-    """The cost on this many ranks. Raises `InputError` for an unstable step or a bad layout."""
+    estimate: Callable[[CaseT, Resources], Estimate]
+    """Raises `InputError` for an unstable step or a bad layout."""
     start: Callable[[CaseT, MPI.Intracomm], Simulation]
     analyse: Callable[[CaseT, Run], Results]
     """The run may be unfinished, with a history as short as one row."""
     figures: Callable[[CaseT, Run], Iterator[Plot]]
     read_deck: Callable[[Path, str], Deck | None] | None = None
     """From a file's path and text. Returns None if the text is not this model's kind of deck."""
+    enlarged: Callable[[CaseT, int], Mapping[str, Any]] | None = None
+    """The keys that make a step about so many times the work, for weak scaling."""
+    timing_case: tuple[str, Mapping[str, Any]] | None = None
+    """An example and changes to it, which make a typical step that does not fit in a cache."""
 
 
 def of_history(analyse: Callable[[CaseT, xr.Dataset], Results]) -> Callable[[CaseT, Run], Results]:

@@ -61,6 +61,17 @@ def _unwrap(outcome: T | AlfvenError) -> T:
 
 
 @contextmanager
+def counted(comm: MPI.Intracomm, name: str, size: int) -> Iterator[None]:
+    """Adds a collective operation of a step to the count of cpp/parallel/traffic.hpp."""
+    from alfven.native import core
+
+    start = time.perf_counter()
+    yield
+    if comm.size > 1:
+        core.count_message(name, size, time.perf_counter() - start)
+
+
+@contextmanager
 def node_of(comm: MPI.Intracomm) -> Iterator[MPI.Intracomm]:
     """The ranks that share this one's memory."""
     from mpi4py import MPI

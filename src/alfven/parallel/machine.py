@@ -31,6 +31,21 @@ def core_quota(root: Path = CGROUPS) -> float:
     return min(quotas)
 
 
+def usable_cores() -> int:
+    return max(1, int(min(len(CORES), core_quota())))
+
+
+def cache_bytes() -> int:
+    """Of the last caches of these cores together."""
+    caches = {}
+    for core in CORES:
+        levels = sorted(Path(f"/sys/devices/system/cpu/cpu{core}/cache").glob("index*"))
+        size = "".join(_words(levels[-1] / "size")) if levels else ""
+        if size.endswith("K") and size[:-1].isdecimal():
+            caches[_text(levels[-1] / "shared_cpu_list")] = int(size[:-1]) << 10
+    return sum(caches.values())
+
+
 def memory_limit(root: Path = CGROUPS) -> int:
     """Bytes that the processes of this job can hold on this node."""
     limits = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]

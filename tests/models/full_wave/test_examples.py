@@ -7,6 +7,7 @@ from pytest import approx
 from wave_cases import echo, warned
 
 import alfven
+from alfven.driver.cost import estimate
 from alfven.models.full_wave.entry import MODEL
 
 EXAMPLES = sorted(path.stem for path in (MODEL.folder / "examples").glob("*.toml"))
@@ -31,7 +32,7 @@ PROFILES = {
 
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_an_example_raises_no_doubt(name):
-    assert MODEL.estimate(alfven.load(name), 1).warnings == []
+    assert estimate(alfven.load(name), 1).warnings == []
 
 
 @pytest.mark.slow
@@ -69,4 +70,4 @@ def test_the_o_mode_example_follows_its_density_and_frequencies(run_example, pro
 
 def test_a_printed_example_finds_its_equilibrium_from_anywhere(cli, tmp_path):
     (tmp_path / "copy.toml").write_text(cli("examples", "ec-heating").stdout)
-    assert MODEL.estimate(alfven.load(tmp_path / "copy.toml"), 1).warnings == []
+    assert estimate(alfven.load(tmp_path / "copy.toml"), 1).warnings == []

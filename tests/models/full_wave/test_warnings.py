@@ -7,6 +7,7 @@ import pytest
 from wave_cases import TURBULENT, busy, known, warned
 
 import alfven
+from alfven.driver.cost import estimate
 from alfven.errors import InputError, RunError
 from alfven.models.full_wave.entry import MODEL
 from alfven.parallel.launcher import world
@@ -34,7 +35,7 @@ X_MODE = {"antenna.polarisation": "X"}
     ],
 )
 def test_doubts_are_raised_before_a_run(base, changes, words):
-    warnings = MODEL.estimate(alfven.load(known(base), changes), 1).warnings
+    warnings = estimate(alfven.load(known(base), changes), 1).warnings
     assert any(words in warning for warning in warnings), warnings
 
 

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from alfven.driver.cost import estimate
 from alfven.errors import InputError
-from alfven.models.gyrokinetic.entry import MODEL
 
 pytestmark = pytest.mark.usefixtures("no_figures")
 
@@ -29,7 +29,7 @@ pytestmark = pytest.mark.usefixtures("no_figures")
 )
 def test_an_unphysical_case_is_refused_by_key(load, overrides, message):
     with pytest.raises(InputError, match=message):
-        MODEL.estimate(load("nonlinear_short", overrides), 1)
+        estimate(load("nonlinear_short", overrides), 1)
 
 
 def test_a_case_beyond_memory_is_reported_by_check_and_refused_by_run(cli, tmp_path):

@@ -3,6 +3,7 @@ import pytest
 from pytest import approx
 
 import alfven
+from alfven.driver.cost import estimate
 from alfven.models.gyrokinetic.entry import MODEL
 
 NAMES = sorted(path.stem for path in (MODEL.folder / "examples").glob("*.toml"))
@@ -25,7 +26,7 @@ FIGURES = {
 
 @pytest.mark.parametrize("name", NAMES)
 def test_every_example_passes_its_check_without_a_warning(load, name):
-    assert MODEL.estimate(load(name), 1).warnings == []
+    assert estimate(load(name), 1).warnings == []
 
 
 @pytest.mark.parametrize("steps", [0, 3])

@@ -3,8 +3,8 @@ import dataclasses
 import numpy as np
 import pytest
 
+from alfven.driver.cost import estimate
 from alfven.errors import InputError
-from alfven.models.gyrokinetic.entry import MODEL
 from alfven.models.gyrokinetic.grids import Grids
 
 pytestmark = pytest.mark.usefixtures("no_figures")
@@ -66,7 +66,7 @@ def test_the_miller_circle_gives_the_growth_rate_of_gs2(run_example):
 def test_surfaces_that_cross_are_refused(load):
     overrides = {"geometry.kind": "miller", "geometry.miller.elongation_slope": -20.0}
     with pytest.raises(InputError, match=r"geometry\.miller: neighbouring flux surfaces cross"):
-        MODEL.estimate(load("cyclone-itg", overrides), 1)
+        estimate(load("cyclone-itg", overrides), 1)
 
 
 @pytest.mark.parametrize("shear", [0.8, -0.8])
@@ -77,4 +77,4 @@ def test_k_perp_is_continuous_along_a_chain_whatever_sign_the_twist_is_given(loa
     k_perp_squared = grids.line.k_perp_squared(grids.kx, grids.ky, slice(None))[:, 1, links]
     assert len(links) == 5
     np.testing.assert_allclose(k_perp_squared.T.ravel(), 0.15**2 * (1 + (shear * z) ** 2))
-    assert any("grid.twist" in text for text in MODEL.estimate(case, 1).warnings) == (shear < 0)
+    assert any("grid.twist" in text for text in estimate(case, 1).warnings) == (shear < 0)

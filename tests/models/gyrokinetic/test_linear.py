@@ -4,9 +4,9 @@ from pytest import approx
 from scipy.optimize import newton
 from scipy.special import i0e, i1e, wofz
 
+from alfven.driver.cost import estimate
 from alfven.errors import InputError
 from alfven.models.gyrokinetic.analysis import analyse
-from alfven.models.gyrokinetic.entry import MODEL
 
 pytestmark = pytest.mark.usefixtures("no_figures")
 
@@ -105,7 +105,7 @@ def test_the_adaptive_step_resolves_the_electrostatic_alfven_wave(load, run_exam
     energy = run_example("kinetic-ballooning", overrides).history["free_energy"].values
     assert energy[-1] < 10 * energy[0]
     with pytest.raises(InputError, match=r"time\.step: 0\.003 is unstable: the shear Alfven wave"):
-        MODEL.estimate(load("kinetic-ballooning", overrides | {"time.step": 0.003}), 1)
+        estimate(load("kinetic-ballooning", overrides | {"time.step": 0.003}), 1)
 
 
 def test_zonal_flow_relaxes_to_the_rosenbluth_hinton_residual(run_example):
@@ -115,5 +115,5 @@ def test_zonal_flow_relaxes_to_the_rosenbluth_hinton_residual(run_example):
 
 
 def test_a_zonal_run_past_the_recurrence_time_is_warned_of(load):
-    warnings = MODEL.estimate(load("zonal-flow", {"grid.nv": 24}), 1).warnings
+    warnings = estimate(load("zonal-flow", {"grid.nv": 24}), 1).warnings
     assert any("back at t = 22.5" in text for text in warnings)

@@ -3,6 +3,7 @@ import json
 import numpy as np
 import pytest
 
+from alfven.driver.cost import estimate
 from alfven.models.gyrokinetic.entry import MODEL
 
 pytestmark = pytest.mark.usefixtures("no_figures")
@@ -64,7 +65,7 @@ def test_all_five_layers_at_once_agree_with_one_rank(agree):
     ],
 )
 def test_the_automatic_layout_has_the_least_traffic(load, name, ranks, split):
-    layout = MODEL.estimate(load(name), ranks).layout
+    layout = estimate(load(name), ranks).layout
     assert {axis: count for axis, count in layout.items() if count > 1} == split
 
 

@@ -5,8 +5,8 @@ from scipy.integrate import simpson
 from scipy.signal import convolve2d
 from scipy.special import j0
 
+from alfven.driver.cost import estimate
 from alfven.errors import RunError
-from alfven.models.gyrokinetic.entry import MODEL
 
 pytestmark = pytest.mark.usefixtures("no_figures")
 
@@ -137,6 +137,6 @@ def test_stepping_leaves_denormal_numbers_alone_in_python(start):
 
 def test_the_papers_case_has_its_point_count(load):
     """2e11 in real space, of which the spectrum keeps 2/3 by 1/3."""
-    cost = MODEL.estimate(load("multiscale-turbulence"), 12288)
+    cost = estimate(load("multiscale-turbulence"), 12288)
     assert cost.units == approx(1024 * 1024 * 64 * 96 * 16 * 2 * 2 / 9, rel=0.01)
     assert np.prod(list(cost.layout.values())) == 12288

@@ -6,6 +6,7 @@ from pytest import approx
 from vlasov_cases import OPEN, PLASMA, SHAPES
 
 import alfven
+from alfven.driver.cost import estimate
 from alfven.models.hybrid_vlasov.dispersion import uniform_plasma
 from alfven.models.hybrid_vlasov.entry import MODEL
 from alfven.models.hybrid_vlasov.measurements import wavenumber
@@ -42,7 +43,7 @@ def names(case, run):
 @pytest.mark.parametrize("name", sorted(p.stem for p in (MODEL.folder / "examples").glob("*.toml")))
 def test_every_example_passes_its_check_and_has_its_figures(short, name):
     case, run = short(name)
-    assert list(MODEL.estimate(case, 1).warnings) == []
+    assert list(estimate(case, 1).warnings) == []
     assert names(case, run) == FIGURES[name]
 
 

@@ -7,6 +7,7 @@ import pytest
 from pytest import approx
 
 import alfven
+from alfven.driver.cost import estimate
 from alfven.models.pic.entry import MODEL
 from alfven.models.pic.plots import phase_space, view
 from alfven.models.pic.plots.field_lines import flux_function
@@ -47,7 +48,7 @@ def start(run_example, monkeypatch):
 @pytest.mark.parametrize("name", NAMES)
 def test_every_example_passes_its_check_and_has_its_figures_from_the_start(run_example, name):
     case = alfven.load(name, {"checkpoint.at_end": False})
-    assert list(MODEL.estimate(case, 1).warnings) == []
+    assert list(estimate(case, 1).warnings) == []
     assert drawn(run_example(case, steps=0)) == FIGURES[name]
 
 

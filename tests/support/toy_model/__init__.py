@@ -10,7 +10,8 @@ from pydantic import Field
 
 from alfven.case.schema import Case, Section
 from alfven.errors import InputError, RunError
-from alfven.models.protocol import Deck, Estimate, Model, Plot, Results, of_history
+from alfven.models.cost import Estimate
+from alfven.models.protocol import Deck, Model, Plot, Results, of_history
 from alfven.output.arrays import Array, Chunk, Dataset
 
 
@@ -117,13 +118,14 @@ class Toy:
         return {"rotate": self.seconds}
 
 
-def estimate(case, ranks):
+def estimate(case, resources):
+    ranks = resources.ranks
     if ranks > case.grid.nz:
         raise InputError(f"cannot be split over {ranks} ranks", "grid.nz")
     points = len(case.waves) * case.grid.nz * case.grid.nx**2
     warnings = ["the step is long"] if case.dt > 0.1 else []
     steps = round(case.end / case.dt)
-    return Estimate("point", points, 16 * points, steps, 1e-5, {"z": ranks}, warnings=warnings)
+    return Estimate("point", points, 16 * points, steps, {"z": ranks}, warnings=warnings)
 
 
 def analyse(case, history):

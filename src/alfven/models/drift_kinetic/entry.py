@@ -23,4 +23,6 @@ MODEL = Model(
     start=deferred("alfven.models.drift_kinetic.simulation", "ScrewPinch"),
     analyse=of_history(deferred("alfven.models.drift_kinetic.analysis", "analyse")),
     figures=deferred("alfven.models.drift_kinetic.plots", "figures"),
+    enlarged=lambda case, factor: {"grid.nz": case.grid.nz * factor},
+    timing_case=("screw-pinch-turbulence", {}),
 )

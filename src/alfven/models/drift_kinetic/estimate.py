@@ -4,23 +4,22 @@ import math
 from collections.abc import Iterator
 
 from alfven.errors import InputError
+from alfven.models.cost import Estimate, Resources
 from alfven.models.drift_kinetic.case import DriftKineticCase
 from alfven.models.drift_kinetic.dispersion import FINE_CELLS, SEARCH_CELLS
 from alfven.models.drift_kinetic.mesh import Mesh
+from alfven.models.drift_kinetic.messages import messages
 from alfven.models.drift_kinetic.profiles import Profiles
-from alfven.models.protocol import Estimate, Message
-from alfven.native import core
+from alfven.models.drift_kinetic.work import work
 from alfven.parallel.grid import possible_layouts
 
-# For a point and step on one core with vectors of eight; see docs/performance.md.
-SECONDS = {"split": 18e-9, "unsplit": 80e-9}
 MOST_PLANES_IN_A_STEP = 1000
 FIELD_VOLUMES = 10
 """Arrays in space that every rank holds, with those that a history row needs for a moment."""
 
 
-def estimate(case: DriftKineticCase, ranks: int) -> Estimate:
-    mesh, lanes = Mesh(case), int(core.build_info()["vector_width"])
+def estimate(case: DriftKineticCase, resources: Resources) -> Estimate:
+    mesh, (ranks, threads, lanes) = Mesh(case), resources
     split = case.numerics.scheme == "split"
     most = min(mesh.nv, mesh.nz) if split else mesh.nv
     (layout,) = possible_layouts(ranks, {"v": most}, case.parallel.ranks)
@@ -31,17 +30,12 @@ def estimate(case: DriftKineticCase, ranks: int) -> Estimate:
 
     plane, rows = line(mesh.nr) * mesh.ntheta, math.ceil(mesh.nv / ranks)
     memory = plane * mesh.nz * (rows + FIELD_VOLUMES)
-    messages = [Message("density sum", 2, plane * mesh.nz)]
     if split:
         columns = math.ceil(mesh.nz / ranks)
-        memory += plane * (columns * (mesh.nv - rows + 9) + mesh.nv + lanes * core.max_threads())
-        messages.append(Message("transposition", 2 * columns * (ranks - 1), plane * rows))
+        memory += plane * (columns * (mesh.nv - rows + 9) + mesh.nv + lanes * threads)
     else:
         padded = line(mesh.nr + 2) * (mesh.ntheta + 3)
         memory += padded * (mesh.nz + 3) * (min(rows + 4, mesh.nv + 2) + 3)
-        sides = min(ranks - 1, 2)
-        messages.append(Message("spline solve", sides * (mesh.nz + 3), padded))
-        messages.append(Message("halo", sides, 2 * padded * (mesh.nz + 3)))
 
     points = math.prod(mesh.shape.values())
     facts = {
@@ -55,9 +49,9 @@ def estimate(case: DriftKineticCase, ranks: int) -> Estimate:
         units=points,
         memory_bytes=ranks * memory,
         steps=case.time.steps,
-        core_seconds_per_step=points * SECONDS[case.numerics.scheme] * (8 / lanes) ** 0.5,
         layout=layout,
-        messages=messages if ranks > 1 else (),
+        work=lambda _: work(mesh, ranks, lanes),
+        messages=lambda _: messages(mesh, ranks, lanes),
         facts=facts,
         warnings=list(_warnings(mesh)),
     )

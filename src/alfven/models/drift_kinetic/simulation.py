@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,6 +14,7 @@ from alfven.errors import RunError
 from alfven.models.drift_kinetic.case import DriftKineticCase
 from alfven.models.drift_kinetic.diagnostics import Diagnostics
 from alfven.models.drift_kinetic.mesh import Mesh
+from alfven.models.protocol import Kernel
 from alfven.native import core
 from alfven.output.arrays import CHUNK_BYTES, Array, Chunk, Dataset, Reader
 from alfven.parallel.grid import ProcessGrid, blocks
@@ -113,6 +115,25 @@ class ScrewPinch:
             view[...] = stored.read("f", offset, view.shape)
         self.step = int(stored.attributes["step"])
         self.scheme.solve_field()
+
+    def kernels(self) -> dict[str, Kernel]:
+        def alone(phase: str) -> Callable[[], object]:
+            return partial(self.scheme.run_alone, phase, self.case.time.step)
+
+        def interpolated() -> list[Values]:
+            alone("interpolation")()
+            return [self.f]
+
+        kernels = {
+            "density": Kernel(alone("density"), result=lambda: [self.views["density"]]),
+            "field": Kernel(alone("field"), result=lambda: [self.views["phi"]]),
+        }
+        if self.case.numerics.scheme == "split":
+            return kernels | {p: Kernel(alone(p)) for p in ("streaming", "acceleration", "drift")}
+        return kernels | {
+            "splines": Kernel(alone("splines"), result=interpolated),
+            "interpolation": Kernel(alone("interpolation"), alone("splines")),
+        }
 
     def phase_seconds(self) -> dict[str, float]:
         return dict(self.scheme.seconds())

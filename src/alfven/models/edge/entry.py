@@ -21,4 +21,6 @@ MODEL = Model(
     start=deferred("alfven.models.edge.simulation", "Divertor"),
     analyse=deferred("alfven.models.edge.analysis", "analyse"),
     figures=deferred("alfven.models.edge.plots", "figures"),
+    enlarged=lambda case, factor: {"grid.nx": case.grid.nx * factor},
+    timing_case=("single-null-divertor", {}),
 )

@@ -1,13 +1,14 @@
 """What a case will cost. It builds the meshes, so that one that cannot be made is refused."""
 
+from functools import partial
+
 from alfven.errors import InputError
+from alfven.models.cost import Estimate, Resources
 from alfven.models.edge.case import EdgeCase
 from alfven.models.edge.plasma import Plasma, mesh_of, mesh_sizes
 from alfven.models.edge.species import Mixture
-from alfven.models.protocol import Estimate, Message
+from alfven.models.edge.work import expected, messages, work
 
-# For a cell and step, and rough: the number of steps depends on the plasma.
-SECONDS_PER_COUPLING, SECONDS_PER_STATE, SECONDS_PER_HISTORY = 2e-6, 1e-5, 1e-5
 BYTES_PER_COUPLING, BYTES_PER_STATE = 2500, 1200
 PLACEHOLDER = (
     "tungsten's ionisation and recombination are a placeholder, whose mean charge is 60% too high. "
@@ -15,10 +16,10 @@ PLACEHOLDER = (
 )
 
 
-def estimate(case: EdgeCase, ranks: int) -> Estimate:
+def estimate(case: EdgeCase, resources: Resources) -> Estimate:
     if case.parallel.ranks or case.parallel.torus:
         raise InputError("has no meaning here: the mesh is not split over ranks", "parallel")
-    mixture, sizes = Mixture(case), mesh_sizes(case)
+    mixture, sizes, ranks = Mixture(case), mesh_sizes(case), resources.ranks
     for size in sizes[1:]:
         mesh_of(case, *size)
     Plasma(case, mesh_of(case, *sizes[0]), mixture)
@@ -26,8 +27,6 @@ def estimate(case: EdgeCase, ranks: int) -> Estimate:
     cells, species, given = case.grid.nx * case.grid.ny, len(mixture.charge), case.neutrals
     couplings, states = (2 + 3 * case.hydrogens) ** 2, species - 2 * case.hydrogens
     kinetic = given.model == "kinetic"
-    seconds = cells * (couplings * SECONDS_PER_COUPLING + states * SECONDS_PER_STATE)
-    seconds += kinetic * case.hydrogens * given.histories * SECONDS_PER_HISTORY
     memory = (
         couplings * BYTES_PER_COUPLING + states * BYTES_PER_STATE + kinetic * given.batches * 192
     )
@@ -43,16 +42,16 @@ def estimate(case: EdgeCase, ranks: int) -> Estimate:
     ]
     if ranks > 1 and not (states or kinetic):
         warnings.append("ranks share only impurities and kinetic atoms, and this case has neither")
-    messages = [Message("densities", 72, 4 * cells * states)] * bool(states)
-    messages += [Message("tallies", 3 * len(case.species), 64 * cells * given.batches)] * kinetic
     return Estimate(
         unit="state",
         units=cells * species,
         memory_bytes=ranks * cells * memory,
         steps=40,
-        core_seconds_per_step=seconds,
         layout={},
-        messages=messages if ranks > 1 else (),
+        work=partial(work, case, mixture, ranks),
+        messages=partial(messages, case, mixture, ranks),
+        alike_steps=False,
+        counts=expected(case),
         facts={
             "meshes": ", ".join(f"{nx} x {ny}" for nx, ny in sizes),
             "species": f"{species}, of which {len(case.species)} are {given.model} atoms",

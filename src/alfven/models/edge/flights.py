@@ -11,6 +11,7 @@ from alfven.models.edge import atomic
 from alfven.models.edge.case import ELEMENTS
 from alfven.models.edge.mesh import Mesh
 from alfven.native import core
+from alfven.parallel.collective import counted
 
 if TYPE_CHECKING:
     from mpi4py import MPI
@@ -54,7 +55,8 @@ class Flights:
         own = np.zeros((batches, self._mesh.cells, LEFT.stop))
         core.edge.follow(self._mesh, self, list(range(comm.rank, batches, comm.size)), own)
         tallies = np.empty_like(own)
-        comm.Allreduce(own, tallies)
+        with counted(comm, "tallies", own.nbytes):
+            comm.Allreduce(own, tallies)
         return tallies
 
 

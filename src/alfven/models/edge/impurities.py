@@ -16,10 +16,13 @@ from scipy import sparse
 from scipy.sparse.linalg import SuperLU
 
 from alfven.case.formula import Array
+from alfven.models.edge.case import EdgeCase
 from alfven.models.edge.jacobian import FIVE_POINT, factorise, least_fill, stencil
 from alfven.models.edge.mesh import Mesh
 from alfven.models.edge.plasma import Plasma
+from alfven.models.edge.species import Mixture
 from alfven.native import core
+from alfven.parallel.collective import counted
 
 if TYPE_CHECKING:
     from mpi4py import MPI
@@ -57,6 +60,15 @@ class _FivePoint:
         return factorise(sparse.csc_array((values, where.indices, where.indptr)), panel=1)
 
 
+def runs_of(case: EdgeCase, mixture: Mixture) -> list[tuple[int, range]]:
+    """Each with its half. Ranks take them in turn."""
+    return [
+        (first // RUN % 2, range(states.start, states.stop)[first : first + RUN])
+        for states in mixture.states[case.hydrogens :]
+        for first in range(0, states.stop - states.start, RUN)
+    ]
+
+
 class Impurities:
     def __init__(self, plasma: Plasma, comm: MPI.Intracomm) -> None:
         self._plasma, self._comm, self._five_point = plasma, comm, _FivePoint(plasma.mesh)
@@ -65,12 +77,7 @@ class Impurities:
         self._loss, self._source = views["loss"], views["source"]
         self._leaving = views["leaving"].reshape(len(plasma.n), 4, -1)
         self._elements = range(plasma.case.hydrogens, len(plasma.case.species))
-        runs = [
-            (first // RUN % 2, range(states.start, states.stop)[first : first + RUN])
-            for states in plasma.mixture.states[plasma.case.hydrogens :]
-            for first in range(0, states.stop - states.start, RUN)
-        ]
-        own = runs[comm.rank :: comm.size]
+        own = runs_of(plasma.case, plasma.mixture)[comm.rank :: comm.size]
         self._runs = [[run for parity, run in own if parity == half] for half in (0, 1)]
         """This rank's, in two halves. No two runs of a half are neighbours."""
         self._own = [s for _, run in own for s in run]
@@ -125,7 +132,10 @@ class Impurities:
     def _share(self, runs: list[range]) -> None:
         if self._comm.size > 1:
             n = self._plasma.n
-            for part in self._comm.allgather({s: n[s] for run in runs for s in run}):
+            own = {s: n[s] for run in runs for s in run}
+            with counted(self._comm, "densities", len(own) * n[0].nbytes):
+                parts = self._comm.allgather(own)
+            for part in parts:
                 for s, values in part.items():
                     n[s] = values
 

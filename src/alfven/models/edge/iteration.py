@@ -10,6 +10,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -22,6 +23,7 @@ from alfven.models.edge.jacobian import Implicit
 from alfven.models.edge.newton import FIRST_STEP, STEADY_STEP, TINY_MOVE, Move, Newton
 from alfven.models.edge.plasma import Plasma
 from alfven.models.edge.simple import Simple
+from alfven.models.protocol import Kernel
 
 if TYPE_CHECKING:
     from mpi4py import MPI
@@ -86,6 +88,16 @@ class Progress:
 class Phases:
     def __init__(self) -> None:
         self.seconds = dict.fromkeys(("matrix", "plasma", "impurities", "atoms", "mesh"), 0.0)
+        self.counts = dict.fromkeys(
+            ("factorisations", "products", "updates", "passes", "strata"), 0.0
+        )
+
+    def count(self, plasma: Plasma, **times: float) -> None:
+        """In units of the finest mesh."""
+        for name, number in times.items():
+            self.counts[name] += (
+                number * plasma.mesh.cells / plasma.case.grid.nx / plasma.case.grid.ny
+            )
 
     @contextmanager
     def __call__(self, phase: str) -> Iterator[None]:
@@ -111,11 +123,11 @@ class Iteration:
     def _solve(self, newton: Newton, now: Progress, enough: float) -> None:
         with self._timed("matrix"):
             factors = newton.factorise(now.dt, now.lag)
+        self._timed.count(self._plasma, factorisations=1)
         reach = REACH * now.dt
         for _ in range(MOVES):
             now.seeded = bool(self._impurities) and (now.seeded or now.dt >= NEARLY_STEADY_STEP)
-            with self._timed("plasma"):
-                move = newton.move(factors, now.dt, now.lag)
+            move = self._move(newton, factors, now)
             self._note(now, move.step, None)
             if now.seeded and now.dt >= SEEDING_STEP and _small(move):
                 now.adapt(self._take_turns(newton, factors, now, enough))
@@ -130,14 +142,36 @@ class Iteration:
                 suspect = factors and factors.outrun
                 now.leave(newton.growth_time(NEARLY_STEADY_STEP) if suspect else None)
 
+    def _move(self, newton: Newton, factors: Implicit | None, now: Progress) -> Move:
+        with self._timed("plasma"):
+            move = newton.move(factors, now.dt, now.lag)
+        self._timed.count(self._plasma, products=move.products + 3)
+        return move
+
+    def kernels(self, now: Progress) -> dict[str, Kernel]:
+        newton = Newton(self._plasma)
+        held: list[Implicit | None] = []
+
+        def factorise() -> None:
+            held[:] = [newton.factorise(now.dt, now.lag)]
+
+        def move() -> list[Array]:
+            return [newton.move(held[0], now.dt, now.lag).step]
+
+        kernels = {"matrix": Kernel(factorise, result=move), "plasma": Kernel(move, factorise)}
+        if self._impurities:
+            kernels["impurities"] = Kernel(
+                partial(self._impurities.update, IMPURITY_STEP), self._plasma.rates
+            )
+        return kernels
+
     def _take_turns(
         self, newton: Newton, factors: Implicit | None, now: Progress, enough: float
     ) -> Move:
         anderson = None
         for turn in range(ROUNDS):
             changes = self._update_impurities(IMPURITY_STEP)
-            with self._timed("plasma"):
-                move = newton.move(factors, now.dt, now.lag)
+            move = self._move(newton, factors, now)
             self._note(now, move.step, changes)
             if not _small(move) or move.contraction > SLOW_CONTRACTION or now.change < enough:
                 break
@@ -161,6 +195,7 @@ class Iteration:
             now.dt = STEADY_STEP
 
     def _update_impurities(self, dt: float) -> Array | None:
+        self._timed.count(self._plasma, updates=bool(self._impurities))
         with self._timed("impurities"):
             return self._impurities.update(dt) if self._impurities else None
 

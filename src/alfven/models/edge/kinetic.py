@@ -38,6 +38,8 @@ LEAST_SHARE = 0.1
 class KineticAtoms:
     def __init__(self, plasma: Plasma, comm: MPI.Intracomm) -> None:
         self._plasma, self._comm = plasma, comm
+        self.strata = 0
+        """How many have been followed."""
         shape = len(plasma.case.species), plasma.mesh.cells
         self.tallies = np.zeros((*shape, LEFT.stop))
         """The mean over the passes."""
@@ -116,6 +118,7 @@ class KineticAtoms:
             key = given.seed << 32 | number << 8 | e << 2 | k
             count = int(histories * shares[k] / shares.sum())
             tallies += flights.follow(strata[k], count, given.batches, key, self._comm)
+            self.strata += 1
         return tallies, float(born.sum())
 
     def _freeze(self, e: int, weight: float) -> None:

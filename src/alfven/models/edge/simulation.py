@@ -22,6 +22,7 @@ from alfven.models.edge.plasma import Plasma, mesh_of, mesh_sizes
 from alfven.models.edge.snapshot import snapshot
 from alfven.models.edge.species import Mixture
 from alfven.models.edge.transfer import transfer
+from alfven.models.protocol import Kernel
 from alfven.output.arrays import Array, Chunk, Dataset, Reader
 
 if TYPE_CHECKING:
@@ -170,8 +171,10 @@ class Divertor:
         now, given = self.now, self._case.neutrals
         histories = max(given.histories >> len(self._sizes) - 1 - self._level, 1000)
         weight = 1 / (now.averaged + 2) if now.passes else 1.0
+        strata = self._atoms.strata
         with self._timed("atoms"):
             now.mismatch, now.noise = self._atoms.sample(now.step, histories, weight)
+        self._timed.count(self.plasma, passes=1, strata=self._atoms.strata - strata)
         now.passes += 1
         most = MOST_PASSES if self._finest else MOST_PASSES // 3
         now.averaged += (
@@ -247,6 +250,13 @@ class Divertor:
         self.plasma.equations.set_kinetic(self.now.passes > 0)
         if stored.attributes["physics"] != self._physics:
             self._move_to(next((size for size in self._sizes if size[0] >= nx), self._sizes[-1]))
+
+    def counts(self) -> dict[str, float]:
+        return self._timed.counts
+
+    def kernels(self) -> dict[str, Kernel]:
+        atoms = {"atoms": Kernel(self._sample, self.plasma.rates)} if self._kinetic else {}
+        return self._iteration.kernels(self.now) | atoms
 
     def phase_seconds(self) -> dict[str, float]:
         return self._timed.seconds

@@ -21,4 +21,6 @@ MODEL = Model(
     start=deferred("alfven.models.equilibrium.simulation", "Simulation"),
     analyse=of_history(deferred("alfven.models.equilibrium.analysis", "analyse")),
     figures=deferred("alfven.models.equilibrium.plots", "figures"),
+    enlarged=lambda case, factor: {"grid.rings": round(case.grid.rings * factor**0.5)},
+    timing_case=("iter-single-null", {"grid.rings": 128}),
 )

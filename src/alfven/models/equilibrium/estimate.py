@@ -1,16 +1,33 @@
 """What a case will cost."""
 
+from functools import partial
+
 from alfven.errors import InputError, RunError
+from alfven.models.cost import Counts, Estimate, Resources, Work
 from alfven.models.equilibrium.case import EquilibriumCase
 from alfven.models.equilibrium.grid import nodes_up_to
 from alfven.models.equilibrium.simulation import problem_of
-from alfven.models.protocol import Estimate
 from alfven.tokamak import read_geqdsk
 
-BYTES_PER_NODE, SECONDS_PER_NODE = 1200, 6e-6
+BYTES_PER_NODE = 1200
+EFFICIENCY = {"solve": 0.01, "grid": 0.01}
 
 
-def estimate(case: EquilibriumCase, ranks: int) -> Estimate:
+def _work(nodes: int, counts: Counts) -> dict[str, Work]:
+    """Approximate, for the mean step. Counts are in units of the finest grid."""
+    # An iteration has seven products on each level, with the transfers and Anderson's mixing. It
+    # begins with the coarse matrices. A node is placed by a few evaluations of the flux on its ray.
+    solve = counts["iterations"] * 330 + counts["grids"] * 1500
+    size = counts["iterations"] * 1900 + counts["grids"] * 3000
+    placed = nodes * counts["grids"]
+    return {
+        "solve": Work(nodes * solve, nodes * size, EFFICIENCY["solve"], serial=1),
+        "grid": Work(1500 * placed, 1500 * placed, EFFICIENCY["grid"], serial=0.8),
+    }
+
+
+def estimate(case: EquilibriumCase, resources: Resources) -> Estimate:
+    ranks = resources.ranks
     if case.parallel.ranks or case.parallel.torus:
         raise InputError("has no meaning here: one solve is not split over ranks", "parallel")
     try:
@@ -27,8 +44,10 @@ def estimate(case: EquilibriumCase, ranks: int) -> Estimate:
         units=nodes,
         memory_bytes=ranks * nodes * BYTES_PER_NODE,
         steps=len(problem.ring_counts) + 4 * problem.follows_flux,
-        core_seconds_per_step=nodes * SECONDS_PER_NODE,
         layout={},
+        work=partial(_work, nodes),
+        alike_steps=False,
+        counts={"grids": 0.6, "iterations": 8},
         facts=facts,
         warnings=problem.warnings + ["every rank does the same solve. Use one"] * (ranks > 1),
     )

@@ -20,6 +20,7 @@ from alfven.models.equilibrium.iteration import Outcome
 from alfven.models.equilibrium.snapshot import snapshot
 from alfven.models.equilibrium.solovev import SolovevTest
 from alfven.models.equilibrium.solution import Problem, Solution
+from alfven.models.protocol import Kernel
 from alfven.output.arrays import Array, Chunk, Dataset, Reader
 from alfven.tokamak.flux import Floats
 
@@ -39,6 +40,7 @@ class Simulation:
         self._case, self._writes, self._problem = case, comm.rank == 0, problem_of(case)
         self.warnings = self._problem.warnings
         self._seconds = {"grid": 0.0, "solve": 0.0}
+        self._counts = {"grids": 0.0, "iterations": 0.0}
         self.step, self._relaxation = 0, 1.0
         grid, guess = self._problem.start(self._problem.ring_counts[0], None)
         self._adopt(grid, self._problem.solve(grid, guess))
@@ -94,6 +96,9 @@ class Simulation:
         self._adopt(grid, outcome)
         if not refines and self._move > before / 1.5:  # nodes swing where the flux is flat
             self._relaxation = 0.5
+        share = nodes_up_to(grid.closed_rings) / nodes_up_to(counts[-1])
+        self._counts["grids"] += share
+        self._counts["iterations"] += share * outcome.iterations
         self._seconds["solve"] += solved
         self._seconds["grid"] += time.perf_counter() - start - solved
         self.step += 1
@@ -153,6 +158,24 @@ class Simulation:
         self._adopt(
             Grid(closed, rings, table[:2]), Outcome(table[2], *stored.attributes["outcome"])
         )
+
+    def counts(self) -> dict[str, float]:
+        return self._counts
+
+    def kernels(self) -> dict[str, Kernel]:
+        grids: list[tuple[Grid, Floats]] = []
+        outcomes: list[Outcome] = []
+
+        def place() -> None:
+            grids[:] = [self._problem.start(self.solution.grid.closed_rings, self.solution)]
+
+        def solve() -> None:
+            outcomes[:] = [self._problem.solve(*grids[0])]
+
+        return {
+            "grid": Kernel(place, result=lambda: [grids[0][0].points]),
+            "solve": Kernel(solve, place, lambda: [outcomes[0].values]),
+        }
 
     def phase_seconds(self) -> dict[str, float]:
         return self._seconds

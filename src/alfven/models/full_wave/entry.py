@@ -25,6 +25,14 @@ def _start(case: WaveCase, comm: Any) -> Simulation:
     return simulation
 
 
+def _enlarged(case: WaveCase, factor: int) -> dict[str, Any]:
+    """Finer cells, since a larger box would need another plasma."""
+    grid, finer = case.grid, factor ** (1 / case.dimensions)
+    if grid.cells:
+        return {"grid.cells": [round(count * finer) for count in grid.cells]}
+    return {"grid.cells_per_wavelength": grid.cells_per_wavelength * finer}
+
+
 MODEL = Model(
     name="full-wave",
     schema=WaveCase,
@@ -34,4 +42,6 @@ MODEL = Model(
     start=_start,
     analyse=deferred(f"{PACKAGE}.analysis", "analyse"),
     figures=deferred(f"{PACKAGE}.plots", "figures"),
+    enlarged=_enlarged,
+    timing_case=("horn-sweep", {"grid.cells_per_wavelength": 40.0}),
 )

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from alfven.models.full_wave import medium
+from alfven.models.full_wave import extents, medium
 from alfven.models.full_wave.layout import Box, Part, in_blocks, overlap, shape_of, within
 from alfven.models.full_wave.mesh import COMPONENTS, Indices, bounds
 from alfven.models.full_wave.metal import metal_runs
@@ -120,47 +120,23 @@ class Fields:
                     found.append((current, ends))
         return found
 
-    def _enclosing(self, ends: list[Indices]) -> Box:
-        """With the point before, whose E the first node moves. It is whole along periodic axes."""
-        if not ends:
-            return [range(0)] * 3
-        firsts, lasts = np.min(ends, axis=(0, 2)).tolist(), np.max(ends, axis=(0, 2)).tolist()
-        return [
-            range(axis.points) if axis.periodic else range(max(first - 1, 0), last + 1)
-            for axis, first, last in zip(self.plan.mesh.axes, firsts, lasts, strict=True)
-        ]
-
     def _extents(self) -> dict[str, Box]:
         """Each current is kept in the least box that holds it; turbulence cannot leave that."""
-        axes = self.plan.mesh.axes
+        mesh = self.plan.mesh
         found = [one for rank in on_each(self.comm, self._own_bounds) for one in rank]
-        extents = {
-            current: self._enclosing([ends for name, ends in found if name == current])
+        boxes = {
+            current: extents.enclosing(mesh, [ends for name, ends in found if name == current])
             for current in ("cold", "hot")
         }
-        extents |= {f"map{number}": self._mapped for number in range(len(self.plan.maps))}
-        for number, (a, side) in enumerate(self._pml_faces()):
-            box = [range(axis.points) for axis in axes]
-            box[a] = box[a][-axes[a].layers[1] - 1 : -1] if side else box[a][: axes[a].layers[0]]
-            extents[f"layer{number}"] = box
-        return extents
-
-    @property
-    def _mapped(self) -> Box:
-        """The user's box, and the points next to it that the flux through its faces needs."""
-        axes = self.plan.mesh.axes
-        return [range(max(a.first - 1, 0), min(a.box.stop + 1, a.points)) for a in axes]
-
-    def _pml_faces(self) -> list[tuple[int, int]]:
-        return [
-            (a, side) for a in range(3) for side in (0, 1) if self.plan.mesh.axes[a].layers[side]
-        ]
+        boxes |= {f"map{number}": extents.mapped(mesh) for number in range(len(self.plan.maps))}
+        faces = enumerate(extents.pml_faces(mesh))
+        return boxes | {f"layer{number}": extents.layer(mesh, *face) for number, face in faces}
 
     def _setup(self) -> SimpleNamespace:
         """As in cpp/models/full_wave/solver.hpp."""
         case, mesh, part = self.plan.case, self.plan.mesh, self.part
         layers = []
-        for number, (a, side) in enumerate(self._pml_faces()):
+        for number, (a, side) in enumerate(extents.pml_faces(mesh)):
             box = part.local(self.extents[f"layer{number}"])
             index = part.indices(box)[a]
             decay = [mesh.axes[a].pml_decay(index, s, side, mesh.courant[a]) for s in (0.0, 0.5)]
@@ -179,7 +155,7 @@ class Fields:
             plasma=_native(part.local(self.extents["cold"])),
             hot=_native(part.local(self.extents["hot"])),
             layers=layers,
-            mapped=_native(part.local(self._mapped)),
+            mapped=_native(part.local(extents.mapped(mesh))),
             maps=len(self.plan.maps),
             depth=part.depth,
             tile=[min(count, 1 << 25) for count in (-(-x // self._width), y, z)],

@@ -19,6 +19,7 @@ from alfven.models.full_wave.fields import Fields
 from alfven.models.full_wave.layout import MEMBERS, Part, choose_layout
 from alfven.models.full_wave.plan import Plan
 from alfven.models.full_wave.snapshot import Meshes
+from alfven.models.protocol import Kernel
 from alfven.output.arrays import Array, Dataset, Reader
 from alfven.parallel.collective import on_each
 from alfven.parallel.grid import ProcessGrid
@@ -61,6 +62,7 @@ class Simulation:
         ]
         self.step: int = 0
         self._round: int = 0
+        self._passes = 0
         self._maps_are_whole = True
         self._energy_sent: float | None = None
         """In the mesh, at the first look after the source has ended."""
@@ -172,6 +174,16 @@ class Simulation:
                 "time.end has changed, so there are no field maps or power balance"
             )
 
+    def counts(self) -> dict[str, float]:
+        return {"passes": self._passes}
+
+    def kernels(self) -> dict[str, Kernel]:
+        """One pass, with the source silent and no sample taken."""
+        steps, none = self._fields.part.depth, np.zeros((0, self._detector.heard.shape[1]))
+        silence = np.zeros((steps, 2, 2 * self._source.terms))
+        arguments = silence, np.full(steps, -1, np.int32), self._detector.phasors(0, 0), none
+        return {"sweep": Kernel(lambda: self._fields.solver.advance(*arguments))}
+
     def phase_seconds(self) -> dict[str, float]:
         return dict(self._fields.solver.seconds())
 
@@ -197,6 +209,7 @@ class Simulation:
         )
         self._detector.heard[done : ends[-1]] = self._space.allreduce(heard)
         self.step += steps
+        self._passes += math.ceil(steps / self._fields.part.depth)
 
     def _energy(self) -> float:
         total = self._space.allreduce(self._fields.solver.energy())

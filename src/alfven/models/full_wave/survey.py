@@ -9,6 +9,8 @@ import numpy as np
 from alfven.errors import InputError
 from alfven.models.full_wave import absorption, medium
 from alfven.models.full_wave.dispersion import LIGHT, REST_ENERGY
+from alfven.models.full_wave.extents import enclosing
+from alfven.models.full_wave.layout import Box
 from alfven.models.full_wave.mesh import THINNEST_PLASMA, bounds
 from alfven.models.full_wave.plan import Plan
 
@@ -18,7 +20,7 @@ WARMEST = 5e3
 """In eV, for the weakly relativistic absorption."""
 MOST_LEAK = 0.01
 """Of the power, to where the box cuts the profile short. An echo errs by about as much."""
-POINTS = 50_000
+POINTS, MOST_BETWEEN = 50_000, 400
 
 
 def refuse_unstable_step(plan: Plan, w: float) -> float:
@@ -44,11 +46,7 @@ class Survey:
             for axis in mesh.axes
         ]
         self._sample = medium.sample_nodes(plan, indices)
-        self.shares = dict.fromkeys(("cold", "hot"), 0.0)
-        """Of the mesh, in the box of each current."""
-        for name, where in medium.occupied(plan, self._sample).items():
-            if (ends := bounds(where, [np.arange(len(along)) for along in indices])) is not None:
-                self.shares[name] = np.prod(np.ptp(ends, axis=1) + 1) / math.prod(map(len, indices))
+        self._indices = indices
         self.cells_per_wavelength = (
             LIGHT / plan.waveform.high / max(axis.spacing for axis in mesh.axes[: mesh.dimensions])
         )
@@ -57,6 +55,22 @@ class Survey:
             raise InputError(f"{problem}, and a wave needs {FEWEST_CELLS}. Add cells", "grid.cells")
         responses = medium.responses(plan, self._sample, indices)
         self.stability = refuse_unstable_step(plan, medium.stiffness(plan, responses, indices))
+
+    def currents(self) -> Iterator[Box]:
+        """The box of each. Its faces are looked for among all the nodes between two samples."""
+        plan, sampled = self._plan, self._indices
+        for name, where in medium.occupied(plan, self._sample).items():
+            if (ends := bounds(where, sampled)) is None:
+                continue
+            found = [ends]
+            for axis, side in itertools.product(range(plan.mesh.dimensions), (0, 1)):
+                gap = plan.mesh.axes[axis].points // len(sampled[axis]) + 2
+                between = ends[axis, side] + (2 * side - 1) * np.arange(min(gap, MOST_BETWEEN))
+                indices = [*sampled]
+                indices[axis] = np.clip(between, 0, sampled[axis][-1])
+                near = medium.occupied(plan, medium.sample_nodes(plan, indices))[name]
+                found += [b for b in [bounds(near, indices)] if b is not None]
+            yield enclosing(plan.mesh, found)
 
     @property
     def phase_error(self) -> float:

@@ -38,4 +38,6 @@ MODEL = Model(
     analyse=of_history(deferred("alfven.models.gyrokinetic.analysis", "analyse")),
     figures=deferred("alfven.models.gyrokinetic.plots", "figures"),
     read_deck=read_deck,
+    enlarged=lambda case, factor: {"grid.nmu": case.grid.nmu * factor},
+    timing_case=("cyclone-turbulence", {"grid.nkx": 41, "grid.nky": 15, "grid.nv": 32}),
 )

@@ -5,25 +5,21 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from alfven.models.cost import Estimate, Resources
 from alfven.models.gyrokinetic.case import GyrokineticCase
 from alfven.models.gyrokinetic.file_surface import FileSurface, file_surface
 from alfven.models.gyrokinetic.grids import Grids
 from alfven.models.gyrokinetic.layout import choose_layout, load
+from alfven.models.gyrokinetic.messages import StepMessages
 from alfven.models.gyrokinetic.step import stepping
-from alfven.models.protocol import Estimate
-from alfven.native import core
-
-# For a point and step on one core with vectors of eight; see docs/performance.md.
-LINEAR_SECONDS = 19e-9
-NONLINEAR_SECONDS = 85e-9
+from alfven.models.gyrokinetic.work import work
 
 
-def estimate(case: GyrokineticCase, ranks: int) -> Estimate:
-    grids, lanes = Grids(case), core.build_info()["vector_width"]
+def estimate(case: GyrokineticCase, resources: Resources) -> Estimate:
+    grids, (ranks, threads, lanes) = Grids(case), resources
     steps = stepping(grids)
     layout = choose_layout(grids, ranks, lanes)
     busiest = load(grids, layout, lanes)
-    per_point = (NONLINEAR_SECONDS if case.nonlinear else LINEAR_SECONDS) * (8 / lanes) ** 0.5
 
     step = f"{steps.step:.3g}"
     if case.time.step is None and case.nonlinear:
@@ -46,11 +42,11 @@ def estimate(case: GyrokineticCase, ranks: int) -> Estimate:
     return Estimate(
         unit="point",
         units=math.prod(grids.shape.values()),
-        memory_bytes=ranks * (busiest.memory_bytes + core.max_threads() * busiest.scratch_bytes),
+        memory_bytes=ranks * (busiest.memory_bytes + threads * busiest.scratch_bytes),
         steps=math.ceil(case.time.end / steps.step - 1e-6),
-        core_seconds_per_step=ranks * busiest.points * per_point * float(np.mean(steps.substeps)),
         layout=layout,
-        messages=busiest.messages,
+        work=lambda _: work(grids, layout, lanes, steps.substeps),
+        messages=lambda _: StepMessages(grids, layout, lanes, steps.substeps),
         facts=facts,
         warnings=list(_warnings(grids)),
     )

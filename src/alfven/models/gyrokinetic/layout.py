@@ -4,9 +4,9 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from alfven.models.gyrokinetic.case import GyrokineticCase
 from alfven.models.gyrokinetic.grids import Grids
 from alfven.models.gyrokinetic.tube import Share, mu_ghosts, z_ghosts
-from alfven.models.protocol import Message
 from alfven.parallel.grid import Extent, possible_layouts
 from alfven.parallel.mapping import machine_shape
 
@@ -29,6 +29,15 @@ def share_of(grids: Grids, layout: Mapping[str, int], place: Mapping[str, int]) 
     )
 
 
+def busiest_share(grids: Grids, layout: Mapping[str, int]) -> Share:
+    return share_of(grids, layout, {axis: count - 1 for axis, count in layout.items()})
+
+
+def planes_in_a_group(case: GyrokineticCase, lanes: int) -> int | None:
+    """The most whose potentials share a vector in the bracket, if there is one."""
+    return lanes // (2 if case.plasma.beta else 1) if case.nonlinear else None
+
+
 @dataclass(frozen=True)
 class Load:
     """Of the busiest rank."""
@@ -38,59 +47,42 @@ class Load:
     memory_bytes: int
     scratch_bytes: int
     """For each thread."""
-    messages: list[Message]
-
-    @property
-    def traffic(self) -> int:
-        return sum(message.number * message.size for message in self.messages)
+    traffic: float
+    """Bytes that it sends in a stage."""
 
 
 def load(grids: Grids, layout: Mapping[str, int], lanes: int) -> Load:
-    case = grids.case
-    share = share_of(grids, layout, {axis: count - 1 for axis, count in layout.items()})
+    case, share = grids.case, busiest_share(grids, layout)
     ky, z, mu, species = share.ky.count, share.z.count, share.mu.count, share.species.count
     modes, row = ky * case.grid.nkx, math.ceil(share.v.count / lanes) * lanes
     plane, planes = modes * row * COMPLEX, species * z * mu
     stored_planes = species * (z + 2 * share.z.ghosts) * (mu + 2 * share.mu.ghosts)
-    per_group = lanes // (2 if case.plasma.beta else 1) if case.nonlinear else mu
-    groups = math.ceil(mu / per_group)
-    solvers = 1 if case.nonlinear else ky
-    slices = species * min(z, 8)
 
-    messages: list[Message] = []
-
-    def send(name: str, number: int, total_bytes: float) -> None:
-        if total_bytes:
-            messages.append(Message(name, STAGES * number, math.ceil(total_bytes / number)))
-
-    sweeps = 2 if case.numerics.z_filter else 1
-    mu_sides, v_sides = (min(2, layout[axis] - 1) * sweeps for axis in ("mu", "v"))
-    z_bytes = 2 * share.z.ghosts * species * mu * plane
-    send("z halo", 2 * sweeps * solvers * species * groups, sweeps * z_bytes)
-    send("mu halo", mu_sides * solvers * slices, mu_sides * share.mu.ghosts * species * z * plane)
-    send("v halo", v_sides * solvers * slices, v_sides * 2 * planes * modes * COMPLEX)
-    buffers = 2 * sum(message.number * message.size for message in messages) // (STAGES * sweeps)
-    send("field halo", 2 * solvers, 2 * share.z.ghosts * modes * 2 * COMPLEX)
+    mu_sides, v_sides = (min(2, layout[axis] - 1) for axis in ("mu", "v"))
+    halos = species * plane * (2 * share.z.ghosts * mu + mu_sides * share.mu.ghosts * z)
+    halos += v_sides * 2 * planes * modes * COMPLEX
     summed = layout["v"] * layout["mu"] * layout["species"]
-    send("field sum", solvers, 2 * (1 - 1 / summed) * z * modes * 2 * COMPLEX)
+    traffic: float = halos * (1 + case.numerics.z_filter)
+    traffic += (2 * share.z.ghosts + 2 * (1 - 1 / summed) * z) * modes * 2 * COMPLEX
 
-    scratch = 0
-    if case.nonlinear:
+    buffers, scratch = 2 * halos, 0
+    if most := planes_in_a_group(case, lanes):
+        groups = math.ceil(mu / most)
         vectors = math.ceil(mu / groups) * row // lanes
-        line, others = grids.x_points * lanes * COMPLEX, layout["xy"] - 1
+        line, away = grids.x_points * lanes * COMPLEX, 1 - 1 / layout["xy"]
         scratch = plane
-        if others:
-            transposed, away = ky * line * (3 * vectors + 2), others / layout["xy"]
-            tasks = species * z * groups
-            send("transpose", 2 * others * tasks, tasks * transposed * away)
+        if away:
+            transposed = ky * line * (3 * vectors + 2)
+            traffic += species * z * groups * transposed * away
             buffers += int(2 * (1 + away) * transposed)
         else:
             scratch += line * (2 * ky + grids.y_points)
 
     # Two copies of h and the Runge-Kutta register; J0 and the moments; tables over z and k.
+    solvers = 1 if case.nonlinear else ky
     small = stored_planes * modes * (48 + 64 * bool(v_sides)) + z * modes * 200
     memory = 3 * stored_planes * plane + small + stored_planes * solvers * 150 + buffers
-    return Load(planes * modes * row, memory, scratch, messages)
+    return Load(planes * modes * row, memory, scratch, traffic)
 
 
 def choose_layout(grids: Grids, ranks: int, lanes: int) -> dict[str, int]:

@@ -18,6 +18,7 @@ from alfven.models.gyrokinetic.piece import Piece
 from alfven.models.gyrokinetic.snapshot import FIELDS, snapshot
 from alfven.models.gyrokinetic.step import stepping
 from alfven.models.gyrokinetic.tube import Tube
+from alfven.models.protocol import Kernel
 from alfven.native import core
 from alfven.output.arrays import Array, Chunk, Dataset, Reader
 from alfven.parallel.grid import Extent, ProcessGrid
@@ -62,6 +63,19 @@ class FluxTube:
     def phase_seconds(self) -> dict[str, float]:
         seconds = self._timers.seconds()
         return {name: seconds[name] - before for name, before in self._set_up_seconds.items()}
+
+    def kernels(self) -> dict[str, Kernel]:
+        def run(phase: str) -> None:
+            for piece in self.pieces:
+                piece.solver.run_alone(phase, self.stepping.step / max(self.stepping.substeps))
+
+        kernels = {
+            "linear_terms": Kernel(partial(run, "linear_terms")),
+            "fields": Kernel(partial(run, "fields"), partial(run, "linear_terms")),
+        }
+        return kernels | (
+            {"bracket": Kernel(partial(run, "bracket"))} if self.case.nonlinear else {}
+        )
 
     def summed(self, parts: Sequence[diagnostics.Spectra]) -> diagnostics.Spectra:
         """Over this rank's pieces, and over the ranks."""

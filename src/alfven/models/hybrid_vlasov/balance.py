@@ -29,9 +29,11 @@ def work(geometry: Geometry, numbers: Indices, blocks: Indices, swept: Indices) 
     return weights
 
 
-class Balancer:
-    def __init__(self, geometry: Geometry, comm: MPI.Intracomm) -> None:
-        self._geometry, self._comm = geometry, comm
+class Curve:
+    """Deals the cells that store f along a Hilbert curve."""
+
+    def __init__(self, geometry: Geometry, ranks: int) -> None:
+        self._geometry, self._ranks = geometry, ranks
         self.numbers = np.flatnonzero(geometry.stored)
         keys = hilbert_keys(geometry.places(self.numbers), geometry.cells)
         self._order = np.argsort(keys, kind="stable")
@@ -41,9 +43,18 @@ class Balancer:
         owners[self.numbers] = parts
         return owners
 
-    def along_curve(self, weights: Indices) -> Owners:
-        """For the weights of all cells that store f."""
-        return self._spread(cut_curve(self._order, weights, self._comm.size))
+    def along(self, weights: Indices) -> Owners:
+        return self._spread(cut_curve(self._order, weights, self._ranks))
+
+    def even(self) -> Owners:
+        """Before the cells' blocks are known."""
+        return self.along(1 + 4 * self._geometry.plasma[self.numbers])
+
+
+class Balancer(Curve):
+    def __init__(self, geometry: Geometry, comm: MPI.Intracomm) -> None:
+        super().__init__(geometry, comm.size)
+        self._comm = comm
 
     def improve(self, owners: Owners, weights: Indices) -> Owners | None:
         """Better owners for the weights of each rank's cells, if moving pays. Collective."""
@@ -56,7 +67,7 @@ class Balancer:
         everyones[np.searchsorted(self.numbers, numbers)] = weights
         everyones = comm.allreduce(everyones)
         if options.partitioner == "curve":
-            better = self.along_curve(everyones)
+            better = self.along(everyones)
         else:
             better = self._by_zoltan(owners, numbers, weights)
         heaviest = np.bincount(better[self.numbers], everyones).max()

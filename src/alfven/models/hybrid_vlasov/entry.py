@@ -28,6 +28,11 @@ def _fixed_keys(case: VlasovCase) -> dict[str, Any]:
     return {"populations": [one.name for one in case.populations]} | flattened(tables)
 
 
+def _enlarged(case: VlasovCase, factor: int) -> dict[str, Any]:
+    low, high = case.grid.x
+    return {"grid.nx": case.grid.nx * factor, "grid.x": [low, low + factor * (high - low)]}
+
+
 MODEL = Model(
     name="hybrid-vlasov",
     schema=VlasovCase,
@@ -38,4 +43,6 @@ MODEL = Model(
     analyse=of_history(deferred(f"{PACKAGE}.analysis", "analyse")),
     figures=deferred(f"{PACKAGE}.plots", "figures"),
     read_deck=deferred(f"{PACKAGE}.deck", "read_deck"),
+    enlarged=_enlarged,
+    timing_case=("magnetosphere", {}),
 )

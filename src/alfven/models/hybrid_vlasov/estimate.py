@@ -1,15 +1,16 @@
 """What a case will cost, found without allocating it. The blocks are those of the start."""
 
 import math
+from functools import partial
 
 from alfven.errors import InputError
+from alfven.models.cost import Estimate, Resources
 from alfven.models.hybrid_vlasov.case import ENDLESS, VlasovCase
+from alfven.models.hybrid_vlasov.messages import StepMessages
 from alfven.models.hybrid_vlasov.survey import Survey
-from alfven.models.protocol import Estimate, Message
+from alfven.models.hybrid_vlasov.work import work
 from alfven.native import core
 
-# For a stored value on one core with vectors of 16 floats; see docs/performance.md.
-ACCELERATION_SECONDS, TRANSLATION_SECONDS, OTHER_SECONDS = 6.3e-9, 0.7e-9, 1.5e-9
 BYTES_PER_BLOCK, BYTES_PER_CELL, BYTES_PER_CELL_ON_EACH_RANK = 350, 2500, 40
 
 
@@ -39,8 +40,8 @@ def _step(case: VlasovCase, survey: Survey) -> tuple[float, str]:
     return 1 / rates[cause], f"limited by {cause}"
 
 
-def estimate(case: VlasovCase, ranks: int) -> Estimate:
-    grid, survey = case.grid, Survey(case)
+def estimate(case: VlasovCase, resources: Resources) -> Estimate:
+    grid, survey, ranks = case.grid, Survey(case), resources.ranks
     if case.parallel.ranks or case.parallel.torus:
         key = "parallel.ranks" if case.parallel.ranks else "parallel.torus"
         raise InputError("has no meaning here: cells are dealt to any number of ranks", key)
@@ -50,18 +51,21 @@ def estimate(case: VlasovCase, ranks: int) -> Estimate:
         raise InputError(f"{problem}. {cure}", "parallel.partitioner")
     step, cause = _step(case, survey)
     dimensions, cells, per_cell = len(grid.resolved), math.prod(grid.cells), sum(survey.blocks)
-    blocks = survey.plasma_cells * per_cell
+    blocks = survey.stored_cells * per_cell
     own = survey.plasma_cells / ranks
     border = min(6 * own ** (1 - 1 / max(dimensions, 1)), survey.plasma_cells - own)
     leveque = case.numerics.scheme == "leveque"
     memory = BYTES_PER_BLOCK * (
-        blocks * (1 + leveque) + ranks * per_cell * (border + 4 * core.max_threads())
+        blocks * (1 + leveque) + ranks * per_cell * (border + 4 * resources.threads)
     )
     memory += cells * (BYTES_PER_CELL + ranks * BYTES_PER_CELL_ON_EACH_RANK)
 
-    gyrations = math.ceil(survey.gyration * step / math.radians(case.time.rotation))
-    seconds = OTHER_SECONDS + case.numerics.accelerate * ACCELERATION_SECONDS * (1 + gyrations / 10)
-    seconds += case.numerics.translate * TRANSLATION_SECONDS * dimensions
+    turns = max(math.ceil(survey.typical_gyration * step / math.radians(case.time.rotation)), 1)
+    subcycles = math.ceil(survey.field_waves * step / (sum(case.time.field_courant) / 2) - 1e-9)
+    counts = {
+        "field subcycles": max(subcycles, 1) * case.numerics.advance_fields,
+        "shears": 3 * (turns + leveque) * case.numerics.accelerate,
+    }
     facts = {
         "grid": " x ".join(map(str, grid.cells))
         + f" cells, {survey.plasma_cells:,} of them plasma",
@@ -85,14 +89,10 @@ def estimate(case: VlasovCase, ranks: int) -> Estimate:
         units=round(64 * blocks),
         memory_bytes=round(memory),
         steps=math.ceil(case.end_time / step - 1e-6),
-        core_seconds_per_step=64
-        * blocks
-        * seconds
-        * (8 / core.build_info()["vector_width"]) ** 0.7
-        * (1 + leveque),
         layout={"cells": ranks},
-        messages=[Message("cells", round(border * dimensions), round(260 * per_cell))]
-        * (ranks > 1),
+        work=partial(work, case, ranks),
+        messages=partial(StepMessages, case, ranks, survey),
+        counts=counts,
         facts=facts,
         warnings=list(dict.fromkeys(survey.warnings)),
     )

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import math
 import time
+from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -15,7 +17,7 @@ from alfven.models.hybrid_vlasov.case import ENDLESS, VlasovCase
 from alfven.models.hybrid_vlasov.geometry import Geometry
 from alfven.models.hybrid_vlasov.piece import Piece
 from alfven.models.hybrid_vlasov.snapshot import snapshot
-from alfven.models.protocol import COMPUTE_CPU
+from alfven.models.protocol import COMPUTE_CPU, Kernel
 from alfven.output.arrays import Dataset, Reader
 
 if TYPE_CHECKING:
@@ -33,8 +35,8 @@ class Simulation:
         self._balancer = Balancer(self._geometry, comm)
         self._balancing_seconds = 0.0
         self._near_wall: dict[str, str] = {}
-        even = self._balancer.along_curve(1 + 4 * self._geometry.plasma[self._balancer.numbers])
-        self.piece = Piece(self._geometry, comm, even)
+        self._counts = {"field subcycles": 0.0, "shears": 0.0}
+        self.piece = Piece(self._geometry, comm, self._balancer.even())
         self.piece.load()
         if (failure := self.piece.solver.begin().name) != "none":
             raise InputError(f"cannot start: {self._explain(failure)}")
@@ -77,11 +79,39 @@ class Simulation:
                 raise RunError(
                     f"in step {self.step}, at t = {self.time:.6g}: {self._explain(failure)}"
                 )
+            self._count()
             self._look_at_walls()
             if look and self.step % look == 0:
                 self._balance()
             if self.step >= last or self.time >= until:
                 return
+
+    def _count(self) -> None:
+        solver = self.piece.solver
+        self._counts["field subcycles"] += solver.clock.field_subcycles
+        self._counts["shears"] += 64 * int(solver.cell_table(0)[:, 2].sum()) / (self.units() or 1)
+
+    def counts(self) -> dict[str, float]:
+        """The shears are those of the mean block."""
+        return self._counts
+
+    def kernels(self) -> dict[str, Kernel]:
+        solver = self.piece.solver
+
+        def alone(phase: str) -> Callable[[], object]:
+            return partial(solver.run_alone, phase)
+
+        return {
+            "translation": Kernel(alone("translation")),
+            "moments": Kernel(
+                alone("moments"), result=lambda: map(solver.moment_table, self.piece.populations)
+            ),
+            "fields": Kernel(alone("fields")),
+            "acceleration": Kernel(alone("acceleration"), alone("fields")),
+            "adjustment": Kernel(
+                alone("adjustment"), lambda: (alone("fields")(), alone("acceleration")())
+            ),
+        }
 
     def _look_at_walls(self) -> None:
         for index, population in enumerate(self._case.populations):
@@ -161,9 +191,7 @@ class Simulation:
             )
             numbers = self._balancer.numbers
             swept = 3 * blocks[numbers] * self._geometry.plasma[numbers]
-            owners = self._balancer.along_curve(
-                work(self._geometry, numbers, blocks[numbers], swept)
-            )
+            owners = self._balancer.along(work(self._geometry, numbers, blocks[numbers], swept))
         del self.piece
         self.piece = Piece(self._geometry, self._comm, owners)
         state.restore(self.piece, stored)

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from alfven.errors import InputError
-from alfven.models.hybrid_vlasov.case import VlasovCase
+from alfven.models.hybrid_vlasov.case import LAYERS, VlasovCase
 from alfven.models.hybrid_vlasov.constants import BOLTZMANN, CHARGE, MU0, PROTON_MASS
-from alfven.models.hybrid_vlasov.geometry import PLASMA, in_body, kinds_at
+from alfven.models.hybrid_vlasov.geometry import BODY, OUTFLOW, PLASMA, in_body, kinds_at
 from alfven.models.hybrid_vlasov.population import BLOCK
 from alfven.models.hybrid_vlasov.sampling import CENTRE, Cells, Values
 from alfven.models.hybrid_vlasov.setup import inflow_of, least_densities
@@ -54,10 +54,14 @@ class Survey:
             for n in grid.cells
         ]
         places = np.stack(np.meshgrid(*rows), axis=-1).reshape(-1, 3)
-        plasma = kinds_at(case, *places.T) == PLASMA
+        kinds = kinds_at(case, *places.T)
+        plasma = kinds == PLASMA
         if not plasma.any():
             raise InputError("covers all cells. Make it smaller", "boundaries.body")
         self.plasma_cells = round(math.prod(grid.cells) * float(plasma.mean()))
+        surface = float(np.mean((kinds < OUTFLOW) & (kinds != BODY))) / LAYERS
+        self.stored_cells = self.plasma_cells + round(math.prod(grid.cells) * surface)
+        """With the inner layer of the faces that have an f of their own."""
         cells = Cells(case, places[plasma])
         field = cells.magnetic() + cells.background(CENTRE, np.zeros(len(cells.places), bool))
         self.field: Values = np.hypot.reduce(field)
@@ -177,6 +181,10 @@ class Survey:
     def gyration(self) -> float:
         ratio = max(abs(one.charge) / one.mass for one in self._case.populations)
         return ratio * CHARGE / PROTON_MASS * float(self.field.max())
+
+    @property
+    def typical_gyration(self) -> float:
+        return self.gyration * float(self.field.mean() / (self.field.max() or 1))
 
     @property
     def ion_length(self) -> float:

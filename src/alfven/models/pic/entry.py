@@ -26,4 +26,9 @@ MODEL = Model(
     analyse=of_history(deferred("alfven.models.pic.analysis", "analyse")),
     figures=deferred("alfven.models.pic.plots", "figures"),
     read_deck=deferred("alfven.models.pic.deck", "read_deck"),
+    enlarged=lambda case, factor: {
+        "grid.nx": case.grid.nx * factor,
+        "grid.lx": case.grid.lx * factor,
+    },
+    timing_case=("double-harris", {}),
 )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import time
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -15,6 +15,7 @@ from alfven.models.pic.case import PicCase
 from alfven.models.pic.layout import choose_layout
 from alfven.models.pic.piece import Piece
 from alfven.models.pic.snapshot import snapshot
+from alfven.models.protocol import Kernel
 from alfven.native import core
 from alfven.output.arrays import Dataset, Reader
 from alfven.parallel.grid import ProcessGrid
@@ -121,6 +122,26 @@ class Simulation:
         state.restore(self.piece, stored)
         if not same_layout:
             self._balance()
+
+    def counts(self) -> dict[str, float]:
+        progress = self.piece.solver.progress
+        return {"iterations": progress.iterations, "cycles": progress.cycles}
+
+    def kernels(self) -> dict[str, Kernel]:
+        solver, phases = self.piece.solver, ("deposit", "field_solve", "field_update", "push")
+
+        def run(*some: str) -> None:
+            for phase in some:
+                solver.run_alone(phase)
+
+        results = {
+            "deposit": lambda: [solver.moments],
+            "field_solve": lambda: [solver.acting_electric],
+        }
+        return {
+            phase: Kernel(partial(run, phase), partial(run, *phases[:i]), results.get(phase))
+            for i, phase in enumerate((*phases, "migration"))
+        }
 
     def phase_seconds(self) -> dict[str, float]:
         return {**self.piece.solver.phase_seconds(), "balancing": self._balancing_seconds}

@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 
 import numpy as np
+from scipy.special import ndtr
 
 from alfven.models.pic import turbulence
 from alfven.models.pic.case import PicCase
 from alfven.models.pic.sampling import Places, Values
 
 SAMPLES = 2**16
+MOST_SWEEPS = 200
 
 
 def _check_nodes(case: PicCase, centres: list[Values]) -> None:
@@ -34,6 +36,22 @@ def _curl_of_potential(case: PicCase, centres: list[Values]) -> Values:
 
     by_x, by_y, by_z = map(derivative, range(3))
     return np.stack([by_y[2] - by_z[1], by_z[0] - by_x[2], by_x[1] - by_y[0]])
+
+
+def _fluxes(drift: Values, spread: Values) -> list[list[list[float]]]:
+    """Of drifting Maxwellians, as the mean of the samples."""
+    ratio = np.clip(drift / np.maximum(spread, 1e-100), -40, 40)
+    forward = drift * ndtr(ratio) + spread * np.exp(-(ratio**2) / 2) / np.sqrt(2 * np.pi)
+    fluxes: list[list[list[float]]] = np.stack([forward - drift, forward], -1).mean(-2).tolist()
+    return fluxes
+
+
+def _preconditioner_sweeps(case: PicCase, response: Values) -> int:
+    """As cpp/models/pic/preconditioner.cpp finds them from the trace of the mass matrix."""
+    grid, tau = case.grid, case.solver.theta * case.time.step
+    trace = tau * case.time.step / 2 * (2 / 3) ** grid.dimensions * response
+    reach = 2 * tau / min(grid.spacing[: grid.dimensions]) * np.sqrt(np.mean(3 / (3 + trace)))
+    return int(min(reach, MOST_SWEEPS))
 
 
 class Survey:
@@ -63,7 +81,16 @@ class Survey:
         spacing, speed = np.reshape(grid.spacing, (3, 1)), np.hypot(drift, spread)
 
         self.occupied: list[float] = np.mean(density > 0, axis=(1, 2)).tolist()
-        """The share of the cells that each species starts in."""
+        """The share of the cells that each species starts in, or will come to fill."""
+        if any(face.particles == "injecting" for face in case.faces):
+            self.occupied = [1.0] * count
+        self.per_cell = [x * one.count for x, one in zip(self.occupied, case.species, strict=True)]
+        in_cells = case.time.step / spacing[resolved]
+        self.fluxes = _fluxes(drift[:, resolved] * in_cells, spread[:, resolved] * in_cells)
+        """The share of a cell's particles that leave it in a step, as [species][axis][side]."""
+        turn = (charge / mass * case.time.step / 2) ** 2 * (magnetic**2).sum(axis=0).ravel()
+        response = np.sum(density * charge**2 / mass * (3 + turn) / (1 + turn), axis=0)
+        self.sweeps = _preconditioner_sweeps(case, response)
         frequency = np.sqrt(np.sum(density * charge**2 / mass, axis=0))
         self.plasma_frequency = float(frequency.max())
         strongest = np.hypot.reduce(magnetic).max()

@@ -1,0 +1,166 @@
+"""`alfven bench scaling`: chooses the runs of a study, and runs them here or writes Slurm scripts."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+from alfven.bench import points
+from alfven.bench.ceilings import doubling
+from alfven.bench.machine import guessed_machine
+from alfven.bench.points import Point
+from alfven.bench.prediction import MOST_RANKS, Job, predict
+from alfven.bench.probe import default_steps, on_ranks
+from alfven.bench.roofline import ALONE
+from alfven.bench.scaling_results import collect_scaling
+from alfven.bench.study import Study, counted, make_folder
+from alfven.case.overrides import Overrides
+from alfven.case.schema import Case
+from alfven.case.validate import to_toml
+from alfven.driver.cost import estimate
+from alfven.driver.load import Source, load
+from alfven.driver.screen import Screen
+from alfven.errors import AlfvenError, InputError, suggestion
+from alfven.models.registry import find_model
+from alfven.output.files import remove, write_atomically
+from alfven.parallel import machine
+
+KINDS = ("strong", "weak", "layout")
+MOST_CROWDING, MOST_POINTS = 8, 32
+
+
+def _series(
+    cores: Sequence[int], threads: int | None, node_cores: int, fixed: int
+) -> dict[str, list[Point]]:
+    """With no count of `threads`, one rank has them all."""
+    strong = [Point(1, n // (threads or n), threads or n) for n in cores]
+    teams = [n for n in range(1, min(fixed, node_cores) + 1) if fixed % n == 0]
+    return {
+        "strong": strong,
+        "weak": [point._replace(size=round(point.cores / cores[0])) for point in strong],
+        "layout": [Point(1, fixed // n, n) for n in teams],
+    }
+
+
+def _check(cores: Sequence[int], kinds: Collection[str], threads: int, most: int) -> None:
+    if unknown := next((kind for kind in kinds if kind not in KINDS), None):
+        raise InputError(f'no study is called "{unknown}". {suggestion(unknown, KINDS)}', "--only")
+    if not 1 <= len(cores) <= MOST_POINTS or cores[0] < 1:
+        raise InputError(f"must list from 1 to {MOST_POINTS} counts above 0", "--cores")
+    if cores[-1] > most:
+        cure = "" if most == MOST_RANKS else ". Write scripts for a cluster with --slurm"
+        raise InputError(f"{cores[-1]:,} are too many: the limit is {most:,}{cure}", "--cores")
+    if uneven := next((count for count in cores if count % threads), None):
+        raise InputError(f"{uneven} cannot be divided into ranks of {threads} threads", "--cores")
+
+
+def _case_of(case: Case, point: Point) -> Case:
+    enlarged = find_model(case.model).enlarged
+    if point.size > 1 and enlarged is None:
+        raise InputError("this model has no way to make a case larger")
+    larger = enlarged(case, point.size) if enlarged and point.size > 1 else {}
+    return load(case, {**larger, "parallel.overlap": point.overlap})
+
+
+def _prepare(
+    case: Case, wanted: Sequence[Point], folder: Path
+) -> tuple[dict[Point, float], dict[str, str]]:
+    """Writes the cases. Gives a guess of each one's step, and the reason for those that cannot run.
+
+    A point whose messages can overlap has a twin in which they do not.
+    """
+    seconds, refused, left, node = {}, {}, list(dict.fromkeys(wanted)), guessed_machine()
+    for point in left:
+        try:
+            sized = _case_of(case, point)
+            job = Job.filling(node, point.ranks, point.threads)
+            step = predict(estimate(sized, point.ranks, point.threads), node, job)
+        except InputError as error:
+            refused[point.name] = error.problem
+            continue
+        write_atomically(folder / f"{point.name}.toml", to_toml(sized))
+        seconds[point] = step.sequential
+        if point.overlap and point.size == 1 and any(one.behind for one in step.traffic.values()):
+            left.append(point._replace(overlap=False))
+    return seconds, refused
+
+
+def measure_scaling(
+    case: Source,
+    output: str | os.PathLike[str],
+    *,
+    overrides: Overrides | None = None,
+    cores: Sequence[int] | None = None,
+    threads: int | None = None,
+    only: Collection[str] = KINDS,
+    steps: int | None = None,
+    repeats: int = 3,
+    slurm: int | None = None,
+    quiet: bool = True,
+) -> Study:
+    """`slurm` is the cores of a cluster's node, for which scripts are written in place of running."""
+    case, here = load(load(case, overrides), ALONE), machine.usable_cores()
+    node_cores, team = slurm or here, threads or 1
+    cores = sorted(set(cores or (team * n for n in doubling(max(node_cores // team, 2)))))
+    _check(cores, only, team, MOST_RANKS if slurm else MOST_CROWDING * here)
+    split = bool(estimate(case).layout) or threads is not None
+    if slurm and (team if split else cores[-1]) > slurm:
+        raise InputError(f"a rank cannot have more threads than a node's {slurm} cores", "--slurm")
+    fixed = max((n for n in cores if slurm or n <= here), default=cores[0])
+    every = _series(cores, team if split else None, node_cores, fixed)
+    series = {kind: every[kind] for kind in KINDS if kind in only}
+
+    folder = make_folder(Path(output, "points"))
+    _clear(folder)
+    seconds, refused = _prepare(case, [point for some in series.values() for point in some], folder)
+    if not seconds:
+        raise InputError(next(iter(refused.values())), file=case.origin.label)
+    first = min(seconds)
+    steps = steps or default_steps(case, Job.filling(guessed_machine(), first.ranks, first.threads))
+    write_atomically(folder / "case.toml", to_toml(case))
+    listing = {"case": case.origin.label or case.model, "series": series, "refused": refused}
+    points.write_list(folder, listing)
+    if slurm:
+        length = repeats * (min(steps, estimate(case).steps) + 1)
+        for point, step in seconds.items():
+            arguments = point.arguments(folder, steps, repeats)
+            script = points.slurm_script(point, arguments, slurm, length * step)
+            write_atomically(folder / f"{point.name}.sh", script)
+        return _scripts_written(Path(output), list(seconds), refused)
+
+    for point in seconds:
+        Screen(not quiet).say(f"timing {point.name}", aside=True)
+        try:
+            on_ranks(point.ranks, point.arguments(folder, steps, repeats))
+        except AlfvenError as error:
+            refused[point.name] = str(error).removeprefix(
+                f"{folder.absolute() / point.name}.toml: "
+            )
+            points.write_list(folder, listing)
+    return collect_scaling(output)
+
+
+def _clear(folder: Path) -> None:
+    """A cluster's results cost too much to be replaced unasked."""
+    old = list(folder.glob("size*x*.*"))
+    if any(path.suffix == ".sh" and path.with_suffix(".json") in old for path in old):
+        cure = "Collect it with --collect, or choose another folder with -o"
+        raise InputError(f"holds results of a study on a cluster. {cure}", file=str(folder.parent))
+    for path in [*old, folder / "recorded"]:
+        remove(path)
+
+
+def _scripts_written(output: Path, written: Sequence[Point], refused: dict[str, str]) -> Study:
+    write_atomically(submit := output / "submit.sh", points.SUBMIT)
+    submit.chmod(0o755)
+    rows = [
+        ("script", "ranks", "threads"),
+        *((f"{p.name}.sh", str(p.ranks), str(p.threads)) for p in written),
+    ]
+    advice = (
+        f"Wrote {counted(len(written), 'script')}. Submit them with {submit}, and when they have "
+        f"run: alfven bench scaling --collect {output}"
+    )
+    warnings = [f"{name} is left out: {reason}" for name, reason in refused.items()]
+    return Study("scripts", {"points": [p.name for p in written]}, [rows, advice], None, warnings)

@@ -1,0 +1,98 @@
+"""What a measurement or a prediction gives: tables, JSON and a figure."""
+
+from __future__ import annotations
+
+import io
+import json
+import os
+import statistics
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from alfven.driver.provenance import provenance
+from alfven.driver.screen import Screen
+from alfven.errors import InputError
+from alfven.output.files import write_atomically
+from alfven.output.summary import as_json
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+FORMAT = 1
+Rows = Sequence[Sequence[str]]
+"""The header row, then the others."""
+
+
+@dataclass
+class Study:
+    name: str
+    values: dict[str, Any]
+    parts: list[str | Rows]
+    """Lines and tables, in the order in which they are shown."""
+    draw: Callable[[], Figure] | None
+    warnings: list[str] = field(default_factory=list)
+    files: dict[str, str] = field(default_factory=dict)
+    """More text files, by name."""
+
+    def __getitem__(self, key: str) -> Any:
+        return self.values[key]
+
+    def show(self) -> None:
+        screen = Screen()
+        for part in self.parts:
+            if isinstance(part, str):
+                screen.say(part)
+            else:
+                screen.table(part)
+                screen.say("")
+        for warning in self.warnings:
+            screen.warn(warning)
+
+    def save(self, folder: str | os.PathLike[str]) -> list[Path]:
+        """Writes NAME.json, NAME.png and the other files, and returns their paths."""
+        whole = {"format": FORMAT, **self.values, "warnings": self.warnings}
+        text = json.dumps(as_json(whole | {"provenance": provenance()}), indent=1, allow_nan=False)
+        contents: dict[str, str | bytes] = {f"{self.name}.json": text + "\n", **self.files}
+        paths = [make_folder(folder) / name for name in contents]
+        for path in paths:
+            write_atomically(path, contents[path.name])
+        if self.draw and os.environ.get("ALFVEN_FIGURES") != "0":
+            self.draw().savefig(image := io.BytesIO(), format="png", dpi=130)
+            paths.append(Path(folder, f"{self.name}.png"))
+            write_atomically(paths[-1], image.getvalue())
+        return paths
+
+
+def make_folder(folder: str | os.PathLike[str]) -> Path:
+    try:
+        Path(folder).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        problem = f"cannot hold the results: {error.strerror}. Choose another folder with -o"
+        raise InputError(problem, file=os.fspath(folder)) from None
+    return Path(folder)
+
+
+def typical(samples: Sequence[float]) -> tuple[float, float]:
+    """The median, and the scatter of one sample as a standard deviation that outliers move little."""
+    middle = statistics.median(samples)
+    if len(samples) < 5:
+        return middle, statistics.stdev(samples) if len(samples) > 1 else 0.0
+    return middle, 1.4826 * statistics.median(abs(sample - middle) for sample in samples)
+
+
+def duration(seconds: float) -> str:
+    for unit, size in (("ns", 1e-9), ("us", 1e-6), ("ms", 1e-3)):
+        if seconds < 999.5 * size:
+            return f"{seconds / size:.3g} {unit}" if seconds else "0"
+    return f"{seconds:.4g} s"
+
+
+def amount(value: float) -> str:
+    """Whole numbers in full, and others to three digits."""
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

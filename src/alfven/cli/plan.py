@@ -1,0 +1,42 @@
+from typing import Annotated
+
+import typer
+
+from alfven import bench
+from alfven.cli.options import CaseName, Ranks, Results, Settings, Steps, Threads
+from alfven.cli.studies import begin, present
+
+
+def plan(
+    case: CaseName,
+    nodes: Annotated[int | None, typer.Option(min=1, metavar="N", help="Of the job.")] = None,
+    machine: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Or k-computer; by default this one.")
+    ] = None,
+    torus: Annotated[
+        str | None, typer.Option(metavar="XxYxZ", help="The shape of the job's nodes.")
+    ] = None,
+    output: Results = None,
+    settings: Settings = None,
+    ranks: Ranks = None,
+    threads: Threads = None,
+    steps: Steps = None,
+    calibrate: Annotated[
+        str | None,
+        typer.Option(metavar="NODES=SECONDS", help="A measured step of the same case."),
+    ] = None,
+) -> None:
+    """Predict the memory, messages, time and cost of a run."""
+    folder = begin(output, case)
+    changes = [*(settings or ()), *([] if steps is None else [f"last_step={steps}"])]
+    study = bench.plan_run(
+        case,
+        nodes,
+        overrides=changes,
+        machine=machine,
+        torus=torus,
+        ranks=ranks,
+        threads=threads,
+        calibrate=calibrate,
+    )
+    present(study, folder)
