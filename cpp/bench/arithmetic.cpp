@@ -4,22 +4,28 @@
 namespace alfven::bench {
 namespace {
 
-// Many short tries, of which some escape whatever else the machine does.
+// The rates of many short tries, slowest first. The threads stay in one region, since waking one
+// can take as long as a try.
 template <class Kernel>
-double rate_of(const Places& places, double operations, const Kernel& kernel) {
+std::vector<double> rates_of(const Places& places, int tries, double operations,
+                             const Kernel& kernel) {
   const Team team(places);
-  const auto on_all = [&] {
+  std::vector<double> rates(tries);
 #pragma omp parallel num_threads(team.threads)
-    kernel();
-  };
-  return team.threads * operations / best_of(40, on_all);
+  for (double& rate : rates) {
+    const double own = operations / best_of(1, kernel);
+#pragma omp atomic
+    rate += own;
+  }
+  std::ranges::sort(rates);
+  return rates;
 }
 
 }  // namespace
 
 double peak_rate(const Places& places) {
   constexpr int chains = 12, rounds = 500'000;
-  return rate_of(places, 2.0 * lanes * chains * rounds, [] {
+  const auto rates = rates_of(places, 150, 2.0 * lanes * chains * rounds, [] {
     const volatile double unknown = 0.5;
     const Pack factor = broadcast(unknown);
     std::array<Pack, chains> sums;
@@ -30,12 +36,13 @@ double peak_rate(const Places& places) {
     [[maybe_unused]] volatile double seen = 0;
     unrolled<chains>([&](int k) { seen = sum(sums[k]); });
   });
+  return rates[rates.size() * 9 / 10];  // the very best may have had a shared core to themselves
 }
 
 double transform_rate(const Places& places) {
   constexpr int log_size = 6, size = 1 << log_size, rounds = 5000;
   const Fft fft(size);
-  return rate_of(places, 5.0 * size * log_size * lanes * rounds, [&] {
+  const auto rates = rates_of(places, 500, 5.0 * size * log_size * lanes * rounds, [&] {
     std::vector<ComplexPack> points(size + fft.scratch_size());
     ComplexPack* line = points.data();
     for (int round = 0; round < rounds; ++round) {
@@ -44,6 +51,7 @@ double transform_rate(const Places& places) {
                        line + size);
     }
   });
+  return rates[rates.size() / 2];
 }
 
 }  // namespace alfven::bench

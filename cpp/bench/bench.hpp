@@ -48,8 +48,9 @@ std::array<double, 4> stream(const Places& places, Index size, bool shared_touch
 // A load that depends on the one before, in a random cycle through so many bytes.
 double load_latency(Index bytes);
 
-// Operations in a second on all threads: of multiply-adds in registers, and of Fourier transforms
-// in the first cache, which mix loads, sums and products as the models' kernels do.
+// Operations in a second on all threads. The peak is that of multiply-adds in registers. Fourier
+// transforms in the first cache mix loads, sums and products as the models' kernels do, and their
+// rate is the median, since it serves to predict long runs.
 double peak_rate(const Places& places);
 double transform_rate(const Places& places);
 

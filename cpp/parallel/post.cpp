@@ -25,9 +25,9 @@ void Post::add(int rank, std::span<const double> values) {
 }
 
 void Post::start() {
-  const Traffic::InMpi timed;
   started_ = true;
   for (Neighbour& neighbour : neighbours_) {
+    const Traffic::InMpi timed;
     Traffic::count(name_, neighbour.outgoing.size() * sizeof(double));
     MPI_Isend(neighbour.outgoing.data(), message_count(neighbour.outgoing.size()), MPI_DOUBLE,
               neighbour.rank, tag, comm_.handle(), &requests_.emplace_back());

@@ -54,7 +54,10 @@ def pinches(_ranks):
 
 def waves(ranks):
     base = known("vacuum")
-    members = TURBULENT | {"turbulence.realisations": 2, "parallel.ranks": {"members": 2, "x": ranks // 2}}
+    members = TURBULENT | {
+        "turbulence.realisations": 2,
+        "parallel.ranks": {"members": 2, "x": ranks // 2},
+    }
     changes = [*map(busy, (1, 2, 3)), uniform_across(2), busy(2) | {"boundaries.y": "periodic"}]
     return [(base, one) for one in changes + [members] * (ranks % 2 == 0)]
 
@@ -63,7 +66,14 @@ def divertors(_ranks):
     return [("single-null-divertor", {"grid.nx": 24, "grid.ny": 8, "neutrals.histories": 1000})]
 
 
-EVERYDAY = {tubes: (3,), plasmas: (2, 6), hybrids: (5,), pinches: (4,), waves: (4,), divertors: (2,)}
+EVERYDAY = {
+    tubes: (3,),
+    plasmas: (2, 6),
+    hybrids: (5,),
+    pinches: (4,),
+    waves: (4,),
+    divertors: (2,),
+}
 
 
 @pytest.mark.parametrize(
@@ -76,7 +86,9 @@ EVERYDAY = {tubes: (3,), plasmas: (2, 6), hybrids: (5,), pinches: (4,), waves: (
 )
 def test_the_runtime_counts_the_messages_that_are_predicted(python, cases, ranks):
     listed = [(str(source), overrides) for source, overrides in cases(ranks)]
-    done = python("-m", "mpi4py", "-m", "count_messages", json.dumps(listed), ranks=ranks, timeout=300)
+    done = python(
+        "-m", "mpi4py", "-m", "count_messages", json.dumps(listed), ranks=ranks, timeout=300
+    )
     assert done.returncode == 0, done.stderr
     results = json.loads(done.stdout)
     assert results[0]["counted"]
@@ -84,4 +96,7 @@ def test_the_runtime_counts_the_messages_that_are_predicted(python, cases, ranks
         assert found["predicted"].keys() == found["counted"].keys(), case
         for name, (number, size) in found["counted"].items():
             slack = ROUGH[name] if name in found["typical"] else 1e-12
-            assert found["predicted"][name] == [approx(number, 1e-12), approx(size, slack)], (name, case)
+            assert found["predicted"][name] == [approx(number, 1e-12), approx(size, slack)], (
+                name,
+                case,
+            )

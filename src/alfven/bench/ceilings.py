@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 import os
 import tempfile
 import time
@@ -10,6 +11,8 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from alfven.bench import history
 from alfven.bench.history import Metric
@@ -28,6 +31,8 @@ Values = dict[str, Any]
 STREAM_WORDS = {"copy": 2, "scale": 2, "add": 3, "triad": 3}
 LEAST_ARRAY = 160e6
 """Bytes. An array is also four times the last caches, as STREAM's rules demand."""
+ARITHMETIC_TURNS = 10
+"""Of about a second each, shared among the counts of threads."""
 FILE_BYTES, FILE_SECONDS = 1 << 30, 3.0
 
 
@@ -61,13 +66,16 @@ def stream_rates(threads: int, tries: int, pinned: bool = True, touch: str = "ow
     }
 
 
-def _arithmetic(threads: int) -> Values:
-    team = places(threads)
-    return {
-        "threads": threads,
-        "peak": core.bench.peak_rate(team),
-        "transforms": core.bench.transform_rate(team),
-    }
+def _arithmetic(counts: Sequence[int], turns: int) -> list[Values]:
+    """The counts of threads take turns, so that a slow spell of the machine hits them all."""
+    kernels = core.bench.peak_rate, core.bench.transform_rate
+    rates = np.array(
+        [[[rate(places(n)) for rate in kernels] for n in counts] for _ in range(turns)]
+    )
+    return [
+        {"threads": n, "peak": rates[:, i, 0].max(), "transforms": np.median(rates[:, i, 1])}
+        for i, n in enumerate(counts)
+    ]
 
 
 def _overheads(threads: int) -> Values:
@@ -125,6 +133,7 @@ def _described(
         "core_bandwidth": stream[0]["triad"],
         "node_bandwidth": max(row["triad"] for row in stream),
         "speed": one["transforms"] / one["peak"] / REFERENCE["transform_share"],
+        "node_speed": everyone["transforms"] / everyone["peak"] / REFERENCE["transform_share"],
     }
     names = {True: ("shared_latency", "shared_bandwidth"), False: ("latency", "link_bandwidth")}
     for same_node, (latency, bandwidth) in names.items():
@@ -139,7 +148,7 @@ def this_machine() -> Machine:
     if known := measured_machine():
         return known
     counts = sorted({1, node.usable_cores()})
-    found = _described([stream_rates(n, 5) for n in counts], list(map(_arithmetic, counts)), [])
+    found = _described([stream_rates(n, 5) for n in counts], _arithmetic(counts, 2), [])
     history.record(Study("ceilings", {"machine": found.model_dump()}, [], None), [])
     return found
 
@@ -152,14 +161,17 @@ def measure_machine(directory: str | os.PathLike[str] = ".", ranks: int | None =
     if ranks is not None and not 2 <= ranks <= MOST_RANKS:
         raise InputError(f"must be from 2 to {MOST_RANKS}, not {ranks}", "--ranks")
     counts = doubling(cores)
-    tries = max(3, min(10, int(40e9 / len(counts) / array_size() / 100)))
+    tries = max(3, min(20, int(80e9 / len(counts) / array_size() / 100)))
     stream = [stream_rates(count, tries) for count in counts]
-    stream += [stream_rates(counts[-1], tries, pinned=False), stream_rates(counts[-1], tries, touch="first")]
+    stream += [
+        stream_rates(counts[-1], tries, pinned=False),
+        stream_rates(counts[-1], tries, touch="first"),
+    ]
     sizes = [1 << power for power in range(12, stream[0]["array_bytes"].bit_length() + 1)]
     values: Values = {
         "stream": stream,
         "latency": [{"bytes": n, "seconds": core.bench.load_latency(n)} for n in sizes],
-        "arithmetic": list(map(_arithmetic, counts)),
+        "arithmetic": _arithmetic(counts, math.ceil(ARITHMETIC_TURNS / len(counts))),
         "openmp": list(map(_overheads, counts)),
         "mpi": _ping_pong(ranks or min(max(cores, 2), 4)),
         "files": _file_throughput(folder),

@@ -39,6 +39,9 @@ class Machine(Section):
     speed: float = Field(
         1.0, ge=1e-3, le=1e3, description="The kernels' share of the peak, over the usual one"
     )
+    node_speed: float | None = Field(
+        None, ge=1e-3, le=1e3, description="If it differs with all cores busy"
+    )
     shared_latency: Seconds = Field(5e-7, description="Of a message within a node, in s")
     shared_bandwidth: Rate = Field(1e10, description="Likewise, in bytes/s")
     latency: Seconds | None = Field(None, description="Of a message between nodes, in s")
@@ -46,7 +49,7 @@ class Machine(Section):
     links: int = Field(1, ge=1, le=64, description="That a node can send on at once")
 
 
-REFERENCE = {"flops_per_lane": 6.7e9, "bandwidth": 22e9, "transform_share": 0.87}
+REFERENCE = {"flops_per_lane": 6.5e9, "bandwidth": 20e9, "transform_share": 0.9}
 """A core of the AMD EPYC (Zen 4) on which the models' efficiencies were fitted."""
 
 

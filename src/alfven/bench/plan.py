@@ -15,14 +15,14 @@ from scipy.optimize import brentq
 from alfven.bench.ceilings import this_machine
 from alfven.bench.formulas import efficiency
 from alfven.bench.machine import Machine, load_machine
+from alfven.bench.plan_tables import parts
 from alfven.bench.prediction import LATENCY, LINK_BANDWIDTH, Job, Prediction, Traffic, predict
-from alfven.bench.study import Rows, Study, amount, counted, duration
+from alfven.bench.study import Study, counted, duration
 from alfven.bench.torus import parse_torus, rank_file
 from alfven.case.overrides import Overrides
 from alfven.case.schema import Case
-from alfven.driver.cost import describe_layout, estimate
+from alfven.driver.cost import estimate
 from alfven.driver.load import Source, load
-from alfven.driver.screen import format_seconds
 from alfven.errors import InputError
 from alfven.models.cost import Estimate
 from alfven.models.protocol import deferred
@@ -96,7 +96,7 @@ def plan_run(
         values["mapping"] = _mappings(plan)
         files["ranks.txt"] = rank_file(plan.job.node_of, shape)
     draw = partial(deferred("alfven.bench.figures", "plan"), values)
-    return Study("plan", values, list(_parts(plan, values)), draw, list(_warnings(plan)), files)
+    return Study("plan", values, list(parts(values)), draw, list(_warnings(plan)), files)
 
 
 def _job(
@@ -177,7 +177,7 @@ def _values(plan: Plan) -> Values:
     job, cost, step = plan.job, plan.cost, plan.step
     return {
         "prediction": True,
-        "case": plan.case.origin.label,
+        "case": plan.case.origin.label or plan.case.model,
         "machine": plan.machine.model_dump(exclude_none=True),
         "nodes": job.nodes,
         "ranks": job.ranks,
@@ -229,7 +229,8 @@ def _warnings(plan: Plan) -> Iterator[str]:
     job, machine = plan.job, plan.machine
     yield from plan.cost.warnings
     if (needed := plan.step.rank_bytes * job.ranks_on_a_node) > machine.memory:
-        yield f"a node needs {format_bytes(needed)} and has {format_bytes(machine.memory)}. Use more nodes"
+        has = format_bytes(machine.memory)
+        yield f"a node needs {format_bytes(needed)} and has {has}. Add nodes"
     if job.ranks_on_a_node * job.threads > machine.cores:
         yield f"a node has only {counted(machine.cores, 'core')}, so threads would share them"
     if job.nodes > 1 and None in (machine.latency, machine.link_bandwidth):
@@ -242,90 +243,3 @@ def _warnings(plan: Plan) -> Iterator[str]:
             "alfven numbers a node's ranks in a row, which would undo this rank file. "
             "Set parallel.torus in the case instead"
         )
-
-
-def _parts(plan: Plan, values: Values) -> Iterator[str | Rows]:
-    job, cost, step, layout = plan.job, plan.cost, plan.step, describe_layout(plan.cost)
-    yield f"A prediction, not a measurement: {values['case'] or plan.case.model} on {plan.machine.name}\n"
-    facts = [
-        ("size", f"{cost.units:,} {cost.unit}s, for about {counted(cost.steps, 'step')}"),
-        (
-            "job",
-            ", ".join(map(counted, (job.nodes, job.ranks), ("node", "rank")))
-            + f" of {counted(job.threads, 'thread')}",
-        ),
-        ("decomposition", layout or "none"),
-        ("memory per rank", format_bytes(step.rank_bytes)),
-        *(
-            (f"{name} in a step", f"{value:.3g}, assumed")
-            for name, value in cost.counts.items()
-            if value
-        ),
-        *((f"time in {name}", duration(seconds)) for name, seconds in step.phases.items()),
-        ("step without overlap", duration(step.sequential)),
-        ("step with overlap", duration(step.overlapped)),
-        ("whole run", f"{format_seconds(cost.steps * plan.seconds)}, without set-up and output"),
-        ("core-hours", amount(values["core_hours"])),
-    ]
-    if known := values.get("calibration"):
-        facts += [
-            (
-                "calibrated on",
-                f"{duration(known['seconds'])} on {known['cores']:,} cores, which takes the computation times {known['factor']:.3g}",
-            ),
-            ("parallel efficiency", f"{values['efficiency']:.1%} on {plan.cores:,} cores"),
-        ]
-    yield [("predicted", ""), *facts]
-    if values["messages"]:
-        header = (
-            "messages in a step",
-            "size",
-            "busiest rank",
-            "its bytes",
-            "all ranks",
-            "time",
-            "overlapped",
-        )
-        yield [header, *(_message_row(*item) for item in values["messages"].items())]
-    if values["messages"] and "mapping" in values:
-        yield _mapping_rows(values["mapping"])
-
-
-def _message_row(name: str, found: Values) -> list[str]:
-    least, most = (format_bytes(found["sizes"][end]["bytes"]) for end in (0, -1))
-    group = found["reduction_over"]
-    return [
-        f"{name}, over {group:,} ranks" if group else name,
-        "about " * found["sizes_follow_the_solution"]
-        + (most if least == most else f"{least} to {most}"),
-        amount(found["busiest_rank"]["number"]),
-        format_bytes(found["busiest_rank"]["bytes"]),
-        amount(found["number"]),
-        duration(found["seconds"]),
-        "yes" if found["overlaps"] else "no",
-    ]
-
-
-def _mapping_rows(mapping: Values) -> Rows:
-    def both(cell: Any) -> list[str]:
-        return [cell(mapping[order]) for order in ("segmented", "default")]
-
-    rows = [
-        [
-            "on the torus",
-            "mean (most) hops: segmented",
-            "default",
-            "busiest link: segmented",
-            "default",
-        ]
-    ]
-    for name in mapping["default"]["messages"]:
-        each = [order["messages"][name] for order in mapping.values()]
-        hops = (f"{one['mean_hops']:.3g} ({one['most_hops']})" for one in each)
-        rows.append([name, *hops, *(format_bytes(one["busiest_link_bytes"]) for one in each)])
-    return [
-        *rows,
-        ["all", "", "", *both(lambda order: format_bytes(order["busiest_link_bytes"]))],
-        ["mean link", "", "", *both(lambda order: format_bytes(order["mean_link_bytes"]))],
-        ["predicted step", "", "", *both(lambda order: duration(order["seconds_per_step"]))],
-    ]

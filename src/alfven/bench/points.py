@@ -62,16 +62,18 @@ def read_list(folder: Path) -> dict[str, Any]:
 def slurm_script(point: Point, arguments: Sequence[str], node_cores: int, seconds: float) -> str:
     """`seconds` are those that it should take. Nothing of the user's is in a directive."""
     nodes = math.ceil(point.ranks / (node_cores // point.threads))
+    command = shlex.join([sys.executable, "-m", "alfven", "bench", *arguments])
     return f"""#!/bin/sh
 #SBATCH --job-name=alfven-{point.name}
 #SBATCH --output={point.name}.log
 #SBATCH --nodes={nodes}
 #SBATCH --ntasks={point.ranks}
 #SBATCH --cpus-per-task={point.threads}
+#SBATCH --hint=nomultithread
 #SBATCH --exclusive
 #SBATCH --time={math.ceil(10 + 5 * seconds / 60)}
 export OMP_PROC_BIND=close OMP_PLACES=cores
-srun --cpus-per-task={point.threads} {shlex.join([sys.executable, "-m", "alfven", "bench", *arguments])}
+srun --cpus-per-task={point.threads} {command}
 """
 
 

@@ -1,4 +1,4 @@
-"""The time and memory of a step on a machine, from a model's counts. docs/plan.md has the formulas."""
+"""The time and memory of a step on a machine, from a model's counts; see docs/plan.md."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from alfven.models.cost import Estimate, Work
 from alfven.parallel.messages import Messages, Ranks
 
 MOST_RANKS = 1 << 20
-PROGRAM_BYTES = 130e6
+PROGRAM_BYTES = 120e6
 """Of a rank that runs a tiny case: Python, its libraries and MPI."""
 LATENCY, LINK_BANDWIDTH = 2e-6, 12.5e9
 """Of a network that the machine's description leaves out."""
@@ -74,10 +74,16 @@ def memory_traffic(work: Work, machine: Machine, job: Job, cost: Estimate) -> fl
     return once if work.footprint and once <= cache else work.bytes
 
 
+def _speed(machine: Machine, job: Job) -> float:
+    ends = machine.speed, machine.node_speed or machine.speed
+    return float(np.interp(job.ranks_on_a_node * job.threads, (1, max(machine.cores, 2)), ends))
+
+
 def _seconds(work: Work, machine: Machine, job: Job, cost: Estimate) -> float:
-    rate = core_flops(machine, job) * (1 + work.single) * work.efficiency * machine.speed
+    rate = core_flops(machine, job) * (1 + work.single) * work.efficiency * _speed(machine, job)
     arithmetic = work.operations / rate * (work.serial + (1 - work.serial) / job.threads)
-    return arithmetic + memory_traffic(work, machine, job, cost) / bandwidth(machine, job)
+    memory = memory_traffic(work, machine, job, cost) / bandwidth(machine, job)
+    return math.hypot(arithmetic, memory)  # the two overlap, but not wholly
 
 
 class Traffic:

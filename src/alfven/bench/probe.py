@@ -28,7 +28,7 @@ ALL_STEPS = 1 << 62
 
 
 def default_steps(case: Case, job: Job) -> int:
-    """About a second of them, by one's guess of the machine so that the choice never changes.
+    """About a second of them, on the guessed machine so that the choice never changes.
 
     Steps that are not alike are all taken.
     """
@@ -42,7 +42,7 @@ def default_steps(case: Case, job: Job) -> int:
 def time_steps(
     case: Case, comm: MPI.Intracomm, threads: int | None, steps: int, repeats: int
 ) -> dict[str, Any]:
-    """Each repeat starts afresh. The timing is the median one's, as a summary has it. Collective."""
+    """Each repeat starts afresh. Gives the median one's timing, as in a summary. Collective."""
     threads, crowding = start_threads(comm, threads)
     cost, timings = estimate(case, comm.size, threads), []
     with case.origin.blamed(), threadpool_limits(1, user_api="blas"):

@@ -5,12 +5,13 @@ from __future__ import annotations
 import hashlib
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
 from alfven.bench import history
@@ -32,6 +33,16 @@ from alfven.parallel.launcher import world
 from alfven.parallel.threads import start_threads
 
 Values = dict[str, Any]
+
+
+def _summed(blocks: Iterable[NDArray[Any]]) -> tuple[str, float]:
+    """A checksum of every bit, and the norm of the real numbers."""
+    digest, norm = hashlib.blake2b(digest_size=8), 0.0
+    for block in map(np.ascontiguousarray, blocks):
+        digest.update(block.data)
+        if block.dtype.kind in "fc":
+            norm = float(np.hypot(norm, np.linalg.norm(block[np.isfinite(block)].astype(complex))))
+    return digest.hexdigest(), norm
 
 
 class Replay:
@@ -65,15 +76,13 @@ class Replay:
                 start = time.perf_counter()
                 run()
                 seconds.append(time.perf_counter() - start)
-                digest, norm = hashlib.blake2b(digest_size=8), 0.0
-                for block in result() if result else (c.block for c in simulation.state().chunks):
-                    digest.update(np.ascontiguousarray(block).data)
-                    norm = float(np.hypot(norm, np.linalg.norm(np.ravel(block))))
-            digests.add(digest.hexdigest())
+                blocks = result() if result else (c.block for c in simulation.state().chunks)
+                checksum, norm = _summed(blocks)
+            digests.add(checksum)
         median, noise = typical(seconds[1:])
         found = {"threads": threads, "seconds": median, "noise": noise, "oversubscribed": crowded}
         return found | {
-            "checksum": digest.hexdigest(),
+            "checksum": checksum,
             "norm": norm,
             "repeatable": len(digests) == 1,
         }

@@ -31,7 +31,9 @@ Values = dict[str, Any]
 ALONE = {"parallel.ranks": None, "parallel.torus": None}
 
 
-def against_ceilings(work: Work, traffic: float, seconds: float, peak: float, rate: float) -> Values:
+def against_ceilings(
+    work: Work, traffic: float, seconds: float, peak: float, rate: float
+) -> Values:
     """`traffic` is the bytes that reach the memory, at `rate`. `peak` is in double precision."""
     least = {"arithmetic": work.operations / (peak * (1 + work.single)), "memory": traffic / rate}
     bound = max(least, key=lambda name: least[name])

@@ -1,7 +1,8 @@
-"""`alfven bench scaling`: chooses the runs of a study, and runs them here or writes Slurm scripts."""
+"""`alfven bench scaling`: chooses the runs, and makes them here or writes Slurm scripts."""
 
 from __future__ import annotations
 
+import math
 import os
 from collections.abc import Collection, Sequence
 from pathlib import Path
@@ -64,11 +65,11 @@ def _case_of(case: Case, point: Point) -> Case:
 
 
 def _prepare(
-    case: Case, wanted: Sequence[Point], folder: Path
+    case: Case, wanted: Sequence[Point], folder: Path, cores: float
 ) -> tuple[dict[Point, float], dict[str, str]]:
-    """Writes the cases. Gives a guess of each one's step, and the reason for those that cannot run.
+    """Writes the cases. Gives a guess of each step's time, and why the other points cannot run.
 
-    A point whose messages can overlap has a twin in which they do not.
+    A point that has `cores` enough and messages to overlap gets a twin in which they do not.
     """
     seconds, refused, left, node = {}, {}, list(dict.fromkeys(wanted)), guessed_machine()
     for point in left:
@@ -81,7 +82,8 @@ def _prepare(
             continue
         write_atomically(folder / f"{point.name}.toml", to_toml(sized))
         seconds[point] = step.sequential
-        if point.overlap and point.size == 1 and any(one.behind for one in step.traffic.values()):
+        hides = any(one.behind for one in step.traffic.values())
+        if hides and point.overlap and point.size == 1 and point.cores <= cores:
             left.append(point._replace(overlap=False))
     return seconds, refused
 
@@ -99,7 +101,7 @@ def measure_scaling(
     slurm: int | None = None,
     quiet: bool = True,
 ) -> Study:
-    """`slurm` is the cores of a cluster's node, for which scripts are written in place of running."""
+    """With `slurm`, the cores of a cluster's node, it only writes scripts."""
     case, here = load(load(case, overrides), ALONE), machine.usable_cores()
     node_cores, team = slurm or here, threads or 1
     cores = sorted(set(cores or (team * n for n in doubling(max(node_cores // team, 2)))))
@@ -113,7 +115,8 @@ def measure_scaling(
 
     folder = make_folder(Path(output, "points"))
     _clear(folder)
-    seconds, refused = _prepare(case, [point for some in series.values() for point in some], folder)
+    wanted = [point for some in series.values() for point in some]
+    seconds, refused = _prepare(case, wanted, folder, math.inf if slurm else here)
     if not seconds:
         raise InputError(next(iter(refused.values())), file=case.origin.label)
     first = min(seconds)

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from alfven.bench import history
-from alfven.bench.formulas import amdahl_fraction, masking_rate
+from alfven.bench.formulas import amdahl_fraction, efficiency, masking_rate
 from alfven.bench.history import Metric
 from alfven.bench.points import Point, read_list
 from alfven.bench.study import Rows, Study, counted, duration
@@ -59,12 +59,15 @@ def _fair(rows: Sequence[Values]) -> list[Values]:
 
 
 def _add_efficiencies(rows: Sequence[Values]) -> None:
-    """Throughput for each core, over that of the first point. It is equation 8 for the same work."""
-    fair = _fair(rows)
-    for row in fair:
-        row["efficiency"] = (row["throughput"] / row["cores"]) / (
-            fair[0]["throughput"] / fair[0]["cores"]
-        )
+    """Throughput for each core, over that of the fastest of the smallest runs. For the same work
+    this is equation 8."""
+    if fair := _fair(rows):
+        first = min(fair, key=lambda row: (row["cores"], -row["throughput"]))
+        for row in fair:
+            cost = row["seconds_per_step"] * first["units"] / row["units"]
+            row["efficiency"] = efficiency(
+                first["cores"], first["seconds_per_step"], row["cores"], cost
+            )
 
 
 def recommend(strong: Sequence[Values], layout: Sequence[Values]) -> Values | None:
@@ -98,8 +101,7 @@ def collect_scaling(output: str | os.PathLike[str]) -> Study:
         kind: [_row(folder, point, listing["refused"]) for point in some]
         for kind, some in listing["series"].items()
     }
-    for rows in series.values():
-        _add_efficiencies(rows)
+    _add_efficiencies([row for rows in series.values() for row in rows])
     strong = _fair(series.get("strong", ()))
     values = {
         "case": listing["case"],

@@ -75,7 +75,7 @@ def make_folder(folder: str | os.PathLike[str]) -> Path:
 
 
 def typical(samples: Sequence[float]) -> tuple[float, float]:
-    """The median, and the scatter of one sample as a standard deviation that outliers move little."""
+    """The median, and a standard deviation that outliers among five or more move little."""
     middle = statistics.median(samples)
     if len(samples) < 5:
         return middle, statistics.stdev(samples) if len(samples) > 1 else 0.0

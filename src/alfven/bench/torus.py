@@ -24,7 +24,7 @@ def parse_torus(text: str, option: str = "--torus") -> list[int]:
 
 
 class Links:
-    """Adds up routes. Each goes the shortest way along the first axis, then the second, and so on."""
+    """Adds up routes, which go the shortest way along each axis in turn."""
 
     def __init__(self, torus: Sequence[int]) -> None:
         self._torus, self._nodes = torus, math.prod(torus)

@@ -32,7 +32,7 @@ def check(
     cost = estimate(resolved, ranks, job.threads)
     print(to_toml(resolved), end="", flush=True)
 
-    step, cores = predict(cost, here, job), ranks * job.threads
+    step, cores = predict(cost, here, job), counted(ranks * job.threads, "core")
     seconds = cost.steps * (step.overlapped if resolved.parallel.overlap else step.sequential)
     facts = {
         **cost.facts,
@@ -45,7 +45,7 @@ def check(
         },
         "memory": format_bytes(cost.memory_bytes),
         "steps": f"about {cost.steps:,}",
-        "expected time": f"about {format_seconds(seconds)} on {counted(cores, 'core')} (a prediction)",
+        "expected time": f"about {format_seconds(seconds)} on {cores} (a prediction)",
     }
     screen = Screen(visible=launched_rank() == 0)
     width = max(map(len, facts))

@@ -6,13 +6,13 @@ from alfven.models.cost import Work
 from alfven.models.drift_kinetic.mesh import Mesh
 
 EFFICIENCY = {
-    "density": 0.1,
-    "field": 0.1,
-    "streaming": 0.2,
-    "acceleration": 0.2,
-    "drift": 0.2,
-    "splines": 0.1,
-    "interpolation": 0.3,
+    "density": 0.065,
+    "field": 0.15,
+    "streaming": 0.37,
+    "acceleration": 0.14,
+    "drift": 0.29,
+    "splines": 0.085,
+    "interpolation": 0.33,
 }
 FIT = 6
 """Operations for a coefficient of a spline along one axis."""

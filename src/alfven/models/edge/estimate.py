@@ -1,5 +1,6 @@
 """What a case will cost. It builds the meshes, so that one that cannot be made is refused."""
 
+import math
 from functools import partial
 
 from alfven.errors import InputError
@@ -9,7 +10,8 @@ from alfven.models.edge.plasma import Plasma, mesh_of, mesh_sizes
 from alfven.models.edge.species import Mixture
 from alfven.models.edge.work import expected, messages, work
 
-BYTES_PER_COUPLING, BYTES_PER_STATE = 2500, 1200
+BYTES_PER_COUPLING, BYTES_PER_STATE = 190, 750
+"""In a cell. The first grows with the fill of the factors, as log2 of the mesh's shorter side."""
 PLACEHOLDER = (
     "tungsten's ionisation and recombination are a placeholder, whose mean charge is 60% too high. "
     "For real work give its ADF11 files scd and acd"
@@ -27,9 +29,8 @@ def estimate(case: EdgeCase, resources: Resources) -> Estimate:
     cells, species, given = case.grid.nx * case.grid.ny, len(mixture.charge), case.neutrals
     couplings, states = (2 + 3 * case.hydrogens) ** 2, species - 2 * case.hydrogens
     kinetic = given.model == "kinetic"
-    memory = (
-        couplings * BYTES_PER_COUPLING + states * BYTES_PER_STATE + kinetic * given.batches * 192
-    )
+    memory = couplings * BYTES_PER_COUPLING * math.log2(max(min(case.grid.nx, case.grid.ny), 4))
+    memory += states * BYTES_PER_STATE + kinetic * given.batches * 192
     warnings = [
         PLACEHOLDER
         for one in case.species
@@ -45,13 +46,13 @@ def estimate(case: EdgeCase, resources: Resources) -> Estimate:
     return Estimate(
         unit="state",
         units=cells * species,
-        memory_bytes=ranks * cells * memory,
-        steps=40,
+        memory_bytes=round(ranks * cells * memory),
+        steps=12 + 3 * len(sizes) + 5 * case.impure + 22 * kinetic,
         layout={},
         work=partial(work, case, mixture, ranks),
         messages=partial(messages, case, mixture, ranks),
         alike_steps=False,
-        counts=expected(case),
+        counts=expected(case, len(sizes)),
         facts={
             "meshes": ", ".join(f"{nx} x {ny}" for nx, ny in sizes),
             "species": f"{species}, of which {len(case.species)} are {given.model} atoms",

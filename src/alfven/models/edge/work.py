@@ -14,8 +14,7 @@ from alfven.models.edge.impurities import SWEEPS, TURNS, runs_of
 from alfven.models.edge.species import Mixture
 from alfven.parallel.messages import Messages, RankGrid
 
-EFFICIENCY = {"matrix": 0.03, "plasma": 0.01, "impurities": 0.01, "atoms": 0.01}
-SERIAL = {"matrix": 0.7, "plasma": 0.3, "impurities": 0.3, "atoms": 0.05}
+EFFICIENCY = {"matrix": 0.036, "plasma": 0.023, "impurities": 0.0098, "atoms": 0.0033}
 BALANCE, BALANCE_BYTES = 400, 300
 """For all equations of one species in one cell."""
 COLOURS = 7
@@ -23,15 +22,16 @@ CROSSING = 120
 """Operations of an atom in one cell."""
 
 
-def expected(case: EdgeCase) -> Counts:
+def expected(case: EdgeCase, meshes: int) -> Counts:
     """Fitted to the examples. The true counts depend on the plasma."""
-    kinetic = case.neutrals.model == "kinetic"
+    finest = 1 / meshes
+    passes = 0.35 * finest * (case.neutrals.model == "kinetic")
     return {
-        "factorisations": 0.4,
-        "products": 8,
-        "updates": 3.0 * case.impure,
-        "passes": 0.3 * kinetic,
-        "strata": 0.3 * kinetic * 2 * len(case.species),
+        "factorisations": 0.85 * finest,
+        "products": (29 if case.impure else 23) * finest,
+        "updates": 3.3 * finest * case.impure,
+        "passes": passes,
+        "strata": 3 * passes * len(case.species),
     }
 
 
@@ -43,6 +43,13 @@ def work(case: EdgeCase, mixture: Mixture, ranks: int, counts: Counts) -> dict[s
     differences = COLOURS * fields * 2 * case.hydrogens * cells
     own, solves = states / ranks, TURNS * SWEEPS
     crossings = case.neutrals.histories * len(case.species) * math.sqrt(cells) / ranks
+    # SuperLU has one thread, and the others share only the species.
+    serial = {
+        "matrix": 0.95,
+        "plasma": (2 * case.hydrogens / species) ** 0.4,
+        "impurities": 0.4,
+        "atoms": 0.05,
+    }
     each = {
         "matrix": (
             "factorisations",
@@ -62,7 +69,7 @@ def work(case: EdgeCase, mixture: Mixture, ranks: int, counts: Counts) -> dict[s
         "atoms": ("passes", crossings * CROSSING, 8 * LEFT.stop * cells * case.neutrals.batches),
     }
     return {
-        phase: Work(times * operations, times * size, EFFICIENCY[phase], serial=SERIAL[phase])
+        phase: Work(times * operations, times * size, EFFICIENCY[phase], serial=serial[phase])
         for phase, (name, operations, size) in each.items()
         if (times := counts.get(name, 0))
     }

@@ -9,8 +9,8 @@ from alfven.models.equilibrium.grid import nodes_up_to
 from alfven.models.equilibrium.simulation import problem_of
 from alfven.tokamak import read_geqdsk
 
-BYTES_PER_NODE = 1200
-EFFICIENCY = {"solve": 0.01, "grid": 0.01}
+BYTES_PER_NODE = 980
+EFFICIENCY = {"solve": 0.036, "grid": 0.0079}
 
 
 def _work(nodes: int, counts: Counts) -> dict[str, Work]:
@@ -36,6 +36,7 @@ def estimate(case: EquilibriumCase, resources: Resources) -> Estimate:
     except RunError as error:
         raise InputError(str(error)) from None
     nodes = nodes_up_to(case.grid.rings + case.grid.open_rings)
+    finest = min(1 / (0.1 + 0.45 * len(problem.ring_counts)), 1)  # fitted to the examples
     facts = {"grid": f"{case.grid.rings} closed and {case.grid.open_rings} open rings"}
     if case.file:
         facts["convention"] = read_geqdsk(case.file.name, case.file.cocos).convention
@@ -43,11 +44,11 @@ def estimate(case: EquilibriumCase, resources: Resources) -> Estimate:
         unit="node",
         units=nodes,
         memory_bytes=ranks * nodes * BYTES_PER_NODE,
-        steps=len(problem.ring_counts) + 4 * problem.follows_flux,
+        steps=len(problem.ring_counts) * (1 + problem.follows_flux),
         layout={},
         work=partial(_work, nodes),
         alike_steps=False,
-        counts={"grids": 0.6, "iterations": 8},
+        counts={"grids": finest, "iterations": 7 * finest**1.4},
         facts=facts,
         warnings=problem.warnings + ["every rank does the same solve. Use one"] * (ranks > 1),
     )

@@ -10,7 +10,8 @@ from alfven.models.full_wave.pattern import Pattern
 from alfven.models.full_wave.plan import Plan
 from alfven.models.full_wave.survey import Survey
 
-WORKING_BYTES = 16 << 20
+WORKING_BYTES = 36e6
+"""At most, for the blocks that Python works on."""
 
 
 def estimate(case: WaveCase, resources: Resources) -> Estimate:
@@ -26,6 +27,7 @@ def estimate(case: WaveCase, resources: Resources) -> Estimate:
     signals = 100 * plan.samples * len(case.apertures) * (1 + 2 * (mesh.dimensions > 1))
     if case.source.kind == "pulse":  # its table, of a few complex terms for each half step
         signals += round(2 * plan.waveform.ends / plan.dt) * 200 * mesh.dimensions
+    working = min(WORKING_BYTES, 200 * mesh.cells)
     echoes = 40 * plan.members * len(case.apertures) * len(plan.frequencies)
     used = mesh.axes[: mesh.dimensions]
     facts = {
@@ -41,9 +43,7 @@ def estimate(case: WaveCase, resources: Resources) -> Estimate:
     return Estimate(
         unit="cell",
         units=mesh.cells * plan.groups,
-        memory_bytes=round(
-            ranks * (patches.memory_bytes + calm + signals + echoes + WORKING_BYTES)
-        ),
+        memory_bytes=round(ranks * (patches.memory_bytes + calm + signals + echoes + working)),
         steps=plan.steps,
         layout=layout,
         work=partial(patches.work, resources.lanes),

@@ -16,9 +16,9 @@ from alfven.parallel.subdomain import AXES
 ARRAYS = {"O": (3, 1, 2), "X": (3, 2, 3), "both": (6, 3, 5)}
 """Of the fields, of a current and of its medium."""
 CURRENT_OPERATIONS = {"O": 7, "X": 24, "both": 52}
-EFFICIENCY = {1: 0.3, 2: 0.3, 3: 0.15}
-ROW_COST = 100
-"""Starting a row takes as long as so many cells of it."""
+ROW_PADDING = 24
+EFFICIENCY, ROW_COST = 0.39, 26
+"""Starting a row takes as long as so many vectors of it."""
 
 
 class Patch(NamedTuple):
@@ -78,11 +78,11 @@ class Patches:
     @property
     def memory_bytes(self) -> float:
         """On the rank that holds most."""
-        sizes = (
-            self._cells(patch.box, halo=self.depth + 1)
-            * (patch.evolving * self._size + patch.read_bytes)
-            for patch in [*self._patches, self._maps]
-        )
+        sizes = []
+        for patch in [*self._patches, self._maps]:
+            row = min(len(patch.box[0]), self._plan.mesh.axes[0].points / self._grid.layout["x"])
+            cells = self._cells(patch.box, halo=self.depth + 1) * (1 + ROW_PADDING / max(row, 1))
+            sizes.append(cells * (patch.evolving * self._size + patch.read_bytes))
         return float(np.max(sum(sizes)))
 
     def work(self, lanes: int, counts: Counts) -> dict[str, Work]:
@@ -97,7 +97,7 @@ class Patches:
         operations += cells * self._maps.operations
         size += cells * min(passes, 1 / plan.stride) * 2 * self._maps.read_bytes
         busiest, row = operations.argmax(), plan.mesh.axes[0].points / self._grid.layout["x"]
-        efficiency = EFFICIENCY[plan.mesh.dimensions] * row / (row + ROW_COST * lanes / self._size)
+        efficiency = EFFICIENCY * row / (row + ROW_COST * lanes * 8 / self._size)
         return {"sweep": Work(operations[busiest], size[busiest], efficiency, self._size == 4)}
 
     def messages(self, counts: Counts) -> Iterator[Messages]:

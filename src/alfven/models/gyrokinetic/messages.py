@@ -42,7 +42,10 @@ class StepMessages:
         # How many groups of planes there are of each size: the full ones, and the last.
         most = planes_in_a_group(case, lanes) or self._mu
         full = -(-self._mu // -(-self._mu // most))
-        self._groups: list[tuple[Ranks, Ranks]] = [(self._mu // full, full), (np.sign(self._mu % full), self._mu % full)]
+        self._groups: list[tuple[Ranks, Ranks]] = [
+            (self._mu // full, full),
+            (np.sign(self._mu % full), self._mu % full),
+        ]
 
     def __iter__(self) -> Iterator[Messages]:
         yield from self._transposes()

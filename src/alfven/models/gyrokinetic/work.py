@@ -7,11 +7,15 @@ from alfven.models.cost import Work
 from alfven.models.gyrokinetic.case import GyrokineticCase
 from alfven.models.gyrokinetic.grids import Grids
 from alfven.models.gyrokinetic.layout import COMPLEX, STAGES, busiest_share, planes_in_a_group
-from alfven.models.gyrokinetic.tube import mu_ghosts
 
-EFFICIENCY = {"linear_terms": 0.45, "bracket": 0.5, "fields": 0.1}
-ROW_COST = 1.5
+EFFICIENCY = {"linear_terms": 0.59, "bracket": 0.63, "fields": 0.02}
+ROW_COST = 4.5
 """Finding a row's factors takes as long as so many vectors of it."""
+CACHED_PLANE, SPILL_COST = 250e3, 0.27
+"""Each doubling of a plane beyond these bytes, which a core's own cache holds, costs so much,
+up to the third."""
+TRANSPOSED_COST = {"linear_terms": 1.3, "bracket": 2.5}
+"""In place of that where ranks split ky, and the work goes row by row through the buffers."""
 
 
 def _linear_operations(case: GyrokineticCase) -> int:
@@ -51,12 +55,16 @@ def work(
     # A stage reads h and writes the next. Three of the four read the register, and three write it.
     passes = 3.5 + 2 * case.numerics.z_filter - case.nonlinear
     tables = STAGES * rows * (8 + 2 * COMPLEX)  # J0, and the row's moments
-    stencil = 1 + 0.3 * bool(mu_ghosts(case))
+    plane = len(grids.kx) * (share.ky.count if case.nonlinear else 1) * packs * lanes * COMPLEX
+    spills = 1 + SPILL_COST * min(math.log2(max(plane / CACHED_PLANE, 1)), 3)
+    transposed = case.nonlinear and layout["xy"] > 1
+    cost = TRANSPOSED_COST if transposed else dict.fromkeys(TRANSPOSED_COST, spills)
     phases = {
         "linear_terms": Work(
             values * _linear_operations(case),
             values * COMPLEX * passes + tables,
-            EFFICIENCY["linear_terms"] * filled * packs / (packs + ROW_COST * stencil),
+            EFFICIENCY["linear_terms"] * filled * packs / (packs + ROW_COST) / cost["linear_terms"],
+            footprint=None if case.nonlinear else 3 * planes * plane,  # of one ky
         ),
         "fields": Work(STAGES * rows * 4, STAGES * rows * 2 * COMPLEX, EFFICIENCY["fields"]),
     }
@@ -68,8 +76,8 @@ def work(
         with_empty_lanes = lanes * (packs * line + groups / share.mu.count * potentials)
         phases["bracket"] = Work(
             STAGES * planes * operations,
-            values * COMPLEX,
-            EFFICIENCY["bracket"] * operations / with_empty_lanes,
+            values * COMPLEX * (1 + transposed * 6 * grids.x_points / len(grids.kx)),
+            EFFICIENCY["bracket"] * operations / with_empty_lanes / cost["bracket"],
         )
     return phases
 

@@ -11,7 +11,10 @@ from alfven.models.hybrid_vlasov.survey import Survey
 from alfven.models.hybrid_vlasov.work import work
 from alfven.native import core
 
-BYTES_PER_BLOCK, BYTES_PER_CELL, BYTES_PER_CELL_ON_EACH_RANK = 350, 2500, 40
+BYTES_PER_BLOCK, BYTES_PER_CELL, BYTES_PER_CELL_ON_EACH_RANK = 365, 2500, 40
+CHECKPOINT_BYTES = 14e6
+SWEPT_SHARE = 0.7
+"""Of the stored blocks. The rest are of the halo, and too faint to be worth a sweep."""
 
 
 def _step(case: VlasovCase, survey: Survey) -> tuple[float, str]:
@@ -58,13 +61,17 @@ def estimate(case: VlasovCase, resources: Resources) -> Estimate:
     memory = BYTES_PER_BLOCK * (
         blocks * (1 + leveque) + ranks * per_cell * (border + 4 * resources.threads)
     )
+    memory += min(memory / 2, ranks * CHECKPOINT_BYTES)
     memory += cells * (BYTES_PER_CELL + ranks * BYTES_PER_CELL_ON_EACH_RANK)
 
-    turns = max(math.ceil(survey.typical_gyration * step / math.radians(case.time.rotation)), 1)
+    angle = math.radians(case.time.rotation)
+    if leveque:  # the edge of the blocks may move by less than a cell
+        angle = min(angle, 0.8 / (2.5 * max(*survey.blocks, 1) ** (1 / 3)))
+    turns = max(math.ceil(survey.typical_gyration * step / angle), 1)
     subcycles = math.ceil(survey.field_waves * step / (sum(case.time.field_courant) / 2) - 1e-9)
     counts = {
         "field subcycles": max(subcycles, 1) * case.numerics.advance_fields,
-        "shears": 3 * (turns + leveque) * case.numerics.accelerate,
+        "shears": 3 * SWEPT_SHARE * (turns + leveque) * case.numerics.accelerate,
     }
     facts = {
         "grid": " x ".join(map(str, grid.cells))

@@ -2,7 +2,6 @@
 
 import itertools
 from collections.abc import Iterable, Iterator
-
 from typing import Any
 
 import numpy as np

@@ -9,15 +9,15 @@ from alfven.models.hybrid_vlasov.case import VlasovCase
 from alfven.models.hybrid_vlasov.field_mesh import field_cuts
 
 EFFICIENCY = {
-    "translation": 0.3,
-    "moments": 0.2,
-    "fields": 0.1,
-    "acceleration": 0.3,
-    "adjustment": 0.1,
+    "translation": 0.36,
+    "moments": 0.13,
+    "fields": 0.14,
+    "acceleration": 0.45,
+    "adjustment": 0.05,
 }
 PARABOLA, QUARTIC, LINE = 36, 137, 36
 """Operations for a value in one remap: the faces, the limiters, and what crosses a face."""
-LEVEQUE_LINE = 52
+LEVEQUE_LINE, LEVEQUE_SPEED = 52, 0.6
 MOMENTS = 6
 """For a value. The sums along vx and vy come first, so their weights cost little."""
 OHM, FIELD_VALUES = 800, 60
@@ -40,9 +40,16 @@ def work(case: VlasovCase, ranks: int, counts: Counts) -> dict[str, Work]:
     }
     mesh = math.prod(box) * 8 * FIELD_VALUES
     return {
-        "fields": Work(evaluations * math.prod(box) * OHM, evaluations * mesh, EFFICIENCY["fields"], footprint=mesh),
+        "fields": Work(
+            evaluations * math.prod(box) * OHM,
+            evaluations * mesh,
+            EFFICIENCY["fields"],
+            footprint=mesh,
+        ),
         **{
-            phase: Work(operations, size, EFFICIENCY[phase], single=True)
+            phase: Work(
+                operations, size, EFFICIENCY[phase] * (LEVEQUE_SPEED if leveque else 1), single=True
+            )
             for phase, (operations, size) in counted.items()
             if operations
         },

@@ -14,7 +14,7 @@ FALL_IN_A_CYCLE = 1e-6
 """As in cpp/solvers/gmres.cpp."""
 
 
-def _expected_solve(case: PicCase, survey: Survey) -> Counts:
+def _expected_solve(case: PicCase) -> Counts:
     """The iterations for each tenfold fall of the residual are fitted to the examples."""
     decades = -math.log10(max(case.solver.tolerance, 1e-15))
     iterations = decades * 1.5
@@ -25,7 +25,7 @@ def _expected_solve(case: PicCase, survey: Survey) -> Counts:
 def estimate(case: PicCase, resources: Resources) -> Estimate:
     grid, survey, (ranks, _, lanes) = case.grid, Survey(case), resources
     dimensions, cells, dt = grid.dimensions, math.prod(grid.cells), case.time.step
-    layout, counts = choose_layout(case, ranks), _expected_solve(case, survey)
+    layout, counts = choose_layout(case, ranks), _expected_solve(case)
     per_cell = sum(survey.per_cell)
     particles = round(cells * per_cell)
 

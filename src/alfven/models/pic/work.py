@@ -2,13 +2,23 @@
 
 import math
 
+import numpy as np
+
 from alfven.models.cost import Counts, Work
 from alfven.models.pic.case import PicCase
 from alfven.models.pic.survey import Survey
 
-EFFICIENCY = {"deposit": 0.5, "field_solve": 0.3, "field_update": 0.1, "push": 0.3}
-LEAVER_COST = 10.0
+EFFICIENCY = {
+    "deposit": 0.5,
+    "field_solve": 0.16,
+    "field_update": 0.06,
+    "push": 0.33,
+    "migration": 0.0014,
+}
+LEAVER_COST = 5.0
 """Moving a particle to another cell takes as long as advancing so many."""
+TILE_PARTICLES, FEWEST_TILES = 16384, 48
+"""As in cpp/models/pic/particles.cpp. Only the particles that leave a tile migrate."""
 ROTATION = 27
 """The operations that turn a vector about B."""
 
@@ -44,6 +54,10 @@ def work(
         count * min(sum(map(sum, flux)), 1)
         for count, flux in zip(survey.per_cell, survey.fluxes, strict=True)
     ) / (sum(survey.per_cell) or 1)
+    tile = min(TILE_PARTICLES / max([1, *survey.per_cell]), cells / FEWEST_TILES, 1024)
+    movers = particles * min(
+        sum(map(np.sum, survey.fluxes)) / max(species, 1) / max(tile, 1) ** (1 / d), 1
+    )
     curl = 3 * (corners + d)
     return {
         "deposit": Work(
@@ -62,6 +76,7 @@ def work(
             particles * (2 * particle_bytes(case) - 8) + cells * 8 * (6 + species),
             EFFICIENCY["push"] * filled / (1 + LEAVER_COST * leavers),
         ),
+        "migration": Work(2 * movers, 3 * movers * particle_bytes(case), EFFICIENCY["migration"]),
     }
 
 
