@@ -34,8 +34,8 @@ CASES = {
         "grid.cells_per_wavelength=20.0",
         "grid.cells_per_wavelength=48.0",
     ),
-    "equilibrium": ("iter-single-null", "grid.rings=160", "grid.rings=320"),
-    "edge": ("single-null-divertor", "grid.nx=64 grid.ny=20", "grid.nx=112 grid.ny=32"),
+    "equilibrium": ("iter-single-null", "grid.rings=144", "grid.rings=288"),
+    "edge": ("single-null-divertor", "grid.nx=56 grid.ny=18", "grid.nx=100 grid.ny=28"),
 }
 LAYOUTS = ((1, 1), (1, 2), (2, 1))
 QUIET = ["output.history_steps=100000", "output.snapshot_steps=100000"]

@@ -14,7 +14,7 @@ from alfven.models.edge.impurities import SWEEPS, TURNS, runs_of
 from alfven.models.edge.species import Mixture
 from alfven.parallel.messages import Messages, RankGrid
 
-EFFICIENCY = {"matrix": 0.036, "plasma": 0.023, "impurities": 0.0098, "atoms": 0.0033}
+EFFICIENCY = {"matrix": 0.036, "plasma": 0.026, "impurities": 0.012, "atoms": 0.0044}
 BALANCE, BALANCE_BYTES = 400, 300
 """For all equations of one species in one cell."""
 COLOURS = 7

@@ -22,7 +22,7 @@ def _work(nodes: int, counts: Counts) -> dict[str, Work]:
     placed = nodes * counts["grids"]
     return {
         "solve": Work(nodes * solve, nodes * size, EFFICIENCY["solve"], serial=1),
-        "grid": Work(1500 * placed, 1500 * placed, EFFICIENCY["grid"], serial=0.8),
+        "grid": Work(1500 * placed, 1500 * placed, EFFICIENCY["grid"], serial=0.3),
     }
 
 
