@@ -34,6 +34,7 @@ SMALL = {
     ),
     "full-wave": (known("vacuum"), busy(2), 200, "sweep"),
     "equilibrium": ("iter-single-null", {"grid.rings": 24}, 1, "grid solve"),
+    "one solve": ("solovev", {}, 1, "grid solve"),
     "edge": (
         "single-null-divertor",
         {"grid.nx": 24, "grid.ny": 8, "neutrals.histories": 1000},

@@ -30,7 +30,11 @@ def test_every_model_has_a_plan_that_is_called_a_prediction(model, tmp_path):
     assert "prediction" in study.parts[0]
     assert study["core_hours"] == approx(32 * study["steps"] * study["seconds_per_step"] / 3600)
     assert 0 < study["seconds_per_step_with_overlap"] <= study["seconds_per_step_without_overlap"]
-    assert {path.name for path in study.save(tmp_path)} == {"plan.json", "plan.png", "ranks.txt"}
+    assert {path.name for path in study.save(tmp_path)} == {
+        "plan.json",
+        "plan.png",
+        "ranks-2x1x2.txt",
+    }
     assert json.loads((tmp_path / "plan.json").read_text())["prediction"] is True
 
 
@@ -38,7 +42,8 @@ def test_the_segmented_mapping_puts_each_transpose_in_a_box_and_shortens_the_rou
     """The layout of the paper's figure 2, with two species."""
     study = plan_run("multiscale-turbulence", torus="6x2x16", **ON_K)
     nodes = [
-        tuple(map(int, line.strip("()").split(","))) for line in study.files["ranks.txt"].split()
+        tuple(map(int, line.strip("()").split(",")))
+        for line in study.files["ranks-6x2x16.txt"].split()
     ]
     assert len(set(nodes)) == len(nodes) == 192
     for first in range(0, 192, 8):

@@ -16,7 +16,11 @@ from alfven.parallel.launcher import mpiexec
 
 def write_result(folder, name, seconds, mpi=0.0, units=1000, oversubscribed=False):
     timing = {"layout": {}, "unit": "point", "units": units, "timed_steps": 3, "messages": {}}
-    timing |= {"seconds_per_step": seconds, "noise": 1e-3, "mpi_seconds": {"mean": mpi}}
+    timing |= {
+        "seconds_per_step": seconds,
+        "noise": 1e-3,
+        "mpi_seconds": dict.fromkeys(("min", "mean", "max"), mpi),
+    }
     timing |= {"load_imbalance": 1.0, "oversubscribed": oversubscribed, "place": history.here()}
     (folder / "points" / f"{name}.json").write_text(json.dumps(timing))
 
@@ -41,7 +45,7 @@ def test_the_published_times_are_collected_into_the_published_figures(tmp_path):
     assert study.parts[-1].endswith("--ranks 73728 --threads 8")
     collect_scaling(tmp_path)
     assert [row["value"] for row in history.measurements()] == [9.127, 1.485]
-    with pytest.raises(InputError, match="holds results of a study on a cluster"):
+    with pytest.raises(InputError, match="holds a study for a cluster"):
         measure_scaling("weibel", tmp_path)
 
 
@@ -104,6 +108,24 @@ def test_a_local_study_marks_crowded_points_and_goes_on_past_those_that_do_not_f
     assert (study["amdahl_fraction"], study["recommended"]["ranks"]) == (None, 1)
 
 
+def test_a_study_replaces_only_its_own_files_and_none_if_it_is_refused(tmp_path):
+    options = {"cores": [1, 2], "only": "strong", "slurm": 2}
+    (script := tmp_path / "submit.sh").write_text("mine")
+    with pytest.raises(InputError, match=r"holds submit\.sh"):
+        measure_scaling("weibel", tmp_path, **options)
+    script.unlink()
+    measure_scaling("weibel", tmp_path, **options)
+    (notes := tmp_path / "points/size_matrix.csv").write_text("mine")
+    write_result(tmp_path, "size1-1x1", 0.0)
+    write_result(tmp_path, "size1-2x1", 1.0)
+    with pytest.raises(InputError, match="cannot be split"):
+        measure_scaling("weibel", tmp_path, **options | {"cores": [128]}, force=True)
+    damaged, kept = collect_scaling(tmp_path)["strong"]
+    assert ("damaged" in damaged["missing"], kept["efficiency"]) == (True, 1)
+    measure_scaling("weibel", tmp_path, **options, force=True)
+    assert (notes.exists(), (tmp_path / "points/size1-2x1.json").exists()) == (True, False)
+
+
 @pytest.mark.parametrize("model", list(all_models()), ids=lambda model: model.name)
 def test_every_model_can_be_made_four_times_as_large(model):
     case = alfven.load(model.timing_case[0])
@@ -116,6 +138,8 @@ def test_every_model_can_be_made_four_times_as_large(model):
     [
         ({"cores": [10**5]}, "--slurm"),
         ({"cores": [3], "threads": 2}, "cannot be divided"),
+        ({"repeats": 0}, "--repeats: must be a whole number"),
+        ({"only": []}, "Choose from strong"),
         ({"only": ["week"]}, 'Did you mean "weak"'),
         ({"cores": [16], "threads": 16, "slurm": 8}, "more threads than"),
     ],

@@ -137,7 +137,9 @@ def _described(
     }
     names = {True: ("shared_latency", "shared_bandwidth"), False: ("latency", "link_bandwidth")}
     for same_node, (latency, bandwidth) in names.items():
-        if some := [pair for pair in pairs if pair["same_node"] == same_node]:
+        if some := [
+            pair for pair in pairs if pair["same_node"] == same_node and not pair["crowded"]
+        ]:
             keys[latency] = typical([pair["latency"] for pair in some])[0]
             keys[bandwidth] = typical([pair["bandwidth"] for pair in some])[0]
     return guessed_machine().model_copy(update={key: float(f"{x:.4g}") for key, x in keys.items()})
@@ -183,7 +185,9 @@ def measure_machine(directory: str | os.PathLike[str] = ".", ranks: int | None =
         "machine", values, _parts(values), draw, files={"machine.toml": to_toml(described)}
     )
     if any(pair["crowded"] for pair in values["mpi"]):
-        study.warnings.append("there are more ranks than cores, so the messages' times mean little")
+        study.warnings.append(
+            "there are more ranks than cores, so the messages' times are not kept"
+        )
     history.record(study, _metrics(values))
     return study
 
@@ -195,6 +199,10 @@ def _placement(row: Values) -> str:
 
 def _metrics(values: Values) -> list[Metric]:
     team, pair, files = values["openmp"][-1], values["mpi"][0], values["files"]
+    messages = (
+        Metric("MPI latency", pair["latency"]),
+        Metric("MPI bandwidth", pair["bandwidth"], unit="B/s"),
+    )
     return [
         *(
             Metric(f"triad, {_placement(row)}", row["triad"], unit="B/s")
@@ -206,8 +214,7 @@ def _metrics(values: Values) -> list[Metric]:
         ),
         Metric("memory latency", values["latency"][-1]["seconds"]),
         *(Metric(f"OpenMP {name}", team[name]) for name in ("region", "barrier", "atomic")),
-        Metric("MPI latency", pair["latency"]),
-        Metric("MPI bandwidth", pair["bandwidth"], unit="B/s"),
+        *(() if pair["crowded"] else messages),
         Metric(f"synced write in {Path(files['directory']).resolve()}", files["write"], unit="B/s"),
     ]
 

@@ -9,11 +9,12 @@ from functools import partial
 from typing import Any
 
 from alfven.bench import history
-from alfven.bench.study import Study, duration, typical
-from alfven.errors import InputError
+from alfven.bench.study import Study, duration, require_counts, typical
+from alfven.errors import InputError, suggestion
 from alfven.models.protocol import deferred
 
 Row = dict[str, Any]
+COMMANDS = ("machine", "roofline", "scaling", "replay")
 BASELINE = 10
 """So many earlier measurements count."""
 DEVIATIONS = 3
@@ -37,19 +38,26 @@ def judge(now: Row, earlier: Sequence[Row]) -> Row:
 
 
 def compare_history(
-    case: str | None = None, command: str | None = None, against: str | None = None, last: int = 20
+    case: str | None = None,
+    command: str | None = None,
+    against: str | int | None = None,
+    last: int = 20,
 ) -> Study:
     """The last studies, and the newest of each metric against the earlier ones.
 
     `case` is a part of a case's name. `against` is a study's number or the start of a commit.
     """
+    require_counts(last=last)
+    if command not in (None, *COMMANDS):
+        problem = f'no measurement is called "{command}". {suggestion(str(command), COMMANDS)}'
+        raise InputError(problem, "--command")
     rows = [
         row
         for row in history.measurements()
         if (case or "") in row["case"] and command in (None, row["command"]) and row["value"] > 0
     ]
     numbers = set(sorted({row["id"] for row in rows})[-last:])
-    chosen = _chosen(rows, against)
+    chosen = _chosen(rows, None if against is None else str(against))
     series: dict[tuple[str, ...], list[Row]] = defaultdict(list)
     for row in rows:
         series[row["machine"], row["command"], row["digest"], row["name"]].append(row)
@@ -96,7 +104,7 @@ def _row(row: Row) -> list[str]:
 
     cells = [str(row["id"]), _printable(row["case"]), row["name"], shown(row["value"])]
     if row["baseline"] is None:
-        return [*cells, "", "", "", ""]
+        return [*cells, "none to compare", "", "", ""]
     verdict = {"same": "", "slower": "SLOWER", "faster": "faster"}[row["verdict"]]
     return [
         *cells,

@@ -11,7 +11,7 @@ from matplotlib.ticker import MaxNLocator, NullLocator
 from alfven.models.figures import panels
 
 Values = dict[str, Any]
-MOST_CURVES = 12
+MOST_CURVES = 10
 
 
 def _column(rows: Sequence[Values], key: str, unit: float = 1) -> list[float]:
@@ -79,7 +79,7 @@ def roofline(values: Values) -> Figure:
     cases = values["cases"]
     figure, every = panels(len(cases), height=4.4 if len(cases) == 1 else 3.2)
     peak, rate = values["peak_flops"] / 1e9, values["bandwidth"] / 1e9
-    intensity = np.geomspace(0.03, 100, 300)
+    intensity = np.geomspace(0.01, 300, 300)
     for axes, found in zip(every, cases, strict=True):
         phases = {name: row for name, row in found["phases"].items() if "bound" in row}
         axes.loglog(intensity, np.minimum(peak, rate * intensity), "k")
@@ -99,7 +99,7 @@ def roofline(values: Values) -> Figure:
             )
         title = _plain(found["case"]) + ", in the cache" * found["fits_in_cache"]
         axes.set(title=title, xlabel="operations per byte", ylabel="Gflop/s")
-        axes.legend(fontsize="x-small", loc="lower right")
+        axes.legend(fontsize="x-small")
     return figure
 
 

@@ -17,7 +17,7 @@ from alfven.bench.formulas import efficiency
 from alfven.bench.machine import Machine, load_machine
 from alfven.bench.plan_tables import parts
 from alfven.bench.prediction import LATENCY, LINK_BANDWIDTH, Job, Prediction, Traffic, predict
-from alfven.bench.study import Study, counted, duration
+from alfven.bench.study import Study, counted, duration, require_counts
 from alfven.bench.torus import parse_torus, rank_file
 from alfven.case.overrides import Overrides
 from alfven.case.schema import Case
@@ -71,14 +71,19 @@ def plan_run(
     torus: str | Sequence[int] | None = None,
     ranks: int | None = None,
     threads: int | None = None,
+    steps: int | None = None,
     calibrate: str | None = None,
 ) -> Study:
     """With the options of `alfven plan`. By default the machine is this one, as measured."""
+    require_counts(nodes=nodes, ranks=ranks, threads=threads)
     case = load(case, overrides)
+    case = case if steps is None else load(case, {"last_step": steps})
     shape = parse_torus(torus) if isinstance(torus, str) else torus or case.parallel.torus
+    require_counts(torus=shape)
     nodes = math.prod(shape or [1]) if nodes is None else nodes
     if shape and math.prod(shape) != nodes:
-        raise InputError(f"has {math.prod(shape):,} nodes, and --nodes is {nodes:,}", "--torus")
+        problem = f"has {math.prod(shape):,} nodes, and --nodes is {nodes:,}"
+        raise InputError(problem, "--torus" if torus else "parallel.torus")
     known = _parse_calibration(calibrate) if calibrate is not None else None
     described = this_machine() if machine is None else load_machine(machine)
     plan = Plan.of(case, described, _job(case, described, nodes, ranks, threads, shape))
@@ -94,7 +99,7 @@ def plan_run(
     files = {}
     if shape:
         values["mapping"] = _mappings(plan)
-        files["ranks.txt"] = rank_file(plan.job.node_of, shape)
+        files[f"ranks-{'x'.join(map(str, shape))}.txt"] = rank_file(plan.job.node_of, shape)
     draw = partial(deferred("alfven.bench.figures", "plan"), values)
     return Study("plan", values, list(parts(values)), draw, list(_warnings(plan)), files)
 
@@ -107,9 +112,6 @@ def _job(
     threads: int | None,
     torus: Sequence[int] | None,
 ) -> Job:
-    for option, value in (("--nodes", nodes), ("--ranks", ranks), ("--threads", threads)):
-        if value is not None and value < 1:
-            raise InputError(f"must be at least 1, not {value}", option)
     if ranks is None and case.parallel.ranks:
         ranks = math.prod(case.parallel.ranks.values())
     ranks = ranks or nodes * (max(machine.cores // threads, 1) if threads else machine.ranks)
@@ -122,7 +124,7 @@ def _job(
 def _parse_calibration(text: str) -> tuple[list[int], float]:
     nodes, _, seconds = text.partition("=")
     try:
-        if 0 < float(seconds) < math.inf:
+        if 0 < float(seconds) < 1e9:
             return parse_torus(nodes, "--calibrate"), float(seconds)
     except ValueError:
         pass
@@ -150,7 +152,9 @@ def _calibrate(plan: Plan, shape: list[int], seconds: float) -> tuple[float, Val
     known = Plan.of(
         load(case, {"parallel.ranks": layout, "parallel.torus": None}), plan.machine, job
     )
-    if (least := known.slowed(0).seconds) >= seconds or not known.step.computation:
+    if not known.step.computation:
+        raise InputError("has no meaning for a case that simulates nothing", "--calibrate")
+    if (least := known.slowed(0).seconds) >= seconds:
         problem = f"the messages alone take {duration(least)} on this machine"
         raise InputError(f"{problem}. Check the seconds, and the machine's network", "--calibrate")
     most = 2 * seconds / known.step.computation

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+import itertools
 import json
 import math
 import shlex
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
+from pydantic import BaseModel, Field, NonNegativeFloat, PositiveFloat, PositiveInt
+
+from alfven.bench.study import make_folder
 from alfven.errors import InputError
-from alfven.output.files import write_atomically
+from alfven.output.files import remove, write_atomically
 
-FORMAT = 1
 LIST = "points.json"
 
 
@@ -38,25 +41,63 @@ class Point(NamedTuple):
         return ["point", *files, *map(str, (self.threads, steps, repeats))]
 
 
-def write_list(folder: Path, listing: dict[str, Any]) -> None:
-    write_atomically(folder / LIST, json.dumps({"format": FORMAT, **listing}, indent=1) + "\n")
+class Listing(BaseModel):
+    format: Literal[1] = 1
+    case: str
+    series: dict[str, list[Point]]
+    refused: dict[str, str]
+    """Why a point cannot run, by its name."""
+    slurm: bool
 
 
-def read_list(folder: Path) -> dict[str, Any]:
+class Timing(BaseModel):
+    """What a study needs of a point's result."""
+
+    layout: dict[str, int]
+    unit: str
+    units: PositiveInt
+    timed_steps: PositiveInt
+    seconds_per_step: PositiveFloat
+    noise: NonNegativeFloat
+    load_imbalance: float
+    mpi_seconds: dict[Literal["min", "mean", "max"], float] = Field(min_length=3)
+    oversubscribed: bool
+    messages: dict[str, Any]
+    place: dict[Literal["time", "commit", "machine", "host"], str] = Field(min_length=4)
+
+
+def write_list(folder: Path, listing: Listing) -> None:
+    write_atomically(folder / LIST, json.dumps(listing.model_dump(), indent=1) + "\n")
+
+
+def read_list(folder: Path) -> Listing:
     try:
-        listing: dict[str, Any] = json.loads((folder / LIST).read_bytes())
-        if listing["format"] != FORMAT:
-            problem = f"has format {listing['format']}, and this alfven reads {FORMAT}"
-            raise InputError(f"{problem}. Upgrade alfven", file=str(folder / LIST))
-        listing["series"] = {k: [Point(*p) for p in v] for k, v in listing["series"].items()}
+        return Listing.model_validate(json.loads((folder / LIST).read_bytes()))
     except (FileNotFoundError, NotADirectoryError):
         problem = "holds no scaling study. Give the folder that --slurm wrote"
         raise InputError(problem, file=str(folder.parent)) from None
-    except InputError:
-        raise
-    except (ValueError, LookupError, TypeError, AttributeError):
-        raise InputError("is damaged. Write the study again", file=str(folder / LIST)) from None
-    return listing
+    except ValueError:
+        problem = "is damaged, or from a later alfven. Write the study again in another folder"
+        raise InputError(problem, file=str(folder / LIST)) from None
+
+
+def make_room(output: Path, slurm: bool, force: bool) -> Path:
+    """The folder for the points. Only the files of an earlier study are removed from it."""
+    folder, submit = output / "points", output / "submit.sh"
+    old = read_list(folder) if (folder / LIST).exists() else None
+    foreign = [] if old or not folder.is_dir() else list(folder.iterdir())
+    foreign += [submit] * (slurm and submit.exists() and submit.read_bytes() != SUBMIT.encode())
+    if foreign:
+        problem = f"holds {foreign[0].relative_to(output)}, which is not a study's"
+        raise InputError(f"{problem}. Choose another folder with -o", file=str(output))
+    if old and old.slurm and not force:
+        cure = "Read it with --collect, replace it with --force, or choose another folder with -o"
+        raise InputError(f"holds a study for a cluster. {cure}", file=str(output))
+    for point in (point for some in old.series.values() for point in some) if old else ():
+        for overlap, suffix in itertools.product((True, False), ("toml", "json", "sh", "log")):
+            remove(folder / f"{point._replace(overlap=overlap).name}.{suffix}")
+    remove(folder / "recorded")
+    return make_folder(folder)
 
 
 def slurm_script(point: Point, arguments: Sequence[str], node_cores: int, seconds: float) -> str:

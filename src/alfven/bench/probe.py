@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import subprocess
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from threadpoolctl import threadpool_limits
@@ -16,6 +17,7 @@ from alfven.case.schema import Case
 from alfven.driver.cost import estimate, refuse_beyond_memory
 from alfven.driver.timing import Stopwatch
 from alfven.errors import InputError, RunError
+from alfven.models.cost import Estimate
 from alfven.models.registry import find_model
 from alfven.parallel.launcher import launch_command
 from alfven.parallel.threads import start_threads
@@ -25,6 +27,12 @@ if TYPE_CHECKING:
 
 SECONDS, FEWEST_STEPS = 1.0, 3
 ALL_STEPS = 1 << 62
+
+
+def timed_cost(case: Case, ranks: int = 1, threads: int = 1) -> Estimate:
+    if not (cost := estimate(case, ranks, threads)).units:
+        raise InputError("simulates nothing, so there is no step to time", file=case.origin.label)
+    return cost
 
 
 def default_steps(case: Case, job: Job) -> int:
@@ -44,11 +52,12 @@ def time_steps(
 ) -> dict[str, Any]:
     """Each repeat starts afresh. Gives the median one's timing, as in a summary. Collective."""
     threads, crowding = start_threads(comm, threads)
-    cost, timings = estimate(case, comm.size, threads), []
+    cost, timings = timed_cost(case, comm.size, threads), []
     with case.origin.blamed(), threadpool_limits(1, user_api="blas"):
         refuse_beyond_memory(cost, comm)
         for _ in range(repeats):
-            simulation, stopwatch = find_model(case.model).start(case, comm), Stopwatch()
+            stopwatch = Stopwatch()
+            simulation = stopwatch.start(partial(find_model(case.model).start, case, comm), cost)
             while not simulation.finished and simulation.step <= steps:
                 comm.Barrier()
                 left = steps + 1 - simulation.step if simulation.step else 1
@@ -60,6 +69,7 @@ def time_steps(
     timings.sort(key=lambda timing: timing["seconds_per_step"])
     return {
         **timings[(repeats - 1) // 2],
+        **({} if cost.alike_steps else {"units": cost.units}),  # not the mean over coarser meshes
         "noise": typical([timing["seconds_per_step"] for timing in timings])[1],
         "phase_noise": {
             name: typical([timing["phases"][name]["max"] for timing in timings])[1]

@@ -18,7 +18,7 @@ from alfven.bench import history
 from alfven.bench.ceilings import doubling
 from alfven.bench.history import Metric
 from alfven.bench.roofline import ALONE
-from alfven.bench.study import Study, counted, duration, typical
+from alfven.bench.study import Study, counted, duration, require_counts, typical
 from alfven.case.schema import Case
 from alfven.driver.cost import estimate, refuse_beyond_memory
 from alfven.driver.load import load
@@ -92,10 +92,12 @@ def replay_phase(
     directory: str | os.PathLike[str],
     phase: str,
     *,
-    threads: Sequence[int] | None = None,
+    threads: Sequence[int] | int | None = None,
     repeats: int = 5,
 ) -> Study:
     """Changes nothing in the run's directory. `identical` says whether all results have one sum."""
+    require_counts(threads=threads, repeats=repeats)
+    threads = [threads] if isinstance(threads, int) else threads
     replay = Replay(Directory(Path(directory)))
     with replay.case.origin.blamed(), threadpool_limits(1, user_api="blas"):
         runs = [

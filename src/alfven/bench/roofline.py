@@ -15,7 +15,7 @@ from alfven.bench.history import Metric
 from alfven.bench.machine import Machine
 from alfven.bench.prediction import Job, bandwidth, core_flops, memory_traffic
 from alfven.bench.probe import default_steps, time_steps
-from alfven.bench.study import Rows, Study, counted, duration
+from alfven.bench.study import Rows, Study, counted, duration, require_counts
 from alfven.case.overrides import Overrides
 from alfven.case.schema import Case
 from alfven.driver.cost import estimate
@@ -83,6 +83,7 @@ def measure_roofline(
     repeats: int = 3,
 ) -> Study:
     """On one rank. With no case, a typical one of each model."""
+    require_counts(threads=threads, steps=steps, repeats=repeats)
     if case is None and overrides:
         raise InputError("needs a case to change. Name one", "--set")
     sources = (
@@ -119,7 +120,10 @@ def _parts(values: Values) -> Iterator[str | Rows]:
         f"Gflop/s, or twice that in single precision, and {format_bytes(values['bandwidth'])}/s\n"
     )
     for found in values["cases"]:
-        step, cached = found["seconds_per_step"], "; it fits in the cache" * found["fits_in_cache"]
+        step, cached = (
+            found["seconds_per_step"],
+            "; it fits in the cache, so only the peak bounds it" * found["fits_in_cache"],
+        )
         yield (
             f"{found['case']}: {found['units']:,} {found['unit']}s, {duration(step)} a step, "
             f"{found['share_of_ceiling']:.0%} of its ceilings{cached}"

@@ -6,25 +6,26 @@ import math
 import os
 from collections.abc import Collection, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from alfven.bench import points
 from alfven.bench.ceilings import doubling
 from alfven.bench.machine import guessed_machine
-from alfven.bench.points import Point
+from alfven.bench.points import Listing, Point
 from alfven.bench.prediction import MOST_RANKS, Job, predict
-from alfven.bench.probe import default_steps, on_ranks
+from alfven.bench.probe import default_steps, on_ranks, timed_cost
 from alfven.bench.roofline import ALONE
 from alfven.bench.scaling_results import collect_scaling
-from alfven.bench.study import Study, counted, make_folder
+from alfven.bench.study import Study, counted, require_counts
 from alfven.case.overrides import Overrides
 from alfven.case.schema import Case
 from alfven.case.validate import to_toml
 from alfven.driver.cost import estimate
 from alfven.driver.load import Source, load
 from alfven.driver.screen import Screen
-from alfven.errors import AlfvenError, InputError, suggestion
+from alfven.errors import AlfvenError, InputError, RunError, suggestion
 from alfven.models.registry import find_model
-from alfven.output.files import remove, write_atomically
+from alfven.output.files import write_atomically
 from alfven.parallel import machine
 
 KINDS = ("strong", "weak", "layout")
@@ -39,13 +40,13 @@ def _series(
     teams = [n for n in range(1, min(fixed, node_cores) + 1) if fixed % n == 0]
     return {
         "strong": strong,
-        "weak": [point._replace(size=round(point.cores / cores[0])) for point in strong],
+        "weak": [p._replace(size=p.cores // cores[0]) for p in strong if p.cores % cores[0] == 0],
         "layout": [Point(1, fixed // n, n) for n in teams],
     }
 
 
 def _check(cores: Sequence[int], kinds: Collection[str], threads: int, most: int) -> None:
-    if unknown := next((kind for kind in kinds if kind not in KINDS), None):
+    if (unknown := next((kind for kind in kinds or [""] if kind not in KINDS), None)) is not None:
         raise InputError(f'no study is called "{unknown}". {suggestion(unknown, KINDS)}', "--only")
     if not 1 <= len(cores) <= MOST_POINTS or cores[0] < 1:
         raise InputError(f"must list from 1 to {MOST_POINTS} counts above 0", "--cores")
@@ -64,14 +65,20 @@ def _case_of(case: Case, point: Point) -> Case:
     return load(case, {**larger, "parallel.overlap": point.overlap})
 
 
+class Prepared(NamedTuple):
+    case: Case
+    seconds: float
+    """A guess of a step's."""
+
+
 def _prepare(
-    case: Case, wanted: Sequence[Point], folder: Path, cores: float
-) -> tuple[dict[Point, float], dict[str, str]]:
-    """Writes the cases. Gives a guess of each step's time, and why the other points cannot run.
+    case: Case, wanted: Sequence[Point], cores: float
+) -> tuple[dict[Point, Prepared], dict[str, str]]:
+    """The points that can run, and why the others cannot.
 
     A point that has `cores` enough and messages to overlap gets a twin in which they do not.
     """
-    seconds, refused, left, node = {}, {}, list(dict.fromkeys(wanted)), guessed_machine()
+    ready, refused, left, node = {}, {}, list(dict.fromkeys(wanted)), guessed_machine()
     for point in left:
         try:
             sized = _case_of(case, point)
@@ -80,12 +87,11 @@ def _prepare(
         except InputError as error:
             refused[point.name] = error.problem
             continue
-        write_atomically(folder / f"{point.name}.toml", to_toml(sized))
-        seconds[point] = step.sequential
+        ready[point] = Prepared(sized, step.sequential)
         hides = any(one.behind for one in step.traffic.values())
         if hides and point.overlap and point.size == 1 and point.cores <= cores:
             left.append(point._replace(overlap=False))
-    return seconds, refused
+    return ready, refused
 
 
 def measure_scaling(
@@ -99,59 +105,59 @@ def measure_scaling(
     steps: int | None = None,
     repeats: int = 3,
     slurm: int | None = None,
+    force: bool = False,
     quiet: bool = True,
 ) -> Study:
     """With `slurm`, the cores of a cluster's node, it only writes scripts."""
+    require_counts(cores=cores, threads=threads, steps=steps, repeats=repeats, slurm=slurm)
+    only = only.replace(",", " ").split() if isinstance(only, str) else only
     case, here = load(load(case, overrides), ALONE), machine.usable_cores()
     node_cores, team = slurm or here, threads or 1
     cores = sorted(set(cores or (team * n for n in doubling(max(node_cores // team, 2)))))
     _check(cores, only, team, MOST_RANKS if slurm else MOST_CROWDING * here)
-    split = bool(estimate(case).layout) or threads is not None
+    cost = timed_cost(case)
+    split = bool(cost.layout) or threads is not None
     if slurm and (team if split else cores[-1]) > slurm:
         raise InputError(f"a rank cannot have more threads than a node's {slurm} cores", "--slurm")
     fixed = max((n for n in cores if slurm or n <= here), default=cores[0])
     every = _series(cores, team if split else None, node_cores, fixed)
     series = {kind: every[kind] for kind in KINDS if kind in only}
 
-    folder = make_folder(Path(output, "points"))
-    _clear(folder)
     wanted = [point for some in series.values() for point in some]
-    seconds, refused = _prepare(case, wanted, folder, math.inf if slurm else here)
-    if not seconds:
+    ready, refused = _prepare(case, wanted, math.inf if slurm else here)
+    if not ready:
         raise InputError(next(iter(refused.values())), file=case.origin.label)
-    first = min(seconds)
+    first = min(ready)
     steps = steps or default_steps(case, Job.filling(guessed_machine(), first.ranks, first.threads))
-    write_atomically(folder / "case.toml", to_toml(case))
-    listing = {"case": case.origin.label or case.model, "series": series, "refused": refused}
+    listing = Listing(
+        case=case.origin.label or case.model, series=series, refused=refused, slurm=bool(slurm)
+    )
+    folder = points.make_room(Path(output), bool(slurm), force)
     points.write_list(folder, listing)
-    if slurm:
-        length = repeats * (min(steps, estimate(case).steps) + 1)
-        for point, step in seconds.items():
-            arguments = point.arguments(folder, steps, repeats)
-            script = points.slurm_script(point, arguments, slurm, length * step)
+    write_atomically(folder / "case.toml", to_toml(case))
+    for point, (sized, seconds) in ready.items():
+        write_atomically(folder / f"{point.name}.toml", to_toml(sized))
+        if slurm:
+            length = repeats * (min(steps, cost.steps) + 1) * seconds
+            script = points.slurm_script(
+                point, point.arguments(folder, steps, repeats), slurm, length
+            )
             write_atomically(folder / f"{point.name}.sh", script)
-        return _scripts_written(Path(output), list(seconds), refused)
+    if slurm:
+        return _scripts_written(Path(output), list(ready), refused)
 
-    for point in seconds:
+    for point in ready:
         Screen(not quiet).say(f"timing {point.name}", aside=True)
         try:
             on_ranks(point.ranks, point.arguments(folder, steps, repeats))
         except AlfvenError as error:
-            refused[point.name] = str(error).removeprefix(
+            listing.refused[point.name] = str(error).removeprefix(
                 f"{folder.absolute() / point.name}.toml: "
             )
             points.write_list(folder, listing)
+    if all(point.name in listing.refused for point in ready):
+        raise RunError(f"no point could be timed: {listing.refused[first.name]}")
     return collect_scaling(output)
-
-
-def _clear(folder: Path) -> None:
-    """A cluster's results cost too much to be replaced unasked."""
-    old = list(folder.glob("size*x*.*"))
-    if any(path.suffix == ".sh" and path.with_suffix(".json") in old for path in old):
-        cure = "Collect it with --collect, or choose another folder with -o"
-        raise InputError(f"holds results of a study on a cluster. {cure}", file=str(folder.parent))
-    for path in [*old, folder / "recorded"]:
-        remove(path)
 
 
 def _scripts_written(output: Path, written: Sequence[Point], refused: dict[str, str]) -> Study:

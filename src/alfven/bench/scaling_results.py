@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import math
 import os
 from collections.abc import Iterator, Sequence
@@ -14,7 +13,7 @@ from typing import Any
 from alfven.bench import history
 from alfven.bench.formulas import amdahl_fraction, efficiency, masking_rate
 from alfven.bench.history import Metric
-from alfven.bench.points import Point, read_list
+from alfven.bench.points import Point, Timing, read_list
 from alfven.bench.study import Rows, Study, counted, duration
 from alfven.driver.load import load
 from alfven.errors import AlfvenError
@@ -29,8 +28,7 @@ TITLES = {"strong": "Strong scaling", "weak": "Weak scaling", "layout": "Ranks a
 
 def _result(folder: Path, point: Point) -> Values | None:
     with suppress(OSError, ValueError):
-        found = json.loads((folder / f"{point.name}.json").read_bytes())
-        return found if isinstance(found, dict) and "seconds_per_step" in found else None
+        return Timing.model_validate_json((folder / f"{point.name}.json").read_bytes()).model_dump()
     return None
 
 
@@ -38,7 +36,9 @@ def _row(folder: Path, point: Point, refused: dict[str, str]) -> Values:
     row: Values = {"name": point.name, **point._asdict(), "cores": point.cores}
     del row["overlap"]
     if (timing := _result(folder, point)) is None:
-        return row | {"missing": refused.get(point.name, "it has no result yet")}
+        damaged = (folder / f"{point.name}.json").exists()
+        reason = "its result is damaged. Remove it" if damaged else "it has no result yet"
+        return row | {"missing": refused.get(point.name, reason)}
     seconds = timing["seconds_per_step"]
     kept = "layout", "unit", "units", "timed_steps", "seconds_per_step", "noise", "load_imbalance"
     row |= {key: timing[key] for key in (*kept, "oversubscribed", "messages", "place")}
@@ -98,13 +98,14 @@ def collect_scaling(output: str | os.PathLike[str]) -> Study:
     folder = Path(output, "points")
     listing = read_list(folder)
     series = {
-        kind: [_row(folder, point, listing["refused"]) for point in some]
-        for kind, some in listing["series"].items()
+        kind: [_row(folder, point, listing.refused) for point in some]
+        for kind, some in listing.series.items()
     }
-    _add_efficiencies([row for rows in series.values() for row in rows])
+    for kinds in (["weak"], ["strong", "layout"]):
+        _add_efficiencies([row for kind in kinds for row in series.get(kind, ())])
     strong = _fair(series.get("strong", ()))
     values = {
-        "case": listing["case"],
+        "case": listing.case,
         **series,
         "amdahl_fraction": amdahl_fraction(
             [r["cores"] for r in strong], [r["seconds_per_step"] for r in strong]
@@ -155,7 +156,8 @@ def _cells(row: Values) -> list[str]:
     return [
         *cells,
         f"{row['units']:,}",
-        f"{duration(row['seconds_per_step'])} +- {row['noise'] / row['seconds_per_step']:.0%}",
+        duration(row["seconds_per_step"])
+        + f" +- {row['noise'] / row['seconds_per_step']:.0%}" * (row["noise"] > 0),
         f"{row['throughput'] / 1e6:.4g}",
         f"{row['mpi_share']:.1%}",
         f"{row['load_imbalance']:.3f}",
@@ -173,6 +175,7 @@ def _parts(values: Values) -> Iterator[str | Rows]:
     if (fraction := values["amdahl_fraction"]) is not None:
         digits = max(1, math.ceil(-math.log10(abs(1 - fraction) or 1)) - 2)
         above = ", which is better than ideal: caches, or noise" * (fraction > 1)
+        above += ": more cores were slower" * (fraction < 0)
         yield f"Amdahl's parallel fraction: {fraction:.{digits}%}{above}"
     if best := values["recommended"]:
         yield f"Recommended: --ranks {best['ranks']} --threads {best['threads']}"

@@ -8,6 +8,7 @@ import os
 import statistics
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -63,6 +64,14 @@ class Study:
             paths.append(Path(folder, f"{self.name}.png"))
             write_atomically(paths[-1], image.getvalue())
         return paths
+
+
+def require_counts(**options: object) -> None:
+    """Each is None, a whole number above 0, or a list of those."""
+    for name, given in options.items():
+        for value in given if isinstance(given, list | tuple | range) else [given]:
+            if value is not None and not (isinstance(value, Integral) and int(value) > 0):
+                raise InputError(f"must be a whole number above 0, not {value!r}", f"--{name}")
 
 
 def make_folder(folder: str | os.PathLike[str]) -> Path:

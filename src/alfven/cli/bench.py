@@ -96,6 +96,7 @@ def scaling(
     collect: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Read the results of those scripts.")
     ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace a cluster's study.")] = False,
 ) -> None:
     """Strong and weak scaling, and ranks against threads."""
     if (case is None) == (collect is None):
@@ -109,10 +110,11 @@ def scaling(
         overrides=settings,
         cores=_counts(cores, "--cores", 10**8),
         threads=threads,
-        only=only.replace(",", " ").split() or [only],
+        only=only,
         steps=steps,
         repeats=repeats,
         slurm=slurm,
+        force=force,
         quiet=False,
     )
     return study.show() if slurm else present(study, folder)

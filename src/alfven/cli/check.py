@@ -15,7 +15,7 @@ def check(
 ) -> None:
     """Validate a case, print it resolved, and estimate its cost."""
     from alfven.bench.machine import guessed_machine, measured_machine
-    from alfven.bench.prediction import Job, predict
+    from alfven.bench.prediction import PROGRAM_BYTES, Job, predict
     from alfven.bench.study import amount, counted
     from alfven.case.validate import to_toml
     from alfven.driver.cost import describe_layout, estimate
@@ -32,8 +32,12 @@ def check(
     cost = estimate(resolved, ranks, job.threads)
     print(to_toml(resolved), end="", flush=True)
 
-    step, cores = predict(cost, here, job), counted(ranks * job.threads, "core")
+    step, cores = (
+        predict(cost, here, job),
+        counted(min(ranks * job.threads, job.nodes * here.cores), "core"),
+    )
     seconds = cost.steps * (step.overlapped if resolved.parallel.overlap else step.sequential)
+    program = format_bytes(PROGRAM_BYTES)
     facts = {
         **cost.facts,
         "size": f"{cost.units:,} {cost.unit}s",
@@ -43,7 +47,7 @@ def check(
             f"with {format_bytes(sent.bytes.max())}"
             for name, sent in step.traffic.items()
         },
-        "memory": format_bytes(cost.memory_bytes),
+        "memory": f"{format_bytes(cost.memory_bytes)}, and {program} a rank for the program",
         "steps": f"about {cost.steps:,}",
         "expected time": f"about {format_seconds(seconds)} on {cores} (a prediction)",
     }

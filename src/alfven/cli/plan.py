@@ -28,15 +28,15 @@ def plan(
 ) -> None:
     """Predict the memory, messages, time and cost of a run."""
     folder = begin(output, case)
-    changes = [*(settings or ()), *([] if steps is None else [f"last_step={steps}"])]
     study = bench.plan_run(
         case,
         nodes,
-        overrides=changes,
+        overrides=settings,
         machine=machine,
         torus=torus,
         ranks=ranks,
         threads=threads,
+        steps=steps,
         calibrate=calibrate,
     )
     present(study, folder)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from alfven.models.cost import Estimate
@@ -40,6 +40,16 @@ class Stopwatch:
         self._steps = 0
         self._totals: Readings = defaultdict(float, {("clock", "wall"): 0.0, ("clock", "mpi"): 0.0})
         self._warm = False
+
+    def start(self, make: Callable[[], Simulation], estimate: Estimate) -> Simulation:
+        """A steady state that is found in the set-up counts as one step."""
+        start = time.perf_counter()
+        simulation = make()
+        if simulation.finished and not estimate.alike_steps:
+            meters = _read_meters(simulation)
+            self._totals |= {key: x for key, x in meters.items() if key[0] in ("phase", "count")}
+            self._steps, self._totals["clock", "wall"] = 1, meters["clock", "wall"] - start
+        return simulation
 
     def advance(self, simulation: Simulation, steps: int, until: float) -> float:
         """Advance the simulation, and return this rank's seconds per step."""

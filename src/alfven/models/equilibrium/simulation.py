@@ -6,6 +6,7 @@ One solve needs no MPI: every rank does the same, and rank 0 writes.
 from __future__ import annotations
 
 import time
+from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -42,8 +43,20 @@ class Simulation:
         self._seconds = {"grid": 0.0, "solve": 0.0}
         self._counts = {"grids": 0.0, "iterations": 0.0}
         self.step, self._relaxation = 0, 1.0
-        grid, guess = self._problem.start(self._problem.ring_counts[0], None)
-        self._adopt(grid, self._problem.solve(grid, guess))
+        self._solve(lambda: self._problem.start(self._problem.ring_counts[0], None))
+
+    def _solve(self, place: Callable[[], tuple[Grid, Floats]]) -> None:
+        start = time.perf_counter()
+        grid, guess = place()
+        solving = time.perf_counter()
+        outcome = self._problem.solve(grid, guess)
+        solved = time.perf_counter() - solving
+        self._adopt(grid, outcome)
+        share = nodes_up_to(grid.closed_rings) / nodes_up_to(self._problem.ring_counts[-1])
+        self._counts["grids"] += share
+        self._counts["iterations"] += share * outcome.iterations
+        self._seconds["solve"] += solved
+        self._seconds["grid"] += time.perf_counter() - start - solved
 
     def _adopt(self, grid: Grid, outcome: Outcome) -> None:
         """Also finds where the nodes would go next, which tells whether the grid has settled."""
@@ -84,23 +97,14 @@ class Simulation:
                 f"{outcome.residual:.2g} and the grid by {self._move:.2g} ring spacings. Raise "
                 "solver.max_steps or solver.max_iterations, or lower the pressure"
             )
-        rings, start = self.solution.grid.closed_rings, time.perf_counter()
+        rings = self.solution.grid.closed_rings
         refines, before = rings != counts[-1] and self._move < COARSE_MOVE, self._move
         if refines:
-            grid, guess = self._problem.start(counts[counts.index(rings) + 1], self.solution)
+            self._solve(lambda: self._problem.start(counts[counts.index(rings) + 1], self.solution))
         else:
-            grid, guess = self._moved()
-        solving = time.perf_counter()
-        outcome = self._problem.solve(grid, guess)
-        solved = time.perf_counter() - solving
-        self._adopt(grid, outcome)
+            self._solve(self._moved)
         if not refines and self._move > before / 1.5:  # nodes swing where the flux is flat
             self._relaxation = 0.5
-        share = nodes_up_to(grid.closed_rings) / nodes_up_to(counts[-1])
-        self._counts["grids"] += share
-        self._counts["iterations"] += share * outcome.iterations
-        self._seconds["solve"] += solved
-        self._seconds["grid"] += time.perf_counter() - start - solved
         self.step += 1
 
     def _moved(self) -> tuple[Grid, Floats]:
