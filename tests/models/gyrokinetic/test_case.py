@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from alfven.driver.cost import estimate
@@ -50,6 +50,15 @@ def test_a_restart_with_another_grid_or_species_is_refused(run_example, tmp_path
 
 
 @settings(max_examples=40)
+@example(  # collisions on a coarse grid, whose error a small k_perp magnifies
+    {
+        "geometry": {"kind": "circular", "shear": 0.0, "epsilon": 0.5},
+        "grid.ky_min": 0.01,
+        "plasma.beta": 0.0,
+        "species[0].mass": 1.0,
+        "species[0].collision_frequency": 30.0,
+    }
+)
 @given(
     st.fixed_dictionaries(
         {

@@ -79,12 +79,31 @@ def _terms(grids: Grids, species: Species, ky: float, wave_speed: Floats) -> lis
     ]
 
 
-def _wave_speed(grids: Grids, ky: float) -> Floats:
-    """Of the shear Alfven wave. At beta = 0 and small k_perp it outruns the fastest electrons."""
-    case, line = grids.case, grids.line
+def _least_k_perp_squared(grids: Grids, ky: float) -> Floats:
+    line = grids.line
     nearest = np.rint(-line.gxy / line.gxx * ky / grids.kx_min) * grids.kx_min
     kx = np.clip(nearest, grids.kx[0], grids.kx[-1]) if ky else grids.kx_min
-    k2 = line.gxx * kx**2 + 2 * line.gxy * kx * ky + line.gyy * ky**2
+    return np.asarray(line.gxx * kx**2 + 2 * line.gxy * kx * ky + line.gyy * ky**2)
+
+
+def _leak_rate(grids: Grids, ky: float) -> Floats:
+    """Collisions act on the potential's part of g too. At small k_perp the few particles that their
+    differences lose make a large potential, and so a rate far above the collision frequency."""
+    case = grids.case
+    charge = sum(
+        s.collision_frequency * s.density * s.charge**2 / s.temperature for s in case.species
+    )
+    if not (charge and case.collisions.finite_larmor_radius):
+        return np.zeros_like(grids.z)
+    permittivity = polarisation(case, _least_k_perp_squared(grids, ky), grids.line.b)
+    return np.asarray(
+        charge * abs(grids.collision_leak) * inverse(permittivity + adiabatic_response(case))
+    )
+
+
+def _wave_speed(grids: Grids, ky: float) -> Floats:
+    """Of the shear Alfven wave. At beta = 0 and small k_perp it outruns the fastest electrons."""
+    case, line, k2 = grids.case, grids.line, _least_k_perp_squared(grids, ky)
     skin = sum(s.density * s.charge**2 / s.mass * gamma_0(s, k2, line.b) for s in case.species)
     permittivity = polarisation(case, k2, line.b) + adiabatic_response(case)
     cold = skin * inverse(permittivity * (1 + case.plasma.beta * skin / k2))
@@ -93,11 +112,12 @@ def _wave_speed(grids: Grids, ky: float) -> Floats:
 
 def limits(grids: Grids, ky: float) -> Limits:
     time, wave_speed = grids.case.time, _wave_speed(grids, ky)
+    leak = _leak_rate(grids, ky)
     step, fastest, cause = time.max_step or np.inf, 0.0, ""
     for species in grids.case.species:
         terms = _terms(grids, species, ky, wave_speed)
         streaming, wave, *others = (term.rate for term in terms)
-        step = min(step, SAFE_BOUND / (np.maximum(streaming, wave) + sum(others)).max())
+        step = min(step, SAFE_BOUND / (np.maximum(streaming, wave) + sum(others) + leak).max())
         for term in terms:
             if rate := float(term.rate.max()):
                 step = min(step, time.courant * term.step_times_rate / rate)
