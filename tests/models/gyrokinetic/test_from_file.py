@@ -117,6 +117,35 @@ def test_with_the_files_own_pressure_the_field_line_is_that_of_the_exact_flux(so
     assert line.drift_y[0] == approx(drift[0], rel=2e-3)
 
 
+def test_physical_units_follow_from_the_exact_flux_and_the_profiles(run_example, solovev):
+    table, (inner, here, outer), q = solovev
+    exact, big = Solovev().equilibrium, here.major_radius
+    ion = {"name": "d", "mass": 2.0, "density_profile": "5e19 * exp(-psi_n)"}
+    ion["temperature_profile"] = "4 * exp(-3 * psi_n)"
+    case = {"geometry": table, "species": [ion], "grid.nkx": 5, "grid.nky": 2, "grid.nz": 32}
+    density, joules = 5e19 * np.exp(-PSI_N), 4e3 * np.exp(-3 * PSI_N) * constants.e
+    speed, field = np.sqrt(joules / constants.m_p), exact.f(PSI_N) / big
+    rho = constants.m_p * speed / (constants.e * field)
+
+    linear = run_example("cyclone-turbulence", case | {"mode": "linear"}, steps=30)
+    assert linear["growth_rate_per_s"] == approx(
+        np.array(linear["growth_rate"]) * speed / big, 1e-4
+    )
+    numbers = np.array(linear["ky"]) / rho * here.minor_radius / q[1]
+    assert linear["toroidal_mode_number"] == approx(numbers, rel=1e-3)
+
+    run = run_example("cyclone-turbulence", case, steps=30)
+    depth = abs(exact.psi_boundary - exact.psi_axis)
+    dv_dpsi = (outer.volume - inner.volume) / (0.02 * depth)
+    gyro_bohm = density * joules * speed * (rho / big) ** 2
+    watts = run["heat_flux"][0] * gyro_bohm * dv_dpsi * field * here.minor_radius / q[1]
+    assert watts != 0
+    assert run["power_MW"] == approx([watts / 1e6], rel=1e-3)
+    # Fourier's law with psi as the label, in which dT/dpsi = -3 T / depth.
+    conducted = dv_dpsi * here.average(here.grad_psi**2) * density * 3 * joules / depth
+    assert run["heat_diffusivity_m2_per_s"] == approx([watts / conducted], rel=2e-3)
+
+
 def test_derived_keys_follow_the_surface_unless_the_case_gives_them():
     first = alfven.load("iter-core-stability", {"species[0].density_gradient": 2.0})
     moved = alfven.load(first, {"geometry.psi_n": 0.7})

@@ -26,8 +26,14 @@ MOST_RESIDUAL = 0.25
 
 def analyse(case: GyrokineticCase, history: xr.Dataset) -> Results:
     if case.nonlinear:
-        return _turbulence(case, history)
-    return _zonal_flow(history) if case.zonal_test else _spectrum(case, history)
+        results = _turbulence(case, history)
+    else:
+        results = _zonal_flow(history) if case.zonal_test else _spectrum(case, history)
+    if not case.has_profiles:
+        return results
+    from alfven.models.gyrokinetic.units import with_physical_units
+
+    return with_physical_units(case, results)
 
 
 def _spectrum(case: GyrokineticCase, history: xr.Dataset) -> Results:

@@ -13,6 +13,14 @@ from alfven.tokamak.flux import MU0
 JOULES_PER_KEV = 1.602176634e-16
 
 
+def references(case: GyrokineticCase, surface: FileSurface) -> tuple[float, float]:
+    """From the profiles: the electrons' density in m^-3, and the main ions' temperature in keV."""
+    local = [_local_values(case, index, surface) for index in range(len(case.species))]
+    electrons = sum(-one["charge"] * one["density"] for one in local if one["charge"] < 0)
+    density = electrons or sum(one["charge"] * one["density"] for one in local)
+    return density, next((one for one in local if one["charge"] > 0), local[0])["temperature"]
+
+
 def derived_keys(case: GyrokineticCase) -> Iterator[tuple[str, float]]:
     geometry = case.geometry
     surface = file_surface(str(geometry.file), geometry.cocos, geometry.psi_n or 0)
@@ -20,9 +28,7 @@ def derived_keys(case: GyrokineticCase) -> Iterator[tuple[str, float]]:
     if not case.has_profiles:
         return
     local = [_local_values(case, index, surface) for index in range(len(case.species))]
-    electrons = sum(-one["charge"] * one["density"] for one in local if one["charge"] < 0)
-    density = electrons or sum(one["charge"] * one["density"] for one in local)
-    temperature = next((one for one in local if one["charge"] > 0), local[0])["temperature"]
+    density, temperature = references(case, surface)
     hottest = max([temperature, *(one["temperature"] for one in local if one["charge"] < 0)])
     if not 1e-4 < hottest < 150 or not 1e16 < density < 1e26:  # as in eV or cm^-3
         problem = f"has n = {density:.3g} and T = {hottest:.3g} on the surface"
@@ -32,8 +38,8 @@ def derived_keys(case: GyrokineticCase) -> Iterator[tuple[str, float]]:
             "density": one["density"] / density,
             "temperature": one["temperature"] / temperature,
         }
-        references = density, surface.major_radius, temperature
-        one["collision_frequency"] = max(reference_collision_frequency(one, *references), 0.0)
+        scales = density, surface.major_radius, temperature
+        one["collision_frequency"] = max(reference_collision_frequency(one, *scales), 0.0)
         del one["charge"], one["mass"]
         yield from ((f"species[{index}].{name}", value) for name, value in one.items())
     if case.adiabatic is None:
