@@ -37,6 +37,7 @@ def plasmas(_ranks):
     walls = pic_cases.every_kind_of_face(2) | pic_cases.SMOOTHED | {"gauss.strength": 0.0}
     changes = [*pic_cases.DIMENSIONS.values(), walls, pic_cases.EXTERNAL]
     changes[0] = changes[0] | {"grid.nx": 200, "grid.lx": 60.0}
+    changes[0] |= {f"species[{s}].particles_per_cell": 400 for s in (0, 1)}  # for a fair sample
     return [(pic_cases.PLASMA, steady | one) for one in changes]
 
 

@@ -21,6 +21,8 @@ MODEL = Model(
     start=deferred("alfven.models.edge.simulation", "Divertor"),
     analyse=deferred("alfven.models.edge.analysis", "analyse"),
     figures=deferred("alfven.models.edge.plots", "figures"),
-    enlarged=lambda case, factor: {"grid.nx": case.grid.nx * factor},
+    enlarged=lambda case, factor: {
+        f"grid.{n}": round(getattr(case.grid, n) * factor**0.5) for n in ("nx", "ny")
+    },
     timing_case=("single-null-divertor", {}),
 )
