@@ -42,9 +42,9 @@ class Stopwatch:
         self._warm = False
 
     def start(self, make: Callable[[], Simulation], estimate: Estimate) -> Simulation:
-        """A steady state that is found in the set-up counts as one step."""
+        """Steps that are not alike count from the first. A set-up that needs none counts as one."""
         start = time.perf_counter()
-        simulation = make()
+        simulation, self._warm = make(), not estimate.alike_steps
         if simulation.finished and not estimate.alike_steps:
             meters = _read_meters(simulation)
             self._totals |= {key: x for key, x in meters.items() if key[0] in ("phase", "count")}
