@@ -10,7 +10,6 @@ import time
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -19,7 +18,7 @@ from alfven.bench.history import Metric
 from alfven.bench.machine import REFERENCE, Machine, guessed_machine, measured_machine
 from alfven.bench.ping_pong import MOST_RANKS
 from alfven.bench.probe import on_ranks
-from alfven.bench.study import Rows, Study, counted, duration, typical
+from alfven.bench.study import Rows, Study, Values, counted, duration, typical
 from alfven.case.validate import to_toml
 from alfven.errors import InputError
 from alfven.models.protocol import deferred
@@ -27,7 +26,6 @@ from alfven.native import core
 from alfven.output.files import format_bytes, make_room, sync
 from alfven.parallel import machine as node
 
-Values = dict[str, Any]
 STREAM_WORDS = {"copy": 2, "scale": 2, "add": 3, "triad": 3}
 LEAST_ARRAY = 160e6
 """Bytes. An array is also four times the last caches, as STREAM's rules demand."""

@@ -1,16 +1,15 @@
 """One figure for each kind of study, from its values."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullLocator
 
+from alfven.bench.study import Values
 from alfven.models.figures import panels
 
-Values = dict[str, Any]
 MOST_CURVES = 10
 
 

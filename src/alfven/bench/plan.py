@@ -7,7 +7,6 @@ import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 from scipy.optimize import brentq
@@ -17,7 +16,7 @@ from alfven.bench.formulas import efficiency
 from alfven.bench.machine import Machine, load_machine
 from alfven.bench.plan_tables import parts
 from alfven.bench.prediction import LATENCY, LINK_BANDWIDTH, Job, Prediction, Traffic, predict
-from alfven.bench.study import Study, counted, duration, require_counts
+from alfven.bench.study import Study, Values, counted, duration, require_counts
 from alfven.bench.torus import parse_torus, rank_file
 from alfven.case.overrides import Overrides
 from alfven.case.schema import Case
@@ -28,8 +27,6 @@ from alfven.models.cost import Estimate
 from alfven.models.protocol import deferred
 from alfven.output.files import format_bytes
 from alfven.parallel.mapping import segmented_mapping
-
-Values = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -50,7 +47,7 @@ class Plan:
 
     @property
     def seconds(self) -> float:
-        return self.step.overlapped if self.case.parallel.overlap else self.step.sequential
+        return self.step.seconds(self.case.parallel.overlap)
 
     @property
     def cores(self) -> int:

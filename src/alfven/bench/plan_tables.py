@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from typing import Any
 
-from alfven.bench.study import Rows, amount, counted, duration
+from alfven.bench.study import Rows, Values, amount, counted, duration
+from alfven.driver.cost import describe_layout
 from alfven.driver.screen import format_seconds
 from alfven.output.files import format_bytes
-
-Values = dict[str, Any]
 
 
 def parts(plan: Values) -> Iterator[str | Rows]:
@@ -32,10 +30,9 @@ def parts(plan: Values) -> Iterator[str | Rows]:
 
 def _facts(plan: Values) -> Iterator[tuple[str, str]]:
     nodes, ranks, threads = (counted(plan[f"{noun}s"], noun) for noun in ("node", "rank", "thread"))
-    split = [f"{axis} = {count}" for axis, count in plan["layout"].items() if count > 1]
     yield "size", f"{plan['units']:,} {plan['unit']}s, for about {counted(plan['steps'], 'step')}"
     yield "job", f"{nodes}, {ranks} of {threads}"
-    yield "decomposition", ", ".join(split) or "none"
+    yield "decomposition", describe_layout(plan["layout"]) or "none"
     yield "memory per rank", format_bytes(plan["memory_per_rank_bytes"])
     if counts := [f"{name} = {x:.3g}" for name, x in plan["assumed_counts"].items() if x]:
         yield "assumed in a step", ", ".join(counts)

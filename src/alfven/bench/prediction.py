@@ -167,6 +167,9 @@ class Prediction:
             seconds += max(network - cover, UNMASKED * network)
         return seconds
 
+    def seconds(self, overlap: bool) -> float:
+        return self.overlapped if overlap else self.sequential
+
 
 def predict(cost: Estimate, machine: Machine, job: Job) -> Prediction:
     counts = cost.expected

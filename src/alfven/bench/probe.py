@@ -35,13 +35,12 @@ def timed_cost(case: Case, ranks: int = 1, threads: int = 1) -> Estimate:
     return cost
 
 
-def default_steps(case: Case, job: Job) -> int:
+def default_steps(cost: Estimate, job: Job) -> int:
     """About a second of them, on the guessed machine so that the choice never changes.
 
     Steps that are not alike are all taken.
     """
     machine = guessed_machine()
-    cost = estimate(case, job.ranks, job.threads)
     if not cost.alike_steps:
         return ALL_STEPS
     return max(FEWEST_STEPS, round(SECONDS / max(predict(cost, machine, job).overlapped, 1e-6)))

@@ -18,7 +18,7 @@ from alfven.bench import history
 from alfven.bench.ceilings import doubling
 from alfven.bench.history import Metric
 from alfven.bench.roofline import ALONE
-from alfven.bench.study import Study, counted, duration, require_counts, typical
+from alfven.bench.study import Study, Values, counted, duration, require_counts, typical
 from alfven.case.schema import Case
 from alfven.driver.cost import estimate, refuse_beyond_memory
 from alfven.driver.load import load
@@ -31,8 +31,6 @@ from alfven.output.summary import read_summary
 from alfven.parallel import machine
 from alfven.parallel.launcher import world
 from alfven.parallel.threads import start_threads
-
-Values = dict[str, Any]
 
 
 def _summed(blocks: Iterable[NDArray[Any]]) -> tuple[str, float]:

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
-from typing import Any
 
 from alfven.bench import history
 from alfven.bench.ceilings import this_machine
@@ -15,7 +14,7 @@ from alfven.bench.history import Metric
 from alfven.bench.machine import Machine
 from alfven.bench.prediction import Job, bandwidth, core_flops, memory_traffic
 from alfven.bench.probe import default_steps, time_steps
-from alfven.bench.study import Rows, Study, counted, duration, require_counts
+from alfven.bench.study import Rows, Study, Values, counted, duration, require_counts
 from alfven.case.overrides import Overrides
 from alfven.case.schema import Case
 from alfven.driver.cost import estimate
@@ -27,7 +26,6 @@ from alfven.models.registry import all_models
 from alfven.output.files import format_bytes
 from alfven.parallel.launcher import world
 
-Values = dict[str, Any]
 ALONE = {"parallel.ranks": None, "parallel.torus": None}
 
 
@@ -52,7 +50,7 @@ def against_ceilings(
 
 def _measure(case: Case, machine: Machine, job: Job, steps: int | None, repeats: int) -> Values:
     cost = estimate(case, 1, job.threads)
-    timing = time_steps(case, world(), job.threads, steps or default_steps(case, job), repeats)
+    timing = time_steps(case, world(), job.threads, steps or default_steps(cost, job), repeats)
     work = cost.work({**cost.expected, **timing["counts"], "units": timing["units"]})
     ceilings = job.threads * core_flops(machine, job), bandwidth(machine, job)
     phases = {}

@@ -128,7 +128,8 @@ def measure_scaling(
     if not ready:
         raise InputError(next(iter(refused.values())), file=case.origin.label)
     first = min(ready)
-    steps = steps or default_steps(case, Job.filling(guessed_machine(), first.ranks, first.threads))
+    job = Job.filling(guessed_machine(), first.ranks, first.threads)
+    steps = steps or default_steps(estimate(case, job.ranks, job.threads), job)
     listing = Listing(
         case=case.origin.label or case.model, series=series, refused=refused, slurm=bool(slurm)
     )

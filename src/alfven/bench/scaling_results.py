@@ -8,19 +8,17 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from alfven.bench import history
 from alfven.bench.formulas import amdahl_fraction, efficiency, masking_rate
 from alfven.bench.history import Metric
 from alfven.bench.points import Point, Timing, read_list
-from alfven.bench.study import Rows, Study, counted, duration
+from alfven.bench.study import Rows, Study, Values, counted, duration
 from alfven.driver.load import load
 from alfven.errors import AlfvenError
 from alfven.models.protocol import deferred
 from alfven.output.files import write_atomically
 
-Values = dict[str, Any]
 WORTHWHILE = 0.7
 """The parallel efficiency down to which more cores are recommended."""
 TITLES = {"strong": "Strong scaling", "weak": "Weak scaling", "layout": "Ranks against threads"}

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 FORMAT = 1
+Values = dict[str, Any]
 Rows = Sequence[Sequence[str]]
 """The header row, then the others."""
 
@@ -29,7 +30,7 @@ Rows = Sequence[Sequence[str]]
 @dataclass
 class Study:
     name: str
-    values: dict[str, Any]
+    values: Values
     parts: list[str | Rows]
     """Lines and tables, in the order in which they are shown."""
     draw: Callable[[], Figure] | None

@@ -32,16 +32,14 @@ def check(
     cost = estimate(resolved, ranks, job.threads)
     print(to_toml(resolved), end="", flush=True)
 
-    step, cores = (
-        predict(cost, here, job),
-        counted(min(ranks * job.threads, job.nodes * here.cores), "core"),
-    )
-    seconds = cost.steps * (step.overlapped if resolved.parallel.overlap else step.sequential)
+    step, layout = predict(cost, here, job), describe_layout(cost.layout)
+    cores = counted(min(ranks * job.threads, job.nodes * here.cores), "core")
+    seconds = cost.steps * step.seconds(resolved.parallel.overlap)
     program = format_bytes(PROGRAM_BYTES)
     facts = {
         **cost.facts,
         "size": f"{cost.units:,} {cost.unit}s",
-        "ranks": f"{ranks} ({describe_layout(cost)})" if describe_layout(cost) else str(ranks),
+        "ranks": f"{ranks} ({layout})" if layout else str(ranks),
         **{
             f"{name} messages": f"up to {amount(sent.number.max())} from a rank in a step, "
             f"with {format_bytes(sent.bytes.max())}"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -45,5 +46,5 @@ def refuse_beyond_memory(cost: Estimate, comm: MPI.Intracomm) -> None:
     on_each(comm, check)
 
 
-def describe_layout(cost: Estimate) -> str:
-    return ", ".join(f"{axis} = {count}" for axis, count in cost.layout.items() if count > 1)
+def describe_layout(layout: Mapping[str, int]) -> str:
+    return ", ".join(f"{axis} = {count}" for axis, count in layout.items() if count > 1)

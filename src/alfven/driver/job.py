@@ -112,7 +112,7 @@ class Job:
         on_root(comm, self._write_summary)
 
     def _announce(self) -> None:
-        cost, layout = self._cost, describe_layout(self._cost)
+        cost, layout = self._cost, describe_layout(self._cost.layout)
         self._screen.say(self._case.title or self._case.origin.label or self._case.model)
         self._screen.say(
             f"{cost.units:,} {cost.unit}s, {format_bytes(cost.memory_bytes)}; "

@@ -15,7 +15,10 @@ JOULES_PER_KEV = 1.602176634e-16
 
 def references(case: GyrokineticCase, surface: FileSurface) -> tuple[float, float]:
     """From the profiles: the electrons' density in m^-3, and the main ions' temperature in keV."""
-    local = [_local_values(case, index, surface) for index in range(len(case.species))]
+    return _references([_local_values(case, i, surface) for i in range(len(case.species))])
+
+
+def _references(local: list[dict[str, Any]]) -> tuple[float, float]:
     electrons = sum(-one["charge"] * one["density"] for one in local if one["charge"] < 0)
     density = electrons or sum(one["charge"] * one["density"] for one in local)
     return density, next((one for one in local if one["charge"] > 0), local[0])["temperature"]
@@ -28,7 +31,7 @@ def derived_keys(case: GyrokineticCase) -> Iterator[tuple[str, float]]:
     if not case.has_profiles:
         return
     local = [_local_values(case, index, surface) for index in range(len(case.species))]
-    density, temperature = references(case, surface)
+    density, temperature = _references(local)
     hottest = max([temperature, *(one["temperature"] for one in local if one["charge"] < 0)])
     if not 1e-4 < hottest < 150 or not 1e16 < density < 1e26:  # as in eV or cm^-3
         problem = f"has n = {density:.3g} and T = {hottest:.3g} on the surface"

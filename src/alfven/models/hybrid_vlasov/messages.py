@@ -12,6 +12,7 @@ from alfven.models.hybrid_vlasov.balance import Curve, work
 from alfven.models.hybrid_vlasov.case import VlasovCase
 from alfven.models.hybrid_vlasov.field_mesh import field_cuts
 from alfven.models.hybrid_vlasov.geometry import BODY, Geometry, Indices
+from alfven.models.hybrid_vlasov.setup import has_boundaries
 from alfven.models.hybrid_vlasov.survey import Survey
 from alfven.parallel.messages import Amounts, Messages, RankGrid, Ranks, by_pair
 from alfven.parallel.subdomain import AXES
@@ -127,7 +128,7 @@ class StepMessages:
 
         nodes = {AXES[a]: grid.counts(AXES[a], geometry.cells[a]) for a in case.grid.resolved}
         periodic, subcycles = dict.fromkeys(nodes, True), self._counts["field subcycles"]
-        twice = 1 + (case.boundaries.body is not None or set(case.boundaries.faces) != {"periodic"})
+        twice = 1 + has_boundaries(case)
         yield grid.ghosts("moment halo", nodes, periodic, twice, 8 * SOURCES, depth=2)
         yield grid.ghosts(
             "field halo", nodes, periodic, 2 * subcycles * (1 + twice) + 1, 24, depth=2

@@ -48,6 +48,10 @@ def least_densities(case: VlasovCase) -> tuple[float, float]:
     return case.ohm.least_density * CHARGE, case.ohm.least_density * lightest * PROTON_MASS
 
 
+def has_boundaries(case: VlasovCase) -> bool:
+    return case.boundaries.body is not None or set(case.boundaries.faces) != {"periodic"}
+
+
 def setup(case: VlasovCase) -> SimpleNamespace:
     time, ohm, numerics, electrons = case.time, case.ohm, case.numerics, case.ohm.electrons
     least_charge, least_mass = least_densities(case)
@@ -55,8 +59,7 @@ def setup(case: VlasovCase) -> SimpleNamespace:
         cells=case.grid.cells,
         spacing=case.grid.spacing,
         populations=[_population(case, index) for index in range(len(case.populations))],
-        has_boundaries=case.boundaries.body is not None
-        or set(case.boundaries.faces) != {"periodic"},
+        has_boundaries=has_boundaries(case),
         leveque=numerics.scheme == "leveque",
         translate=numerics.translate,
         accelerate=numerics.accelerate,
