@@ -1,6 +1,6 @@
 """The parts of a case that mean the same in every model."""
 
-from typing import Annotated, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -14,6 +14,7 @@ from pydantic import (
 )
 
 from alfven.case.origin import Origin
+from alfven.case.overrides import split_key
 from alfven.errors import InputError
 
 
@@ -126,3 +127,16 @@ class Case(Section):
     @property
     def end_time(self) -> float:
         raise NotImplementedError
+
+
+def has_default(case: Case, key: str) -> bool:
+    """Whether this is a key of the schema, and the case leaves it at its default."""
+    *parents, name = split_key(key)
+    table: Any = case
+    for part in parents:
+        if isinstance(part, int):
+            table = table[part] if isinstance(table, list) and part < len(table) else None
+        else:
+            table = getattr(table, part, None)
+    field = type(table).model_fields.get(str(name)) if isinstance(table, Section) else None
+    return field is not None and bool(getattr(table, str(name)) == field.default)

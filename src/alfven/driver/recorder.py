@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from alfven.case.schema import Case
+from alfven.case.schema import Case, has_default
 from alfven.driver.cadence import Cadence
 from alfven.errors import InputError
 from alfven.models.protocol import Simulation
@@ -136,6 +136,8 @@ class Recorder:
     def _refuse_changes(self, manifest: Manifest) -> None:
         before, now = manifest.run.get("fixed", {}), self._fixed_keys()
         for key in now | before:
+            if key not in before and has_default(self._case, key):
+                continue  # the key is newer than the checkpoint
             if now.get(key) != before.get(key):
                 raise InputError(
                     f"is {_shown(now.get(key))}, but {_shown(before.get(key))} in the checkpoint, "
