@@ -22,6 +22,12 @@ PINCH = {"grid.nr": 16, "grid.ntheta": 16, "grid.nz": 8, "grid.nv": 24, "perturb
 TUBE = {"grid.nkx": 9, "grid.nky": 3, "grid.nz": 8}
 SMALL = {
     "turbulence": ("cyclone-turbulence", TUBE, 2, "bracket fields linear_terms"),
+    "collisions": (
+        "cyclone-turbulence",
+        TUBE | {"collisions.operator": "conserving"},
+        2,
+        "bracket collisions fields linear_terms",
+    ),
     "linear": ("cyclone-itg", {"grid.nky": 2, "grid.nz": 8}, 2, "fields linear_terms"),
     "pic": (pic_cases.PLASMA, {}, 2, "deposit field_solve field_update migration push"),
     "vlasov": (vlasov_cases.PLASMA, {}, 1, "acceleration adjustment fields moments translation"),

@@ -27,7 +27,12 @@ def tubes(ranks):
     grid = AWKWARD | ({"grid.nky": 8, "grid.nz": 26, "grid.nmu": 17} if ranks > 3 else {})
     return [
         *((TUBE, grid | more | {"parallel.ranks": one}) for one in layouts for more in physics),
+        (TUBE, grid | {"plasma.shearing_rate": 0.3, "parallel.ranks": {"mu": ranks}}),
         ("cyclone-turbulence", zonal),
+        (
+            "cyclone-turbulence",
+            zonal | {"collisions.operator": "lorentz", "plasma.shearing_rate": 0.3},
+        ),
         ("zonal-flow", {"parallel.ranks": {"z": ranks}}),
     ]
 

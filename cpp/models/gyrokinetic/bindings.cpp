@@ -9,6 +9,7 @@
 #include <nanobind/stl/vector.h>
 
 #include <bit>
+#include <cstring>
 #include <stdexcept>
 
 #include "core/python.hpp"
@@ -35,11 +36,12 @@ Tube tube_from(nb::handle python) {
   tube.z = extent_from(python.attr("z"));
   tube.mu = extent_from(python.attr("mu"));
   tube.v = extent_from(python.attr("v"));
+  const bool lenard_bernstein = from["lenard_bernstein"];
   for (const nb::handle species : python.attr("species")) {
     const Attributes s(species);
     tube.species.push_back({s["charge"], s["mass"], s["density"], s["temperature"],
                             s["thermal_speed"], s["density_gradient"], s["temperature_gradient"],
-                            s["collision_frequency"]});
+                            lenard_bernstein ? s["collision_frequency"] : 0.0});
   }
   const auto line_end = nb::cast<std::string>(python.attr("line_end"));
   tube.line_end = LineEnd::zero;
@@ -55,11 +57,37 @@ Tube tube_from(nb::handle python) {
   COPY(gyro_collisions), COPY(z_diffusion), COPY(dz), COPY(dv), COPY(v_max), COPY(kx_values);
   COPY(ky_values), COPY(x_points), COPY(y_points), COPY(dx), COPY(dy), COPY(b), COPY(db_dz);
   COPY(jacobian), COPY(drift_x), COPY(drift_y), COPY(curvature_y), COPY(du), COPY(line_weight);
-  COPY(u), COPY(volume), COPY(j0), COPY(k_perp_squared), COPY(phi_response), COPY(a_response);
-  COPY(zonal_gain);
+  COPY(u), COPY(volume), COPY(gxx), COPY(gxy), COPY(gyy), COPY(zonal_gain), COPY(beta);
+  COPY(debye_length_squared), COPY(adiabatic_response), COPY(shearing_rate), COPY(conserving);
+  COPY(collision_rates);
 #undef COPY
   tube.inverse_dv = 1 / tube.dv;
+  tube.kx_moves.resize(tube.ky.count);
+  tube.kx_offsets.resize(tube.ky.count);
   return tube;
+}
+
+// Python has laid the tables out as these types are.
+CoulombTables coulomb_tables_from(nb::handle python) {
+  const auto copy = [&]<class T>(const char* name, std::vector<T>& to) {
+    const auto table = nb::cast<nb::ndarray<const double, nb::c_contig>>(python[name]);
+    to.resize(table.nbytes() / sizeof(T));
+    std::memcpy(to.data(), table.data(), to.size() * sizeof(T));
+  };
+  CoulombTables tables;
+#define COPY(name) copy(#name, tables.name)
+  COPY(in_v), COPY(in_u), COPY(all), COPY(like), COPY(inverse_norms), COPY(axis_rate);
+#undef COPY
+  return tables;
+}
+
+// A table of the tube over [z][mode], from the rank's first z.
+nb::object table_of(const Tube& tube, const double* first, int stride = 1) {
+  const auto size = [](int count) { return static_cast<std::size_t>(count); };
+  return nb::ndarray<nb::numpy, const double>(
+             first, {size(tube.z.count), size(tube.ky.count), size(tube.nkx)}, nb::handle(),
+             {tube.modes() * stride, Index{tube.nkx} * stride, stride})
+      .cast(nb::rv_policy::copy);
 }
 
 Box box_of(const Tube& tube, const std::array<int, 4>& first, const Values& values) {
@@ -83,13 +111,41 @@ void bind_solver(nb::module_& m) {
       });
   m.def("make_timers", make_timers);
 
+  nb::class_<CoulombTables>(m, "CoulombTables")
+      .def("__init__", [](CoulombTables* self, nb::handle tables) {
+        new (self) CoulombTables(coulomb_tables_from(tables));
+      });
+
   nb::class_<Solver>(m, "Solver")
       .def(
           "__init__",
-          [](Solver* self, nb::handle tube, const Ranks& ranks, Timers& timers) {
-            new (self) Solver(tube_from(tube), ranks, timers);
+          [](Solver* self, nb::handle tube, const Ranks& ranks, Timers& timers,
+             const CoulombTables* tables) {
+            new (self) Solver(tube_from(tube), ranks, timers, tables);
           },
-          nb::keep_alive<1, 3>(), nb::keep_alive<1, 4>())
+          "tube"_a, "ranks"_a, "timers"_a, "tables"_a.none(), nb::keep_alive<1, 3>(),
+          nb::keep_alive<1, 4>(), nb::keep_alive<1, 5>())
+      .def("k_perp_squared",
+           [](const Solver& self) {
+             const Tube& tube = self.tube();
+             return table_of(tube, &tube.k_perp_squared[tube.stored_z(0) * tube.modes()]);
+           })
+      .def("permittivity",
+           [](const Solver& self) {
+             return table_of(self.tube(), &self.tube().screening[0].permittivity, 2);
+           })
+      .def("a_response",
+           [](const Solver& self) { return table_of(self.tube(), self.tube().a_response.data()); })
+      .def_prop_ro("kx_moves", [](const Solver& self) { return self.tube().kx_moves; })
+      .def_prop_ro("kx_offsets", [](const Solver& self) { return self.tube().kx_offsets; })
+      .def_prop_rw(
+          "shear_clock",
+          [](const Solver& self) {
+            return std::pair(self.shear_clock().time, self.shear_clock().middle);
+          },
+          [](Solver& self, std::pair<double, double> times) {
+            self.set_shear_clock({times.first, times.second});
+          })
       .def("refresh", &Solver::refresh, Unlocked())
       .def("run_alone", &Solver::run_alone, Unlocked())
       .def("read",
@@ -148,11 +204,12 @@ void bind_linear_modes(nb::module_& m) {
   using Record = std::array<double, sizeof(FrequencyRecord) / sizeof(double)>;
   m.attr("record_size") = std::tuple_size_v<Record>;
   nb::class_<LinearMode>(m, "LinearMode")
-      .def(nb::init<Solver&, const Ranks&, double, int, double>(), "solver"_a, "ranks"_a, "dt"_a,
-           "substeps"_a, "stop_tolerance"_a, nb::keep_alive<1, 2>(), nb::keep_alive<1, 3>())
+      .def(nb::init<Solver&, const Ranks&, double, int, double, double>(), "solver"_a, "ranks"_a,
+           "dt"_a, "substeps"_a, "stop_tolerance"_a, "period"_a, nb::keep_alive<1, 2>(),
+           nb::keep_alive<1, 3>())
       .def_prop_ro("stopped", &LinearMode::stopped)
       .def_prop_ro("finite", &LinearMode::finite)
-      .def_prop_ro("frequency", [](const LinearMode& self) { return self.record.frequency(); })
+      .def_prop_ro("frequency", &LinearMode::frequency)
       .def_prop_ro("wander", [](const LinearMode& self) { return self.record.wander(); })
       .def("converged", [](const LinearMode& self,
                            double tolerance) { return self.record.converged(tolerance); })

@@ -27,19 +27,31 @@ ComplexPack* Bracket::scratch() const {
   return thread_scratch<ComplexPack, Bracket>(Index{4} * std::max(x_.size(), y_.size()));
 }
 
+// Where the lowest kx of a row lies in the transform. The others follow, going round.
+int Bracket::first_x_mode(int ky) const {
+  const int size = x_.size(), lowest = -(tube_.nkx / 2);
+  if (tube_.kx_moves[ky] == 0) return size + lowest;
+  return static_cast<int>(((lowest - tube_.kx_moves[ky]) % size + size) % size);
+}
+
 template <class Mode>
 void Bracket::to_x(const Mode& mode, int ky, Lines out) const {
-  const int size = x_.size(), half = tube_.nkx / 2;
+  const int size = x_.size(), nkx = tube_.nkx;
   ComplexPack *plus = scratch(), *minus = plus + size, *work = minus + size;
-  const double ky_value = tube_.ky_values[ky];
-  const double* kx_values = tube_.kx_values.data() + half;
-  for (int i = -half; i <= half; ++i) {
-    const ComplexPack value = mode(half + i);
-    const ComplexPack d_dx = kx_values[i] * times_i(value);
-    plus[i < 0 ? size + i : i] = d_dx - ky_value * value;
-    minus[i > 0 ? size - i : -i] = conj(d_dx + ky_value * value);
+  const double ky_value = tube_.ky_values[ky], offset = tube_.kx_offsets[ky];
+  const double* kx_values = tube_.kx_values.data();
+  int i = 0, place = first_x_mode(ky);
+  const auto put = [&](const ComplexPack& at_plus, const ComplexPack& at_minus) {
+    store(plus[place], at_plus);
+    store(minus[place == 0 ? 0 : size - place], at_minus);
+    place = place + 1 == size ? 0 : place + 1;
+  };
+  for (; i < nkx; ++i) {
+    const ComplexPack value = mode(i);
+    const ComplexPack d_dx = (kx_values[i] + offset) * times_i(value);
+    put(d_dx - ky_value * value, conj(d_dx + ky_value * value));
   }
-  for (int i = half + 1; i < size - half; ++i) plus[i] = minus[i] = ComplexPack{};
+  for (; i < size; ++i) put(ComplexPack{}, ComplexPack{});
 
   const auto transform = [&](const ComplexPack* in, ComplexPack* line) {
     x_.transform<1>([in](int i) { return in[i]; },
@@ -156,8 +168,10 @@ void Bracket::to_kx(const ComplexPack* line, int ky, int pack, ComplexPack* plan
   }
   const double norm = 0.5 / size / y_.size();  // `multiply` leaves a factor 2
   const Index packs = tube_.packs();
-  ComplexPack* centre = plane + (Index{ky} * tube_.nkx + half) * packs + pack;
-  for (int i = -half; i <= half; ++i) centre[i * packs] = norm * spectrum[i < 0 ? size + i : i];
+  ComplexPack* row = plane + Index{ky} * tube_.nkx * packs + pack;
+  for (int i = 0, nkx = tube_.nkx, place = first_x_mode(ky); i < nkx; ++i, ++place) {
+    row[i * packs] = norm * spectrum[place < size ? place : place - size];
+  }
 }
 
 Lines Bracket::own_lines() const {

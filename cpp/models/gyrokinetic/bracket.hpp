@@ -4,6 +4,9 @@
 // Three economies: d/dx + i d/dy of a real function is one complex field; the lines ky beyond the
 // grid are zero and get no x transform; and two real lines of the product return as one complex
 // line. The gradients of J0 phi and J0 A serve all v, and those of several planes share a vector.
+//
+// Under flow shear the transforms are those of the frame that moves with the flow, where each mode
+// keeps its first kx. Only the derivatives take the present one.
 #pragma once
 
 #include <vector>
@@ -57,6 +60,7 @@ class Bracket {
   void to_x(const Mode& mode, int ky, Lines out) const;
   template <bool Electromagnetic>
   void multiply_with(Lines in, const Complex* gradients, Pack v, Lines out) const;
+  int first_x_mode(int ky) const;
   Lines own_lines() const;
   Complex* own_gradients() const;
   ComplexPack* scratch() const;

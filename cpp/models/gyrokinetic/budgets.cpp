@@ -82,6 +82,13 @@ std::vector<Budget> Solver::budgets() {
       totals[groups[task].species * modes + mode] += by_group[task * modes + mode];
     }
   }
+  if (!coulomb_) return totals;
+  const std::vector<double> rates = coulomb_->dissipation(h_.data(), fields_.owned().data());
+  for (Index i = 0; i < std::ssize(rates); ++i) {
+    Budget& total = totals[i / (tube_.z.count * modes) * modes + i % modes];
+    total.collisional_dissipation += rates[i];
+    total.free_energy_rate += rates[i];
+  }
   return totals;
 }
 

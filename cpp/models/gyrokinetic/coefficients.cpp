@@ -1,7 +1,6 @@
 #include "models/gyrokinetic/coefficients.hpp"
 
 #include <cmath>
-#include <numbers>
 
 #include "models/gyrokinetic/differences.hpp"
 
@@ -9,7 +8,7 @@ namespace alfven::gyrokinetic {
 namespace {
 
 Velocities velocities_of(const Tube& tube, int pack) {
-  const auto speed = [&](int global) { return (global - 0.5 * (tube.v.total - 1)) * tube.dv; };
+  const auto speed = [&](int global) { return tube.speed(global); };
   const auto maxwellian = [&](int global) {
     return global >= 0 && global < tube.v.total ? std::exp(-0.5 * std::pow(speed(global), 2)) : 0.0;
   };
@@ -35,7 +34,8 @@ Velocities velocities_of(const Tube& tube, int pack) {
 
 PlaneFactors factors_of(const Tube& tube, Plane plane) {
   const Species& s = tube.species[plane.species];
-  const double b = tube.b[plane.z], du = tube.du[plane.z], u = tube.u[tube.stored_z_mu(plane)];
+  const double b = tube.b[tube.stored_z(plane.z)], du = tube.du[plane.z];
+  const double u = tube.u[tube.stored_z_mu(plane)];
   const double parallel = s.thermal_speed / (b * tube.jacobian[plane.z]);
   const double log_slope = tube.db_dz[plane.z] / b;
 
@@ -51,7 +51,7 @@ PlaneFactors factors_of(const Tube& tube, Plane plane) {
   factors.streaming = parallel / tube.dz;
   factors.mirror = parallel * factors.mu_b * log_slope;
   if (tube.gyro_collisions) {
-    factors.gyro_diffusion = s.temperature * s.mass / std::pow(s.charge * b, 2);
+    factors.gyro_diffusion = std::pow(tube.larmor_radius(plane.species, plane.z), 2);
   }
   factors.volume = s.density * tube.volume[Index{plane.z} * tube.mu.count + plane.mu];
 
@@ -71,10 +71,9 @@ PlaneFactors factors_of(const Tube& tube, Plane plane) {
 Coefficients::Coefficients(const Tube& tube) : planes_(tube.stored_planes()) {
   for (int pack = 0; pack < tube.packs(); ++pack) velocities_.push_back(velocities_of(tube, pack));
 
-  const double norm = std::pow(2 * std::numbers::pi, -1.5);
   for (int s = 0; s < tube.species_count(); ++s) {
     const double e_over_t = tube.species[s].charge / tube.species[s].temperature;
-    for (const double u : tube.u) response_.push_back(e_over_t * norm * std::exp(-u * u / 2));
+    for (const double u : tube.u) response_.push_back(e_over_t * maxwellian_of_u(u));
     for (int z = 0; z < tube.z.count; ++z) {
       for (int mu = 0; mu < tube.mu.count; ++mu) {
         planes_[tube.stored({s, z, mu})] = factors_of(tube, {s, z, mu});

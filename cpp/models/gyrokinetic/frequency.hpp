@@ -21,19 +21,23 @@ struct FrequencyRecord {
   Window open;
   std::array<Window, 4> closed;
 
-  // `ratio` is the projection of phi on its value a time dt earlier: exp(-i omega dt).
-  void add(std::complex<double> ratio, double dt) {
+  // `phase` is omega dt: the angle of phi's projection on its value a time dt earlier, and the
+  // growth of its norm. With a `period`, that of flow shear, windows hold a whole number of them.
+  void add(std::complex<double> phase, double dt, double period) {
     elapsed += dt;
     open.duration += dt;
-    open.phase += std::complex(0.0, 1.0) * std::log(ratio);
-    if (open.duration < elapsed / 20) return;
+    open.phase += phase;
+    const double beyond = period > 0 ? std::fmod(elapsed, period) : 0;
+    if (open.duration < elapsed / 20 || beyond >= dt) return;
+    const Window next{beyond, phase * (beyond / dt)};
     std::shift_right(closed.begin(), closed.end(), 1);
-    closed[0] = open;
-    open = {};
+    closed[0] = {open.duration - next.duration, open.phase - next.phase};
+    open = next;
   }
 
-  std::complex<double> frequency() const {
+  std::complex<double> frequency(double period) const {
     const Window past = all_closed();
+    if (period > 0 && past.duration > 0) return past.phase / past.duration;
     return (past.phase + open.phase) / (past.duration + open.duration);
   }
 

@@ -7,12 +7,13 @@
 namespace alfven::gyrokinetic {
 
 LinearMode::LinearMode(Solver& solver, const Ranks& ranks, double dt, int substeps,
-                       double stop_tolerance)
+                       double stop_tolerance, double period)
     : solver_(solver),
       ranks_(ranks),
       dt_(dt),
       substeps_(substeps),
       stop_tolerance_(stop_tolerance),
+      period_(period),
       chains_(solver.tube().nkx),
       previous_phi_(solver.fields().owned().size()),
       factors_(solver.tube().nkx) {
@@ -20,9 +21,10 @@ LinearMode::LinearMode(Solver& solver, const Ranks& ranks, double dt, int subste
   sums_.resize(chains_ + 3);
 }
 
-// Twist and shift connects every `twist`-th kx. Chain 0 passes through kx = 0.
+// Twist and shift connects every `twist`-th kx. Chain 0 passes through kx = 0 at the start.
 int LinearMode::chain_of(int kx) const {
-  return ((kx - solver_.tube().nkx / 2) % chains_ + chains_) % chains_;
+  const long first_place = kx - solver_.tube().nkx / 2 - solver_.tube().kx_moves[0];
+  return static_cast<int>((first_place % chains_ + chains_) % chains_);
 }
 
 long LinearMode::advance(long steps) {
@@ -36,12 +38,18 @@ long LinearMode::advance(long steps) {
 void LinearMode::substep() {
   const std::span<const Potentials> fields = solver_.fields().owned();
   std::ranges::transform(fields, previous_phi_.begin(), &Potentials::phi);
+  const long earlier_moves = solver_.tube().kx_moves[0];
   solver_.step(dt_);
+  const int nkx = solver_.tube().nkx;
+  if (const long places = solver_.tube().kx_moves[0] - earlier_moves) {
+    for (std::size_t i = 0; i < fields.size(); i += nkx) {
+      move_along(std::span(previous_phi_).subspan(i, nkx), places);
+    }
+  }
 
   std::ranges::fill(sums_, 0.0);
   const std::span<double> squares = std::span(sums_).first(chains_);
   double &overlap_re = sums_[chains_], &overlap_im = sums_[chains_ + 1], &norm = sums_[chains_ + 2];
-  const int nkx = solver_.tube().nkx;
   for (int kx = 0; kx < nkx; ++kx) {
     const int chain = chain_of(kx);
     for (std::size_t i = kx; i < fields.size(); i += nkx) {
@@ -56,7 +64,10 @@ void LinearMode::substep() {
   ranks_.z.sum(sums_);
   finite_ = std::ranges::all_of(sums_, [](double value) { return std::isfinite(value); });
   if (!finite_) return;
-  if (norm > 0) record.add({overlap_re / norm, overlap_im / norm}, dt_);
+  if (norm > 0 && squares[0] > 0) {
+    record.add({-std::atan2(overlap_im, overlap_re), 0.5 * std::log(squares[0] / norm)}, dt_,
+               period_);
+  }
   rescale(squares);
 }
 

@@ -174,7 +174,8 @@ class LinearTerms {
   ALFVEN_INLINE void set_collisions() {
     const Tube& tube = here_.tube;
     const double nu = tube.species[here_.plane.species].collision_frequency;
-    const double k_perp_squared = tube.k_perp_squared[here_.plane.z * tube.modes() + here_.mode];
+    const double k_perp_squared =
+        tube.k_perp_squared[tube.stored_z(here_.plane.z) * tube.modes() + here_.mode];
     const double local = nu * (3 - here_.c.gyro_diffusion * k_perp_squared);
     const double diffusion = nu * tube.inverse_dv * tube.inverse_dv;
     diagonal_ += local + here_.c.u_collisions[2] + diffusion * second_derivative_weights[2];

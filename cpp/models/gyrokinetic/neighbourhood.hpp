@@ -71,7 +71,7 @@ ALFVEN_INLINE void for_each_row(const State& state, Plane plane, int first_ky, i
           .c = factors,
           .plane = plane,
           .mode = mode,
-          .kx = tube.kx_values[i],
+          .kx = tube.kx(j, i),
           .ky = tube.ky_values[j],
           .z = around<P::z_reach>([&](int n) { return stencil.along_z(n, j, i); }),
           .mu = around<P::mu_reach>([&](int n) { return stencil.along_mu(n, mode); }),

@@ -7,11 +7,11 @@
 namespace alfven::gyrokinetic {
 
 namespace phase {
-enum : std::uint8_t { linear_terms, bracket, fields, halos, transposes };
+enum : std::uint8_t { linear_terms, bracket, fields, collisions, halos, transposes };
 }  // namespace phase
 
 inline Timers make_timers() {
-  return Timers({"linear_terms", "bracket", "fields", "halos", "transposes"});
+  return Timers({"linear_terms", "bracket", "fields", "collisions", "halos", "transposes"});
 }
 
 }  // namespace alfven::gyrokinetic

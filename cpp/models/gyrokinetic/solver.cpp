@@ -1,6 +1,7 @@
 #include "models/gyrokinetic/solver.hpp"
 
 #include "models/gyrokinetic/linear_terms.hpp"
+#include "models/gyrokinetic/responses.hpp"
 
 namespace alfven::gyrokinetic {
 namespace {
@@ -38,7 +39,7 @@ struct Store {
 
 }  // namespace
 
-Solver::Solver(Tube tube, const Ranks& ranks, Timers& timers)
+Solver::Solver(Tube tube, const Ranks& ranks, Timers& timers, const CoulombTables* tables)
     : tube_(std::move(tube)),
       ranks_(ranks),
       timers_(timers),
@@ -53,10 +54,58 @@ Solver::Solver(Tube tube, const Ranks& ranks, Timers& timers)
   if (bracket_ && tube_.ky.is_split()) {
     transposed_ = std::make_unique<TransposedBracket>(tube_, ranks, timers, *bracket_, sweep_);
   }
+  if (tables != nullptr) coulomb_.emplace(tube_, coefficients_, *tables);
+  tabulate_responses(tube_, ranks);
 }
 
 void Solver::step(double dt) {
+  if (tube_.shearing_rate != 0) timers_.time(phase::fields, [&] { shear(dt); });
+  if (coulomb_) collide(dt / 2, Order::forwards);
   for (const Stage& gill : gill_stages) stage(gill, dt);
+  if (coulomb_) collide(dt / 2, Order::backwards);
+}
+
+void Solver::set_shear_clock(const ShearClock& clock) {
+  shear_clock_ = clock;
+  turn_wavenumbers(tube_, clock.middle);
+  tabulate_responses(tube_, ranks_);
+}
+
+void Solver::shear(double dt) {
+  earlier_moves_ = tube_.kx_moves;
+  set_shear_clock({shear_clock_.time + dt, shear_clock_.time + dt / 2});
+  const Index row = Index{tube_.nkx} * tube_.packs();
+  if (earlier_moves_ != tube_.kx_moves) {
+    parallel_for(tube_.stored_planes() * tube_.ky.count, [&](Index i) {
+      const Index ky = i % tube_.ky.count, places = tube_.kx_moves[ky] - earlier_moves_[ky];
+      move_along(std::span(&h_[i * row], row), places * tube_.packs());
+    });
+  }
+  solve_for_fields();
+}
+
+void Solver::collide(double time, Order order) {
+  timers_.time(phase::collisions, [&] {
+    if (coulomb_) coulomb_->advance(h_.data(), fields_.owned().data(), time, order);
+    solve_for_fields();
+  });
+}
+
+// After a change of h outside the stages, which take the moments as they write it.
+void Solver::solve_for_fields() {
+  const int packs = tube_.packs();
+  parallel_for(std::ssize(sweep_.groups()), [&](Index task) {
+    const Group& group = sweep_.groups()[task];
+    for (int i = 0; i < group.count; ++i) {
+      Moments moments = fields_.moments(group.plane(i));
+      const ComplexPack* h = &h_[tube_.stored(group.plane(i)) * tube_.plane_size()];
+      for (Index mode = 0; mode < tube_.modes(); ++mode) {
+        for (int k = 0; k < packs; ++k) moments.add(coefficients_.velocities()[k], *h++);
+        moments.end_row(mode);
+      }
+    }
+  });
+  fields_.solve();
 }
 
 void Solver::stage(const Stage& stage, double dt) {
@@ -80,6 +129,7 @@ void Solver::advance_h(const Stage& stage, double dt, bool with_bracket) {
 void Solver::run_alone(std::string_view phase, double dt) {
   if (phase == "linear_terms") advance_h(gill_stages[0], dt, false);
   if (phase == "fields") fields_.solve();
+  if (phase == "collisions") collide(dt / 2, Order::forwards);
   if (phase != "bracket" || !bracket_) return;
   const State now = state(h_.data());
   sweep_.run(h_.data(), [&](Index task) {

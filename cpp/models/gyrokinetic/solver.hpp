@@ -5,6 +5,8 @@
 #include <memory>
 #include <optional>
 
+#include "models/gyrokinetic/coulomb.hpp"
+#include "models/gyrokinetic/flow_shear.hpp"
 #include "models/gyrokinetic/runge_kutta.hpp"
 #include "models/gyrokinetic/transposed_bracket.hpp"
 
@@ -24,8 +26,8 @@ struct Box {
 
 class Solver {
  public:
-  // The ranks and timers must outlive the solver.
-  Solver(Tube tube, const Ranks& ranks, Timers& timers);
+  // Collective. The ranks, the timers and the tables, if any, must outlive the solver.
+  Solver(Tube tube, const Ranks& ranks, Timers& timers, const CoulombTables* tables);
   Solver(const Solver&) = delete;
   Solver& operator=(const Solver&) = delete;
 
@@ -48,6 +50,10 @@ class Solver {
   void read(const Box& box, std::complex<double>* values);
   void write(const Box& box, const std::complex<double>* values);
 
+  // Setting it sets the wavenumbers, and leaves h and the fields alone. Collective.
+  const ShearClock& shear_clock() const { return shear_clock_; }
+  void set_shear_clock(const ShearClock& clock);
+
   const Tube& tube() const { return tube_; }
   Fields& fields() { return fields_; }
 
@@ -60,6 +66,9 @@ class Solver {
   void right_hand_side(bool with_bracket, const MakeSink& make_sink);
   void advance_h(const Stage& stage, double dt, bool with_bracket);
   void stage(const Stage& stage, double dt);
+  void shear(double dt);
+  void collide(double time, Order order);
+  void solve_for_fields();
   void filtered_update(const Stage& stage, double dt);
   template <class Copy>
   void for_each_value(const Box& box, const Copy& copy);
@@ -73,6 +82,9 @@ class Solver {
   Sweep sweep_;
   std::unique_ptr<TransposedBracket> transposed_;
   Array<ComplexPack> h_, next_h_, register_;
+  std::optional<Coulomb> coulomb_;
+  ShearClock shear_clock_;
+  std::vector<long> earlier_moves_;
   std::vector<double> speeds_;  // by group
 };
 

@@ -6,7 +6,9 @@
 // Indices count from the rank's first point. Ghosts in z and mu exist only where ranks split them.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
+#include <numbers>
 #include <vector>
 
 #include "core/complex.hpp"
@@ -17,7 +19,8 @@ namespace alfven::gyrokinetic {
 
 struct Species {
   double charge, mass, density, temperature, thermal_speed;
-  double density_gradient, temperature_gradient, collision_frequency;
+  double density_gradient, temperature_gradient;
+  double collision_frequency;  // of the Lenard-Bernstein operator
 };
 
 enum class LineEnd : std::uint8_t { outflow, mixed, zero };
@@ -30,17 +33,30 @@ struct Potentials {
   Complex phi, a;
 };
 
+struct Screening {
+  double permittivity, skin;
+};
+
+// The Maxwellian over exp(-v^2/2).
+inline double maxwellian_of_u(double u) {
+  return std::pow(2 * std::numbers::pi, -1.5) * std::exp(-u * u / 2);
+}
+
 struct Tube {
   Extent ky, z, mu, v;
   int nkx;
   std::vector<Species> species;
 
-  bool nonlinear, electromagnetic, fixed_mu, upwind, z_filter, gyro_collisions;
+  bool nonlinear, electromagnetic, fixed_mu, upwind, z_filter, gyro_collisions, conserving;
   LineEnd line_end;
-  double z_diffusion;
+  double z_diffusion, beta, debye_length_squared, adiabatic_response, shearing_rate;
+  std::vector<double> collision_rates;  // [species]: bounds on those of coulomb.hpp
 
   double dz, dv, inverse_dv, v_max;
   std::vector<double> kx_values, ky_values;
+  // [ky]. Flow shear has moved a row by so many places in kx, and its kx by an offset more.
+  std::vector<long> kx_moves;
+  std::vector<double> kx_offsets;
   // Leaving the top of the tube, a mode goes on `twist` places up in kx, over `twist_phase`.
   std::vector<int> twist;            // [ky]
   std::vector<Complex> twist_phase;  // [ky]
@@ -48,17 +64,22 @@ struct Tube {
   double dx, dy;
 
   // [z]
-  std::vector<double> b, db_dz, jacobian, drift_x, drift_y, curvature_y, du;
+  std::vector<double> db_dz, jacobian, drift_x, drift_y, curvature_y, du;
   std::vector<double> line_weight;  // sums to 1 over all ranks
 
-  std::vector<double> u;               // [z][mu], with ghosts
-  std::vector<double> volume;          // [z][mu]: 2 pi dv du c u
-  std::vector<double> j0;              // [plane][mode], with ghosts
-  std::vector<double> k_perp_squared;  // [z][mode]
+  std::vector<double> b, gxx, gxy, gyy;  // [z], with ghosts
+  std::vector<double> u;                 // [z][mu], with ghosts
+  std::vector<double> volume;            // [z][mu]: 2 pi dv du c u
 
-  // phi = phi_response * charge and A = a_response * current, both [z][mode]. With adiabatic
-  // electrons the row ky = 0 gains phi_response * zonal_gain[kx] * <phi>.
-  std::vector<double> phi_response, a_response, zonal_gain;
+  // phi = phi_response * charge and A = a_response * current. With adiabatic electrons the row
+  // ky = 0 gains phi_response * zonal_gain[kx] * <phi>.
+  std::vector<double> zonal_gain;
+
+  // From responses.hpp.
+  std::vector<double> j0, j1;                    // [plane][mode], with ghosts; J1 if `conserving`
+  std::vector<double> k_perp_squared;            // [z][mode], with ghosts
+  std::vector<Screening> screening;              // [z][mode]
+  std::vector<double> phi_response, a_response;  // [z][mode]
 
   int species_count() const { return static_cast<int>(species.size()); }
   int packs() const { return packs_for(v.count); }
@@ -66,6 +87,13 @@ struct Tube {
   Index plane_size() const { return modes() * packs(); }
   Index stored_planes() const { return Index{species_count()} * z.stored() * mu.stored(); }
   int z_reach() const { return upwind ? 3 : 2; }
+
+  double kx(int row, int place) const { return kx_values[place] + kx_offsets[row]; }
+  double speed(int global) const { return (global - 0.5 * (v.total - 1)) * dv; }
+  double larmor_radius(int s, int at) const {
+    const Species& one = species[s];
+    return std::sqrt(one.temperature * one.mass) / (std::abs(one.charge) * b[stored_z(at)]);
+  }
 
   // Place of a point in the tables "with ghosts".
   Index stored_z(int at) const { return at + z.ghosts; }

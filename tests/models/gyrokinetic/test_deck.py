@@ -107,6 +107,29 @@ def test_species_get_names_signed_charges_and_number_densities(load):
     assert case.plasma.beta == 1e-3
 
 
+def test_gamma_e_is_the_shearing_rate(load):
+    assert load(edited(gamma_e="-0.1")).plasma.shearing_rate == -0.1
+
+
+def test_lorentz_gives_each_pair_of_species_the_frequency_that_gkv_logs(load):
+    """For hydrogen it logs nu* = 0.0315022 between ions, and 0.0272863 for the other pairs."""
+    text = CARBON.replace("5.d-4, 2, 12", "5.446170221661534d-4, 1, 12").replace("0.7, 0.3", "1, 0")
+    text = edited(
+        text.replace("1, 0, 1", "1, 1, 1"), col_type='"lorentz"', time_advnc='"imp_colli"'
+    )
+    electron, ion, tracer = load(text).species
+    ratios = [
+        electron.scattering["ion"] / electron.collision_frequency,
+        ion.scattering["electron"] / ion.collision_frequency,
+    ]
+    assert ratios == approx([1, 0.0272863 / 0.0315022], rel=1e-5)
+    assert tracer.collision_frequency == ion.scattering["ion2"] == 0 < tracer.scattering["ion"]
+
+
+def test_gkvs_adiabatic_ions_scatter_nothing(load):
+    assert load(edited(sgn=-1, col_type='"lorentz"')).species[0].scattering == {"adiabatic": 0}
+
+
 def test_a_tracer_has_no_collisions(load):
     assert load(CARBON.replace("0.7, 0.3", "1, 0")).species[2].collision_frequency == 0
 
@@ -179,7 +202,6 @@ def test_the_header_must_have_as_many_species_as_the_namelist(load, tmp_path):
 
 
 REFUSED = [
-    (edited(gamma_e="0.1"), "line 10: gamma_e: sheared ExB flow is not supported"),
     (edited(col_type='"full"'), "col_type: 'full' is not supported"),
     (edited(equib_type='"vmec"'), "equib_type: 'vmec' is not supported"),
     (edited(time_advnc='"imp_colli"'), "time_advnc: 'imp_colli' is not supported"),

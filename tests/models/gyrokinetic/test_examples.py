@@ -36,6 +36,12 @@ def test_even_the_shortest_run_has_its_figures(run_example, name, steps):
     assert {path.stem for path in (result.directory / "plots").iterdir()} == FIGURES[name]
 
 
+def test_a_run_with_several_snapshots_shows_their_sequence(run_example):
+    small = {"grid.nkx": 5, "grid.nky": 2, "output": {"snapshot_steps": 1}}
+    result = run_example("multiscale-reduced", small | {"plasma.shearing_rate": 0.2}, steps=4)
+    assert (result.directory / "plots" / "sequence.png").exists()
+
+
 def test_the_potential_passes_the_validator_and_opens_in_the_viewer(run_example):
     from openpmd_validator.check_h5 import check_file
     from openpmd_viewer import OpenPMDTimeSeries

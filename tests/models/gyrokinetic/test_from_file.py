@@ -82,6 +82,29 @@ def test_profiles_give_gradients_beta_and_collisions(solovev):
     )
 
 
+def test_profiles_give_electrons_their_frequency_on_each_ion(solovev):
+    """It goes as n Z^2, since the Coulomb logarithms of e-e and e-i are all but equal."""
+    species = [
+        {
+            "name": name,
+            "charge": charge,
+            "mass": mass,
+            "density_profile": density,
+            "temperature_profile": 2.7,
+        }
+        for name, charge, mass, density in (
+            ("e", -1, 5e-4, 1e20),
+            ("d", 1, 2, 7e19),
+            ("c", 6, 12, 5e18),
+        )
+    ]
+    overrides = {"geometry": solovev[0], "species": species, "collisions.operator": "conserving"}
+    electrons, *ions = alfven.load("cyclone-itg", overrides).species
+    own = electrons.collision_frequency
+    assert electrons.scattering == approx({"d": 0.7 * own, "c": 1.8 * own}, rel=0.01)
+    assert [ion.scattering for ion in ions] == [None, None]
+
+
 def test_with_the_files_own_pressure_the_field_line_is_that_of_the_exact_flux(solovev):
     exact, table = Solovev().equilibrium, solovev[0]
     kev = float(exact.pressure(0)) / (2e20 * 1e3 * constants.e)

@@ -51,6 +51,15 @@ def test_the_zonal_average_and_the_adaptive_step_agree_with_one_rank(agree, tmp_
     agree(3, [{"parallel.ranks": {axis: 3}} | loud for axis in AXES[:-1]], case)
 
 
+def test_flow_shear_and_realistic_collisions_agree_with_one_rank(agree):
+    sheared = {"plasma.shearing_rate": 8.0}
+    both = sheared | {"collisions.operator": "conserving"}
+    variants = [sheared | {"parallel.ranks": {axis: 3}} for axis in AXES[2:]]
+    for mode in ("linear", "nonlinear"):
+        variants += [both | {"mode": mode, "parallel.ranks": {axis: 3}} for axis in AXES[:2]]
+    agree(3, variants)
+
+
 @pytest.mark.slow
 def test_all_five_layers_at_once_agree_with_one_rank(agree):
     layout = {"parallel.ranks": dict.fromkeys(AXES, 2)}

@@ -6,7 +6,8 @@ from scipy.signal import convolve2d
 from scipy.special import j0
 
 from alfven.driver.cost import estimate
-from alfven.errors import RunError
+from alfven.driver.recorder import Recorder
+from alfven.errors import InputError, RunError
 
 pytestmark = pytest.mark.usefixtures("no_figures")
 
@@ -83,9 +84,12 @@ def test_the_real_space_potential_has_the_variance_of_its_spectrum(run_example, 
         np.testing.assert_allclose(result.history[f"phi2_{axis}"].sum(axis), result.history["phi2"])
 
 
+@pytest.mark.parametrize(
+    "terms", [{}, {"collisions.operator": "conserving", "plasma.shearing_rate": 1.5}]
+)
 @pytest.mark.parametrize("mode", ["linear", "nonlinear"])
-def test_threads_and_restarts_change_no_bit(run_example, tmp_path, mode):
-    overrides = SMALL | {"mode": mode, "species[0].amplitude": 5.0}
+def test_threads_and_restarts_change_no_bit(run_example, tmp_path, mode, terms):
+    overrides = SMALL | terms | {"mode": mode, "species[0].amplitude": 5.0}
     expected = run_example("cyclone-turbulence", overrides, steps=40, threads=1)
     for steps, threads in ((13, 3), (40, 2)):
         options = {"output": tmp_path / "broken", "restart": True}
@@ -95,6 +99,23 @@ def test_threads_and_restarts_change_no_bit(run_example, tmp_path, mode):
     assert (obtained.fields["phi_k"] == expected.fields["phi_k"]).all()
     for name, column in expected.columns.items():
         np.testing.assert_array_equal(obtained.columns[name][-1], column[-1], err_msg=name)
+
+
+def test_a_checkpoint_that_predates_a_key_counts_as_having_its_default(
+    run_example, tmp_path, monkeypatch
+):
+    options = {"output": tmp_path / "old", "restart": True}
+    keys = Recorder._fixed_keys
+    with monkeypatch.context() as older:
+        older.setattr(
+            Recorder,
+            "_fixed_keys",
+            lambda self: {k: v for k, v in keys(self).items() if "shearing" not in k},
+        )
+        run_example("cyclone-turbulence", SMALL, steps=2, **options)
+    with pytest.raises(InputError, match="shearing_rate"):
+        run_example("cyclone-turbulence", SMALL | {"plasma.shearing_rate": 0.1}, **options)
+    assert run_example("cyclone-turbulence", SMALL, steps=4, **options).summary["steps"] == 4
 
 
 def test_the_step_shrinks_in_proportion_to_a_large_amplitude(start):

@@ -41,6 +41,8 @@ def _spectrum(case: GyrokineticCase, history: xr.Dataset) -> Results:
     growth, frequency = last["growth_rate"].values, last["frequency"].values
     settled = last["converged"].values > 0
     spurious = settled & (last["driven_growth_rate"].values < LEAST_DRIVEN_SHARE * growth)
+    if case.plasma.shearing_rate:  # the drive of one instant says nothing of a period's mean
+        spurious[:] = False
     converged = settled & ~spurious
 
     problems = {

@@ -12,8 +12,10 @@ from pydantic import AfterValidator, Field, PrivateAttr, model_serializer, model
 from alfven.case.overrides import assign, lookup, split_key
 from alfven.case.profile import Profile
 from alfven.case.schema import Case, FileName, NonNegative, Positive, Real, Section
-from alfven.errors import InputError
+from alfven.errors import InputError, suggestion
 
+ADIABATIC = "adiabatic"
+"""The name of adiabatic ions, for the electrons that they scatter."""
 NEUTRALITY_TOLERANCE = 1e-3
 MOST_FIELD_LINE_POINTS = 2**23
 """Of ky times z times species, over which even `alfven check` must loop."""
@@ -139,12 +141,17 @@ class Species(Section):
     temperature: Positive = Field(1.0, description="Temperature over the main ions'")
     density_gradient: Real = Field(0.0, description="R / L_n")
     temperature_gradient: Real = Field(0.0, description="R / L_T")
-    collision_frequency: NonNegative = Field(0.0, description="Lenard-Bernstein nu, in v0 / R")
+    collision_frequency: NonNegative = Field(0.0, description="nu with itself, in v0 / R")
+    scattering: dict[str, NonNegative] | None = Field(
+        None,
+        description="nu with other species, by their names, in place of the values that follow "
+        "from `collision_frequency`. Not for the Lenard-Bernstein operator",
+    )
     amplitude: Real = Field(1e-3, description="Size of the initial perturbation")
     density_profile: Profile | None = Field(
         None,
         description="In m^-3 against a flux label of `geometry.file`. With the next it gives the "
-        "five keys above `amplitude` and `plasma.beta`, where the case does not",
+        "six keys above `amplitude` and `plasma.beta`, where the case does not",
     )
     temperature_profile: Profile | None = Field(None, description="In keV, likewise")
 
@@ -167,9 +174,20 @@ class Plasma(Section):
         description="T of the first species over T of the adiabatic one, "
         "which is there when all species have charges of one sign",
     )
+    shearing_rate: float = Field(
+        0.0,
+        ge=-1e6,
+        le=1e6,
+        description="gamma_E, in v0 / R: the radial slope of a background E x B flow along y",
+    )
 
 
 class Collisions(Section):
+    operator: Literal["lenard-bernstein", "lorentz", "conserving"] = Field(
+        "lenard-bernstein",
+        description="`lorentz` scatters each species in pitch angle on all. `conserving` scatters "
+        "electrons on ions, and keeps particles, momentum and energy within each species",
+    )
     finite_larmor_radius: bool = Field(
         True, description="Act on the non-adiabatic part, with gyro-diffusion; otherwise on f"
     )
@@ -285,6 +303,16 @@ class GyrokineticCase(Case):
         return self.mode == "nonlinear"
 
     @property
+    def coulomb(self) -> bool:
+        """Whether collisions are taken apart from the other terms, as the realistic ones are."""
+        collides = any(s.collision_frequency or s.scattering for s in self.species)
+        return collides and self.collisions.operator != "lenard-bernstein"
+
+    @property
+    def lenard_bernstein(self) -> bool:
+        return any(s.collision_frequency for s in self.species) and not self.coulomb
+
+    @property
     def zonal_test(self) -> bool:
         """Whether this is a linear run of ky = 0 alone."""
         return self.initial.shape == "zonal" and not self.nonlinear
@@ -330,7 +358,29 @@ class GyrokineticCase(Case):
         return self
 
     @model_validator(mode="after")
+    def _check_scattering(self) -> Self:
+        names = [species.name for species in self.species] + [ADIABATIC] * (
+            self.adiabatic == "ions"
+        )
+        for index, species in enumerate(self.species):
+            for name in species.scattering or ():
+                key = f"species[{index}].scattering.{name}"
+                if self.collisions.operator == "lenard-bernstein":
+                    raise InputError('needs collisions.operator = "lorentz" or "conserving"', key)
+                if name == species.name:
+                    raise InputError("is the species itself. Use collision_frequency", key)
+                if name not in names:
+                    raise InputError(f"no such species. {suggestion(name, names)}", key)
+        return self
+
+    @model_validator(mode="after")
     def _check_modes(self) -> Self:
+        if self.plasma.shearing_rate and self.grid.nkx < 3:
+            raise InputError(
+                "moves each mode along kx, and there is only one. Raise grid.nkx, with "
+                "grid.turns = 1 and grid.nky in place of a list",
+                "plasma.shearing_rate",
+            )
         if self.nonlinear and self.grid.ky is not None:
             raise InputError("a nonlinear run needs even spacing. Use nky and ky_min", "grid.ky")
         if self.grid.nkx < 3 and (self.nonlinear or self.initial.shape == "zonal"):

@@ -41,8 +41,8 @@ def local_spectra(piece: Piece, with_fields: bool) -> Spectra:
     for name, values in {
         "phi2": phi2,
         "apar2": apar2,
-        "electric_energy": tube.permittivity * phi2 / 2,
-        "magnetic_energy": tube.k_perp_squared * apar2 / (2 * tube.grids.case.plasma.beta or 1),
+        "electric_energy": piece.solver.permittivity() * phi2 / 2,
+        "magnetic_energy": piece.solver.k_perp_squared() * apar2 / (2 * tube.beta or 1),
     }.items():
         spectra[name] = np.einsum("z,zyx->yx", tube.line_weight, values) * weight * with_fields
 

@@ -45,7 +45,7 @@ def estimate(case: GyrokineticCase, resources: Resources) -> Estimate:
         memory_bytes=ranks * (busiest.memory_bytes + threads * busiest.scratch_bytes),
         steps=math.ceil(case.time.end / steps.step - 1e-6),
         layout=layout,
-        work=lambda _: work(grids, layout, lanes, steps.substeps),
+        work=lambda _: work(grids, layout, lanes, steps),
         messages=lambda _: StepMessages(grids, layout, lanes, steps.substeps),
         facts=facts,
         warnings=list(_warnings(grids)),
@@ -71,6 +71,14 @@ def _warnings(grids: Grids) -> Iterator[str]:
             f"grid.twist = {grid.twist} has not the sign of the shear, which would connect the "
             f"tube's ends the wrong way. Using {grids.twist}"
         )
+    if case.plasma.shearing_rate and not (case.nonlinear or case.zonal_test):
+        shifts = abs(grids.kx_shifts)
+        if len(lost := grids.ky[(shifts == 0) | (shifts > grid.nkx // 2)]):
+            yield (
+                f"flow shear takes the mode off the kx grid from ky = {lost[0]:g} up, so it has "
+                "no growth rate. That needs magnetic shear, and a field line of several tubes: "
+                "grid.nkx above 2 twist x turns x nky"
+            )
     if surface := _file_surface(case):
         yield from (f"{case.geometry.file}: {text}" for text in surface.equilibrium.warnings)
     if case.geometry.kind == "slab":

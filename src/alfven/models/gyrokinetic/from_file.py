@@ -5,7 +5,7 @@ from typing import Any
 
 from alfven.errors import InputError
 from alfven.models.gyrokinetic.case import GyrokineticCase
-from alfven.models.gyrokinetic.collisions import reference_collision_frequency
+from alfven.models.gyrokinetic.collisions import default_partners, reference_collision_frequency
 from alfven.models.gyrokinetic.file_surface import FileSurface, file_surface
 from alfven.tokamak import RadialProfile
 from alfven.tokamak.flux import MU0
@@ -36,15 +36,22 @@ def derived_keys(case: GyrokineticCase) -> Iterator[tuple[str, float]]:
     if not 1e-4 < hottest < 150 or not 1e16 < density < 1e26:  # as in eV or cm^-3
         problem = f"has n = {density:.3g} and T = {hottest:.3g} on the surface"
         raise InputError(f"{problem}. Profiles are in m^-3 and keV", "species")
-    for index, one in enumerate(local):
+    for one in local:
         one |= {
             "density": one["density"] / density,
             "temperature": one["temperature"] / temperature,
         }
-        scales = density, surface.major_radius, temperature
-        one["collision_frequency"] = max(reference_collision_frequency(one, *scales), 0.0)
-        del one["charge"], one["mass"]
-        yield from ((f"species[{index}].{name}", value) for name, value in one.items())
+    scales = density, surface.major_radius, temperature
+    by_name = {species.name: one for species, one in zip(case.species, local, strict=True)}
+    for index, (species, one) in enumerate(zip(case.species, local, strict=True)):
+        values = {name: value for name, value in one.items() if name not in ("charge", "mass")}
+        partners = {"collision_frequency": one}
+        if "collision_frequency" not in species.model_fields_set:
+            others = default_partners(case, species)
+            partners |= {f"scattering.{other.name}": by_name[other.name] for other in others}
+        for name, other in partners.items():
+            values[name] = max(reference_collision_frequency(one, other, *scales), 0.0)
+        yield from ((f"species[{index}].{name}", value) for name, value in values.items())
     if case.adiabatic is None:
         yield "plasma.beta", MU0 * density * temperature * JOULES_PER_KEV / surface.field**2
 

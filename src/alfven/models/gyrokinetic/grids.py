@@ -1,6 +1,9 @@
 """The points of the five-dimensional grid, and how the ends of the tube connect."""
 
+from __future__ import annotations
+
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -10,6 +13,9 @@ from scipy.fft import next_fast_len
 from alfven.models.gyrokinetic.case import GyrokineticCase
 from alfven.models.gyrokinetic.field_line import Floats
 from alfven.models.gyrokinetic.geometry import field_line
+
+if TYPE_CHECKING:
+    from alfven.models.gyrokinetic.coulomb import Rates
 
 
 class Grids:
@@ -38,7 +44,9 @@ class Grids:
         self.du = grid.v_max / (grid.nmu - 1) * stretch
 
         # The smallest real-space grid on which products do not alias. Lines in x go in pairs.
-        self.x_points = 2 * int(next_fast_len((3 * (grid.nkx // 2) + 2) // 2, real=True))
+        # Flow shear puts the three modes of a triad up to one more place apart.
+        least = 3 * (grid.nkx // 2) + 1 + bool(case.plasma.shearing_rate)
+        self.x_points = 2 * int(next_fast_len((least + 1) // 2, real=True))
         self.y_points = int(next_fast_len(3 * last + 1, real=True))
 
     @property
@@ -69,13 +77,42 @@ class Grids:
         cycles = self.case.grid.twist_phase * self.case.grid.turns * harmonics
         return np.asarray(np.exp(2j * np.pi * cycles))
 
-    def chain(self, row: int) -> tuple[NDArray[np.int_], Floats]:
-        """The kx that connect to kx = 0 in one row of ky, in order, and z along all of them."""
+    def chain(self, row: int, moves: int = 0) -> tuple[NDArray[np.int_], Floats]:
+        """The kx that connect to kx = 0 in one row of ky, in order, and z along all of them.
+
+        Flow shear has since moved the row by `moves` places.
+        """
         shift, half = int(self.kx_shifts[row]), len(self.kx) // 2
-        reach = half // abs(shift) if shift else 0
-        links = np.arange(-reach, reach + 1)
+        places = np.arange(-half, half + 1)[:: -1 if shift < 0 else 1]
+        places = places[(places - moves) % shift == 0 if shift else places == moves]
         length = 2 * np.pi * self.case.grid.turns
-        return half + shift * links, np.add.outer(length * links, self.z).ravel()
+        return half + places, np.add.outer(length * places / (shift or np.inf), self.z).ravel()
+
+    def kx_reach(self, ky: float) -> float:
+        """The largest kx, with the offset that flow shear may give it."""
+        return float(self.kx[-1] + self.kx_min / 2 * bool(ky and self.case.plasma.shearing_rate))
+
+    def most_k_perp_squared(self, ky: float) -> Floats:
+        """Over z."""
+        kx = self.kx_reach(ky) * np.array([-1, 1])
+        return np.asarray(
+            self.line.k_perp_squared(kx, np.array([ky]), slice(None)).max(axis=(1, 2))
+        )
+
+    @property
+    def shear_period(self) -> float:
+        """The time in which flow shear moves a mode by one tube along its field line, or 0."""
+        length = abs(self.twist) * self.case.grid.turns * self.kx_min / self.ky_min
+        return float(length / (abs(self.case.plasma.shearing_rate) or np.inf))
+
+    @cached_property
+    def collision_rates(self) -> list[Rates]:
+        """By species; none unless the collisions are those of coulomb.py."""
+        if not self.case.coulomb:
+            return []
+        from alfven.models.gyrokinetic.coulomb import Rates
+
+        return [Rates(self, species) for species in self.case.species]
 
     def u(self, z: slice | NDArray[np.int_], mu: NDArray[np.int_]) -> Floats:
         """Perpendicular speeds, as [z][mu]."""

@@ -52,7 +52,7 @@ def perturb(piece: Piece) -> None:
     piece.solver.refresh()
     if tube.electromagnetic:
         # The solver took f for h, and so allowed for a skin current that f already holds.
-        current = piece.fields[..., 1] * inverse(tube.a_response)
-        a[...] = case.plasma.beta * current * inverse(tube.k_perp_squared)
+        current = piece.fields[..., 1] * inverse(piece.solver.a_response())
+        a[...] = case.plasma.beta * current * inverse(piece.solver.k_perp_squared())
         piece.set_h(h_at)
         piece.solver.refresh()

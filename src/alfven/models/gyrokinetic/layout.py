@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from alfven.errors import InputError
 from alfven.models.gyrokinetic.case import GyrokineticCase
 from alfven.models.gyrokinetic.grids import Grids
 from alfven.models.gyrokinetic.tube import Share, mu_ghosts, z_ghosts
@@ -82,6 +83,9 @@ def load(grids: Grids, layout: Mapping[str, int], lanes: int) -> Load:
     solvers = 1 if case.nonlinear else ky
     small = stored_planes * modes * (48 + 64 * bool(v_sides)) + z * modes * 200
     memory = 3 * stored_planes * plane + small + stored_planes * solvers * 150 + buffers
+    if case.coulomb:  # the diffusion tensors, which Python holds too for a while; J1
+        memory += planes * (3 * 64 * row + 16 * modes)
+        scratch += mu * row * 170
     return Load(planes * modes * row, memory, scratch, traffic)
 
 
@@ -95,6 +99,12 @@ def choose_layout(grids: Grids, ranks: int, lanes: int) -> dict[str, int]:
         "mu": shape["mu"] // max(mu_ghosts(case), 1),
         "species": shape["species"],
     }
+    if case.coulomb:
+        for axis in ("v", "mu", "species"):
+            if case.parallel.ranks.get(axis, 1) > 1:
+                problem = f'"{case.collisions.operator}" collisions need all velocities on one rank'
+                raise InputError(f"{problem}. Split xy or z", f"parallel.ranks.{axis}")
+            most[axis] = 1
     layouts = possible_layouts(ranks, most, case.parallel.ranks)
     if case.parallel.torus:
         machine_shape(ranks, case.parallel.torus)

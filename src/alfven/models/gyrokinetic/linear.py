@@ -35,6 +35,7 @@ class LinearRun(FluxTube):
                 dt=self.stepping.step / substeps,
                 substeps=substeps,
                 stop_tolerance=case.linear.tolerance / STOP_MARGIN if stops else 0.0,
+                period=self.grids.shear_period,
             )
             for piece, substeps in zip(
                 self.pieces, self.stepping.substeps[self.share.ky.owned], strict=True
@@ -101,7 +102,7 @@ class LinearRun(FluxTube):
     def _local_sums(self, index: int) -> diagnostics.Spectra:
         piece, mode, row = self.pieces[index], self._modes[index], self.share.ky.first + index
         spectra = diagnostics.local_spectra(piece, self.reports_fields)
-        links, _ = self.grids.chain(row)
+        links, _ = self.grids.chain(row, piece.solver.kx_moves[0])
         energies = ("entropy", "electric_energy", "magnetic_energy")
         own = {
             "chain_drive": spectra["drive"][..., links].sum(),

@@ -37,6 +37,8 @@ class StepMessages:
             self._steps = before[grid.firsts("xy", shape["ky"], 1)]
             self._steps -= before[grid.firsts("xy", shape["ky"])]
         self._sweeps = STAGES * self._steps * (1 + case.numerics.z_filter) * self._species
+        sheared = bool(case.plasma.shearing_rate)
+        self._solves = (STAGES + 2 * case.coulomb + sheared) * self._steps
         self._z_ghosts = z_ghosts(case) * (layout["z"] > 1)
 
         # How many groups of planes there are of each size: the full ones, and the last.
@@ -62,7 +64,7 @@ class StepMessages:
             size = self._z_ghosts * planes * self._plane
             yield self._send("z halo", "z", side, self._sweeps * number, size).during(*SWEEP)
         size = self._z_ghosts * self._modes * POTENTIALS * np.ones_like(self._z)
-        yield self._send("field halo", "z", side, STAGES * self._steps, size)
+        yield self._send("field halo", "z", side, self._solves, size)
 
         level_bytes = {"v": 2 * self._mu * self._modes * COMPLEX}
         if ghosts := mu_ghosts(self._grids.case):
@@ -91,12 +93,14 @@ class StepMessages:
                 yield Messages.of("transpose", grid.ranks, peer, number, size).during(*SWEEP)
 
     def _sums(self) -> Iterator[Messages]:
-        grids, grid, stages = self._grids, self._grid, STAGES * self._steps
+        grids, grid, solves = self._grids, self._grid, self._solves
         case, nkx = grids.case, grids.shape["kx"]
         size = self._z * self._modes * POTENTIALS
-        yield grid.reduction("field sum", ("v", "mu", "species"), stages, size)
+        yield grid.reduction("field sum", ("v", "mu", "species"), solves, size)
+        if case.plasma.shearing_rate:
+            yield grid.reduction("screening", ("v", "mu", "species"), self._steps, size // 2)
         if case.adiabatic == "electrons" and grids.ky[0] == 0:
-            yield grid.reduction("zonal sum", ["z"], stages * grid.leads("xy"), nkx * COMPLEX)
+            yield grid.reduction("zonal sum", ["z"], solves * grid.leads("xy"), nkx * COMPLEX)
         if case.nonlinear:
             yield grid.reduction("reduction", grid.layout, 1, 16)
             return

@@ -17,9 +17,9 @@ Index = tuple[int, ...]
 
 
 class Piece:
-    def __init__(self, tube: Tube, ranks: Any, timers: Any) -> None:
+    def __init__(self, tube: Tube, ranks: Any, timers: Any, coulomb_tables: Any) -> None:
         self.tube, share = tube, tube.share
-        self.solver = core.gyrokinetic.Solver(tube, ranks, timers)
+        self.solver = core.gyrokinetic.Solver(tube, ranks, timers, coulomb_tables)
         self.fields: Complexes = self.solver.fields()
         """[z][ky][kx][phi, A], in the solver's own memory."""
         self.field_offset = (share.z.first, share.ky.first, 0)

@@ -4,10 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 import xarray as xr
+from matplotlib.axes import Axes
 
 from alfven.models.figures import panels, some
 from alfven.models.gyrokinetic.analysis import saturated_part
 from alfven.models.gyrokinetic.case import GyrokineticCase
+from alfven.models.gyrokinetic.field_line import Floats
 from alfven.models.gyrokinetic.grids import Grids
 from alfven.models.gyrokinetic.snapshot import real_space_axes, to_real_space
 from alfven.models.protocol import Plot
@@ -15,6 +17,8 @@ from alfven.output.run import Run
 
 KY, KX, TIME = r"$k_y \rho$", r"$k_x \rho$", r"$t\ (R/v_0)$"
 HEAT_FLUX = r"heat flux $(n T v_0 \rho^2/R^2)$"
+MOMENTS = (1 / 8, 1 / 3, 1)
+"""Of the run, at which a sequence shows the potential."""
 
 
 def figures(case: GyrokineticCase, run: Run) -> Iterator[Plot]:
@@ -24,6 +28,8 @@ def figures(case: GyrokineticCase, run: Run) -> Iterator[Plot]:
         yield _flux_against_time(case, run, window)
         if run.snapshot_steps:
             yield _potential(grids, run)
+        if len(run.snapshot_steps) > len(MOMENTS):
+            yield _sequence(grids, run)
         yield _flux_against_ky(case, window)
         yield _spectra(window)
         yield _balance(history)
@@ -56,11 +62,18 @@ def _spectrum(run: Run) -> Plot:
     return Plot("spectrum", caption, figure)
 
 
+def _turned(grids: Grids, snapshot: xr.Dataset, name: str) -> Floats:
+    """One of the arrays that only a run with flow shear has."""
+    return np.asarray(snapshot[name].values if name in snapshot else np.zeros_like(grids.ky))
+
+
 def _eigenfunctions(grids: Grids, run: Run) -> Plot:
     rows = some(len(grids.ky))
     figure, all_axes = panels(len(rows), height=2.2 if len(rows) > 2 else 3.8)
     for axes, row in zip(all_axes, rows, strict=True):
-        links, z = grids.chain(row)
+        links, z = grids.chain(row, int(_turned(grids, run.fields, "kx_moves")[row]))
+        if not len(links):  # flow shear has taken the mode off the grid
+            continue
         fields = {
             name: run.fields[name].values[:, row, links].T.ravel()
             for name in ("phi_k", "apar_k")
@@ -77,7 +90,8 @@ def _eigenfunctions(grids: Grids, run: Run) -> Plot:
         note = "" if run["converged"][row] else ", not converged"
         axes.set_title(f"{KY} = {grids.ky[row]:g}{note}", fontsize="medium")
         axes.set_xlabel(r"$z/\pi$")
-    all_axes[0].legend(fontsize="small", loc="upper right")
+    if all_axes[0].lines:
+        all_axes[0].legend(fontsize="small", loc="upper right")
     return Plot("eigenfunctions", "The potential along the field line, over its peak.", figure)
 
 
@@ -139,17 +153,39 @@ def _spectra(window: xr.Dataset) -> Plot:
     return Plot("spectrum", "Mean spectra of the potential; ky = 0 is the zonal flow.", figure)
 
 
-def _potential(grids: Grids, run: Run) -> Plot:
-    figure, (axes,) = panels(height=5.5)
+def _draw_potential(axes: Axes, grids: Grids, snapshot: xr.Dataset) -> None:
     x, y = real_space_axes(grids, max(1, 256 // max(grids.x_points, grids.y_points)))
-    phi = to_real_space(grids, run.fields["phi_k"].values[len(grids.z) // 2], x, y)
+    midplane = snapshot["phi_k"].values[len(grids.z) // 2]
+    phi = to_real_space(grids, midplane, _turned(grids, snapshot, "kx_offset"), x, y)
     limit = abs(phi).max() or 1
     image = axes.pcolormesh(x, y, phi, cmap="RdBu_r", vmin=-limit, vmax=limit)
-    figure.colorbar(image, label=r"$\phi\ (T \rho / e R)$")
+    axes.figure.colorbar(image, ax=axes, label=r"$\phi\ (T \rho / e R)$")
     axes.set(xlabel=r"$x/\rho$", ylabel=r"$y/\rho$")
     if 0.25 < grids.box[0] / grids.box[1] < 4:
         axes.set_aspect("equal")
+
+
+def _potential(grids: Grids, run: Run) -> Plot:
+    figure, (axes,) = panels(height=5.5)
+    _draw_potential(axes, grids, run.fields)
     return Plot("potential", "The last potential on the outboard midplane, z = 0.", figure)
+
+
+def _sequence(grids: Grids, run: Run) -> Plot:
+    figure, (*maps, last) = panels(len(MOMENTS) + 1, height=4.0)
+    history, steps = run.history, np.array(run.snapshot_steps)
+    times = np.interp(steps, run.columns["step"], run.columns["time"])
+    for axes, share in zip(maps, MOMENTS, strict=True):
+        snapshot = run.snapshot(int(steps[np.argmin(abs(times - share * times[-1]))]))
+        _draw_potential(axes, grids, snapshot)
+        axes.set_title(f"t = {snapshot.attrs['time']:.3g}", fontsize="medium")
+    phi2 = history["phi2_ky"].values
+    shares = phi2 / phi2.sum(axis=1, keepdims=True).clip(1e-300)
+    image = last.pcolormesh(history["time"], grids.ky, shares.T, norm="log", vmin=1e-4, vmax=1)
+    figure.colorbar(image, ax=last, label=r"share of $\langle|\phi|^2\rangle$")
+    last.set(xlabel=TIME, ylabel=KY)
+    caption = "The potential at z = 0 as the run went on, and how its spectrum moved."
+    return Plot("sequence", caption, figure)
 
 
 def _balance(history: xr.Dataset) -> Plot:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -11,6 +11,7 @@ import numpy as np
 
 from alfven.models.gyrokinetic import diagnostics
 from alfven.models.gyrokinetic.case import GyrokineticCase
+from alfven.models.gyrokinetic.field_line import Floats
 from alfven.models.gyrokinetic.grids import Grids
 from alfven.models.gyrokinetic.initial import perturb
 from alfven.models.gyrokinetic.layout import choose_layout, share_of
@@ -33,7 +34,8 @@ class FluxTube:
     def __init__(self, case: GyrokineticCase, comm: MPI.Intracomm) -> None:
         self.case, self.grids = case, Grids(case)
         self.stepping = stepping(self.grids)
-        layout = choose_layout(self.grids, comm.size, core.build_info()["vector_width"])
+        lanes = core.build_info()["vector_width"]
+        layout = choose_layout(self.grids, comm.size, lanes)
         self.grid = ProcessGrid(comm, layout, case.parallel.torus)
         self.comm, self._across_ky = self.grid.comm, self.grid.along("xy")
         self.share = share_of(self.grids, layout, self.grid.coordinates)
@@ -47,7 +49,14 @@ class FluxTube:
         ky = self.share.ky
         rows = [ky] if case.nonlinear else [Extent(ky.total, int(j), 1) for j in ky.with_ghosts]
         tubes = (Tube(self.grids, replace(self.share, ky=row)) for row in rows)
-        self.pieces = [Piece(tube, self.ranks, self._timers) for tube in tubes]
+        tables = None
+        if case.coulomb:
+            from alfven.models.gyrokinetic import coulomb
+
+            tables = core.gyrokinetic.CoulombTables(
+                coulomb.tables(self.grids, self.share.z.owned, lanes)
+            )
+        self.pieces = [Piece(tube, self.ranks, self._timers, tables) for tube in tubes]
         for piece in self.pieces:
             perturb(piece)
         self._set_up_seconds: dict[str, float] = self._timers.seconds()
@@ -73,9 +82,8 @@ class FluxTube:
             "linear_terms": Kernel(partial(run, "linear_terms")),
             "fields": Kernel(partial(run, "fields"), partial(run, "linear_terms")),
         }
-        return kernels | (
-            {"bracket": Kernel(partial(run, "bracket"))} if self.case.nonlinear else {}
-        )
+        present = {"bracket": self.case.nonlinear, "collisions": self.case.coulomb}
+        return kernels | {name: Kernel(partial(run, name)) for name in present if present[name]}
 
     def summed(self, parts: Sequence[diagnostics.Spectra]) -> diagnostics.Spectra:
         """Over this rank's pieces, and over the ranks."""
@@ -95,7 +103,15 @@ class FluxTube:
             parts = self._across_ky.gather([piece.fields for piece in self.pieces])
             if parts is not None:
                 fields = np.concatenate([rows for part in parts for rows in part], axis=1)
-        return snapshot(self.grids, self.share.z.first, fields)
+        turned = {
+            "kx_offset": self._over_ky(lambda piece: piece.solver.kx_offsets),
+            "kx_moves": self._over_ky(lambda piece: piece.solver.kx_moves),
+        }
+        return snapshot(self.grids, self.share.z.first, fields, turned)
+
+    def _over_ky(self, rows_of: Callable[[Piece], Any]) -> Floats:
+        own = np.concatenate([rows_of(piece) for piece in self.pieces], dtype=float)
+        return np.concatenate(self._across_ky.allgather(own))
 
     def solver_state(self, attributes: Mapping[str, Any]) -> Dataset:
         """The fields follow from h, but only stored ones make a restart exact to the last bit."""
@@ -110,10 +126,15 @@ class FluxTube:
                 for index, name in enumerate(FIELDS if self.reports_fields else ()):
                     yield Chunk(name, piece.field_offset, piece.fields[..., index].copy())
 
+        if self.case.plasma.shearing_rate:
+            clocks = self._over_ky(lambda piece: [piece.solver.shear_clock] * piece.tube.ky.count)
+            attributes = {**attributes, "shear_clocks": clocks.tolist()}
         return Dataset(arrays, chunks(), attributes)
 
     def restore_solvers(self, stored: Reader) -> None:
         for piece in self.pieces:
+            if self.case.plasma.shearing_rate:
+                piece.solver.shear_clock = stored.attributes["shear_clocks"][piece.tube.ky.first]
             piece.set_h(partial(stored.read, "h"))
             for index, name in enumerate(FIELDS):
                 field = piece.fields[..., index]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -20,6 +20,10 @@ FIELDS = {
     "phi": "Electrostatic potential, in (T/e) rho/R",
     "apar": "Parallel vector potential, in rho B0 rho/R",
 }
+SHEAR = {
+    "kx_offset": "What flow shear adds to each kx of a row, in 1/rho",
+    "kx_moves": "The places in kx by which flow shear has moved a row",
+}
 MOST_LISTED_Y_POINTS = 256
 
 
@@ -35,14 +39,22 @@ def real_space_axes(grids: Grids, refinement: int = 1) -> tuple[Floats, Floats]:
     return x, y
 
 
-def to_real_space(grids: Grids, spectrum: Complexes, x: Floats, y: Floats) -> Floats:
+def to_real_space(
+    grids: Grids, spectrum: Complexes, kx_offset: Floats, x: Floats, y: Floats
+) -> Floats:
     """From [...][ky][kx] to [...][y][x]."""
     y_waves = multiplicity(grids.ky) * np.exp(1j * np.outer(y, grids.ky))
-    return np.ascontiguousarray((y_waves @ spectrum @ np.exp(1j * np.outer(grids.kx, x))).real)
+    rows = spectrum @ np.exp(1j * np.outer(grids.kx, x)) * np.exp(1j * np.outer(kx_offset, x))
+    return np.ascontiguousarray((y_waves @ rows).real)
 
 
-def snapshot(grids: Grids, first_z: int, fields: Complexes | None) -> Dataset:
-    """`fields` is [z][ky][kx][phi, A] for all ky, on the ranks that write them."""
+def snapshot(
+    grids: Grids, first_z: int, fields: Complexes | None, turned: Mapping[str, Floats]
+) -> Dataset:
+    """`fields` is [z][ky][kx][phi, A] for all ky, on the ranks that write them.
+
+    `turned` has the arrays of SHEAR.
+    """
     names = list(FIELDS)[: 2 if grids.case.plasma.beta else 1]
     x, y = real_space_axes(grids)
     arrays = []
@@ -50,13 +62,16 @@ def snapshot(grids: Grids, first_z: int, fields: Complexes | None) -> Dataset:
         spectral = {"z": grids.z, "ky": grids.ky, "kx": grids.kx}
         arrays.append(Array(name, {"z": grids.z, "y": y, "x": x}, np.float64, FIELDS[name]))
         arrays.append(Array(f"{name}_k", spectral, np.complex128, FIELDS[name]))
+    shear = SHEAR if grids.case.plasma.shearing_rate else {}
+    arrays += [Array(name, {"ky": grids.ky}, np.float64, text) for name, text in shear.items()]
 
     def chunks(fields: Complexes) -> Iterator[Chunk]:
+        yield from (Chunk(name, (0,), turned[name]) for name in shear if first_z == 0)
         for (z,), (count,) in blocks([len(fields)], CHUNK_BYTES // (16 * len(x) * len(y))):
             offset = (first_z + z, 0, 0)
             for index, name in enumerate(names):
                 spectrum = np.ascontiguousarray(fields[z : z + count, ..., index])
-                yield Chunk(name, offset, to_real_space(grids, spectrum, x, y))
+                yield Chunk(name, offset, to_real_space(grids, spectrum, turned["kx_offset"], x, y))
                 yield Chunk(f"{name}_k", offset, spectrum)
 
     return Dataset(arrays, () if fields is None else chunks(fields))

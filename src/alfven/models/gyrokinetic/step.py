@@ -1,5 +1,6 @@
 """The largest frequencies of the linear terms, and the time step that follows from them."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,6 +27,11 @@ OSCILLATION_BOUND = 2.83
 SAFE_BOUND = 2.6
 """It is stable up to this for any mixture of oscillation and damping."""
 
+MOST_COLLISION_TIMES = 1e5
+"""Of the fastest rate of coulomb.py in a step, whose series then has some 700 terms."""
+MOST_KX_CELLS = 0.25
+"""That flow shear moves a mode in a step, at a Courant number of 1."""
+
 ALFVEN_WAVE = "the shear Alfven wave"
 
 
@@ -51,7 +57,7 @@ class Limits:
 
 def _terms(grids: Grids, species: Species, ky: float, wave_speed: Floats) -> list[Term]:
     case, line, v_max = grids.case, grids.line, grids.case.grid.v_max
-    u_max, kx_max = grids.du * (case.grid.nmu - 1), grids.kx[-1]
+    u_max, kx_max = grids.du * (case.grid.nmu - 1), grids.kx_reach(ky)
     upwind = case.numerics.z_scheme == "upwind"
 
     mu_b = np.array([0 * u_max, u_max**2 / 2])
@@ -60,10 +66,10 @@ def _terms(grids: Grids, species: Species, ky: float, wave_speed: Floats) -> lis
     k_parallel = (UPWIND_DIFFERENCE if upwind else FIRST_DIFFERENCE) / (line.b * line.jacobian)
     k_parallel *= (0.8 if case.numerics.z_filter else 1) / grids.dz
     bounce = species.thermal_speed * abs(line.db_dz) / (line.b**2 * line.jacobian)
-    k_perp_squared = line.k_perp_squared(grids.kx[[0, -1]], np.array([ky]), slice(None))
-    gyro_diffusion = k_perp_squared.max(axis=(1, 2)) * larmor_radius(species, line.b) ** 2
+    gyro_diffusion = grids.most_k_perp_squared(ky) * larmor_radius(species, line.b) ** 2
     diffusion = SECOND_DIFFERENCE * (grids.dv**-2 + 2 * grids.du**-2)
     diffusion += gyro_diffusion * case.collisions.finite_larmor_radius
+    diffusion *= case.lenard_bernstein
     du_speed = bounce * v_max * u_max / 2 * (case.grid.perpendicular == "speed")
     damping = np.full_like(grids.z, 0 if upwind else 16 * case.numerics.z_diffusion)
 
@@ -81,8 +87,10 @@ def _terms(grids: Grids, species: Species, ky: float, wave_speed: Floats) -> lis
 
 def _least_k_perp_squared(grids: Grids, ky: float) -> Floats:
     line = grids.line
-    nearest = np.rint(-line.gxy / line.gxx * ky / grids.kx_min) * grids.kx_min
-    kx = np.clip(nearest, grids.kx[0], grids.kx[-1]) if ky else grids.kx_min
+    nearest = -line.gxy / line.gxx * ky
+    if not grids.case.plasma.shearing_rate:
+        nearest = np.rint(nearest / grids.kx_min) * grids.kx_min
+    kx = np.clip(nearest, -grids.kx_reach(ky), grids.kx_reach(ky)) if ky else grids.kx_min
     return np.asarray(line.gxx * kx**2 + 2 * line.gxy * kx * ky + line.gyy * ky**2)
 
 
@@ -93,7 +101,7 @@ def _leak_rate(grids: Grids, ky: float) -> Floats:
     charge = sum(
         s.collision_frequency * s.density * s.charge**2 / s.temperature for s in case.species
     )
-    if not (charge and case.collisions.finite_larmor_radius):
+    if not (case.lenard_bernstein and case.collisions.finite_larmor_radius):
         return np.zeros_like(grids.z)
     permittivity = polarisation(case, _least_k_perp_squared(grids, ky), grids.line.b)
     return np.asarray(
@@ -110,6 +118,17 @@ def _wave_speed(grids: Grids, ky: float) -> Floats:
     return np.asarray(np.sqrt(cold + 3 * max(s.thermal_speed for s in case.species) ** 2))
 
 
+def _split_terms(grids: Grids, ky: float) -> Iterator[tuple[str, float]]:
+    """Those taken apart from Runge-Kutta, each with the inverse of its longest step."""
+    case = grids.case
+    for species, rates in zip(case.species, grids.collision_rates, strict=False):
+        rate = rates.largest(grids.most_k_perp_squared(ky)) / MOST_COLLISION_TIMES
+        if ky == 0 and case.adiabatic == "electrons":  # <phi> lags by half a step
+            rate = max(rate, rates.mean / 2)
+        yield f"{species.name} collisions", rate
+    yield "flow shear", abs(case.plasma.shearing_rate) * ky / grids.kx_min / MOST_KX_CELLS
+
+
 def limits(grids: Grids, ky: float) -> Limits:
     time, wave_speed = grids.case.time, _wave_speed(grids, ky)
     leak = _leak_rate(grids, ky)
@@ -124,6 +143,9 @@ def limits(grids: Grids, ky: float) -> Limits:
                 # A wave packet spans several points, and not all have the smallest k_perp.
                 certain = rate * (0.8 if term.name == ALFVEN_WAVE else 1)
                 fastest, cause = max((fastest, cause), (certain, term.name))
+    for name, rate in _split_terms(grids, ky):
+        step = min(step, min(time.courant, 1) / rate) if rate else step
+        fastest, cause = max((fastest, cause), (rate * OSCILLATION_BOUND / 2, name))
     return Limits(float(step), OSCILLATION_BOUND / fastest, cause)
 
 

@@ -1,16 +1,20 @@
 """The operations and bytes of a step, counted from cpp/models/gyrokinetic/."""
 
 import math
+import statistics
 from collections.abc import Mapping, Sequence
 
 from alfven.models.cost import Work
 from alfven.models.gyrokinetic.case import GyrokineticCase
 from alfven.models.gyrokinetic.grids import Grids
 from alfven.models.gyrokinetic.layout import COMPLEX, STAGES, busiest_share, planes_in_a_group
+from alfven.models.gyrokinetic.step import Stepping
 
-EFFICIENCY = {"linear_terms": 0.59, "bracket": 0.63, "fields": 0.02}
+EFFICIENCY = {"linear_terms": 0.59, "bracket": 0.63, "fields": 0.02, "collisions": 0.5}
 ROW_COST = 4.5
 """Finding a row's factors takes as long as so many vectors of it."""
+SHEAR_COST = 60
+"""Operations for the J0 of a row."""
 CACHED_PLANE, SPILL_COST = 250e3, 0.27
 """Each doubling of a plane beyond these bytes, which a core's own cache holds, costs so much,
 up to the third."""
@@ -20,7 +24,7 @@ TRANSPOSED_COST = {"linear_terms": 1.3, "bracket": 2.5}
 
 def _linear_operations(case: GyrokineticCase) -> int:
     """For one complex value and stage."""
-    collides = any(species.collision_frequency for species in case.species)
+    collides = case.lenard_bernstein
     terms = {
         "fields": 10 + 8 * (case.plasma.beta > 0) * (1 + collides / 2) + 4 * collides,
         "z": 50 if case.numerics.z_scheme == "upwind" else 25,
@@ -43,9 +47,23 @@ def _bracket_operations(grids: Grids, ky: int, x_share: float) -> tuple[float, f
     return to_x + x_share * x * (1.5 * along_y + product) + back, to_x + x_share * x * along_y
 
 
+def _collision_operations(grids: Grids, stepping: Stepping) -> float:
+    """For one complex value and half step, as the mean over the species and the steps of all ky."""
+    conserving = grids.case.collisions.operator == "conserving"
+    rows = grids.ky[-1:] if grids.case.nonlinear else grids.ky
+    terms = []
+    for ky, substeps in zip(rows, stepping.substeps, strict=False):
+        k_perp_squared, time = grids.most_k_perp_squared(ky), stepping.step / substeps / 2
+        rates = [species.largest(k_perp_squared) for species in grids.collision_rates]
+        terms.append(sum(1.8 + 2.7 * math.sqrt(rate * time) for rate in rates if rate) / len(rates))
+    mean = statistics.fmean(terms, stepping.substeps[: len(terms)])
+    return 30 + 60 * conserving + mean * (195 + 24 * conserving)
+
+
 def work(
-    grids: Grids, layout: Mapping[str, int], lanes: int, substeps: Sequence[int]
+    grids: Grids, layout: Mapping[str, int], lanes: int, stepping: Stepping
 ) -> dict[str, Work]:
+    substeps = stepping.substeps
     case, share = grids.case, busiest_share(grids, layout)
     planes, nv = share.species.count * share.z.count * share.mu.count, share.v.count
     rows = planes * len(grids.kx) * (share.ky.count if case.nonlinear else _most(substeps, layout))
@@ -68,6 +86,19 @@ def work(
         ),
         "fields": Work(STAGES * rows * 4, STAGES * rows * 2 * COMPLEX, EFFICIENCY["fields"]),
     }
+    if case.plasma.shearing_rate:  # J0 anew, and one more pass over h
+        operations, traffic = (
+            STAGES * rows * 4 + rows * SHEAR_COST,
+            rows * (2 * STAGES + nv) * COMPLEX,
+        )
+        phases["fields"] = Work(operations, traffic, EFFICIENCY["fields"])
+    if case.coulomb:
+        phases["collisions"] = Work(
+            2 * rows * nv * _collision_operations(grids, stepping),
+            2 * rows * nv * COMPLEX * 3,
+            EFFICIENCY["collisions"] * filled,
+            footprint=phases["linear_terms"].footprint,
+        )
     if most := planes_in_a_group(case, lanes):
         x_share = math.ceil(grids.x_points / 2 / layout["xy"]) / (grids.x_points / 2)
         line, potentials = _bracket_operations(grids, share.ky.count, x_share)

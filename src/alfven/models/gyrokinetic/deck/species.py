@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from alfven.models.gyrokinetic.case import ADIABATIC
 from alfven.models.gyrokinetic.collisions import reference_collision_frequency
 from alfven.models.gyrokinetic.deck.header import Header
 from alfven.models.gyrokinetic.deck.keys import Keys
@@ -56,7 +57,7 @@ def _check(keys: Keys, row: dict[str, float], alone: bool) -> None:
             )
 
 
-def read_species(keys: Keys, header: Header) -> list[dict[str, Any]]:
+def read_species(keys: Keys, header: Header, lorentz: bool) -> list[dict[str, Any]]:
     rows = _rows(keys, header)
     found: list[dict[str, Any]] = []
     for index, row in enumerate(rows):
@@ -66,10 +67,19 @@ def read_species(keys: Keys, header: Header) -> list[dict[str, Any]]:
         species: dict[str, Any] = {"name": kind if number == 1 else f"{kind}{number}"}
         species |= {ours: row[theirs] for ours, theirs in ARRAYS.items()}
         species |= {"charge": row["sgn"] * row["Znum"], "density": row["fcs"] / row["Znum"]}
-        if row["nu"] != 0:
-            scales = [
-                _positive(keys, key, keys.get(key, float)) for key in ("Nref", "Lref", "Tref")
-            ]
-            species["collision_frequency"] *= reference_collision_frequency(species, *scales)
         found.append(species)
+    for species, row in zip(found, rows, strict=True):
+        if row["nu"] == 0:
+            continue
+        scales = [_positive(keys, key, keys.get(key, float)) for key in ("Nref", "Lref", "Tref")]
+        frequencies = {
+            other["name"]: row["nu"] * reference_collision_frequency(species, other, *scales)
+            for other in found
+        }
+        species["collision_frequency"] = frequencies.pop(species["name"])
+        if lorentz:  # GKV's adiabatic ions scatter nothing
+            adiabatic_ions = all(other["charge"] < 0 for other in found if other["density"])
+            species["scattering"] = (
+                frequencies | ({ADIABATIC: 0.0} if adiabatic_ions else {}) or None
+            )
     return found

@@ -16,6 +16,7 @@ _SIGNATURE = re.compile(r"^[^\S\n]*[&$](cmemo|calct|physp|nperi)\b", re.IGNORECA
 
 MODES = {"linear": "linear", "lin_freq": "linear", "nonlinear": "nonlinear"}
 BOUNDARIES = {"outflow": "outflow", "mixed": "mixed", "zerofixed": "zero"}
+OPERATORS = {"LB": "lenard-bernstein", "lorentz": "lorentz"}
 GEOMETRIES = {
     "s-alpha": "s-alpha",
     "s-alpha-shift": "s-alpha-shift",
@@ -83,10 +84,12 @@ class _Translation:
     def refuse_unsupported(self) -> None:
         keys = self.keys
         keys.choice("equib_type", GEOMETRIES, unsupported=("vmec", "eqdsk", "ring"))
-        keys.choice("col_type", {"LB": None}, unsupported=("full", "lorentz"))
-        keys.choice("time_advnc", {"rkg4": None, "auto_init": None}, unsupported=("imp_colli",))
-        if keys.get("gamma_e", float) != 0:
-            raise keys.error("gamma_e", "sheared ExB flow is not supported. Use 0")
+        keys.choice("col_type", OPERATORS, unsupported=("full",))
+        explicit = {"rkg4": None, "auto_init": None}
+        if keys.get("col_type", str).rstrip() == "lorentz":  # these never limit the step
+            keys.choice("time_advnc", explicit | {"imp_colli": None})
+        else:
+            keys.choice("time_advnc", explicit, unsupported=("imp_colli",))
         if keys.get("icheck", int) != 0:
             raise keys.error("icheck", "the test of GKV's collisions is not supported. Use 0")
         if keys.get("ch_res", bool):
@@ -130,12 +133,15 @@ class _Translation:
             del geometry["helical"]
 
     def plasma(self) -> None:
-        species = read_species(self.keys, self.header)
+        self.choose("collisions.operator", "col_type", OPERATORS)
+        self.copy("plasma.shearing_rate", "gamma_e")
+        lorentz = self.tables["collisions"]["operator"] == "lorentz"
+        species = read_species(self.keys, self.header, lorentz)
         self.put("species", species, "&physp")
         for index in range(len(species)):
             for ours, theirs in ARRAYS.items():
                 self.sources[f"species[{index}].{ours}"] = f"{self.keys.place(theirs)}({index})"
-        if any(one["collision_frequency"] for one in species):
+        if any(one["collision_frequency"] or one.get("scattering") for one in species):
             self.choose("collisions.finite_larmor_radius", "iFLR", {0: False, 1: True})
         if len(species) == 1:
             self.adiabatic_plasma(ions=species[0]["charge"] > 0)
