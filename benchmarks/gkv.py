@@ -44,7 +44,7 @@ def _species(case: GyrokineticCase) -> dict[str, list[float]]:
         row["sgn"] = one.charge / abs(one.charge)
         row["fcs"] *= abs(one.charge)
         if row["nu"]:
-            row["nu"] /= reference_collision_frequency(values, *REFERENCE_SCALES.values())
+            row["nu"] /= reference_collision_frequency(values, values, *REFERENCE_SCALES.values())
         for key, value in row.items():
             columns.setdefault(key, []).append(value)
     return columns

@@ -5,12 +5,14 @@ from __future__ import annotations
 import hashlib
 import json
 import math
+import re
 import time
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from alfven.case.schema import Case, has_default
+from alfven.case.validate import keys_of
 from alfven.driver.cadence import Cadence
 from alfven.errors import InputError
 from alfven.models.protocol import Simulation
@@ -57,7 +59,7 @@ class Recorder:
         self._written = dict.fromkeys(self._cadences, -1)
         """The last step of each kind of output."""
         self._checkpoint_time = time.monotonic()
-        self._inputs = on_root(comm, lambda: _digests(self._fixed_keys()))
+        self._inputs = on_root(comm, lambda: input_digests(case))
 
     def _cadence(
         self, interval: float | None, steps: int | None, count: int, *periods: int
@@ -111,7 +113,8 @@ class Recorder:
             on_root(self._comm, lambda: sync(files.history) if files.history.exists() else None)
             reached = min(now, self._case.end_time)  # the last step may overshoot
             run = {"fixed": self._fixed_keys(), "written": dict(self._written), "reached": reached}
-            self.checkpoints.save(step, now, simulation.state(), run | {"inputs": self._inputs})
+            run |= {"inputs": self._inputs, "schema": [key for key, _ in keys_of(type(self._case))]}
+            self.checkpoints.save(step, now, simulation.state(), run)
             self._checkpoint_time = time.monotonic()
 
     def _fixed_keys(self) -> dict[str, Any]:
@@ -135,8 +138,9 @@ class Recorder:
 
     def _refuse_changes(self, manifest: Manifest) -> None:
         before, now = manifest.run.get("fixed", {}), self._fixed_keys()
+        known = {*manifest.run.get("schema", ()), *map(_without_indices, before)}
         for key in now | before:
-            if key not in before and has_default(self._case, key):
+            if _without_indices(key) not in known and has_default(self._case, key):
                 continue  # the key is newer than the checkpoint
             if now.get(key) != before.get(key):
                 raise InputError(
@@ -186,14 +190,18 @@ class Recorder:
         on_root(self._comm, cut)
 
 
-def _digests(keys: dict[str, Any]) -> dict[str, str]:
-    """Of the files that these keys name. A case keeps such names as absolute paths."""
+def input_digests(case: Case) -> dict[str, str]:
+    """Of the files that its fixed keys name. A case keeps such names as absolute paths."""
     digests = {}
-    for key, value in keys.items():
+    for key, value in find_model(case.model).fixed_keys(case).items():
         if isinstance(value, str) and value.startswith("/") and Path(value).is_file():
             with suppress(OSError), Path(value).open("rb") as file:  # its reader reports errors
                 digests[key] = hashlib.file_digest(file, "sha256").hexdigest()
     return digests
+
+
+def _without_indices(key: str) -> str:
+    return re.sub(r"\[\d+\]", "", key)
 
 
 def _shown(value: Any) -> str:

@@ -6,6 +6,7 @@ from pytest import approx
 from scipy.integrate import quad, simpson
 from scipy.special import erf
 
+from alfven.driver.cost import estimate
 from alfven.errors import InputError
 from alfven.models.gyrokinetic.grids import Grids, maxwellian
 from alfven.models.gyrokinetic.step import stepping
@@ -224,6 +225,17 @@ def test_the_splitting_is_of_second_order(start):
 def test_scattering_on_the_wrong_species_is_refused(load, overrides, message):
     with pytest.raises(InputError, match=message):
         load("cyclone_kinetic", overrides)
+
+
+@pytest.mark.parametrize(
+    ("overrides", "warning"),
+    [({}, "do not collide with each other"), ({"grid.v_max": 10.0}, "lower grid.v_max")],
+)
+def test_what_the_conserving_operator_does_badly_is_warned_of(load, overrides, warning):
+    case = load(
+        "nonlinear_impurity", overrides | {"collisions.operator": "conserving", "time.step": None}
+    )
+    assert warning in estimate(case, 1).warnings[-1]
 
 
 def test_ranks_may_not_split_the_velocities(start):

@@ -117,7 +117,9 @@ def test_the_growth_rate_is_the_mean_over_whole_periods(run_example, load):
 @pytest.mark.slow
 def test_shear_of_the_order_of_the_growth_rate_lowers_the_cyclone_heat_flux(run_example):
     """The fastest mode grows at 0.26, and Dimits et al. have a heat flux of 31.5 without shear."""
-    result = run_example("cyclone-turbulence", {"plasma.shearing_rate": 0.25})
+    result = run_example(
+        "cyclone-turbulence", {"plasma.shearing_rate": 0.25, "species[0].amplitude": 1.0}
+    )
     assert result["heat_flux"][0] < 0.5 * 31.5
 
 
@@ -127,6 +129,12 @@ def test_a_mode_that_leaves_the_grid_is_warned_of_and_has_no_growth_rate(run_exa
     assert run_example(case)["converged"] == [False, False]
 
 
+def test_a_run_of_too_few_periods_is_warned_of(load):
+    grid = {"nkx": 5, "nz": 16, "nv": 16, "nmu": 6}
+    case = load("cyclone-itg", {"grid": grid, "plasma.shearing_rate": 0.1})
+    assert "periods of 50.3" in estimate(case, 1).warnings[0]
+
+
 def test_a_single_kx_is_refused(load):
-    with pytest.raises(InputError, match=r"plasma\.shearing_rate: .*Raise grid\.nkx"):
+    with pytest.raises(InputError, match=r"plasma\.shearing_rate: .*Set grid\.nkx"):
         load("cyclone-itg", {"plasma.shearing_rate": 0.1})

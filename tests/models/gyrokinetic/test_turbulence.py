@@ -112,10 +112,21 @@ def test_a_checkpoint_that_predates_a_key_counts_as_having_its_default(
             "_fixed_keys",
             lambda self: {k: v for k, v in keys(self).items() if "shearing" not in k},
         )
+        older.setattr("alfven.driver.recorder.keys_of", lambda _: ())
         run_example("cyclone-turbulence", SMALL, steps=2, **options)
     with pytest.raises(InputError, match="shearing_rate"):
         run_example("cyclone-turbulence", SMALL | {"plasma.shearing_rate": 0.1}, **options)
     assert run_example("cyclone-turbulence", SMALL, steps=4, **options).summary["steps"] == 4
+
+
+def test_a_restart_may_not_set_a_derived_key_to_its_default(run_example, tmp_path):
+    small = {"grid": {"ky": [0.3], "nz": 8, "nv": 8, "nmu": 4}}
+    options = {"output": tmp_path / "run", "restart": True, "steps": 2}
+    run_example("iter-core-stability", small, **options)
+    with pytest.raises(InputError, match="a restart cannot change it"):
+        run_example(
+            "iter-core-stability", small | {"species[0].temperature_gradient": 0}, **options
+        )
 
 
 def test_the_step_shrinks_in_proportion_to_a_large_amplitude(start):

@@ -377,8 +377,10 @@ class GyrokineticCase(Case):
     def _check_modes(self) -> Self:
         if self.plasma.shearing_rate and self.grid.nkx < 3:
             raise InputError(
-                "moves each mode along kx, and there is only one. Raise grid.nkx, with "
-                "grid.turns = 1 and grid.nky in place of a list",
+                "moves each mode along kx, and there is only one. Set grid.nkx (GKV's 2 nx + 1) "
+                "above 2 twist x turns x nky"
+                + ", with grid.nky and grid.ky_min in place of grid.ky"
+                * bool(self.grid.ky),
                 "plasma.shearing_rate",
             )
         if self.nonlinear and self.grid.ky is not None:

@@ -31,7 +31,7 @@ def scatterers(case: GyrokineticCase, species: Species) -> list[Scatterer]:
         strengths.setdefault(ADIABATIC, -sum(s.density * s.charge for s in case.species))
     own = species.density * species.charge**2
     frequencies = {
-        name: species.collision_frequency * strength / own if own else 0.0
+        name: species.collision_frequency * min(strength / own, 1e30) if own else 0.0
         for name, strength in strengths.items()
     }
     ratios = {s.name: species.thermal_speed / s.thermal_speed for s in case.species}

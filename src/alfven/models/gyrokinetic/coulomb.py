@@ -126,7 +126,7 @@ class Rates:
         self._grids, self._species = grids, species
         # They vary smoothly with the spacing in u, which is all that differs along z.
         spacings, places = np.unique(grids.du, return_index=True)
-        samples = np.unique(np.searchsorted(spacings, np.linspace(*spacings[[0, -1]], 4)))
+        samples = np.unique(np.searchsorted(spacings, np.linspace(spacings[0], spacings[-1], 4)))
         rates = [self._at(int(z)) for z in places[samples]]
         self._diffusion, self._gyro_diffusion, self.mean = map(float, np.max(rates, axis=0))
 

@@ -14,6 +14,10 @@ from alfven.models.gyrokinetic.messages import StepMessages
 from alfven.models.gyrokinetic.step import stepping
 from alfven.models.gyrokinetic.work import work
 
+SHEAR_PERIODS = 7
+COARSE_TAIL = 7.0
+"""Of the Maxwellian's logarithm, from one velocity to the next."""
+
 
 def estimate(case: GyrokineticCase, resources: Resources) -> Estimate:
     grids, (ranks, threads, lanes) = Grids(case), resources
@@ -79,6 +83,12 @@ def _warnings(grids: Grids) -> Iterator[str]:
                 "no growth rate. That needs magnetic shear, and a field line of several tubes: "
                 "grid.nkx above 2 twist x turns x nky"
             )
+        elif case.time.end < (least := SHEAR_PERIODS * grids.shear_period):
+            yield (
+                f"with flow shear a growth rate takes about {SHEAR_PERIODS} periods of "
+                f"{grids.shear_period:.3g} to converge. Raise time.end to {least:.3g}"
+            )
+    yield from _collision_warnings(grids)
     if surface := _file_surface(case):
         yield from (f"{case.geometry.file}: {text}" for text in surface.equilibrium.warnings)
     if case.geometry.kind == "slab":
@@ -91,4 +101,22 @@ def _warnings(grids: Grids) -> Iterator[str]:
         yield (
             f"the velocity grid brings the initial state back at t = {recurrence:.3g}, before the "
             "end. Raise grid.nv or shorten the run"
+        )
+
+
+def _collision_warnings(grids: Grids) -> Iterator[str]:
+    case, grid = grids.case, grids.case.grid
+    if not case.coulomb:
+        return
+    ions = [s for s in case.species if s.charge > 0 and s.density > 0]
+    unlike = any(s.scattering is not None for s in ions) or case.collisions.operator == "lorentz"
+    if len(ions) > 1 and not unlike:
+        yield (
+            "different kinds of ion do not collide with each other. A species' scattering adds "
+            "that, without conserving momentum; or set it to {} to do without"
+        )
+    if max(grids.dv * grid.v_max, grids.du.max() ** 2 * (grid.nmu - 1)) > COARSE_TAIL:
+        yield (
+            "the velocity grid is so coarse at its edge that collisions are slow to compute, and "
+            "may shorten the step. Raise grid.nmu and grid.nv, or lower grid.v_max"
         )

@@ -87,11 +87,8 @@ def work(
         "fields": Work(STAGES * rows * 4, STAGES * rows * 2 * COMPLEX, EFFICIENCY["fields"]),
     }
     if case.plasma.shearing_rate:  # J0 anew, and one more pass over h
-        operations, traffic = (
-            STAGES * rows * 4 + rows * SHEAR_COST,
-            rows * (2 * STAGES + nv) * COMPLEX,
-        )
-        phases["fields"] = Work(operations, traffic, EFFICIENCY["fields"])
+        traffic = rows * (2 * STAGES + nv) * COMPLEX
+        phases["fields"] = Work(rows * (4 * STAGES + SHEAR_COST), traffic, EFFICIENCY["fields"])
     if case.coulomb:
         phases["collisions"] = Work(
             2 * rows * nv * _collision_operations(grids, stepping),
