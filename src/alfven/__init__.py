@@ -30,7 +30,7 @@ def __getattr__(name: str) -> Any:
     if name in _HOMES:
         module, attribute = _HOMES[name]
         return getattr(import_module(f"alfven.{module}"), attribute)
-    if name in ("bench", "checkpoint", "solvers"):
+    if name in ("bench", "checkpoint", "scan", "solvers"):
         return import_module(f"alfven.{name}")
     if name == "__version__":
         return import_module("importlib.metadata").version("alfven")
@@ -38,4 +38,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return [*__all__, "bench", "checkpoint", "solvers"]
+    return [*__all__, "bench", "checkpoint", "scan", "solvers"]

@@ -11,13 +11,12 @@ import numpy as np
 
 from alfven.bench.machine import Machine
 from alfven.bench.torus import Links
+from alfven.driver.cost import PROGRAM_BYTES
 from alfven.errors import InputError
 from alfven.models.cost import Estimate, Work
 from alfven.parallel.messages import Messages, Ranks
 
 MOST_RANKS = 1 << 20
-PROGRAM_BYTES = 120e6
-"""Of a rank that runs a tiny case: Python, its libraries and MPI."""
 LATENCY, LINK_BANDWIDTH = 2e-6, 12.5e9
 """Of a network that the machine's description leaves out."""
 UNMASKED = 0.1

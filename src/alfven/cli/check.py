@@ -15,10 +15,10 @@ def check(
 ) -> None:
     """Validate a case, print it resolved, and estimate its cost."""
     from alfven.bench.machine import guessed_machine, measured_machine
-    from alfven.bench.prediction import PROGRAM_BYTES, Job, predict
+    from alfven.bench.prediction import Job, predict
     from alfven.bench.study import amount, counted
     from alfven.case.validate import to_toml
-    from alfven.driver.cost import describe_layout, estimate
+    from alfven.driver.cost import PROGRAM_BYTES, describe_layout, estimate
     from alfven.driver.screen import Screen, format_seconds
     from alfven.output.files import format_bytes
 

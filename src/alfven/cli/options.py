@@ -30,3 +30,8 @@ Steps = Annotated[
     int | None,
     typer.Option(min=0, metavar="N", help="Step to end at, counted from the start of the run."),
 ]
+Walltime = Annotated[
+    str | None,
+    typer.Option(metavar="T", help="Stop at a checkpoint after 90s, 45m, 2h or 01:30:00."),
+]
+Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Print only errors.")]

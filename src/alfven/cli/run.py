@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 import alfven
-from alfven.cli.options import CaseName, Ranks, Settings, Steps, Threads
+from alfven.cli.options import CaseName, Quiet, Ranks, Settings, Steps, Threads, Walltime
 from alfven.errors import STOPPED
 from alfven.parallel.collective import all_or_none
 from alfven.parallel.launcher import become_ranks, world
@@ -20,15 +20,12 @@ def run(
     ranks: Ranks = None,
     threads: Threads = None,
     steps: Steps = None,
-    walltime: Annotated[
-        str | None,
-        typer.Option(metavar="T", help="Stop at a checkpoint after 90s, 45m, 2h or 01:30:00."),
-    ] = None,
+    walltime: Walltime = None,
     restart: Annotated[
         bool, typer.Option("--restart", help="Continue from the newest checkpoint, if any.")
     ] = False,
     force: Annotated[bool, typer.Option("--force", help="Replace the run in DIR.")] = False,
-    quiet: Annotated[bool, typer.Option("--quiet", "-q", help="Print only errors.")] = False,
+    quiet: Quiet = False,
 ) -> None:
     """Run a case."""
     become_ranks(ranks)

@@ -18,6 +18,9 @@ from alfven.parallel.collective import node_of, on_each
 if TYPE_CHECKING:
     from mpi4py import MPI
 
+PROGRAM_BYTES = 120e6
+"""Of a rank that runs a tiny case: Python, its libraries and MPI."""
+
 
 def estimate(
     case: Case, ranks: int | None = None, threads: int = 1, lanes: int | None = None
@@ -36,14 +39,15 @@ def refuse_beyond_memory(cost: Estimate, comm: MPI.Intracomm) -> None:
     with node_of(comm) as node:
         needed = cost.memory_bytes * node.size / comm.size
 
-    def check() -> None:
-        if needed > (limit := machine.memory_limit()):
-            raise InputError(
-                f"needs {format_bytes(needed)} of memory on a node that has {format_bytes(limit)}. "
-                f"Use a smaller grid, or at least {math.ceil(cost.memory_bytes / limit)} such nodes"
-            )
+    on_each(comm, lambda: refuse_beyond(needed, cost.memory_bytes))
 
-    on_each(comm, check)
+
+def refuse_beyond(needed: float, in_all: float) -> None:
+    if needed > (limit := machine.memory_limit()):
+        raise InputError(
+            f"needs {format_bytes(needed)} of memory on a node that has {format_bytes(limit)}. "
+            f"Use a smaller grid, or at least {math.ceil(in_all / limit)} such nodes"
+        )
 
 
 def describe_layout(layout: Mapping[str, int]) -> str:

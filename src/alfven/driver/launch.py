@@ -47,10 +47,7 @@ def run(
     wall time stops returns with the status "stopped"; one that fails raises `RunError`.
     """
     comm = world() if comm is None else comm
-    if restart and force:
-        raise InputError("continues a run, and --force replaces it. Give one of them", "--restart")
-    if threads is not None and not 1 <= threads <= MAX_THREADS:
-        raise InputError(f"must be from 1 to {MAX_THREADS}, not {threads}", "--threads")
+    check_options(threads, restart, force)
     if ranks is not None and ranks < 1:
         raise InputError(f"must be at least 1, not {ranks}", "--ranks")
     if ranks not in (None, comm.size) and comm.size > 1:
@@ -60,9 +57,7 @@ def run(
     if steps is not None:
         case = load(case, {"last_step": steps})
     directory = _default_directory(case, restart) if output is None else Path(output)
-    if "%" in str(directory):
-        problem = 'openPMD reads "%" in a path as a pattern. Choose another directory with -o'
-        raise InputError(problem, file=str(directory))
+    refuse_patterns(directory)
     if ranks is not None and ranks != comm.size:
         seconds = None if walltime is None else f"{parse_walltime(walltime):.9f}"
         values = {"threads": threads, "walltime": seconds}
@@ -72,6 +67,19 @@ def run(
         return _on_new_ranks(case, directory, ranks, options)
     with stop:
         return Job(case, Directory(directory), comm, quiet).run(stop, threads, restart, force)
+
+
+def check_options(threads: int | None, restart: bool, force: bool) -> None:
+    if restart and force:
+        raise InputError("continues a run, and --force replaces it. Give one of them", "--restart")
+    if threads is not None and not 1 <= threads <= MAX_THREADS:
+        raise InputError(f"must be from 1 to {MAX_THREADS}, not {threads}", "--threads")
+
+
+def refuse_patterns(directory: Path) -> None:
+    if "%" in str(directory):
+        problem = 'openPMD reads "%" in a path as a pattern. Choose another directory with -o'
+        raise InputError(problem, file=str(directory))
 
 
 def _default_directory(case: Case, restart: bool) -> Path:

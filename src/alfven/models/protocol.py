@@ -148,6 +148,8 @@ class Model(Generic[CaseT]):
     """The keys that make a step about so many times the work, for weak scaling."""
     timing_case: tuple[str, Mapping[str, Any]] | None = None
     """An example and changes to it, which make a typical step that does not fit in a cache."""
+    headline: Mapping[str, str | None] = field(default_factory=dict)
+    """Results that a scan plots, if a run has them, each with that which labels its entries."""
 
 
 def of_history(analyse: Callable[[CaseT, xr.Dataset], Results]) -> Callable[[CaseT, Run], Results]:

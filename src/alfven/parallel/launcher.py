@@ -42,10 +42,15 @@ def mpiexec() -> str:
     return found
 
 
+def lone_environment() -> dict[str, str]:
+    """This one, for a new process that is no rank of the present job."""
+    prefixes = ("PMI_", "PMIX_", "OMPI_COMM_WORLD_", "OMPI_MCA_ess", "OMPI_MCA_orte", "MPI_LOCAL")
+    return {k: v for k, v in os.environ.items() if not (k.startswith(prefixes) or k in _SIZES)}
+
+
 def launch_command(ranks: int, arguments: list[str]) -> tuple[list[str], dict[str, str]]:
     """The command and the environment that run Python with these arguments on `ranks` ranks."""
-    environment = {k: v for k, v in os.environ.items() if not k.startswith(("PMI_", "PMIX_"))}
-    environment[_OWN_LAUNCH] = str(ranks)
+    environment = lone_environment() | {_OWN_LAUNCH: str(ranks)}
     # Open MPI would bind each rank to one core, and refuse more ranks than cores.
     environment.setdefault("OMPI_MCA_hwloc_base_binding_policy", "none")
     environment.setdefault("OMPI_MCA_rmaps_base_oversubscribe", "1")

@@ -25,4 +25,5 @@ MODEL = Model(
     figures=deferred("alfven.models.drift_kinetic.plots", "figures"),
     enlarged=lambda case, factor: {"grid.nz": case.grid.nz * factor},
     timing_case=("screw-pinch-turbulence", {}),
+    headline=dict.fromkeys(("growth_rate", "heat_flux")),
 )

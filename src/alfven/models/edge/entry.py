@@ -25,4 +25,5 @@ MODEL = Model(
         f"grid.{n}": round(getattr(case.grid, n) * factor**0.5) for n in ("nx", "ny")
     },
     timing_case=("single-null-divertor", {}),
+    headline=dict.fromkeys(("peak_heat_load", "Te_target")),
 )

@@ -23,4 +23,5 @@ MODEL = Model(
     figures=deferred("alfven.models.equilibrium.plots", "figures"),
     enlarged=lambda case, factor: {"grid.rings": round(case.grid.rings * factor**0.5)},
     timing_case=("iter-single-null", {"grid.rings": 128}),
+    headline=dict.fromkeys(("q95", "q0", "max_error")),
 )

@@ -44,4 +44,5 @@ MODEL = Model(
     figures=deferred(f"{PACKAGE}.plots", "figures"),
     enlarged=_enlarged,
     timing_case=("horn-sweep", {"grid.cells_per_wavelength": 40.0}),
+    headline={"group_delay": "frequency", "reflection": "frequency", "power_absorbed": None},
 )

@@ -40,4 +40,5 @@ MODEL = Model(
     read_deck=read_deck,
     enlarged=lambda case, factor: {"grid.nmu": case.grid.nmu * factor},
     timing_case=("cyclone-turbulence", {"grid.nkx": 41, "grid.nky": 15, "grid.nv": 32}),
+    headline={"growth_rate": "ky", "frequency": "ky", "heat_flux": "species", "residual": None},
 )

@@ -45,4 +45,14 @@ MODEL = Model(
     read_deck=deferred(f"{PACKAGE}.deck", "read_deck"),
     enlarged=_enlarged,
     timing_case=("magnetosphere", {}),
+    headline=dict.fromkeys(
+        (
+            "growth_rate",
+            "frequency",
+            "magnetopause_x",
+            "bow_shock_x",
+            "densest_density",
+            "region_density",
+        )
+    ),
 )

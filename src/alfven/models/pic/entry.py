@@ -31,4 +31,5 @@ MODEL = Model(
         "grid.lx": case.grid.lx * factor,
     },
     timing_case=("double-harris", {}),
+    headline=dict.fromkeys(("growth_rate", "frequency", "peak_reconnection_rate", "energy_drift")),
 )

@@ -1,0 +1,254 @@
+"""Runs the points of a scan that are still to do, and gathers their results."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from alfven.case.overrides import Overrides, as_pairs
+from alfven.case.schema import Case
+from alfven.driver.cost import PROGRAM_BYTES, estimate, refuse_beyond
+from alfven.driver.farm import Farm, Outcome
+from alfven.driver.launch import check_options, refuse_patterns
+from alfven.driver.load import Source, load
+from alfven.driver.screen import Screen
+from alfven.driver.stopping import StopRequest, parse_walltime
+from alfven.errors import STOPPED, AlfvenError, InputError, suggestion
+from alfven.models.registry import find_model
+from alfven.output.directory import Directory
+from alfven.output.files import remove, write_atomically
+from alfven.output.summary import read_summary
+from alfven.parallel import machine
+from alfven.parallel.collective import node_of, on_root
+from alfven.parallel.launcher import world
+from alfven.parallel.threads import fair_share
+from alfven.scan import table
+from alfven.scan.directory import ScanDirectory
+from alfven.scan.table import Point
+from alfven.scan.values import Vary, combinations, varied
+
+if TYPE_CHECKING:
+    from mpi4py import MPI
+
+TABLE_SECONDS = 5.0
+"""The table is brought up to date no more often than this."""
+MOST_PANELS, MOST_SHOWN_COLUMNS = 4, 6
+
+
+@dataclass(frozen=True)
+class Scan:
+    directory: Path
+    points: list[Point]
+
+    @property
+    def rows(self) -> list[dict[str, Any]]:
+        """Those of scan.csv. `pandas.DataFrame` takes them."""
+        return table.rows(self.points)
+
+    @property
+    def status(self) -> str:
+        """It is "stopped" if points are left to do; else "failed" if any failed, or "finished"."""
+        found = {point.status for point in self.points}
+        if found & {"waiting", "stopped"}:
+            return "stopped"
+        return "finished" if found == {"finished"} else "failed"
+
+    def __getitem__(self, column: str) -> list[Any]:
+        rows = self.rows
+        if column not in rows[0]:
+            raise KeyError(f'no column is called "{column}". {suggestion(column, rows[0])}')
+        return [row[column] for row in rows]
+
+
+def run(
+    case: Source,
+    vary: Vary,
+    output: str | os.PathLike[str] | None = None,
+    *,
+    together: bool = False,
+    overrides: Overrides | None = None,
+    plot: Iterable[str] = (),
+    threads: int | None = None,
+    steps: int | None = None,
+    walltime: float | str | None = None,
+    restart: bool = False,
+    force: bool = False,
+    quiet: bool = False,
+    comm: MPI.Intracomm | None = None,
+) -> Scan:
+    """Run a case at every combination of values, with the options of `alfven scan`.
+
+    Collective over `comm`. A point that fails is marked so, and raises nothing.
+    """
+    comm = world() if comm is None else comm
+    check_options(threads, restart, force)
+    stop = StopRequest(parse_walltime(walltime))
+    points = [Point(values) for values in combinations(varied(vary), together)]
+    fixed = dict(as_pairs(overrides)) | ({} if steps is None else {"last_step": steps})
+    job = _Job(points, Screen(visible=comm.rank == 0 and not quiet))
+    name, memory = on_root(comm, lambda: job.validate(case, fixed))
+    directory = ScanDirectory(Path("runs") / f"{name}-scan" if output is None else Path(output))
+    refuse_patterns(directory.path)
+    with ExitStack() as held:
+        on_root(comm, lambda: held.enter_context(Directory(directory.path).locked()))
+        to_do = on_root(comm, lambda: job.prepare(directory, restart, force))
+        places, threads = _share_out(comm, len(to_do), threads, memory)
+        job.announce(len(to_do), comm.allreduce(places), threads)
+
+        def arguments(task: int) -> list[str]:
+            file, folder = directory.case_of(to_do[task]), directory.run_of(to_do[task]).path
+            options = f"--output={folder}", f"--threads={threads}", "--restart", "--quiet"
+            return ["run", *options, "--", str(file)]
+
+        with stop:
+            figures = {"ALFVEN_FIGURES": os.environ.get("ALFVEN_FIGURES", "0")}
+            Farm(comm, places, stop, figures).run(
+                len(to_do), arguments, lambda outcome: job.note(to_do[outcome.task], outcome)
+            )
+            chosen = [plot] if isinstance(plot, str) else list(plot)
+            return on_root(comm, lambda: job.conclude(chosen, together))
+
+
+def _share_out(
+    comm: MPI.Intracomm, count: int, threads: int | None, memory: int
+) -> tuple[int, int]:
+    """How many points this rank runs at once, and on how many threads each."""
+    with node_of(comm) as node:
+        cores = fair_share(node.allgather(machine.CORES), node.rank, machine.core_quota())
+        fit = int(machine.memory_limit() / (node.size * (memory + PROGRAM_BYTES)))
+    places = max(1, min(cores // (threads or 1), fit, -(-count // comm.size)))
+    return places, threads or max(1, cores // places)
+
+
+class _Job:
+    """Rank 0's part."""
+
+    def __init__(self, points: list[Point], screen: Screen) -> None:
+        self._points, self._screen = points, screen
+        self._cases: dict[int, Case] = {}
+        self._of_run: dict[int, list[Point]] = {}
+        self._written = time.monotonic()
+
+    def validate(self, source: Source, fixed: dict[str, Any]) -> tuple[str, int]:
+        """Returns the case's name and the most memory of a point. One at least must be valid."""
+        memory, errors = 0, []
+        for index, point in enumerate(self._points):
+            rest = {key: value for key, value in fixed.items() if key not in point.values}
+            try:
+                case = load(source, rest | point.values)
+                needed = estimate(case, 1).memory_bytes
+                with case.origin.blamed():
+                    refuse_beyond(needed, needed)
+            except InputError as error:
+                point.status, point.error = "refused", str(error)
+                errors.append(error)
+            else:
+                self._cases[index], memory = case, max(memory, needed)
+        if not self._cases:
+            raise errors[0]
+        first = next(iter(self._cases.values()))
+        self._headline = find_model(first.model).headline
+        return first.origin.path.stem if first.origin.path else first.model, memory
+
+    def prepare(self, directory: ScanDirectory, restart: bool, force: bool) -> list[int]:
+        """Returns the numbers of the runs that have not finished."""
+        self._directory = directory
+        directory.open(restart, force)
+        for index, number in zip(self._cases, directory.enter(self._cases.values()), strict=True):
+            self._of_run.setdefault(number, []).append(self._points[index])
+        for point in self._points:
+            if point.error:
+                self._screen.warn(f"{point.label} is left out: {point.error}")
+        for number in self._of_run:
+            self._read(number)
+        remove(directory.figure)
+        self._write_table()
+        return [
+            number for number, (point, *_) in self._of_run.items() if point.status != "finished"
+        ]
+
+    def announce(self, count: int, places: int, threads: int) -> None:
+        self._screen.say(
+            f"{len(self._points):,} points, {count:,} to run; at once: {places}, threads: {threads}"
+        )
+
+    def note(self, number: int, outcome: Outcome) -> None:
+        self._read(number)
+        point, *_ = points = self._of_run[number]
+        if outcome.status not in (0, STOPPED, None):
+            for each in points:
+                each.status, each.error = "failed", outcome.message
+        done = sum(each.status not in ("waiting", "stopped") for each in self._points)
+        self._screen.say(f"[{done}/{len(self._points)}] {point.label}: {point.status}")
+        if point.error:
+            self._screen.warn(point.error)
+        if time.monotonic() > self._written + TABLE_SECONDS:
+            self._write_table()
+
+    def conclude(self, chosen: Sequence[str], together: bool) -> Scan:
+        scan, screen = Scan(self._directory.path, self._points), self._screen
+        self._write_table()
+        results = self._results_to_show(chosen)
+        rows = scan.rows
+        starts = tuple(name + mark for name in results for mark in "[.")
+        shown = [name for name in rows[0] if name in results or name.startswith(starts)]
+        columns = [*self._points[0].values, "status", *shown[:MOST_SHOWN_COLUMNS]]
+        screen.table([columns, *([_brief(row[name]) for name in columns] for row in rows)])
+        if warned := sum(bool(point.warnings) for point in self._points):
+            screen.warn(f"{warned} of the points have warnings, which the table lists")
+        screen.say(f"Table: {self._directory.table}")
+        if results:
+            from alfven.scan.figure import draw
+
+            write_atomically(self._directory.figure, draw(self._points, results, together))
+            screen.say(f"Plot: {self._directory.figure}")
+        if scan.status == "stopped":
+            screen.say("Stopped. Run again with --restart to continue")
+        return scan
+
+    def _results_to_show(self, chosen: Sequence[str]) -> dict[str, str | None]:
+        """Those asked for, or the model's own choice, or else the first that there are."""
+        numbers = (
+            name
+            for point in self._points
+            for name, value in table.entries("", point.results)
+            if isinstance(value, int | float)
+        )
+        known = dict.fromkeys(form for name in numbers for form in (name.partition("[")[0], name))
+        for name in chosen:
+            if known and name not in known:
+                self._screen.warn(
+                    f'--plot: no result is called "{name}". {suggestion(name, known)}'
+                )
+        for wanted in (chosen, self._headline, list(known)[:1]):
+            if names := [name for name in wanted if name in known]:
+                return {name: self._headline.get(name) for name in names[:MOST_PANELS]}
+        return {}
+
+    def _read(self, number: int) -> None:
+        """A run that has not finished is still to do, even one that failed."""
+        run = self._directory.run_of(number)
+        summary: dict[str, Any] = {}
+        with suppress(AlfvenError):
+            summary = read_summary(run.summary)
+        finished = summary.get("status") == "finished"
+        for point in self._of_run[number]:
+            point.directory = str(run.path.relative_to(self._directory.path))
+            point.status = "finished" if finished else "stopped" if summary else "waiting"
+            if finished:
+                point.results, point.warnings = summary["results"], summary["warnings"]
+
+    def _write_table(self) -> None:
+        write_atomically(self._directory.table, table.as_csv(table.rows(self._points)))
+        self._written = time.monotonic()
+
+
+def _brief(value: Any) -> str:
+    return (
+        "" if value is None else f"{value:.5g}" if isinstance(value, float) else table.shown(value)
+    )
