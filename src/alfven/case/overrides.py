@@ -107,7 +107,7 @@ def flattened(tables: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     for key, value in tables.items():
         if isinstance(value, dict):
             flat |= flattened(value, f"{prefix}{key}.")
-        elif isinstance(value, list) and value and all(isinstance(v, dict) for v in value):
+        elif isinstance(value, list) and any(isinstance(v, dict) for v in value):
             flat |= flattened({f"{key}[{index}]": v for index, v in enumerate(value)}, prefix)
         else:
             flat[prefix + key] = value

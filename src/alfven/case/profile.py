@@ -33,6 +33,13 @@ class ProfileFile(Section):
     variable: str | None = Field(
         default=None, min_length=1, description="Which array or column of the file holds the values"
     )
+    scale: float | None = Field(
+        default=None, ge=-1e50, le=1e50, description="Multiplies them, to convert their unit"
+    )
+
+    @property
+    def factor(self) -> float:
+        return 1.0 if self.scale is None else self.scale
 
     @model_serializer(mode="wrap")
     def _given(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
@@ -41,7 +48,7 @@ class ProfileFile(Section):
 
 
 def _check_kind(value: object) -> object:
-    if isinstance(value, dict) and value.keys() - {"variable"} == {"file"}:
+    if isinstance(value, dict) and value.keys() - {"variable", "scale"} == {"file"}:
         return value
     if isinstance(value, int | float | str | ProfileFile) and not isinstance(value, bool):
         return value
@@ -98,7 +105,7 @@ def evaluate(
     """A checked profile, in the broadcast shape of those `values` that it uses. Always finite."""
     if isinstance(profile, ProfileFile):
         with _blamed(key, profile.file):
-            return read_table(Path(profile.file), values, profile.variable)(values)
+            return profile.factor * read_table(Path(profile.file), values, profile.variable)(values)
     if not isinstance(profile, str):
         return np.array(profile, dtype=np.float64)
     scope: dict[str, Array | float] = {}

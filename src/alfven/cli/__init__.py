@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 import alfven
-from alfven.cli import bench, check, examples, info, plan, plot, run, scan, solve, verify
+from alfven.cli import bench, check, examples, info, plan, plot, run, scan, schema, solve, verify
 from alfven.errors import WriteError
 from alfven.parallel.collective import as_expected
 from alfven.parallel.launcher import launched_rank
@@ -21,7 +21,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
     epilog="Exit status: 0 finished, 1 failed, 2 bad input, 75 stopped at a checkpoint.",
 )
-for module in (run, check, examples, plot, scan, verify, solve, plan, info):
+for module in (run, check, examples, plot, scan, verify, solve, plan, schema, info):
     app.command()(getattr(module, module.__name__.rpartition(".")[2]))
 app.add_typer(bench.app, name="bench")
 

@@ -59,7 +59,7 @@ class Recorder:
         self._written = dict.fromkeys(self._cadences, -1)
         """The last step of each kind of output."""
         self._checkpoint_time = time.monotonic()
-        self._inputs = on_root(comm, lambda: input_digests(case))
+        self._inputs = on_root(comm, lambda: file_digests(self._fixed_keys()))
 
     def _cadence(
         self, interval: float | None, steps: int | None, count: int, *periods: int
@@ -190,10 +190,10 @@ class Recorder:
         on_root(self._comm, cut)
 
 
-def input_digests(case: Case) -> dict[str, str]:
-    """Of the files that its fixed keys name. A case keeps such names as absolute paths."""
+def file_digests(keys: dict[str, Any]) -> dict[str, str]:
+    """Of the files that these keys name. A case keeps such names as absolute paths."""
     digests = {}
-    for key, value in find_model(case.model).fixed_keys(case).items():
+    for key, value in keys.items():
         if isinstance(value, str) and value.startswith("/") and Path(value).is_file():
             with suppress(OSError), Path(value).open("rb") as file:  # its reader reports errors
                 digests[key] = hashlib.file_digest(file, "sha256").hexdigest()

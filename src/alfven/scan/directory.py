@@ -6,9 +6,10 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from alfven.case.overrides import flattened
 from alfven.case.schema import Case
 from alfven.case.validate import to_toml
-from alfven.driver.recorder import input_digests
+from alfven.driver.recorder import file_digests
 from alfven.errors import InputError
 from alfven.output.directory import Directory
 from alfven.output.files import remove, write_atomically, writing
@@ -49,7 +50,7 @@ class ScanDirectory:
         numbers, texts = [], {}
         for case in cases:
             text = to_toml(case)
-            content = text + json.dumps(input_digests(case))
+            content = text + json.dumps(file_digests(flattened(case.model_dump())))
             numbers.append(
                 known.setdefault(hashlib.sha256(content.encode()).hexdigest(), len(known))
             )

@@ -46,11 +46,13 @@ class RadialProfile:
     def __call__(self, psi_n: ArrayLike) -> Floats:
         labels = _Labels(self.equilibrium, np.asarray(psi_n, np.float64))
         if isinstance(self.source, Path | ProfileFile):
-            path = self.source if isinstance(self.source, Path) else Path(self.source.file)
+            given = (
+                ProfileFile(file=str(self.source)) if isinstance(self.source, Path) else self.source
+            )
             try:
-                return _from_table(path, labels, getattr(self.source, "variable", None))
+                return given.factor * _from_table(Path(given.file), labels, given.variable)
             except InputError as error:
-                raise InputError(f"{path}: {error.problem}", self.key) from None
+                raise InputError(f"{given.file}: {error.problem}", self.key) from None
         return np.broadcast_to(
             evaluate(self.key, self.source, labels, self.constants), np.shape(psi_n)
         )

@@ -17,8 +17,9 @@ Share = Annotated[float, Field(ge=0, le=1)]
 Rate = Annotated[float, Field(ge=0, le=1e30)]
 Power = Annotated[float, Field(ge=0, le=1e12)]
 Length = Annotated[float, Field(ge=1e-5, le=1e4)]
-Density = Annotated[float, Field(ge=1e10, le=1e23)]
-Temperature = Annotated[float, Field(ge=0.1, le=5e4)]
+DENSITY_RANGE, TEMPERATURE_RANGE = (1e10, 1e23), (0.1, 5e4)
+Density = Annotated[float, Field(ge=DENSITY_RANGE[0], le=DENSITY_RANGE[1])]
+Temperature = Annotated[float, Field(ge=TEMPERATURE_RANGE[0], le=TEMPERATURE_RANGE[1])]
 Coefficient = Annotated[float, Field(ge=1e-6, le=1e6)]
 
 
@@ -79,7 +80,9 @@ class Species(Section):
     wall_recycling: Share = Field(1.0, description="The share that a wall returns")
     source: Rate = Field(0.0, description="Ions per second, spread as `sources.shape`")
     core_flux: Rate = Field(0.0, description="Bare ions per second from the core")
-    core_density: Density | None = Field(None, description="Of bare ions, in place of `core_flux`")
+    core_density: Profile | None = Field(
+        None, description="Of bare ions at `single_null.core`, in place of `core_flux`"
+    )
     puff: Rate = Field(0.0, description="Atoms per second")
     puff_at: Literal["wall", "private", "targets"] = Field("wall", description="Spread by area")
     radiated_power: Power | None = Field(
@@ -139,8 +142,12 @@ class Heating(Section):
 
 
 class Core(Heating):
-    electron_temperature: Temperature | None = Field(None, description="In place of the power")
-    ion_temperature: Temperature | None = Field(None, description="In place of the power")
+    electron_temperature: Profile | None = Field(
+        None, description="At `single_null.core`, in place of the power"
+    )
+    ion_temperature: Profile | None = Field(
+        None, description="At `single_null.core`, in place of the power"
+    )
 
     @model_validator(mode="after")
     def _check(self) -> Self:

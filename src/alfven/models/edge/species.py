@@ -3,17 +3,33 @@
 import numpy as np
 
 from alfven.case.formula import Array
+from alfven.case.profile import Profile
 from alfven.errors import InputError
 from alfven.models.edge import atomic
 from alfven.models.edge.adf11 import read_adf11
-from alfven.models.edge.case import EdgeCase, Species
+from alfven.models.edge.case import DENSITY_RANGE, TEMPERATURE_RANGE, EdgeCase, Species
 from alfven.models.edge.mesh import Indices
+from alfven.models.edge.single_null import equilibrium_of
+from alfven.tokamak import RadialProfile
 
 TEMPERATURES = np.geomspace(0.02, 1e5, 320)
 DENSITIES = np.geomspace(1e15, 1e23, 33)
 """Only rates from ADF11 files depend on these."""
 HYDROGEN_LOSS = 30.0
 """What electrons pay for an ionisation, in eV. Beyond the binding energy it is radiated."""
+
+
+def _on_core(case: EdgeCase, key: str, given: Profile | None, limits: tuple[float, float]) -> float:
+    """A profile's value on the innermost surface, or 0 if there is none."""
+    if given is None or case.single_null is None:
+        return 0.0
+    profile = RadialProfile(given, equilibrium_of(case.single_null), key, case.constants)
+    if not limits[0] <= (value := float(profile(case.single_null.core))) <= limits[1]:
+        problem = (
+            f"is {value:.3g} on the core boundary, and must be from {limits[0]:g} to {limits[1]:g}"
+        )
+        raise InputError(f"{problem}. The units are m^-3 and eV", key)
+    return value
 
 
 class Mixture:
@@ -37,8 +53,13 @@ class Mixture:
         self.species_table = np.column_stack([self.element, self.charge, self.binding, beta])
         self.element_table = np.array(
             [
-                [states.start, one.nuclear_charge, one.mass_number, one.core_density or 0]
-                for states, one in zip(self.states, elements, strict=True)
+                [
+                    states.start,
+                    one.nuclear_charge,
+                    one.mass_number,
+                    _on_core(case, f"species[{i}].core_density", one.core_density, DENSITY_RANGE),
+                ]
+                for i, (states, one) in enumerate(zip(self.states, elements, strict=True))
             ]
         )
         self.transport_table = np.array(
@@ -49,7 +70,10 @@ class Mixture:
                 [given.electron_chi, given.ion_chi],
                 [given.electron_limit, given.ion_limit],
                 [case.sheath.electron_factor, case.sheath.ion_factor],
-                [core.electron_temperature or 0, core.ion_temperature or 0],
+                [
+                    _on_core(case, f"core.{name}", getattr(core, name), TEMPERATURE_RANGE)
+                    for name in ("electron_temperature", "ion_temperature")
+                ],
             ]
         )
 
