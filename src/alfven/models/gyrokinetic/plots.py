@@ -17,7 +17,7 @@ from alfven.output.run import Run
 
 KY, KX, TIME = r"$k_y \rho$", r"$k_x \rho$", r"$t\ (R/v_0)$"
 HEAT_FLUX = r"heat flux $(n T v_0 \rho^2/R^2)$"
-MOMENTS = (1 / 8, 1 / 3, 1)
+MOMENTS = (1 / 8, 1 / 2, 1)
 """Of the run, at which a sequence shows the potential."""
 
 
