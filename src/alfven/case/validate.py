@@ -147,7 +147,8 @@ def _nearest_key(path: str, valid: list[str]) -> str:
     table, _, name = path.rpartition(".")
     elsewhere = [key for key in valid if key.rpartition(".")[2] == name]
     elsewhere.sort(key=lambda key: not key.startswith(f"{table}."))
-    if elsewhere:
+    siblings = [k.rpartition(".")[2] for k in valid if k.rpartition(".")[0] == table]
+    if elsewhere and not {f"{name}s", name.removesuffix("s")} & set(siblings):
         home = elsewhere[0].rpartition(".")[0]
         return f'Did you mean "{elsewhere[0]}"?' + ("" if home else " It goes above all tables")
-    return suggestion(name, (k.rpartition(".")[2] for k in valid if k.rpartition(".")[0] == table))
+    return suggestion(name, siblings)

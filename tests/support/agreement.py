@@ -1,0 +1,25 @@
+"""Whether two runs are the same."""
+
+import numpy as np
+
+ROUNDING = {"hybrid-vlasov": 1e-4, "edge": 1e-6}
+"""Where it is not that of double precision: f is single, and a solver has its tolerance."""
+
+
+def assert_same_bits(run, other):
+    assert (run.status, run.results) == (other.status, other.results)
+    assert run.history.identical(other.history)
+    assert run.snapshot_steps == other.snapshot_steps
+    for step in run.snapshot_steps:
+        assert run.snapshot(step).identical(other.snapshot(step)), step
+
+
+def assert_same_to_rounding(run, other):
+    """The last fields that `run` has, each against its own largest value. `owner` is a rank."""
+    tolerance = ROUNDING.get(run.summary["model"], 1e-9)
+    assert (run.status, run.summary["steps"]) == (other.status, other.summary["steps"])
+    assert run.fields
+    for name, values in run.fields.drop_vars("owner", errors="ignore").items():
+        expected = other.fields[name]
+        bound = tolerance * float(abs(expected).max())
+        np.testing.assert_allclose(values, expected, rtol=0, atol=bound, err_msg=name)
