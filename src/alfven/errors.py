@@ -1,5 +1,6 @@
 """The failures that users see as one message, without a traceback."""
 
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -32,6 +33,7 @@ class InputError(AlfvenError, ValueError):
 
     def __str__(self) -> str:
         text = ": ".join(part for part in (self.file, self.key, self.problem) if part)
+        text = re.sub(r"(?<![^\s/])([^\s/]{40})[^\s/]{256,}", r"\1...", text)  # no name is so long
         return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
 
 

@@ -55,7 +55,7 @@ def decode(data: bytes) -> str:
     except UnicodeDecodeError:
         text = data.decode("cp1252", errors="replace")
     if "\0" in text:
-        raise InputError("is not a text file. Give a TOML case or another code's input deck")
+        raise InputError("is not a text file: it has null bytes. Is it compressed, or damaged?")
     return re.sub(r"\r+\n|\r", "\n", text.lstrip("\ufeff").rstrip("\x1a"))
 
 

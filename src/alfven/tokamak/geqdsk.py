@@ -74,7 +74,8 @@ def _is_flat_outside(stored: Mapping[str, Any]) -> bool:
 
 
 def _as_stored(stored: Mapping[str, Any]) -> Equilibrium:
-    if min(stored["rdim"], stored["zdim"]) <= 0 or stored["rleft"] < 0:
+    reach = max(stored["rleft"], abs(stored["zmid"]))
+    if min(stored["rdim"], stored["zdim"]) <= 1e-9 * reach or stored["rleft"] < 0:
         raise InputError("has a box of no size, or at negative R. Is it a G-EQDSK file?")
     low, high = stored["zmid"] - stored["zdim"] / 2, stored["zmid"] + stored["zdim"] / 2
     window = Window(stored["rleft"], stored["rleft"] + stored["rdim"], low, high)

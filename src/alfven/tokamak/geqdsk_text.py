@@ -16,6 +16,7 @@ from alfven.errors import InputError
 from alfven.tokamak.flux import Floats
 
 MOST_BYTES = 128 << 20
+LARGEST = 1e100
 HEADER = (
     "rdim",
     "zdim",
@@ -53,6 +54,7 @@ class _Tokens:
     def take(self, block: str, count: int) -> Floats:
         words = self._words[self._next : self._next + count]
         values = [parse_number(_BARE_EXPONENT.sub("e", word)) for word in words]
+        values = [value if abs(value or 0) < LARGEST else None for value in values]
         if None in values:
             sound = values.index(None)
             line = self._line_of(self._next + sound)

@@ -42,7 +42,7 @@ def read_adf11(path: str | Path) -> Adf11:
 
 
 def _parse(lines: list[str]) -> Adf11:
-    header = re.match(r"\s*(\d+)" + r"\s+(\d+)" * 4, lines[0] if lines else "")
+    header = re.match(r"\s*(\d{1,9})" + r"\s+(\d{1,9})\b" * 4, lines[0] if lines else "")
     if not header:
         raise InputError("is not an ADF11 file: its first line must begin with five whole numbers")
     charge, densities, temperatures, lowest, highest = map(int, header.groups())

@@ -78,7 +78,8 @@ def _read(path: Path) -> dict[str, Array]:
             header, start = list(map(" ".join, zip(header, units, strict=True))), start + 1
         if found := _choose(header):
             columns, _ = read_columns(lines, start, len(header), [i for i, _ in found.values()])
-            return {n: column * found[n][1] for n, column in zip(found, columns, strict=True)}
+            with np.errstate(over="ignore"):
+                return {n: column * found[n][1] for n, column in zip(found, columns, strict=True)}
     raise InputError(f"has no header that names its columns. {_CURE}")
 
 

@@ -82,7 +82,7 @@ def estimate(case: VlasovCase, resources: Resources) -> Estimate:
         else "none",
         "gyration": f"up to {math.degrees(survey.gyration * step):.3g} degrees in a step",
     }
-    if grid.resolved and math.isfinite(survey.ion_length):
+    if grid.resolved and 0 < survey.ion_length < math.inf:
         facts["cell"] = (
             " x ".join(f"{grid.spacing[a] / survey.ion_length:.3g}" for a in grid.resolved) + " d_i"
         )
