@@ -49,6 +49,7 @@ PlaneFactors factors_of(const Tube& tube, Plane plane) {
       -factors.t_over_e * (s.density_gradient + s.temperature_gradient * (factors.mu_b - 1.5));
   factors.drive_v_squared = -factors.t_over_e * s.temperature_gradient / 2;
   factors.streaming = parallel / tube.dz;
+  factors.collision_frequency = s.collision_frequency;
   factors.mirror = parallel * factors.mu_b * log_slope;
   if (tube.gyro_collisions) {
     factors.gyro_diffusion = std::pow(tube.larmor_radius(plane.species, plane.z), 2);

@@ -25,8 +25,9 @@ struct PlaneFactors {
   double drive, drive_v_squared;         // omega_* / ky = drive + drive_v_squared v^2
   double streaming;                      // v_s / (B J dz)
   double mirror;                         // v_s mu B' / (B J)
-  double gyro_diffusion;                 // b / k_perp^2, or 0 if collisions leave it out
-  double volume;                         // n_s times the weight in velocity integrals
+  double collision_frequency;
+  double gyro_diffusion;  // b / k_perp^2, or 0 if collisions leave it out
+  double volume;          // n_s times the weight in velocity integrals
   // Weights of the planes mu - 2 to mu + 2; zero beyond the grid.
   std::array<double, 5> u_collisions;  // nu (d2/du2 + (u + 1/u) d/du)
   std::array<double, 5> u_advection;   // v_s u B' / (2 B^2 J) d/du

@@ -173,10 +173,8 @@ class LinearTerms {
   // Larmor radius it acts on f, and b is zero.
   ALFVEN_INLINE void set_collisions() {
     const Tube& tube = here_.tube;
-    const double nu = tube.species[here_.plane.species].collision_frequency;
-    const double k_perp_squared =
-        tube.k_perp_squared[tube.stored_z(here_.plane.z) * tube.modes() + here_.mode];
-    const double local = nu * (3 - here_.c.gyro_diffusion * k_perp_squared);
+    const double nu = here_.c.collision_frequency;
+    const double local = nu * (3 - here_.c.gyro_diffusion * here_.k_perp_squared);
     const double diffusion = nu * tube.inverse_dv * tube.inverse_dv;
     diagonal_ += local + here_.c.u_collisions[2] + diffusion * second_derivative_weights[2];
     v_pairs_ = {diffusion * second_derivative_weights[3], diffusion * second_derivative_weights[4]};

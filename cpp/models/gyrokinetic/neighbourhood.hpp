@@ -38,7 +38,7 @@ struct Neighbourhood {
   const PlaneFactors& c;
   Plane plane;
   Index mode;
-  double kx, ky;
+  double kx, ky, k_perp_squared;
   Around<Row, P::z_reach> z;
   Around<RowInMu, P::mu_reach> mu;
   const ComplexPack* padded;  // the row itself with its ghosts in v, or null if it has none
@@ -46,9 +46,10 @@ struct Neighbourhood {
   Complex phi, v_a;           // phi and v_s A
   Complex p;                  // E psi / F(v), so that g = f + F p
 
+  // GCC drops the call of a lambda that only prefetches, unless it must inline it.
   ALFVEN_INLINE void prefetch_beyond(int k) const {
-    unrolled<2 * P::z_reach + 1>([&](int i) { prefetch(z.values[i].h[k]); });
-    unrolled<2 * P::mu_reach + 1>([&](int i) {
+    unrolled<2 * P::z_reach + 1>([&](int i) ALFVEN_INLINE_LAMBDA { prefetch(z.values[i].h[k]); });
+    unrolled<2 * P::mu_reach + 1>([&](int i) ALFVEN_INLINE_LAMBDA {
       if (i != P::mu_reach) prefetch(mu.values[i].h[k]);
     });
   }
@@ -63,9 +64,12 @@ ALFVEN_INLINE void for_each_row(const State& state, Plane plane, int first_ky, i
   const double response = state.coefficients.response(tube.stored(plane));
   const double thermal_speed = tube.species[plane.species].thermal_speed;
   const Potentials* fields = state.fields + tube.stored_z(plane.z) * tube.modes();
+  const double* k_perp_squared = &tube.k_perp_squared[tube.stored_z(plane.z) * tube.modes()];
+  const int nkx = tube.nkx;
+  const bool splits_v = tube.v.is_split();
   for (int j = first_ky; j < end_ky; ++j) {
-    for (int i = 0; i < tube.nkx; ++i) {
-      const Index mode = Index{j} * tube.nkx + i;
+    for (int i = 0; i < nkx; ++i) {
+      const Index mode = Index{j} * nkx + i;
       body(Neighbourhood<P>{
           .tube = tube,
           .c = factors,
@@ -73,9 +77,10 @@ ALFVEN_INLINE void for_each_row(const State& state, Plane plane, int first_ky, i
           .mode = mode,
           .kx = tube.kx(j, i),
           .ky = tube.ky_values[j],
+          .k_perp_squared = k_perp_squared[mode],
           .z = around<P::z_reach>([&](int n) { return stencil.along_z(n, j, i); }),
           .mu = around<P::mu_reach>([&](int n) { return stencil.along_mu(n, mode); }),
-          .padded = tube.v.is_split() ? stencil.with_v_ghosts(mode) : nullptr,
+          .padded = splits_v ? stencil.with_v_ghosts(mode) : nullptr,
           .response = response,
           .phi = fields[mode].phi,
           .v_a = thermal_speed * fields[mode].a,

@@ -15,11 +15,11 @@ ComplexPack* Stencil::ghost_row(int n) const {
 Row Stencil::beyond_the_tube(int n, int ky, int kx) const {
   const Tube& tube = state_.tube;
   const Index first_mode = Index{ky} * tube.nkx;
-  const int image_kx = kx + side(n) * tube.twist[ky];
+  const int image_kx = kx + levels_(n).side * tube.twist[ky];
   if (image_kx < 0 || image_kx >= tube.nkx) return beyond_the_line(n, first_mode + kx);
 
-  const Row image = row(tube.z.is_split() ? n : n - side(n) * tube.z.total, first_mode + image_kx);
-  const Complex phase = side(n) > 0 ? conj(tube.twist_phase[ky]) : tube.twist_phase[ky];
+  const Row image = row(levels_(n), first_mode + image_kx);
+  const Complex phase = levels_(n).side > 0 ? conj(tube.twist_phase[ky]) : tube.twist_phase[ky];
   if (phase.re == 1 && phase.im == 0) return image;
   ComplexPack* ghost = ghost_row(n);
   for (int i = 0; i < packs_; ++i) ghost[i] = phase * image.h[i];
@@ -29,10 +29,10 @@ Row Stencil::beyond_the_tube(int n, int ky, int kx) const {
 // Where the kx grid ends, so does the line. Particles that enter carry no perturbation.
 Row Stencil::beyond_the_line(int n, Index mode) const {
   const Tube& tube = state_.tube;
-  const int side = this->side(n), global_z = tube.z.first + plane_.z + n;
+  const int side = levels_(n).side, global_z = tube.z.first + plane_.z + n;
   const int depth = side > 0 ? global_z - tube.z.total + 1 : -global_z;
-  const Row end = row(n - side * depth, mode);
-  const Row inner = row(n - side * (depth + 1), mode);
+  const Row end = row(levels_(n - side * depth), mode);
+  const Row inner = row(levels_(n - side * (depth + 1)), mode);
   const auto extrapolate = [&](auto at_end, auto inside) {
     return depth == 1 ? at_end : 2.0 * at_end - inside;
   };
@@ -52,7 +52,7 @@ const ComplexPack* Stencil::with_v_ghosts(Index mode) const {
   const Tube& tube = state_.tube;
   ComplexPack* padded = ghost_row(0);
   padded[0] = padded[packs_ + 1] = ComplexPack{};
-  std::copy_n(row(0, mode).h, packs_, padded + 1);
+  std::copy_n(row(levels_(0), mode).h, packs_, padded + 1);
   const Complex* ghosts = state_.v_ghosts + 4 * (stored_ * modes_ + mode);
   for (const int v : {-2, -1, tube.v.count, tube.v.count + 1}) {
     const int place = v + lanes;

@@ -39,40 +39,68 @@ class Stencil {
         plane_(plane),
         line_end_(line_end),
         stored_(state.tube.stored(plane)),
+        nkx_(state.tube.nkx),
         modes_(state.tube.modes()),
         packs_(state.tube.packs()),
-        thermal_speed_(state.tube.species[plane.species].thermal_speed) {}
+        levels_(around<3>([this](int n) ALFVEN_INLINE_LAMBDA { return level(n); })),
+        shells_(around<2>([this](int n) ALFVEN_INLINE_LAMBDA { return shell(n); })) {}
 
   ALFVEN_INLINE Row along_z(int n, int ky, int kx) const {
-    if (n != 0 && side(n) != 0) return beyond_the_tube(n, ky, kx);
-    return row(n, Index{ky} * state_.tube.nkx + kx);
+    if (n != 0 && levels_(n).side != 0) [[unlikely]]
+      return beyond_the_tube(n, ky, kx);
+    return row(levels_(n), Index{ky} * nkx_ + kx);
   }
 
-  // Even about u = 0. Beyond the top the weights are zero, so any row will do.
   ALFVEN_INLINE RowInMu along_mu(int n, Index mode) const {
-    const Extent& mu = state_.tube.mu;
-    const int own = mu.first + plane_.mu, other = std::abs(own + n);
-    const Index plane = stored_ + (other < mu.total ? other - own : 0), i = plane * modes_ + mode;
-    return {state_.h + i * packs_, state_.tube.j0[i], state_.coefficients.response(plane)};
+    const Shell& shell = shells_(n);
+    return {shell.h + mode * packs_, shell.j0[mode], shell.response};
   }
 
   // A copy of the row that runs one vector further each way, with the other ranks' velocities.
   const ComplexPack* with_v_ghosts(Index mode) const;
 
  private:
-  // -1 if the level n away lies below the tube, 1 if above it.
-  ALFVEN_INLINE int side(int n) const {
-    const int global = state_.tube.z.first + plane_.z + n;
-    return global < 0 ? -1 : static_cast<int>(global >= state_.tube.z.total);
+  // Where the tables of a neighbouring plane begin. A row is short, so these are found only once.
+  struct Level {
+    const ComplexPack* h;
+    const double* j0;
+    const Potentials* fields;
+    double a_response;
+    int side;  // -1 if it lies below the tube and 1 if above; then it is the one at the other end
+  };
+  struct Shell {
+    const ComplexPack* h;
+    const double* j0;
+    double response;
+  };
+
+  ALFVEN_INLINE Row row(const Level& level, Index mode) const {
+    const double j0 = level.j0[mode];
+    const Potentials& fields = level.fields[mode];
+    return {level.h + mode * packs_, j0 * fields.phi, (j0 * level.a_response) * fields.a};
   }
 
-  // As it is stored, `levels` away in z.
-  ALFVEN_INLINE Row row(int levels, Index mode) const {
+  ALFVEN_INLINE Level level(int n) const {
     const Tube& tube = state_.tube;
-    const Index plane = stored_ + Index{levels} * tube.mu.stored(), i = plane * modes_ + mode;
-    const Potentials& fields = state_.fields[tube.stored_z(plane_.z + levels) * modes_ + mode];
-    const double j0 = tube.j0[i], a_response = state_.coefficients.response(plane) * thermal_speed_;
-    return {state_.h + i * packs_, j0 * fields.phi, (j0 * a_response) * fields.a};
+    if (std::abs(n) == 3 && !tube.upwind) return {};
+    const int global = tube.z.first + plane_.z + n;
+    const int side = global < 0 ? -1 : static_cast<int>(global >= tube.z.total);
+    const int away = side == 0 || tube.z.is_split() ? n : n - side * tube.z.total;
+    const Index plane = stored_ + Index{away} * tube.mu.stored();
+    return {state_.h + plane * modes_ * packs_, tube.j0.data() + plane * modes_,
+            state_.fields + tube.stored_z(plane_.z + away) * modes_,
+            state_.coefficients.response(plane) * tube.species[plane_.species].thermal_speed, side};
+  }
+
+  // Even about u = 0. Beyond the top the weights are zero, so any plane will do; and no term asks
+  // for another rank's unless there are ghosts.
+  ALFVEN_INLINE Shell shell(int n) const {
+    const Extent& mu = state_.tube.mu;
+    const int other = std::abs(mu.first + plane_.mu + n), local = other - mu.first;
+    const bool held = other < mu.total && local >= -mu.ghosts && local < mu.count + mu.ghosts;
+    const Index plane = stored_ + (held ? local - plane_.mu : 0);
+    return {state_.h + plane * modes_ * packs_, state_.tube.j0.data() + plane * modes_,
+            state_.coefficients.response(plane)};
   }
 
   ComplexPack* ghost_row(int n) const;
@@ -82,9 +110,9 @@ class Stencil {
   const State& state_;
   Plane plane_;
   LineEnd line_end_;
-  Index stored_, modes_;
-  int packs_;
-  double thermal_speed_;
+  Index stored_, nkx_, modes_, packs_;
+  Around<Level, 3> levels_;
+  Around<Shell, 2> shells_;
 };
 
 }  // namespace alfven::gyrokinetic
