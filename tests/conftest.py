@@ -32,6 +32,13 @@ def _own_history(tmp_path, monkeypatch):
     monkeypatch.setenv("ALFVEN_HISTORY", str(tmp_path / "history.sqlite"))
 
 
+@pytest.fixture(autouse=True)
+def _own_threads():
+    """A run sets the process's threads, and the next test must not depend on that."""
+    if native := sys.modules.get("alfven.native"):
+        native.core.set_threads(2)
+
+
 class Process(subprocess.Popen):
     def finish(self, timeout=120):
         stdout, stderr = self.communicate(timeout=timeout)

@@ -17,7 +17,8 @@ struct Row {
 
   ALFVEN_INLINE Row within(const Box& box) const {
     const bool crosses = y >= box.low[1] && y < box.high[1] && z >= box.low[2] && z < box.high[2];
-    return {std::max(first, box.low[0]), crosses ? std::min(end, box.high[0]) : 0, y, z};
+    const int from = std::max(first, box.low[0]);  // may be below 0
+    return {from, crosses ? std::min(end, box.high[0]) : from, y, z};
   }
 };
 
