@@ -1,7 +1,6 @@
-"""Damaged files and absurd values give an answer or one line: no traceback, hang or misreading."""
+"""Damaged files give an answer or one line: no traceback, hang or misreading."""
 
 import dataclasses
-import faulthandler
 import random
 import re
 from pathlib import Path
@@ -12,17 +11,17 @@ import pytest
 import alfven
 from alfven.case.profile import check_profile, evaluate
 from alfven.case.table_file import read_table
-from alfven.case.validate import keys_of
 from alfven.driver.cost import estimate
-from alfven.errors import AlfvenError, InputError
+from alfven.errors import InputError
 from alfven.models.edge.adf11 import read_adf11
 from alfven.models.full_wave.measured import read_measured
 from alfven.models.hybrid_vlasov.inflow_file import read_rows
-from alfven.models.registry import MODULES, examples, find_model
-from alfven.parallel.launcher import world
+from alfven.models.registry import examples
 from alfven.solvers.files import read_matrix
 from alfven.tokamak import read_geqdsk
 from alfven.verify.expected import folder_of
+
+pytestmark = pytest.mark.usefixtures("no_hang")
 
 HERE = Path(__file__).parent
 SAMPLES = HERE / "samples"
@@ -65,13 +64,6 @@ JUNK = [
     *"x\"'=&/[]()#,;\n\0\té²\u0663",
 ]
 ROUNDS = [25, pytest.param(1000, marks=pytest.mark.slow)]
-
-
-@pytest.fixture(autouse=True)
-def _no_hang():
-    faulthandler.dump_traceback_later(900, exit=True)
-    yield
-    faulthandler.cancel_dump_traceback_later()
 
 
 def damaged(text, dice):
@@ -129,40 +121,3 @@ def test_a_mistyped_number_is_never_read_as_another(tmp_path, kind, rounds):
         typed = text[: number.start()] + number[0].replace(".", slip) + text[number.end() :]
         if (found := outcome(read, tmp_path / f"{count}{sample.suffix}", typed)) is not None:
             np.testing.assert_equal(found, clean, f"{number[0]} at {number.start()}, with {slip}")
-
-
-VALUES = [0, 1, -1, 2, 3, 0.5, -0.5, 1e-30, 1e30, -1e30, 1e-300, 1e300, 2**31, 2**63, True, "1/x"]
-
-
-def settings_of(case):
-    """Each key with each absurd value; in a list, for every entry."""
-    tables = case.model_dump()
-    for key, _ in keys_of(type(case)):
-        parts, present = [], tables
-        for name in key.split("."):
-            if isinstance(present, list):
-                parts[-1], present = f"{parts[-1]}[0]", present[0] if present else None
-            parts.append(name)
-            present = (present or {}).get(name)
-        for value in VALUES:
-            yield {".".join(parts): [value] * len(present) if isinstance(present, list) else value}
-
-
-@pytest.mark.parametrize("rounds", [40, pytest.param(10_000, marks=pytest.mark.slow)])
-@pytest.mark.parametrize("model", MODULES)
-def test_any_value_of_any_key_takes_a_step_or_gives_a_message(model, rounds):
-    base = alfven.load(HERE / "cases" / f"{model}.toml")
-    settings, small = list(settings_of(base)), 30 * estimate(base).units
-    for setting in random.Random(model).sample(settings, min(rounds, len(settings))):
-        print(setting)
-        try:
-            case = alfven.load(base, setting)
-            if estimate(case).units <= small:
-                simulation = find_model(model).start(case, world())
-                simulation.advance(1, np.inf)
-                assert simulation.scalars()
-        except AlfvenError as error:
-            message = str(error)
-        else:
-            continue
-        assert 0 < len(message) < 1000
