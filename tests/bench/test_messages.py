@@ -38,7 +38,7 @@ def tubes(ranks):
 
 
 def plasmas(_ranks):
-    steady = {"balance.steps": 0, "time.step": 0.3}
+    steady = {"parallel.balance_steps": 0, "time.step": 0.3}
     walls = pic_cases.every_kind_of_face(2) | pic_cases.SMOOTHED | {"gauss.strength": 0.0}
     changes = [*pic_cases.DIMENSIONS.values(), walls, pic_cases.EXTERNAL]
     changes[0] = changes[0] | {"grid.nx": 200, "grid.lx": 60.0}

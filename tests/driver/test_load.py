@@ -153,6 +153,20 @@ def test_any_damage_to_a_file_is_refused_or_read(file, start, length, junk):
     assert refused_in_one_line_or_reloads_equal(file)
 
 
+@pytest.mark.parametrize(
+    ("written", "settings", "expected"),
+    [
+        ("[balance]\nsteps = 3", [], 3),
+        ("[balance]\nsteps = 3", ["parallel.balance_steps=4"], 4),
+        ("[balance]\nsteps = 3", ["balance.steps=none"], 20),
+        ("[parallel]\nbalance_steps = 3", ["balance={steps=5}"], 5),
+    ],
+)
+def test_a_renamed_key_still_counts_and_the_last_setting_wins(file, written, settings, expected):
+    file.write_text(f'model = "pic"\ngrid = {{nx=8, lx=1}}\ntime = {{step=1, end=1}}\n{written}')
+    assert alfven.load(file, settings).parallel.balance_steps == expected
+
+
 def test_the_key_reference_is_current():
     page = (Path(__file__).parents[2] / "docs" / "case.md").read_text("utf-8")
     assert page == with_current_reference(page), "run python -m alfven.driver.manual docs/case.md"

@@ -65,6 +65,17 @@ def assign(tables: dict[str, Any], key: str, value: Any) -> None:
             container[part] = value
 
 
+def rename(tables: dict[str, Any], names: Mapping[str, str]) -> None:
+    """Move each value from its old key to its new one. A table that this empties goes too."""
+    for old, new in names.items():
+        parts = split_key(old)
+        if (value := lookup(tables, parts)) is not None:
+            assign(tables, new, value)
+            assign(tables, old, None)
+            if parts[:-1] and not lookup(tables, parts[:-1]):
+                assign(tables, join_key(parts[:-1]), None)
+
+
 def lookup(tables: Any, parts: Iterable[str | int]) -> Any:
     """The value at a key, or None."""
     for part in parts:

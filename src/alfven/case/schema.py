@@ -26,6 +26,9 @@ def _absolute(name: str, info: ValidationInfo) -> str:
 FileName = Annotated[str, Field(min_length=1), AfterValidator(_absolute)]
 """A file or folder, given relative to the case file and kept as an absolute path."""
 
+Cocos = Annotated[int | None, Field(ge=1, le=18, description="Its convention; detected by default")]
+"""Of a G-EQDSK file."""
+
 Interval = Annotated[float, Field(ge=1e-100)]
 
 # Bounds far outside any plasma, which keep every product of these values finite.
@@ -94,6 +97,14 @@ class Checkpoint(Files):
     )
 
 
+BalanceSteps = Annotated[
+    int, Field(ge=0, le=2**40, description="Steps between looks at the ranks' loads; 0 for never")
+]
+BalanceTolerance = Annotated[
+    float, Field(ge=0, le=100, description="Move work if the busiest rank gains this share by it")
+]
+
+
 class Parallel(Section):
     ranks: dict[str, PositiveInt] = Field(
         default={}, description="Ranks along each axis of the model"
@@ -103,6 +114,9 @@ class Parallel(Section):
 
 
 class Case(Section):
+    renamed: ClassVar[dict[str, str]] = {}
+    """Keys that cases and checkpoints may still use, each with its present name."""
+
     model: str = Field(description="Which model runs the case")
     title: str = Field(default="", description="One line about the case")
     last_step: int | None = Field(

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from alfven.case.origin import Origin
-from alfven.case.overrides import Overrides, as_pairs, assign, lookup, split_key
+from alfven.case.overrides import Overrides, as_pairs, assign, lookup, rename, split_key
 from alfven.case.schema import Case
 from alfven.case.text import parse_toml, read_text
 from alfven.case.validate import validate
@@ -42,8 +42,12 @@ def load(source: Source, overrides: Overrides | None = None) -> Case:
     )
     with origin.blamed():
         tables = deepcopy(deck.tables)
+        model = changed.get("model") or tables.get("model")
+        renamed = find_model(model).schema.renamed if model else {}
+        rename(tables, renamed)
         for key, value in pairs:
-            assign(tables, key, value)
+            assign(tables, renamed.get(key, key), value)
+            rename(tables, renamed)
         for key, message in deck.missing.items():
             if lookup(tables, split_key(key)) is None:
                 raise InputError(message, key)

@@ -137,7 +137,8 @@ class Recorder:
         return manifest, [f"{fault}. {cure}" for fault in search.faults]
 
     def _refuse_changes(self, manifest: Manifest) -> None:
-        before, now = manifest.run.get("fixed", {}), self._fixed_keys()
+        renamed, now = self._case.renamed, self._fixed_keys()
+        before = {renamed.get(k, k): value for k, value in manifest.run.get("fixed", {}).items()}
         known = {*manifest.run.get("schema", ()), *map(_without_indices, before)}
         for key in now | before:
             if _without_indices(key) not in known and has_default(self._case, key):

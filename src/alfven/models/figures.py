@@ -1,11 +1,24 @@
 """What the models' figures share."""
 
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import CenteredNorm
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-Values = NDArray[np.float64]
+Values = NDArray[np.floating[Any]]
+
+
+class Cut(NamedTuple):
+    """Values on a line or a plane."""
+
+    places: Sequence[Values]
+    """Along each of its axes."""
+    values: Values
+    """The first of those axes is the last index."""
 
 
 def panels(count: int = 1, columns: int = 2, height: float = 3.8) -> tuple[Figure, list[Axes]]:
@@ -32,3 +45,16 @@ def logarithmic(axes: Axes, decades: int, floor: float = 0) -> None:
     if len(values := values[values > floor]):
         axes.set_yscale("log", nonpositive="mask")
         axes.set_ylim(max(values.min(), values.max() / 10**decades) / 2, values.max() * 2)
+
+
+def colour_limit(values: Values) -> float:
+    """The top of a colour scale, which a few noisy points do not set."""
+    finite = abs(values[np.isfinite(values)])
+    return float(np.quantile(finite, 0.998) or finite.max()) if finite.any() else 1.0
+
+
+def signed_map(axes: Axes, x: Values, y: Values, values: Values, label: str, **style: Any) -> None:
+    """Red above zero and blue below, with its colour bar."""
+    norm = CenteredNorm(halfrange=abs(values).max() or 1)
+    image = axes.pcolormesh(x, y, values, cmap="RdBu_r", norm=norm, **style)
+    axes.figure.colorbar(image, ax=axes, label=label, shrink=0.85)

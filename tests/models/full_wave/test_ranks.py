@@ -14,6 +14,7 @@ from alfven.errors import InputError
 from alfven.models.full_wave.entry import MODEL
 from alfven.output.stored import Stored
 from alfven.parallel.launcher import world
+from alfven.parallel.threads import start_threads
 
 pytestmark = pytest.mark.usefixtures("no_figures")
 
@@ -32,7 +33,8 @@ ENSEMBLE = TURBULENT | {"turbulence.realisations": 5}
 KEPT = {"checkpoint.at_end": True}
 
 
-def state_after(overrides, stride):
+def state_after(overrides, stride, threads=1):
+    start_threads(world(), threads)
     simulation = MODEL.start(alfven.load(known("vacuum"), overrides), world())
     while not simulation.finished:
         simulation.advance(stride, np.inf)
@@ -52,12 +54,13 @@ def final_state(result):
     [{}, SINGLE | PERIODIC, CENTRED | X_MODE, O_MODE],
     ids=["all", "single-periodic", "centred-x", "o"],
 )
-def test_depth_and_tiles_change_no_bit(dimensions, physics):
+def test_depth_tiles_and_threads_change_no_bit(dimensions, physics):
     case = busy(dimensions) | physics | {"time.end": 6e-11}
     plain = state_after(case | {"numerics.depth": 1, "numerics.tile": [999] * dimensions}, 1000)
-    for depth, tile, stride in ((3, [1, 1, 1], 7), (9, [20, 5, 3], 1000), (256, [9, 99, 2], 31)):
+    blockings = (3, [1, 1, 1], 7, 2), (1, [99] * 3, 99, 3), (9, [20, 5, 3], 1000, 1)
+    for depth, tile, stride, threads in (*blockings, (256, [9, 99, 2], 31, 1)):
         blocking = {"numerics.depth": depth, "numerics.tile": tile[:dimensions]}
-        blocked = state_after(case | blocking, stride)
+        blocked = state_after(case | blocking, stride, threads)
         assert [name for name in plain if blocked[name] != plain[name]] == [], blocking
 
 
@@ -171,4 +174,4 @@ def test_a_member_that_is_too_dense_for_the_step_ends_all_groups(cli, tmp_path):
     keys = [f"turbulence.file={tmp_path / 'dn.npz'}", "plasma.density=1e19", "plasma.edge=0.01"]
     keys.append("parallel.ranks.members=2")
     done = cli("run", known("vacuum"), *(f"--set={key}" for key in keys), ranks=2, timeout=30)
-    assert (done.returncode, done.stderr.count("grid.courant")) == (2, 1)
+    assert (done.returncode, done.stderr.count("time.courant")) == (2, 1)

@@ -88,8 +88,8 @@ def test_growing_energy_stops_the_run(frequencies):
         ({"grid.cells": [10, 10]}, "grid.cells"),
         ({"grid.cells": [5]}, "grid.cells"),
         ({"grid.x": [0.0, 1e30]}, "grid.x"),
-        ({"grid.y": [0.0, 0.01], "grid.courant": 0.8}, "grid.courant"),
-        ({"plasma.density": "1e24 * (x > 0.01)"}, "grid.courant"),
+        ({"grid.y": [0.0, 0.01], "time.courant": 0.8}, "time.courant"),
+        ({"plasma.density": "1e24 * (x > 0.01)"}, "time.courant"),
         ({"antenna.position": [0.5]}, "antenna.position"),
         ({"antenna.position": [0.0], "boundaries.x": "metal"}, "antenna.position"),
         ({"antenna.position": [0.02]}, "antenna.position"),
@@ -134,7 +134,7 @@ def test_growing_energy_stops_the_run(frequencies):
             "memory",
         ),
         (BEAM | {"antenna.focus": 1e9}, "antenna.focus"),
-        ({"grid.courant": 1e-3, "grid.cells_per_wavelength": 1e5}, "memory"),
+        ({"time.courant": 1e-3, "grid.cells_per_wavelength": 1e5}, "memory"),
     ],
 )
 def test_bad_input_is_refused_at_once_and_nothing_is_written(wave, tmp_path, changes, key):

@@ -13,8 +13,8 @@ pytestmark = pytest.mark.usefixtures("no_figures")
 CLOUD = {
     **{f"species[{s}].density": "(x < 1.5) * (y < 2)" for s in (0, 1)},
     **{f"species[{s}].drift": [0.4, 0.3, 0.1] for s in (0, 1)},
-    "balance.steps": 2,
-    "balance.tolerance": 0.0,
+    "parallel.balance_steps": 2,
+    "parallel.balance_tolerance": 0.0,
 }
 FAST = {f"species[{s}].density": 1e-6 for s in (0, 1)} | {"time.step": 9.0, "fields": {}}
 RESTARTABLE = SMOOTHED | {"checkpoint.at_end": True}

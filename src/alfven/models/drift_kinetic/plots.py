@@ -4,14 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 import xarray as xr
-from matplotlib.axes import Axes
-from matplotlib.colors import CenteredNorm
 
-from alfven.case.formula import Array
 from alfven.models.drift_kinetic.analysis import linear_rows
 from alfven.models.drift_kinetic.case import DriftKineticCase
 from alfven.models.drift_kinetic.dispersion import Eigenmode, fastest_mode
-from alfven.models.figures import curve, logarithmic, panels
+from alfven.models.figures import curve, logarithmic, panels, signed_map
 from alfven.models.protocol import Plot
 from alfven.output.run import Run
 
@@ -27,12 +24,6 @@ def figures(case: DriftKineticCase, run: Run) -> Iterator[Plot]:
     yield _invariants(run.history)
 
 
-def _colours(axes: Axes, x: Array, y: Array, values: Array, label: str) -> None:
-    norm = CenteredNorm(halfrange=abs(values).max() or 1)
-    image = axes.pcolormesh(x, y, values, shading="gouraud", cmap="RdBu_r", norm=norm)
-    axes.figure.colorbar(image, ax=axes, label=label, shrink=0.85)
-
-
 def _poloidal_plane(fields: xr.Dataset) -> Plot:
     from scipy.signal import resample
 
@@ -44,7 +35,8 @@ def _poloidal_plane(fields: xr.Dataset) -> Plot:
         (right, "delta_energy", r"$\int (f - f_{eq})\, v^2/2\; dv$"),
     ):
         plane = resample(fields[name].values[0], angles)
-        _colours(axes, r * np.cos(theta), r * np.sin(theta), np.vstack([plane, plane[:1]]), label)
+        closed = np.vstack([plane, plane[:1]])
+        signed_map(axes, r * np.cos(theta), r * np.sin(theta), closed, label, shading="gouraud")
         axes.set(aspect="equal", xlabel=r"$x / \rho_s$", ylabel=r"$y / \rho_s$")
     caption = f"The potential and the ions' energy in the plane z = 0, at t = {fields.time:g}."
     return Plot("potential", caption, figure)
@@ -84,7 +76,7 @@ def _growth(
 def _heat_flux(history: xr.Dataset) -> Plot:
     figure, (left, right) = panels(2)
     time, flux = history["time"].values, history["heat_flux_r"]
-    _colours(left, time, flux["r"].values, flux.values.T, "heat flux")
+    signed_map(left, time, flux["r"].values, flux.values.T, "heat flux", shading="gouraud")
     left.set(xlabel=TIME, ylabel=RADIUS)
     curve(right, time, history["heat_flux"].values, "mean")
     right.set(xlabel=TIME, ylabel="heat flux, mean over the volume")

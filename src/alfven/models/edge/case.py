@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from alfven.case.profile import Constants, Profile, check_profile
-from alfven.case.schema import Case, FileName, Output, Section
+from alfven.case.schema import Case, Cocos, FileName, Output, Section
 from alfven.errors import InputError
 
 ELEMENTS = {"H": (1, 1.0), "D": (1, 2.0), "T": (1, 3.0), "He": (2, 4.0), "Be": (4, 9.0)}
@@ -51,7 +51,7 @@ class SingleNull(Section):
     """From `file`, or else the analytic equilibrium of ITER's shape and these sizes."""
 
     file: FileName | None = Field(None, description="A G-EQDSK file")
-    cocos: int | None = Field(None, ge=1, le=18, description="Its convention; detected by default")
+    cocos: Cocos = None
     major_radius: float = Field(6.2, ge=0.1, le=100, description="Without a file")
     toroidal_field: float = Field(5.3, ge=0.01, le=100, description="Without a file, in T")
     current: float = Field(15e6, ge=1e3, le=1e9, description="Without a file, in A")

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, PositiveInt, model_validator
 
 from alfven.case.profile import Constants, Profile, check_profile
-from alfven.case.schema import Case, FileName, NonNegative, Output, Positive, Real, Section
+from alfven.case.schema import Case, Cocos, FileName, NonNegative, Output, Positive, Real, Section
 from alfven.errors import InputError
 
 MOST_RINGS = 1024
@@ -74,7 +74,7 @@ class Polygon(Section):
 
 class File(Section):
     name: FileName = Field(description="A G-EQDSK file")
-    cocos: int | None = Field(None, ge=1, le=18, description="Its convention; detected by default")
+    cocos: Cocos = None
     psi_n: float = Field(1.0, ge=0.05, le=1, description="Its surface that is the boundary")
 
 

@@ -5,11 +5,11 @@ from typing import Annotated, ClassVar, Literal, Self
 from pydantic import Field, PositiveInt, model_validator
 
 from alfven.case.profile import Constants, Profile, Profiles, check_profile
-from alfven.case.schema import Case, FileName, Interval, Output, Positive, Real, Section
+from alfven.case.schema import Case, Cocos, FileName, Interval, Output, Positive, Real, Section
 from alfven.errors import InputError
 from alfven.models.full_wave.aperture_keys import Antenna, Aperture, Frequency, Place
-from alfven.models.full_wave.inversion import Inversion
-from alfven.models.full_wave.turbulence import Turbulence
+from alfven.models.full_wave.inversion_keys import Inversion
+from alfven.models.full_wave.turbulence_keys import Turbulence
 from alfven.parallel.subdomain import AXES
 from alfven.tokamak.equilibrium import LABELS, Label
 
@@ -29,7 +29,6 @@ class Grid(Section):
         40.0, ge=4, le=1e5, description="In vacuum, at the highest frequency"
     )
     cells: Counts | None = Field(None, description="Across the box along each axis, in its place")
-    courant: float = Field(0.5, ge=1e-3, le=1, description="c dt over the shortest side of a cell")
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -78,7 +77,7 @@ class Plasma(Section):
 
 class Tokamak(Section):
     file: FileName = Field(description="A G-EQDSK file, which gives the field and the flux labels")
-    cocos: int | None = Field(None, ge=1, le=18, description="Its convention; detected by default")
+    cocos: Cocos = None
     radius: Positive = Field(description="R at x = 0. x runs inwards, y upwards, z along phi")
     height: Real = Field(0.0, description="Z at y = 0")
     last_psi_n: float = Field(1.0, ge=0.01, le=4, description="There is vacuum beyond this surface")
@@ -89,6 +88,7 @@ class Time(Section):
     end: float | None = Field(
         None, ge=1e-18, le=1, description="Of each realisation, in s; by default when echoes end"
     )
+    courant: float = Field(0.5, ge=1e-3, le=1, description="c dt over the shortest side of a cell")
 
 
 class Numerics(Section):
@@ -131,6 +131,8 @@ class WaveOutput(Output):
 
 
 class WaveCase(Case):
+    renamed: ClassVar[dict[str, str]] = {"grid.courant": "time.courant"}
+
     constants: Constants = Field({}, description="Names that formulas may use")
     grid: Grid = Grid(x=[0.0, 1.0])
     boundaries: Boundaries = Boundaries()

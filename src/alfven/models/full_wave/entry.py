@@ -8,12 +8,12 @@ from alfven.models.full_wave.case import WaveCase
 from alfven.models.protocol import Model, Simulation, deferred
 
 PACKAGE = "alfven.models.full_wave"
-FREE = {"model", "title", "last_step", "time", "inversion", "output", "checkpoint", "parallel"}
+FREE = {"model", "title", "last_step", "inversion", "output", "checkpoint", "parallel"}
 
 
 def _fixed_keys(case: WaveCase) -> dict[str, Any]:
     tables = case.model_dump(exclude=FREE)
-    del tables["numerics"]["depth"], tables["numerics"]["tile"]
+    del tables["time"]["end"], tables["numerics"]["depth"], tables["numerics"]["tile"]
     return flattened(tables) | {"parallel.ranks.members": case.parallel.ranks.get("members", 1)}
 
 

@@ -11,7 +11,7 @@ from alfven.case.formula import Array
 from alfven.case.table_file import reading
 from alfven.case.table_text import preamble, read_columns, read_lines, titles
 from alfven.errors import InputError
-from alfven.models.full_wave.inversion import Convention
+from alfven.models.full_wave.inversion_keys import Convention
 
 _NAMES = {
     "frequency": "frequency|frequencies|freq|f",

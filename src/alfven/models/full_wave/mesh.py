@@ -101,7 +101,7 @@ class Mesh:
     def __init__(self, case: WaveCase, plasma: Plasma) -> None:
         self.dimensions = case.dimensions
         self.axes = [_axis(case, plasma, axis) for axis in range(self.dimensions)]
-        self.dt = case.grid.courant * min(axis.spacing for axis in self.axes) / LIGHT
+        self.dt = case.time.courant * min(axis.spacing for axis in self.axes) / LIGHT
         self.axes += [Axis()] * (3 - self.dimensions)
         self.courant = np.array([LIGHT * self.dt / a.spacing * a.used for a in self.axes])
         self.cell_volume = math.prod(axis.spacing for axis in self.axes)

@@ -226,5 +226,5 @@ class Simulation:
         if self._grid.comm.allreduce(int(not abs(energy) <= limit)):
             raise RunError(
                 f"the energy is growing by step {self.step}, which no plasma here can cause. Lower "
-                "grid.courant, or raise boundaries.fade if a magnetised plasma meets the PML"
+                "time.courant, or raise boundaries.fade if a magnetised plasma meets the PML"
             )

@@ -27,11 +27,11 @@ def refuse_unstable_step(plan: Plan, w: float) -> float:
     """For the largest (wp dt / 2)^2 of a leapfrog current. Returns the step over its limit."""
     share = math.sqrt((plan.mesh.courant**2).sum() + w)
     if share >= 1:
-        courant = plan.case.grid.courant
+        courant = plan.case.time.courant
         cure = f"Make it {math.floor(990 * courant / share) / 1000:g} or less"
         if w > 0.1:
             cure += ', or use numerics.current = "time-centred" for so dense a plasma'
-        raise InputError(f"is {courant:g}, which is unstable. {cure}", "grid.courant")
+        raise InputError(f"is {courant:g}, which is unstable. {cure}", "time.courant")
     return share
 
 
@@ -80,7 +80,7 @@ class Survey:
         errors = []
         for mode in plan.modes:
             n = line.index(mode, plan.waveform.high)[line.entry :]
-            errors.append(np.abs(n**3 - n * plan.case.grid.courant**2).sum() * line.distance[1])
+            errors.append(np.abs(n**3 - n * plan.case.time.courant**2).sum() * line.distance[1])
         return float(max(errors) * 4 * np.pi * plan.waveform.high / LIGHT * k_dx**2 / 24)
 
     def warnings(self) -> Iterator[str]:

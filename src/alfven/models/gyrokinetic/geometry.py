@@ -3,8 +3,9 @@
 import numpy as np
 
 from alfven.errors import InputError
-from alfven.models.gyrokinetic.case import Geometry, GyrokineticCase, Helical
+from alfven.models.gyrokinetic.case import GyrokineticCase
 from alfven.models.gyrokinetic.field_line import FieldLine, Floats
+from alfven.models.gyrokinetic.geometry_keys import Geometry, Helical
 from alfven.models.gyrokinetic.local_equilibrium import local_equilibrium
 from alfven.models.gyrokinetic.miller import miller
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from alfven.models.gyrokinetic.case import Geometry
 from alfven.models.gyrokinetic.field_line import FieldLine, Floats
+from alfven.models.gyrokinetic.geometry_keys import Geometry
 
 THETA = np.linspace(0, 2 * np.pi, 2049)
 

@@ -6,8 +6,8 @@ R = R0(r) + r cos(theta + asin(delta) sin theta) and Z = kappa r sin theta, with
 import numpy as np
 
 from alfven.errors import InputError
-from alfven.models.gyrokinetic.case import Geometry, Miller
 from alfven.models.gyrokinetic.field_line import FieldLine, Floats
+from alfven.models.gyrokinetic.geometry_keys import Geometry, Miller
 from alfven.models.gyrokinetic.local_equilibrium import THETA, Contour, local_equilibrium
 
 

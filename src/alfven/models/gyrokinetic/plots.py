@@ -6,7 +6,7 @@ import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
 
-from alfven.models.figures import panels, some
+from alfven.models.figures import panels, signed_map, some
 from alfven.models.gyrokinetic.analysis import saturated_part
 from alfven.models.gyrokinetic.case import GyrokineticCase
 from alfven.models.gyrokinetic.field_line import Floats
@@ -157,9 +157,7 @@ def _draw_potential(axes: Axes, grids: Grids, snapshot: xr.Dataset) -> None:
     x, y = real_space_axes(grids, max(1, 256 // max(grids.x_points, grids.y_points)))
     midplane = snapshot["phi_k"].values[len(grids.z) // 2]
     phi = to_real_space(grids, midplane, _turned(grids, snapshot, "kx_offset"), x, y)
-    limit = abs(phi).max() or 1
-    image = axes.pcolormesh(x, y, phi, cmap="RdBu_r", vmin=-limit, vmax=limit)
-    axes.figure.colorbar(image, ax=axes, label=r"$\phi\ (T \rho / e R)$")
+    signed_map(axes, x, y, phi, r"$\phi\ (T \rho / e R)$")
     axes.set(xlabel=r"$x/\rho$", ylabel=r"$y/\rho$")
     if 0.25 < grids.box[0] / grids.box[1] < 4:
         axes.set_aspect("equal")

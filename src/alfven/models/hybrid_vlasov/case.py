@@ -7,7 +7,16 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from alfven.case.profile import Constants, Profile, check_profile
-from alfven.case.schema import Case, NonNegative, Output, Parallel, Positive, Section
+from alfven.case.schema import (
+    BalanceSteps,
+    BalanceTolerance,
+    Case,
+    NonNegative,
+    Output,
+    Parallel,
+    Positive,
+    Section,
+)
 from alfven.errors import InputError
 from alfven.models.hybrid_vlasov.diagnostic_keys import Diagnostics
 from alfven.models.hybrid_vlasov.population import FACES, Large, Population, Range, Vector
@@ -217,12 +226,8 @@ class VlasovParallel(Parallel):
     partitioner: Literal["curve", "rcb", "rib", "hsfc", "graph", "hypergraph"] = Field(
         "curve", description="A built-in Hilbert curve, or one of Zoltan's methods"
     )
-    balance_steps: int = Field(
-        10, ge=0, le=2**40, description="Steps between looks at the ranks' loads; 0 for never"
-    )
-    balance_tolerance: float = Field(
-        0.03, ge=0, le=100, description="Move cells if the busiest rank gains this share by it"
-    )
+    balance_steps: BalanceSteps = 10
+    balance_tolerance: BalanceTolerance = 0.03
 
 
 class VlasovCase(Case):

@@ -6,12 +6,22 @@ lengths in d_i, and a species' gyrofrequency is charge B / mass.
 
 import math
 from collections.abc import Iterator
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, PositiveInt, model_validator
 
 from alfven.case.profile import Constants, Profile, Profiles, check_profile
-from alfven.case.schema import Case, NonNegative, Output, Positive, Real, Section
+from alfven.case.schema import (
+    BalanceSteps,
+    BalanceTolerance,
+    Case,
+    NonNegative,
+    Output,
+    Parallel,
+    Positive,
+    Real,
+    Section,
+)
 from alfven.errors import InputError
 from alfven.models.pic.boundaries import LAYERS, Boundaries, Rules
 from alfven.parallel.subdomain import AXES
@@ -227,17 +237,19 @@ class PicOutput(Output):
         return (self.particle_steps,) if self.particle_steps else ()
 
 
-class Balance(Section):
-    steps: int = Field(
-        20, ge=0, le=MOST_STEPS, description="Steps between looks at the ranks' loads; 0 for never"
-    )
-    tolerance: float = Field(
-        0.05, ge=0, le=100, description="Move the cuts if the busiest rank gains this share by it"
-    )
+class PicParallel(Parallel):
+    balance_steps: BalanceSteps = 20
+    balance_tolerance: BalanceTolerance = 0.05
 
 
 class PicCase(Case):
+    renamed: ClassVar[dict[str, str]] = {
+        "balance.steps": "parallel.balance_steps",
+        "balance.tolerance": "parallel.balance_tolerance",
+    }
+
     output: PicOutput = PicOutput()
+    parallel: PicParallel = PicParallel()
     constants: Constants = Field({}, description="Names for formulas: numbers, or formulas too")
     grid: Grid = Field(description="The box, from the origin")
     time: Time
@@ -249,7 +261,6 @@ class PicCase(Case):
     smoothing: Smoothing = Field(Smoothing(), description="Of the current and the field that acts")
     gauss: Gauss = Field(Gauss(), description="The correction of Gauss's law")
     diagnostics: Diagnostics = Diagnostics()
-    balance: Balance = Field(Balance(), description="Of the particles over the ranks")
     units: Units = Field(Units(), description="For the SI factors of the output alone")
 
     @property

@@ -59,7 +59,7 @@ class Simulation:
         return self.step / max(self._case.time.steps, 1)
 
     def advance(self, steps: int, until: float) -> None:
-        case, look = self._case, self._case.balance.steps
+        case, look = self._case, self._case.parallel.balance_steps
         reaching = math.ceil(min(until / case.time.step, case.time.steps))
         last = min(self.step + steps, max(reaching, self.step + 1), case.time.steps)
         while self.step < last:
@@ -72,7 +72,7 @@ class Simulation:
 
     @cached_property
     def _balances(self) -> bool:
-        return self._grid.comm.size > 1 and self._case.balance.steps > 0
+        return self._grid.comm.size > 1 and self._case.parallel.balance_steps > 0
 
     def _balance(self) -> None:
         """Move the cuts between the ranks, if that pays."""
@@ -83,7 +83,7 @@ class Simulation:
         for index in range(len(self._case.species)):
             weights += piece.counts(index)
         better, gain = piece.subdomain.balanced(weights)
-        if gain > 1 + self._case.balance.tolerance:
+        if gain > 1 + self._case.parallel.balance_tolerance:
             self.piece = Piece(self._case, better, piece)
         self._balancing_seconds += time.perf_counter() - start
 

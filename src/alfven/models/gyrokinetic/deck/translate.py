@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from alfven.models.gyrokinetic.case import Helical
 from alfven.models.gyrokinetic.deck.header import COUNTS, find_header
 from alfven.models.gyrokinetic.deck.keys import Keys
 from alfven.models.gyrokinetic.deck.namelist import read_groups
 from alfven.models.gyrokinetic.deck.species import ARRAYS, read_species
+from alfven.models.gyrokinetic.geometry_keys import Helical
 from alfven.models.protocol import Deck
 
 _SIGNATURE = re.compile(r"^[^\S\n]*[&$](cmemo|calct|physp|nperi)\b", re.IGNORECASE | re.MULTILINE)

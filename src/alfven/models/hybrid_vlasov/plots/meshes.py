@@ -7,9 +7,9 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from alfven.models.figures import panels, some
+from alfven.models.figures import Cut, colour_limit, panels, some
 from alfven.models.hybrid_vlasov.constants import BOLTZMANN
-from alfven.models.hybrid_vlasov.plots.view import KM, Cut, View
+from alfven.models.hybrid_vlasov.plots.view import KM, View
 from alfven.models.protocol import Plot
 from alfven.output.stored import Stored
 from alfven.parallel.subdomain import AXES
@@ -70,14 +70,13 @@ def _shape(view: View, plane: list[int]) -> float:
 
 
 def _draw(view: View, axes: Axes, plane: list[int], label: str, cut: Cut, signed: bool) -> None:
-    finite = abs(cut.values[np.isfinite(cut.values)])
-    limit = float(np.quantile(finite, 0.995) or finite.max()) if finite.any() else 1.0
     colours = colormaps["RdBu_r" if signed else "viridis"].with_extremes(bad="0.75")
     (left, right), (bottom, top) = (np.divide(view.case.grid.ranges[a], KM) for a in plane)
     image = axes.imshow(
         cut.values, colours, origin="lower", extent=(left, right, bottom, top), aspect="auto"
     )
     if signed:
+        limit = colour_limit(cut.values)
         image.set_clim(-limit, limit)
     axes.set(xlabel=f"${AXES[plane[0]]}$ (km)", ylabel=f"${AXES[plane[1]]}$ (km)", title=label)
     axes.set_box_aspect(_shape(view, plane))

@@ -1,13 +1,11 @@
 """Lines and planes of the snapshots, read a row at a time."""
 
-from typing import NamedTuple
-
 import numpy as np
 
+from alfven.models.figures import Cut
 from alfven.models.hybrid_vlasov.case import VlasovCase
 from alfven.models.hybrid_vlasov.geometry import PLASMA
 from alfven.models.hybrid_vlasov.measurements import subsolar_origin
-from alfven.models.hybrid_vlasov.sampling import Values
 from alfven.output.directory import Directory
 from alfven.output.run import Run
 from alfven.output.snapshots import snapshot_files
@@ -17,12 +15,6 @@ MOST_POINTS = 1024
 """Along an axis of a plane. A larger mesh is sampled."""
 MOST_POPULATIONS = 3
 KM = 1e3
-
-
-class Cut(NamedTuple):
-    places: list[Values]
-    """Of the cells, in km."""
-    values: Values
 
 
 class View:

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.fft import dctn, idctn
 
-from alfven.models.pic.plots.view import Cut
+from alfven.models.figures import Cut
 from alfven.models.pic.sampling import Values
 
 

@@ -8,10 +8,10 @@ from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
 
-from alfven.models.figures import panels
+from alfven.models.figures import Cut, colour_limit, panels
 from alfven.models.pic.plots.field_lines import curl, flux_function
 from alfven.models.pic.plots.labels import length_label, moment, record_label
-from alfven.models.pic.plots.view import Cut, View
+from alfven.models.pic.plots.view import View
 from alfven.models.protocol import Plot
 from alfven.output.stored import Stored
 from alfven.parallel.subdomain import AXES
@@ -43,9 +43,7 @@ def _panels(view: View, count: int, columns: int) -> tuple[Figure, list[Axes]]:
 
 
 def _scale(cuts: list[Cut], signed: bool) -> Normalize:
-    """A few noisy points do not set it."""
-    limit = max(float(np.quantile(abs(cut.values), 0.999)) for cut in cuts)
-    limit = limit or max(abs(cut.values).max() for cut in cuts) or 1.0
+    limit = max((colour_limit(cut.values) for cut in cuts if cut.values.any()), default=1.0)
     return Normalize(-limit if signed else 0, limit)
 
 

@@ -1,13 +1,11 @@
 """The line or plane that the figures show, read from the snapshots a bounded part at a time."""
 
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
-from alfven.models.figures import some
+from alfven.models.figures import Cut, some
 from alfven.models.pic.case import PicCase
-from alfven.models.pic.sampling import Values
 from alfven.output.directory import Directory
 from alfven.output.run import Run
 from alfven.output.snapshots import snapshot_files
@@ -17,13 +15,6 @@ from alfven.parallel.subdomain import AXES
 MOST_POINTS = 1024
 """Along an axis of a plane. A larger mesh is sampled."""
 MOST_SPECIES = 8
-
-
-class Cut(NamedTuple):
-    places: list[Values]
-    """Along each axis of the view."""
-    values: Values
-    """The first of those axes is the last index."""
 
 
 class View:

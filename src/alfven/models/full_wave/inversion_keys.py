@@ -1,0 +1,52 @@
+"""The keys of the profile inversion."""
+
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from alfven.case.schema import FileName, Real, Section
+from alfven.errors import InputError
+
+Convention = Literal["exp(-iwt)", "exp(+iwt)"]
+
+
+class Inversion(Section):
+    edge: Real = Field(
+        default=0.0, description="x of the plasma edge, in m; delays and phases refer to x = 0"
+    )
+    initial: Literal["linear", "exponential", "constant", "stated"] = Field(
+        default="linear",
+        description="Assumed below the lowest frequency: a linear density fitted to the first "
+        "delay, an exponential one fitted to its trend too, a constant delay, or a delay that "
+        "goes linearly from `start_delay` to the first",
+    )
+    start_delay: float | None = Field(
+        default=None,
+        ge=-1e-3,
+        le=1e-3,
+        description='With "stated", the delay at the edge\'s cut-off frequency, in s',
+    )
+    mode: Literal["O", "X"] | None = Field(
+        default=None, description="Polarisation of the data; the antenna's by default"
+    )
+    file: FileName | None = Field(
+        default=None, description="Measured delays, phases or I and Q, in place of the simulation's"
+    )
+    convention: Convention = Field(
+        default="exp(-iwt)", description="Time factor of the file's phases or I + iQ"
+    )
+    smoothing: int | None = Field(
+        default=None,
+        ge=1,
+        le=10**6,
+        description="Points of the file over which the phase's slope is fitted; "
+        "by default chosen from its noise",
+    )
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.initial == "stated" and self.start_delay is None:
+            raise InputError('is missing. Add it (in s), or set initial = "linear"', "start_delay")
+        if self.initial != "stated" and self.start_delay is not None:
+            raise InputError('has no meaning here. Add initial = "stated"', "start_delay")
+        return self
