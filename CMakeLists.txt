@@ -3,6 +3,7 @@ project(alfven LANGUAGES CXX)
 
 set(ALFVEN_ARCH native CACHE STRING "CPU to build for, as -march names it")
 set(ALFVEN_MPI wheel CACHE STRING "wheel: the mpich wheel. system: the MPI of mpicxx")
+option(ALFVEN_SANITIZE "Check addresses and undefined behaviour as the core runs" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -27,6 +28,12 @@ include(cmake/commit.cmake)
 # Never -ffast-math: it would reorder the sums that make results independent of the thread count.
 # With trapping math and AVX-512, gcc 12 can apply `if (flag) vector /= other` to one lane alone.
 set(optimisation -O3 ${ALFVEN_CPU_FLAGS} -ffp-contract=fast -fno-math-errno -fno-trapping-math)
+if(ALFVEN_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+  # Inlined, the checks would take many minutes to compile.
+  list(REMOVE_ITEM optimisation -O3)
+  list(APPEND optimisation -Og -fno-inline -g1 -D_GLIBCXX_ASSERTIONS ${sanitizers})
+endif()
 list(JOIN optimisation " " ALFVEN_FLAGS)
 configure_file(cmake/build_config.hpp.in generated/build_config.hpp @ONLY)
 
@@ -37,6 +44,7 @@ target_include_directories(_core PRIVATE cpp ${PROJECT_BINARY_DIR}/generated)
 target_compile_options(_core PRIVATE ${optimisation} -Wall -Wextra)
 target_compile_definitions(_core PRIVATE MPICH_SKIP_MPICXX OMPI_SKIP_MPICXX)
 target_link_libraries(_core PRIVATE OpenMP::OpenMP_CXX alfven_zoltan alfven_mumps_headers alfven_mpi)
+target_link_options(_core PRIVATE ${sanitizers})
 set_target_properties(_core PROPERTIES INSTALL_RPATH "${ALFVEN_MPI_RPATH}")
 
 nanobind_add_module(_build NB_SUPPRESS_WARNINGS cmake/build_module.cpp)

@@ -2,6 +2,9 @@
 #pragma once
 
 #include <sys/mman.h>
+#if defined(__SANITIZE_ADDRESS__)
+#include <sanitizer/asan_interface.h>
+#endif
 
 #include <algorithm>
 #include <cstdlib>
@@ -24,8 +27,12 @@ class Array {
   explicit Array(Index size) : size_(size) {
     const Index bytes = size * Index{sizeof(T)};
     const Index alignment = bytes >= 2 * huge_page ? huge_page : 128;
-    void* memory = std::aligned_alloc(alignment, (bytes / alignment + 1) * alignment);
+    const Index rounded = (bytes / alignment + 1) * alignment;
+    void* memory = std::aligned_alloc(alignment, rounded);
     if (memory == nullptr) throw std::bad_alloc();
+#if defined(__SANITIZE_ADDRESS__)
+    ASAN_POISON_MEMORY_REGION(static_cast<char*>(memory) + bytes, rounded - bytes);
+#endif
     data_.reset(static_cast<T*>(memory));
 #if defined(MADV_HUGEPAGE)
     if (alignment == huge_page) madvise(memory, bytes / huge_page * huge_page, MADV_HUGEPAGE);

@@ -11,8 +11,13 @@
 #include <immintrin.h>
 #endif
 
+#if defined(__SANITIZE_ADDRESS__)
+#define ALFVEN_INLINE inline
+#define ALFVEN_INLINE_LAMBDA
+#else
 #define ALFVEN_INLINE [[gnu::always_inline]] inline
 #define ALFVEN_INLINE_LAMBDA __attribute__((always_inline))
+#endif
 
 namespace alfven {
 
