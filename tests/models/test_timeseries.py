@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.signal import lfilter
 
-from alfven.models.timeseries import average, end_of_transient, is_stationary
+from alfven.models.timeseries import average, end_of_transient, has_saturated, is_stationary
 
 
 def red_noise(memory, count, seed):
@@ -29,7 +29,13 @@ def test_the_growth_and_its_overshoot_are_left_out():
     flux = steady / (1 + np.exp((70 - time) / 3)) + burst
     start = end_of_transient(flux)
     assert 98 < start < 160
-    assert is_stationary(flux[start:])
+    assert has_saturated(flux)
+
+
+def test_a_run_that_ends_soon_after_its_first_burst_has_not_saturated():
+    time = np.linspace(0, 30, 121)
+    flux = 20 + 7000 * np.exp(-2 * (time - 24) ** 2) + 2500 * np.exp(-((time - 28) ** 2))
+    assert not has_saturated(flux)
 
 
 @pytest.mark.parametrize("rate", [0.05, 0.005, -0.005, -0.05])

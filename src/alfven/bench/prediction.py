@@ -20,7 +20,7 @@ MOST_RANKS = 1 << 20
 LATENCY, LINK_BANDWIDTH = 2e-6, 12.5e9
 """Of a network that the machine's description leaves out."""
 UNMASKED = 0.1
-"""The share of a network's time that a pipeline leaves in sight; see docs/performance.md."""
+"""The share of a network's time that a pipeline leaves in sight; see docs/cluster.md."""
 COPIES = 4
 """Packing and unpacking each read and write a message."""
 

@@ -10,6 +10,7 @@ Floats = NDArray[np.floating[Any]]
 
 LEAST_SAMPLES = 16
 LEAST_INDEPENDENT_SAMPLES = 5
+MOST_DROPPED = 0.6
 
 
 @dataclass(frozen=True)
@@ -40,20 +41,36 @@ def average(values: Floats) -> Average:
     return Average(mean, (variance / max(independent - 2, 1)) ** 0.5, independent)
 
 
+def with_error(mean: float, error: float, sign: str = "+-") -> str:
+    """To three digits, and the error to two. Thousands are written out."""
+    shown = [f"{float(f'{mean:.3g}'):g}", f"{float(f'{error:.2g}'):g}"]
+    return f" {sign} ".join(shown) if np.isfinite(error) else shown[0]
+
+
+def first_burst(values: Floats) -> int:
+    """The first maximum that reaches half of the late level."""
+    size = abs(values)
+    risen = int(np.argmax(size >= 0.5 * size[int(MOST_DROPPED * len(size)) :].mean()))
+    return risen + int(np.argmax(np.diff(size[risen:], append=-1) < 0))
+
+
 def end_of_transient(values: Floats) -> int:
     """Where to start averaging: after the first burst, wherever the rest has the smallest error.
 
     The second part is White's marginal standard error rule. It drops 60% of the samples at most.
     """
     count = len(values)
-    latest = int(0.6 * count)
-    size = abs(values)
-    risen = int(np.argmax(size >= 0.5 * size[latest:].mean()))
-    peak = risen + int(np.argmax(np.diff(size[risen:], append=-1) < 0))
+    latest = int(MOST_DROPPED * count)
     left = np.arange(count, 0, -1)
     means, squares = (np.cumsum(power[::-1])[::-1] / left for power in (values, values**2))
-    first = min(peak, latest)
+    first = min(first_burst(values), latest)
     return first + int(np.argmin(((squares - means**2) / left)[first : latest + 1]))
+
+
+def has_saturated(values: Floats) -> bool:
+    """Whether the first burst is over in time to leave it out, and the rest is stationary."""
+    start = end_of_transient(values)
+    return first_burst(values) <= start and is_stationary(values[start:])
 
 
 def is_stationary(values: Floats) -> bool:

@@ -115,7 +115,7 @@ def saturated_part(case: GyrokineticCase, history: xr.Dataset) -> tuple[xr.Datas
     flux = timeseries.evenly_spaced(time, np.asarray(total))
     start = timeseries.end_of_transient(flux)
     first = min(int(np.searchsorted(time, time[-1] * start / max(len(time) - 1, 1))), len(time) - 1)
-    return history.isel(time=slice(first, None)), timeseries.is_stationary(flux[start:])
+    return history.isel(time=slice(first, None)), timeseries.has_saturated(flux)
 
 
 def _turbulence(case: GyrokineticCase, history: xr.Dataset) -> Results:
@@ -162,7 +162,7 @@ def _turbulence(case: GyrokineticCase, history: xr.Dataset) -> Results:
 def _with_error(mean: float, error: float, scale: float) -> str:
     if abs(mean) < 1e-10 * abs(scale):  # such as the particle flux of adiabatic electrons
         return "0"
-    return f"{mean:.3g} +- {error:.2g}" if math.isfinite(error) else f"{mean:.3g}"
+    return timeseries.with_error(mean, error)
 
 
 def _unresolved(case: GyrokineticCase, window: xr.Dataset) -> Iterator[str]:

@@ -13,6 +13,7 @@ from alfven.models.gyrokinetic.field_line import Floats
 from alfven.models.gyrokinetic.grids import Grids
 from alfven.models.gyrokinetic.snapshot import real_space_axes, to_real_space
 from alfven.models.protocol import Plot
+from alfven.models.timeseries import with_error
 from alfven.output.run import Run
 
 KY, KX, TIME = r"$k_y \rho$", r"$k_x \rho$", r"$t\ (R/v_0)$"
@@ -125,7 +126,7 @@ def _flux_against_time(case: GyrokineticCase, run: Run, window: xr.Dataset) -> P
     span = window["time"].values[[0, -1]]
     for i, species in enumerate(case.species):
         mean, error = (float(run[key][i] or 0) for key in ("heat_flux", "heat_flux_error"))
-        label = rf"{species.name}: ${mean:.3g} \pm {error:.2g}$" if error else species.name
+        label = f"{species.name}: {with_error(mean, error, '±')}" if error else species.name
         axes.plot(run.history["time"], run.history[f"heat_flux_{species.name}"], label=label)
         axes.plot(span, [mean, mean], "--", color=f"C{i}")
         axes.fill_between(span, mean - error, mean + error, color=f"C{i}", alpha=0.25, linewidth=0)

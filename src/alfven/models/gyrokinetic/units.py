@@ -13,6 +13,7 @@ from alfven.models.gyrokinetic.case import GyrokineticCase
 from alfven.models.gyrokinetic.file_surface import file_surface
 from alfven.models.gyrokinetic.from_file import JOULES_PER_KEV, references
 from alfven.models.protocol import Results
+from alfven.models.timeseries import with_error
 
 
 @dataclass(frozen=True)
@@ -120,8 +121,6 @@ def _fluxes(case: GyrokineticCase, units: Units, values: dict[str, Any]) -> dict
     chi = _add(values, "heat_diffusivity_m2_per_s", values["heat_diffusivity"], units.diffusivity)
     power = zip(values["power_MW"], values["power_MW_error"], strict=True)
     return {
-        "power (MW)": [
-            f"{p:.3g}" + f" +- {error:.2g}" * math.isfinite(error) for p, error in power
-        ],
+        "power (MW)": [with_error(mean, error) for mean, error in power],
         "chi (m^2/s)": [f"{value:.3g}" for value in chi],
     }
