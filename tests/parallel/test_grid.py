@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from alfven.errors import InputError
-from alfven.parallel.grid import Extent, blocks, possible_layouts
+from alfven.parallel.grid import Extent, ProcessGrid, blocks, possible_layouts
+from alfven.parallel.launcher import world
 
 
 @given(st.integers(1, 200), st.integers(1, 40))
@@ -42,3 +43,10 @@ def test_all_layouts_within_the_limits_are_offered():
 def test_a_layout_that_does_not_fit_is_refused(ranks, wanted, message):
     with pytest.raises(InputError, match=message):
         possible_layouts(ranks, {"z": 4, "species": 2}, wanted)
+
+
+def test_a_collected_grid_calls_no_mpi_and_the_next_one_frees_its_communicator():
+    comm = ProcessGrid(world(), {"x": 1}).comm
+    assert comm
+    ProcessGrid(world(), {"x": 1})
+    assert not comm

@@ -21,6 +21,19 @@ T = TypeVar("T")
 PATIENCE = 2.0
 """Seconds that a failed rank waits for the others to fail too."""
 
+_abandoned: list[MPI.Intracomm] = []
+
+
+def abandon(*comms: MPI.Intracomm) -> None:
+    """For finalisers. The collector may run inside mpi4py, which would then deadlock on `Free`."""
+    _abandoned.extend(comms)
+
+
+def free_abandoned() -> None:
+    """Before making communicators that will be abandoned in their turn."""
+    while _abandoned:
+        _abandoned.pop(0).free()
+
 
 def as_expected(error: BaseException) -> AlfvenError | None:
     """The one-line form of a failure that is no fault of the program, or None for a bug."""

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from alfven.errors import InputError, suggestion
-from alfven.parallel.collective import node_of
+from alfven.parallel.collective import abandon, free_abandoned, node_of
 from alfven.parallel.mapping import factorisations, segmented_mapping
 
 if TYPE_CHECKING:
@@ -49,6 +49,7 @@ class ProcessGrid:
     def __init__(
         self, comm: MPI.Intracomm, layout: Mapping[str, int], torus: Sequence[int] | None = None
     ) -> None:
+        free_abandoned()
         with node_of(comm) as node:
             leader = node.bcast(comm.rank)
         place = sorted(comm.allgather((leader, comm.rank))).index((leader, comm.rank))
@@ -62,8 +63,7 @@ class ProcessGrid:
         self._made: dict[tuple[str, ...] | None, MPI.Intracomm] = {None: self.comm}
 
     def __del__(self) -> None:
-        for comm in getattr(self, "_made", {}).values():
-            comm.free()
+        abandon(*getattr(self, "_made", {}).values())
 
     def extent(self, axis: str, total: int, ghosts: int = 0) -> Extent:
         return Extent.share(total, self.layout[axis], self.coordinates[axis], ghosts)

@@ -15,7 +15,7 @@ from threadpoolctl import ThreadpoolController
 
 from alfven.case.schema import Section
 from alfven.errors import InputError, suggestion
-from alfven.parallel.collective import on_each
+from alfven.parallel.collective import abandon, free_abandoned, on_each
 from alfven.parallel.launcher import world
 from alfven.solvers import entries
 from alfven.solvers.direct.backend import Backend, has_mumps, singular
@@ -71,6 +71,7 @@ class Factors:
         self._library: Mumps | Scalapack | None = None
         if backend in ("mumps", "scalapack"):
             self._library = Mumps(self._options) if backend == "mumps" else Scalapack()
+        free_abandoned()
         self.backend, self.comm = backend, comm.Dup()
         weakref.finalize(self, _release, self._library, self.comm).atexit = False
         self._matrix: Rows | None = None
@@ -204,7 +205,7 @@ def _release(library: Mumps | Scalapack | None, comm: MPI.Intracomm) -> None:
     if not MPI.Is_finalized():
         if library and (comm.size == 1 or isinstance(library, Scalapack)):
             library.close()
-        comm.Free()
+        abandon(comm)
 
 
 def _joined(columns: Vector, split: bool) -> Vector:
