@@ -36,7 +36,7 @@ def _own_history(tmp_path, monkeypatch):
 def _own_threads():
     """A run sets the process's threads, and the next test must not depend on that."""
     if native := sys.modules.get("alfven.native"):
-        native.core.set_threads(2)
+        native.core.set_threads(1)
 
 
 class Process(subprocess.Popen):

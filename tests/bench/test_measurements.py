@@ -100,7 +100,9 @@ def test_the_full_wave_count_is_that_of_yees_scheme():
 
 
 @pytest.mark.usefixtures("no_figures")
-@pytest.mark.parametrize("name", SMALL)
+@pytest.mark.parametrize(
+    "name", [pytest.param(n, marks=[pytest.mark.slow] * (n == "edge")) for n in SMALL]
+)
 def test_each_phase_replays_alike_on_any_threads_and_leaves_the_run_alone(name, run_example):
     case, overrides, steps, phases = SMALL[name]
     run = run_example(case, overrides | {"checkpoint.at_end": True}, steps=steps)

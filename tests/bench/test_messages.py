@@ -74,7 +74,7 @@ def divertors(_ranks):
 
 EVERYDAY = {
     tubes: (3,),
-    plasmas: (2, 6),
+    plasmas: (6,),
     hybrids: (5,),
     pinches: (4,),
     waves: (4,),

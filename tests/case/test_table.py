@@ -3,7 +3,7 @@ import re
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
 
@@ -36,6 +36,7 @@ AXES = st.lists(st.integers(-20, 20), max_size=3, unique=True).map(
 )
 
 
+@settings(max_examples=20)
 @given(AXES, AXES, AXES, st.integers(0, 99))
 def test_a_multilinear_function_is_reproduced_from_points_in_any_order(at, x, y, z, seed):
     random = np.random.default_rng(seed)

@@ -70,10 +70,12 @@ def test_any_value_takes_a_step_or_gives_a_message(model, rounds):
         for key, _, present in keys(base)
         for value in ABSURD
     ]
+    outcomes = []
     for setting in random.Random(model).sample(settings, min(rounds, len(settings))):
         print(setting)
-        outcome = state_after(base, setting, steps=1, threads=1)
-        assert outcome is None or 0 < len(outcome) < 1000
+        outcomes.append(state_after(base, setting, steps=1, threads=1))
+    assert {str, dict} <= set(map(type, outcomes))
+    assert max(len(each) for each in outcomes if isinstance(each, str)) < 1000
 
 
 @pytest.mark.parametrize("rounds", [4, pytest.param(60, marks=pytest.mark.slow)])
@@ -91,7 +93,7 @@ def test_threads_change_no_bit_with_any_options_and_sizes(model, rounds):
         if key.startswith(("grid.n", "grid.cells", "grid.rings"))
     ]
     steps = 60 if model == "full-wave" else 2
-    while rounds:
+    for _ in range(300 * rounds):
         settings = {key: dice.choice(values) for key, values in options if dice.random() < 0.4}
         settings |= {
             key: (n + 2 * dice.randrange(4) * (np.array(n) > 1)).tolist()
@@ -101,5 +103,8 @@ def test_threads_change_no_bit_with_any_options_and_sizes(model, rounds):
         print(settings)
         if isinstance(serial := state_after(base, settings, steps, threads=1), dict):
             threaded = state_after(base, settings, steps, threads=3)
+            assert isinstance(threaded, dict), threaded
             assert [name for name in serial if threaded[name] != serial[name]] == []
-            rounds -= 1
+            if not (rounds := rounds - 1):
+                return
+    pytest.fail("nearly every combination was refused")

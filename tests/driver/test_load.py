@@ -167,6 +167,12 @@ def test_a_renamed_key_still_counts_and_the_last_setting_wins(file, written, set
     assert alfven.load(file, settings).parallel.balance_steps == expected
 
 
+def test_a_file_may_not_give_both_names_of_a_key(file):
+    file.write_text('model = "pic"\nbalance.steps = 3\nparallel.balance_steps = 7')
+    with pytest.raises(InputError, match=r"balance\.steps: is another name of parallel"):
+        alfven.load(file)
+
+
 def test_the_key_reference_is_current():
     page = (Path(__file__).parents[2] / "docs" / "case.md").read_text("utf-8")
     assert page == with_current_reference(page), "run python -m alfven.driver.manual docs/case.md"

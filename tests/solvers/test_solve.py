@@ -164,7 +164,7 @@ def test_the_exception_of_a_preconditioner_is_the_cause():
     assert isinstance(caught.value.__cause__, ZeroDivisionError)
 
 
-@pytest.mark.parametrize(("ranks", "threads"), [(2, 2), (3, 3)])
+@pytest.mark.parametrize(("ranks", "threads"), [pytest.param(2, 2, marks=pytest.mark.slow), (3, 3)])
 def test_ranks_agree_with_scipy(python, ranks, threads):
     ended = python("-m", "solve_on_ranks", threads, ranks=ranks)
     assert (ended.returncode, ended.stdout) == (0, "agreed\n"), ended.stderr

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from alfven.case.text import parse_toml
@@ -74,6 +74,12 @@ def rename(tables: dict[str, Any], names: Mapping[str, str]) -> None:
             assign(tables, old, None)
             if parts[:-1] and not lookup(tables, parts[:-1]):
                 assign(tables, join_key(parts[:-1]), None)
+
+
+def refuse_both_names(names: Mapping[str, str], given: Callable[[str], bool]) -> None:
+    for old, new in names.items():
+        if given(old) and given(new):
+            raise InputError(f"is another name of {new}, which is given too. Remove it", old)
 
 
 def lookup(tables: Any, parts: Iterable[str | int]) -> Any:

@@ -7,7 +7,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from alfven.case.origin import Origin
-from alfven.case.overrides import Overrides, as_pairs, assign, lookup, rename, split_key
+from alfven.case.overrides import (
+    Overrides,
+    as_pairs,
+    assign,
+    lookup,
+    refuse_both_names,
+    rename,
+    split_key,
+)
 from alfven.case.schema import Case
 from alfven.case.text import parse_toml, read_text
 from alfven.case.validate import validate
@@ -44,6 +52,7 @@ def load(source: Source, overrides: Overrides | None = None) -> Case:
         tables = deepcopy(deck.tables)
         model = changed.get("model") or tables.get("model")
         renamed = find_model(model).schema.renamed if model else {}
+        refuse_both_names(renamed, lambda key: lookup(tables, split_key(key)) is not None)
         rename(tables, renamed)
         for key, value in pairs:
             assign(tables, renamed.get(key, key), value)

@@ -28,6 +28,11 @@ class ScanDirectory:
     def run_of(self, number: int) -> Directory:
         return Directory(self.path / "points" / f"{number:04}")
 
+    @property
+    def size(self) -> int:
+        """The points that it has ever held."""
+        return len(self._digests)
+
     def case_of(self, number: int) -> Path:
         return self.path / "points" / f"{number:04}.toml"
 

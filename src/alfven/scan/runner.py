@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from alfven.case.overrides import Overrides, as_pairs
+from alfven.case.overrides import Overrides, as_pairs, refuse_both_names
 from alfven.case.schema import Case
 from alfven.driver.cost import PROGRAM_BYTES, estimate, refuse_beyond
 from alfven.driver.farm import Farm, Outcome
@@ -152,6 +152,7 @@ class _Job:
         if not self._cases:
             raise errors[0]
         first = next(iter(self._cases.values()))
+        refuse_both_names(first.renamed, self._points[0].values.__contains__)
         self._headline = find_model(first.model).headline
         return first.origin.path.stem if first.origin.path else first.model, memory
 
@@ -161,6 +162,8 @@ class _Job:
         directory.open(restart, force)
         for index, number in zip(self._cases, directory.enter(self._cases.values()), strict=True):
             self._of_run.setdefault(number, []).append(self._points[index])
+        if earlier := directory.size - len(self._of_run):
+            self._screen.say(f"note: {earlier} earlier points differ from all of these", aside=True)
         for point in self._points:
             if point.error:
                 self._screen.warn(f"{point.label} is left out: {point.error}")

@@ -106,5 +106,5 @@ def _range(key: str, first: str, last: str, count: str | None, spacing: str | No
     if not spacing:
         exact[abs(exact) < 1e-14 * abs(high - low)] = 0
     values = [float(f"{value:.14g}") for value in exact]  # 0.3, not 0.30000000000000004
-    whole = all(type(end) is int for end in ends) and all(v.is_integer() for v in values)
-    return [int(value) for value in values] if whole else values
+    whole = all(type(end) is int for end in ends)
+    return [int(value) if whole and value.is_integer() else value for value in values]

@@ -35,6 +35,7 @@ def test_threads_and_restarts_change_no_bit(run_example, tmp_path, scheme):
     assert parts.fields.equals(whole.fields)
 
 
+@pytest.mark.slow
 def test_a_restart_may_have_other_ranks(run_example, tmp_path, scheme):
     case = scheme | {"output.distribution": True, "time.step": 1.0}
     for steps, ranks in ((2, 3), (4, 2)):

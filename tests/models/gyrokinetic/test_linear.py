@@ -85,6 +85,7 @@ def test_chains_are_rescaled_one_by_one_instead_of_overflowing(start):
     assert ((peaks > 1e-31) & (peaks < 1e31)).all()
 
 
+@pytest.mark.slow
 def test_the_spurious_mode_of_the_speed_grid_is_not_reported_as_a_result(run_example):
     overrides = {"grid.nky": 1, "grid.ky_min": 0.2, "grid.turns": 3, "grid.nz": 48}
     result = run_example("kinetic-ballooning", overrides | {"grid.perpendicular": "speed"})

@@ -37,6 +37,7 @@ def test_each_layer_split_alone_agrees_with_one_rank(agree, ranks):
     agree(ranks, [{"parallel.ranks": {axis: ranks}} | more for axis in AXES for more in physics])
 
 
+@pytest.mark.slow
 def test_each_pair_of_layers_agrees_with_one_rank(agree):
     pairs = [{first: 2, second: 2} for i, first in enumerate(AXES) for second in AXES[:i]]
     on_torus = {"parallel.ranks": {"xy": 2, "z": 2}, "parallel.torus": [4, 1, 1]}
@@ -78,7 +79,7 @@ def test_the_automatic_layout_has_the_least_traffic(load, name, ranks, split):
     assert {axis: count for axis, count in layout.items() if count > 1} == split
 
 
-@pytest.mark.parametrize("mode", ["linear", "nonlinear"])
+@pytest.mark.parametrize("mode", ["linear", pytest.param("nonlinear", marks=pytest.mark.slow)])
 def test_a_run_restarts_on_another_layout(cli, run_example, tmp_path, mode):
     unbroken = run_example(CASE, {"mode": mode}, steps=12)
     common = "run", CASE, "--set", f"mode={mode}", "-o", "broken", "--restart", "--steps"

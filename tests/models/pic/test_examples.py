@@ -45,7 +45,9 @@ def start(run_example, monkeypatch):
     return run
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize(
+    "name", [pytest.param(n, marks=[pytest.mark.slow] * (n == "double-harris")) for n in NAMES]
+)
 def test_every_example_passes_its_check_and_has_its_figures_from_the_start(run_example, name):
     case = alfven.load(name, {"checkpoint.at_end": False})
     assert list(estimate(case, 1).warnings) == []

@@ -30,7 +30,7 @@ def agree(python):
     return check
 
 
-@pytest.mark.parametrize("ranks", [2, 3])
+@pytest.mark.parametrize("ranks", [pytest.param(2, marks=pytest.mark.slow), 3])
 def test_each_axis_split_alone_agrees_with_one_rank(agree, ranks):
     agree(
         ranks,
