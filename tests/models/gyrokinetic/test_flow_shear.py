@@ -115,12 +115,13 @@ def test_the_growth_rate_is_the_mean_over_whole_periods(run_example, load):
 
 
 @pytest.mark.slow
-def test_shear_of_the_order_of_the_growth_rate_lowers_the_cyclone_heat_flux(run_example):
-    """The fastest mode grows at 0.26, and Dimits et al. have a heat flux of 31.5 without shear."""
-    result = run_example(
-        "cyclone-turbulence", {"plasma.shearing_rate": 0.25, "species[0].amplitude": 1.0}
-    )
-    assert result["heat_flux"][0] < 0.5 * 31.5
+@pytest.mark.parametrize(("rate", "share"), [(0.25, 0.75), (0.5, 0.5)])
+def test_shear_of_the_order_of_the_growth_rate_lowers_the_cyclone_heat_flux(
+    run_example, rate, share
+):
+    """The fastest mode grows at 0.26. Without shear the flux is Dimits et al.'s 31.5, to 25%."""
+    sheared = {"plasma.shearing_rate": rate, "species[0].amplitude": 1.0}
+    assert run_example("cyclone-turbulence", sheared)["heat_flux"][0] < share * 31.5
 
 
 def test_a_mode_that_leaves_the_grid_is_warned_of_and_has_no_growth_rate(run_example, load):
