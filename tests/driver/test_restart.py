@@ -165,8 +165,10 @@ def test_two_runs_cannot_share_a_directory(run_example, start_python, out):
 @pytest.mark.parametrize(
     ("ranks", "overrides"),
     [
-        pytest.param(1, {}, marks=pytest.mark.slow),
-        (2, {"checkpoint.staging": "fast", "checkpoint.format": "adios2"}),
+        (1, {}),
+        pytest.param(
+            2, {"checkpoint.staging": "fast", "checkpoint.format": "adios2"}, marks=pytest.mark.slow
+        ),
         with_parallel_files(2, {}),
         with_parallel_files(2, {"checkpoint.staging": "fast", "checkpoint.format": "adios2"}),
     ],

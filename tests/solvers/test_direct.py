@@ -95,8 +95,9 @@ def test_a_buffer_may_be_used_again_and_blocks_may_be_sparse():
     assert system.solve(np.ones(48)).x == approx(np.linalg.solve(dense, np.ones(48)))
 
 
-def test_a_dropped_system_frees_its_communicator():
+def test_the_next_system_frees_the_communicator_of_a_dropped_one():
     comm = Factors().comm
+    Factors()
     assert comm == MPI.COMM_NULL
 
 

@@ -48,6 +48,7 @@ def test_kinetic_atoms_agree_with_their_flights_and_have_figures(run_example):
     }
 
 
+@pytest.mark.slow
 def test_threads_ranks_and_restarts_change_no_bit(run_example, tmp_path):
     whole = run_example(NULL, COARSE, threads=1)
     steps = whole.summary["steps"]

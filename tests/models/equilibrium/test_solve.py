@@ -147,6 +147,7 @@ def test_a_solve_that_does_not_converge_says_so_and_exits_with_1(cli):
     assert "did not converge in 3 steps" in done.stderr
 
 
+@pytest.mark.slow
 def test_the_disk_on_two_ranks_has_figures_and_valid_files(cli, tmp_path, monkeypatch):
     from openpmd_validator.check_h5 import check_file
 

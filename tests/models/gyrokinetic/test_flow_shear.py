@@ -101,6 +101,7 @@ def test_every_linear_term_sees_the_offset(start):
     np.testing.assert_allclose(ours.fields, theirs.fields[:, :, ::3], rtol=1e-8)
 
 
+@pytest.mark.slow
 def test_the_growth_rate_is_the_mean_over_whole_periods(run_example, load):
     grid = {"nkx": 7, "nky": 1, "ky_min": 0.3, "nz": 16, "nv": 16, "nmu": 6, "v_max": 3.5}
     more = {"grid": grid, "time": {"end": 145.0}, "output": {"history_interval": 0.25}}

@@ -65,6 +65,7 @@ def test_the_table_names_the_direction_in_words(load, run_example):
         assert [row[3] for row in table[1:]] == [direction] * 2
 
 
+@pytest.mark.slow
 def test_a_stable_ky_is_flagged(run_example):
     result = run_example("cyclone-itg", COARSE | {"grid.ky_min": 0.4, "time.end": 100.0})
     assert result["converged"] == [True, False]

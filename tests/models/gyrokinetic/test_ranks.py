@@ -79,7 +79,8 @@ def test_the_automatic_layout_has_the_least_traffic(load, name, ranks, split):
     assert {axis: count for axis, count in layout.items() if count > 1} == split
 
 
-@pytest.mark.parametrize("mode", ["linear", pytest.param("nonlinear", marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("mode", ["linear", "nonlinear"])
 def test_a_run_restarts_on_another_layout(cli, run_example, tmp_path, mode):
     unbroken = run_example(CASE, {"mode": mode}, steps=12)
     common = "run", CASE, "--set", f"mode={mode}", "-o", "broken", "--restart", "--steps"

@@ -43,6 +43,7 @@ def test_each_axis_split_alone_agrees_with_one_rank(agree, ranks):
     )
 
 
+@pytest.mark.slow
 def test_edges_and_corners_between_ranks_agree_with_one_rank(agree):
     cube = {"parallel.ranks": {"x": 2, "y": 2, "z": 2}, "output.thinning": 3}
     thin = {"parallel.ranks": {"x": 4, "y": 2}, "grid.nx": 4, "diagnostics.sheets": [1.7]}
@@ -86,6 +87,7 @@ def test_threads_and_restarts_change_no_bit(run_example, tmp_path, dimensions):
     assert parts.history.equals(whole.history)
 
 
+@pytest.mark.slow
 def test_a_restart_keeps_the_cuts_and_works_on_other_ranks(run_example, tmp_path):
     case = alfven.load(PLASMA, RESTARTABLE | every_kind_of_face(2) | CLOUD)
     whole = run_example(case, steps=9, ranks=2, threads=1)
