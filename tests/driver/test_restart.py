@@ -6,6 +6,7 @@ import signal
 import time
 
 import pytest
+from agreement import assert_same_bits
 from marks import with_parallel_files
 
 import alfven
@@ -18,15 +19,6 @@ RUN = ("-m", "toy_model", "run", "waves", "-o", "out")
 
 def settings(overrides):
     return [f"--set={key}={value}" for key, value in overrides.items()]
-
-
-def same(run, unbroken):
-    """Bit for bit: every row of the history, every snapshot and the results."""
-    histories = {(each.directory / "history.csv").read_bytes() for each in (run, unbroken)}
-    assert len(histories) == 1
-    assert run.snapshot_steps == unbroken.snapshot_steps
-    assert all(run.snapshot(n).identical(unbroken.snapshot(n)) for n in run.snapshot_steps)
-    return (run.status, run.results) == ("finished", unbroken.results)
 
 
 def wait_for(condition, process):
@@ -47,7 +39,7 @@ def test_a_run_in_pieces_equals_the_unbroken_one(run_example, out, kind):
     formats = {"output.format": kind, "checkpoint.format": kind}
     for steps in (0, 13, 50, 50, 77, None):
         run = run_example("waves", formats, output=out, restart=True, steps=steps)
-    assert same(run, run_example("waves", formats))
+    assert_same_bits(run, run_example("waves", formats))
     assert alfven.checkpoint.steps(out / "checkpoints") == [77, 100]
 
 
@@ -57,7 +49,7 @@ def test_a_finished_run_is_left_as_it_is_or_extended(run_example, out):
         run_example("waves", {"end": 0.555}, output=out, restart=True).summary["timing"]
         == (first.summary["timing"])
     )
-    assert same(run_example("waves", output=out, restart=True), run_example("waves"))
+    assert_same_bits(run_example("waves", output=out, restart=True), run_example("waves"))
 
 
 @pytest.mark.parametrize("kind", ["hdf5", *map(with_parallel_files, ["hdf5", "adios2"])])
@@ -68,7 +60,7 @@ def test_a_restart_may_use_other_numbers_of_ranks(run_example, python, out, kind
     assert python(*RUN, *formats, "--restart", "--steps=61", ranks=3).returncode == 0
     phases = alfven.open(out).summary["timing"]["phases"]
     assert phases == {"rotate": {"min": 1, "mean": 2, "max": 3}}
-    assert same(run_example("waves", series, output=out, restart=True), run_example("waves"))
+    assert_same_bits(run_example("waves", series, output=out, restart=True), run_example("waves"))
 
 
 @pytest.mark.parametrize(
@@ -105,7 +97,7 @@ def test_a_damaged_checkpoint_is_named_and_the_previous_used(run_example, out, f
     run = run_example("waves", output=out, restart=True, threads=1)
     assert "step_000000060" in run.warnings[0]
     assert "Using the checkpoint of step 45" in run.warnings[0]
-    assert same(run, run_example("waves"))
+    assert_same_bits(run, run_example("waves"))
 
 
 def test_a_run_whose_checkpoints_are_all_damaged_is_not_thrown_away(run_example, out):
@@ -132,7 +124,7 @@ def test_a_job_that_is_always_out_of_time_still_gains_a_step(run_example, out):
     for step in (1, 2):
         run = run_example("waves", output=out, restart=True, walltime=1e-9)
         assert (run.status, run.summary["steps"]) == ("stopped", step)
-    assert same(run_example("waves", output=out, restart=True), run_example("waves"))
+    assert_same_bits(run_example("waves", output=out, restart=True), run_example("waves"))
 
 
 @pytest.mark.parametrize(
@@ -146,7 +138,7 @@ def test_a_signal_stops_at_a_checkpoint(run_example, start_python, out, number, 
     assert ended.returncode == 75
     assert ended.stdout.count(f"Stopped by {number.name}") == 1
     assert alfven.checkpoint.steps(out / "checkpoints") == [alfven.open(out).summary["steps"]]
-    assert same(run_example("waves", output=out, restart=True), run_example("waves"))
+    assert_same_bits(run_example("waves", output=out, restart=True), run_example("waves"))
 
 
 def test_a_signal_to_one_rank_stops_all(python, out):
@@ -190,7 +182,7 @@ def test_kills_at_random_moments_change_nothing(
         job.finish()
     assert alfven.open(out).status == "running"
     assert python(*command).returncode == 0
-    assert same(alfven.open(out), run_example("waves", case))
+    assert_same_bits(alfven.open(out), run_example("waves", case))
     assert not list(out.parent.glob("fast/*"))
 
 
@@ -222,4 +214,4 @@ def test_a_failed_write_gives_one_message_and_spares_the_last_checkpoint(
     assert alfven.open(out).status == "failed"
     assert alfven.checkpoint.steps(out / "checkpoints") == [2]
     run = run_example("waves", case, output=out, restart=True, steps=4)
-    assert same(run, run_example("waves", case, steps=4))
+    assert_same_bits(run, run_example("waves", case, steps=4))

@@ -7,8 +7,9 @@ ROUNDING = {"hybrid-vlasov": 1e-4, "edge": 1e-6}
 
 
 def assert_same_bits(run, other):
-    assert (run.status, run.results) == (other.status, other.results)
-    assert run.history.identical(other.history)
+    """Every row of the history, every snapshot and the results."""
+    assert (run.status, other.status, run.results) == ("finished", "finished", other.results)
+    assert len({(each.directory / "history.csv").read_bytes() for each in (run, other)}) == 1
     assert run.snapshot_steps == other.snapshot_steps
     for step in run.snapshot_steps:
         assert run.snapshot(step).identical(other.snapshot(step)), step

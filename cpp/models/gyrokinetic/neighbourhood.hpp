@@ -36,7 +36,6 @@ template <class P>
 struct Neighbourhood {
   const Tube& tube;
   const PlaneFactors& c;
-  Plane plane;
   Index mode;
   double kx, ky, k_perp_squared;
   Around<Row, P::z_reach> z;
@@ -73,7 +72,6 @@ ALFVEN_INLINE void for_each_row(const State& state, Plane plane, int first_ky, i
       body(Neighbourhood<P>{
           .tube = tube,
           .c = factors,
-          .plane = plane,
           .mode = mode,
           .kx = tube.kx(j, i),
           .ky = tube.ky_values[j],

@@ -148,11 +148,12 @@ def test_a_solve_that_does_not_converge_says_so_and_exits_with_1(cli):
 
 
 @pytest.mark.slow
-def test_the_disk_on_two_ranks_has_figures_and_valid_files(cli, tmp_path, monkeypatch):
+@pytest.mark.parametrize("example", ["iter-single-null", "disk-poisson"])
+def test_a_run_on_two_ranks_has_figures_and_valid_files(cli, tmp_path, monkeypatch, example):
     from openpmd_validator.check_h5 import check_file
 
     monkeypatch.delenv("ALFVEN_FIGURES")
-    assert cli("run", "disk-poisson", "--set=grid.rings=12", "-o", "out", ranks=2).returncode == 0
+    assert cli("run", example, "--set=grid.rings=12", "-o", "out", ranks=2).returncode == 0
     result = alfven.open(tmp_path / "out")
     assert not any("figure" in warning for warning in result.warnings)
     assert {"surfaces", "grid"} < {path.stem for path in (tmp_path / "out" / "plots").iterdir()}

@@ -32,6 +32,15 @@ def test_an_unphysical_case_is_refused_by_key(load, overrides, message):
         estimate(load("nonlinear_short", overrides), 1)
 
 
+@pytest.mark.slow
+def test_a_case_beyond_memory_is_reported_by_check_and_refused_by_run(cli, tmp_path):
+    assert cli("check", "multiscale-turbulence").returncode == 0
+    refused = cli("run", "multiscale-turbulence", "-o", "big")
+    assert refused.returncode == 2
+    assert "of memory" in refused.stderr
+    assert not (tmp_path / "big").exists()
+
+
 def test_a_restart_with_another_grid_or_species_is_refused(run_example, tmp_path):
     options = {"output": tmp_path / "run", "restart": True}
     run_example("cyclone-itg", steps=1, **options)
