@@ -1,6 +1,8 @@
 #include "bench/bench.hpp"
 #include "core/fft.hpp"
 
+#include <algorithm>
+
 namespace alfven::bench {
 namespace {
 

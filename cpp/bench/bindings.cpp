@@ -4,6 +4,8 @@
 
 #include "bench/bench.hpp"
 
+#include <algorithm>
+
 namespace alfven::bench {
 
 void bind(nanobind::module_& m) {

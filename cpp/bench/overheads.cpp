@@ -1,6 +1,8 @@
 // The cost of bringing threads and ranks together.
 #include "bench/bench.hpp"
 
+#include <algorithm>
+
 namespace alfven::bench {
 
 std::array<double, 3> thread_overheads(const Places& places) {

@@ -2,6 +2,7 @@
 // do not depend on the threads.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <vector>
 

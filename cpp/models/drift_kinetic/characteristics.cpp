@@ -1,5 +1,7 @@
 #include "models/drift_kinetic/characteristics.hpp"
 
+#include <algorithm>
+
 namespace alfven::drift_kinetic {
 namespace {
 

@@ -2,6 +2,8 @@
 
 #include "core/transposition.hpp"
 
+#include <algorithm>
+
 namespace alfven::drift_kinetic {
 
 Drift::Drift(const Mesh& mesh, const Extent& planes)

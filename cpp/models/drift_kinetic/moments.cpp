@@ -1,5 +1,6 @@
 #include "models/drift_kinetic/moments.hpp"
 
+#include <algorithm>
 #include <limits>
 
 namespace alfven::drift_kinetic {

@@ -2,6 +2,9 @@
 
 #include "parallel/pipeline.hpp"
 
+#include <algorithm>
+#include <bit>
+
 namespace alfven::drift_kinetic {
 
 Spline4d::Spline4d(const Mesh& mesh, const Communicator& comm)

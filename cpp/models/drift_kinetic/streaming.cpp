@@ -2,6 +2,8 @@
 
 #include "models/drift_kinetic/splines.hpp"
 
+#include <algorithm>
+
 namespace alfven::drift_kinetic {
 namespace {
 

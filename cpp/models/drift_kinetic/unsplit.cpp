@@ -1,5 +1,7 @@
 #include "models/drift_kinetic/unsplit.hpp"
 
+#include <algorithm>
+
 namespace alfven::drift_kinetic {
 
 Unsplit::Unsplit(Communicator ranks, Mesh grid)

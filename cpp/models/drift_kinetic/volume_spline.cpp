@@ -1,5 +1,7 @@
 #include "models/drift_kinetic/volume_spline.hpp"
 
+#include <algorithm>
+
 namespace alfven::drift_kinetic {
 
 // Odd strides keep the rows of a stencil in different sets of the cache.

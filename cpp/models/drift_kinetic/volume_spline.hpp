@@ -6,6 +6,8 @@
 #include "models/drift_kinetic/mesh.hpp"
 #include "models/drift_kinetic/splines.hpp"
 
+#include <cstring>
+
 namespace alfven::drift_kinetic {
 
 // Four neighbours in r.

@@ -1,6 +1,7 @@
 // The order of the work, and the balances of particles.
 #include "models/edge/balance.hpp"
 
+#include <algorithm>
 #include <numbers>
 
 namespace alfven::edge {

@@ -1,6 +1,7 @@
 // Sums over the ions, and the collisional coefficients that follow from them. Collisions depend on
 // mass only through the element, so summing Z^2 n by element first makes them linear in the
 // species.
+#include <algorithm>
 #include <numbers>
 
 #include "core/array.hpp"

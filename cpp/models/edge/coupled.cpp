@@ -1,5 +1,7 @@
 #include "models/edge/coupled.hpp"
 
+#include <algorithm>
+
 namespace alfven::edge {
 namespace {
 

@@ -1,6 +1,8 @@
 // The fluxes and balances of the electrons' and the ions' heat.
 #include "models/edge/balance.hpp"
 
+#include <algorithm>
+
 namespace alfven::edge {
 
 void Balance::carry_energy(const State& state, int first, int end) {

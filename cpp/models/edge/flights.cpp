@@ -1,6 +1,8 @@
 #include "models/edge/flights.hpp"
 
+#include <algorithm>
 #include <limits>
+#include <numbers>
 
 #include "models/edge/problem.hpp"
 

@@ -1,5 +1,6 @@
 #include "models/edge/impurities.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "core/array.hpp"

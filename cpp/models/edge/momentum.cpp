@@ -1,6 +1,7 @@
 // The parallel forces on one ion species, and the heat that goes with them. A face's volume is the
 // halves of its two cells. Continuity is subtracted, so mass that enters at a rate M with velocity
 // w exerts the force M (w - u) and leaves the heat M (w - u)^2 / 2, wherever it comes from.
+#include <algorithm>
 #include <numbers>
 
 #include "models/edge/balance.hpp"

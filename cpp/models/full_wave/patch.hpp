@@ -1,7 +1,9 @@
 // Components over a box of a rank's mesh, with rows that begin on a vector and a rim of zeros.
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <bit>
 
 #include "core/array.hpp"
 #include "core/box.hpp"

@@ -2,6 +2,7 @@
 // d + psi, with psi <- b psi + (b - 1) d. This adds the part of psi to a row.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "models/full_wave/yee.hpp"

@@ -4,6 +4,8 @@
 
 #include "models/full_wave/state.hpp"
 
+#include <algorithm>
+
 namespace alfven::full_wave {
 
 // The source's signals, for H and for E.

@@ -1,7 +1,9 @@
 // Passes over the mesh, with all that is measured on the way.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "core/timers.hpp"
 #include "models/full_wave/row_step.hpp"

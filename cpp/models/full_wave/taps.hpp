@@ -1,6 +1,7 @@
 // Things that happen at a few places of a row: sources, receivers and metal.
 #pragma once
 
+#include <algorithm>
 #include <numeric>
 #include <span>
 #include <stdexcept>

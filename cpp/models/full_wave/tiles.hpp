@@ -5,6 +5,7 @@
 // Threads take strips of the last axis, which narrow with each step, and then the wedges between.
 #pragma once
 
+#include <algorithm>
 #include <climits>
 
 #include "core/box.hpp"

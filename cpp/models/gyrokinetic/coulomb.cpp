@@ -3,6 +3,8 @@
 #include "core/array.hpp"
 #include "models/gyrokinetic/chebyshev.hpp"
 
+#include <algorithm>
+
 namespace alfven::gyrokinetic {
 
 // The velocities of one species, z and mode. All of its arrays hold distributions over F.

@@ -12,6 +12,7 @@
 // A "block" is [mu][v] without u = 0, which has no volume.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <vector>
 

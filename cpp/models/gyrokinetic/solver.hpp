@@ -1,6 +1,7 @@
 // The distribution and fields of a flux tube, and the time step that advances them.
 #pragma once
 
+#include <algorithm>
 #include <complex>
 #include <memory>
 #include <optional>

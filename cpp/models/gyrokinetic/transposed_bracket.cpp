@@ -1,5 +1,7 @@
 #include "models/gyrokinetic/transposed_bracket.hpp"
 
+#include <algorithm>
+
 namespace alfven::gyrokinetic {
 namespace {
 

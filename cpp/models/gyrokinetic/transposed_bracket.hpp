@@ -2,6 +2,7 @@
 // transpose back, x transforms. Groups of planes follow each other through this as a pipeline.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "models/gyrokinetic/bracket.hpp"

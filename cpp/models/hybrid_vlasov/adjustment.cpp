@@ -1,5 +1,6 @@
 #include "models/hybrid_vlasov/adjustment.hpp"
 
+#include <algorithm>
 #include <bit>
 
 namespace alfven::hybrid_vlasov {

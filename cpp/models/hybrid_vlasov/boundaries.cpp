@@ -1,5 +1,7 @@
 #include "models/hybrid_vlasov/boundaries.hpp"
 
+#include <algorithm>
+
 namespace alfven::hybrid_vlasov {
 
 std::array<double, 9> inflow_at(const Inflow& inflow, double time) {

@@ -2,6 +2,7 @@
 // geometry follows from the key, and the whole is one piece of memory, so it travels as it is.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <cstdlib>
 #include <memory>

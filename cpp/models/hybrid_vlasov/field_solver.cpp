@@ -2,6 +2,8 @@
 
 #include "models/hybrid_vlasov/boundaries.hpp"
 
+#include <algorithm>
+
 namespace alfven::hybrid_vlasov {
 namespace {
 

@@ -1,4 +1,5 @@
 // f = sum n prod_a sqrt(m / 2 pi k T_a) exp(-m (v_a - V_a)^2 / 2 k T_a), at the cells' centres.
+#include <algorithm>
 #include <numbers>
 
 #include "models/hybrid_vlasov/moments.hpp"

@@ -1,5 +1,7 @@
 #include "models/hybrid_vlasov/moments.hpp"
 
+#include <algorithm>
+
 namespace alfven::hybrid_vlasov {
 namespace {
 

@@ -2,6 +2,7 @@
 // halo.
 #pragma once
 
+#include <algorithm>
 #include <iterator>
 #include <utility>
 

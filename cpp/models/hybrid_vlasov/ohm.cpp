@@ -1,5 +1,6 @@
 #include "models/hybrid_vlasov/ohm.hpp"
 
+#include <algorithm>
 #include <numbers>
 
 namespace alfven::hybrid_vlasov {

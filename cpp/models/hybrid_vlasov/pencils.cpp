@@ -1,5 +1,6 @@
 #include "models/hybrid_vlasov/pencils.hpp"
 
+#include <algorithm>
 #include <map>
 
 namespace alfven::hybrid_vlasov {

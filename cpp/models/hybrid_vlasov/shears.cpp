@@ -1,5 +1,6 @@
 #include "models/hybrid_vlasov/shears.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 #include "models/hybrid_vlasov/reconstruction.hpp"

@@ -2,6 +2,9 @@
 
 #include "models/hybrid_vlasov/acceleration.hpp"
 
+#include <algorithm>
+#include <cstring>
+
 namespace alfven::hybrid_vlasov {
 namespace {
 

@@ -1,5 +1,7 @@
 #include "models/hybrid_vlasov/step_control.hpp"
 
+#include <algorithm>
+
 namespace alfven::hybrid_vlasov {
 namespace {
 

@@ -2,6 +2,7 @@
 // lines, so nothing is transposed.
 #include "models/hybrid_vlasov/translation.hpp"
 
+#include <algorithm>
 #include <bit>
 
 #include "core/array.hpp"

@@ -7,6 +7,8 @@
 #include "models/hybrid_vlasov/reconstruction.hpp"
 #include "models/hybrid_vlasov/translation.hpp"
 
+#include <algorithm>
+
 namespace alfven::hybrid_vlasov {
 namespace {
 

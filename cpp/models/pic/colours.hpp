@@ -2,6 +2,7 @@
 // colours, so that runs which share a node never work together. The order of all sums is fixed.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <vector>
 

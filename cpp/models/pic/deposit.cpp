@@ -5,6 +5,8 @@
 
 #include "models/pic/shape.hpp"
 
+#include <algorithm>
+
 namespace alfven::pic {
 namespace {
 

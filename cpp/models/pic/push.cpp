@@ -1,5 +1,6 @@
 #include "models/pic/push.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 

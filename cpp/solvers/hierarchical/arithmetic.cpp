@@ -2,6 +2,8 @@
 
 #include "solvers/hierarchical/truncation.hpp"
 
+#include <algorithm>
+
 namespace alfven::hierarchical {
 namespace {
 

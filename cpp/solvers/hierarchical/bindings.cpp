@@ -4,6 +4,8 @@
 #include "core/python.hpp"
 #include "solvers/hierarchical/inverse.hpp"
 
+#include <algorithm>
+
 namespace alfven::hierarchical {
 namespace {
 

@@ -1,5 +1,7 @@
 #include "solvers/hierarchical/block.hpp"
 
+#include <algorithm>
+
 namespace alfven::hierarchical {
 
 void multiply(Team& team, double alpha, const Block& block, bool transposed, View x, View y) {

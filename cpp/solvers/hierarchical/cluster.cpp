@@ -1,5 +1,6 @@
 #include "solvers/hierarchical/cluster.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <numbers>

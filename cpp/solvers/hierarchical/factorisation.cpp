@@ -5,6 +5,7 @@
 // |R| I to both.
 #include "solvers/hierarchical/factorisation.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace alfven::hierarchical {

@@ -1,5 +1,7 @@
 #include "solvers/hierarchical/inverse.hpp"
 
+#include <algorithm>
+
 namespace alfven::hierarchical {
 namespace {
 

@@ -1,5 +1,6 @@
 #include "solvers/hierarchical/packed.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "core/array.hpp"

@@ -1,5 +1,7 @@
 #include "solvers/hierarchical/sum.hpp"
 
+#include <algorithm>
+
 namespace alfven::hierarchical {
 namespace {
 

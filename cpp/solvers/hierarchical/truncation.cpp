@@ -3,6 +3,7 @@
 // Tropp, SIAM Rev. 53, 2011).
 #include "solvers/hierarchical/truncation.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <stdexcept>
