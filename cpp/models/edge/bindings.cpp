@@ -1,4 +1,5 @@
 #include <nanobind/stl/pair.h>
+#include <nanobind/stl/shared_ptr.h>
 #include <nanobind/stl/vector.h>
 
 #include <algorithm>
@@ -15,20 +16,10 @@ namespace {
 
 namespace nb = nanobind;
 using Numbers = nb::ndarray<double, nb::c_contig>;
-using Integers = nb::ndarray<const int, nb::c_contig>;
 
 Values sized(const Numbers& array, Index size) {
   if (Index(array.size()) != size) throw std::invalid_argument("an array has the wrong size");
   return {array.data(), array.size()};
-}
-
-// Views of a SciPy matrix, which must outlive them.
-Columns columns_of(nb::handle matrix) {
-  const auto starts = nb::cast<Integers>(matrix.attr("indptr"), false);
-  const auto rows = nb::cast<Integers>(matrix.attr("indices"), false);
-  const auto values = nb::cast<Numbers>(matrix.attr("data"), false);
-  return {
-      {starts.data(), starts.size()}, {rows.data(), rows.size()}, {values.data(), values.size()}};
 }
 
 // Python hands over records as the rows of a table.
@@ -186,30 +177,38 @@ void bind(nb::module_& m) {
                                sized(slopes, count * self.fields() * unknowns(self)));
           },
           released);
+  nb::class_<Fill>(m, "Fill").def(
+      nb::init<const std::vector<int>&, const std::vector<int>&, const std::vector<int>&>());
+  nb::class_<Factors>(m, "Factors")
+      .def(nb::init<std::shared_ptr<const Fill>, int>())
+      .def(
+          "factorise",
+          [](Factors& self, const Numbers& blocks) {
+            const Index size = Index{self.fields()} * self.fields();
+            const ConstValues all = sized(blocks, size * std::ssize(self.fill().entries));
+            return self.factorise([&](int k, double* block) {
+              for (int i = 0; i < size; ++i) block[i] += all[k * size + i];
+            });
+          },
+          released)
+      .def(
+          "solve",
+          [](const Factors& self, const Numbers& source, const Numbers& solution) {
+            const Index size = Index{self.fields()} * self.fill().size();
+            self.solve(sized(source, size), sized(solution, size));
+          },
+          released);
   nb::class_<Impurities>(m, "Impurities")
       .def(
           "__init__",
-          [](Impurities* self, Coupled& coupled) {
-            new (self) Impurities(coupled.balance, coupled.state);
+          [](Impurities* self, Coupled& coupled, std::shared_ptr<const Fill> fill) {
+            new (self) Impurities(coupled.balance, coupled.state, std::move(fill));
           },
           nb::keep_alive<1, 2>())
-      .def("views",
-           [](nb::handle self) {
-             auto& it = nb::cast<Impurities&>(self);
-             return views(self, {{"leaving", &it.leaving},
-                                 {"loss", &it.loss},
-                                 {"source", &it.source},
-                                 {"returning", &it.returning}});
-           })
       .def("predict", &Impurities::predict, released)
-      .def("adopt",
-           [](Impurities& self, int s, nb::handle lower, nb::handle upper, const Integers& rows,
-              const Integers& columns) {
-             const Columns l = columns_of(lower), u = columns_of(upper);
-             const nb::gil_scoped_release release;
-             self.factors.at(s).adopt(l, u, {rows.data(), rows.size()},
-                                      {columns.data(), columns.size()});
-           })
+      .def("factorise", &Impurities::factorise_states, released)
+      .def("recycle", &Impurities::recycle, released)
+      .def("solve_totals", &Impurities::solve_totals, released)
       .def("sweep", &Impurities::sweep, released)
       .def("ionise", &Impurities::ionise, released)
       .def("correct", &Impurities::correct, released);

@@ -1,72 +1,59 @@
-// A copy of the factors that SuperLU found. SciPy's own substitution takes the GIL several times,
-// so that threads gain nothing on systems as small as one charge state's.
+// LU factors of a matrix that couples cells, with a small dense block for each pair. The pattern is
+// analysed once for all matrices on a mesh, and threads share the branches of the elimination tree.
+// SuperLU can do neither. Pivots are sought within a cell's own block only.
 #pragma once
+
+#include <memory>
 
 #include "core/array.hpp"
 #include "models/edge/mesh.hpp"
 
 namespace alfven::edge {
 
-// Compressed columns, whose entries may come in any order.
-struct Columns {
-  std::span<const int> starts, rows;
-  ConstValues values;
+// Where the factors have entries. Rows and columns count in the order of elimination.
+struct Fill {
+  // The matrix couples cell `from[k]` to `to[k]`, and cell c is eliminated as number `place[c]`.
+  Fill(std::span<const int> from, std::span<const int> to, std::span<const int> place);
+
+  int size() const { return static_cast<int>(cells.size()); }
+
+  std::vector<int> cells;                       // of the rows
+  std::vector<int> starts, diagonals, columns;  // compressed rows, in rising order
+  std::vector<int> entries;                     // where coupling k lies among those
+
+  // A row needs only rows of earlier stages, and earlier rows of its own branch.
+  using Branch = std::vector<int>;
+  std::vector<std::vector<Branch>> stages;
 };
 
 class Factors {
  public:
-  // Cell c has equation `rows[c]` and unknown `columns[c]` of the factors' product.
-  void adopt(const Columns& lower, const Columns& upper, std::span<const int> rows,
-             std::span<const int> columns) {
-    lower_.adopt(lower);
-    upper_.adopt(upper);
-    rows_.assign(rows.begin(), rows.end());
-    columns_.assign(columns.begin(), columns.end());
+  // `fields` is 1, or the number of coupled unknowns in a cell.
+  Factors(std::shared_ptr<const Fill> fill, int fields);
+
+  // `add(k, block)` adds coupling k to a block, as [unknown][equation]. Returns the sign of the
+  // determinant, which is 0 if the matrix is singular or not finite.
+  template <class Add>
+  int factorise(const Add& add) {
+    blocks_.clear();
+    for (int k = 0; k < std::ssize(fill_->entries); ++k) {
+      add(k, &blocks_[Index{fill_->entries[k]} * fields_ * fields_]);
+    }
+    return eliminate();
   }
 
-  // `source(c)` is the right-hand side.
-  template <class Source>
-  void solve(const Source& source, Values solution) const {
-    const int size = static_cast<int>(rows_.size());
-    double* x = thread_scratch<double, Factors>(size);
-    for (int c = 0; c < size; ++c) x[rows_[c]] = source(c);
-    for (int j = 0; j < size; ++j) lower_.eliminate(j, x);
-    for (int j = size - 1; j >= 0; --j) upper_.eliminate(j, x);
-    for (int c = 0; c < size; ++c) solution[c] = x[columns_[c]];
-  }
+  // Both are [cell][field], and may be the same.
+  void solve(ConstValues source, Values solution) const;
+
+  const Fill& fill() const { return *fill_; }
+  int fields() const { return fields_; }
 
  private:
-  struct Triangle {
-    std::vector<int> ends, rows;  // of the entries off the diagonal
-    std::vector<double> values, inverse_diagonal;
+  int eliminate();
 
-    void adopt(const Columns& given) {
-      const int size = static_cast<int>(given.starts.size()) - 1;
-      ends.resize(size + 1);
-      inverse_diagonal.resize(size);
-      rows.resize(given.rows.size());
-      values.resize(given.rows.size());
-      for (int j = 0, kept = 0; j < size; ++j) {
-        for (int k = given.starts[j]; k < given.starts[j + 1]; ++k) {
-          if (given.rows[k] == j) {
-            inverse_diagonal[j] = 1 / given.values[k];
-          } else {
-            rows[kept] = given.rows[k];
-            values[kept++] = given.values[k];
-          }
-        }
-        ends[j + 1] = kept;
-      }
-    }
-
-    void eliminate(int j, double* x) const {
-      const double known = x[j] *= inverse_diagonal[j];
-      for (int k = ends[j]; k < ends[j + 1]; ++k) x[rows[k]] -= values[k] * known;
-    }
-  };
-
-  Triangle lower_, upper_;
-  std::vector<int> rows_, columns_;
+  std::shared_ptr<const Fill> fill_;
+  int fields_;
+  Array<double> blocks_;  // L without its unit diagonal, and U with its diagonal inverted
 };
 
 }  // namespace alfven::edge

@@ -3,7 +3,9 @@
 With x = R / R0 and y = Z / R0, psi = Psi0 h, where h_xx - h_x / x + h_yy = (1 - A) x^2 + A.
 """
 
+import itertools
 import math
+import operator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -51,7 +53,7 @@ def _value(table: Floats, x: Floats | float, y: Floats | float) -> Floats:
 
     def line(coefficients: Floats, at: Floats | float) -> Floats | float:
         total: Floats | float = 0.0
-        for coefficient in np.trim_zeros(coefficients, "b")[::-1]:
+        for coefficient in itertools.dropwhile(operator.not_, coefficients[::-1].tolist()):
             total = total * at + coefficient if coefficient else total * at
         return total
 

@@ -2,23 +2,18 @@
 
 The linear system of an element couples cells and charge states. It is solved in turns across the
 charge states in each cell, in space for each state, and in space for the element's total. Ranks and
-their threads share the states, whose factorisations are most of the work.
+their threads share the states.
 """
 
 from __future__ import annotations
 
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.linalg import SuperLU
 
 from alfven.case.formula import Array
 from alfven.models.edge.case import EdgeCase
-from alfven.models.edge.jacobian import FIVE_POINT, factorise, least_fill, stencil
-from alfven.models.edge.mesh import Mesh
+from alfven.models.edge.jacobian import FIVE_POINT, least_fill, reached, stencil
 from alfven.models.edge.plasma import Plasma
 from alfven.models.edge.species import Mixture
 from alfven.native import core
@@ -41,25 +36,6 @@ ABSENT = 1e-30
 """In 1/m^3. A charge state that would underflow keeps this density, so that it has a velocity."""
 
 
-class _FivePoint:
-    """loss n - (what leaves the neighbours for this cell) = source. Cell c comes at `place[c]`.
-
-    SciPy leaks factors unless the thread that made them lets go of them.
-    """
-
-    def __init__(self, mesh: Mesh) -> None:
-        self.place = place = least_fill(stencil(mesh, FIVE_POINT))
-        self.order, cells = np.argsort(place), np.arange(mesh.cells)
-        rows = np.vstack([cells, mesh.neighbours.T]).ravel()
-        real = np.flatnonzero(rows >= 0)
-        self._where = sparse.csc_array((real, (place[rows[real]], place[real % mesh.cells])))
-
-    def __call__(self, loss: Array, leaving: Array) -> SuperLU:
-        where = self._where
-        values = np.vstack([loss, -leaving]).ravel()[where.data]
-        return factorise(sparse.csc_array((values, where.indices, where.indptr)), panel=1)
-
-
 def runs_of(case: EdgeCase, mixture: Mixture) -> list[tuple[int, range]]:
     """Each with its half. Ranks take them in turn."""
     return [
@@ -71,32 +47,28 @@ def runs_of(case: EdgeCase, mixture: Mixture) -> list[tuple[int, range]]:
 
 class Impurities:
     def __init__(self, plasma: Plasma, comm: MPI.Intracomm) -> None:
-        self._plasma, self._comm, self._five_point = plasma, comm, _FivePoint(plasma.mesh)
-        self._kernel = core.edge.Impurities(plasma.equations)
-        views = self._kernel.views()
-        self._loss, self._source = views["loss"], views["source"]
-        self._leaving = views["leaving"].reshape(len(plasma.n), 4, -1)
+        self._plasma, self._comm, mesh = plasma, comm, plasma.mesh
+        cells, neighbours = reached(mesh, FIVE_POINT)
+        fill = core.edge.Fill(neighbours, cells, least_fill(stencil(mesh, FIVE_POINT)))
+        self._kernel = core.edge.Impurities(plasma.equations, fill)
         self._elements = range(plasma.case.hydrogens, len(plasma.case.species))
         own = runs_of(plasma.case, plasma.mixture)[comm.rank :: comm.size]
         self._runs = [[run for parity, run in own if parity == half] for half in (0, 1)]
         """This rank's, in two halves. No two runs of a half are neighbours."""
         self._own = [s for _, run in own for s in run]
-        self._recycled = plasma.views["recycling"][:, plasma.mesh.faces.T]
-        self._returning = views["returning"]
 
     def update(self, dt: float) -> Array:
         """Returns each state's change, over its element's density, as [species, cell]."""
         plasma, n = self._plasma, self._plasma.n
         before, velocities, _ = plasma.saved()
         self._kernel.predict(dt, DAMPING)
-        with ThreadPoolExecutor(core.max_threads()) as pool:
-            list(pool.map(self._factorise, self._own))
-            for _ in range(TURNS):
-                for e in self._elements:
-                    self._kernel.ionise(e)
-                for _ in range(SWEEPS):
-                    self._sweep()
-                list(pool.map(partial(self._solve_total, dt), self._elements))
+        self._kernel.factorise(self._own)
+        for _ in range(TURNS):
+            for e in self._elements:
+                self._kernel.ionise(e)
+            for _ in range(SWEEPS):
+                self._sweep()
+            self._kernel.solve_totals(dt, TOTAL_SHARE)
         np.maximum(n, ABSENT, out=n)
         self._kernel.correct()
 
@@ -117,14 +89,8 @@ class Impurities:
         plasma.set_strength(strength)
         return np.asarray(changes)
 
-    def _factorise(self, s: int) -> None:
-        found, place = self._five_point(self._loss[s], self._leaving[s]), self._five_point.place
-        self._kernel.adopt(s, found.L, found.U, found.perm_r[place], found.perm_c[place])
-
     def _sweep(self) -> None:
-        for e in self._elements:
-            if self._recycled[e].any():
-                self._returning[e] = (self._recycled[e] * self._ions_leaving(e)).sum(axis=0)
+        self._kernel.recycle()
         for runs in self._runs:
             self._kernel.sweep([(run.start, run.stop) for run in runs])
             self._share(runs)
@@ -138,22 +104,6 @@ class Impurities:
             for part in parts:
                 for s, values in part.items():
                     n[s] = values
-
-    def _ions_leaving(self, e: int) -> Array:
-        """[side, cell]"""
-        states = self._plasma.mixture.states[e]
-        ions = slice(states.start + 1, states.stop)
-        return np.asarray(np.einsum("skc,sc->kc", self._leaving[ions], self._plasma.n[ions]))
-
-    def _solve_total(self, dt: float, e: int) -> None:
-        """For a factor on all states in each cell."""
-        states, volume = self._plasma.mixture.states[e], self._plasma.mesh.volume
-        n, ions = self._plasma.n[states], self._ions_leaving(e)
-        leaving = ions * (1 - self._recycled[e]) + self._leaving[states.start] * n[0]
-        loss = leaving.sum(axis=0) + volume * n.sum(axis=0) / dt
-        source = self._source[states].sum(axis=0)[self._five_point.order]
-        factor = self._five_point(loss, leaving).solve(source)[self._five_point.place]
-        n *= 1 + TOTAL_SHARE * (factor - 1)
 
     def _feedback(self, e: int) -> float:
         """The equations are linear in an element's sources."""

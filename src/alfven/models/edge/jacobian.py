@@ -7,6 +7,7 @@ from scipy.sparse.linalg import SuperLU, splu
 from alfven.case.formula import Array
 from alfven.models.edge.mesh import Indices, Mesh
 from alfven.models.edge.plasma import Plasma
+from alfven.native import core
 
 W, E, S, N = range(4)
 FIVE_POINT: list[tuple[int, ...]] = [(), (W,), (E,), (S,), (N,)]
@@ -14,7 +15,8 @@ PATHS = [*FIVE_POINT, (E, E), (S, W), (N, W), (E, S), (E, N), (E, S, W), (E, N, 
 """From a cell to those that its equations read. A cell holds the velocity on its east face."""
 
 
-def stencil(mesh: Mesh, paths: list[tuple[int, ...]]) -> sparse.csr_array:
+def reached(mesh: Mesh, paths: list[tuple[int, ...]]) -> tuple[Indices, Indices]:
+    """The cells where the paths start and end, as [path * cells + cell]. None leaves the mesh."""
     cells = np.arange(mesh.cells)
     neighbours = np.where(mesh.neighbours < 0, cells[:, None], mesh.neighbours)
     ends = []
@@ -22,7 +24,11 @@ def stencil(mesh: Mesh, paths: list[tuple[int, ...]]) -> sparse.csr_array:
         ends.append(cells)
         for side in path:
             ends[-1] = neighbours[ends[-1], side]
-    entries = np.tile(cells, len(paths)), np.concatenate(ends)
+    return np.tile(cells, len(paths)), np.concatenate(ends)
+
+
+def stencil(mesh: Mesh, paths: list[tuple[int, ...]]) -> sparse.csr_array:
+    entries = reached(mesh, paths)
     return sparse.csr_array((np.ones(len(entries[0])), entries))
 
 
@@ -32,14 +38,14 @@ def least_fill(pattern: sparse.csr_array) -> Indices:
     return np.asarray(factorise(dominant, "MMD_AT_PLUS_A").perm_c, int)
 
 
-def factorise(matrix: sparse.csc_array, order: str = "NATURAL", panel: int = 8) -> SuperLU:
-    """Pivots stay on the diagonal, which keeps the fill small. So many columns go together."""
+def factorise(matrix: sparse.csc_array, order: str = "NATURAL") -> SuperLU:
+    """Pivots stay on the diagonal, which keeps the fill small."""
     return splu(
         matrix,
         order,
         diag_pivot_thresh=0,
         relax=1,
-        panel_size=panel,
+        panel_size=8,
         options={"SymmetricMode": True, "Equil": False},
     )
 
@@ -54,35 +60,34 @@ def _colours(pattern: sparse.csr_array) -> list[int]:
 
 
 class Jacobian:
-    """Its rows and columns are in the order of elimination: `order` lists the unknowns so."""
-
     def __init__(self, plasma: Plasma, paths: list[tuple[int, ...]] = PATHS) -> None:
         """Entries off these paths are lumped with others. `FIVE_POINT` then takes half the
         differences and a third of the factorisation. GMRES makes up for it in a few products."""
         self._plasma, pattern, fields = plasma, stencil(plasma.mesh, paths), plasma.fields
         self._colours, place = _colours(pattern), least_fill(pattern)
-        self._count, size = max(self._colours) + 1, plasma.mesh.cells * fields
-        self.order = (np.argsort(place)[:, None] * fields + np.arange(fields)).ravel()
+        cells, self._count = np.argsort(place), max(self._colours) + 1
+        self.fields, self.order = fields, (cells[:, None] * fields + np.arange(fields)).ravel()
 
-        row, column = (cells.astype(int)[:, None, None] for cells in pattern.nonzero())
-        equation, unknown = np.indices((fields, fields))
-        among = (
-            (np.array(self._colours)[column] * fields + unknown) * size + row * fields + equation
+        self._pattern = pattern = sparse.csr_array(pattern[cells][:, cells])
+        self.rows = np.repeat(cells, np.diff(pattern.indptr))
+        self.columns = cells[pattern.indices]
+        self.fill = core.edge.Fill(self.rows, self.columns, place)
+        self._slopes = np.empty((self._count, fields, plasma.mesh.cells, fields))
+
+    def blocks(self) -> Array:
+        """For the cells in `rows` and `columns`, as [pair, unknown, equation].
+
+        They are found at the state of the last `Plasma.rates`.
+        """
+        self._plasma.equations.differentiate(self._colours, self._count, self._slopes)
+        return np.ascontiguousarray(
+            self._slopes[np.take(self._colours, self.columns), :, self.rows]
         )
-        places = (
-            (place[row] * fields + equation).ravel(),
-            (place[column] * fields + unknown).ravel(),
-        )
-        self._where = sparse.csc_array((among.ravel(), places))
-        self._slopes = np.empty(self._count * fields * size)
 
     def __call__(self) -> sparse.csc_array:
-        """At the state of the last `Plasma.rates`."""
-        self._plasma.equations.differentiate(self._colours, self._count, self._slopes)
-        where = self._where
-        matrix = sparse.csc_array(
-            (self._slopes[where.data], where.indices.copy(), where.indptr.copy())
-        )
+        """Its rows and columns are in the order of elimination: `order` lists the unknowns so."""
+        blocks, pattern = self.blocks().transpose(0, 2, 1), self._pattern
+        matrix = sparse.bsr_array((blocks, pattern.indices, pattern.indptr)).tocsc()
         matrix.eliminate_zeros()
         return matrix
 
@@ -91,17 +96,15 @@ class Implicit:
     """Solves (1 / dt - J) step = rates."""
 
     def __init__(self, jacobian: Jacobian, dt: float) -> None:
-        matrix, self._order = jacobian(), jacobian.order
-        self._factors = factorise(sparse.csc_array(sparse.eye_array(matrix.shape[0]) / dt - matrix))
-
-    @property
-    def outrun(self) -> bool:
-        """Whether the determinant is negative: an odd number of modes grow faster than 1 / dt."""
-        factors = self._factors
-        on_diagonal = (factors.perm_r == factors.perm_c).all()
-        return bool(on_diagonal and np.count_nonzero(factors.U.diagonal() < 0) % 2)
+        blocks = jacobian.blocks()
+        blocks[jacobian.rows == jacobian.columns] -= np.eye(jacobian.fields) / dt
+        self._factors = core.edge.Factors(jacobian.fill, jacobian.fields)
+        sign = self._factors.factorise(np.negative(blocks, out=blocks))
+        self.singular: bool = sign == 0
+        self.outrun: bool = sign < 0
+        """The determinant is negative: an odd number of modes grow faster than 1 / dt."""
 
     def __call__(self, rates: Array) -> Array:
         step = np.empty_like(rates)
-        step[self._order] = self._factors.solve(rates[self._order])
+        self._factors.solve(rates, step)
         return step

@@ -1,7 +1,7 @@
 """Implicit steps of pseudo-time, which become Newton's method as they grow."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
@@ -54,17 +54,16 @@ class Newton:
 
     def factorise(self, dt: float, lag: float) -> Implicit | None:
         """None if the matrix is singular."""
-        with self._held(lag), suppress(RuntimeError):
-            return Implicit(self._jacobian, dt)
-        return None
+        with self._held(lag):
+            factors = Implicit(self._jacobian, dt)
+        return None if factors.singular else factors
 
     def growth_time(self, longest: float) -> float | None:
         """From half to all of that of a mode which grows within `longest`, if there is one."""
         self._plasma.rates()
         exact, dt = Jacobian(self._plasma), longest
-        with suppress(RuntimeError):
-            while dt > FIRST_STEP and Implicit(exact, dt).outrun:
-                dt /= 2
+        while dt > FIRST_STEP and Implicit(exact, dt).outrun:
+            dt /= 2
         return dt if FIRST_STEP < dt < longest else None
 
     @contextmanager
