@@ -24,7 +24,7 @@ void BlockPool::refill(Blocks& spares) {
 }
 
 void BlockPool::reclaim(Blocks& spares, bool all) {
-  const Index kept = all ? 0 : 2 * batch;
+  const Index kept = all ? 0 : batch;
   if (std::ssize(spares) <= 2 * kept) return;
   const std::scoped_lock guard(lock_);
   free_.insert(free_.end(), spares.begin() + kept, spares.end());

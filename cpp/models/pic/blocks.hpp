@@ -40,7 +40,7 @@ struct Chain {
   int count = 0;
 
   // With slack for the count's fluctuations, but far less than doubling would leave.
-  void make_room(int particles) { blocks.reserve(packs_for(particles) * 5 / 4 + 2); }
+  void make_room(int particles) { blocks.reserve(packs_for(particles) * 9 / 8 + 1); }
 };
 
 // All blocks of a rank. Tiles draw spares from it in batches, so its lock is seldom taken. Where a

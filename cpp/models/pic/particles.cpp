@@ -80,7 +80,7 @@ void Particles::dispatch(Tile& from, int species, const Point& global_cell, cons
   }
   Records& records = from.outboxes[box];
   if (records.size() == records.capacity()) {  // doubling would waste several bytes a particle
-    records.reserve((records.size() / record_size() * 5 / 4 + 8) * record_size());
+    records.reserve((records.size() / record_size() * 9 / 8 + 8) * record_size());
   }
   records.push_back(static_cast<double>(chain));
   records.insert(records.end(), values, values + layout_.values());

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from alfven.errors import InputError
-from alfven.output.arrays import CHUNK_BYTES, Chunk, Dataset, fits
+from alfven.output.arrays import CHUNK_BYTES, Array, Chunk, Dataset, fits
 
 Batch = list[Chunk]
 """Chunks that are written with one flush."""
@@ -37,6 +37,7 @@ def in_batches(dataset: Dataset, counts: dict[str, int]) -> Iterator[Batch]:
             runs, latest, pending = [], {}, 0
             yield batch
             batch.clear()
+        del chunk  # or two blocks would be in memory while the model makes the next
     if runs:
         yield [run.chunk() for run in runs]
 
@@ -78,10 +79,14 @@ def _blocks(dataset: Dataset, counts: dict[str, int]) -> Iterator[Chunk]:
             problem = f"a block of {chunk.block.shape} at {chunk.offset} lies outside {array.shape}"
             raise InputError(problem, chunk.name)
         counts[chunk.name] += chunk.block.size
-        for name, offset, block in _split(chunk):
-            ready = np.require(block, array.dtype, ["C", "A", "W"])
-            ready = ready.view(array.dtype)  # openpmd-api wants this very dtype
-            yield Chunk(name, tuple(map(int, offset)), ready)
+        yield from (_as_stored(part, array) for part in _split(chunk))
+        del chunk
+
+
+def _as_stored(chunk: Chunk, array: Array) -> Chunk:
+    block = np.require(chunk.block, array.dtype, ["C", "A", "W"])
+    block = block.view(array.dtype)  # openpmd-api wants this very dtype
+    return Chunk(chunk.name, tuple(map(int, chunk.offset)), block)
 
 
 def _split(chunk: Chunk) -> Iterator[Chunk]:

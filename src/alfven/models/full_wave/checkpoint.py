@@ -34,8 +34,7 @@ class Checkpoint:
         for name in self._own:
             held = overlap(self._part.local(self._fields.extent(name)), self._part.owned)
             for box in in_blocks(held, CHUNK_BYTES // 32):
-                block = np.ascontiguousarray(self._fields.view(name, box))
-                yield Chunk(name, self._offset(name, box), block[None])
+                yield Chunk(name, self._offset(name, box), self._fields.view(name, box)[None])
 
     def restore(self, stored: Reader, maps: bool) -> None:
         """Halos are read too."""
