@@ -16,13 +16,14 @@ from pathlib import Path
 
 import numpy as np
 from scipy.ndimage import map_coordinates
-from timing import LAYOUTS, SERIAL, parse_arguments, report, run_alfven, side_by_side
+from timing import parse_arguments, report, side_by_side
 
 from alfven.models.drift_kinetic.verification.pinch import start
 from alfven.parallel.launcher import world
 
 EXAMPLE, GRID, STEP = Path("screw-pinch-itg"), (64, 64, 16, 64), 8
 POINTS = math.prod(GRID)
+TINY = {"grid.nr": 8, "grid.ntheta": 12, "grid.nz": 4, "grid.nv": 8}
 TWISTED = ("--set=geometry.iota=0.8", "--set=perturbation.n=-3")
 RUNS = {
     "split": ("--steps=40",),
@@ -83,8 +84,6 @@ def main() -> None:
         "--pygyro", type=Path, nargs=2, metavar=("PYTHON", "FOLDER"), help="with compiled kernels"
     )
     arguments = parse_arguments(parser, [*RUNS, "interpolation"])
-    least = "--set=grid={nr=8, ntheta=12, nz=4, nv=8}", "--steps=2"
-    tiny = run_alfven(EXAMPLE, *LAYOUTS[SERIAL], *least)
     for name in arguments.cases:
         if name == "interpolation":
             for smooth in (True, False):
@@ -92,9 +91,9 @@ def main() -> None:
             continue
         where = arguments.pygyro
         peer = partial(pygyro_seconds_per_step, name == "aligned", *where) if where else None
-        best, memory = side_by_side(EXAMPLE, peer, arguments.repeats, *RUNS[name])
-        print(f"\n{name}: best of {arguments.repeats}, {tiny['provenance']['cpu']}")
-        report(best, memory - tiny["peak_memory_bytes"], POINTS, "point")
+        best, memory, cpu = side_by_side(EXAMPLE, peer, arguments.repeats, TINY, *RUNS[name])
+        print(f"\n{name}: best of {arguments.repeats}, {cpu}")
+        report(best, memory, POINTS, "point")
 
 
 if __name__ == "__main__":

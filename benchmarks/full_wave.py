@@ -22,6 +22,7 @@ FREQUENCY, CELLS_PER_WAVELENGTH, PML = 60e9, 40, 16
 CELL = 299792458 / FREQUENCY / CELLS_PER_WAVELENGTH
 VACUUM = 8
 """Cells between the PML and the plasma."""
+SIDE = [-VACUUM * CELL, VACUUM * CELL]
 
 
 class Size(NamedTuple):
@@ -35,6 +36,11 @@ SIZES = {
     "x_mode": Size((1500, 1024), (0.0, 0.0, 1.0), 2000),
     "magnetised_3d": Size((128, 128, 128), (0.2, 0.3, 1.0), 240),
 }
+
+
+def tiny(size: Size) -> dict[str, object]:
+    axes = "xyz"[: len(size.cells)]
+    return {f"grid.{axis}": SIDE for axis in axes} | {"grid.cells": [2 * VACUUM] * len(axes)}
 
 
 def write_case(folder: Path, size: Size) -> Path:
@@ -79,16 +85,14 @@ def meep_seconds_per_step(python: Path, size: Size) -> float:
 
 def compare(name: str, folder: Path, python: Path | None, repeats: int) -> None:
     size = SIZES[name]
-    least = size._replace(cells=(2 * PML + 16,) * 2, field=(0.0, 0.0, 1.0), steps=10)
-    tiny = run_alfven(write_case(folder, least), *LAYOUTS[SERIAL])
     peer = partial(meep_seconds_per_step, python, size) if python else None
     case = write_case(folder, size)
-    best, memory = side_by_side(case, peer, repeats)
+    best, memory, cpu = side_by_side(case, peer, repeats, tiny(size))
     single = run_alfven(case, *LAYOUTS[SERIAL], "--set=numerics.precision=single")
     best["single precision"] = single["timing"]["seconds_per_step"]
-    cells, cpu = math.prod(size.cells), tiny["provenance"]["cpu"]
+    cells = math.prod(size.cells)
     print(f"\n{name}: {cells:.3g} cells, best of {repeats}, {cpu}")
-    report(best, memory - tiny["peak_memory_bytes"], cells, "cell")
+    report(best, memory, cells, "cell")
 
 
 def main() -> None:

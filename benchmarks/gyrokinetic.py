@@ -10,13 +10,13 @@ from functools import partial
 from pathlib import Path
 
 import gkv
-from timing import LAYOUTS, SERIAL, parse_arguments, report, run_alfven, side_by_side
+from timing import parse_arguments, report, side_by_side
 
 from alfven.models.gyrokinetic.case import GyrokineticCase
 
 CASES = Path(__file__).parent / "cases"
 KINDS = ("nonlinear", "linear")
-TINY = {"nkx": 3, "nky": 1, "nz": 8, "nv": 8, "nmu": 4}
+TINY = {"grid.nkx": 3, "grid.nky": 1, "grid.nz": 8, "grid.nv": 8, "grid.nmu": 4}
 
 
 def load(kind: str) -> tuple[Path, GyrokineticCase]:
@@ -33,12 +33,10 @@ def points(case: GyrokineticCase) -> int:
 def compare(kind: str, executable: Path | None, launcher: str, repeats: int) -> None:
     path, case = load(kind)
     peer = partial(gkv.seconds_per_step, executable, launcher, case) if executable else None
-    best, peak_memory = side_by_side(path, peer, repeats)
-    tiny = run_alfven(path, *LAYOUTS[SERIAL], *(f"--set=grid.{key}={n}" for key, n in TINY.items()))
-
+    best, memory, cpu = side_by_side(path, peer, repeats, TINY)
     count = points(case)
-    print(f"\n{path.stem}: {count:.3g} points, best of {repeats}, {tiny['provenance']['cpu']}")
-    report(best, peak_memory - tiny["peak_memory_bytes"], count, "point")
+    print(f"\n{path.stem}: {count:.3g} points, best of {repeats}, {cpu}")
+    report(best, memory, count, "point")
 
 
 def main() -> None:

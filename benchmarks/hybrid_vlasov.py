@@ -14,13 +14,13 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from timing import LAYOUTS, SERIAL, parse_arguments, report, run_alfven, side_by_side
+from timing import parse_arguments, report, run_alfven, side_by_side
 
 Cells = tuple[int, int, int]
 
 CELL, STEP, STEPS = 250e3, 0.25, 12
 SIZES: dict[str, Cells] = {"timing_2d": (20, 20, 1), "timing_3d": (8, 8, 8)}
-TINY = (2, 1, 1)
+TINY = {"grid.nx": 2, "grid.ny": 1, "grid.nz": 1}
 
 
 def write_deck(folder: Path, cells: Cells, steps: int) -> Path:
@@ -79,14 +79,13 @@ def peer_seconds_per_step(executable: Path, folder: Path, cells: Cells) -> float
 
 
 def compare(name: str, folder: Path, executable: Path | None, repeats: int) -> None:
-    cells, checkpoint = SIZES[name], "--set=checkpoint.at_end=true"
-    tiny = run_alfven(write_deck(folder, TINY, STEPS), *LAYOUTS[SERIAL], checkpoint)
+    cells = SIZES[name]
     deck = write_deck(folder, cells, STEPS)
     values = run_alfven(deck)["timing"]["units"]
     peer = partial(peer_seconds_per_step, executable, folder, cells) if executable else None
-    best, memory = side_by_side(deck, peer, repeats, checkpoint)
-    print(f"\n{name}: {values:.3g} stored values, best of {repeats}, {tiny['provenance']['cpu']}")
-    report(best, memory - tiny["peak_memory_bytes"], values, "value")
+    best, memory, cpu = side_by_side(deck, peer, repeats, TINY)
+    print(f"\n{name}: {values:.3g} stored values, best of {repeats}, {cpu}")
+    report(best, memory, values, "value")
 
 
 def main() -> None:

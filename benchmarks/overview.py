@@ -11,6 +11,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import drift_kinetic
 import edge
 import full_wave
 import gyrokinetic
@@ -41,31 +42,29 @@ def _sizes(**counts: int) -> dict[str, Any]:
 
 
 def _gyrokinetic(kind: str) -> Row:
-    return Row(lambda _: gyrokinetic.load(kind)[0], _sizes(**gyrokinetic.TINY), steps=4)
+    return Row(lambda _: gyrokinetic.load(kind)[0], gyrokinetic.TINY, steps=4)
 
 
 def _pic(name: str) -> Row:
     def deck(folder: Path) -> Path:
         return pic.write_deck(folder, pic.SIZES[name], pic.OUR_STEPS)
 
-    return Row(deck, _sizes(nx=2, ny=2, nz=1), steps=6)
+    return Row(deck, pic.TINY, steps=6)
 
 
 def _vlasov(name: str) -> Row:
     def deck(folder: Path) -> Path:
         return hybrid_vlasov.write_deck(folder, hybrid_vlasov.SIZES[name], hybrid_vlasov.STEPS)
 
-    return Row(deck, _sizes(nx=2, ny=1, nz=1), steps=4)
+    return Row(deck, hybrid_vlasov.TINY, steps=4)
 
 
 def _wave(name: str, steps: int) -> Row:
     size = full_wave.SIZES[name]
-    side = [-full_wave.VACUUM * full_wave.CELL, full_wave.VACUUM * full_wave.CELL]
-    least = {"grid": {"x": side, "y": side, "cells": [2 * full_wave.VACUUM] * 2}}
-    return Row(lambda folder: full_wave.write_case(folder, size), least, steps=steps)
+    return Row(lambda folder: full_wave.write_case(folder, size), full_wave.tiny(size), steps=steps)
 
 
-PINCH = _sizes(nr=8, ntheta=12, nz=4, nv=8)
+PINCH = drift_kinetic.TINY
 BOX = find_model("equilibrium").folder / "verification" / "nonlinear_box.toml"
 ROWS = {
     "gyrokinetic-nonlinear": _gyrokinetic("nonlinear"),

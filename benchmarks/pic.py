@@ -35,7 +35,7 @@ SIZES = {
     "timing_3d": Size((24, 32, 16), (4, 4, 4)),
     "timing_2d_16": Size((96, 96, 1), (4, 4, 1)),
 }
-TINY = Size((4, 4, 1), (1, 1, 1))
+TINY = {"grid.nx": 2, "grid.ny": 2, "grid.nz": 1}
 TENFOLD = {
     "ten times the cells": Size((304, 304, 1), (12, 12, 1)),
     "ten times as many in a cell": Size((96, 96, 1), (38, 38, 1)),
@@ -90,13 +90,11 @@ def peer_seconds_per_step(executable: Path, folder: Path, size: Size) -> float:
 
 
 def compare(name: str, folder: Path, executable: Path | None, repeats: int) -> None:
-    size, checkpoint = SIZES[name], "--set=checkpoint.at_end=true"
-    tiny = run_alfven(write_deck(folder, TINY, OUR_STEPS), *LAYOUTS[SERIAL], checkpoint)
+    size = SIZES[name]
     peer = partial(peer_seconds_per_step, executable, folder, size) if executable else None
-    best, memory = side_by_side(write_deck(folder, size, OUR_STEPS), peer, repeats, checkpoint)
-    cpu = tiny["provenance"]["cpu"]
+    best, memory, cpu = side_by_side(write_deck(folder, size, OUR_STEPS), peer, repeats, TINY)
     print(f"\n{name}: {size.particles:.3g} particles, best of {repeats}, {cpu}")
-    report(best, memory - tiny["peak_memory_bytes"], size.particles, "particle")
+    report(best, memory, size.particles, "particle")
 
 
 def robustness(folder: Path, repeats: int) -> None:

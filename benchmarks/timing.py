@@ -43,9 +43,19 @@ def run_alfven(path: Path, *options: str, env: dict[str, str] | None = None) -> 
 
 
 def side_by_side(
-    path: Path, peer: Callable[[], float] | None, repeats: int, *options: str
-) -> tuple[dict[str, float], int]:
-    """The best seconds per step of the peer and of each layout, and one thread's peak memory."""
+    path: Path,
+    peer: Callable[[], float] | None,
+    repeats: int,
+    tiny: Mapping[str, object],
+    *options: str,
+) -> tuple[dict[str, float], int, str]:
+    """The best seconds per step of the peer and of each layout, one thread's memory, and the CPU.
+
+    Memory is the peak with a checkpoint, above that of the same run with the `tiny` keys set.
+    """
+    options = (*options, "--set=checkpoint.at_end=true")
+    keys = (f"--set={key}={value}" for key, value in tiny.items())
+    least = run_alfven(path, *LAYOUTS[SERIAL], *options, *keys)
     best: dict[str, float] = {}
     peak_memory = 0
     for _ in range(repeats):  # The codes take turns, so that a slow spell of the machine hits both.
@@ -56,7 +66,7 @@ def side_by_side(
             if label == SERIAL:
                 peak_memory = max(peak_memory, summary["peak_memory_bytes"])
         best = {label: min(time, best.get(label, math.inf)) for label, time in seconds.items()}
-    return best, peak_memory
+    return best, peak_memory - least["peak_memory_bytes"], least["provenance"]["cpu"]
 
 
 def report(best: Mapping[str, float], memory: int, count: int, unit: str) -> None:
