@@ -100,8 +100,8 @@ def cost(case: Case, summary: Any) -> float:
 
 def measure(name: str, folder: Path, repeats: int) -> str:
     row = ROWS[name]
-    rarely = {"history_steps": 10**6, "snapshot_steps": 10**6}
-    case = alfven.load(row.source(folder), row.changes | {"last_step": row.steps, "output": rarely})
+    rarely = {"output.history_steps": 10**6, "output.snapshot_steps": 10**6}
+    case = alfven.load(row.source(folder), row.changes | rarely | {"last_step": row.steps})
     enlarged = find_model(case.model).enlarged
     assert enlarged
     large = alfven.load(case, enlarged(case, 10))
