@@ -10,7 +10,7 @@ from alfven.models.edge.plasma import Plasma, mesh_of, mesh_sizes
 from alfven.models.edge.species import Mixture
 from alfven.models.edge.work import expected, messages, work
 
-BYTES_PER_COUPLING, BYTES_PER_STATE = 190, 750
+BYTES_PER_COUPLING, BYTES_PER_STATE = 90, 850
 """In a cell. The first grows with the fill of the factors, as log2 of the mesh's shorter side."""
 PLACEHOLDER = (
     "tungsten's ionisation and recombination are a placeholder, whose mean charge is 60% too high. "

@@ -43,11 +43,11 @@ def work(case: EdgeCase, mixture: Mixture, ranks: int, counts: Counts) -> dict[s
     differences = COLOURS * fields * 2 * case.hydrogens * cells
     own, solves = states / ranks, TURNS * SWEEPS
     crossings = case.neutrals.histories * len(case.species) * math.sqrt(cells) / ranks
-    # SuperLU has one thread, and the others share only the species.
+    # Threads share the plasma's balances by species, so few species leave some idle.
     serial = {
-        "matrix": 0.95,
-        "plasma": (2 * case.hydrogens / species) ** 0.4,
-        "impurities": 0.4,
+        "matrix": 0.3,
+        "plasma": 0.1 + 0.4 * 2 * case.hydrogens / species,
+        "impurities": 0.15,
         "atoms": 0.05,
     }
     each = {
