@@ -1,7 +1,7 @@
+#include <algorithm>
+
 #include "bench/bench.hpp"
 #include "core/fft.hpp"
-
-#include <algorithm>
 
 namespace alfven::bench {
 namespace {

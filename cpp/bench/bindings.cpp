@@ -2,9 +2,9 @@
 #include <nanobind/stl/array.h>
 #include <nanobind/stl/vector.h>
 
-#include "bench/bench.hpp"
-
 #include <algorithm>
+
+#include "bench/bench.hpp"
 
 namespace alfven::bench {
 

@@ -1,7 +1,7 @@
 // The cost of bringing threads and ranks together.
-#include "bench/bench.hpp"
-
 #include <algorithm>
+
+#include "bench/bench.hpp"
 
 namespace alfven::bench {
 

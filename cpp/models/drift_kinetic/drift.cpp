@@ -1,8 +1,8 @@
 #include "models/drift_kinetic/drift.hpp"
 
-#include "core/transposition.hpp"
-
 #include <algorithm>
+
+#include "core/transposition.hpp"
 
 namespace alfven::drift_kinetic {
 

@@ -1,9 +1,9 @@
 #include "models/drift_kinetic/spline_4d.hpp"
 
-#include "parallel/pipeline.hpp"
-
 #include <algorithm>
 #include <bit>
+
+#include "parallel/pipeline.hpp"
 
 namespace alfven::drift_kinetic {
 

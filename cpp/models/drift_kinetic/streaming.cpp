@@ -1,8 +1,8 @@
 #include "models/drift_kinetic/streaming.hpp"
 
-#include "models/drift_kinetic/splines.hpp"
-
 #include <algorithm>
+
+#include "models/drift_kinetic/splines.hpp"
 
 namespace alfven::drift_kinetic {
 namespace {

@@ -2,11 +2,11 @@
 // ghosts on every axis, so the sum has no modulo and no branch.
 #pragma once
 
+#include <cstring>
+
 #include "core/transposition.hpp"
 #include "models/drift_kinetic/mesh.hpp"
 #include "models/drift_kinetic/splines.hpp"
-
-#include <cstring>
 
 namespace alfven::drift_kinetic {
 

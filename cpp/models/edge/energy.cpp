@@ -1,7 +1,7 @@
 // The fluxes and balances of the electrons' and the ions' heat.
-#include "models/edge/balance.hpp"
-
 #include <algorithm>
+
+#include "models/edge/balance.hpp"
 
 namespace alfven::edge {
 

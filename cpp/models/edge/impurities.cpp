@@ -105,7 +105,8 @@ void Impurities::assemble(int s, double dt) {
   }
 }
 
-// loss n - (what leaves the neighbours for this cell) = source.
+// loss n - (what leaves the neighbours for this cell) = source. The loss exceeds what leaves, so
+// the matrix is singular only if the plasma is not finite, which the step then reports.
 void Impurities::factorise(Factors& factors, ConstValues loss, const Rows& leaving,
                            int first_side) const {
   factors.factorise([&, cells = mesh_.cell_count()](int k, double* entry) {

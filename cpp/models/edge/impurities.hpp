@@ -12,8 +12,8 @@ namespace alfven::edge {
 
 class Impurities {
  public:
-  // `fill` lists each cell's couplings to its own equation and its neighbours', as [1 +
-  // side][cell].
+  // `fill` has the couplings of each cell to itself and then to its neighbours,
+  // as [1 + side][cell].
   Impurities(Balance& balance, State& state, std::shared_ptr<const Fill> fill);
   Impurities(const Impurities&) = delete;
   Impurities& operator=(const Impurities&) = delete;

@@ -2,9 +2,9 @@
 // halves are fused or not, so results depend on neither the tiles, the threads nor the ranks.
 #pragma once
 
-#include "models/full_wave/state.hpp"
-
 #include <algorithm>
+
+#include "models/full_wave/state.hpp"
 
 namespace alfven::full_wave {
 

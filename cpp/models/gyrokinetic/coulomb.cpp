@@ -1,9 +1,9 @@
 #include "models/gyrokinetic/coulomb.hpp"
 
+#include <algorithm>
+
 #include "core/array.hpp"
 #include "models/gyrokinetic/chebyshev.hpp"
-
-#include <algorithm>
 
 namespace alfven::gyrokinetic {
 

@@ -1,8 +1,8 @@
 #include "models/hybrid_vlasov/acceleration.hpp"
 
-#include "models/hybrid_vlasov/shears.hpp"
-
 #include <algorithm>
+
+#include "models/hybrid_vlasov/shears.hpp"
 
 namespace alfven::hybrid_vlasov {
 namespace {

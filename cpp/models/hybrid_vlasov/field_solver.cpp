@@ -1,8 +1,8 @@
 #include "models/hybrid_vlasov/field_solver.hpp"
 
-#include "models/hybrid_vlasov/boundaries.hpp"
-
 #include <algorithm>
+
+#include "models/hybrid_vlasov/boundaries.hpp"
 
 namespace alfven::hybrid_vlasov {
 namespace {

@@ -1,9 +1,9 @@
 #include "models/hybrid_vlasov/simulation.hpp"
 
-#include "models/hybrid_vlasov/acceleration.hpp"
-
 #include <algorithm>
 #include <cstring>
+
+#include "models/hybrid_vlasov/acceleration.hpp"
 
 namespace alfven::hybrid_vlasov {
 namespace {

@@ -3,11 +3,11 @@
 // a face across x is
 //   nu_x [1 + (Dy + Dz) / 2 + Dy Dz / 3] f_upwind + (1 + Dy) (1 + Dz) |nu_x| (1 - |nu_x|) phi W
 //   / 2.
+#include <algorithm>
+
 #include "models/hybrid_vlasov/neighbourhoods.hpp"
 #include "models/hybrid_vlasov/reconstruction.hpp"
 #include "models/hybrid_vlasov/translation.hpp"
-
-#include <algorithm>
 
 namespace alfven::hybrid_vlasov {
 namespace {

@@ -3,9 +3,9 @@
 // species, accumulated in registers, and added to the mesh once for each cell.
 #include "models/pic/deposit.hpp"
 
-#include "models/pic/shape.hpp"
-
 #include <algorithm>
+
+#include "models/pic/shape.hpp"
 
 namespace alfven::pic {
 namespace {

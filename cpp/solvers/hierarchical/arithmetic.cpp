@@ -1,8 +1,8 @@
 #include "solvers/hierarchical/arithmetic.hpp"
 
-#include "solvers/hierarchical/truncation.hpp"
-
 #include <algorithm>
+
+#include "solvers/hierarchical/truncation.hpp"
 
 namespace alfven::hierarchical {
 namespace {

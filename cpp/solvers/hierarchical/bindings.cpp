@@ -1,10 +1,10 @@
 // Hierarchical factors and inverses. Python checks the matrix, and scales it to a unit diagonal.
 #include <nanobind/stl/vector.h>
 
+#include <algorithm>
+
 #include "core/python.hpp"
 #include "solvers/hierarchical/inverse.hpp"
-
-#include <algorithm>
 
 namespace alfven::hierarchical {
 namespace {

@@ -7,7 +7,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from scipy.sparse.linalg import spsolve
 
-from alfven.models.edge.jacobian import PATHS, least_fill, stencil
+from alfven.models.edge.impurities import Impurities
+from alfven.models.edge.stencils import PATHS, least_fill, stencil
 from alfven.native import core
 from alfven.parallel.threads import start_threads
 
@@ -54,3 +55,14 @@ def test_the_determinants_sign_is_lapacks_and_zero_if_there_is_no_solution(plasm
     assert system.factors.factorise(system.blocks) == 0
     system.blocks[:, 0] = 0
     assert system.factors.factorise(system.blocks) == 0
+
+
+def test_an_update_of_the_impurities_is_the_same_on_any_threads(plasma_of):
+    found = []
+    for threads in (1, 3):
+        start_threads(MPI.COMM_SELF, threads)
+        plasma = plasma_of("single-null-divertor", {"grid": {"nx": 40, "ny": 16}})
+        assert Impurities(plasma, MPI.COMM_SELF).update(1.0).any()
+        found.append(plasma.n.copy())
+    assert (found[0] > 0).all()
+    assert_array_equal(*found)

@@ -12,6 +12,8 @@ from alfven.models.edge.work import expected, messages, work
 
 BYTES_PER_COUPLING, BYTES_PER_STATE = 90, 850
 """In a cell. The first grows with the fill of the factors, as log2 of the mesh's shorter side."""
+SIMPLE_SHARE, STABILITY_SHARE = 1.4, 2.4
+"""Over the first: for B2's iteration, and for the test of stability that may end a pure plasma."""
 PLACEHOLDER = (
     "tungsten's ionisation and recombination are a placeholder, whose mean charge is 60% too high. "
     "For real work give its ADF11 files scd and acd"
@@ -30,6 +32,10 @@ def estimate(case: EdgeCase, resources: Resources) -> Estimate:
     couplings, states = (2 + 3 * case.hydrogens) ** 2, species - 2 * case.hydrogens
     kinetic = given.model == "kinetic"
     memory = couplings * BYTES_PER_COUPLING * math.log2(max(min(case.grid.nx, case.grid.ny), 4))
+    if case.solver.method == "simple":
+        memory *= SIMPLE_SHARE
+    elif not case.impure:
+        memory *= STABILITY_SHARE
     memory += states * BYTES_PER_STATE + kinetic * given.batches * 192
     warnings = [
         PLACEHOLDER

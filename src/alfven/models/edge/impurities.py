@@ -13,9 +13,9 @@ import numpy as np
 
 from alfven.case.formula import Array
 from alfven.models.edge.case import EdgeCase
-from alfven.models.edge.jacobian import FIVE_POINT, least_fill, reached, stencil
 from alfven.models.edge.plasma import Plasma
 from alfven.models.edge.species import Mixture
+from alfven.models.edge.stencils import FIVE_POINT, least_fill, reached, stencil
 from alfven.native import core
 from alfven.parallel.collective import counted
 

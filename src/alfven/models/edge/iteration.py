@@ -139,7 +139,8 @@ class Iteration:
                 break
         if settled and not self._impurities:
             with self._timed("matrix"):
-                suspect = factors and factors.outrun
+                suspect = bool(factors and factors.outrun)
+                del factors  # to make room for the exact ones
                 now.leave(newton.growth_time(NEARLY_STEADY_STEP) if suspect else None)
 
     def _move(self, newton: Newton, factors: Implicit | None, now: Progress) -> Move:

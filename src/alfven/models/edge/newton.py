@@ -8,8 +8,9 @@ import numpy as np
 from scipy.sparse.linalg import LinearOperator, gmres
 
 from alfven.case.formula import Array
-from alfven.models.edge.jacobian import FIVE_POINT, Implicit, Jacobian
+from alfven.models.edge.jacobian import Implicit, Jacobian
 from alfven.models.edge.plasma import Plasma
+from alfven.models.edge.stencils import FIVE_POINT
 
 FIRST_STEP, STEADY_STEP, LONGEST_STEP = 1e-8, 1.0, 1e6
 MOST_CHANGE = 0.5

@@ -7,9 +7,10 @@ import numpy as np
 from scipy import sparse
 
 from alfven.case.formula import Array
-from alfven.models.edge.jacobian import Jacobian, factorise
+from alfven.models.edge.jacobian import Jacobian
 from alfven.models.edge.newton import MOST_CHANGE
 from alfven.models.edge.plasma import Plasma
+from alfven.models.edge.stencils import factorise
 
 RELAXATION = 0.5
 TE, TI, ATOMS, DENSITY, VELOCITY = range(5)

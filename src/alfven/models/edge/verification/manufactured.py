@@ -12,10 +12,11 @@ from scipy import sparse
 
 from alfven.models.edge.atomic import EV, PROTON
 from alfven.models.edge.case import EdgeCase
-from alfven.models.edge.jacobian import Jacobian, factorise
+from alfven.models.edge.jacobian import Jacobian
 from alfven.models.edge.plasma import ATOM_ENERGY, Plasma, mesh_of
 from alfven.models.edge.single_null import equilibrium_of
 from alfven.models.edge.species import HYDROGEN_LOSS, Mixture
+from alfven.models.edge.stencils import factorise
 from alfven.native import core
 from alfven.parallel.threads import start_threads
 
