@@ -63,6 +63,8 @@ def choose_layout(plan: Plan, ranks: int) -> dict[str, int]:
 
     most = {name: max(count // 2, 1) for name, count in zip(AXES, points, strict=True)}
     wanted = plan.case.parallel.ranks
+    if set(wanted) == {MEMBERS} and ranks % plan.groups == 0:
+        wanted = min(possible_layouts(ranks // plan.groups, most, {}), key=cost) | wanted
     most[MEMBERS] = plan.members if MEMBERS in wanted else 1
     return min(possible_layouts(ranks, most, wanted), key=cost)
 
