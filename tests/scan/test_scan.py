@@ -81,7 +81,8 @@ def test_a_signal_stops_the_points_at_checkpoints(start_python, tmp_path):
 
 @pytest.mark.slow
 def test_the_cyclone_threshold_is_that_of_dimits_et_al(tmp_path):
-    """Their linear threshold is R/L_T = 4."""
-    vary, ky = {"species[0].temperature_gradient": [3.5, 4.5]}, {"grid.nky": 1, "grid.ky_min": 0.3}
-    below, above = alfven.scan.run("cyclone-itg", vary, tmp_path, overrides=ky)["growth_rate[0]"]
+    """Their linear threshold is R/L_T = 4, where the first wavenumber becomes unstable."""
+    vary, ky = {"species[0].temperature_gradient": [3.5, 4.5]}, {"grid.nky": 4, "grid.ky_min": 0.1}
+    scan = alfven.scan.run("cyclone-itg", vary, tmp_path, overrides=ky)
+    below, above = (max(row[f"growth_rate[{i}]"] for i in range(4)) for row in scan.rows)
     assert below < 0.005 < above
