@@ -48,6 +48,13 @@ def test_the_expected_step_is_the_first_one(after, overrides):
     assert expected == approx(after(overrides).scalars()["dt"], rel=0.25)
 
 
+@pytest.mark.parametrize(("drift", "halo"), [(0.0, 1), (1.1e5, 1), (1.1e5, 0), (3e5, 2)])
+def test_the_expected_blocks_are_those_that_a_uniform_plasma_stores(after, drift, halo):
+    peaks = [STILL | {"velocity": [drift, -drift / 3, 0]}]
+    case = alone(peaks, box(8, 9e5)) | {"populations[0].sparse.halo": halo, "time.step": 0.1}
+    assert estimate(alfven.load(PLASMA, case), 1).units == after(case, 0).units()
+
+
 @pytest.mark.parametrize(
     ("overrides", "warning"),
     [

@@ -5,17 +5,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from alfven.errors import InputError
 from alfven.models.hybrid_vlasov.case import LAYERS, VlasovCase
 from alfven.models.hybrid_vlasov.constants import BOLTZMANN, CHARGE, MU0, PROTON_MASS
 from alfven.models.hybrid_vlasov.geometry import BODY, OUTFLOW, PLASMA, in_body, kinds_at
-from alfven.models.hybrid_vlasov.population import BLOCK
+from alfven.models.hybrid_vlasov.population import BLOCK, Population
 from alfven.models.hybrid_vlasov.sampling import CENTRE, Cells, Values
 from alfven.models.hybrid_vlasov.setup import inflow_of, least_densities
 from alfven.parallel.subdomain import AXES
 
 SAMPLES = 2**14
+COUNTED = 64
+"""Of those samples, the ones whose blocks are counted."""
 NEGLIGIBLE = 1e-5
 """As in cpp/models/hybrid_vlasov/distribution.hpp."""
 
@@ -41,6 +44,27 @@ class Peaks:
             problem = f"is over 1e18 times below the peak of f, {top.max():.3g}"
             raise InputError(f"{problem}. Raise it", f"populations[{index}].sparse.threshold")
         return cls(key, rows[:, 0], rows[:, 1:4], speed, speed * np.sqrt(2 * height))
+
+    def mean_blocks(self, population: Population) -> float:
+        """Those with a value above the threshold, and their halo.
+
+        They are counted, since a narrow peak's depend on where it lies among the blocks' edges.
+        """
+        seen = np.flatnonzero(self.reach[:, 0] > 0)
+        by_size = seen[np.argsort(self.reach[seen].prod(axis=1), kind="stable")]
+        chosen = by_size[((np.arange(COUNTED) + 0.5) * len(seen) / COUNTED).astype(np.int64)]
+        grid, halo, gaps = population.velocity, population.sparse.halo, []
+        for axis, (bottom, _) in enumerate(grid.ranges):
+            v = bottom + (np.arange(BLOCK * grid.blocks[axis]) + 0.5) * grid.spacing[axis]
+            apart = (v - self.drift[chosen, axis, None]) / self.reach[chosen, axis, None]
+            nearest = (apart**2).reshape(COUNTED, -1, BLOCK).min(axis=2)
+            padded = np.pad(nearest, [(0, 0), (halo, halo)], mode="edge")
+            gaps.append(sliding_window_view(padded, 2 * halo + 1, axis=1).min(axis=2))
+        count = sum(
+            int(np.searchsorted(np.sort(x), 1 - np.add.outer(y, z)).sum())
+            for x, y, z in zip(*gaps, strict=True)
+        )
+        return count / COUNTED * len(seen) / len(self.reach)
 
 
 class Survey:
@@ -161,13 +185,7 @@ class Survey:
                 )
                 self.crossing = max(self.crossing, stored / cell)
                 self.content_crossing = max(self.content_crossing, min(fastest, stored) / cell)
-        # An ellipsoid, grown by a cube for the blocks that it touches and for the halo.
-        a, b, c = (peaks.reach[seen] / width).T
-        s = 2 * population.sparse.halo + 0.75
-        grown = (
-            4.19 * a * b * c + np.pi * s * (a * b + b * c + c * a) + 2 * s**2 * (a + b + c) + s**3
-        )
-        return float(grown.sum() / len(seen))
+        return peaks.mean_blocks(population)
 
     def _check_resolution(self, key: str, axis: str, ratio: float) -> None:
         problem = f"has velocity cells {ratio:.3g} thermal speeds wide along v{axis}"
