@@ -54,6 +54,9 @@ void set_threads(int count) {
   omp_set_num_threads(count);
 }
 
+// Ends the calling thread's idle team. The next parallel region starts a new one.
+void release_threads() { omp_pause_resource_all(omp_pause_soft); }
+
 std::vector<int> thread_cores() {
   std::vector<int> cores(omp_get_max_threads(), -1);
 #pragma omp parallel
@@ -96,6 +99,7 @@ void fill_random(const nanobind::ndarray<double, nanobind::ndim<3>, nanobind::c_
 void bind_core(nanobind::module_& m) {
   m.def("build_info", build_info, "Compiler, vector width in doubles, flags, commit and MPI.");
   m.def("set_threads", set_threads);
+  m.def("release_threads", release_threads);
   m.def("max_threads", [] { return omp_get_max_threads(); });
   m.def("thread_cores", thread_cores, "The core that each thread is on at this moment.");
   m.def("fft", fft, "sum_j values[j] exp(sign 2 pi i j k / n).");

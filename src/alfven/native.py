@@ -57,3 +57,5 @@ def optional_libraries() -> dict[str, bool]:
 _check_cpu()
 _start_mpi()
 core: Any = _load_core()
+# A forked child has none of the OpenMP threads, and would wait for them for ever.
+os.register_at_fork(before=core.release_threads)
