@@ -8,18 +8,13 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullLocator
 
 from alfven.bench.study import Values
-from alfven.models.figures import panels
+from alfven.models.figures import panels, plain
 
 MOST_CURVES = 10
 
 
 def _column(rows: Sequence[Values], key: str, unit: float = 1) -> list[float]:
     return [row[key] / unit for row in rows]
-
-
-def _plain(text: object) -> str:
-    """Users' names are not formulas."""
-    return str(text).encode(errors="replace").decode().replace("$", r"\$")
 
 
 def _by_count(axes: Axes, counts: Sequence[float], label: str) -> None:
@@ -96,7 +91,7 @@ def roofline(values: Values) -> Figure:
                 markersize=4 + 10 * share**0.5,
                 label=label,
             )
-        title = _plain(found["case"]) + ", in the cache" * found["fits_in_cache"]
+        title = plain(found["case"]) + ", in the cache" * found["fits_in_cache"]
         axes.set(title=title, xlabel="operations per byte", ylabel="Gflop/s")
         axes.legend(fontsize="x-small")
     return figure
@@ -133,7 +128,7 @@ def scaling(values: Values) -> Figure:
             axes.set(title=f"{kind.capitalize()} scaling", yscale="log")
             _by_count(axes, cores.tolist(), "cores")
             axes.legend(fontsize="small")
-    figure.suptitle(_plain(values["case"]))
+    figure.suptitle(plain(values["case"]))
     return figure
 
 
@@ -158,7 +153,7 @@ def history(series: Sequence[Sequence[Values]], judged: Sequence[Values]) -> Fig
         times = (np.array(_column(rows, "value")) / rows[0]["value"]) ** (
             -1 if last["unit"].endswith("/s") else 1
         )
-        label = _plain(f"{last['case'] or last['command']}: {last['name']}")[-70:]
+        label = plain(f"{last['case'] or last['command']}: {last['name']}"[-70:])
         axes.plot(_column(rows, "id"), times, "o-", label=label, linewidth=1)
         if last["verdict"] == "slower":
             axes.plot(last["id"], times[-1], "o", markersize=13, fillstyle="none", color="red")
@@ -193,6 +188,6 @@ def plan(values: Values) -> Figure:
             xlabel="predicted MB on the busiest link in a step", ylim=(len(loads) - 0.5, -0.5)
         )
         links[0].legend(fontsize="small")
-    name = _plain(values["case"])
+    name = plain(values["case"])
     figure.suptitle(f"Prediction for {name} on {values['cores']:,} cores")
     return figure

@@ -28,6 +28,11 @@ def panels(count: int = 1, columns: int = 2, height: float = 3.8) -> tuple[Figur
     return figure, [figure.add_subplot(rows, columns, i + 1) for i in range(count)]
 
 
+def plain(text: object) -> str:
+    """A user's text, in which matplotlib then finds no formula."""
+    return str(text).encode(errors="replace").decode().replace("$", r"\$")
+
+
 def some(count: int, most: int = 8) -> list[int]:
     """Evenly spread indices below `count`, with the first and the last."""
     return sorted({round(index) for index in np.linspace(0, count - 1, min(count, most))})

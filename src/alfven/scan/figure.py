@@ -6,10 +6,9 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from matplotlib import rc_context
 from matplotlib.axes import Axes
 
-from alfven.models.figures import panels, some
+from alfven.models.figures import panels, plain, some
 from alfven.output.directory import PLOT_MAKER
 from alfven.scan.table import Point, entries, shown
 
@@ -24,17 +23,16 @@ def draw(points: Sequence[Point], results: Mapping[str, str | None], together: b
     """`results` gives for each the result that labels its entries, if one does."""
     key, *others = points[0].values
     numeric = all(type(point.values[key]) in (int, float) for point in points)
-    with rc_context({"text.parse_math": False, "axes.formatter.use_mathtext": False}):
-        figure, all_axes = panels(len(results))
-        for axes, (name, labels) in zip(all_axes, results.items(), strict=True):
-            lines: dict[str, Line] = defaultdict(list)
-            for point in points:
-                x = point.values[key] if numeric else shown(point.values[key])
-                fixed = [f"{k} = {shown(point.values[k])}" for k in others if not together]
-                for entry, value, settled in _numbers(point, name, labels):
-                    lines[", ".join(filter(None, [*fixed, entry]))].append((x, value, settled))
-            _draw_lines(axes, lines, numeric)
-            axes.set(xlabel=key, ylabel=name)
+    figure, all_axes = panels(len(results))
+    for axes, (name, labels) in zip(all_axes, results.items(), strict=True):
+        lines: dict[str, Line] = defaultdict(list)
+        for point in points:
+            x = point.values[key] if numeric else plain(shown(point.values[key]))
+            fixed = [f"{k} = {shown(point.values[k])}" for k in others if not together]
+            for entry, value, settled in _numbers(point, name, labels):
+                lines[plain(", ".join(filter(None, [*fixed, entry])))].append((x, value, settled))
+        _draw_lines(axes, lines, numeric)
+        axes.set(xlabel=plain(key), ylabel=plain(name))
     xs = [point.values[key] for point in points]
     for axes in all_axes if numeric and 0 < 30 * min(xs) < max(xs) else ():
         axes.set_xscale("log")
