@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 _OWN_LAUNCH = "ALFVEN_RANKS"
 _SIZES = ("PMI_SIZE", "OMPI_COMM_WORLD_SIZE", _OWN_LAUNCH, "SLURM_STEP_NUM_TASKS")
 _RANKS = ("PMI_RANK", "OMPI_COMM_WORLD_RANK", "PMIX_RANK", "SLURM_PROCID")
+_FROM_MPIEXEC = ("MPI_LOCALNRANKS", "OMPI_COMM_WORLD_SIZE", _OWN_LAUNCH)
 
 
 def _first_number(names: tuple[str, ...], default: int) -> int:
@@ -25,9 +26,29 @@ def _first_number(names: tuple[str, ...], default: int) -> int:
     return next((int(value) for value in values if value.isdecimal()), default)
 
 
+def _in_slurm_shell() -> bool:
+    """Whether this was started from a shell like that of `srun -n 2 --pty bash`.
+
+    It then inherits the variables of Slurm's first task, but no other task runs the same command.
+    """
+    return os.environ.get("SLURM_PROCID") == "0" and _below_a_lone_slurm_task()
+
+
+def _below_a_lone_slurm_task() -> bool:
+    environment, task = os.environ, os.environ.get("SLURM_TASK_PID", "")
+    if task == str(os.getpid()) or any(name in environment for name in _FROM_MPIEXEC):
+        return False
+    if not any(name in environment for name in ("PMI_RANK", "PMI_SIZE", "PMIX_RANK")):
+        return True  # nothing offers a way to other ranks
+    # An srun typed in such a shell passes the port on, but gives its tasks no terminal.
+    reads = Path(f"/proc/{task}/fd/0")
+    on_terminal = not reads.exists() or reads.resolve().parent == Path("/dev/pts")
+    return "SLURM_PTY_PORT" in environment and on_terminal
+
+
 def launched_size() -> int:
     """How many processes a launcher started along with this one, itself included."""
-    return _first_number(_SIZES, 1)
+    return 1 if _in_slurm_shell() else _first_number(_SIZES, 1)
 
 
 def launched_rank() -> int:
@@ -51,6 +72,9 @@ def lone_environment() -> dict[str, str]:
 def launch_command(ranks: int, arguments: list[str]) -> tuple[list[str], dict[str, str]]:
     """The command and the environment that run Python with these arguments on `ranks` ranks."""
     environment = lone_environment() | {_OWN_LAUNCH: str(ranks)}
+    if _in_slurm_shell():  # MPICH would ask srun for the cores that the shell already holds
+        environment.setdefault("HYDRA_RMK", "user")
+        environment.setdefault("HYDRA_LAUNCHER", "fork")
     # Open MPI would bind each rank to one core, and refuse more ranks than cores.
     environment.setdefault("OMPI_MCA_hwloc_base_binding_policy", "none")
     environment.setdefault("OMPI_MCA_rmaps_base_oversubscribe", "1")
@@ -76,6 +100,9 @@ def become_ranks(ranks: int | None) -> None:
 def world() -> MPI.Intracomm:
     """Start MPI and the C++ core, and give all the ranks of this job."""
     if "mpi4py.MPI" not in sys.modules:
+        if _in_slurm_shell():  # MPI would wait for the other tasks
+            for name in os.environ.keys() - lone_environment().keys():
+                del os.environ[name]
         if "OMPI_COMM_WORLD_SIZE" in os.environ and _beside_python("mpiexec.hydra"):
             raise _foreign_launcher()
         if _first_number(("MPI_LOCALNRANKS",), 1) > len(CORES):
@@ -86,6 +113,8 @@ def world() -> MPI.Intracomm:
     from mpi4py import MPI
 
     if MPI.COMM_WORLD.size == 1 and launched_size() > 1:
+        if launched_rank() == 1 and _below_a_lone_slurm_task():
+            print(_foreign_launcher(), file=sys.stderr)  # the first task takes itself to be alone
         raise _foreign_launcher()
     return MPI.COMM_WORLD
 
