@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from alfven.output.history import append_row, as_dataset, cut_after, parse_columns
+from alfven.output.history import append_row, as_dataset, parse_columns, rows_until
 
 
 @given(st.floats())
@@ -25,7 +25,6 @@ def test_a_half_written_row_is_neither_read_nor_kept(tmp_path):
     path = tmp_path / "history.csv"
     path.write_text("step,time\n0,0.0\n10,1.0\n2")
     assert list(parse_columns(path.read_text())["step"]) == [0, 10]
-    cut_after(path, 10)
-    assert path.read_text() == "step,time\n0,0.0\n10,1.0\n"
-    cut_after(path, 9)
-    assert path.read_text() == "step,time\n0,0.0\n"
+    assert rows_until(path.read_bytes(), 10) == b"step,time\n0,0.0\n10,1.0\n"
+    assert rows_until(path.read_bytes(), 0) == b"step,time\n0,0.0\n"
+    assert rows_until(path.read_bytes(), 2) is None

@@ -15,7 +15,9 @@ from pydantic import BaseModel, Field, NonNegativeFloat, PositiveFloat, Positive
 
 from alfven.bench.study import make_folder
 from alfven.errors import InputError
+from alfven.output.earlier import move_aside
 from alfven.output.files import remove, write_atomically
+from alfven.output.record import is_among, is_an_input
 
 LIST = "points.json"
 
@@ -81,8 +83,8 @@ def read_list(folder: Path) -> Listing:
         raise InputError(problem, file=str(folder / LIST)) from None
 
 
-def make_room(output: Path, slurm: bool, force: bool) -> Path:
-    """The folder for the points. Only the files of an earlier study are removed from it."""
+def make_room(output: Path, slurm: bool, force: bool, inputs: Sequence[Path]) -> Path:
+    """The folder for the points. An earlier study's files are moved aside, or removed by force."""
     folder, submit = output / "points", output / "submit.sh"
     old = read_list(folder) if (folder / LIST).exists() else None
     foreign = [] if old or not folder.is_dir() else list(folder.iterdir())
@@ -93,10 +95,19 @@ def make_room(output: Path, slurm: bool, force: bool) -> Path:
     if old and old.slurm and not force:
         cure = "Read it with --collect, replace it with --force, or choose another folder with -o"
         raise InputError(f"holds a study for a cluster. {cure}", file=str(output))
+    names = {"case.toml", "recorded", LIST} if old else set()
     for point in (point for some in old.series.values() for point in some) if old else ():
         for overlap, suffix in itertools.product((True, False), ("toml", "json", "sh", "log")):
-            remove(folder / f"{point._replace(overlap=overlap).name}.{suffix}")
-    remove(folder / "recorded")
+            names.add(f"{point._replace(overlap=overlap).name}.{suffix}")
+    paths = [folder / name for name in sorted(names, key=LIST.__eq__)]
+    for path in paths:
+        if is_among(path, inputs):
+            raise is_an_input(path)
+    if force:
+        for path in paths:
+            remove(path)
+    else:
+        move_aside(paths, output)
     return make_folder(folder)
 
 

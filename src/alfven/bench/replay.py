@@ -23,6 +23,7 @@ from alfven.case.schema import Case
 from alfven.driver.cost import estimate, refuse_beyond_memory
 from alfven.driver.load import load
 from alfven.driver.recorder import Recorder
+from alfven.driver.restart import find_checkpoint
 from alfven.errors import InputError, suggestion
 from alfven.models.protocol import Replayable, deferred
 from alfven.models.registry import find_model
@@ -48,7 +49,7 @@ class Replay:
         read_summary(directory.summary)
         self.case: Case = load(directory.case, ALONE)
         self._recorder = Recorder(self.case, directory, world())
-        manifest, self.warnings = self._recorder.find_checkpoint()
+        manifest, self.warnings = find_checkpoint(self.case, self._recorder, world())
         if manifest is None:
             problem = "has no checkpoint. Run it with --set checkpoint.at_end=true"
             raise InputError(problem, file=str(directory.path))

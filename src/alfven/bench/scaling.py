@@ -17,6 +17,7 @@ from alfven.bench.probe import default_steps, on_ranks, timed_cost
 from alfven.bench.roofline import ALONE
 from alfven.bench.scaling_results import collect_scaling
 from alfven.bench.study import Study, counted, require_counts
+from alfven.case.inputs import files_read
 from alfven.case.overrides import Overrides
 from alfven.case.schema import Case
 from alfven.case.validate import to_toml
@@ -133,7 +134,7 @@ def measure_scaling(
     listing = Listing(
         case=case.origin.label or case.model, series=series, refused=refused, slurm=bool(slurm)
     )
-    folder = points.make_room(Path(output), bool(slurm), force)
+    folder = points.make_room(Path(output), bool(slurm), force, files_read(case))
     points.write_list(folder, listing)
     write_atomically(folder / "case.toml", to_toml(case))
     for point, (sized, seconds) in ready.items():

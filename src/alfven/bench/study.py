@@ -6,7 +6,8 @@ import io
 import json
 import os
 import statistics
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from numbers import Integral
 from pathlib import Path
@@ -15,7 +16,9 @@ from typing import TYPE_CHECKING, Any
 from alfven.driver.provenance import provenance
 from alfven.driver.screen import Screen
 from alfven.errors import InputError
+from alfven.output.earlier import move_aside
 from alfven.output.files import write_atomically
+from alfven.output.record import not_a_runs
 from alfven.output.summary import as_json
 
 if TYPE_CHECKING:
@@ -53,18 +56,33 @@ class Study:
             screen.warn(warning)
 
     def save(self, folder: str | os.PathLike[str]) -> list[Path]:
-        """Writes NAME.json, NAME.png and the other files, and returns their paths."""
+        """Writes NAME.json, NAME.png and the other files, and returns their paths.
+
+        Those of an earlier study of this name move to a folder under `earlier/`.
+        """
         whole = {"format": FORMAT, **self.values, "warnings": self.warnings}
         text = json.dumps(as_json(whole | {"provenance": provenance()}), indent=1, allow_nan=False)
-        contents: dict[str, str | bytes] = {f"{self.name}.json": text + "\n", **self.files}
-        paths = [make_folder(folder) / name for name in contents]
-        for path in paths:
-            write_atomically(path, contents[path.name])
+        texts = {f"{self.name}.json": text + "\n", **self.files}
+        contents = {Path(folder, name): t.encode(errors="replace") for name, t in texts.items()}
         if self.draw and os.environ.get("ALFVEN_FIGURES") != "0":
             self.draw().savefig(image := io.BytesIO(), format="png", dpi=130)
-            paths.append(Path(folder, f"{self.name}.png"))
-            write_atomically(paths[-1], image.getvalue())
-        return paths
+            contents[Path(folder, f"{self.name}.png")] = image.getvalue()
+        refuse_others_files(make_folder(folder), self.name, self.files)
+        if any(path.exists() and path.read_bytes() != new for path, new in contents.items()):
+            move_aside({*contents, Path(folder, f"{self.name}.png")}, Path(folder))
+        for path, content in contents.items():
+            write_atomically(path, content)
+        return list(contents)
+
+
+def refuse_others_files(folder: Path, name: str, more: Iterable[str] = ()) -> None:
+    """A study's files are known by its JSON file."""
+    with suppress(OSError, ValueError, AttributeError):
+        if json.loads((folder / f"{name}.json").read_bytes()).keys() >= {"format", "provenance"}:
+            return
+    for file in (f"{name}.json", f"{name}.png", *more):
+        if os.path.lexists(folder / file):
+            raise not_a_runs(folder / file)
 
 
 def require_counts(**options: object) -> None:

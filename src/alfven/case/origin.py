@@ -21,6 +21,10 @@ class Origin:
     """A deck's own name for a case key."""
     typed: Collection[str] = field(default=(), compare=False)
     """Strings that came from overrides."""
+    lost: Mapping[str, str] = field(default_factory=dict, compare=False)
+    """What to say of each path in a stored case at which the run's input no longer is."""
+    former_paths: Mapping[str, str] = field(default_factory=dict, compare=False)
+    """In a restart, the path that each unchanged input file had before."""
 
     def locate(self, name: str) -> Path:
         """A name in a file is relative to that file, one in an override to the working folder."""
@@ -36,6 +40,9 @@ class Origin:
         try:
             yield
         except InputError as error:
+            for path, advice in self.lost.items():
+                if path in f"{error.file} {error.problem}":
+                    raise InputError(advice, error.key, self.label) from None
             if error.file is not None:
                 raise
             key = error.key

@@ -138,9 +138,19 @@ class Case(Section):
     def origin(self) -> Origin:
         return self._origin
 
+    def with_origin(self, origin: Origin) -> Self:
+        case = self.model_copy()
+        case._origin = origin
+        return case
+
     @property
     def end_time(self) -> float:
         raise NotImplementedError
+
+    @property
+    def end_key(self) -> str | None:
+        """The key that sets the end time. Raising it extends a run, and changes no parameter."""
+        return "time.end"
 
 
 def has_default(case: Case, key: str) -> bool:

@@ -51,7 +51,7 @@ def machine(
     ranks: Annotated[int | None, typer.Option(metavar="N", help="Ranks of the ping-pong.")] = None,
 ) -> None:
     """Memory, arithmetic, OpenMP, MPI and files."""
-    folder = begin(output)
+    folder = begin("machine", output, None, "machine.toml")
     present(bench.measure_machine(directory, ranks), folder)
 
 
@@ -67,7 +67,7 @@ def roofline(
     repeats: Repeats = 3,
 ) -> None:
     """Each phase against the ceilings; of every model if no case is given."""
-    folder = begin(output, case)
+    folder = begin("roofline", output, case)
     options = {"threads": threads, "repeats": repeats}
     present(bench.measure_roofline(case, overrides=settings, steps=steps, **options), folder)
 
@@ -96,12 +96,14 @@ def scaling(
     collect: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Read the results of those scripts.")
     ] = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace a cluster's study.")] = False,
+    force: Annotated[
+        bool, typer.Option("--force", help="Remove an earlier study's points.")
+    ] = False,
 ) -> None:
     """Strong and weak scaling, and ranks against threads."""
     if (case is None) == (collect is None):
         raise InputError("give a case to measure, or else --collect DIR")
-    folder = begin(output or collect, case)
+    folder = begin("scaling", output or collect, case)
     if case is None:
         return present(bench.collect_scaling(collect or folder), folder)
     study = bench.measure_scaling(
@@ -131,7 +133,8 @@ def replay(
     repeats: Repeats = 5,
 ) -> None:
     """One phase alone from a checkpoint, compared across thread counts."""
-    folder, counts = begin(output, directory.absolute().name), _counts(threads, "--threads", 4096)
+    folder = begin("replay", output, directory.absolute().name)
+    counts = _counts(threads, "--threads", 4096)
     study = bench.replay_phase(directory, phase, threads=counts, repeats=repeats)
     present(study, folder)
     if not study["identical"]:
@@ -150,7 +153,7 @@ def history(
     fail: Annotated[bool, typer.Option("--fail", help="Exit with 1 on a slowdown.")] = False,
 ) -> None:
     """List and compare the measurements, and flag slowdowns."""
-    folder = begin(output)
+    folder = begin("history", output)
     study = bench.compare_history(case, command, against, last)
     present(study, folder)
     if fail and study["slowdowns"]:

@@ -27,7 +27,7 @@ def plan(
     ] = None,
 ) -> None:
     """Predict the memory, messages, time and cost of a run."""
-    folder = begin(output, case)
+    folder = begin("plan", output, case)
     study = bench.plan_run(
         case,
         nodes,

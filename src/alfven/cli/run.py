@@ -1,13 +1,18 @@
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 import alfven
 from alfven.cli.options import CaseName, Quiet, Ranks, Settings, Steps, Threads, Walltime
+from alfven.driver.stopping import as_a_command
 from alfven.errors import STOPPED
 from alfven.parallel.collective import all_or_none
 from alfven.parallel.launcher import become_ranks, world
+
+if TYPE_CHECKING:
+    from alfven.case.schema import Case
 
 
 def run(
@@ -26,14 +31,17 @@ def run(
     ] = False,
     force: Annotated[bool, typer.Option("--force", help="Replace the run in DIR.")] = False,
     quiet: Quiet = False,
+    stands_for: Annotated[
+        Path | None, typer.Option(hidden=True, help="The user's file, of which CASE is a copy.")
+    ] = None,
 ) -> None:
     """Run a case."""
     become_ranks(ranks)
     comm = world()
     start = alfven.run  # imports take unequal times on the ranks, so they come before the guard
-    with all_or_none(comm):
+    with all_or_none(comm), as_a_command():
         result = start(
-            case,
+            _standing_for(stands_for, case) if stands_for else case,
             output,
             overrides=settings,
             threads=threads,
@@ -46,3 +54,9 @@ def run(
         )
     if result.status == "stopped":
         raise typer.Exit(STOPPED)
+
+
+def _standing_for(original: Path, copy: str) -> "Case":
+    """So that ranks which Python has started spare the user's file too."""
+    case = alfven.load(copy)
+    return case.with_origin(replace(case.origin, path=original))

@@ -4,6 +4,7 @@ from typing import Annotated
 import typer
 
 from alfven.cli.options import CaseName, Quiet, Ranks, Settings, Steps, Walltime
+from alfven.driver.stopping import as_a_command
 from alfven.errors import STOPPED, RunError
 from alfven.parallel.collective import all_or_none
 from alfven.parallel.launcher import become_ranks, world
@@ -36,7 +37,7 @@ def scan(
     steps: Steps = None,
     walltime: Walltime = None,
     restart: Annotated[
-        bool, typer.Option("--restart", help="Run only the points that have not finished.")
+        bool, typer.Option("--restart", help="Run only what the points have not done yet.")
     ] = False,
     force: Annotated[bool, typer.Option("--force", help="Replace the scan in DIR.")] = False,
     quiet: Quiet = False,
@@ -47,7 +48,7 @@ def scan(
 
     from alfven.scan import run
 
-    with all_or_none(comm):
+    with all_or_none(comm), as_a_command():
         result = run(
             case,
             vary,

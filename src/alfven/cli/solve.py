@@ -1,4 +1,6 @@
+import os
 import time
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
@@ -39,6 +41,7 @@ def solve(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="For x: .mtx or .npy.")
     ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace the files to write.")] = False,
     ranks: Ranks = None,
     threads: Threads = None,
 ) -> None:
@@ -53,10 +56,14 @@ def solve(
     from alfven.solvers.solver import check_choices
 
     screen = Screen(visible=comm.rank == 0)
+    options = dict(pair.partition("=")[::2] for pair in option or [])
     with all_or_none(comm):
         check_choices(method, tolerance, max_iterations, restart)
         if output:
-            on_root(comm, lambda: _check_output(output, [matrix, *filter(None, [rhs])]))
+            on_root(comm, lambda: files.check_output(output))
+        written = filter(None, [output, options.get("picture")])
+        read = [matrix, *filter(None, [rhs, options.get("coordinates")])]
+        on_root(comm, lambda: _refuse_losses(written, read, force))
         if rhs is None and on_root(comm, lambda: files.holds_right_side(matrix)):
             rhs = matrix
         b = on_root(comm, lambda: files.read_vector(rhs) if rhs else None)
@@ -72,7 +79,7 @@ def solve(
                 tolerance=tolerance,
                 max_iterations=max_iterations,
                 restart=restart,
-                options=dict(pair.partition("=")[::2] for pair in option or []),
+                options=options,
             ).solve(np.ones(a.shape[0]) if b is None else b)
         except InputError as error:
             error.file = {"matrix": str(matrix), "right-hand side": str(rhs)}.get(error.key or "")
@@ -99,9 +106,11 @@ def _shown(value: object) -> str:
     return f"{value:.4g}" if isinstance(value, float) else str(value)
 
 
-def _check_output(output: Path, inputs: list[Path]) -> None:
-    from alfven.solvers.files import check_output
-
-    check_output(output)
-    if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
-        raise InputError("is an input, and would be lost. Choose another name", file=str(output))
+def _refuse_losses(written: Iterable[Path | str], read: list[Path | str], force: bool) -> None:
+    inputs = list(filter(os.path.exists, map(os.path.expanduser, read)))
+    for path in map(Path, filter(os.path.isfile, map(os.path.expanduser, written))):
+        if any(map(path.samefile, inputs)):
+            raise InputError("is an input, and would be lost. Choose another name", file=str(path))
+        if not force:
+            problem = "exists already. Replace it with --force, or choose another name"
+            raise InputError(problem, file=str(path))

@@ -4,6 +4,7 @@ from typing import Annotated
 import typer
 
 from alfven.cli.options import Ranks, Threads
+from alfven.driver.stopping import as_a_command
 from alfven.errors import InputError, RunError
 from alfven.parallel.collective import all_or_none
 from alfven.parallel.launcher import become_ranks, world
@@ -24,6 +25,7 @@ def verify(
     inputs: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Other people's files, which some need.")
     ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace earlier runs in DIR.")] = False,
     ranks: Ranks = None,
     threads: Threads = None,
 ) -> None:
@@ -38,11 +40,11 @@ def verify(
 
     screen = Screen(visible=comm.rank == 0)
     rows: list[Row] = []
-    with all_or_none(comm):
+    with all_or_none(comm), as_a_command():
         chosen, skipped = select(model, "quick" if quick else "long" if long else "normal", names)
         lacking = {case.name: lack for _, case in chosen if (lack := case.lacks(inputs))}
         chosen = [entry for entry in chosen if entry[1].name not in lacking or names]
-        verifier = Verifier(output, threads, comm, inputs)
+        verifier = Verifier(output, threads, comm, inputs, force)
         for number, (owner, case) in enumerate(chosen, 1):
             screen.say(f"[{number}/{len(chosen)}] {owner} {case.name}", aside=True)
             rows += verifier.check(owner, case)

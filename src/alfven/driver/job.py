@@ -10,21 +10,28 @@ from typing import TYPE_CHECKING, Any
 
 from threadpoolctl import threadpool_limits
 
+from alfven.case.inputs import files_read
 from alfven.case.schema import Case
 from alfven.case.validate import to_toml
+from alfven.driver import admission
+from alfven.driver.changes import described
 from alfven.driver.cost import describe_layout, estimate, refuse_beyond_memory
 from alfven.driver.loop import Loop
 from alfven.driver.provenance import provenance
 from alfven.driver.recorder import Recorder
 from alfven.driver.report import analyse, draw
+from alfven.driver.restart import Restart, find_checkpoint
 from alfven.driver.screen import Screen
 from alfven.driver.stopping import StopRequest
 from alfven.errors import AlfvenError, RunError, WriteError
 from alfven.models.registry import find_model
 from alfven.output.directory import Directory
+from alfven.output.earlier import next_folder
 from alfven.output.files import format_bytes, write_atomically
+from alfven.output.lock import locked
+from alfven.output.record import Record, Start, is_an_input
 from alfven.output.run import Run
-from alfven.output.summary import read_summary, write_summary
+from alfven.output.summary import write_summary
 from alfven.parallel import machine
 from alfven.parallel.collective import all_or_none, on_root
 from alfven.parallel.threads import start_threads
@@ -44,14 +51,16 @@ class Job:
         self._summary: dict[str, Any] = {}
         """Empty until the job has begun to write in its directory."""
         self._loop: Loop | None = None
+        self._leaves_case_file = False
+        self._edited_case: bytes | None = None
 
     def run(self, stop: StopRequest, threads: int | None, restart: bool, force: bool) -> Run:
         with ExitStack() as held:
             try:
                 with all_or_none(self._comm, self._record_failure):
                     with self._case.origin.blamed():
-                        self._check(threads, held, may_exist=restart or force)
-                        self._start(stop, restart, held)
+                        self._check(threads, held)
+                        self._start(stop, restart, force, held)
                     reason = self._advance()
                     on_root(self._comm, lambda: self._conclude(reason))
             except RunError as error:
@@ -62,35 +71,38 @@ class Job:
             self._comm.Barrier()
         return run
 
-    def _check(self, threads: int | None, held: ExitStack, may_exist: bool) -> None:
+    def _check(self, threads: int | None, held: ExitStack) -> None:
         """Refuse what cannot work, and lock the directory."""
         self._threads, crowding = start_threads(self._comm, threads)
         self._cost = estimate(self._case, self._comm.size, self._threads)
         refuse_beyond_memory(self._cost, self._comm)
         self._warnings += [*self._cost.warnings, *crowding]
-        if not on_root(self._comm, lambda: held.enter_context(self._directory.locked())):
+        if not on_root(self._comm, lambda: held.enter_context(locked(self._directory.path))):
             self._warnings.append("this file system has no locks: keep other runs out yourself")
-        if not may_exist:
-            on_root(self._comm, self._directory.refuse_if_taken)
 
-    def _start(self, stop: StopRequest, restart: bool, held: ExitStack) -> None:
+    def _start(self, stop: StopRequest, restart: bool, force: bool, held: ExitStack) -> None:
         """Nothing in the directory changes until the simulation exists."""
-        case, comm, directory = self._case, self._comm, self._directory
-        recorder = Recorder(case, directory, comm)
+        case, comm = self._case, self._comm
+        recorder = Recorder(case, self._directory, comm)
+        resumed, record = self._admit(recorder, restart, force), recorder.record
         recorder.checkpoints.check_staging()
-        manifest, faults = recorder.find_checkpoint() if restart else (None, [])
-        self._warnings += faults
         held.enter_context(threadpool_limits(1, user_api="blas"))
-        simulation = find_model(case.model).start(case, comm)
-        self._announce()
+        simulation = find_model(case.model).start(resumed.case if resumed else case, comm)
         timing = None
-        if manifest:
-            recorder.resume(simulation, manifest)
-            self._screen.say(f"Continuing from step {simulation.step}, time {simulation.time:.6g}")
-            with suppress(AlfvenError):
-                timing = on_root(comm, lambda: read_summary(directory.summary).get("timing"))
+        changes: list[dict[str, Any]] = []
+        if resumed:
+            resumed.restore(simulation)
+            timing = on_root(comm, lambda: record.summary.get("timing"))
+            warnings, changes = resumed.take_back(simulation)
+            self._warnings += warnings
         else:
-            on_root(comm, directory.clear)
+            on_root(comm, lambda: record.clear(spared=files_read(case)))
+        self._announce()
+        if resumed:
+            self._screen.say(f"Continuing from step {simulation.step}, time {simulation.time:.6g}")
+        if resumed and resumed.changes:
+            kept = self._directory.path / changes[-1]["earlier"]
+            self._screen.say(f"Changed: {described(resumed.changes)}. The earlier result: {kept}")
         last_step = math.inf if case.last_step is None else case.last_step
         self._loop = Loop(simulation, recorder, stop, self._screen, comm, last_step)
         self._summary = {
@@ -106,10 +118,55 @@ class Job:
             "peak_memory_bytes": 0,
             "timing": timing,
             "provenance": provenance(),
+            **({"changes": changes} if changes else {}),
         }
         self._measure(self._loop)
-        on_root(comm, lambda: write_atomically(directory.case, to_toml(case)))
-        on_root(comm, self._write_summary)
+        on_root(comm, lambda: self._begin(recorder, continues=resumed is not None))
+
+    def _admit(self, recorder: Recorder, restart: bool, force: bool) -> Restart | None:
+        """Refuse whatever would lose a file. Returns the way to go on, if there is a checkpoint."""
+        case, comm, record = self._case, self._comm, recorder.record
+        if not (restart or force):
+            on_root(comm, lambda: admission.refuse_a_second_run(record))
+        on_root(comm, lambda: admission.refuse_to_overwrite(record, case))
+        on_root(comm, lambda: self._examine_case_file(record, force))
+        if not restart:
+            return None
+        manifest, faults = find_checkpoint(case, recorder, comm)
+        self._warnings += faults
+        if manifest is None:
+            on_root(comm, lambda: admission.refuse_to_start_afresh(record, case, recorder.digests))
+            return None
+        return Restart(case, recorder, manifest, comm)
+
+    def _examine_case_file(self, record: Record, force: bool) -> None:
+        """A case.toml that the user has edited is left as it is if it can be, and else kept."""
+        files, case = self._directory, self._case
+        if not files.case.exists():
+            return
+        is_input = admission.reads_own_case(files, files_read(case))
+        is_as_run = is_input and admission.is_as_stored(files, case)
+        if force and is_input and not is_as_run:
+            raise is_an_input(files.case)
+        text = files.case.read_bytes()
+        if text != (record.start.case or "").encode(errors="replace"):
+            self._leaves_case_file = is_as_run
+            self._edited_case = None if is_as_run or force else text
+
+    def _begin(self, recorder: Recorder, continues: bool) -> None:
+        """The summary comes straight after the record, since it marks the directory as a run's."""
+        record, files, text = recorder.record, self._directory, to_toml(self._case)
+        # A case.toml that is left as it is may still name the paths that its inputs had.
+        inputs = {**(record.start.inputs if self._leaves_case_file else {}), **recorder.digests}
+        place = record.start.place if self._leaves_case_file else os.path.realpath(files.path)
+        record.begin(Start(text, inputs, place, had_checkpoint=continues))
+        self._write_summary()
+        if self._edited_case is not None:
+            kept = next_folder(files.path) / files.case.name
+            record.write(kept, self._edited_case)
+            self._screen.say(f"note: {files.case} as it was is kept as {kept}", aside=True)
+        if not self._leaves_case_file:
+            write_atomically(files.case, text)
 
     def _announce(self) -> None:
         cost, layout = self._cost, describe_layout(self._cost.layout)
@@ -188,7 +245,7 @@ class Job:
     def _salvage(self, loop: Loop) -> None:
         """After a failure on all ranks, let a staged checkpoint arrive."""
         with suppress(AlfvenError):
-            loop.recorder.checkpoints.collect(wait=True)
+            loop.recorder.collect(wait=True)
 
     def _write_summary(self) -> None:
         write_summary(self._directory.summary, self._summary)

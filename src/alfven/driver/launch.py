@@ -20,6 +20,7 @@ from alfven.errors import STOPPED, InputError, RunError
 from alfven.output.directory import Directory
 from alfven.output.run import Run
 from alfven.parallel.launcher import launch_command, world
+from alfven.parallel.turns import RUNNING
 
 if TYPE_CHECKING:
     from mpi4py import MPI
@@ -43,10 +44,12 @@ def run(
 ) -> Run:
     """Run a case, or anything that `load` takes, with the options of `alfven run`.
 
-    Collective over `comm`, which is all ranks of the job by default. A run that a signal or the
-    wall time stops returns with the status "stopped"; one that fails raises `RunError`.
+    Collective over `comm`, which is all ranks of the job by default. A run that fails raises
+    `RunError`. Ctrl-C raises `KeyboardInterrupt` once the checkpoint is written; a run that another
+    signal or the wall time stops returns with the status "stopped". Python threads run in turn.
     """
-    comm = world() if comm is None else comm
+    with RUNNING:
+        comm = world() if comm is None else comm
     check_options(threads, restart, force)
     if ranks is not None and ranks < 1:
         raise InputError(f"must be at least 1, not {ranks}", "--ranks")
@@ -65,8 +68,11 @@ def run(
         flags = {"restart": restart, "force": force, "quiet": quiet}
         options += [f"--{name}" for name, wanted in flags.items() if wanted]
         return _on_new_ranks(case, directory, ranks, options)
-    with stop:
-        return Job(case, Directory(directory), comm, quiet).run(stop, threads, restart, force)
+    with RUNNING:
+        with stop:
+            result = Job(case, Directory(directory), comm, quiet).run(stop, threads, restart, force)
+        stop.pass_on(comm)
+    return result
 
 
 def check_options(threads: int | None, restart: bool, force: bool) -> None:
@@ -97,6 +103,7 @@ def _on_new_ranks(case: Case, directory: Path, ranks: int, options: list[str]) -
         file = Path(scratch) / "case.toml"
         file.write_text(to_toml(case), encoding="utf-8")
         arguments = ["-m", "alfven", "run", str(file), f"--output={directory}", *options]
+        arguments += [f"--stands-for={case.origin.path}"] * bool(case.origin.path)
         command, environment = launch_command(ranks, arguments)
         with (
             subprocess.Popen(
@@ -107,9 +114,10 @@ def _on_new_ranks(case: Case, directory: Path, ranks: int, options: list[str]) -
                 text=True,
                 start_new_session=True,  # so that Ctrl-C reaches mpiexec once, through this process
             ) as job,
-            StopRequest(parse_walltime(None), forward=job.send_signal),
+            StopRequest(parse_walltime(None), forward=job.send_signal) as stop,
         ):
             said = job.communicate()[1].replace(str(file), case.origin.label or "case")
+    stop.pass_on()
     if job.returncode in (0, STOPPED):
         sys.stderr.write(said)
         return Run(directory)

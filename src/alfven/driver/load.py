@@ -19,6 +19,7 @@ from alfven.case.overrides import (
 from alfven.case.schema import Case
 from alfven.case.text import parse_toml, read_text
 from alfven.case.validate import validate
+from alfven.driver.moved import find_moved_inputs
 from alfven.errors import InputError, suggestion
 from alfven.models.protocol import Deck
 from alfven.models.registry import MODULES, all_models, examples, find_model
@@ -39,6 +40,8 @@ def load(source: Source, overrides: Overrides | None = None) -> Case:
             path = _locate(label)
             deck = _read(path)
         origin = Origin(label, path.absolute(), deck.notes, deck.sources)
+        with origin.blamed():
+            origin = find_moved_inputs(deck.tables, origin)
 
     with origin.blamed():
         pairs = as_pairs(overrides)

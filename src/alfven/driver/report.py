@@ -7,14 +7,15 @@ from pathlib import Path
 from alfven.case.schema import Case
 from alfven.case.validate import to_toml
 from alfven.driver.load import load
-from alfven.errors import InputError, RunError
+from alfven.errors import AlfvenError, InputError, RunError
 from alfven.models.protocol import Results
 from alfven.models.registry import find_model
 from alfven.output.directory import PLOT_MAKER, Directory
-from alfven.output.files import write_atomically
+from alfven.output.record import Record
 from alfven.output.report import render_report
-from alfven.output.run import Run
+from alfven.output.run import HISTORY_CURE, Run
 from alfven.output.summary import as_json
+from alfven.parallel.turns import RUNNING
 
 
 def analyse(case: Case, run: Run) -> Results:
@@ -26,15 +27,17 @@ def analyse(case: Case, run: Run) -> Results:
 def draw(case: Case, run: Run, results: Results, with_figures: bool = True) -> list[str]:
     """Write the plots and the report. What fails comes back as warnings, not as an error."""
     directory = Directory(run.directory)
-    figures, failures = [], []
+    record, figures, failures = Record(directory), [], []
     try:
-        directory.plots.mkdir(exist_ok=True)
         plots = find_model(case.model).figures(case, run) if with_figures else iter(())
         for name, caption, figure in plots:
             image = io.BytesIO()
             figure.savefig(image, format="png", dpi=130, metadata={"Software": PLOT_MAKER})
-            write_atomically(directory.plots / f"{name}.png", image.getvalue())
             figures.append((caption, image.getvalue()))
+            try:
+                record.write(directory.plots / f"{name}.png", image.getvalue())
+            except InputError as error:
+                failures.append(f"a figure is only in the report: {error.file} is not the run's")
     except Exception as error:
         failures.append(f"a figure could not be drawn: {type(error).__name__}: {error}")
     warnings = list(dict.fromkeys([*run.warnings, *results.warnings, *failures]))
@@ -42,8 +45,8 @@ def draw(case: Case, run: Run, results: Results, with_figures: bool = True) -> l
     title = case.title or run.directory.name
     try:
         page = render_report(title, summary, results.table, figures, to_toml(case))
-        write_atomically(directory.report, page)
-    except RunError as error:
+        record.write(directory.report, page)
+    except AlfvenError as error:
         failures.append(str(error))
     return failures
 
@@ -51,9 +54,16 @@ def draw(case: Case, run: Run, results: Results, with_figures: bool = True) -> l
 def plot(directory: str | os.PathLike[str]) -> Path:
     """Draw the figures and the report of a run again, finished or not. Returns the report."""
     run, files = Run(directory), Directory(Path(directory))
+    if run.status in ("finished", "stopped"):
+        steps = run.columns["step"]
+        if not len(steps) or (steps[0], steps[-1]) != (0, run.summary["steps"]):
+            problem = f"has lost rows: the run went from step 0 to {run.summary['steps']}"
+            raise InputError(f"{problem}. {HISTORY_CURE}", file=str(files.history))
     case = load(files.case)
-    results = analyse(case, run)
-    run.results = run.results or as_json(results.values)
-    if failures := draw(case, run, results):
-        raise RunError(f"{directory}: {failures[0]}")
+    with RUNNING, case.origin.blamed():
+        results = analyse(case, run)
+        run.results = run.results or as_json(results.values)
+        if failures := draw(case, run, results):
+            lost = (advice for path, advice in case.origin.lost.items() if path in failures[0])
+            raise RunError(f"{directory}: {next(lost, failures[0])}")
     return files.report

@@ -150,6 +150,8 @@ class Model(Generic[CaseT]):
     """An example and changes to it, which make a typical step that does not fit in a cache."""
     headline: Mapping[str, str | None] = field(default_factory=dict)
     """Results that a scan plots, if a run has them, each with that which labels its entries."""
+    writes_geqdsk: bool = False
+    """Whether a snapshot may come with a G-EQDSK file."""
 
 
 def of_history(analyse: Callable[[CaseT, xr.Dataset], Results]) -> Callable[[CaseT, Run], Results]:

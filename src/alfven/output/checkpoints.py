@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,7 +16,7 @@ import xxhash
 from alfven.errors import InputError
 from alfven.output import pieces
 from alfven.output.arrays import Dataset
-from alfven.output.files import remove, sync, writing
+from alfven.output.files import PARTIAL, remove, sync, write_atomically, writing
 from alfven.output.manifest import MANIFEST, Manifest, read_manifest
 from alfven.output.pieces import Piece
 from alfven.output.stored import Stored
@@ -26,18 +27,32 @@ if TYPE_CHECKING:
     from mpi4py import MPI
 
 KEPT = 2
+HISTORY = "history.csv"
+"""A checkpoint's copy of its run's history."""
+
+_OWN_FILES = re.compile(rf"\.?(state_\d+\.(h5|bp)|{MANIFEST}|{HISTORY})({PARTIAL})?")
 
 
 def checkpoint_folders(folder: Path) -> dict[int, Path]:
-    """By falling step, whole or not."""
-    names = ((re.fullmatch(r"step_(\d+)", path.name), path) for path in folder.glob("*"))
-    return dict(sorted(((int(match[1]), path) for match, path in names if match), reverse=True))
+    """By falling step, whole or not. One that holds only a user's files is none."""
+    found = {}
+    for path in folder.glob("step_*"):
+        with suppress(OSError):  # it is a file, or its run has just removed it
+            names = [part.name for part in path.iterdir()]
+            is_ours = not names or any(map(_OWN_FILES.fullmatch, names))
+            if is_ours and (match := re.fullmatch(r"step_(\d{9}|[1-9]\d{9,})", path.name)):
+                found[int(match[1])] = path
+    return dict(sorted(found.items(), reverse=True))
 
 
 def discard(checkpoint: Path) -> None:
     """The manifest goes first, so that a half-removed checkpoint does not count."""
     remove(checkpoint / MANIFEST)
-    remove(checkpoint)
+    for path in list(checkpoint.glob("*")):
+        if _OWN_FILES.fullmatch(path.name):
+            remove(path)
+    with suppress(OSError):  # it holds a file of the user's
+        checkpoint.rmdir()
 
 
 @dataclass(frozen=True)
@@ -62,6 +77,9 @@ class Checkpoints:
         own = f"alfven-{xxhash.xxh3_64_hexdigest(os.fsencode(folder.resolve()))}"
         self._stage = staging / own if staging else None
         self._on_its_way: tuple[Manifest, Future[list[Piece]]] | None = None
+        self._history = b""
+        self.any_saved = False
+        """Whether one that was saved through this object has come to count."""
 
     def check_staging(self) -> None:
         """Refuse, before the run starts, a staging folder that would fail it later."""
@@ -86,9 +104,12 @@ class Checkpoints:
                 "checkpoint.staging",
             )
 
-    def save(self, step: int, time: float, state: Dataset, run: dict[str, Any]) -> None:
+    def save(
+        self, step: int, time: float, state: Dataset, run: dict[str, Any], history: bytes = b""
+    ) -> None:
         """With staging this returns once the local copy is written; `collect` finishes it."""
         self.collect(wait=True)
+        self._history = history
         target = self._place(step)
         source = self._stage / target.name if self._stage else target
         on_root(self._comm, lambda: discard(target))
@@ -134,6 +155,9 @@ class Checkpoints:
     def open(self, manifest: Manifest) -> Stored:
         return Stored(self._place(manifest.step) / manifest.file)
 
+    def history_of(self, manifest: Manifest) -> Path:
+        return self._place(manifest.step) / HISTORY
+
     def discard_after(self, step: int) -> None:
         def work() -> None:
             for later, folder in checkpoint_folders(self._folder).items():
@@ -148,6 +172,8 @@ class Checkpoints:
     def _commit(self, manifest: Manifest, by_rank: list[list[Piece]]) -> None:
         def work() -> None:
             target = self._place(manifest.step)
+            if self._history:
+                write_atomically(target / HISTORY, self._history)
             with writing(target):
                 for folder in (target / manifest.file, target, self._folder, self._folder.parent):
                     sync(folder)
@@ -159,6 +185,7 @@ class Checkpoints:
                     discard(folder)
 
         on_root(self._comm, work)
+        self.any_saved = True
 
     def _examine(self, folder: Path) -> tuple[Manifest | None, str]:
         manifest = on_root(self._comm, lambda: read_manifest(folder))

@@ -27,8 +27,13 @@ def cannot_write(path: Path, cause: str) -> str:
     )
 
 
+def partial_of(path: Path) -> Path:
+    """The name under which a file is written."""
+    return path.with_name(f".{path.name}{PARTIAL}")
+
+
 def write_atomically(path: Path, content: str | bytes) -> None:
-    partial = path.with_name(f".{path.name}{PARTIAL}")
+    partial = partial_of(path)
     with writing(path):
         try:
             partial.write_bytes(

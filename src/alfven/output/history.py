@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import codecs
 import csv
 import io
-import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import xxhash
 from numpy.typing import NDArray
 
 from alfven.errors import InputError
@@ -22,34 +23,60 @@ if TYPE_CHECKING:
 _LABELLED = re.compile(r"(\w+)\[(\w+=[^,]+(?:,\w+=[^,]+)*)\]")
 
 
-def append_row(path: Path, step: int, time: float, scalars: Mapping[str, float]) -> None:
-    """Values are written with as many digits as it takes to read them back exactly."""
-    header = ["step", "time", *scalars]
-    with writing(path), path.open("a+", newline="", encoding="utf-8") as file:
-        rows = csv.writer(file, lineterminator="\n")
+def append_row(path: Path, step: int, time: float, scalars: Mapping[str, float]) -> bytes:
+    """Values get as many digits as it takes to read them back exactly. Returns what was added."""
+    header, text = ["step", "time", *scalars], io.StringIO()
+    rows = csv.writer(text, lineterminator="\n")
+    with writing(path), path.open("a+b") as file:
         if file.tell() == 0:
             rows.writerow(header)
         else:
             file.seek(0)
-            if changed := set(next(csv.reader(file))) ^ set(header):
-                problem = f"this case changes the column {min(changed)}. Use another directory"
-                raise InputError(problem, file=str(path))
+            refuse_other_columns(path, file.readline(), header)
         rows.writerow([step, *(repr(float(value)) for value in (time, *scalars.values()))])
+        file.write(added := text.getvalue().encode())
+    return added
 
 
-def cut_after(path: Path, step: int) -> None:
-    """Drop the rows after a step, and a row that a crash left half-written."""
-    if not path.exists():
-        return
-    size = 0
-    with path.open("rb") as file:
-        for line in file:
-            first = line.partition(b",")[0]
-            wanted = size == 0 or (first.isdigit() and int(first) <= step)
-            if not (wanted and line.endswith(b"\n")):
-                break
-            size += len(line)
-    os.truncate(path, size)
+def refuse_other_columns(path: Path, rows: bytes, columns: list[str]) -> None:
+    if changed := set(header_of(rows)) ^ set(columns):
+        problem = f"this case changes the column {min(changed)}. Use another directory"
+        raise InputError(problem, file=str(path))
+
+
+def header_of(rows: bytes) -> list[str]:
+    return next(csv.reader(rows.partition(b"\n")[0].decode(errors="replace").splitlines()), [])
+
+
+def read(path: Path) -> bytes:
+    return path.read_bytes() if path.exists() else b""
+
+
+def seal(rows: bytes) -> dict[str, Any]:
+    """What a checkpoint notes of the history up to it."""
+    return {"size": len(rows), "checksum": xxhash.xxh3_64_hexdigest(rows)}
+
+
+def rows_until(content: bytes, step: int) -> bytes | None:
+    """The header and the rows from step 0 to this one, or None if they are not as a run writes.
+
+    A spreadsheet leaves its mark on the separators, or on the digits.
+    """
+    lines = content.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").split(b"\n")[:-1]
+    columns, before = len(header_of(b"".join(lines[:1]))), -1
+    for count, line in enumerate(lines[1:], 2):
+        try:
+            first, *values = line.decode().split(",")
+            now, exact = int(first), all(repr(float(value)) == value for value in values)
+        except ValueError:
+            return None
+        in_order = now > before if count > 2 else now == 0
+        if not (exact and in_order and len(values) == columns - 1):
+            return None
+        if now == step:
+            return b"\n".join([*lines[:count], b""])
+        before = now
+    return None
 
 
 def parse_columns(text: str) -> dict[str, NDArray[np.float64]]:

@@ -38,6 +38,7 @@ def render_report(
         "<h2>Results</h2>",
         _table(table),
         *(_figure(caption, image) for caption, image in figures),
+        *_changes(summary.get("changes", ())),
         "<h2>Timing</h2>",
         *map(_table, _timing(summary)),
         "<h2>Provenance</h2>",
@@ -46,6 +47,16 @@ def render_report(
         "</body></html>\n",
     ]
     return "\n".join(parts)
+
+
+def _changes(changes: Sequence[Mapping[str, Any]]) -> list[str]:
+    rows = [
+        (change["step"], key, values["from"], values["to"], change["earlier"])
+        for change in changes
+        for key, values in change["keys"].items()
+    ]
+    header = ("at step", "key", "from", "to", "the earlier result")
+    return ["<h2>Changes at restarts</h2>", _table([header, *rows])] if rows else []
 
 
 def _timing(summary: Mapping[str, Any]) -> list[Sequence[Sequence[object]]]:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from alfven.errors import InputError, suggestion
 from alfven.output.directory import Directory
-from alfven.output.history import as_dataset, parse_columns
+from alfven.output.history import as_dataset, parse_columns, read
 from alfven.output.labelled import labelled_fields, labelled_particles
 from alfven.output.snapshots import snapshot_files
 from alfven.output.stored import Stored
@@ -21,6 +21,8 @@ from alfven.output.summary import read_summary
 
 if TYPE_CHECKING:
     import xarray as xr
+
+HISTORY_CURE = "--restart restores it, if the checkpoint has a copy"
 
 
 class Run:
@@ -33,7 +35,7 @@ class Run:
         self.results: dict[str, Any] = self.summary["results"]
         self.warnings: list[str] = self.summary["warnings"]
         self._files = Directory(self.directory)
-        self._history = self._files.history.read_bytes() if self._files.history.exists() else b""
+        self._history = read(self._files.history)
         self._snapshots = snapshot_files(self._files.data)
         self.snapshot_steps = list(self._snapshots)
 
@@ -53,7 +55,7 @@ class Run:
             return parse_columns(self._history.decode())
         except ValueError:
             problem = "is damaged: it must hold one number for each column in every row"
-            raise InputError(problem, file=str(self._files.history)) from None
+            raise InputError(f"{problem}. {HISTORY_CURE}", file=str(self._files.history)) from None
 
     @cached_property
     def history(self) -> xr.Dataset:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,15 +19,26 @@ GEQDSK = "equilibrium.geqdsk"
 
 
 def write_snapshot(
-    folder: Path, step: int, time: float, dataset: Dataset, form: Format, comm: MPI.Intracomm
+    folder: Path,
+    step: int,
+    time: float,
+    dataset: Dataset,
+    form: Format,
+    comm: MPI.Intracomm,
+    claim: Callable[[Path], None] = lambda _: None,
 ) -> None:
+    """Rank 0 calls `claim` with each file before it appears."""
     partial = write(folder / PARTIAL / "snapshot", step, time, dataset, form, comm)
 
     def finish() -> None:
-        with writing(folder / partial.name):
-            publish(partial, folder / partial.name)
+        claim(path := folder / partial.name)
+        with writing(path):
+            if path.is_dir():  # ADIOS2's, which a rename cannot replace
+                remove(path)
+            publish(partial, path)
             remove(partial.parent)
         if dataset.geqdsk:
+            claim(folder / GEQDSK)
             write_atomically(folder / GEQDSK, dataset.geqdsk)
 
     on_root(comm, finish)
@@ -42,11 +54,3 @@ def series_format(folder: Path) -> str | None:
     """That of the first snapshot; None if there is none."""
     names = {f".{suffix}": name for name, suffix in SUFFIXES.items()}
     return next((names[path.suffix] for path in snapshot_files(folder).values()), None)
-
-
-def cut_after(folder: Path, step: int) -> None:
-    remove(folder / PARTIAL)
-    for later, path in snapshot_files(folder).items():
-        if later > step:
-            remove(folder / GEQDSK)  # which belongs to the last snapshot
-            remove(path)

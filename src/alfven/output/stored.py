@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from alfven.errors import InputError, RunError, suggestion
 from alfven.output.arrays import fits
 from alfven.output.records import ATTRIBUTES, PARTICLES, component_names, locate, long_attribute
+from alfven.parallel.turns import OPENPMD
 
 
 class Stored:
@@ -19,6 +20,10 @@ class Stored:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        with OPENPMD:
+            self._open(path)
+
+    def _open(self, path: Path) -> None:
         try:
             self._series = pmd.Series(str(path), pmd.Access.read_only)
             (self.step,) = self._series.iterations
@@ -51,12 +56,14 @@ class Stored:
             raise InputError(problem, name, str(self.path))
         if 0 in shape:
             return np.empty(shape, component.dtype)
-        block: NDArray[Any] = component.load_chunk(start, [int(n) for n in shape])
-        self._series.flush()
+        with OPENPMD:
+            block: NDArray[Any] = component.load_chunk(start, [int(n) for n in shape])
+            self._series.flush()
         return block.reshape(shape)
 
     def close(self) -> None:
-        self._series.close()
+        with OPENPMD:
+            self._series.close()
 
     def __enter__(self) -> Self:
         return self

@@ -26,6 +26,7 @@ from alfven.output.meshes import declare_mesh
 from alfven.output.particles import declare_particles, particle_counts
 from alfven.output.records import ATTRIBUTES, PARTICLES, locate, set_long_attribute
 from alfven.parallel.collective import on_each, on_root
+from alfven.parallel.turns import OPENPMD
 
 if TYPE_CHECKING:
     from mpi4py import MPI
@@ -216,7 +217,8 @@ class _File:
         screen = os.dup(2)
         os.dup2(self._chatter.fileno(), 2)
         try:
-            yield
+            with OPENPMD:
+                yield
             if "HDF5-DIAG" in self._said():  # openpmd-api lets a failure at closing pass
                 raise OSError("HDF5 reported an error")
         except (pmd.Error, RuntimeError, OSError) as error:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Iterable, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -18,17 +18,19 @@ from alfven.driver.launch import check_options, refuse_patterns
 from alfven.driver.load import Source, load
 from alfven.driver.screen import Screen
 from alfven.driver.stopping import StopRequest, parse_walltime
-from alfven.errors import STOPPED, AlfvenError, InputError, suggestion
+from alfven.errors import STOPPED, InputError, suggestion
 from alfven.models.registry import find_model
-from alfven.output.directory import Directory
 from alfven.output.files import remove, write_atomically
-from alfven.output.summary import read_summary
+from alfven.output.lock import locked
+from alfven.output.record import Record
 from alfven.parallel import machine
 from alfven.parallel.collective import node_of, on_root
 from alfven.parallel.launcher import world
 from alfven.parallel.threads import fair_share
+from alfven.parallel.turns import RUNNING
 from alfven.scan import table
 from alfven.scan.directory import ScanDirectory
+from alfven.scan.matching import has_finished
 from alfven.scan.table import Point
 from alfven.scan.values import Vary, combinations, varied
 
@@ -83,26 +85,30 @@ def run(
 ) -> Scan:
     """Run a case at every combination of values, with the options of `alfven scan`.
 
-    Collective over `comm`. A point that fails is marked so, and raises nothing.
+    Collective over `comm`. A point that fails is marked so, and raises nothing. Ctrl-C raises
+    `KeyboardInterrupt` once the points are at checkpoints and the table is written.
     """
-    comm = world() if comm is None else comm
+    with RUNNING:
+        comm = world() if comm is None else comm
     check_options(threads, restart, force)
     stop = StopRequest(parse_walltime(walltime))
     points = [Point(values) for values in combinations(varied(vary), together)]
     fixed = dict(as_pairs(overrides)) | ({} if steps is None else {"last_step": steps})
     job = _Job(points, Screen(visible=comm.rank == 0 and not quiet))
-    name, memory = on_root(comm, lambda: job.validate(case, fixed))
+    with RUNNING:
+        name, memory = on_root(comm, lambda: job.validate(case, fixed))
     directory = ScanDirectory(Path("runs") / f"{name}-scan" if output is None else Path(output))
     refuse_patterns(directory.path)
-    with ExitStack() as held:
-        on_root(comm, lambda: held.enter_context(Directory(directory.path).locked()))
+    with RUNNING, ExitStack() as held:
+        on_root(comm, lambda: held.enter_context(locked(directory.path)))
         to_do = on_root(comm, lambda: job.prepare(directory, restart, force))
         places, threads = _share_out(comm, len(to_do), threads, memory)
         job.announce(len(to_do), comm.allreduce(places), threads)
 
         def arguments(task: int) -> list[str]:
-            file, folder = directory.case_of(to_do[task]), directory.run_of(to_do[task]).path
-            options = f"--output={folder}", f"--threads={threads}", "--restart", "--quiet"
+            file, files = directory.case_of(to_do[task]), directory.run_of(to_do[task])
+            options = [f"--output={files.path}", f"--threads={threads}", "--quiet"]
+            options += ["--restart"] * Record(files).holds_run
             return ["run", *options, "--", str(file)]
 
         with stop:
@@ -111,7 +117,9 @@ def run(
                 len(to_do), arguments, lambda outcome: job.note(to_do[outcome.task], outcome)
             )
             chosen = [plot] if isinstance(plot, str) else list(plot)
-            return on_root(comm, lambda: job.conclude(chosen, together))
+            scan = on_root(comm, lambda: job.conclude(chosen, together))
+        stop.pass_on(comm)
+    return scan
 
 
 def _share_out(
@@ -159,8 +167,9 @@ class _Job:
     def prepare(self, directory: ScanDirectory, restart: bool, force: bool) -> list[int]:
         """Returns the numbers of the runs that have not finished."""
         self._directory = directory
-        directory.open(restart, force)
-        for index, number in zip(self._cases, directory.enter(self._cases.values()), strict=True):
+        numbers = directory.enter([*self._cases.values()], self._points[0].values, restart, force)
+        self._case_of = dict(zip(numbers, self._cases.values(), strict=True))
+        for index, number in zip(self._cases, numbers, strict=True):
             self._of_run.setdefault(number, []).append(self._points[index])
         if earlier := directory.size - len(self._of_run):
             self._screen.say(f"note: {earlier} earlier points differ from all of these", aside=True)
@@ -236,10 +245,8 @@ class _Job:
     def _read(self, number: int) -> None:
         """A run that has not finished is still to do, even one that failed."""
         run = self._directory.run_of(number)
-        summary: dict[str, Any] = {}
-        with suppress(AlfvenError):
-            summary = read_summary(run.summary)
-        finished = summary.get("status") == "finished"
+        record = Record(run)
+        summary, finished = record.summary, has_finished(record, self._case_of[number])
         for point in self._of_run[number]:
             point.directory = str(run.path.relative_to(self._directory.path))
             point.status = "finished" if finished else "stopped" if summary else "waiting"

@@ -11,7 +11,9 @@ from typing import TYPE_CHECKING
 
 from alfven.driver.launch import run
 from alfven.driver.load import load
-from alfven.errors import RunError, WriteError
+from alfven.errors import InputError, RunError, WriteError
+from alfven.output.directory import Directory
+from alfven.output.record import Record
 from alfven.output.run import Run
 from alfven.parallel.collective import on_root
 from alfven.parallel.launcher import world
@@ -23,7 +25,10 @@ if TYPE_CHECKING:
 
 
 class Verifier:
-    """Runs are kept under `output` if it is given. Ranks on several nodes need that."""
+    """Runs are kept under `output` if it is given. Ranks on several nodes need that.
+
+    Earlier runs there are replaced only with `force`.
+    """
 
     def __init__(
         self,
@@ -31,9 +36,11 @@ class Verifier:
         threads: int | None = None,
         comm: MPI.Intracomm | None = None,
         inputs: Path | None = None,
+        force: bool = False,
     ) -> None:
         self._output, self._threads, self._inputs = output, threads, inputs
         self._comm = world() if comm is None else comm
+        self._force = force
         self._runs: dict[str, Outcome] = {}
 
     def check(self, model: str, case: KnownCase) -> list[Row]:
@@ -61,12 +68,16 @@ class Verifier:
         path = folder_of(model) / str(known.file)
         case = load(path, {"checkpoint.at_end": False, **known.overrides})
         root = self._output or Path(on_root(self._comm, tempfile.mkdtemp))
+        folder = root / model / known.name
+        if not self._force and on_root(self._comm, lambda: Record(Directory(folder)).holds_run):
+            problem = "already holds a run. Replace it with --force, or choose another directory"
+            raise InputError(f"{problem} with -o", file=str(folder))
         try:
             result = run(
                 case,
-                root / model / known.name,
+                folder,
                 threads=self._threads,
-                force=True,
+                force=self._force,
                 quiet=True,
                 comm=self._comm,
             )
@@ -82,8 +93,10 @@ class Verifier:
         return result
 
 
-def verify_case(model: str, name: str, output: Path | None = None) -> list[Row]:
+def verify_case(
+    model: str, name: str, output: Path | None = None, force: bool = False
+) -> list[Row]:
     """Run one case of a model's expected.toml, and return a row for each expected value."""
-    verifier = Verifier(output)
+    verifier = Verifier(output, force=force)
     chosen, _ = select(model, names=[name])
     return [row for _, case in chosen for row in verifier.check(model, case)]

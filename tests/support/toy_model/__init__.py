@@ -45,6 +45,10 @@ class ToyCase(Case):
     def end_time(self):
         return self.end
 
+    @property
+    def end_key(self):
+        return "end"
+
 
 class Toy:
     warnings = ()

@@ -224,6 +224,10 @@ class EdgeCase(Case):
         return float(self.solver.max_steps + 1)
 
     @property
+    def end_key(self) -> str:
+        return "solver.max_steps"
+
+    @property
     def hydrogens(self) -> int:
         return sum(one.nuclear_charge == 1 for one in self.species)
 

@@ -6,12 +6,15 @@ Every rank repeats the coupled solve, and they share the impurities and the flig
 from __future__ import annotations
 
 import hashlib
+import json
+from collections.abc import Mapping
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from alfven.case.formula import Array as Values
+from alfven.case.inputs import input_digests
 from alfven.errors import RunError
 from alfven.models.edge import ledger
 from alfven.models.edge.case import EdgeCase
@@ -55,7 +58,7 @@ class Divertor:
     def __init__(self, case: EdgeCase, comm: MPI.Intracomm) -> None:
         self._case, self._comm, self._mixture = case, comm, Mixture(case)
         self._sizes, self._kinetic = mesh_sizes(case), case.neutrals.model == "kinetic"
-        self._timed = Phases()
+        self._timed, self._inputs = Phases(), input_digests(case)
         self.now = Progress()
         self._adopt(self._plasma_on(*self._sizes[0]))
 
@@ -213,12 +216,18 @@ class Divertor:
         arrays = {name: plasma.views[name] for name in (*"nut", *COEFFICIENTS)}
         return arrays | {"tallies": atoms.tallies, "errors": atoms.errors, "ionised": atoms.ionised}
 
-    @property
-    def _physics(self) -> str:
-        """Differs if the case has another steady state, or wants it more exactly."""
+    def _physics(self, files: Mapping[str, str]) -> str:
+        """Differs if the case has another steady state, or wants it more exactly.
+
+        `files` says what stands for each input file, in place of its path.
+        """
         free: dict[str, Any] = {"title": True, "last_step": True, "solver": {"max_steps"}}
         free |= dict.fromkeys(("output", "checkpoint", "parallel"), True)
-        digest = hashlib.sha256(self._case.model_dump_json(exclude=free).encode())
+        text = self._case.model_dump_json(exclude=free)
+        for path, name in files.items():
+            old, new = (json.dumps(word, ensure_ascii=False) for word in (path, name))
+            text = text.replace(old, new)
+        digest = hashlib.sha256(text.encode())
         digest.update(self._mixture.rate_table.astype(np.float32).tobytes())
         return digest.hexdigest()
 
@@ -234,7 +243,7 @@ class Divertor:
         attributes = {
             "progress": asdict(self.now),
             "size": [mesh.nx, mesh.ny],
-            "physics": self._physics,
+            "physics": self._physics(self._inputs),
         }
         return Dataset(arrays, chunks, attributes | {"strength": self.plasma.strength.tolist()})
 
@@ -248,7 +257,9 @@ class Divertor:
         self.plasma.set_strength(np.where(follows, stored.attributes["strength"], 1.0))
         self.now = Progress(**stored.attributes["progress"])
         self.plasma.equations.set_kinetic(self.now.passes > 0)
-        if stored.attributes["physics"] != self._physics:
+        # A checkpoint knows the input files by their content, or else by the paths that they had.
+        former = self._inputs | dict(self._case.origin.former_paths)
+        if stored.attributes["physics"] not in map(self._physics, (self._inputs, former)):
             self._move_to(next((size for size in self._sizes if size[0] >= nx), self._sizes[-1]))
 
     def counts(self) -> dict[str, float]:

@@ -151,6 +151,10 @@ class EquilibriumCase(Case):
     def end_time(self) -> float:
         return self.solver.max_steps
 
+    @property
+    def end_key(self) -> str:
+        return "solver.max_steps"
+
     @model_validator(mode="after")
     def _check_problem(self) -> Self:
         given = [name for name in PROBLEMS if getattr(self, name) is not None]

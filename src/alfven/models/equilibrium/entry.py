@@ -17,6 +17,7 @@ MODEL = Model(
     schema=EquilibriumCase,
     folder=Path(__file__).parent,
     fixed_keys=_fixed_keys,
+    writes_geqdsk=True,
     estimate=deferred("alfven.models.equilibrium.estimate", "estimate"),
     start=deferred("alfven.models.equilibrium.simulation", "Simulation"),
     analyse=of_history(deferred("alfven.models.equilibrium.analysis", "analyse")),

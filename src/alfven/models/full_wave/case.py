@@ -249,3 +249,8 @@ class WaveCase(Case):
         from alfven.models.full_wave.plan import Plan
 
         return 1.0 if self.is_measurement else Plan(self).end_time
+
+    @property
+    def end_key(self) -> str | None:
+        """The members of an ensemble run one after the other, so it cannot be extended."""
+        return None if self.turbulence and self.turbulence.members > 1 else "time.end"

@@ -89,6 +89,8 @@ def loaded(
     quiet = _quiet_deviates(count)[None] if species.loading == "quiet" else None
     by_corners = species.density_sampling == "corners"
     densities = cell_density(case, cells, index, "density").ravel() if by_corners else None
+    # Each species' identifiers follow those of the one before, so that no two particles share one.
+    first_id = int(np.prod(grid.cells)) * sum(other.count for other in case.species[:index])
 
     batch, total = max(PARTICLES_AT_ONCE // count, 1), int(np.prod(shape))
     for first in range(0, total, batch):
@@ -114,7 +116,7 @@ def loaded(
         density = places.density(index) if densities is None else densities[local, None]
         rows[..., dimensions + 3] = species.charge / (4 * np.pi * count) * density
         if case.ids:
-            rows.view(np.int64)[..., -1] = numbers[:, None] * count + np.arange(count)
+            rows.view(np.int64)[..., -1] = first_id + numbers[:, None] * count + np.arange(count)
 
         present = rows[..., dimensions + 3] != 0
         kept = rows.reshape(-1, rows.shape[-1]) if present.all() else rows[present]
