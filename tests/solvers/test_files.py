@@ -3,6 +3,7 @@ import io
 
 import numpy as np
 import pytest
+from folders import refused_untouched
 from matrices import convection, helmholtz, wavy
 from pytest import approx
 from scipy import io as scipy_io
@@ -144,6 +145,18 @@ def test_the_command_solves_on_ranks_and_reports_once(cli, saved, tmp_path):
     assert {"iterations", "time"} <= dict(facts).keys()
     x = scipy_io.mmread(tmp_path / "x.mtx").ravel()
     assert x == approx(np.linalg.solve(matrix.toarray(), b))
+
+
+def test_the_command_replaces_a_file_only_by_force_and_never_an_input(saved, tmp_path):
+    from alfven.cli.solve import solve
+
+    matrix, output = saved(SMALL, "a.mtx"), saved("mine", "x.mtx")
+    with refused_untouched(tmp_path, r"x\.mtx: exists already.*--force"):
+        solve(matrix, output=output)
+    with refused_untouched(tmp_path, r"a\.mtx: is an input"):
+        solve(matrix, output=matrix, force=True)
+    solve(matrix, output=output, force=True, threads=1)
+    assert scipy_io.mmread(matrix) @ read_vector(output) == approx([1, 1])
 
 
 @pytest.mark.parametrize(

@@ -53,12 +53,13 @@ def former_paths(record: Record, case: Case, digests: Mapping[str, str]) -> dict
 def changed_keys(
     record: Record, case: Case, digests: Mapping[str, str], known: Collection[str] | None = None
 ) -> Changes:
-    """An input file counts by its content. `known` are the keys that the run's version had."""
+    """An input file counts by its content. `known` are the keys of the run's version, if told."""
     before, now = earlier_keys(record, case), flattened(case.model_dump(exclude_none=True))
     former, paths = former_paths(record, case, digests), named_paths(now)
+    known = set(map(without_indices, before)) if known is None else known
     changes = {}
     for key in now | before:
-        if known is not None and is_newer(key, known, case) and key not in before:
+        if is_newer(key, known, case) and key not in before:
             continue
         old, new = before.get(key), now.get(key)
         if former.get(paths[key], "") != old if key in paths else old != new:

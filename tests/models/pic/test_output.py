@@ -37,6 +37,7 @@ def test_snapshots_are_valid_and_open_in_the_viewer_in_si_units(run_example, dim
     x, *speed, weight, mass, ids = series.get_particle(names, "electron", iteration=3)
     assert 0 <= x.min() < x.max() < 3.9 * D_I
     assert len(set(ids)) == len(x) == 9 * {1: 13, 2: 13 * 14, 3: 12 * 7 * 6}[dimensions]
+    assert not set(ids) & set(series.get_particle(["id"], "ion", iteration=3)[0])
     assert weight.sum() == approx(5e6 * 3.9 * 3.5 * 2 * D_I**3, rel=1e-3)
     kinetic = np.sum(weight * mass * constants.c**2 * np.sum(np.square(speed), axis=0) / 2)
     unit = 4 * np.pi * 5e6 * constants.m_p * constants.c**2 * D_I**3
