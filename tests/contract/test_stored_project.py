@@ -66,6 +66,7 @@ def test_each_run_plots(project, name):
         lambda rows: [row.replace(",", ";") for row in rows],
         lambda rows: rows[:-1],
         lambda rows: [rows[0], *rows[2:]],
+        lambda rows: [*rows[:3], *rows[4:]],
         lambda rows: [row.rpartition(",")[0] for row in rows],
         lambda rows: [
             rows[0],
@@ -73,7 +74,15 @@ def test_each_run_plots(project, name):
         ],
         lambda _: [],
     ],
-    ids=["semicolons", "cut short", "no first row", "a column less", "fewer digits", "empty"],
+    ids=[
+        "semicolons",
+        "cut short",
+        "no first row",
+        "a gap",
+        "a column less",
+        "fewer digits",
+        "empty",
+    ],
 )
 def test_a_history_that_is_not_whole_is_refused(project, run_example, damage):
     file = project / "runs/pic/history.csv"

@@ -1,13 +1,12 @@
 """Whether a run may write in a directory. Each refusal comes before anything is touched."""
 
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 from alfven.case.inputs import files_read
 from alfven.case.schema import Case
 from alfven.driver import changes
-from alfven.driver.load import load
 from alfven.errors import InputError
 from alfven.models.registry import find_model
 from alfven.output.checkpoints import checkpoint_folders
@@ -73,15 +72,3 @@ def refuse_to_overwrite(record: Record, case: Case) -> None:
             raise not_a_runs(path)
         if path != files.case and is_among(path, inputs):
             raise is_an_input(path)
-
-
-def reads_own_case(files: Directory, inputs: Collection[Path]) -> bool:
-    return files.case.exists() and is_among(files.case, inputs)
-
-
-def is_as_stored(files: Directory, case: Case) -> bool:
-    """Whether the directory's case.toml says all that this case does."""
-    try:
-        return load(files.case) == case
-    except InputError:
-        return False

@@ -12,8 +12,8 @@ from threadpoolctl import threadpool_limits
 
 from alfven.case.inputs import files_read
 from alfven.case.schema import Case
-from alfven.case.validate import to_toml
 from alfven.driver import admission
+from alfven.driver.case_file import CaseFile
 from alfven.driver.changes import described
 from alfven.driver.cost import describe_layout, estimate, refuse_beyond_memory
 from alfven.driver.loop import Loop
@@ -26,10 +26,8 @@ from alfven.driver.stopping import StopRequest
 from alfven.errors import AlfvenError, RunError, WriteError
 from alfven.models.registry import find_model
 from alfven.output.directory import Directory
-from alfven.output.earlier import next_folder
-from alfven.output.files import format_bytes, write_atomically
+from alfven.output.files import format_bytes
 from alfven.output.lock import locked
-from alfven.output.record import Record, Start, is_an_input
 from alfven.output.run import Run
 from alfven.output.summary import write_summary
 from alfven.parallel import machine
@@ -51,8 +49,6 @@ class Job:
         self._summary: dict[str, Any] = {}
         """Empty until the job has begun to write in its directory."""
         self._loop: Loop | None = None
-        self._leaves_case_file = False
-        self._edited_case: bytes | None = None
 
     def run(self, stop: StopRequest, threads: int | None, restart: bool, force: bool) -> Run:
         with ExitStack() as held:
@@ -126,10 +122,14 @@ class Job:
     def _admit(self, recorder: Recorder, restart: bool, force: bool) -> Restart | None:
         """Refuse whatever would lose a file. Returns the way to go on, if there is a checkpoint."""
         case, comm, record = self._case, self._comm, recorder.record
-        if not (restart or force):
-            on_root(comm, lambda: admission.refuse_a_second_run(record))
-        on_root(comm, lambda: admission.refuse_to_overwrite(record, case))
-        on_root(comm, lambda: self._examine_case_file(record, force))
+
+        def examine() -> None:
+            if not (restart or force):
+                admission.refuse_a_second_run(record)
+            admission.refuse_to_overwrite(record, case)
+            self._case_file = CaseFile(case, record, force)
+
+        on_root(comm, examine)
         if not restart:
             return None
         manifest, faults = find_checkpoint(case, recorder, comm)
@@ -139,34 +139,12 @@ class Job:
             return None
         return Restart(case, recorder, manifest, comm)
 
-    def _examine_case_file(self, record: Record, force: bool) -> None:
-        """A case.toml that the user has edited is left as it is if it can be, and else kept."""
-        files, case = self._directory, self._case
-        if not files.case.exists():
-            return
-        is_input = admission.reads_own_case(files, files_read(case))
-        is_as_run = is_input and admission.is_as_stored(files, case)
-        if force and is_input and not is_as_run:
-            raise is_an_input(files.case)
-        text = files.case.read_bytes()
-        if text != (record.start.case or "").encode(errors="replace"):
-            self._leaves_case_file = is_as_run
-            self._edited_case = None if is_as_run or force else text
-
     def _begin(self, recorder: Recorder, continues: bool) -> None:
         """The summary comes straight after the record, since it marks the directory as a run's."""
-        record, files, text = recorder.record, self._directory, to_toml(self._case)
-        # A case.toml that is left as it is may still name the paths that its inputs had.
-        inputs = {**(record.start.inputs if self._leaves_case_file else {}), **recorder.digests}
-        place = record.start.place if self._leaves_case_file else os.path.realpath(files.path)
-        record.begin(Start(text, inputs, place, had_checkpoint=continues))
+        recorder.record.begin(self._case_file.start(recorder.digests, had_checkpoint=continues))
         self._write_summary()
-        if self._edited_case is not None:
-            kept = next_folder(files.path) / files.case.name
-            record.write(kept, self._edited_case)
-            self._screen.say(f"note: {files.case} as it was is kept as {kept}", aside=True)
-        if not self._leaves_case_file:
-            write_atomically(files.case, text)
+        if note := self._case_file.write():
+            self._screen.say(f"note: {note}", aside=True)
 
     def _announce(self) -> None:
         cost, layout = self._cost, describe_layout(self._cost.layout)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from alfven.case.inputs import files_read, named_paths
 from alfven.case.schema import Case
 from alfven.driver import changes
-from alfven.driver.admission import reads_own_case
+from alfven.driver.case_file import is_read_by
 from alfven.driver.changes import Changes, shown
 from alfven.driver.recorder import Recorder, fixed_keys
 from alfven.errors import InputError
@@ -113,7 +113,7 @@ class Restart:
         file, run = self._record.directory.history, self._manifest.run
         if "history" not in run:
             rows = history.rows_until(history.read(file), run["written"]["history"])
-            if rows is not None:
+            if rows is not None and self._keeps_its_cadence(rows):
                 return rows
         else:
             for path in (file, self._recorder.checkpoints.history_of(self._manifest)):
@@ -122,6 +122,16 @@ class Restart:
                     if history.seal(rows) == run["history"]:
                         return rows
         raise self._history_is_not_whole()
+
+    def _keeps_its_cadence(self, rows: bytes) -> bool:
+        """The summary and the case tell which steps have had a row since the last start."""
+        summary, last = self._record.summary, self._manifest.run["written"]["history"]
+        period = changes.earlier_keys(self._record, self._case).get("output.history_steps")
+        if not (period and self._record.start.case and summary.get("results")):
+            return True
+        first = summary["steps"] - summary["timing"]["timed_steps"] + 1
+        found = {int(row.partition(b",")[0]) for row in rows.splitlines()[1:]}
+        return found.issuperset(range(-(-first // period) * period, last, period))
 
     def _history_is_not_whole(self) -> InputError:
         return InputError(
@@ -157,8 +167,7 @@ class Restart:
         record, files, step = self._record, self._record.directory, self._manifest.step
         so_far = list(record.summary.get("changes", ()))
         # With no record of the case, it may have been changed in case.toml itself.
-        inputs = files_read(self._case)
-        is_unknown = record.start.case is None and reads_own_case(files, inputs)
+        is_unknown = record.start.case is None and is_read_by(self._case, record)
         if self.changes or (is_unknown and record.summary.get("results")):
             kept = earlier.keep_result(record, changes.earlier_text(record))
             if self.changes:
@@ -172,5 +181,5 @@ class Restart:
         if self.changes and record.summary.get("status") == "finished":
             later.pop(step, None)  # the result of the earlier parameters stays in the series too
         remove(files.partial_snapshot)
-        record.remove([*stale, *later.values()], inputs)
+        record.remove([*stale, *later.values()], files_read(self._case))
         return warnings, so_far
