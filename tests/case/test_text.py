@@ -1,24 +1,36 @@
+import functools
 import tomllib
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import alfven
 from alfven.case.text import SIZE_LIMIT, decode, parse_toml, read_text
 from alfven.errors import InputError
+from alfven.scan.values import varied
 
 CLEAN = '# é\ntitle = "β = 1d0 # .5"\n\n[grid]\nky = [0.1, 2.5e-3]\n'
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
-def test_any_encoding_and_line_end_reads_as_the_clean_file(encoding, line_end):
+def test_any_byte_order_mark_and_line_end_reads_as_the_clean_file(encoding, line_end):
     saved = CLEAN.replace("\n", line_end).replace("ky = ", "\tky\t=\t").encode(encoding)
     assert parse_toml(decode(saved)) == tomllib.loads(CLEAN)
 
 
-def test_windows_code_page_is_read():
-    assert decode("# Alfvén".encode("cp1252")) == "# Alfvén"
+def test_a_letter_of_another_encoding_is_refused_unless_it_is_in_a_comment():
+    assert parse_toml(decode("a = 1  # Alfvén".encode("cp1252"))) == {"a": 1}
+    for line in ('title = "Alfvén"', "é = 1"):
+        with pytest.raises(InputError, match=r"line 2: .*Save the file as UTF-8"):
+            parse_toml(decode(f"a = 1\n{line}".encode("cp1252")))
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-be", "utf-32"])
+def test_a_wide_encoding_is_refused_with_the_cure(encoding):
+    with pytest.raises(InputError, match="save it as UTF-8"):
+        decode(CLEAN.encode(encoding))
 
 
 @pytest.mark.parametrize(
@@ -60,3 +72,31 @@ def test_a_data_file_is_refused(tmp_path, content, cause):
 def test_endless_nesting_is_refused():
     with pytest.raises(InputError, match="nested"):
         parse_toml("x = " + "[" * 5000)
+
+
+DOTTED = "a" + ".a" * 3000
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{DOTTED} = 1",
+        f"[{DOTTED}]",
+        '"a"' + ' . "a"' * 3000 + " = 1",
+        "a" + ".a" * 1_000_000 + " = 1",
+        "a = " + "{a.a.a.a.a.a.a.a.a.a = " * 100 + "1" + "}" * 100,
+    ],
+    ids=["key", "table", "quoted", "million", "inline"],
+)
+def test_a_key_of_thousands_of_dots_in_a_file_is_refused(text):
+    with pytest.raises(InputError, match="nested more than 32 levels"):
+        parse_toml(text)
+
+
+def test_a_key_of_thousands_of_dots_in_an_override_is_refused():
+    nested = functools.reduce(lambda inner, _: {"a": inner}, range(3000), 1)
+    for overrides in ([f"{DOTTED}=1"], {DOTTED: 1}, {"a": nested}):
+        with pytest.raises(InputError, match="nested more than 32 levels"):
+            alfven.load("cyclone-itg", overrides)
+    with pytest.raises(InputError, match="nested more than 32 levels"):
+        varied([f"{DOTTED}=1,2"])

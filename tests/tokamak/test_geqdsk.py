@@ -158,7 +158,7 @@ def test_a_boundary_that_leaves_the_map_gets_a_warning(exact, read):
     "saved",
     [
         lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
-        lambda text: text.encode("utf-16"),
+        lambda text: b"\xe9" + text[1:].encode(),
         lambda text: text[:60] + text[60:].replace("E", "D"),
         lambda text: re.sub(r"(?<=\d\d)(?=-\d\.)", "\t", text),
         lambda text: text + "\n &OUT1 ISHOT = 1 /\n\0\0",

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from alfven.case.text import parse_toml
+from alfven.case.text import MOST_LEVELS, TOO_DEEP, check_depth, parse_toml
 from alfven.errors import InputError
 
 Overrides = Mapping[str, Any] | Iterable[str]
@@ -17,6 +17,7 @@ _KEY = re.compile(r"[A-Za-z_][\w-]*(\.[\w-]+|\[[0-9]{1,9}\])*", re.ASCII)
 def as_pairs(overrides: Overrides | None) -> list[tuple[str, Any]]:
     """Each key in its standard spelling, `species[0].mass`, with its value."""
     if isinstance(overrides, Mapping):
+        check_depth(overrides)
         pairs = [(str(key), _plain(value)) for key, value in overrides.items()]
     else:
         texts = [overrides] if isinstance(overrides, str) else overrides or ()
@@ -28,6 +29,8 @@ def split_key(key: str) -> list[str | int]:
     if not _KEY.fullmatch(key):
         raise InputError("is not a key. Write it like grid.nz or species[0].mass", repr(key))
     parts = re.findall(r"[\w-]+", key)
+    if len(parts) > MOST_LEVELS:
+        raise InputError(TOO_DEEP, f"{key[:40]}...")
     return [int(part) if part.isdigit() and len(part) < 10 else part for part in parts]
 
 

@@ -1,22 +1,20 @@
-"""From the bytes of a file, however an editor saved them, to text and to TOML tables."""
+"""From the bytes of a UTF-8 file to text, and to TOML tables."""
 
-import codecs
 import math
 import re
 import tomllib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from alfven.errors import InputError
 
 SIZE_LIMIT = 4 << 20
+MOST_LEVELS = 32
+"""Tables and lists inside each other, and so the parts of a dotted key."""
+TOO_DEEP = f"is nested more than {MOST_LEVELS} levels deep, as no key of a case is. Check its dots"
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+ENCODING = "utf-8-sig"
 
 # Strings and comments are matched first, so that nothing inside them is touched.
 _QUOTED = r'''"""(?:\\.|[^\\])*?"""|\'\'\'.*?\'\'\'|"(?:\\.|[^"\\\n])*"|'[^'\n]*'|\#[^\n]*'''
@@ -25,6 +23,9 @@ _NUMBER = re.compile(
     rf"""{_QUOTED}|(?<![\w.:+-])(?P<sign>[+-]?)(?=\.?[0-9])(?P<whole>[0-9]*)
     (?P<fraction>\.[0-9]*)?(?:[deDE](?P<power>[+-]?[0-9]+))?(?=[ \t]*(?:[,\]}}\#\n]|\Z))""",
     re.DOTALL | re.VERBOSE,
+)
+_LONG_KEY = re.compile(
+    rf"""(?:\.[ \t]*+(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+){{{MOST_LEVELS}}}"""
 )
 _LONE_NUMBER = re.compile(r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)(e[+-]?[0-9]+)?")
 _SPELLINGS = str.maketrans({"E": "e", "D": "e", "d": "e", "\u2212": "-"})
@@ -41,22 +42,13 @@ def read_text(path: Path) -> str:
     return decode(data)
 
 
-def encoding_of(data: bytes) -> str:
-    """From the first four bytes."""
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8")
-    if encoding == "utf-8" and data[:4].count(0) == 2:
-        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
-    return encoding
-
-
 def decode(data: bytes) -> str:
-    try:
-        text = data.decode(encoding_of(data))
-    except UnicodeDecodeError:
-        text = data.decode("cp1252", errors="replace")
+    """A byte that is not UTF-8 becomes U+FFFD: harmless in a comment, and no part of any number."""
+    text = data.decode(ENCODING, errors="replace")
     if "\0" in text:
-        raise InputError("is not a text file: it has null bytes. Is it compressed, or damaged?")
-    return re.sub(r"\r+\n|\r", "\n", text.lstrip("\ufeff").rstrip("\x1a"))
+        cure = "If it is UTF-16, save it as UTF-8; if it is compressed, unpack it"
+        raise InputError(f"is not a text file in UTF-8: it has null bytes. {cure}")
+    return re.sub(r"\r+\n|\r", "\n", text.rstrip("\x1a"))
 
 
 def parse_number(word: str) -> float | None:
@@ -67,6 +59,33 @@ def parse_number(word: str) -> float | None:
 
 def parse_toml(text: str) -> dict[str, Any]:
     """TOML, and also numbers as Fortran writes them: `1.d-3`, `.5`, `2.`."""
+    if key := _LONG_KEY.search(text):  # The time that tomllib takes goes as the square of a key.
+        raise InputError(TOO_DEEP, _line_at(text, key.start()))
+    tables = _load_toml(text)
+    check_depth(tables)
+    for quoted in re.finditer(_QUOTED, text, re.DOTALL) if "\ufffd" in text else ():
+        if "\ufffd" in quoted[0] and not quoted[0].startswith("#"):
+            problem = "has a letter that is not UTF-8. Save the file as UTF-8"
+            raise InputError(problem, _line_at(text, quoted.start()))
+    return tables
+
+
+def check_depth(tables: Mapping[str, Any]) -> None:
+    """Refuse what is so deep that copying or printing it would exhaust Python's stack."""
+    for key, value in tables.items():
+        level = [value]
+        for _ in range(MOST_LEVELS):
+            nested = {id(v): v for v in level if isinstance(v, Mapping | list | tuple)}.values()
+            level = [part for v in nested for part in (v.values() if isinstance(v, Mapping) else v)]
+        if level:
+            raise InputError(TOO_DEEP, str(key))
+
+
+def _line_at(text: str, place: int) -> str:
+    return "line " + str(text.count("\n", 0, place) + 1)
+
+
+def _load_toml(text: str) -> dict[str, Any]:
     try:
         try:
             return tomllib.loads(text)
@@ -96,7 +115,9 @@ def _syntax_error(message: str, text: str) -> InputError:
     number = min(int(place[1]), len(lines)) if place else len(lines)
     line = lines[number - 1].strip()
     cause = message.partition(" (at ")[0]
-    if "overwrite" in cause or "twice" in cause:
+    if "\ufffd" in line.partition("#")[0]:
+        cure = "Save the file as UTF-8"
+    elif "overwrite" in cause or "twice" in cause:
         cure = "Give each key and table once"
     elif re.search(r"=\s*[+-]?\d+,\d", line):
         cure = "Write decimals with a point, and lists in [brackets]"

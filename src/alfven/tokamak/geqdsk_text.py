@@ -85,12 +85,12 @@ def read_numbers(path: Path) -> dict[str, Any]:
         raise InputError(f"cannot be read: {error.strerror}") from None
     if len(data) > MOST_BYTES:
         raise InputError(f"is over {MOST_BYTES >> 20} MB, too large for a G-EQDSK file")
-    if b"\0" not in data[:80]:  # EFIT pads its texts with these, and UTF-16 has them throughout
+    if b"\0" not in data[:80]:  # EFIT pads its texts with these; other files begin with them
         data = data.replace(b"\0", b" ")
     try:
         text = decode(data)
     except InputError:
-        raise InputError("is not text, as a G-EQDSK file is") from None
+        raise InputError("is not text in UTF-8 or ASCII, as a G-EQDSK file is") from None
     title = next((line for line in text.split("\n", 100) if line.strip()), "")
     if not title:
         raise InputError("is empty")

@@ -122,7 +122,9 @@ def test_coordinates_in_a_file_act_as_the_array_does(tmp_path, name):
         ".npy": lambda: np.save(path, points),
         ".mtx": lambda: mmwrite(path, points, precision=17),
         ".txt": lambda: np.savetxt(path, points, header="x y"),
-        ".csv": lambda: np.savetxt(path, points, delimiter=",", newline="\r\n", encoding="utf-16"),
+        ".csv": lambda: np.savetxt(
+            path, points, delimiter=",", newline="\r\n", encoding="utf-8-sig"
+        ),
     }[path.suffix]()
     read, given = (
         solve(problem.matrix, problem.b, "h-cholesky", options={"coordinates": coordinates}).x

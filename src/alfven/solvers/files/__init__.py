@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
+from alfven.case.packed import check_gzip
 from alfven.errors import InputError
 from alfven.output.files import write_atomically
 from alfven.solvers.entries import Csr, Vector, as_csr, as_vector, check_finite, check_shape
@@ -80,7 +81,7 @@ def _read(file: IO[bytes], vector: bool) -> Any:
         return petsc_binary.read(file, vector)
     if numpy_files.recognises(head):
         return numpy_files.read(file, head)
-    return market.read(file, head, plain=vector)
+    return market.read(file, plain=vector)
 
 
 def _peek(file: IO[bytes]) -> bytes:
@@ -95,6 +96,7 @@ def _opened(path: Path) -> Iterator[IO[bytes]]:
         with path.open("rb") as raw:
             file: Any = raw if raw.seekable() else io.BytesIO(raw.read())
             if _peek(file).startswith(b"\x1f\x8b"):
+                check_gzip(file)
                 file = gzip.GzipFile(fileobj=file)
             yield file
     except InputError as error:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.io import mmwrite
 
-from alfven.case.text import encoding_of
+from alfven.case.text import ENCODING
 from alfven.errors import InputError
 from alfven.solvers.entries import Vector
 from alfven.solvers.files.room import check_room
@@ -28,12 +28,14 @@ MIRRORS: dict[str, Any] = {
 }
 CHUNK = 1 << 22
 LONGEST_LINE = 1 << 16
+MOST_IDLE_LINES = 100_000
+"""Comments and empty lines, beyond two for each entry."""
 _SPELLINGS = str.maketrans({"D": "e", "d": "e", "\u2212": "-", "\u00a0": " ", "\x1a": " "})
 
 
-def read(file: IO[bytes], head: bytes, plain: bool) -> Any:
+def read(file: IO[bytes], plain: bool) -> Any:
     """A sparse matrix or an array. With `plain`, a file without a banner is a list of numbers."""
-    text = io.TextIOWrapper(file, encoding_of(head), errors="replace")
+    text = io.TextIOWrapper(file, ENCODING, errors="replace")
     lines = _filled_lines(text)
     heads = (pair for pair in lines if pair[1][0] not in "%#" or "matrixmarket" in pair[1].lower())
     number, banner = next(heads, (0, ""))
@@ -44,7 +46,7 @@ def read(file: IO[bytes], head: bytes, plain: bool) -> Any:
             return _numbers(text, 0, 1, None)[:, 0]
         raise InputError(
             "is none of Matrix Market (which begins with %%MatrixMarket), PETSc binary and .npz. "
-            "If it is an archive, unpack it"
+            "If it is an archive, unpack it; if it is UTF-16, save it as UTF-8"
         )
     dense, field, symmetry = _kind(words, number)
     number, line = next((pair for pair in lines if not pair[1].startswith("%")), (number, ""))
@@ -69,7 +71,9 @@ def write(file: IO[bytes], vector: Vector) -> None:
 
 def _filled_lines(text: IO[str]) -> Iterator[tuple[int, str]]:
     for number, line in enumerate(iter(lambda: text.readline(LONGEST_LINE), ""), 1):
-        if line := line.lstrip("\ufeff").strip():
+        if number > MOST_IDLE_LINES:
+            raise InputError(f"has over {MOST_IDLE_LINES:,} lines before its first number")
+        if line := line.strip():
             yield number, line
 
 
@@ -113,6 +117,8 @@ def _numbers(text: IO[str], before: int, width: int, count: int | None) -> NDArr
             raise _bad_line(chunk, before, width)
         parts.append(part)
         before, found = before + chunk.count("\n"), found + len(part)
+        if before > MOST_IDLE_LINES + 3 * found:
+            raise InputError(f"has over {MOST_IDLE_LINES:,} lines without numbers. Remove them")
         if count is not None and found > count:
             raise InputError(f"has more than the {count:,} entries that it declares")
     if count is not None and found < count:

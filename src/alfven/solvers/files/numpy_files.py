@@ -7,6 +7,7 @@ from typing import IO, Any
 import numpy as np
 from scipy import sparse
 
+from alfven.case.packed import check_zip
 from alfven.errors import InputError
 from alfven.solvers.files.room import check_room
 
@@ -33,6 +34,7 @@ def read(file: IO[bytes], head: bytes) -> Any:
 
 
 def _archive(file: IO[bytes]) -> Any:
+    check_zip(file, "Save it with compressed=False, or with numpy.savez")
     members = zipfile.ZipFile(file).infolist()
     if not all(member.filename.endswith(".npy") for member in members):
         raise InputError("is a ZIP archive, but not of NumPy's. Unpack it")

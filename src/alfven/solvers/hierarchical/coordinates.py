@@ -44,7 +44,7 @@ def _read(path: Path) -> Any:
             if numpy_files.recognises(head):
                 return numpy_files.read(file, head)
             if b"matrixmarket" in head.lower():
-                return market.read(file, head, plain=False)
+                return market.read(file, plain=False)
             text = decode(file.read()).translate(str.maketrans(",Dd%", " ee#"))
         with warnings.catch_warnings(action="ignore"):
             return np.loadtxt(io.StringIO(text), ndmin=2)
