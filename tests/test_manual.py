@@ -58,11 +58,11 @@ def test_the_tutorial_gives_the_same_in_the_shell_and_in_python(follow, tmp_path
         tmp_path / "divertor.toml", tmp_path / "typed", overrides=typed, quiet=True
     )
     assert edge["peak_heat_load"] == approx(by_hand["peak_heat_load"], rel=1e-6)
-    with pytest.raises(alfven.InputError, match=r"ion_temperature: is 0\.015 on the core .* eV"):
+    with pytest.raises(alfven.InputError, match=r"ion_temperature: is 0\.015 eV on the core"):
         alfven.run(
             tmp_path / "divertor.toml",
             tmp_path / "low",
-            overrides={"core.ion_temperature.scale": 0.1},
+            overrides={"core.ion_temperature.scale": 1e-4, "core.ion_temperature.unit": "keV"},
         )
 
 

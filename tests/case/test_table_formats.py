@@ -1,5 +1,6 @@
 import h5py
 import numpy as np
+import openpyxl
 import pytest
 import xarray as xr
 from pydantic import TypeAdapter
@@ -53,9 +54,10 @@ def test_coordinates_may_lie_along_dimensions_of_other_names(tmp_path):
 @pytest.mark.parametrize("record", ["nothing", "labels", "scales"])
 def test_hdf5_gives_the_order_of_dimensions_or_has_them_alphabetical(tmp_path, record):
     with h5py.File(path := tmp_path / "a.h5", "w") as file:
-        file["grid/x"], file["y"], file["shot"] = X, Y, 12
+        x = "plasma/x" if record == "scales" else "grid/x"
+        file[x], file["y"], file["shot"], file["note"] = X, Y, 12, "fitted"
         file["plasma/ne"] = YX.T if record == "nothing" else YX
-        for axis, name in zip(file["plasma/ne"].dims, ("y", "grid/x"), strict=True):
+        for axis, name in zip(file["plasma/ne"].dims, ("y", x), strict=True):
             if record == "labels":
                 axis.label = name[-1]
             if record == "scales":
@@ -82,6 +84,40 @@ def test_an_array_over_the_limit_is_not_read(tmp_path):
         file.create_dataset("ne", (20000, 20000), "f4", chunks=True)
     with pytest.raises(InputError, match="ne holds over 2 GB"):
         read(path)
+
+
+def test_a_coordinate_or_a_chunk_over_the_limit_is_not_read(tmp_path):
+    with h5py.File(path := tmp_path / "a.h5", "w") as file:
+        x = file.create_dataset("x", (1 << 34,), "f8", compression="gzip")
+        x.make_scale()
+        file.create_dataset("ne", x.shape, "f8", compression="gzip").dims[0].attach_scale(x)
+        file["y"] = Y
+        file.create_dataset("te", (3,), "f4", maxshape=(None,), chunks=(1 << 29,))
+    with pytest.raises(InputError, match="x holds over 2 GB"):
+        read(path, "ne")
+    with h5py.File(path, "a") as file:
+        del file["ne"], file["x"]
+    with pytest.raises(InputError, match="a chunk of te holds over 2 GB"):
+        read(path, "te")
+
+
+def test_a_workbook_reads_from_the_sheet_that_has_the_table(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Fitted on Monday"])
+    for name, factor in (("early", 2), ("late", 3)):
+        sheet = book.create_sheet(name)
+        for row in (["Shot 12"], [], [None, "x", "ne", name], [None, "cm"]):
+            sheet.append(row)
+        for x in X:
+            sheet.append([None, 100 * x, factor * x, -x])
+    book.save(path := tmp_path / "a.xlsx")
+    assert read(path, "early") == approx(-AT["x"])
+    assert read(path, "late/ne") == approx(3 * AT["x"])
+    with pytest.raises(InputError, match=r'early, late\. Choose one, as in variable = "early/ne"'):
+        read(path, "ne")
+    (broken := tmp_path / "b.xlsx").write_text("x,ne")
+    with pytest.raises(InputError, match=r"is not a sound \.xlsx workbook"):
+        read(broken)
 
 
 @pytest.mark.parametrize("start", [b"\x89HDF\r\n\x1a\n", b"CDF\x01\0\0", b"0 1\n1 2\n"])

@@ -51,7 +51,7 @@ def test_a_table_as_people_save_it_gives_the_formulas_gradient(exact, tmp_path, 
     [
         ("0,1\n1,0.5\n", "no header"),
         ("rho,n\n0,1\n1,0.5\n", "cannot use the header .* as in psi_n,value"),
-        ("psi_n [%],n\n0,1\n100,0.5\n", "cannot use the header"),
+        ("psi_n [Wb],n\n0,1\n100,0.5\n", "psi_n has no unit"),
         ("psi_n,rho_pol,n\n0,0,2\n0.25,0.5,1\n1,1,1\n", "keep only one"),
         ("psi_n,ne,Te\n0,1,2\n1,1,1\n", 'variable = "ne"'),
         ("psi_n,n\n0,1,5\n1,0,5\n", "3 values for 2 columns"),

@@ -1,32 +1,41 @@
-"""The named arrays of a NumPy archive, an HDF5 file or a netCDF file."""
+"""The named arrays of a NumPy archive, or of an HDF5 or netCDF file as xarray reads it."""
 
 import math
+import warnings
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from tokenize import TokenError
 from typing import Any, Literal
 
 import numpy as np
 
 from alfven.case.formula import Array
+from alfven.case.packed import MOST_UNPACKED, check_zip
+from alfven.case.title import Title
 from alfven.errors import InputError
-
-MOST_BYTES = 2 << 30
-"""Of an array in double precision; also of an unpacked archive and of a classic netCDF file."""
 
 SAVEZ = "Write it with numpy.savez(name, x=x, y=y, value=value)"
 
-Format = Literal["npz", "HDF5", "netCDF"]
+Format = Literal["npz", "HDF5", "netCDF", "xlsx"]
 
 _SUFFIXES: dict[str, Format] = {".npz": "npz", ".h5": "HDF5", ".hdf5": "HDF5", ".nc": "netCDF"}
-_PACKING = ("_FillValue", "missing_value", "scale_factor", "add_offset")
+_SUFFIXES |= {".xlsx": "xlsx", ".xlsm": "xlsx"}
+_COARSER = "Use a coarser grid"
+_CURES = {
+    "npz": f"is not a sound archive of arrays of numbers. {SAVEZ}",
+    "netCDF": "is not a sound netCDF file. Copy or write it again",
+    "HDF5": "is not a sound HDF5 file that xarray can open. Copy or write it again. If an array "
+    "has dimension scales, it needs one for every axis, in its own group or one above",
+}
 _UNWRITTEN = 9.969209968386869e36
 """What netCDF leaves where nothing was written."""
 _DAMAGE = (
-    *(zipfile.BadZipFile, zlib.error, OSError, EOFError),
+    *(zipfile.BadZipFile, zlib.error, OSError, EOFError, SyntaxError, TokenError),
     *(ValueError, TypeError, LookupError, OverflowError, RuntimeError, MemoryError),
 )
 
@@ -34,31 +43,24 @@ _DAMAGE = (
 @dataclass(frozen=True)
 class Stored:
     name: str
-    data: Any
-    """An array, or a data set that is read when indexed."""
+    shape: tuple[int, ...]
+    load: Callable[[], Any]
     dimensions: tuple[str, ...] = ()
     """Empty unless the file names them all."""
-    attributes: Mapping[str, Any] = field(default_factory=dict)
+    unit: str = ""
+    """From an attribute."""
 
     @property
-    def shape(self) -> tuple[int, ...]:
-        return tuple(self.data.shape or ())
+    def title(self) -> Title:
+        return Title.of(self.name.rpartition("/")[2], self.unit)
 
     def read(self) -> Array:
-        if 8 * math.prod(self.shape) > MOST_BYTES:
-            raise InputError(f"{self.name} holds over {MOST_BYTES >> 30} GB. Use a coarser grid")
-        if self.data.dtype.kind not in "fiub" or not np.isfinite(raw := self.data[...]).all():
+        _check_size(self.name, 8 * math.prod(self.shape))
+        if (values := self.load()).dtype.kind not in "fiub" or np.isinf(values).any():
             raise InputError(f"{self.name} must hold finite real numbers only")
-        marks = [_UNWRITTEN, *(m for key in _PACKING[:2] for m in self._numbers(key))]
-        if any((raw == mark).any() for mark in marks):
+        if np.isnan(values).any() or (values == _UNWRITTEN).any():
             raise InputError(f"{self.name} has missing values. Fill them in, or cut them off")
-        values = np.array(raw, dtype=np.float64)
-        values *= math.prod(self._numbers("scale_factor"))
-        values += sum(self._numbers("add_offset"))
-        return values
-
-    def _numbers(self, key: str) -> Array:
-        return np.asarray(self.attributes.get(key, ()), dtype=np.float64).ravel()
+        return np.asarray(values, dtype=np.float64)
 
 
 def format_of(path: Path) -> Format | None:
@@ -76,59 +78,55 @@ def format_of(path: Path) -> Format | None:
 def open_arrays(path: Path, kind: Format) -> Iterator[dict[str, Stored]]:
     """By name, or by path within HDF5 groups. They can be read until the block ends."""
     try:
-        with {"npz": _archive, "HDF5": _hdf5, "netCDF": _netcdf}[kind](path) as arrays:
+        with ExitStack() as files, warnings.catch_warnings(action="ignore"):
+            arrays = _archive(path, files) if kind == "npz" else _datasets(path, kind, files)
             yield {array.name: array for array in arrays}
     except InputError:
         raise
     except _DAMAGE:
-        if kind == "npz":
-            raise InputError(f"is not a sound archive of arrays of numbers. {SAVEZ}") from None
-        raise InputError(f"is not a sound {kind} file. Copy or write it again") from None
+        raise InputError(_CURES[kind]) from None
 
 
-def _check_size(size: int) -> None:
-    if size > MOST_BYTES:
-        raise InputError(f"holds over {MOST_BYTES >> 30} GB. Use a coarser grid")
+def _check_size(what: str, size: int) -> None:
+    if size > MOST_UNPACKED:
+        raise InputError(f"{what} holds over {MOST_UNPACKED >> 30} GB. {_COARSER}")
 
 
-@contextmanager
-def _archive(path: Path) -> Iterator[list[Stored]]:
-    with zipfile.ZipFile(path) as archive:
-        _check_size(sum(member.file_size for member in archive.infolist()))
-    with np.load(path, allow_pickle=False) as file:
-        yield [Stored(name, np.asarray(file[name])) for name in file]
+def _archive(path: Path, files: ExitStack) -> Iterator[Stored]:
+    _check_size("the archive", path.stat().st_size)
+    check_zip(path, _COARSER)
+    for name, array in files.enter_context(np.load(path, allow_pickle=False)).items():
+        yield Stored(name, np.shape(array), partial(np.asarray, array))
 
 
-@contextmanager
-def _netcdf(path: Path) -> Iterator[list[Stored]]:
-    from scipy.io import netcdf_file
+def _datasets(path: Path, kind: Format, files: ExitStack) -> Iterator[Stored]:
+    """No array is read before its size is checked, not even a coordinate."""
+    import xarray as xr
 
-    _check_size(path.stat().st_size)
-    with path.open("rb") as stream, netcdf_file(stream, mmap=False) as file:
-        yield [
-            Stored(name, v.data, v.dimensions, {k: getattr(v, k, ()) for k in _PACKING})
-            for name, v in file.variables.items()
-        ]
-
-
-@contextmanager
-def _hdf5(path: Path) -> Iterator[list[Stored]]:
-    import h5py
-
-    arrays = []
-
-    def note(name: str, item: Any) -> None:
-        # netCDF-4 keeps an empty data set for each dimension that has no coordinates.
-        if isinstance(item, h5py.Dataset) and "not a netCDF var" not in str(item.attrs.get("NAME")):
-            labels = [_leaf(axis[0].name) if len(axis) else axis.label for axis in item.dims]
-            if item.is_scale and labels == [""]:
-                labels = [_leaf(name)]
-            arrays.append(Stored(name, item, tuple(labels) if all(labels) else (), item.attrs))
-
-    with h5py.File(path, "r", locking=False) as file:
-        file.visititems(note)
-        yield arrays
+    lazily: dict[str, Any] = {"decode_cf": False, "create_default_indexes": False}
+    file = files.enter_context(path.open("rb"))  # HDF5 then takes no lock, which Lustre may refuse.
+    if kind == "netCDF":
+        _check_size("the file", path.stat().st_size)
+        groups = {"/": xr.open_dataset(file, engine="scipy", **lazily)}
+    else:
+        groups = xr.open_groups(file, engine="h5netcdf", phony_dims="access", **lazily)
+    for group, dataset in groups.items():
+        for leaf, variable in files.enter_context(dataset).variables.items():
+            name = f"{group}/{leaf}".lstrip("/")
+            attributes = {key.lower(): value for key, value in variable.attrs.items()}
+            labels = np.atleast_1d(attributes.get("dimension_labels", variable.dims)).tolist()
+            named = all(label and not label.startswith("phony_dim_") for label in labels)
+            unit = str(attributes.get("units", attributes.get("unit", "")))
+            load = partial(_unpacked, name, variable)
+            yield Stored(name, variable.shape, load, tuple(labels) if named else (), unit)
 
 
-def _leaf(name: str) -> str:
-    return name.rpartition("/")[2]
+def _unpacked(name: str, variable: Any) -> Any:
+    """With its scale and offset applied, and NaN for each missing value."""
+    import xarray as xr
+
+    if variable.dtype.kind not in "fiub":
+        raise InputError(f"{name} must hold finite real numbers only")
+    _check_size(f"a chunk of {name}", 8 * math.prod(variable.encoding.get("chunksizes") or ()))
+    dataset = xr.Dataset({"values": variable})
+    return xr.decode_cf(dataset, decode_times=False, decode_timedelta=False)["values"].to_numpy()

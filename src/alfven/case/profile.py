@@ -4,23 +4,29 @@ import keyword
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Self, TypeVar
 
 import numpy as np
 from pydantic import (
     AfterValidator,
     BeforeValidator,
     Field,
+    GetCoreSchemaHandler,
+    PrivateAttr,
     SerializerFunctionWrapHandler,
     model_serializer,
 )
-from pydantic_core import PydanticCustomError
+from pydantic_core import CoreSchema, PydanticCustomError, core_schema
 
+from alfven.case.conversion import Units, value_factor
 from alfven.case.formula import BUILT_IN, NUMBERS, Array, parse
 from alfven.case.schema import FileName, Section
+from alfven.case.table import Table
 from alfven.case.table_file import read_table
+from alfven.case.units import parse_unit
 from alfven.errors import InputError, suggestion
 
 MOST_CONSTANTS = 256
@@ -33,13 +39,27 @@ class ProfileFile(Section):
     variable: str | None = Field(
         default=None, min_length=1, description="Which array or column of the file holds the values"
     )
+    unit: str | None = Field(
+        default=None,
+        min_length=1,
+        description="Unit of the values, such as keV or 1e19 m^-3, if the file does not give it",
+    )
     scale: float | None = Field(
-        default=None, ge=-1e50, le=1e50, description="Multiplies them, to convert their unit"
+        default=None, ge=-1e50, le=1e50, description="Factor by which the values are multiplied"
     )
 
-    @property
-    def factor(self) -> float:
-        return 1.0 if self.scale is None else self.scale
+    _units: Units = PrivateAttr(default=Units(None))
+    """Those of the key that holds it."""
+
+    def in_units(self, units: Units) -> Self:
+        copy = self.model_copy()
+        copy._units = units
+        return copy
+
+    def read(self, names: Collection[str]) -> tuple[Table, float]:
+        """The table over some of these coordinates, and the factor that its values need."""
+        table = read_table(Path(self.file), names, self.variable, self._units.length)
+        return table, value_factor(table.title, self._units.value, self.unit, self.scale)
 
     @model_serializer(mode="wrap")
     def _given(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
@@ -48,7 +68,10 @@ class ProfileFile(Section):
 
 
 def _check_kind(value: object) -> object:
-    if isinstance(value, dict) and value.keys() - {"variable", "scale"} == {"file"}:
+    if isinstance(value, dict) and "file" in value:
+        if unknown := [str(key) for key in value if key not in ProfileFile.model_fields]:
+            cure = suggestion(unknown[0], ProfileFile.model_fields)
+            raise InputError(f"unknown key. {cure}", unknown[0])
         return value
     if isinstance(value, int | float | str | ProfileFile) and not isinstance(value, bool):
         return value
@@ -73,7 +96,29 @@ def _check_constants(constants: dict[str, float | str]) -> dict[str, float | str
 Profile = Annotated[float | str | ProfileFile, BeforeValidator(_check_kind)]
 """A case's validator passes each to `check_profile`, with the names that its model knows."""
 
-Profiles = Annotated[list[Profile], Field(min_length=3, max_length=3)]
+
+@dataclass(frozen=True)
+class InUnits(Units):
+    """The units to which a key's table is converted: `Annotated[Profile, InUnits("eV")]`."""
+
+    def __get_pydantic_core_schema__(
+        self, source: Any, handler: GetCoreSchemaHandler
+    ) -> CoreSchema:
+        return core_schema.no_info_after_validator_function(self._attach, handler(source))
+
+    def _attach(self, profile: Profile) -> Profile:
+        return profile.in_units(self) if isinstance(profile, ProfileFile) else profile
+
+
+DensityProfile = Annotated[Profile, InUnits("m^-3")]
+ElectronVoltProfile = Annotated[Profile, InUnits("eV")]
+KiloElectronVoltProfile = Annotated[Profile, InUnits("keV")]
+TeslaProfile = Annotated[Profile, InUnits("T")]
+ShapeProfile = Annotated[Profile, InUnits(None)]
+"""Only its shape or its sign counts, so its values may be in any unit."""
+
+_Component = TypeVar("_Component")
+Components = Annotated[list[_Component], Field(min_length=3, max_length=3)]
 """One for each of x, y and z."""
 
 Constants = Annotated[dict[str, float | str], AfterValidator(_check_constants)]
@@ -92,7 +137,7 @@ def check_profile(
         _check_names(f"constants.{name}", value, known)
     if isinstance(profile, ProfileFile):
         with _blamed(key, profile.file):
-            read_table(Path(profile.file), names, profile.variable)
+            profile.read(names)
         return
     _check_names(key, profile, known)
     if all(name in constants for name in _needed(_uses(profile), constants)):
@@ -105,7 +150,12 @@ def evaluate(
     """A checked profile, in the broadcast shape of those `values` that it uses. Always finite."""
     if isinstance(profile, ProfileFile):
         with _blamed(key, profile.file):
-            return profile.factor * read_table(Path(profile.file), values, profile.variable)(values)
+            table, factor = profile.read(values)
+            with np.errstate(all="ignore"):
+                result = factor * table(values)
+            if not np.isfinite(result).all():
+                raise InputError("has values too large for double precision. Check their exponents")
+            return result
     if not isinstance(profile, str):
         return np.array(profile, dtype=np.float64)
     scope: dict[str, Array | float] = {}
@@ -116,6 +166,18 @@ def evaluate(
     if not np.isfinite(result).all():
         raise InputError(_why_not_finite(result, {n: values[n] for n in values if n in scope}), key)
     return result
+
+
+def states_unit(profile: Profile, names: Collection[str]) -> bool:
+    """Whether the file or its `unit` key says what the values are in, and no scale changes them.
+
+    Such values are believed where a bare number would be taken for a slip of the unit.
+    """
+    if not isinstance(profile, ProfileFile) or profile.scale is not None:
+        return False
+    title = profile.read(names)[0].title
+    unit = parse_unit(profile.unit or title.unit)
+    return unit is not None and bool(unit.dimension) and (bool(profile.unit) or not title.doubtful)
 
 
 def _why_not_finite(result: Array, used: Mapping[str, Array | float]) -> str:

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
-from alfven.case.profile import ProfileFile
+from alfven.case.profile import InUnits, ProfileFile
 from alfven.case.validate import keys_of, section_of
 
 _KINDS = {int: "integer", float: "number", bool: "true or false", str: "text"}
@@ -71,7 +71,8 @@ def _kind(annotation: Any, limits: list[Any]) -> str:
         more = [each for extra in arguments[1:] for each in getattr(extra, "metadata", [extra])]
         return _kind(arguments[0], limits + more)
     if ProfileFile in arguments:
-        return "[profile](#profiles)"
+        units = [one.value for one in limits if isinstance(one, InUnits)]
+        return "[profile](#profiles)" + "".join(f" in {u}" for u in units if u not in (None, "1"))
     if origin in (Union, UnionType):
         return " or ".join(_kind(kind, limits) for kind in arguments if kind is not NoneType)
     if origin is Literal:

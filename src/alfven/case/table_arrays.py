@@ -4,12 +4,18 @@ from collections.abc import Mapping
 from pathlib import PurePosixPath
 
 from alfven.case.array_file import SAVEZ, Format, Stored
+from alfven.case.conversion import coordinate_factor
 from alfven.case.table import Table, from_grid
+from alfven.case.title import Title, called
 from alfven.errors import InputError, suggestion
 
 
 def from_arrays(
-    arrays: Mapping[str, Stored], names: frozenset[str], variable: str | None, kind: Format
+    arrays: Mapping[str, Stored],
+    names: frozenset[str],
+    variable: str | None,
+    length: str,
+    kind: Format,
 ) -> Table:
     cure = SAVEZ if kind == "npz" else f"Name its coordinates from {', '.join(sorted(names))}"
     holds = f"holds {', '.join(list(arrays)[:20]) or 'nothing'}"
@@ -17,7 +23,9 @@ def from_arrays(
     if value is None:
         start = f"{SAVEZ}, or choose" if kind == "npz" else "Choose"
         raise InputError(f'{holds}. {start} the values with variable = "name"')
-    axes = {name: found for name in sorted(names) if (found := _coordinate(arrays, name, value))}
+    axes = {
+        name: found for name in sorted(names) if (found := _coordinate(arrays, names, name, value))
+    }
     if not axes:
         raise InputError(f"{holds}. {cure}")
     if value.dimensions:
@@ -32,8 +40,8 @@ def from_arrays(
             f"{value.name} has shape {value.shape}, and must have {shape}: "
             f"one axis for each of {', '.join(axes)}, in that order"
         )
-    grid = {name: points.read() for name, points in axes.items()}
-    return from_grid(grid, value.read().reshape(shape))
+    grid = {n: at.read() * coordinate_factor(at.title, n, length) for n, at in axes.items()}
+    return from_grid(grid, value.read().reshape(shape), value.title)
 
 
 def _values(
@@ -43,10 +51,17 @@ def _values(
     wanted = (variable or "value").lstrip("/")
     if wanted in arrays:
         return arrays[wanted]
-    found = [name for name in arrays if PurePosixPath(name).name == wanted]
-    taken = {name.lower() for name in names}
-    taken |= {name.lower() for array in arrays.values() for name in array.dimensions}
-    others = [n for n in arrays if arrays[n].shape and PurePosixPath(n).name.lower() not in taken]
+    group, _, leaf = wanted.rpartition("/")
+    within = [name for name in arrays if not group or name.rpartition("/")[0] == group]
+    found = [within[i] for i in called(leaf, [arrays[name].title for name in within])]
+    dimensions = {name.lower() for array in arrays.values() for name in array.dimensions}
+    others = [
+        name
+        for name, array in arrays.items()
+        if array.shape
+        and array.title.text.lower() not in dimensions
+        and not array.title.coordinate(names)
+    ]
     if variable and not found and others:
         raise InputError(f'has no array "{variable}". {suggestion(variable, others[:100])}')
     if lone and not found and not variable:
@@ -54,12 +69,14 @@ def _values(
     return arrays[found[0]] if len(found) == 1 else None
 
 
-def _coordinate(arrays: Mapping[str, Stored], name: str, value: Stored) -> Stored | None:
+def _coordinate(
+    arrays: Mapping[str, Stored], names: frozenset[str], name: str, value: Stored
+) -> Stored | None:
     """In the values' group or the nearest above it; or else the only one of its name."""
     paths = [
-        path
-        for path in map(PurePosixPath, arrays)
-        if path.name.lower() == name.lower() and str(path) != value.name
+        PurePosixPath(path)
+        for path, array in arrays.items()
+        if array.title.coordinate(names) == name and path != value.name
     ]
     paths.sort(key=lambda path: path.name != name)
     near = [p for group in PurePosixPath(value.name).parents for p in paths if p.parent == group]
@@ -72,7 +89,7 @@ def _in_recorded_order(axes: Mapping[str, Stored], value: Stored, cure: str) -> 
     for dimension, size in zip(value.dimensions, value.shape, strict=True):
         if size == 1:
             continue
-        named = [name for name in axes if name.lower() == dimension.lower()]
+        named = [name for name in axes if Title.of(dimension).coordinate(axes) == name]
         found = named or [name for name in axes if axes[name].dimensions == (dimension,)]
         if not found:
             problem = f"{value.name} varies along {dimension}, for which there is no coordinate"

@@ -1,4 +1,4 @@
-"""Reads a table from columns of text, a NumPy archive, HDF5 or netCDF."""
+"""Reads a table from columns of text, a workbook, a NumPy archive, HDF5 or netCDF."""
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -6,20 +6,25 @@ from functools import lru_cache
 from pathlib import Path
 
 from alfven.case.array_file import format_of, open_arrays
+from alfven.case.rows import read_rows
 from alfven.case.table import Table
 from alfven.case.table_arrays import from_arrays
-from alfven.case.table_text import from_text, read_lines
+from alfven.case.table_columns import from_columns, from_sheets
+from alfven.case.workbook import read_sheets
 from alfven.errors import InputError
 
 
-def read_table(path: Path, names: Collection[str], variable: str | None = None) -> Table:
+def read_table(
+    path: Path, names: Collection[str], variable: str | None = None, length: str = "m"
+) -> Table:
     """`names` are the coordinates that it may use, and `variable` picks an array or a column.
 
+    Lengths among the coordinates are converted to `length`. The values stay in the file's unit.
     Raises `InputError`, with no key or file.
     """
     with reading(path):
         status = path.stat()
-        return _read(path, frozenset(names), variable, (status.st_size, status.st_mtime_ns))
+        return _read(path, frozenset(names), variable, length, (status.st_size, status.st_mtime_ns))
 
 
 @contextmanager
@@ -27,15 +32,21 @@ def reading(path: Path) -> Iterator[None]:
     """Turns the system's refusals into `InputError`."""
     try:
         if path.exists() and not path.is_file():
-            raise InputError("is not a file. Name a text table, or a .npz, HDF5 or netCDF file")
+            raise InputError(
+                "is not a file. Name a text table, or a .xlsx, .npz, HDF5 or netCDF file"
+            )
         yield
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror or error}") from None
 
 
 @lru_cache(maxsize=32)
-def _read(path: Path, names: frozenset[str], variable: str | None, _version: object) -> Table:
+def _read(
+    path: Path, names: frozenset[str], variable: str | None, length: str, _version: object
+) -> Table:
     if (kind := format_of(path)) is None:
-        return from_text(read_lines(path), names, variable)
+        return from_columns(read_rows(path), names, variable, length)
+    if kind == "xlsx":
+        return from_sheets(read_sheets(path), names, variable, length)
     with open_arrays(path, kind) as arrays:
-        return from_arrays(arrays, names, variable, kind)
+        return from_arrays(arrays, names, variable, length, kind)

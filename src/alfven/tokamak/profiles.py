@@ -1,24 +1,29 @@
 """A density or a temperature against a named flux label: a number, a formula or a table."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from alfven.case.profile import Profile, ProfileFile, check_profile, evaluate
-from alfven.case.table_file import read_table
+from alfven.case.conversion import Units
+from alfven.case.profile import Profile, ProfileFile, check_profile, evaluate, states_unit
 from alfven.errors import InputError
 from alfven.tokamak.equilibrium import LABELS, Equilibrium
 from alfven.tokamak.flux import Floats
 
 
 class _Labels(dict[str, Floats]):
-    """Each is worked out only if a formula asks for it."""
+    """Each is worked out only if a formula or a table asks for it."""
 
     def __init__(self, equilibrium: Equilibrium, psi_n: Floats) -> None:
         self._equilibrium, self._psi_n = equilibrium, psi_n
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(LABELS)
 
     def __missing__(self, name: str) -> Floats:
         return self.setdefault(name, self._equilibrium.label(name, self._psi_n))
@@ -28,7 +33,7 @@ class _Labels(dict[str, Floats]):
 class RadialProfile:
     """`RadialProfile("1e20 * (1 - rho_tor^2)", equilibrium)`, or with a `Path` for a table.
 
-    A table's header names its label. It is interpolated smoothly, so that it has a gradient.
+    A table's header names its label.
     """
 
     source: Profile | Path
@@ -36,26 +41,26 @@ class RadialProfile:
     key: str = "profile"
     """For messages."""
     constants: Mapping[str, float | str] = field(default_factory=dict)
+    unit: str | None = None
+    """To which a table is converted. By default that of the case's key, or else the file's own."""
 
     def __post_init__(self) -> None:
-        if isinstance(self.source, Path | ProfileFile):
-            self(0.5)
-        else:
-            check_profile(self.key, self.source, LABELS, self.constants)
+        check_profile(self.key, profile := self._profile, LABELS, self.constants)
+        if isinstance(profile, ProfileFile) and len(axes := profile.read(LABELS)[0].axes) != 1:
+            problem = f"names {' and '.join(axes)}. Keep the column of one label"
+            raise InputError(f"{profile.file}: {problem}", self.key)
+
+    @cached_property
+    def _profile(self) -> Profile:
+        given = ProfileFile(file=str(self.source)) if isinstance(self.source, Path) else self.source
+        if self.unit and isinstance(given, ProfileFile):
+            return given.in_units(Units(self.unit))
+        return given
 
     def __call__(self, psi_n: ArrayLike) -> Floats:
         labels = _Labels(self.equilibrium, np.asarray(psi_n, np.float64))
-        if isinstance(self.source, Path | ProfileFile):
-            given = (
-                ProfileFile(file=str(self.source)) if isinstance(self.source, Path) else self.source
-            )
-            try:
-                return given.factor * _from_table(Path(given.file), labels, given.variable)
-            except InputError as error:
-                raise InputError(f"{given.file}: {error.problem}", self.key) from None
-        return np.broadcast_to(
-            evaluate(self.key, self.source, labels, self.constants), np.shape(psi_n)
-        )
+        values = evaluate(self.key, self._profile, labels, self.constants)
+        return np.array(np.broadcast_to(values, np.shape(psi_n)))
 
     def logarithmic_slope(self, psi_n: float) -> float:
         """d ln / d psi_n."""
@@ -65,16 +70,18 @@ class RadialProfile:
             raise InputError(f"is {here:g} at psi_n = {psi_n:g}, and must be above 0", self.key)
         return float((high - low) / (2 * step * here))
 
+    @property
+    def states_unit(self) -> bool:
+        return states_unit(self._profile, LABELS)
 
-def _from_table(path: Path, labels: _Labels, variable: str | None) -> Floats:
-    from scipy.interpolate import Akima1DInterpolator
+    def peak(self, psi_n: float) -> float:
+        """The largest value of a table, or of a formula from `psi_n` to 0.1 further in.
 
-    table = read_table(path, LABELS, variable)
-    if len(table.axes) != 1:
-        raise InputError(f"names {' and '.join(table.axes)}. Keep the column of one label")
-    ((name, points),) = table.axes.items()
-    linear = table(labels)  # which refuses what lies beyond the table
-    if len(points) < 3:
-        return linear
-    smooth = Akima1DInterpolator(points, table.values, method="makima")
-    return np.asarray(smooth(np.clip(labels[name], points[0], points[-1])))
+        A formula may be a fit to a pedestal, which means nothing in the core.
+        """
+        if isinstance(profile := self._profile, ProfileFile):
+            table, factor = profile.read(LABELS)
+            return float((factor * table.values).max())
+        with suppress(InputError):
+            return float(self(np.linspace(max(psi_n - 0.1, 0), psi_n, 11)).max())
+        return float(self(psi_n))

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import xarray as xr
 from pytest import approx
 
 from alfven.errors import InputError
@@ -26,12 +27,23 @@ def saved(tmp_path):
         "frequency,delay\n3e10,1.5e-9\n4e10,2e-9\n",
         "Shot 12\r\n\r\nFrequency (GHz);Group delay (ns);note\r\n40;2;good.\r\n30;1,5;\r\n",
         "# f [MHz]  tau [ps]  delay_error\n3d4 1500 1\n4d4 2000 1\n",
+        "% f_GHz delay_ns\n30 1.5\n30 1.5\n40 2\n",
+        '"f_GHz" "delay_ns"\n"1" 30 1.5\n"2" 40 2\n',
         "f\tdelay\nGHz\tns\n30\t1.5\n40\t2\n",
     ],
 )
 def test_delays_read_as_people_write_them(tmp_path, text):
     (path := tmp_path / "a.csv").write_bytes(text.encode())
     assert np.array(read_measured(path)) / [[1e9], [1e-9]] == approx(np.array([[30, 40], [1.5, 2]]))
+
+
+def test_delays_read_from_a_workbook_and_from_netcdf(tmp_path):
+    delays = xr.DataArray([1.5, 2], {"f": ("f", [30.0, 40], {"units": "GHz"})}, name="delay")
+    delays.assign_attrs(units="ns").to_netcdf(tmp_path / "a.nc", engine="h5netcdf")
+    delays.rename(f="f (GHz)").to_dataframe("delay (ns)").to_excel(tmp_path / "a.xlsx")
+    for name in ("a.nc", "a.xlsx"):
+        f, delay = read_measured(tmp_path / name)
+        assert [*f / 1e9, *delay * 1e9] == approx([30, 40, 1.5, 2])
 
 
 def test_the_delay_is_the_slope_of_the_phase(saved, tmp_path):

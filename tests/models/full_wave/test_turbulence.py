@@ -79,8 +79,8 @@ def test_frames_of_a_file_fade_outside_its_grid_or_are_periodic(tmp_path):
     np.savez(path := tmp_path / "a.npz", x=x, y=y, frame=frame, dn=dn)
     keys = {"file": str(path), "variable": "dn"}
     assert Turbulence(**keys).members == 2
-    found = field(2, (False, True), **keys)(1, [-0.1, 0.02, 0.125], [0.05, 0.25, 0.35], ZERO)
-    assert found[0] == approx(20 * np.outer([1.05, 1.1, 1.05], [0, 1.02, 0.55]))
+    found = field(2, (False, True), **keys)(1, [-0.1, 0.02, 0.125], [0.2, 0.25, 0.5], ZERO)
+    assert found[0] == approx(20 * np.outer([1.2, 1.1, 1.2], [0, 1.02, 0.55]))
     with pytest.raises(InputError, match="realisations: is 3, and the file has 2 frames"):
         field(2, realisations=3, **keys)
     with pytest.raises(InputError, match=r"covers x from 0 to 0\.1, and the periodic box"):

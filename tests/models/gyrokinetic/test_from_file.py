@@ -185,9 +185,9 @@ def test_derived_keys_follow_the_surface_unless_the_case_gives_them():
         ({"geometry.file": "absent"}, "geometry.file: .*cannot be read"),
         ({"geometry": {}}, "profiles need geometry.kind"),
         ({"species[0].density_profile": None}, "density_profile: is missing"),
-        ({"species[0].density_profile": 10.0}, r"m\^-3 and keV"),
-        ({"species[0].density_profile": 5e13}, r"m\^-3 and keV"),
-        ({"species[0].temperature_profile": 300.0}, r"m\^-3 and keV"),
+        ({"species[0].density_profile": 10.0}, r"is in m\^-3"),
+        ({"species[0].density_profile": 5e13}, r"is in m\^-3"),
+        ({"species[0].temperature_profile": 300.0}, "is in keV"),
         ({"species[0].temperature_profile": "1 - 4 * psi_n"}, "must be above 0"),
     ],
 )

@@ -4,11 +4,11 @@ Lengths are in ion sound gyroradii, time in inverse ion gyrofrequencies, and tem
 """
 
 import math
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from alfven.case.profile import Constants, Profile, check_profile
+from alfven.case.profile import Constants, InUnits, Profile, check_profile
 from alfven.case.schema import Case, Output, Positive, Real, Section
 from alfven.errors import InputError
 
@@ -19,6 +19,9 @@ PROFILES = ("density", "ion_temperature", "electron_temperature")
 
 def _is_smooth(count: int) -> bool:
     return 30**12 % count == 0
+
+
+Normalised = Annotated[Profile, InUnits("1", length="rho_s")]
 
 
 class Grid(Section):
@@ -64,7 +67,7 @@ class Radial(Section):
 
     kappa: Real = Field(0.27586, description="Inverse gradient length at the middle radius")
     width: Positive = Field(1.45, description="Of the region that has the gradient")
-    profile: Profile | None = Field(
+    profile: Normalised | None = Field(
         None, description="Against `r`. Replaces the shape that kappa and width give"
     )
 
@@ -81,7 +84,7 @@ class Perturbation(Section):
     m: int = Field(5, ge=-MOST_POINTS, le=MOST_POINTS, description="Poloidal mode number")
     n: int = Field(1, ge=-(10**6), le=10**6, description="Axial mode number")
     width: Positive = Field(8.0, description="Divides (r - r_p)^2, so it is a length squared")
-    shape: Profile | None = Field(
+    shape: Normalised | None = Field(
         None,
         description="Against `r`, `theta` and `z`. Replaces the Gaussian and the cosine; m and n "
         "still name the mode that is followed",

@@ -4,7 +4,13 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from alfven.case.profile import Constants, Profile, check_profile
+from alfven.case.profile import (
+    Constants,
+    DensityProfile,
+    ElectronVoltProfile,
+    ShapeProfile,
+    check_profile,
+)
 from alfven.case.schema import Case, Cocos, FileName, Output, Section
 from alfven.errors import InputError
 
@@ -80,8 +86,8 @@ class Species(Section):
     wall_recycling: Share = Field(1.0, description="The share that a wall returns")
     source: Rate = Field(0.0, description="Ions per second, spread as `sources.shape`")
     core_flux: Rate = Field(0.0, description="Bare ions per second from the core")
-    core_density: Profile | None = Field(
-        None, description="Of bare ions at `single_null.core`, in place of `core_flux`"
+    core_density: DensityProfile | None = Field(
+        None, description="Density of bare ions at `single_null.core`, in place of `core_flux`"
     )
     puff: Rate = Field(0.0, description="Atoms per second")
     puff_at: Literal["wall", "private", "targets"] = Field("wall", description="Spread by area")
@@ -142,11 +148,11 @@ class Heating(Section):
 
 
 class Core(Heating):
-    electron_temperature: Profile | None = Field(
-        None, description="At `single_null.core`, in place of the power"
+    electron_temperature: ElectronVoltProfile | None = Field(
+        None, description="Electron temperature at `single_null.core`, in place of the power"
     )
-    ion_temperature: Profile | None = Field(
-        None, description="At `single_null.core`, in place of the power"
+    ion_temperature: ElectronVoltProfile | None = Field(
+        None, description="Ion temperature at `single_null.core`, in place of the power"
     )
 
     @model_validator(mode="after")
@@ -158,7 +164,7 @@ class Core(Heating):
 
 
 class Sources(Heating):
-    shape: Profile = Field(
+    shape: ShapeProfile = Field(
         1.0, description="Per volume, against `x` and `y` in a slab, or else `r` and `z`"
     )
 

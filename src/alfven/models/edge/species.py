@@ -3,14 +3,12 @@
 import numpy as np
 
 from alfven.case.formula import Array
-from alfven.case.profile import Profile
 from alfven.errors import InputError
 from alfven.models.edge import atomic
 from alfven.models.edge.adf11 import read_adf11
-from alfven.models.edge.case import DENSITY_RANGE, TEMPERATURE_RANGE, EdgeCase, Species
+from alfven.models.edge.case import EdgeCase, Species
+from alfven.models.edge.core_values import core_density, core_temperature
 from alfven.models.edge.mesh import Indices
-from alfven.models.edge.single_null import equilibrium_of
-from alfven.tokamak import RadialProfile
 
 TEMPERATURES = np.geomspace(0.02, 1e5, 320)
 DENSITIES = np.geomspace(1e15, 1e23, 33)
@@ -19,22 +17,9 @@ HYDROGEN_LOSS = 30.0
 """What electrons pay for an ionisation, in eV. Beyond the binding energy it is radiated."""
 
 
-def _on_core(case: EdgeCase, key: str, given: Profile | None, limits: tuple[float, float]) -> float:
-    """A profile's value on the innermost surface, or 0 if there is none."""
-    if given is None or case.single_null is None:
-        return 0.0
-    profile = RadialProfile(given, equilibrium_of(case.single_null), key, case.constants)
-    if not limits[0] <= (value := float(profile(case.single_null.core))) <= limits[1]:
-        problem = (
-            f"is {value:.3g} on the core boundary, and must be from {limits[0]:g} to {limits[1]:g}"
-        )
-        raise InputError(f"{problem}. The units are m^-3 and eV", key)
-    return value
-
-
 class Mixture:
     def __init__(self, case: EdgeCase) -> None:
-        elements, given, wall, core = case.species, case.transport, case.wall, case.core
+        elements, given, wall = case.species, case.transport, case.wall
         ends = np.cumsum([one.nuclear_charge + 1 for one in elements])
         self.names = [one.element for one in elements]
         self.states = [
@@ -57,7 +42,7 @@ class Mixture:
                     states.start,
                     one.nuclear_charge,
                     one.mass_number,
-                    _on_core(case, f"species[{i}].core_density", one.core_density, DENSITY_RANGE),
+                    core_density(case, i),
                 ]
                 for i, (states, one) in enumerate(zip(self.states, elements, strict=True))
             ]
@@ -71,7 +56,7 @@ class Mixture:
                 [given.electron_limit, given.ion_limit],
                 [case.sheath.electron_factor, case.sheath.ion_factor],
                 [
-                    _on_core(case, f"core.{name}", getattr(core, name), TEMPERATURE_RANGE)
+                    core_temperature(case, name)
                     for name in ("electron_temperature", "ion_temperature")
                 ],
             ]

@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, PositiveInt, model_validator
 
-from alfven.case.profile import Constants, Profile, check_profile
+from alfven.case.profile import Constants, InUnits, Profile, check_profile
 from alfven.case.schema import Case, Cocos, FileName, NonNegative, Output, Positive, Real, Section
 from alfven.errors import InputError
 
@@ -94,10 +94,12 @@ class Disk(Section):
 
 
 class Plasma(Section):
-    p_prime: Profile | None = Field(
+    p_prime: Annotated[Profile, InUnits("Pa/Wb")] | None = Field(
         None, description="dp/dpsi against `psi_n`, below 0 for a current above 0; or the file's"
     )
-    ff_prime: Profile | None = Field(None, description="F dF/dpsi against `psi_n`; or the file's")
+    ff_prime: Annotated[Profile, InUnits("T^2 m^2/Wb")] | None = Field(
+        None, description="F dF/dpsi against `psi_n`; or the file's"
+    )
     current: Real | None = Field(
         None, description="In A. FF' is scaled to give it, and p' too unless the pressure is given"
     )

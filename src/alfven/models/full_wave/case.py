@@ -4,7 +4,17 @@ from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, PositiveInt, model_validator
 
-from alfven.case.profile import Constants, Profile, Profiles, check_profile
+from alfven.case.profile import (
+    Components,
+    Constants,
+    DensityProfile,
+    ElectronVoltProfile,
+    InUnits,
+    Profile,
+    ShapeProfile,
+    TeslaProfile,
+    check_profile,
+)
 from alfven.case.schema import Case, Cocos, FileName, Interval, Output, Positive, Real, Section
 from alfven.errors import InputError
 from alfven.models.full_wave.aperture_keys import Antenna, Aperture, Frequency, Place
@@ -58,7 +68,7 @@ class Boundaries(Section):
         description="Where plasma meets a PML face, it fades over so many of the longest "
         "wavelength first",
     )
-    metal: Profile = Field(0.0, description="Metal fills the places where this is above 0")
+    metal: ShapeProfile = Field(0.0, description="Metal fills the places where this is above 0")
 
     def walls(self, axis: int) -> tuple[str, str]:
         faces = getattr(self, AXES[axis])
@@ -66,11 +76,17 @@ class Boundaries(Section):
 
 
 class Plasma(Section):
-    density: Profile = Field(0.0, description="Of electrons, in m^-3. What is below 0 counts as 0")
+    density: DensityProfile = Field(
+        0.0, description="Electron density, in m^-3. What is below 0 counts as 0"
+    )
     edge: Real | None = Field(None, description="There is vacuum before this x")
-    field: Profiles = Field([0.0, 0.0, 0.0], description="B0 along x, y and z, in T")
-    collision_rate: Profile = Field(0.0, description="In 1/s")
-    temperature: Profile = Field(0.0, description="Of electrons, in eV")
+    field: Components[TeslaProfile] = Field(
+        [0.0, 0.0, 0.0], description="B0 along x, y and z, in T"
+    )
+    collision_rate: Annotated[Profile, InUnits("1/s")] = Field(
+        0.0, description="Collision frequency of the electrons, in 1/s"
+    )
+    temperature: ElectronVoltProfile = Field(0.0, description="Electron temperature, in eV")
     relativistic: bool = Field(True, description="Whether the temperature shifts the cut-offs")
     absorption: bool = Field(True, description="Whether it gives O1 and X2 absorption")
 

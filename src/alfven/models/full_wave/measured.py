@@ -7,9 +7,11 @@ from pathlib import Path
 import numpy as np
 
 from alfven.case.array_file import format_of, open_arrays
+from alfven.case.columns import Columns, preamble
 from alfven.case.formula import Array
+from alfven.case.rows import Row, read_rows
 from alfven.case.table_file import reading
-from alfven.case.table_text import preamble, read_columns, read_lines, titles
+from alfven.case.workbook import read_sheets
 from alfven.errors import InputError
 from alfven.models.full_wave.inversion_keys import Convention
 
@@ -60,42 +62,51 @@ def read_measured(
 
 
 def _read(path: Path) -> dict[str, Array]:
-    if kind := format_of(path):
-        with open_arrays(path, kind) as arrays:
-            stored = list(arrays.values())
-            if not (found := _choose([name.rpartition("/")[2] for name in arrays])):
-                raise InputError(f"holds {', '.join(list(arrays)[:20]) or 'nothing'}. {_CURE}")
-            data = {name: stored[i].read().squeeze() * unit for name, (i, unit) in found.items()}
-        if any(column.shape != (data["frequency"].size,) for column in data.values()):
-            raise InputError(f"{' and '.join(data)} must be rows of one length. Give one sweep")
-        return data
-    lines = read_lines(path)
-    above, _ = preamble(lines)
-    for index in reversed(above):
-        header, start = _with_units(titles(lines[index])), index + 1
-        units = titles(lines[start]) if start in above else []
-        if len(units) == len(header) and _bare(units[0]) in _UNITS["frequency"]:
-            header, start = list(map(" ".join, zip(header, units, strict=True))), start + 1
-        if found := _choose(header):
-            columns, _ = read_columns(lines, start, len(header), [i for i, _ in found.values()])
+    if (kind := format_of(path)) in (None, "xlsx"):
+        sheets = read_sheets(path).values() if kind else [read_rows(path)]
+        if len(sweeps := [sweep for rows in sheets if (sweep := _from_rows(rows))]) > 1:
+            raise InputError(f"has sweeps in {len(sweeps)} sheets. Keep one")
+        if not sweeps:
+            raise InputError(f"has no header that names its columns. {_CURE}")
+        return sweeps[0]
+    assert kind is not None
+    with open_arrays(path, kind) as arrays:
+        stored = list(arrays.values())
+        if not (found := _choose([_with_unit(one.title.text, one.unit) for one in stored])):
+            raise InputError(f"holds {', '.join(list(arrays)[:20]) or 'nothing'}. {_CURE}")
+        data = {name: stored[i].read().squeeze() * unit for name, (i, unit) in found.items()}
+    if any(column.shape != (data["frequency"].size,) for column in data.values()):
+        raise InputError(f"{' and '.join(data)} must be rows of one length. Give one sweep")
+    return data
+
+
+def _from_rows(rows: list[Row]) -> dict[str, Array] | None:
+    for header in preamble(rows):
+        columns = Columns(header, rows)
+        if _choose(columns.names) and (
+            found := _choose(list(map(_with_unit, columns.names, columns.units)))
+        ):
+            numbers, _ = columns.read([i for i, _ in found.values()])
+            _, firsts = np.unique(numbers, axis=1, return_index=True)  # of rows that are repeated
             with np.errstate(over="ignore"):
-                return {n: column * found[n][1] for n, column in zip(found, columns, strict=True)}
-    raise InputError(f"has no header that names its columns. {_CURE}")
+                return {
+                    n: c * found[n][1]
+                    for n, c in zip(found, numbers[:, np.sort(firsts)], strict=True)
+                }
+    return None
+
+
+def _with_unit(title: str, unit: str) -> str:
+    """With what a row of units or an attribute says, unless the title says it too."""
+    return (
+        title
+        if re.split(r"[\s_/(\[]", _bare(title))[-1] == _bare(unit)
+        else f"{title} {unit}".strip()
+    )
 
 
 def _bare(unit: str) -> str:
     return unit.strip(" _/()[]").casefold()
-
-
-def _with_units(cells: list[str]) -> list[str]:
-    """Blanks part `f (GHz)` into two cells."""
-    joined: list[str] = []
-    for cell in cells:
-        if joined and cell.startswith(("(", "[")):
-            joined[-1] += cell
-        else:
-            joined.append(cell)
-    return joined
 
 
 def _choose(header: Sequence[str]) -> dict[str, tuple[int, float]] | None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,6 +14,7 @@ from alfven.errors import InputError
 from alfven.models.full_wave import dispersion
 from alfven.models.full_wave.case import Tokamak, WaveCase
 from alfven.tokamak import Equilibrium, read_geqdsk
+from alfven.tokamak.equilibrium import LABELS
 
 HOTTEST, DENSEST, STRONGEST = 1e5, 1e32, 1e6
 
@@ -68,6 +69,11 @@ class Coordinates(dict[str, Array]):
             vertical,
             toroidal * np.cos(phi) + radial * np.sin(phi),
         ]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(
+            {**dict.fromkeys(self.keys()), **dict.fromkeys(LABELS if "psi_n" in self else ())}
+        )
 
     def __missing__(self, name: str) -> Array:
         return self.setdefault(name, self._equilibrium.label(name, self["psi_n"]))

@@ -13,6 +13,7 @@ from alfven.models.full_wave.extents import enclosing
 from alfven.models.full_wave.layout import Box
 from alfven.models.full_wave.mesh import THINNEST_PLASMA, bounds
 from alfven.models.full_wave.plan import Plan
+from alfven.models.full_wave.unit_slips import refuse_unit_slips
 
 FEWEST_CELLS, ADVISED_CELLS = 4, 15
 """Per wavelength."""
@@ -47,6 +48,7 @@ class Survey:
         ]
         self._sample = medium.sample_nodes(plan, indices)
         self._indices = indices
+        refuse_unit_slips(plan, self._sample, mesh.places_in_box(indices))
         self.cells_per_wavelength = (
             LIGHT / plan.waveform.high / max(axis.spacing for axis in mesh.axes[: mesh.dimensions])
         )

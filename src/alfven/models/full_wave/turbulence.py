@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from alfven.case.formula import Array
+from alfven.case.interpolation import REACH
 from alfven.case.table import Table
 from alfven.errors import InputError
 from alfven.models.full_wave.turbulence_keys import Turbulence, file_blamed, table_of
@@ -141,14 +142,19 @@ class _Frames:
             self._frame = member, self._extended(member)
         table = self._frame[1]
         places: dict[str, Array] = {}
+        share = np.ones([len(at) for at in points[::-1]])
         for name, at in zip("zyx", np.ix_(*points[::-1]), strict=True):
             if name in table.axes:
                 first, last = table.axes[name][[0, -1]]
+                lowest, highest = self._table.axes[name][[0, -1]]
                 (low, high), closed = self._box.get(name, ((0.0, 0.0), False))
-                start = np.clip(low, first, max(first, last - (high - low)))
+                start = np.clip(low, lowest, max(lowest, highest - (high - low)))
                 inside = start + (at - start) % (high - low) if closed else at
                 places[name] = np.clip(inside, first, last)
-        return table(places) + np.zeros([len(at) for at in points[::-1]])
+                if not closed:
+                    below, above = np.diff(table.axes[name])[[0, -1]]
+                    share *= np.interp(at, [first - below, first, last, last + above], [0, 1, 1, 0])
+        return share * table(places)
 
     def _extended(self, member: int) -> Table:
         axes, values = dict(self._table.axes), self._table.values
@@ -157,12 +163,10 @@ class _Frames:
             del axes["frame"]
         for number, (name, at) in enumerate(axes.items()):
             (low, high), closed = self._box.get(name, ((0.0, 0.0), False))
-            if not closed:
-                axes[name] = np.pad(at, 1, "reflect", reflect_type="odd")
-                values = np.insert(values, [0, len(at)], 0.0, number)
-            elif at[-1] < at[0] + (high - low):
-                axes[name] = np.append(at, at[0] + (high - low))
-                values = values.take(np.arange(len(at) + 1), number, mode="wrap")
+            if closed and at[-1] < at[0] + (high - low):
+                periods, index = np.divmod(np.arange(-REACH, len(at) + REACH + 1), len(at))
+                axes[name] = at[index] + periods * (high - low)
+                values = values.take(index, number)
         return Table(axes, values)
 
 

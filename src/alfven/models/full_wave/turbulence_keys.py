@@ -7,10 +7,12 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from alfven.case.profile import Profile
+from alfven.case.conversion import value_factor
+from alfven.case.profile import InUnits, Profile
 from alfven.case.schema import FileName, Interval, Positive, Real, Section
 from alfven.case.table import Table
 from alfven.case.table_file import read_table
+from alfven.case.units import parse_unit
 from alfven.errors import InputError
 
 MOST_MEMBERS = 100_000
@@ -36,7 +38,9 @@ class Turbulence(Section):
     wavenumber: Vector | None = Field(
         default=None, description="Centre [kx, ky, kz] of the spectrum, in rad/m; 0 by default"
     )
-    envelope: Profile = Field(default=1.0, description="Factor on dn/n, which may vary in space")
+    envelope: Annotated[Profile, InUnits("1")] = Field(
+        default=1.0, description="Factor on dn/n, which may vary in space"
+    )
     seed: int = Field(default=0, ge=0, lt=2**63, description="Seed of the random numbers")
     realisations: int | None = Field(
         default=None,
@@ -103,7 +107,13 @@ def file_blamed(section: Turbulence, key: str) -> Iterator[None]:
 
 def table_of(section: Turbulence, key: str) -> Table:
     with file_blamed(section, key):
-        return read_table(Path(section.file or ""), ("frame", "x", "y", "z"), section.variable)
+        table = read_table(Path(section.file or ""), ("frame", "x", "y", "z"), section.variable)
+        unit = parse_unit(table.title.unit)
+        if unit and unit.dimension and not table.title.doubtful:
+            problem = f"`{table.title.text}` is in {table.title.unit}, and dn/n has no unit"
+            raise InputError(f"{problem}. Divide it by the mean density")
+        factor = value_factor(table.title, "1")
+        return table if factor == 1 else Table(table.axes, factor * table.values)
 
 
 def _frames(section: Turbulence) -> int:

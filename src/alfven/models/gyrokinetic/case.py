@@ -8,7 +8,7 @@ from typing import Any, Literal, Self
 from pydantic import Field, PrivateAttr, model_serializer, model_validator
 
 from alfven.case.overrides import assign, lookup, split_key
-from alfven.case.profile import Profile
+from alfven.case.profile import DensityProfile, KiloElectronVoltProfile
 from alfven.case.schema import Case, NonNegative, Positive, Real, Section
 from alfven.errors import InputError, suggestion
 from alfven.models.gyrokinetic.geometry_keys import Geometry
@@ -82,12 +82,14 @@ class Species(Section):
         "from `collision_frequency`. Not for the Lenard-Bernstein operator",
     )
     amplitude: Real = Field(1e-3, description="Size of the initial perturbation")
-    density_profile: Profile | None = Field(
+    density_profile: DensityProfile | None = Field(
         None,
         description="In m^-3 against a flux label of `geometry.file`. With the next it gives the "
         "six keys above `amplitude` and `plasma.beta`, where the case does not",
     )
-    temperature_profile: Profile | None = Field(None, description="In keV, likewise")
+    temperature_profile: KiloElectronVoltProfile | None = Field(
+        None, description="Temperature in keV, against a flux label of `geometry.file`"
+    )
 
     @model_validator(mode="after")
     def _check(self) -> Self:

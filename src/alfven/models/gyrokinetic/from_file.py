@@ -7,6 +7,7 @@ from alfven.errors import InputError
 from alfven.models.gyrokinetic.case import GyrokineticCase
 from alfven.models.gyrokinetic.collisions import default_partners, reference_collision_frequency
 from alfven.models.gyrokinetic.file_surface import FileSurface, file_surface
+from alfven.models.gyrokinetic.unit_slips import refuse_unit_slips
 from alfven.tokamak import RadialProfile
 from alfven.tokamak.flux import MU0
 
@@ -32,10 +33,7 @@ def derived_keys(case: GyrokineticCase) -> Iterator[tuple[str, float]]:
         return
     local = [_local_values(case, index, surface) for index in range(len(case.species))]
     density, temperature = _references(local)
-    hottest = max([temperature, *(one["temperature"] for one in local if one["charge"] < 0)])
-    if not 1e-4 < hottest < 150 or not 1e16 < density < 1e26:  # as in eV or cm^-3
-        problem = f"has n = {density:.3g} and T = {hottest:.3g} on the surface"
-        raise InputError(f"{problem}. Profiles are in m^-3 and keV", "species")
+    refuse_unit_slips(case, surface)
     for one in local:
         one |= {
             "density": one["density"] / density,

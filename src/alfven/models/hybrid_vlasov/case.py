@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from alfven.case.profile import Constants, Profile, check_profile
+from alfven.case.profile import Constants, InUnits, Profile, TeslaProfile, check_profile
 from alfven.case.schema import (
     BalanceSteps,
     BalanceTolerance,
@@ -130,15 +130,20 @@ class Ohm(Section):
 
 
 class Magnetic(Section):
-    bx: Profile = Field(0.0, description="Along x, in T")
-    by: Profile = Field(0.0, description="Along y")
-    bz: Profile = Field(0.0, description="Along z")
+    bx: TeslaProfile = Field(0.0, description="Magnetic field along x, in T")
+    by: TeslaProfile = Field(0.0, description="Magnetic field along y, in T")
+    bz: TeslaProfile = Field(0.0, description="Magnetic field along z, in T")
+
+
+PotentialProfile = Annotated[Profile, InUnits("T m")]
 
 
 class Fields(Magnetic):
-    ax: Profile = Field(0.0, description="Vector potential along x. Its curl is added to B")
-    ay: Profile = Field(0.0, description="Vector potential along y")
-    az: Profile = Field(0.0, description="Vector potential along z")
+    ax: PotentialProfile = Field(
+        0.0, description="Vector potential along x. Its curl is added to B"
+    )
+    ay: PotentialProfile = Field(0.0, description="Vector potential along y")
+    az: PotentialProfile = Field(0.0, description="Vector potential along z")
 
 
 class Dipole(Section):

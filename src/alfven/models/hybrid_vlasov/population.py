@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from alfven.case.profile import Profile, Profiles
+from alfven.case.profile import Components, DensityProfile, InUnits, Profile
 from alfven.case.schema import FileName, NonNegative, Positive, Real, Section
 from alfven.errors import InputError
 
@@ -27,6 +27,8 @@ Vector = Annotated[list[Large], Field(min_length=3, max_length=3)]
 Density = Annotated[float, Field(ge=0, le=1e30)]
 Threshold = Annotated[float, Field(ge=1e-100, le=1e100)]
 FaceName = Literal["x_low", "x_high", "y_low", "y_high", "z_low", "z_high"]
+KelvinProfile = Annotated[Profile, InUnits("K")]
+VelocityProfile = Annotated[Profile, InUnits("m/s")]
 InflowRow = Annotated[list[Large], Field(min_length=9, max_length=9)]
 
 
@@ -69,9 +71,13 @@ class Sparse(Section):
 
 
 class Peak(Section):
-    density: Profile = Field(description="Number density, in m^-3")
-    velocity: Profiles = Field([0.0, 0.0, 0.0], description="Drift along x, y and z, in m/s")
-    temperature: Profile | Profiles = Field(description="In K; one, or one for each of x, y and z")
+    density: DensityProfile = Field(description="Number density, in m^-3")
+    velocity: Components[VelocityProfile] = Field(
+        [0.0, 0.0, 0.0], description="Drift along x, y and z, in m/s"
+    )
+    temperature: KelvinProfile | Components[KelvinProfile] = Field(
+        description="Temperature in K; one, or one for each of x, y and z"
+    )
 
 
 class Inflow(Section):

@@ -14,6 +14,7 @@ from alfven.models.hybrid_vlasov.geometry import BODY, OUTFLOW, PLASMA, in_body,
 from alfven.models.hybrid_vlasov.population import BLOCK, Population
 from alfven.models.hybrid_vlasov.sampling import CENTRE, Cells, Values
 from alfven.models.hybrid_vlasov.setup import inflow_of, least_densities
+from alfven.models.hybrid_vlasov.unit_slips import refuse_unit_slips
 from alfven.parallel.subdomain import AXES
 
 SAMPLES = 2**14
@@ -94,8 +95,9 @@ class Survey:
         """Of each population, in a plasma cell on average."""
         self.crossing = self.content_crossing = 0.0
         self.charge, self.mass = np.zeros((2, len(self.field)))
-        for index, population in enumerate(case.populations):
-            initial = cells.peaks(index)
+        starts = [cells.peaks(index) for index in range(len(case.populations))]
+        refuse_unit_slips(case, starts, self.field)
+        for index, (population, initial) in enumerate(zip(case.populations, starts, strict=True)):
             self.charge += population.charge * CHARGE * initial[..., 0].sum(axis=1)
             self.mass += population.mass * PROTON_MASS * initial[..., 0].sum(axis=1)
             blocks = [self._take(index, peaks) for peaks in self._sources(index, initial)]

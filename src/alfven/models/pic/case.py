@@ -10,7 +10,7 @@ from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, PositiveInt, model_validator
 
-from alfven.case.profile import Constants, Profile, Profiles, check_profile
+from alfven.case.profile import Components, Constants, InUnits, Profile, check_profile
 from alfven.case.schema import (
     BalanceSteps,
     BalanceTolerance,
@@ -33,6 +33,8 @@ MOST_STEPS = 2**40
 Count = Annotated[int, Field(ge=1, le=MOST_PARTICLES_PER_CELL)]
 Component = Literal["ex", "ey", "ez", "bx", "by", "bz"]
 Quantity = Literal["E", "B", "rho", "J", "density", "current", "pressure", "energy_flux"]
+
+Normalised = Annotated[Profile, InUnits("1", length="d_i")]
 
 
 class Grid(Section):
@@ -82,12 +84,14 @@ class Species(Section):
     )
     charge: Real = Field(1.0, description="Charge, in units of the reference ion's; not 0")
     mass: Positive = Field(1.0, description="Mass, in units of the reference ion's")
-    density: Profile = Field(1.0, description="Number density; it sets the particles' weights")
-    drift: Profiles = Field([0.0, 0.0, 0.0], description="Mean velocity along x, y and z, in c")
-    temperature: Profile | Profiles | None = Field(
+    density: Normalised = Field(1.0, description="Number density; it sets the particles' weights")
+    drift: Components[Normalised] = Field(
+        [0.0, 0.0, 0.0], description="Mean velocity along x, y and z, in c"
+    )
+    temperature: Normalised | Components[Normalised] | None = Field(
         None, description="In m_i c^2; one, or one for each of x, y and z. Cold by default"
     )
-    thermal_speed: Profile | Profiles | None = Field(
+    thermal_speed: Normalised | Components[Normalised] | None = Field(
         None, description="sqrt(temperature / mass), in place of `temperature`"
     )
     particles_per_cell: Count | Annotated[list[Count], Field(min_length=1, max_length=3)] = Field(
@@ -101,7 +105,7 @@ class Species(Section):
         "particles",
         description="Take the density at each particle, or its mean over the corners of the cell",
     )
-    injected_density: Profile | None = Field(
+    injected_density: Normalised | None = Field(
         None,
         description="Density at injecting faces; `density` by default. With 0 they are thermal",
     )
@@ -135,12 +139,12 @@ class Plasma(Section):
 
 
 class Electromagnetic(Section):
-    ex: Profile = Field(0.0, description="Electric field along x")
-    ey: Profile = Field(0.0, description="Electric field along y")
-    ez: Profile = Field(0.0, description="Electric field along z")
-    bx: Profile = Field(0.0, description="Magnetic field along x; v_A / c at density 1")
-    by: Profile = Field(0.0, description="Magnetic field along y")
-    bz: Profile = Field(0.0, description="Magnetic field along z")
+    ex: Normalised = Field(0.0, description="Electric field along x")
+    ey: Normalised = Field(0.0, description="Electric field along y")
+    ez: Normalised = Field(0.0, description="Electric field along z")
+    bx: Normalised = Field(0.0, description="Magnetic field along x; v_A / c at density 1")
+    by: Normalised = Field(0.0, description="Magnetic field along y")
+    bz: Normalised = Field(0.0, description="Magnetic field along z")
 
 
 class Turbulence(Section):
@@ -155,9 +159,9 @@ class Turbulence(Section):
 
 
 class Fields(Electromagnetic):
-    ax: Profile = Field(0.0, description="Vector potential along x. Its curl is added to B")
-    ay: Profile = Field(0.0, description="Vector potential along y")
-    az: Profile = Field(0.0, description="Vector potential along z: the flux function in 2-D")
+    ax: Normalised = Field(0.0, description="Vector potential along x. Its curl is added to B")
+    ay: Normalised = Field(0.0, description="Vector potential along y")
+    az: Normalised = Field(0.0, description="Vector potential along z: the flux function in 2-D")
     b_sampling: Literal["centres", "nodes"] = Field(
         "centres",
         description="Where `bx`, `by` and `bz` are taken. Nodal values are averaged to the "

@@ -1,0 +1,161 @@
+"""Columns of numbers under a header, with its row of units and without the rows' names."""
+
+import itertools
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from alfven.case.formula import Array
+from alfven.case.rows import Row
+from alfven.case.text import parse_number
+from alfven.case.title import Title
+from alfven.case.units import parse_unit
+from alfven.errors import InputError
+
+MOST_HEADER_ROWS = 1000
+"""The header is looked for among so many rows before the first row of numbers."""
+
+
+@dataclass(frozen=True)
+class Columns:
+    header: Row
+    rows: list[Row]
+    """All of the file's."""
+
+    @cached_property
+    def names(self) -> list[str]:
+        """The header's cells. Between blanks, a unit in brackets belongs to the name before it."""
+        names: list[str] = []
+        for cell in self.header.cells:
+            if names and self.header.delimiter == " " and cell.startswith(("[", "(")):
+                names[-1] += f" {cell}"
+            else:
+                names.append(cell)
+        return names
+
+    @cached_property
+    def units(self) -> list[str]:
+        """From the row of units, one for each name. A dash there, or no such row, gives none."""
+        if (row := self._units_row) is None:
+            return [""] * len(self.names)
+        cells = row.text.lstrip("#% ").split("\t")  # An empty cell between tabs may count.
+        if self.header.delimiter != "\t" or len(cells) != len(self.names):
+            cells = row.cells
+        missing = len(self.names) - len(cells)
+        if missing < 0 or (missing and row.delimiter in " \t"):
+            raise InputError(
+                f"line {row.number}: has {len(cells)} units for {len(self.names)} columns. "
+                "Give one for each, as in [-] [1e19 m^-3] [keV]"
+            )
+        return [cell if cell.strip("- ") else "" for cell in cells] + [""] * missing
+
+    @cached_property
+    def titles(self) -> list[Title]:
+        return list(map(Title.of, self.names, self.units))
+
+    def has_numbers(self, column: int) -> bool:
+        """Whether it is more than names, notes, or the index that pandas and R write."""
+        if re.fullmatch(r"|Unnamed: \d+|\.\.\.\d+|index|row\.names", self.names[column]):
+            return False
+        cells = (row.cells[column + self._names_of_rows :][:1] for row in self._body)
+        return any(cell and _number(cell[0], True) is not None for cell in cells)
+
+    def read(self, wanted: Sequence[int]) -> tuple[Array, list[int]]:
+        """These columns, and the number of each row's line."""
+        if not (body := self._body):
+            raise InputError(NO_NUMBERS)
+        skipped = self._names_of_rows
+        width, wanted = len(self.names) + skipped, [i + skipped for i in wanted]
+        used = [[row.cells[i] for i in wanted if i < len(row.cells)] for row in body]
+        # Where both marks occur, one of them separates thousands, and the commas are refused.
+        decimal_comma = body[0].delimiter == ";" and not any("." in "".join(u) for u in used)
+        numbers = []
+        for row, cells in zip(body, used, strict=True):
+            values = [_number(cell, decimal_comma) for cell in cells]
+            if None in values:
+                raise InputError(
+                    f"line {row.number}: `{cells[values.index(None)][:40]}` is not a finite "
+                    "number. Write numbers like 1234.5 or 1e-3, and put # before other text"
+                )
+            # Empty cells at the end of a line are lost; between blanks, any of them may be.
+            marked = len(wanted) == len(values) and row.delimiter not in " \t"
+            if len(row.cells) > width or (len(row.cells) < width and not marked):
+                raise InputError(
+                    f"line {row.number}: has {len(row.cells)} values for {width} columns. "
+                    "Give one for each, with decimal points"
+                )
+            numbers.append(values)
+        return np.array(numbers, dtype=np.float64).T, [row.number for row in body]
+
+    def _below(self) -> Iterator[Row]:
+        return itertools.dropwhile(lambda row: row.number <= self.header.number, self.rows)
+
+    @cached_property
+    def _units_row(self) -> Row | None:
+        """It lies between the header and the numbers."""
+        for row in itertools.islice(self._below(), MOST_HEADER_ROWS):
+            if _is_units(row):
+                return row
+            if not row.comment:
+                break
+        return None
+
+    @cached_property
+    def _body(self) -> list[Row]:
+        """Files that were joined repeat their header, which is left out."""
+        heads = [row.cells for row in (self.header, self._units_row) if row]
+        return [row for row in self._below() if not row.comment and row.cells not in heads]
+
+    @cached_property
+    def _names_of_rows(self) -> int:
+        """1 if every row begins with a name for which the header has no cell, and else 0."""
+        body = self._body
+        if not body or any(len(row.cells) != len(self.names) + 1 for row in body):
+            return 0
+        names = [row.cells[0] for row in body]
+        if all(_number(name, True) is None for name in names):
+            return 1
+        if not all(name.isdecimal() for name in names):
+            return 0
+        # Numbers are names only in the forms of R and pandas, since they may be a coordinate.
+        quoted = all(row.text.lstrip().startswith('"') and row.text.count('"') == 2 for row in body)
+        indented = self.header.text.startswith("\t")
+        first = 0 if self.header.text.startswith(" ") and names[0] == "0" else 1
+        counted = names == [str(first + i) for i in range(len(names))]
+        points = body[0].delimiter != "," or any("." in row.text for row in body)
+        return int(quoted or indented or (counted and points))
+
+
+NO_NUMBERS = "has no row of numbers. Write rows like 0.5,1e-3, with decimal points"
+
+
+def preamble(rows: list[Row]) -> list[Row]:
+    """The rows that may be the header, the likeliest first: the last that is no comment."""
+    above = itertools.takewhile(lambda row: row.comment or not _is_numbers(row), rows)
+    found = list(itertools.islice(above, MOST_HEADER_ROWS))
+    return sorted(found, key=lambda row: (row.comment, -row.number))
+
+
+def _is_units(row: Row) -> bool:
+    """A comment is a row of units only if all of it is units; another row, if any of it is."""
+    cells = [cell for cell in row.cells if cell]
+    words = [cell for cell in cells if _number(cell, True) is None]
+    if numbers := [cell for cell in cells if cell not in words]:
+        if not all(map(parse_unit, numbers)):  # as 1 and 1e19 are units
+            return False
+        words = [word for word in words if word != cells[0]]  # which may be the name of a row
+    units = [parse_unit(word.strip("[]")) for word in words]
+    known = [bool(unit) or word[0] in "[(" for unit, word in zip(units, words, strict=True)]
+    sure = any(unit and unit.dimension for unit in units) or any("[" in word for word in words)
+    return sure and all(known) if row.comment else any(known) and (sure or not numbers)
+
+
+def _is_numbers(row: Row) -> bool:
+    return all(_number(cell, True) is not None for cell in row.cells[:2])
+
+
+def _number(cell: str, decimal_comma: bool) -> float | None:
+    return parse_number(cell.replace(",", ".") if decimal_comma else cell)

@@ -1,0 +1,69 @@
+"""The lines of a text table as rows of cells, as people and spreadsheets save them."""
+
+import csv
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from alfven.case.text import decode
+from alfven.errors import InputError
+
+MOST_TEXT_BYTES = 64 << 20
+
+_COMMENT = re.compile(r'"[^"]*"|(#)(?!N/A|(?:DIV/0|VALUE|REF|NUM|NULL)!|NAME\?|/c?m)')
+"""A spreadsheet's error in a cell begins none, nor does the unit #/m^3."""
+_ENCLOSED = re.compile(r'"[^"]*"|\[[^\[\]]*\]|\([^()]*\)')
+_WORD = re.compile(rf"(?:{_ENCLOSED.pattern}|\S)+")
+
+
+class Row(NamedTuple):
+    number: int
+    """Of its line, from 1."""
+    text: str
+    cells: list[str]
+    delimiter: str
+    """A semicolon, a comma, a tab or a blank; the bar stands for the cells of a workbook."""
+    comment: bool = False
+    """It begins with # or %, as do the headers that NumPy and MATLAB users write."""
+
+
+def read_rows(path: Path) -> list[Row]:
+    """Those that are not empty."""
+    if path.stat().st_size > MOST_TEXT_BYTES:
+        raise InputError(f"is over {MOST_TEXT_BYTES >> 20} MB. Save it with numpy.savez, as .npz")
+    try:
+        lines = decode(path.read_bytes()).split("\n")
+    except InputError:
+        cure = "Save it as CSV in UTF-8, as .xlsx, or with numpy.savez as .npz"
+        raise InputError(f"is not text in UTF-8. {cure}") from None
+    rows = (_row(number, line) for number, line in enumerate(lines, 1) if line.strip())
+    return [row for row in rows if row.cells]
+
+
+def _row(number: int, text: str) -> Row:
+    """Between semicolons, commas, tabs or blanks, whichever comes first in that list."""
+    line = text.strip()
+    if comment := line[0] == "%" or (line[0] == "#" and bool(_COMMENT.match(line))):
+        line = line.lstrip("#%")
+    if "#" in line:
+        line = line[: next((m.start() for m in _COMMENT.finditer(line) if m[1]), None)]
+    enclosing = '"' in line or "[" in line or "(" in line
+    bare = _ENCLOSED.sub("_", line) if enclosing else line
+    delimiter = next((mark for mark in ";,\t" if mark in bare), " ")
+    if delimiter == " ":
+        cells = [word.strip('"') for word in _WORD.findall(line)] if enclosing else line.split()
+    elif '"' in line and len(line) < csv.field_size_limit():
+        cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+    else:
+        cells = line.split(delimiter)
+    return Row(
+        number, text, trimmed([c for c in cells if c or delimiter != "\t"]), delimiter, comment
+    )
+
+
+def trimmed(cells: list[str]) -> list[str]:
+    """Without blanks round each, and without empty ones at the end."""
+    cells = [cell.strip() for cell in cells]
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells
