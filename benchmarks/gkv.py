@@ -92,7 +92,7 @@ def namelist(case: GyrokineticCase) -> str:
         },
         "rotat": {"gamma_e": 0.0},
         "nperi": {
-            "n_tht": grid.turns,
+            "n_tht": case.first_turns,
             "kymin": grid.ky_min,
             "m_j": grid.twist,
             "del_c": grid.twist_phase,

@@ -39,11 +39,29 @@ def test_each_run_opens_and_goes_on_as_if_it_had_never_stopped(project, run_exam
     run = run_example(case, output=out, restart=True)
     assert "changes" not in run.summary
     assert not (out / "earlier").exists()
-    assert_same_to_rounding(run, whole := run_example(case))
+    if model == "edge":  # it goes on towards the steady state of today's interpolation
+        for name, values in run_example(project / "edge.toml").fields.items():
+            np.testing.assert_allclose(
+                run.fields[name], values, atol=1e-5 * abs(values).max().item()
+            )
+        return
+    # The case now names the defaults of the version that began the run.
+    assert_same_to_rounding(run, whole := run_example(out / "case.toml"))
     np.testing.assert_array_equal(run.columns["step"], whole.columns["step"])
     if model == "gyrokinetic":
         for name, values in parse_columns((project / f"{model}-unbroken.csv").read_text()).items():
             np.testing.assert_allclose(run.columns[name], values, rtol=1e-9, err_msg=name)
+
+
+def test_the_users_own_case_keeps_the_defaults_that_its_run_began_with(project, run_example):
+    options = {"output": project / "runs/gyrokinetic", "restart": True}
+    for steps in (8, 12):
+        run = run_example(project / "gyrokinetic.toml", steps=steps, **options)
+        assert any("keeps the defaults" in text for text in run.warnings)
+    unbroken = parse_columns((project / "gyrokinetic-unbroken.csv").read_text())
+    np.testing.assert_allclose(run.columns["phi2"], unbroken["phi2"], rtol=1e-9)
+    with refused_untouched(project, r"numerics\.z_scheme: .* a restart cannot change it"):
+        run_example(project / "gyrokinetic.toml", {"numerics.z_scheme": "upwind"}, **options)
 
 
 @pytest.mark.parametrize(
@@ -119,7 +137,7 @@ def test_the_scan_keeps_its_points_and_continues_them(project, run_example):
     assert (longer.status, longer["directory"]) == ("finished", ["points/0000", "points/0001"])
     run = alfven.open(out / "points/0001")
     assert alfven.checkpoint.steps(run.directory / "checkpoints") == [2, 4]
-    assert_same_to_rounding(run, run_example(case, steps=4))
+    assert_same_to_rounding(run, run_example(run.directory / "case.toml"))
 
 
 def test_the_benchmark_history_is_read_and_added_to(project, monkeypatch):

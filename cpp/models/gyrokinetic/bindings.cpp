@@ -43,6 +43,10 @@ Tube tube_from(nb::handle python) {
                             s["thermal_speed"], s["density_gradient"], s["temperature_gradient"],
                             lenard_bernstein ? s["collision_frequency"] : 0.0});
   }
+  const auto scheme = nb::cast<std::string>(python.attr("z_scheme"));
+  tube.scheme = Scheme::conservative;
+  if (scheme == "centred") tube.scheme = Scheme::centred;
+  if (scheme == "upwind") tube.scheme = Scheme::upwind;
   const auto line_end = nb::cast<std::string>(python.attr("line_end"));
   tube.line_end = LineEnd::zero;
   if (line_end == "outflow") tube.line_end = LineEnd::outflow;
@@ -53,13 +57,14 @@ Tube tube_from(nb::handle python) {
   tube.twist = nb::cast<std::vector<int>>(python.attr("twist"));
 
 #define COPY(name) from.copy(#name, tube.name)
-  COPY(nkx), COPY(nonlinear), COPY(electromagnetic), COPY(fixed_mu), COPY(upwind), COPY(z_filter);
+  COPY(nkx), COPY(nonlinear), COPY(electromagnetic), COPY(fixed_mu), COPY(z_filter);
   COPY(gyro_collisions), COPY(z_diffusion), COPY(dz), COPY(dv), COPY(v_max), COPY(kx_values);
   COPY(ky_values), COPY(x_points), COPY(y_points), COPY(dx), COPY(dy), COPY(b), COPY(db_dz);
   COPY(jacobian), COPY(drift_x), COPY(drift_y), COPY(curvature_y), COPY(du), COPY(line_weight);
   COPY(u), COPY(volume), COPY(gxx), COPY(gxy), COPY(gyy), COPY(zonal_gain), COPY(beta);
   COPY(debye_length_squared), COPY(adiabatic_response), COPY(shearing_rate), COPY(conserving);
-  COPY(collision_rates);
+  COPY(collision_rates), COPY(mirror_force), COPY(mirror_weights), COPY(damping_profile);
+  COPY(damping_wavenumber), COPY(outflow_per_permittivity), COPY(keeping_permittivity);
 #undef COPY
   tube.inverse_dv = 1 / tube.dv;
   tube.kx_moves.resize(tube.ky.count);
@@ -211,6 +216,7 @@ void bind_linear_modes(nb::module_& m) {
       .def_prop_ro("finite", &LinearMode::finite)
       .def_prop_ro("frequency", &LinearMode::frequency)
       .def_prop_ro("wander", [](const LinearMode& self) { return self.record.wander(); })
+      .def("forget_older_windows", [](LinearMode& self) { self.record.forget_older_windows(); })
       .def("converged", [](const LinearMode& self,
                            double tolerance) { return self.record.converged(tolerance); })
       .def_prop_rw(

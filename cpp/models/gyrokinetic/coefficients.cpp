@@ -25,11 +25,39 @@ Velocities velocities_of(const Tube& tube, int pack) {
     table.dv_v_f[lane] = first_derivative(v_f) / tube.dv;
     table.v_collisions_of_v_f[lane] = collisions(v_f);
     table.v_collisions_of_f[lane] = collisions(f);
+    if (tube.scheme == Scheme::conservative) {
+      table.dv_v_f[lane] = 0;
+      for (int i = 0; i < 4 && global < tube.v.total; ++i) {
+        table.mirror_weights[i][lane] = tube.mirror_weights[Index{i} * tube.v.total + global];
+        table.dv_v_f[lane] += table.mirror_weights[i][lane] * v_f(i < 2 ? i - 2 : i - 1);
+      }
+    }
     table.owned[lane] = local < tube.v.count ? 1 : 0;
   }
   table.v_squared = table.v * table.v;
   table.v_f = table.v * table.f;
   return table;
+}
+
+// The slope is S Dz (g / S), with S the root of F. The damping is the second difference of F times
+// that of f / F, which is symmetric, keeps the particles and leaves a Maxwellian alone.
+void set_conservative_weights(const Tube& tube, Plane plane, PlaneFactors& factors) {
+  const auto u = around<2>([&](int n) {
+    const int level = tube.z.is_split() ? plane.z + n : (plane.z + n + tube.z.total) % tube.z.total;
+    return tube.u[tube.stored_z_mu({plane.species, level, plane.mu})];
+  });
+  const auto f_ratio = [&](int m, int n) { return std::exp((u(n) * u(n) - u(m) * u(m)) / 2); };
+  const auto second = [](int n) { return n == 0 ? -2.0 : static_cast<double>(std::abs(n) == 1); };
+  const double rate = tube.z_diffusion * tube.damping_profile[plane.z] / tube.damping_wavenumber;
+  for (int n = -2; n <= 2; ++n) {
+    const double slope = first_derivative_weights[n + 2] * std::sqrt(f_ratio(0, n));
+    factors.z_slope[n + 2] = factors.streaming * slope;
+    factors.z_slope_of_psi[n + 2] =
+        factors.z_slope[n + 2] * maxwellian_of_u(u(n)) / factors.t_over_e;
+    for (const int m : {-1, 0, 1}) {
+      factors.z_damping[n + 2] -= rate * second(m) * second(n - m) * f_ratio(m, n);
+    }
+  }
 }
 
 PlaneFactors factors_of(const Tube& tube, Plane plane) {
@@ -55,6 +83,11 @@ PlaneFactors factors_of(const Tube& tube, Plane plane) {
     factors.gyro_diffusion = std::pow(tube.larmor_radius(plane.species, plane.z), 2);
   }
   factors.volume = s.density * tube.volume[Index{plane.z} * tube.mu.count + plane.mu];
+
+  if (tube.scheme == Scheme::conservative) {
+    factors.mirror = parallel * tube.mirror_force[Index{plane.z} * tube.mu.count + plane.mu];
+    set_conservative_weights(tube, plane, factors);
+  }
 
   const int global_mu = tube.mu.first + plane.mu;
   for (int n = 0; n < 5 && global_mu + n - 2 < tube.mu.total; ++n) {

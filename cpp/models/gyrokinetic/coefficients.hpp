@@ -15,7 +15,8 @@ struct Velocities {
   Pack f, v_f;  // F and v F; zero beyond v_max
   // The grid's differences of these: d/dv, and the collisions' d2/dv2 + v d/dv.
   Pack dv_v_f, v_collisions_of_v_f, v_collisions_of_f;
-  Pack owned;  // 1, or 0 on the lanes that only fill up the last vector
+  std::array<Pack, 4> mirror_weights;  // the conservative scheme's d/dv: of v - 2 dv to v + 2 dv
+  Pack owned;                          // 1, or 0 on the lanes that only fill up the last vector
 };
 
 struct PlaneFactors {
@@ -28,6 +29,9 @@ struct PlaneFactors {
   double collision_frequency;
   double gyro_diffusion;  // b / k_perp^2, or 0 if collisions leave it out
   double volume;          // n_s times the weight in velocity integrals
+  // Weights of the levels z - 2 to z + 2 in the conservative scheme: its v_s / (B J) d/dz and its
+  // damping, over the factor that rises with k_perp; and the first times E / F(v) on those levels.
+  std::array<double, 5> z_slope, z_damping, z_slope_of_psi;
   // Weights of the planes mu - 2 to mu + 2; zero beyond the grid.
   std::array<double, 5> u_collisions;  // nu (d2/du2 + (u + 1/u) d/du)
   std::array<double, 5> u_advection;   // v_s u B' / (2 B^2 J) d/du

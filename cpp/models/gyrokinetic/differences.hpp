@@ -29,6 +29,12 @@ ALFVEN_INLINE auto weighted_sum(const std::array<double, 5>& weights, const At& 
          weights[4] * at(2);
 }
 
+// For weights whose middle one is 0.
+template <class At>
+ALFVEN_INLINE auto off_centre_sum(const std::array<double, 5>& weights, const At& at) {
+  return weights[0] * at(-2) + weights[1] * at(-1) + weights[3] * at(1) + weights[4] * at(2);
+}
+
 // Fourth order, as weights of the points -2 to 2.
 inline constexpr std::array first_derivative_weights{1 / 12., -8 / 12., 0., 8 / 12., -1 / 12.};
 inline constexpr std::array second_derivative_weights{-1 / 12., 16 / 12., -30 / 12., 16 / 12.,

@@ -35,6 +35,9 @@ struct FrequencyRecord {
     open = next;
   }
 
+  // After a change of the problem. The newest window stays, so that there still is a frequency.
+  void forget_older_windows() { std::fill(closed.begin() + 1, closed.end(), Window{}); }
+
   std::complex<double> frequency(double period) const {
     const Window past = all_closed();
     if (period > 0 && past.duration > 0) return past.phase / past.duration;

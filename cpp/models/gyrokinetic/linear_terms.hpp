@@ -6,7 +6,10 @@
 //           - v_s v u B' / (2 B^2 J) (Du f + E Du psi)   on the grid of fixed u only
 //           + damping along z + C[g]
 //
-// with f = h - v F a, g = f + F p and E X = F (p - v a). As a and p do not depend on v, every term
+// Those are GKV's differences. The conservative scheme takes streaming and the mirror force on g,
+// in the form that models/gyrokinetic/streaming.py derives, and absorbs g at the ends of the line.
+//
+// Here f = h - v F a, g = f + F p and E X = F (p - v a). As a and p do not depend on v, every term
 // is a stencil on h plus a known function of v. The constructor finds the factors of those
 // functions, once for a row; `next` applies the stencils. Neither f nor g is ever stored.
 #pragma once
@@ -65,7 +68,16 @@ class LinearTerms {
   template <class At>
   ALFVEN_INLINE ComplexPack along_z(const Velocities& at, const At& h) const {
     ComplexPack rate = nothing;
-    if constexpr (P::upwind) {
+    if constexpr (P::conservative) {
+      for (const int n : {-2, -1, 1, 2}) {
+        Pack weight = -Pack{};
+        if constexpr (damps) weight += z_damping_[n + 2];
+        if constexpr (moves) weight -= here_.c.z_slope[n + 2] * at.v;
+        rate += weight * h(n);
+      }
+      if (damps && here_.outflow != 0) [[unlikely]]
+        rate -= outflow(at, h(0));
+    } else if constexpr (P::upwind) {
       const Pack speed = here_.c.streaming * at.v;
       if constexpr (moves) rate -= speed * sixth_order_derivative(h);
       if constexpr (damps) {
@@ -78,6 +90,12 @@ class LinearTerms {
     return rate;
   }
 
+  // Beyond an end of the line g is 0, which alone would reflect. This takes from g what leaves.
+  ALFVEN_INLINE ComplexPack outflow(const Velocities& at, const ComplexPack& h) const {
+    const Pack speed = (here_.outflow * here_.c.streaming / 2) * at.v;
+    return (speed > 0.0 ? speed : Pack{}) * (h - at.v_f * a() + at.f * here_.p);
+  }
+
   // The drift; the mirror force; friction and diffusion by collisions.
   template <class At>
   ALFVEN_INLINE ComplexPack along_v(const Velocities& at, const ComplexPack& centre,
@@ -85,10 +103,15 @@ class LinearTerms {
     ComplexPack rate = diagonal_ * centre;
     if constexpr (moves)
       rate -= (grad_b_drift_ + curvature_drift_ * at.v_squared) * times_i(centre);
+    if constexpr (moves && P::conservative) {
+      const auto& weights = at.mirror_weights;
+      rate += here_.c.mirror *
+              (weights[0] * h(-2) + weights[1] * h(-1) + weights[2] * h(1) + weights[3] * h(2));
+    }
     if constexpr (collides) {
       rate = plus_even_pairs(rate, v_pairs_, h);
       rate += (mirror_ + friction_ * at.v) * twelve_derivatives(h);
-    } else if constexpr (moves) {
+    } else if constexpr (moves && !P::conservative) {
       rate += mirror_ * twelve_derivatives(h);
     }
     return rate;
@@ -98,8 +121,7 @@ class LinearTerms {
   ALFVEN_INLINE ComplexPack along_mu(const Velocities& at, const At& h) const {
     ComplexPack rate = nothing;
     if constexpr (collides) {
-      const auto& weights = here_.c.u_collisions;
-      rate = weights[0] * h(-2) + weights[1] * h(-1) + weights[3] * h(1) + weights[4] * h(2);
+      rate = off_centre_sum(here_.c.u_collisions, h);
     }
     if constexpr (moves && P::fixed_u) rate -= at.v * weighted_sum(here_.c.u_advection, h);
     return rate;
@@ -138,6 +160,11 @@ class LinearTerms {
 
   ALFVEN_INLINE void set_streaming() {
     const auto a_at = [&](int n) { return a(n); };
+    if constexpr (P::conservative) {
+      add(1, -1.0 * off_centre_sum(here_.c.z_slope_of_psi, [&](int n) { return here_.z(n).psi; }),
+          -1.0 * off_centre_sum(here_.c.z_slope, a_at));
+      return;
+    }
     const Complex dz_psi = first_derivative([&](int n) { return here_.z(n).psi; });
     Complex dz_a = first_derivative(a_at);
     if constexpr (P::upwind) dz_a = sixth_order_derivative(a_at);
@@ -146,7 +173,11 @@ class LinearTerms {
   }
 
   ALFVEN_INLINE void set_mirror_force() {
-    mirror_ = here_.c.mirror * here_.tube.inverse_dv * (1 / 12.);
+    if constexpr (P::conservative) {
+      add(1, (-here_.c.mirror / 2) * here_.p, {});
+    } else {
+      mirror_ = here_.c.mirror * here_.tube.inverse_dv * (1 / 12.);
+    }
     mirror_a_ = here_.c.mirror * a();
   }
 
@@ -159,7 +190,12 @@ class LinearTerms {
   // -z_diffusion times the fourth difference of f, or the upwind scheme's own damping.
   ALFVEN_INLINE void set_z_damping() {
     const auto a_at = [&](int n) { return a(n); };
-    if constexpr (P::upwind) {
+    if constexpr (P::conservative) {
+      const double rise = here_.tube.damping_rise(here_.k_perp_squared);
+      for (int n = 0; n < 5; ++n) z_damping_[n] = rise * here_.c.z_damping[n];
+      diagonal_ += z_damping_[2];
+      add(0, {}, weighted_sum(z_damping_, a_at));
+    } else if constexpr (P::upwind) {
       sixth_of_a_ = sixth_difference(a_at);
     } else {
       const double rate = -here_.tube.z_diffusion;
@@ -202,6 +238,7 @@ class LinearTerms {
   double diagonal_ = 0, grad_b_drift_ = 0, curvature_drift_ = 0;
   double streaming_ = 0, mirror_ = 0, friction_ = 0;
   std::array<double, 2> z_pairs_{}, v_pairs_{};
+  std::array<double, 5> z_damping_{};
   // Factors of F, v F, v^2 F and v^3 F, and of the other functions in Velocities.
   std::array<Complex, 4> powers_{};
   Complex mirror_a_{}, nu_p_{}, nu_a_{}, sixth_of_a_{};

@@ -8,11 +8,12 @@
 namespace alfven::gyrokinetic {
 
 // The terms that a species has, fixed at compile time so that the others cost nothing.
-template <bool Electromagnetic, bool Collisional, bool FixedU, bool Upwind>
+template <bool Electromagnetic, bool Collisional, bool FixedU, Scheme Differences>
 struct Physics {
   static constexpr bool electromagnetic = Electromagnetic, collisional = Collisional;
-  static constexpr bool fixed_u = FixedU, upwind = Upwind;
-  static constexpr int z_reach = Upwind ? 3 : 2, mu_reach = Collisional || FixedU ? 2 : 0;
+  static constexpr bool fixed_u = FixedU, upwind = Differences == Scheme::upwind;
+  static constexpr bool conservative = Differences == Scheme::conservative;
+  static constexpr int z_reach = upwind ? 3 : 2, mu_reach = Collisional || FixedU ? 2 : 0;
 };
 
 // Calls body(Physics<...>{}).
@@ -23,9 +24,14 @@ ALFVEN_INLINE void with_physics(const Tube& tube, int species, const Body& body)
   };
   choose(tube.electromagnetic, [&](auto electromagnetic) {
     choose(tube.species[species].collision_frequency > 0, [&](auto collisional) {
+      if (tube.scheme == Scheme::conservative) {
+        body(Physics<electromagnetic, collisional, false, Scheme::conservative>{});
+        return;
+      }
       choose(!tube.fixed_mu, [&](auto fixed_u) {
-        choose(tube.upwind, [&](auto upwind) {
-          body(Physics<electromagnetic, collisional, fixed_u, upwind>{});
+        choose(tube.scheme == Scheme::upwind, [&](auto upwind) {
+          constexpr Scheme scheme = upwind ? Scheme::upwind : Scheme::centred;
+          body(Physics<electromagnetic, collisional, fixed_u, scheme>{});
         });
       });
     });
@@ -38,6 +44,7 @@ struct Neighbourhood {
   const PlaneFactors& c;
   Index mode;
   double kx, ky, k_perp_squared;
+  double outflow;  // at an end of the line, its sign times the share that it absorbs; else 0
   Around<Row, P::z_reach> z;
   Around<RowInMu, P::mu_reach> mu;
   const ComplexPack* padded;  // the row itself with its ghosts in v, or null if it has none
@@ -58,7 +65,7 @@ template <class P, class Body>
 ALFVEN_INLINE void for_each_row(const State& state, Plane plane, int first_ky, int end_ky,
                                 const Body& body) {
   const Tube& tube = state.tube;
-  const Stencil stencil(state, plane, tube.line_end);
+  const Stencil stencil(state, plane, P::conservative ? LineEnd::zero : tube.line_end);
   const PlaneFactors& factors = state.coefficients.of(tube.stored(plane));
   const double response = state.coefficients.response(tube.stored(plane));
   const double thermal_speed = tube.species[plane.species].thermal_speed;
@@ -69,6 +76,7 @@ ALFVEN_INLINE void for_each_row(const State& state, Plane plane, int first_ky, i
   for (int j = first_ky; j < end_ky; ++j) {
     for (int i = 0; i < nkx; ++i) {
       const Index mode = Index{j} * nkx + i;
+      const int end = P::conservative ? stencil.end_of_line(j, i) : 0;
       body(Neighbourhood<P>{
           .tube = tube,
           .c = factors,
@@ -76,6 +84,7 @@ ALFVEN_INLINE void for_each_row(const State& state, Plane plane, int first_ky, i
           .kx = tube.kx(j, i),
           .ky = tube.ky_values[j],
           .k_perp_squared = k_perp_squared[mode],
+          .outflow = end == 0 ? 0.0 : end * tube.absorbed_share(plane.z, mode),
           .z = around<P::z_reach>([&](int n) { return stencil.along_z(n, j, i); }),
           .mu = around<P::mu_reach>([&](int n) { return stencil.along_mu(n, mode); }),
           .padded = splits_v ? stencil.with_v_ghosts(mode) : nullptr,

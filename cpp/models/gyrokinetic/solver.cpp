@@ -55,13 +55,23 @@ Solver::Solver(Tube tube, const Ranks& ranks, Timers& timers, const CoulombTable
     transposed_ = std::make_unique<TransposedBracket>(tube_, ranks, timers, *bracket_, sweep_);
   }
   if (tables != nullptr) coulomb_.emplace(tube_, coefficients_, *tables);
+  if (tube_.keeping_permittivity > 0) keeper_.emplace(tube_, coefficients_, ranks);
   tabulate_responses(tube_, ranks);
 }
 
 void Solver::step(double dt) {
   if (tube_.shearing_rate != 0) timers_.time(phase::fields, [&] { shear(dt); });
   if (coulomb_) collide(dt / 2, Order::forwards);
-  for (const Stage& gill : gill_stages) stage(gill, dt);
+  stage(gill_stages[0], dt);
+  stage(gill_stages[1], dt);
+  measures_charge_ = keeper_.has_value();  // h is that of the middle of the step
+  stage(gill_stages[2], dt);
+  measures_charge_ = false;
+  if (keeper_) {  // by way of the register, which the last stage adds to h
+    const double time = dt / gill_stages[3].b;
+    timers_.time(phase::linear_terms, [&] { keeper_->give_back(register_.data(), time); });
+  }
+  stage(gill_stages[3], dt);
   if (coulomb_) collide(dt / 2, Order::backwards);
 }
 
@@ -151,6 +161,7 @@ void Solver::right_hand_side(bool with_bracket, const MakeSink& make_sink) {
     with_physics(tube_, plane.species, [&]<class P>(P) {
       sweep_rows<P>(now, plane, first_ky, end_ky, bracket, make_sink(plane));
     });
+    if (keeper_ && measures_charge_) keeper_->measure(now, plane, first_ky, end_ky);
   };
   if (transposed_) {
     sweep_.start_halos(h_.data());

@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 
+#include "models/gyrokinetic/charge_keeper.hpp"
 #include "models/gyrokinetic/coulomb.hpp"
 #include "models/gyrokinetic/flow_shear.hpp"
 #include "models/gyrokinetic/runge_kutta.hpp"
@@ -84,6 +85,8 @@ class Solver {
   std::unique_ptr<TransposedBracket> transposed_;
   Array<ComplexPack> h_, next_h_, register_;
   std::optional<Coulomb> coulomb_;
+  std::optional<ChargeKeeper> keeper_;
+  bool measures_charge_ = false;  // in the present stage
   ShearClock shear_clock_;
   std::vector<long> earlier_moves_;
   std::vector<double> speeds_;  // by group

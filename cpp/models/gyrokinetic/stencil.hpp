@@ -56,6 +56,13 @@ class Stencil {
     return {shell.h + mode * packs_, shell.j0[mode], shell.response};
   }
 
+  // -1 or 1 if the field line begins or ends at this row, and otherwise 0.
+  ALFVEN_INLINE int end_of_line(int ky, int kx) const {
+    const int side = levels_(-1).side + levels_(1).side;
+    const int image_kx = kx + side * state_.tube.twist[ky];
+    return image_kx < 0 || image_kx >= nkx_ ? side : 0;
+  }
+
   // A copy of the row that runs one vector further each way, with the other ranks' velocities.
   const ComplexPack* with_v_ghosts(Index mode) const;
 
@@ -82,7 +89,7 @@ class Stencil {
 
   ALFVEN_INLINE Level level(int n) const {
     const Tube& tube = state_.tube;
-    if (std::abs(n) == 3 && !tube.upwind) return {};
+    if (std::abs(n) > tube.z_reach()) return {};
     const int global = tube.z.first + plane_.z + n;
     const int side = global < 0 ? -1 : static_cast<int>(global >= tube.z.total);
     const int away = side == 0 || tube.z.is_split() ? n : n - side * tube.z.total;

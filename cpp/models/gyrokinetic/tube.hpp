@@ -6,6 +6,7 @@
 // Indices count from the rank's first point. Ghosts in z and mu exist only where ranks split them.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <numbers>
@@ -22,6 +23,9 @@ struct Species {
   double density_gradient, temperature_gradient;
   double collision_frequency;  // of the Lenard-Bernstein operator
 };
+
+// The differences along the field line. The last two are GKV's.
+enum class Scheme : std::uint8_t { conservative, centred, upwind };
 
 enum class LineEnd : std::uint8_t { outflow, mixed, zero };
 
@@ -47,7 +51,8 @@ struct Tube {
   int nkx;
   std::vector<Species> species;
 
-  bool nonlinear, electromagnetic, fixed_mu, upwind, z_filter, gyro_collisions, conserving;
+  bool nonlinear, electromagnetic, fixed_mu, z_filter, gyro_collisions, conserving;
+  Scheme scheme;
   LineEnd line_end;
   double z_diffusion, beta, debye_length_squared, adiabatic_response, shearing_rate;
   std::vector<double> collision_rates;  // [species]: bounds on those of coulomb.hpp
@@ -71,6 +76,13 @@ struct Tube {
   std::vector<double> u;                 // [z][mu], with ghosts
   std::vector<double> volume;            // [z][mu]: 2 pi dv du c u
 
+  // Of the conservative scheme, from models/gyrokinetic/streaming.py.
+  std::vector<double> mirror_force;     // [z][mu]: its mu B'
+  std::vector<double> mirror_weights;   // [-2, -1, 1, 2][v], for all v: its d/dv
+  std::vector<double> damping_profile;  // [z]: a factor on z_diffusion
+  double damping_wavenumber, outflow_per_permittivity;
+  double keeping_permittivity;  // see charge_keeper.hpp; 0 if no mode needs that
+
   // phi = phi_response * charge and A = a_response * current. With adiabatic electrons the row
   // ky = 0 gains phi_response * zonal_gain[kx] * <phi>.
   std::vector<double> zonal_gain;
@@ -86,13 +98,22 @@ struct Tube {
   Index modes() const { return Index{ky.count} * nkx; }
   Index plane_size() const { return modes() * packs(); }
   Index stored_planes() const { return Index{species_count()} * z.stored() * mu.stored(); }
-  int z_reach() const { return upwind ? 3 : 2; }
+  int z_reach() const { return scheme == Scheme::upwind ? 3 : 2; }
 
   double kx(int row, int place) const { return kx_values[place] + kx_offsets[row]; }
   double speed(int global) const { return (global - 0.5 * (v.total - 1)) * dv; }
   double larmor_radius(int s, int at) const {
     const Species& one = species[s];
     return std::sqrt(one.temperature * one.mass) / (std::abs(one.charge) * b[stored_z(at)]);
+  }
+
+  // The conservative scheme's damping is this times PlaneFactors::z_damping.
+  double damping_rise(double k_squared) const {
+    return std::sqrt(damping_wavenumber * damping_wavenumber + k_squared);
+  }
+  // Of what leaves by an end of the line, in the conservative scheme.
+  double absorbed_share(int at, Index mode) const {
+    return std::min(1.0, outflow_per_permittivity * screening[at * modes() + mode].permittivity);
   }
 
   // Place of a point in the tables "with ghosts".

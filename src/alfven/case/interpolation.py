@@ -32,8 +32,11 @@ class Places(NamedTuple):
     """From 0 at that point to 1 at the next."""
 
 
-def on_grid(values: Array, axes: list[Places]) -> Array:
-    """At every combination of the axes' places. The result has one axis for each."""
+def on_grid(values: Array, axes: list[Places], straight: bool) -> Array:
+    """At every combination of the axes' places. The result has one axis for each.
+
+    `straight` leaves out the cubic's bend.
+    """
     values, axes = _touched(values, axes)
     for points, cell, fraction in axes:
         column = (-1,) + (1,) * (values.ndim - 1)
@@ -42,12 +45,14 @@ def on_grid(values: Array, axes: list[Places]) -> Array:
         result = np.empty((len(cell), *values.shape[1:]))
         for part in _blocks(len(cell), values[0].size):
             i, t = cell[part], fraction[part].reshape(column)
-            result[part] = _cubic(values[i], values[i + 1], slopes[i], slopes[i + 1], widths[i], t)
+            result[part] = _cubic(
+                values[i], values[i + 1], slopes[i], slopes[i + 1], widths[i], t, straight
+            )
         values = np.ascontiguousarray(np.moveaxis(result, 0, -1))
     return values
 
 
-def at_points(values: Array, axes: list[Places]) -> Array:
+def at_points(values: Array, axes: list[Places], straight: bool) -> Array:
     """At scattered points, of which each axis gives one coordinate. It agrees with `on_grid`."""
     values, (first, *others) = _touched(values, axes)
     values, widths = np.ascontiguousarray(values), np.diff(first.points)
@@ -63,14 +68,18 @@ def at_points(values: Array, axes: list[Places]) -> Array:
             index = index[..., None, :] * len(axis.points) + windows[-1]
         above, width = index + values[0].size, widths[first.cell[part]]
         ends = values.take(index), values.take(above), slopes.take(index), slopes.take(above)
-        found = _cubic(*ends, width, first.fraction[part])
+        found = _cubic(*ends, width, first.fraction[part], straight)
         for (points, cell, fraction), window in zip(others, windows, strict=True):
-            found = _in_windows(found, points[window], cell[part] - window[0], fraction[part])
+            found = _in_windows(
+                found, points[window], cell[part] - window[0], fraction[part], straight
+            )
         result[part] = found
     return result
 
 
-def _in_windows(values: Array, points: Array, cell: NDArray[np.intp], fraction: Array) -> Array:
+def _in_windows(
+    values: Array, points: Array, cell: NDArray[np.intp], fraction: Array, straight: bool
+) -> Array:
     """Along the first axis of `values`, where each entry of the last has points of its own."""
     widths = np.diff(points, axis=0).reshape((-1,) + (1,) * (values.ndim - 2) + cell.shape)
     slopes = _slopes(values, widths)
@@ -79,7 +88,13 @@ def _in_windows(values: Array, points: Array, cell: NDArray[np.intp], fraction: 
         return np.moveaxis(array[cell + step, ..., np.arange(len(cell))], 0, -1)
 
     return _cubic(
-        at(values, 0), at(values, 1), at(slopes, 0), at(slopes, 1), at(widths, 0), fraction
+        at(values, 0),
+        at(values, 1),
+        at(slopes, 0),
+        at(slopes, 1),
+        at(widths, 0),
+        fraction,
+        straight,
     )
 
 
@@ -126,11 +141,17 @@ def _slopes(values: Array, widths: Array) -> Array:
 
 
 def _cubic(
-    low: Array, high: Array, low_slope: Array, high_slope: Array, width: Array, t: Array
+    low: Array,
+    high: Array,
+    low_slope: Array,
+    high_slope: Array,
+    width: Array,
+    t: Array,
+    straight: bool,
 ) -> Array:
     """Hermite's cubic in a cell: the straight line, and its bend."""
     rise, rest = high - low, 1 - t
     bend = rest * (width * low_slope - rise) - t * (width * high_slope - rise)
-    values = rest * low + t * high + t * rest * bend
+    values = rest * low + t * high + (not straight) * t * rest * bend
     # Rounding must not take a density below zero, nor ripple a plateau.
     return np.minimum(np.maximum(values, np.minimum(low, high)), np.maximum(low, high))

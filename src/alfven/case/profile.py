@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
-from typing import Annotated, Any, Self, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 import numpy as np
 from pydantic import (
@@ -46,6 +46,9 @@ class ProfileFile(Section):
     )
     scale: float | None = Field(
         default=None, ge=-1e50, le=1e50, description="Factor by which the values are multiplied"
+    )
+    interpolation: Literal["linear"] | None = Field(
+        default=None, description="Join the points by straight lines, for a table with corners"
     )
 
     _units: Units = PrivateAttr(default=Units(None))
@@ -152,7 +155,7 @@ def evaluate(
         with _blamed(key, profile.file):
             table, factor = profile.read(values)
             with np.errstate(all="ignore"):
-                result = factor * table(values)
+                result = factor * table(values, straight=profile.interpolation == "linear")
             if not np.isfinite(result).all():
                 raise InputError("has values too large for double precision. Check their exponents")
             return result

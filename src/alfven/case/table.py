@@ -24,7 +24,7 @@ class Table:
     title: Title = field(default_factory=Title)
     """What the file calls the values, with the unit that they are still in."""
 
-    def __call__(self, coordinates: Mapping[str, Array | float]) -> Array:
+    def __call__(self, coordinates: Mapping[str, Array | float], straight: bool = False) -> Array:
         """Up to one spacing beyond the grid the edge value holds; further out is an error."""
         wanted = [np.asarray(coordinates[name], dtype=np.float64) for name in self.axes]
         shape = np.broadcast_shapes(*(at.shape for at in wanted))
@@ -34,8 +34,8 @@ class Table:
             wanted = list(np.broadcast_arrays(*wanted))
         places = list(map(_places, self.axes, self.axes.values(), wanted))
         if order is None:
-            return at_points(self.values, places).reshape(shape)
-        return on_grid(self.values, places).transpose(order).reshape(shape)
+            return at_points(self.values, places, straight).reshape(shape)
+        return on_grid(self.values, places, straight).transpose(order).reshape(shape)
 
 
 def _grid_order(wanted: list[Array]) -> list[int] | None:

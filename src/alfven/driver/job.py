@@ -14,8 +14,9 @@ from alfven.case.inputs import files_read
 from alfven.case.schema import Case
 from alfven.driver import admission
 from alfven.driver.case_file import CaseFile
-from alfven.driver.changes import described
+from alfven.driver.changes import described, shown
 from alfven.driver.cost import describe_layout, estimate, refuse_beyond_memory
+from alfven.driver.earlier_defaults import earlier_defaults, with_defaults
 from alfven.driver.loop import Loop
 from alfven.driver.provenance import provenance
 from alfven.driver.recorder import Recorder
@@ -28,6 +29,7 @@ from alfven.models.registry import find_model
 from alfven.output.directory import Directory
 from alfven.output.files import format_bytes
 from alfven.output.lock import locked
+from alfven.output.record import Record
 from alfven.output.run import Run
 from alfven.output.summary import write_summary
 from alfven.parallel import machine
@@ -49,12 +51,15 @@ class Job:
         self._summary: dict[str, Any] = {}
         """Empty until the job has begun to write in its directory."""
         self._loop: Loop | None = None
+        self._earlier_defaults: dict[str, Any] = {}
 
     def run(self, stop: StopRequest, threads: int | None, restart: bool, force: bool) -> Run:
         with ExitStack() as held:
             try:
                 with all_or_none(self._comm, self._record_failure):
                     with self._case.origin.blamed():
+                        if restart:
+                            self._keep_earlier_defaults()
                         self._check(threads, held)
                         self._start(stop, restart, force, held)
                     reason = self._advance()
@@ -66,6 +71,17 @@ class Job:
             run = Run(self._directory.path)
             self._comm.Barrier()
         return run
+
+    def _keep_earlier_defaults(self) -> None:
+        case, record = self._case, Record(self._directory)
+        self._earlier_defaults = on_root(self._comm, lambda: earlier_defaults(case, record))
+        self._case = with_defaults(case, self._earlier_defaults)
+        if self._earlier_defaults:
+            kept = ", ".join(f"{key} = {shown(x)}" for key, x in self._earlier_defaults.items())
+            self._warnings.append(
+                f"this run keeps the defaults of the version that began it: {kept}. "
+                "For today's, start it again in another directory"
+            )
 
     def _check(self, threads: int | None, held: ExitStack) -> None:
         """Refuse what cannot work, and lock the directory."""
@@ -114,6 +130,7 @@ class Job:
             "peak_memory_bytes": 0,
             "timing": timing,
             "provenance": provenance(),
+            "earlier_defaults": self._earlier_defaults,
             **({"changes": changes} if changes else {}),
         }
         self._measure(self._loop)
@@ -132,12 +149,12 @@ class Job:
         on_root(comm, examine)
         if not restart:
             return None
-        manifest, faults = find_checkpoint(case, recorder, comm)
+        manifest, faults = find_checkpoint(case, recorder, comm, self._earlier_defaults)
         self._warnings += faults
         if manifest is None:
             on_root(comm, lambda: admission.refuse_to_start_afresh(record, case, recorder.digests))
             return None
-        return Restart(case, recorder, manifest, comm)
+        return Restart(case, recorder, manifest, comm, self._earlier_defaults)
 
     def _begin(self, recorder: Recorder, continues: bool) -> None:
         """The summary comes straight after the record, since it marks the directory as a run's."""

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from alfven.case.schema import Case
 from alfven.case.validate import to_toml
+from alfven.driver.earlier_defaults import earlier_defaults, with_defaults
 from alfven.driver.load import load
 from alfven.errors import AlfvenError, InputError, RunError
 from alfven.models.protocol import Results
@@ -44,7 +45,7 @@ def draw(case: Case, run: Run, results: Results, with_figures: bool = True) -> l
     summary = {**run.summary, "warnings": warnings}
     title = case.title or run.directory.name
     try:
-        page = render_report(title, summary, results.table, figures, to_toml(case))
+        page = render_report(title, summary, results.table, results.inputs, figures, to_toml(case))
         record.write(directory.report, page)
     except AlfvenError as error:
         failures.append(str(error))
@@ -61,6 +62,7 @@ def plot(directory: str | os.PathLike[str]) -> Path:
             raise InputError(f"{problem}. {HISTORY_CURE}", file=str(files.history))
     case = load(files.case)
     with RUNNING, case.origin.blamed():
+        case = with_defaults(case, earlier_defaults(case, Record(files)))
         results = analyse(case, run)
         run.results = run.results or as_json(results.values)
         if failures := draw(case, run, results):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -26,9 +26,12 @@ if TYPE_CHECKING:
 
 
 def find_checkpoint(
-    case: Case, recorder: Recorder, comm: MPI.Intracomm
+    case: Case, recorder: Recorder, comm: MPI.Intracomm, defaults: Mapping[str, Any]
 ) -> tuple[Manifest | None, list[str]]:
-    """The checkpoint to go on from, with warnings. Refuses a case that does not fit it."""
+    """The checkpoint to go on from, with warnings. Refuses a case that does not fit it.
+
+    `defaults` are the values that the run's version had for keys that it may not have stored.
+    """
     files, search = recorder.record.directory, recorder.checkpoints.newest()
     manifest = search.manifest
     if manifest is None and search.damaged:
@@ -37,7 +40,7 @@ def find_checkpoint(
         raise InputError(f"{problem}. {cure}", file=str(files.path))
     if manifest is None:
         return None, [f"{fault}. Starting afresh" for fault in search.faults]
-    _refuse_changes(case, recorder.digests, manifest)
+    _refuse_changes(case, recorder.digests, manifest, defaults)
     _refuse_an_earlier_end(case, manifest)
     found = on_root(comm, lambda: snapshots.series_format(files.data))
     if found not in (None, case.output.format):
@@ -50,10 +53,13 @@ def find_checkpoint(
     return manifest, [f"{fault}. {cure}" for fault in search.faults]
 
 
-def _refuse_changes(case: Case, digests: Mapping[str, str], manifest: Manifest) -> None:
+def _refuse_changes(
+    case: Case, digests: Mapping[str, str], manifest: Manifest, defaults: Mapping[str, Any]
+) -> None:
     """An input file may have moved, but not changed."""
     renamed, now = case.renamed, fixed_keys(case)
     before = {renamed.get(k, k): value for k, value in manifest.run.get("fixed", {}).items()}
+    before = {key: value for key, value in defaults.items() if key in now} | before
     inputs = {renamed.get(k, k): digest for k, digest in manifest.run.get("inputs", {}).items()}
     known = {*manifest.run.get("schema", ()), *map(changes.without_indices, before)}
     paths = named_paths(now)
@@ -89,8 +95,14 @@ class Restart:
     """Collective. Making one touches nothing, and refuses a history that cannot be made whole."""
 
     def __init__(
-        self, case: Case, recorder: Recorder, manifest: Manifest, comm: MPI.Intracomm
+        self,
+        case: Case,
+        recorder: Recorder,
+        manifest: Manifest,
+        comm: MPI.Intracomm,
+        defaults: Collection[str],
     ) -> None:
+        self._defaults = defaults
         self._recorder, self._manifest, self._comm = recorder, manifest, comm
         self._case, self._record = case, recorder.record
         self._rows = b""
@@ -105,7 +117,7 @@ class Restart:
         changed: Changes = {}
         if changes.earlier_keys(record, case):
             changed = changes.changed_keys(record, case, digests, self._manifest.run.get("schema"))
-        free = *changes.WITHOUT_EFFECT, "output", "last_step", case.end_key
+        free = *changes.WITHOUT_EFFECT, "output", "last_step", case.end_key, *self._defaults
         return changes.apart_from(changed, *free), changes.former_paths(record, case, digests)
 
     def _whole_history(self) -> bytes:

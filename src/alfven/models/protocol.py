@@ -105,6 +105,8 @@ class Results:
     table: Sequence[Sequence[str]]
     """The header row, then the others."""
     warnings: Sequence[str] = ()
+    inputs: Sequence[Sequence[Sequence[str]]] = ()
+    """Tables for the report, of the physical parameters that the case comes to."""
 
 
 class Plot(NamedTuple):
@@ -144,6 +146,9 @@ class Model(Generic[CaseT]):
     figures: Callable[[CaseT, Run], Iterator[Plot]]
     read_deck: Callable[[Path, str], Deck | None] | None = None
     """From a file's path and text. Returns None if the text is not this model's kind of deck."""
+    earlier_defaults: Callable[[CaseT, Mapping[str, Any]], Mapping[str, Any]] = lambda *_: {}
+    """For a run of version 0.1.0, whose stored keys are given: its values of the defaults that have
+    changed since. A steady state needs none, as it does not depend on the way there."""
     enlarged: Callable[[CaseT, int], Mapping[str, Any]] | None = None
     """The keys that make a step about so many times the work, for weak scaling."""
     timing_case: tuple[str, Mapping[str, Any]] | None = None

@@ -23,10 +23,11 @@ def render_report(
     title: str,
     summary: Mapping[str, Any],
     table: Sequence[Sequence[str]],
+    inputs: Sequence[Sequence[Sequence[str]]],
     figures: Sequence[tuple[str, bytes]],
     case: str,
 ) -> str:
-    """`figures` are captions with their PNG files."""
+    """`inputs` are tables of parameters, and `figures` are captions with their PNG files."""
     state = f"{summary['status']} at step {summary['steps']}, time {summary['time']:.6g}"
     notices = filter(None, [summary.get("error"), *summary["warnings"]])
     parts = [
@@ -37,6 +38,7 @@ def render_report(
         *(f'<p class="warning">{escape(notice)}</p>' for notice in notices),
         "<h2>Results</h2>",
         _table(table),
+        *(["<h2>Parameters</h2>", *map(_table, inputs), "<h2>Figures</h2>"] if inputs else []),
         *(_figure(caption, image) for caption, image in figures),
         *_changes(summary.get("changes", ())),
         "<h2>Timing</h2>",

@@ -23,6 +23,8 @@ pytestmark = pytest.mark.usefixtures("no_figures")
         ({"species[0].charge": 1.0}, r"plasma\.beta: adiabatic electrons carry no current"),
         ({"species[0].temperature": -1.0}, r"species\[0\]\.temperature"),
         ({"geometry.miller.elongation": 2.0}, r"geometry\.miller: has no meaning for kind"),
+        ({"geometry.pressure_gradient": 0.1}, r"geometry\.pressure_gradient: has no meaning"),
+        ({"species[1].density_gradient": 0.0}, "species: the density gradients break neutrality"),
         ({"time.step": 0.1}, r"time\.step: 0\.1 is unstable: electron streaming"),
         ({"species[1].collision_frequency": 50.0}, "unstable: ion collisions"),
     ],
@@ -58,6 +60,7 @@ def test_a_restart_with_another_grid_or_species_is_refused(run_example, tmp_path
         "plasma.beta": 0.0,
         "species[0].mass": 1.0,
         "species[0].collision_frequency": 30.0,
+        "collisions.operator": "lenard-bernstein",
     }
 )
 @given(
@@ -68,11 +71,12 @@ def test_a_restart_with_another_grid_or_species_is_refused(run_example, tmp_path
             "geometry.epsilon": st.floats(0.01, 0.5),
             "grid.ky_min": st.floats(0.01, 5),
             "grid.perpendicular": st.sampled_from(["mu", "speed"]),
-            "numerics.z_scheme": st.sampled_from(["centred", "upwind"]),
+            "numerics.z_scheme": st.sampled_from(["conservative", "centred", "upwind"]),
             "numerics.z_diffusion": st.sampled_from([0.0, 0.1, 100.0]),
             "plasma.beta": st.sampled_from([0.0, 1e-4, 0.01]),
             "species[0].mass": st.floats(2e-4, 1),
             "species[0].collision_frequency": st.sampled_from([0.0, 0.1, 30.0]),
+            "collisions.operator": st.just("lenard-bernstein"),
             "time.courant": st.sampled_from([1.0, 2.0]),
         }
     )

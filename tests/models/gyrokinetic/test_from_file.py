@@ -5,6 +5,7 @@ from scipy import constants
 from scipy.integrate import cumulative_trapezoid
 
 import alfven
+from alfven.driver.cost import estimate
 from alfven.errors import InputError
 from alfven.models.gyrokinetic.geometry import field_line
 from alfven.tokamak import Solovev, write_geqdsk
@@ -26,6 +27,7 @@ def solovev(tmp_path_factory):
 
 def test_growth_rates_from_a_file_and_from_its_miller_parameters_agree(run_example, solovev):
     table, (inner, here, outer), q = solovev
+    exact = Solovev().equilibrium
     big, dr = here.major_radius, outer.minor_radius - inner.minor_radius
 
     def slope(name):
@@ -38,6 +40,12 @@ def test_growth_rates_from_a_file_and_from_its_miller_parameters_agree(run_examp
         "q": q[1],
         "shear": here.minor_radius / q[1] * (q[2] - q[0]) / dr,
         "epsilon": here.minor_radius / big,
+        # dpsi/dx = B0 r / q, with B0 = F / R.
+        "pressure_gradient": constants.mu_0
+        * abs(exact.p_prime(PSI_N))
+        * here.minor_radius
+        * big**2
+        / (q[1] * exact.f(PSI_N)),
         "miller": shape | {"shift_slope": slope("major_radius")},
     }
     case = {"grid": {"ky": [0.3], "nz": 96, "turns": 3, "nv": 16, "nmu": 6}, "time.end": 80.0}
@@ -105,12 +113,9 @@ def test_profiles_give_electrons_their_frequency_on_each_ion(solovev):
     assert [ion.scattering for ion in ions] == [None, None]
 
 
-def test_with_the_files_own_pressure_the_field_line_is_that_of_the_exact_flux(solovev):
+def test_by_default_the_field_line_is_that_of_the_exact_flux(solovev):
     exact, table = Solovev().equilibrium, solovev[0]
-    kev = float(exact.pressure(0)) / (2e20 * 1e3 * constants.e)
-    ion = {"name": "i", "density_profile": 1e20, "temperature_profile": f"{kev} * (1 - psi_n)"}
-    species = [ion, ion | {"name": "e", "charge": -1, "mass": 5e-4}]
-    case = alfven.load("cyclone-itg", {"geometry": table, "species": species})
+    case = alfven.load("cyclone-itg", {"geometry": table | {"grad_b_drift": "true"}})
     theta = np.linspace(0, 2 * np.pi, 513)
     line = field_line(case, theta)
 
@@ -138,6 +143,21 @@ def test_with_the_files_own_pressure_the_field_line_is_that_of_the_exact_flux(so
     assert line.gxy / line.gxx / dpsi_dx**2 == approx(shear, abs=2e-3 * abs(shear).max())
     drift = big**2 * dpsi_dx * db_dpsi / line.b
     assert line.drift_y[0] == approx(drift[0], rel=2e-3)
+
+
+@pytest.mark.parametrize("electrons", [[], [{"name": "e", "charge": -1, "mass": 5e-4}]])
+def test_profiles_that_contradict_the_files_pressure_are_reported(solovev, electrons):
+    kev = float(Solovev().equilibrium.pressure(0)) / (2e20 * 1e3 * constants.e)
+
+    def warnings(temperature):
+        profiles = {"density_profile": 1e20, "temperature_profile": temperature}
+        species = [profiles | one for one in ({"name": "i"}, *electrons)]
+        case = alfven.load("cyclone-itg", {"geometry": solovev[0], "species": species})
+        return "".join(estimate(case, 1).warnings)
+
+    assert warnings(f"{kev} * (1 - psi_n)") == ""
+    assert "their pressure gradient" in warnings(f"{kev} * (1 - psi_n) / 2")
+    assert "their pressure, " in warnings(f"{kev} * (2 - psi_n)")
 
 
 def test_physical_units_follow_from_the_exact_flux_and_the_profiles(run_example, solovev):

@@ -20,14 +20,24 @@ def test_a_thin_circular_torus_is_s_alpha(load, kind):
 
 def test_pressure_shears_a_thin_miller_torus_as_in_connor_hastie_and_taylor(load):
     """gxy = s z - alpha sin z. The curvature is s-alpha's, and the pressure digs a well in B."""
-    case = load("kinetic-ballooning", {"geometry.epsilon": 1e-4, "geometry.kind": "miller"})
-    grids = Grids(case)
+    thin = {"geometry.epsilon": 1e-4, "geometry.kind": "miller"}
+    grids = Grids(load("kinetic-ballooning", thin | {"geometry.grad_b_drift": "true"}))
     z, alpha = grids.z, 2 * 1.4**2 * 0.01 * 2 * (2.22 + 6.92)
     shear = 0.8 * z - alpha * np.sin(z)
     np.testing.assert_allclose(grids.line.gxy, shear, atol=5e-3)
     np.testing.assert_allclose(grids.line.curvature_y, -np.cos(z) - shear * np.sin(z), atol=5e-3)
     well = grids.line.drift_y - grids.line.curvature_y
     np.testing.assert_allclose(well, alpha / (2 * 1.4**2), rtol=1e-3)
+    default = Grids(load("kinetic-ballooning", thin)).line
+    np.testing.assert_array_equal(default.drift_y, grids.line.curvature_y)
+
+
+@pytest.mark.parametrize("kind", ["miller", "s-alpha-shift"])
+def test_the_geometry_takes_its_own_pressure_gradient_over_the_species(load, kind):
+    thin = {"geometry.epsilon": 1e-4, "geometry.kind": kind, "geometry.pressure_gradient": 0.05}
+    grids = Grids(load("kinetic-ballooning", thin))
+    shear = 0.8 * grids.z - 2 * 1.4**2 * 0.05 * np.sin(grids.z)
+    np.testing.assert_allclose(grids.line.gxy, shear, atol=5e-3)
 
 
 def test_a_shaped_miller_metric_is_that_of_field_aligned_coordinates(load):

@@ -14,7 +14,7 @@ COARSE = {"grid.nky": 2, "grid.ky_min": 0.2, "grid.turns": 3, "grid.nz": 72}
 COARSE |= {"grid.nv": 24, "grid.nmu": 8}
 # GKV's, for that grid with zero ends.
 GROWTH, FREQUENCY = [0.19501, 0.1964], [-0.49112, -1.04301]
-COARSE["numerics.z_boundary"] = "zero"
+COARSE |= {"numerics.z_scheme": "centred", "numerics.z_boundary": "zero"}
 ELECTROSTATIC = {"grid.nky": 1, "grid.ky_min": 0.05, "grid.turns": 1, "grid.nz": 16}
 ELECTROSTATIC["plasma.beta"] = 0.0
 
@@ -60,9 +60,8 @@ def test_each_ky_stops_when_it_has_converged_with_an_adaptive_step(run_example):
 def test_the_table_names_the_direction_in_words(load, run_example):
     for charge, direction in ((1.0, "ion"), (-1.0, "electron")):
         overrides = COARSE | {"species[0].charge": charge}
-        history = run_example("cyclone-itg", overrides).history
-        table = analyse(load("cyclone-itg", overrides), history).table
-        assert [row[3] for row in table[1:]] == [direction] * 2
+        table = analyse(load("cyclone-itg", overrides), run_example("cyclone-itg", overrides)).table
+        assert [row[3:5] for row in table[1:]] == [[direction, "ballooning"]] * 2
 
 
 @pytest.mark.slow
@@ -96,7 +95,8 @@ def test_the_spurious_mode_of_the_speed_grid_is_not_reported_as_a_result(run_exa
 
 
 def test_growth_fed_by_the_open_ends_is_not_reported_as_a_result(run_example):
-    result = run_example("kinetic-ballooning", ELECTROSTATIC | {"time.end": 15.0})
+    gkv = {"numerics.z_scheme": "centred", "numerics.z_boundary": "outflow"}
+    result = run_example("kinetic-ballooning", ELECTROSTATIC | gkv | {"time.end": 15.0})
     assert result["converged"] == [False]
     assert any("the mode is numerical" in text for text in result.warnings)
 

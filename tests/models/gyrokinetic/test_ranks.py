@@ -33,7 +33,8 @@ def agree(python):
 
 @pytest.mark.parametrize("ranks", [pytest.param(2, marks=pytest.mark.slow), 3])
 def test_each_layer_split_alone_agrees_with_one_rank(agree, ranks):
-    physics = [{}, OTHER_SCHEMES, {"mode": "linear"}, {"parallel.overlap": False}]
+    default = {"numerics.z_scheme": "conservative"}
+    physics = [default, OTHER_SCHEMES, default | {"mode": "linear"}, {"parallel.overlap": False}]
     agree(ranks, [{"parallel.ranks": {axis: ranks}} | more for axis in AXES for more in physics])
 
 

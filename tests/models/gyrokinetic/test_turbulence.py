@@ -5,8 +5,8 @@ from scipy.integrate import simpson
 from scipy.signal import convolve2d
 from scipy.special import j0
 
+from alfven.driver import recorder
 from alfven.driver.cost import estimate
-from alfven.driver.recorder import Recorder
 from alfven.errors import InputError, RunError
 
 pytestmark = pytest.mark.usefixtures("no_figures")
@@ -105,12 +105,12 @@ def test_a_checkpoint_that_predates_a_key_counts_as_having_its_default(
     run_example, tmp_path, monkeypatch
 ):
     options = {"output": tmp_path / "old", "restart": True}
-    keys = Recorder._fixed_keys
+    keys = recorder.fixed_keys
     with monkeypatch.context() as older:
         older.setattr(
-            Recorder,
-            "_fixed_keys",
-            lambda self: {k: v for k, v in keys(self).items() if "shearing" not in k},
+            recorder,
+            "fixed_keys",
+            lambda case: {k: v for k, v in keys(case).items() if "shearing" not in k},
         )
         older.setattr("alfven.driver.recorder.keys_of", lambda _: ())
         run_example("cyclone-turbulence", SMALL, steps=2, **options)

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from alfven.case.migrations import linear_tables
 from alfven.case.overrides import flattened
 from alfven.models.drift_kinetic.case import PROFILES, DriftKineticCase
 from alfven.models.protocol import Model, deferred, of_history
@@ -19,6 +20,7 @@ MODEL = Model(
     schema=DriftKineticCase,
     folder=Path(__file__).parent,
     fixed_keys=_fixed_keys,
+    earlier_defaults=linear_tables,
     estimate=deferred("alfven.models.drift_kinetic.estimate", "estimate"),
     start=deferred("alfven.models.drift_kinetic.simulation", "ScrewPinch"),
     analyse=of_history(deferred("alfven.models.drift_kinetic.analysis", "analyse")),

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from alfven.case.migrations import linear_tables
 from alfven.case.overrides import flattened
 from alfven.models.full_wave.case import WaveCase
 from alfven.models.protocol import Model, Simulation, deferred
@@ -38,6 +39,7 @@ MODEL = Model(
     schema=WaveCase,
     folder=Path(__file__).parent,
     fixed_keys=_fixed_keys,
+    earlier_defaults=linear_tables,
     estimate=deferred(f"{PACKAGE}.estimate", "estimate"),
     start=_start,
     analyse=deferred(f"{PACKAGE}.analysis", "analyse"),

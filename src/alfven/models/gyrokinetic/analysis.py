@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,58 +12,31 @@ import numpy as np
 from alfven.models import timeseries
 from alfven.models.gyrokinetic.case import GyrokineticCase
 from alfven.models.gyrokinetic.field_line import Floats
-from alfven.models.gyrokinetic.grids import Grids
+from alfven.models.gyrokinetic.parameters import parameters
+from alfven.models.gyrokinetic.spectrum import spectrum
 from alfven.models.protocol import Results
 
 if TYPE_CHECKING:
     import xarray as xr
 
-LEAST_DRIVEN_SHARE = 0.5
-"""A real mode takes all its growth from the gradients, but for truncation error."""
+    from alfven.output.run import Run
+
 MOST_FLUX_AT_LAST_KY = 0.1
 MOST_PHI2_AT_LAST_KX = 0.01
 MOST_RESIDUAL = 0.25
 
 
-def analyse(case: GyrokineticCase, history: xr.Dataset) -> Results:
+def analyse(case: GyrokineticCase, run: Run) -> Results:
     if case.nonlinear:
-        results = _turbulence(case, history)
+        results = _turbulence(case, run.history)
     else:
-        results = _zonal_flow(history) if case.zonal_test else _spectrum(case, history)
+        results = _zonal_flow(run.history) if case.zonal_test else spectrum(case, run)
+    results = replace(results, inputs=parameters(case))
     if not case.has_profiles:
         return results
     from alfven.models.gyrokinetic.units import with_physical_units
 
     return with_physical_units(case, results)
-
-
-def _spectrum(case: GyrokineticCase, history: xr.Dataset) -> Results:
-    last, grids = history.isel(time=-1), Grids(case)
-    growth, frequency = last["growth_rate"].values, last["frequency"].values
-    settled = last["converged"].values > 0
-    spurious = settled & (last["driven_growth_rate"].values < LEAST_DRIVEN_SHARE * growth)
-    if case.plasma.shearing_rate:  # the drive of one instant says nothing of a period's mean
-        spurious[:] = False
-    converged = settled & ~spurious
-
-    problems = {
-        "has not converged: it is stable or marginal, or needs a later time.end": ~settled,
-        "grows faster than the gradients can drive it, so the mode is numerical. Try more "
-        'grid.turns, grid.perpendicular = "mu", numerics.z_boundary = "mixed" or a shorter '
-        "step": spurious,
-    }
-    warnings = [
-        f"ky = {', '.join(f'{ky:g}' for ky in grids.ky[which])} {problem}"
-        for problem, which in problems.items()
-        if which.any()
-    ]
-    table = [["ky rho", "growth rate (v0/R)", "frequency (v0/R)", "direction", "converged"]]
-    for ky, gamma, omega, good in zip(grids.ky, growth, frequency, converged, strict=True):
-        direction = "ion" if omega < 0 else "electron" if omega > 0 else "none"
-        numbers = [f"{value:.5f}" if good else f"({value:.2f})" for value in (gamma, omega)]
-        table.append([f"{ky:g}", *numbers, direction, "yes" if good else "no"])
-    values = {"ky": grids.ky, "growth_rate": growth, "frequency": frequency, "converged": converged}
-    return Results({name: array.tolist() for name, array in values.items()}, table, warnings)
 
 
 def damped_cosine(time: Floats, *parameters: float) -> Floats:

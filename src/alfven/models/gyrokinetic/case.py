@@ -1,6 +1,7 @@
 """The keys of a gyrokinetic case. Units: R, B0, the proton's mass and charge, v0 = sqrt(T/m)."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Iterator
 from copy import deepcopy
 from importlib import import_module
 from typing import Any, Literal, Self
@@ -12,56 +13,13 @@ from alfven.case.profile import DensityProfile, KiloElectronVoltProfile
 from alfven.case.schema import Case, NonNegative, Positive, Real, Section
 from alfven.errors import InputError, suggestion
 from alfven.models.gyrokinetic.geometry_keys import Geometry
+from alfven.models.gyrokinetic.grid_keys import Grid, Numerics
 
 ADIABATIC = "adiabatic"
 """The name of adiabatic ions, for the electrons that they scatter."""
 NEUTRALITY_TOLERANCE = 1e-3
 MOST_FIELD_LINE_POINTS = 2**23
 """Of ky times z times species, over which even `alfven check` must loop."""
-
-
-class Grid(Section):
-    nkx: int = Field(1, ge=1, le=8191, description="Radial wavenumbers; odd")
-    nky: int = Field(1, ge=1, le=4096, description="Binormal wavenumbers above zero")
-    nz: int = Field(ge=4, le=16384, description="Points along the field line; even")
-    nv: int = Field(ge=4, le=2048, description="Parallel velocities; even")
-    nmu: int = Field(ge=4, le=512, description="Perpendicular velocities, zero included")
-    ky_min: Positive = Field(0.05, description="Smallest ky rho, and the spacing of the others")
-    ky: list[Positive] | None = Field(
-        None,
-        min_length=1,
-        max_length=4096,
-        description="Rising values of ky rho, in place of `nky` and `ky_min`; linear, `nkx` = 1",
-    )
-    turns: int = Field(1, ge=1, le=1000, description="Poloidal turns of the flux tube")
-    twist: int = Field(
-        1,
-        ge=-10000,
-        le=10000,
-        description="The kx spacing is 2 pi shear `ky_min` / `twist`; "
-        "0 makes it `ky_min` and the tube periodic",
-    )
-    twist_phase: Real = Field(0.0, description="Phase of `ky_min` over one turn, in units of 2 pi")
-    v_max: float = Field(4.5, ge=1, le=12, description="Largest speed, in thermal speeds")
-    perpendicular: Literal["mu", "speed"] = Field(
-        "mu", description="What a perpendicular grid point keeps fixed along the field line"
-    )
-
-    @model_validator(mode="after")
-    def _check(self) -> Self:
-        if self.nkx % 2 == 0:
-            raise InputError(f"must be odd, as kx = 0 is a point. Use {self.nkx + 1}", "nkx")
-        for key, count in (("nz", self.nz), ("nv", self.nv)):
-            if count % 2:
-                raise InputError(f"must be even. Use {count + 1}", key)
-        if self.ky is not None:
-            if sorted(set(self.ky)) != self.ky:
-                raise InputError("values must rise, with none repeated", "ky")
-            if self.nkx != 1:
-                raise InputError("a list needs nkx = 1. Use nky and ky_min for chains", "ky")
-            if self.nky != 1:
-                raise InputError("cannot go with the list grid.ky. Give one of the two", "nky")
-        return self
 
 
 class Species(Section):
@@ -120,30 +78,21 @@ class Plasma(Section):
 
 class Collisions(Section):
     operator: Literal["lenard-bernstein", "lorentz", "conserving"] = Field(
-        "lenard-bernstein",
-        description="`lorentz` scatters each species in pitch angle on all. `conserving` scatters "
-        "electrons on ions, and keeps particles, momentum and energy within each species",
+        "conserving",
+        description="`conserving` scatters electrons on ions, and keeps particles, momentum and "
+        "energy within each species. `lorentz` scatters each species in pitch angle on all",
     )
     finite_larmor_radius: bool = Field(
         True, description="Act on the non-adiabatic part, with gyro-diffusion; otherwise on f"
     )
 
 
-class Numerics(Section):
-    z_boundary: Literal["outflow", "mixed", "zero"] = Field(
-        "outflow", description="Ghost values where a field line ends"
-    )
-    z_scheme: Literal["centred", "upwind"] = Field(
-        "centred", description="Streaming: fourth-order centred or fifth-order upwind"
-    )
-    z_diffusion: NonNegative = Field(
-        0.1, description="Rate of fourth-order damping along z; the upwind scheme has none"
-    )
-    z_filter: bool = Field(False, description="Smooth the whole right-hand side along z")
-
-
 class Time(Section):
-    end: NonNegative = Field(100.0, description="End time, in R / v0")
+    end: NonNegative = Field(
+        100.0,
+        description="End time, in R / v0. A linear run's default is 20 over its smallest ky, "
+        "within 100 to 400",
+    )
     step: Positive | None = Field(None, description="A fixed step; without it the step adapts")
     max_step: Positive | None = Field(None, description="Upper bound on the adaptive step")
     courant: float = Field(1.0, ge=1e-6, le=2, description="Adaptive step over its limit")
@@ -194,7 +143,7 @@ class GyrokineticCase(Case):
 
     @property
     def derived(self) -> dict[str, float]:
-        """The keys that the equilibrium file and the profiles have filled in."""
+        """The keys that follow from the equilibrium file, the profiles or other keys."""
         return self._derived
 
     @property
@@ -206,13 +155,11 @@ class GyrokineticCase(Case):
     @classmethod
     def _fill_in(cls, tables: Any, handler: Callable[[Any], Self]) -> Self:
         case = handler(tables)
-        if case.geometry.kind != "file":
-            if case.has_profiles:
-                raise InputError('profiles need geometry.kind = "file"', "species")
+        if not isinstance(tables, dict):
             return case
         tables = deepcopy(tables)
         derived: dict[str, float] = {}
-        for key, value in import_module("alfven.models.gyrokinetic.from_file").derived_keys(case):
+        for key, value in case._defaults_from_physics():
             if lookup(tables, split_key(key)) is None:
                 assign(tables, key, derived.setdefault(key, value))
             elif key in ("geometry.q", "geometry.epsilon"):
@@ -220,6 +167,14 @@ class GyrokineticCase(Case):
         case = handler(tables)
         case._derived = derived
         return case
+
+    def _defaults_from_physics(self) -> Iterator[tuple[str, float]]:
+        if self.geometry.kind == "file":
+            yield from import_module("alfven.models.gyrokinetic.from_file").derived_keys(self)
+        elif self.has_profiles:
+            raise InputError('profiles need geometry.kind = "file"', "species")
+        if not (self.nonlinear or self.zonal_test):  # growth rates are about as large as ky
+            yield "time.end", min(max(20 / self.ky_min, 100.0), 400.0)
 
     @model_serializer(mode="wrap")
     def _leave_out_derived(self, handler: Callable[[Any], dict[str, Any]]) -> dict[str, Any]:
@@ -254,9 +209,48 @@ class GyrokineticCase(Case):
         return self.initial.shape == "zonal" and not self.nonlinear
 
     @property
+    def ky_min(self) -> float:
+        return self.grid.ky[0] if self.grid.ky else self.grid.ky_min
+
+    @property
+    def twist(self) -> int:
+        """The continuous k_perp decides which way the tube connects, whatever sign is given."""
+        if self.geometry.kind == "slab" or abs(self.geometry.shear) < 1e-10:
+            return 0
+        return int(math.copysign(self.grid.twist, self.geometry.shear))
+
+    @property
+    def lengthens(self) -> bool:
+        """Whether the run itself finds the length of each ky's field line."""
+        other_kind = self.nonlinear or self.zonal_test or self.plasma.shearing_rate
+        return self.grid.turns is None and self.twist != 0 and not other_kind
+
+    @property
+    def first_turns(self) -> int:
+        """The length of the tube at the start. Several kx already make a line of several tubes."""
+        return self.grid.turns or (3 if self.lengthens and self.grid.nkx == 1 else 1)
+
+    def z_points(self, turns: int) -> int:
+        if self.grid.nz is None:
+            return turns * (24 if self.nonlinear else 32)
+        return self.grid.nz if self.grid.turns else turns * self.grid.nz
+
+    @property
+    def z_scheme(self) -> str:
+        """The scheme in use. The conservative one needs grid points of fixed mu."""
+        scheme = self.numerics.z_scheme
+        return "centred" if scheme == "conservative" and self.grid.perpendicular != "mu" else scheme
+
+    @property
     def pressure_gradient(self) -> float:
-        """-R d/dx of mu0 p / B0^2."""
-        return self.plasma.beta * sum(
+        """The geometry's: -R d/dx of mu0 p / B0^2."""
+        given = self.geometry.pressure_gradient
+        return self.plasma.beta * self.species_gradient if given is None else given
+
+    @property
+    def species_gradient(self) -> float:
+        """-R dp/dx of the kinetic species, over the reference n T."""
+        return sum(
             s.density * s.temperature * (s.density_gradient + s.temperature_gradient)
             for s in self.species
         )
@@ -324,7 +318,8 @@ class GyrokineticCase(Case):
         if self.grid.nkx < 3 and (self.nonlinear or self.initial.shape == "zonal"):
             need = "a nonlinear run" if self.nonlinear else "a zonal perturbation"
             raise InputError(f"{need} needs at least 3", "grid.nkx")
-        count = len(self.grid.ky or range(self.grid.nky)) * self.grid.nz * len(self.species)
+        count = len(self.grid.ky or range(self.grid.nky)) * len(self.species)
+        count *= self.z_points(self.first_turns)
         if count > MOST_FIELD_LINE_POINTS:
             problem = f"nky x nz x species is {count}, and the limit is {MOST_FIELD_LINE_POINTS}"
             raise InputError(f"{problem}. Use a smaller grid", "grid")

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from alfven.case.overrides import flattened
 from alfven.models.gyrokinetic.case import GyrokineticCase
 from alfven.models.gyrokinetic.deck import read_deck
-from alfven.models.protocol import Model, Simulation, deferred, of_history
+from alfven.models.protocol import Model, Simulation, deferred
 
 if TYPE_CHECKING:
     from mpi4py import MPI
@@ -19,6 +20,14 @@ def _fixed_keys(case: GyrokineticCase) -> dict[str, Any]:
     physics = {"mode", "grid", "geometry", "plasma", "collisions", "numerics", "initial", "species"}
     tables = case.model_dump(include=physics)
     return {"species": [species.name for species in case.species]} | flattened(tables)
+
+
+def _earlier_defaults(case: GyrokineticCase, stored: Mapping[str, Any]) -> dict[str, Any]:
+    changed = ("grid.turns", "collisions.operator", "numerics.z_scheme", "numerics.z_boundary")
+    values = {key: stored[key] for key in changed if key in stored}
+    if case.geometry.kind == "file":
+        values["geometry.pressure_gradient"] = case.plasma.beta * case.species_gradient
+    return values | {"geometry.grad_b_drift": "true"}
 
 
 def _start(case: GyrokineticCase, comm: MPI.Intracomm) -> Simulation:
@@ -35,9 +44,10 @@ MODEL = Model(
     fixed_keys=_fixed_keys,
     estimate=deferred("alfven.models.gyrokinetic.estimate", "estimate"),
     start=_start,
-    analyse=of_history(deferred("alfven.models.gyrokinetic.analysis", "analyse")),
+    analyse=deferred("alfven.models.gyrokinetic.analysis", "analyse"),
     figures=deferred("alfven.models.gyrokinetic.plots", "figures"),
     read_deck=read_deck,
+    earlier_defaults=_earlier_defaults,
     enlarged=lambda case, factor: {"grid.nmu": case.grid.nmu * factor},
     timing_case=("cyclone-turbulence", {"grid.nkx": 41, "grid.nky": 15, "grid.nv": 32}),
     headline={"growth_rate": "ky", "frequency": "ky", "heat_flux": "species", "residual": None},

@@ -11,6 +11,7 @@ from alfven.models.gyrokinetic.file_surface import FileSurface, file_surface
 from alfven.models.gyrokinetic.grids import Grids
 from alfven.models.gyrokinetic.layout import choose_layout, load
 from alfven.models.gyrokinetic.messages import StepMessages
+from alfven.models.gyrokinetic.parameters import contradicted_pressure, refuse_charged_gradients
 from alfven.models.gyrokinetic.step import stepping
 from alfven.models.gyrokinetic.work import work
 
@@ -20,6 +21,7 @@ COARSE_TAIL = 7.0
 
 
 def estimate(case: GyrokineticCase, resources: Resources) -> Estimate:
+    refuse_charged_gradients(case)
     grids, (ranks, threads, lanes) = Grids(case), resources
     steps = stepping(grids)
     layout = choose_layout(grids, ranks, lanes)
@@ -35,6 +37,7 @@ def estimate(case: GyrokineticCase, resources: Resources) -> Estimate:
         "ky rho": f"{grids.ky[0]:g} to {grids.ky[-1]:g}",
         "kx rho": f"up to {grids.kx[-1]:.3g}",
         "box": f"{grids.box[0]:.4g} x {grids.box[1]:.4g} rho",
+        "turns": f"{grids.turns}" + ", and more until each mode fits" * case.lengthens,
         "adiabatic": case.adiabatic or "no species",
         "step": step,
         "step limit": f"{steps.tightest.unstable:.3g}, from {steps.tightest.cause}",
@@ -91,6 +94,7 @@ def _warnings(grids: Grids) -> Iterator[str]:
     yield from _collision_warnings(grids)
     if surface := _file_surface(case):
         yield from (f"{case.geometry.file}: {text}" for text in surface.equilibrium.warnings)
+        yield from contradicted_pressure(case, surface)
     if case.geometry.kind == "slab":
         return
     if grids.twist == 0 and abs(case.geometry.shear) >= 1e-10 and not case.zonal_test:

@@ -28,7 +28,8 @@ def _references(local: list[dict[str, Any]]) -> tuple[float, float]:
 def derived_keys(case: GyrokineticCase) -> Iterator[tuple[str, float]]:
     geometry = case.geometry
     surface = file_surface(str(geometry.file), geometry.cocos, geometry.psi_n or 0)
-    yield from ((f"geometry.{name}", getattr(surface, name)) for name in ("q", "shear", "epsilon"))
+    for name in ("q", "shear", "epsilon", "pressure_gradient"):
+        yield f"geometry.{name}", getattr(surface, name)
     if not case.has_profiles:
         return
     local = [_local_values(case, index, surface) for index in range(len(case.species))]

@@ -1,5 +1,7 @@
 """The field line of each kind of equilibrium."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from alfven.errors import InputError
@@ -11,6 +13,15 @@ from alfven.models.gyrokinetic.miller import miller
 
 
 def field_line(case: GyrokineticCase, z: Floats) -> FieldLine:
+    line = _of_the_equilibrium(case, z)
+    if case.geometry.grad_b_drift == "true":
+        return line
+    # At long wavelengths the parallel magnetic perturbation, which the model lacks, cancels the
+    # pressure's part of the grad-B drift. Leaving out both is far better than leaving out one.
+    return replace(line, drift_y=line.curvature_y)
+
+
+def _of_the_equilibrium(case: GyrokineticCase, z: Floats) -> FieldLine:
     geometry = case.geometry
     match geometry.kind:
         case "slab":

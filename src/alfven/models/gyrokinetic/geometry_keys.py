@@ -52,6 +52,16 @@ class Geometry(Section):
     q: Positive = Field(1.4, description="Safety factor; a slab has 1")
     shear: Real = Field(0.8, description="Magnetic shear; a slab has none")
     epsilon: float = Field(0.18, ge=0, lt=1, description="r / R of the flux surface")
+    pressure_gradient: Real | None = Field(
+        None,
+        description="Pressure gradient of the equilibrium, -R d/dx of mu0 p / B0^2. By default it "
+        "is the file's, or else beta times the species' sum of n T (R/L_n + R/L_T)",
+    )
+    grad_b_drift: Literal["curvature", "true"] = Field(
+        "curvature",
+        description="`curvature` gives the grad-B drift the curvature's value, which stands in "
+        "for the parallel magnetic perturbation. `true` keeps the well that the pressure digs",
+    )
     miller: Miller | None = Field(None, description='Shape, for `kind` = "miller"')
     helical: Helical | None = Field(None, description='Harmonics, for `kind` = "helical"')
     file: ShippedFileName | None = Field(
@@ -70,6 +80,9 @@ class Geometry(Section):
                 raise InputError(f'has no meaning for kind = "{self.kind}". Use "file"', key)
             if getattr(self, key) is None and self.kind == "file" and key != "cocos":
                 raise InputError('is missing. kind = "file" needs a file and a psi_n', key)
+        if self.pressure_gradient and self.kind not in ("s-alpha-shift", "miller", "file"):
+            problem = f'has no meaning for kind = "{self.kind}"'
+            raise InputError(f'{problem}. Use "s-alpha-shift" or "miller"', "pressure_gradient")
         if self.kind in ("circular", "miller") and self.epsilon < 1e-6:
             raise InputError(f'must be at least 1e-6 for kind = "{self.kind}"', "epsilon")
         return self

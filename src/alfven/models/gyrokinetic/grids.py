@@ -10,6 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from scipy.fft import next_fast_len
 
+from alfven.models.gyrokinetic import streaming
 from alfven.models.gyrokinetic.case import GyrokineticCase
 from alfven.models.gyrokinetic.field_line import Floats
 from alfven.models.gyrokinetic.geometry import field_line
@@ -21,17 +22,18 @@ if TYPE_CHECKING:
 class Grids:
     """Axes and tables over z only, so even the largest case has small ones."""
 
-    def __init__(self, case: GyrokineticCase) -> None:
+    def __init__(self, case: GyrokineticCase, turns: int | None = None) -> None:
+        """`turns` is for a tube that has grown since the start."""
         self.case, grid = case, case.grid
-        self.z = np.arange(-grid.nz // 2, grid.nz // 2) * (2 * np.pi * grid.turns / grid.nz)
-        self.dz = 2 * np.pi * grid.turns / grid.nz
+        self.turns = turns or case.first_turns
+        self.nz = case.z_points(self.turns)
+        self.dz = 2 * np.pi * self.turns / self.nz
+        self.z = np.arange(-self.nz // 2, self.nz // 2) * self.dz
         self.line = field_line(case, self.z)
 
-        # The continuous k_perp decides which way the tube connects, whatever sign the case gives.
-        shear = 0.0 if case.geometry.kind == "slab" else case.geometry.shear
-        self.twist = abs(grid.twist) * int(np.sign(shear)) if abs(shear) >= 1e-10 else 0
-        self.ky_min = grid.ky[0] if grid.ky else grid.ky_min
-        self.kx_min = self.ky_min * (2 * np.pi * shear / self.twist if self.twist else 1)
+        self.twist, self.ky_min = case.twist, case.ky_min
+        twisted = 2 * np.pi * case.geometry.shear / self.twist if self.twist else 1
+        self.kx_min = self.ky_min * twisted
         self.kx = self.kx_min * np.arange(-(grid.nkx // 2), grid.nkx // 2 + 1)
         # A linear run carries only the ky that it perturbs.
         last = 0 if case.zonal_test else len(grid.ky or range(grid.nky))
@@ -56,7 +58,7 @@ class Grids:
         return {
             "ky": len(self.ky),
             "species": len(self.case.species),
-            "z": grid.nz,
+            "z": self.nz,
             "mu": grid.nmu,
             "kx": grid.nkx,
             "v": grid.nv,
@@ -69,12 +71,12 @@ class Grids:
     @property
     def kx_shifts(self) -> NDArray[np.int_]:
         """For each ky, the places in kx by which a mode moves on leaving the top of the tube."""
-        return self.twist * self.case.grid.turns * self.harmonics
+        return self.twist * self.turns * self.harmonics
 
     @property
     def twist_phases(self) -> NDArray[np.complex128]:
         harmonics = self.ky / self.ky_min if self.case.grid.ky else self.harmonics
-        cycles = self.case.grid.twist_phase * self.case.grid.turns * harmonics
+        cycles = self.case.grid.twist_phase * self.turns * harmonics
         return np.asarray(np.exp(2j * np.pi * cycles))
 
     def chain(self, row: int, moves: int = 0) -> tuple[NDArray[np.int_], Floats]:
@@ -85,7 +87,7 @@ class Grids:
         shift, half = int(self.kx_shifts[row]), len(self.kx) // 2
         places = np.arange(-half, half + 1)[:: -1 if shift < 0 else 1]
         places = places[(places - moves) % shift == 0 if shift else places == moves]
-        length = 2 * np.pi * self.case.grid.turns
+        length = 2 * np.pi * self.turns
         return half + places, np.add.outer(length * places / (shift or np.inf), self.z).ravel()
 
     def kx_reach(self, ky: float) -> float:
@@ -102,7 +104,7 @@ class Grids:
     @property
     def shear_period(self) -> float:
         """The time in which flow shear moves a mode by one tube along its field line, or 0."""
-        length = abs(self.twist) * self.case.grid.turns * self.kx_min / self.ky_min
+        length = abs(self.twist) * self.turns * self.kx_min / self.ky_min
         return float(length / (abs(self.case.plasma.shearing_rate) or np.inf))
 
     @cached_property
@@ -117,6 +119,11 @@ class Grids:
     def u(self, z: slice | NDArray[np.int_], mu: NDArray[np.int_]) -> Floats:
         """Perpendicular speeds, as [z][mu]."""
         return np.outer(self.du[z], mu)
+
+    @cached_property
+    def mirror_force(self) -> Floats:
+        """The conservative scheme's mu dB/dz, as [z][mu]."""
+        return streaming.mirror_force(self.u(slice(None), np.arange(self.case.grid.nmu)), self.dz)
 
     def volumes(self, z: slice) -> Floats:
         """Weights of the velocity integral, as [z][mu], with the end correction at u = 0."""

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from alfven.errors import InputError
 from alfven.models.gyrokinetic.case import GyrokineticCase
 from alfven.models.gyrokinetic.grids import Grids
+from alfven.models.gyrokinetic.streaming import keeping_permittivity
 from alfven.models.gyrokinetic.tube import Share, mu_ghosts, z_ghosts
 from alfven.parallel.grid import Extent, possible_layouts
 from alfven.parallel.mapping import machine_shape
@@ -81,7 +82,10 @@ def load(grids: Grids, layout: Mapping[str, int], lanes: int) -> Load:
 
     # Two copies of h and the Runge-Kutta register; J0 and the moments; tables over z and k.
     solvers = 1 if case.nonlinear else ky
-    small = stored_planes * modes * (48 + 64 * bool(v_sides)) + z * modes * 200
+    small = (
+        stored_planes * modes * (48 + 64 * bool(v_sides) + 24 * bool(keeping_permittivity(case)))
+        + z * modes * 200
+    )
     memory = 3 * stored_planes * plane + small + stored_planes * solvers * 150 + buffers
     if case.coulomb:  # the diffusion tensors, which Python holds too for a while; J1
         memory += planes * (3 * 64 * row + 16 * modes)

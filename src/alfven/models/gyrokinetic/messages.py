@@ -7,6 +7,7 @@ import numpy as np
 
 from alfven.models.gyrokinetic.grids import Grids
 from alfven.models.gyrokinetic.layout import COMPLEX, STAGES, planes_in_a_group
+from alfven.models.gyrokinetic.streaming import keeping_permittivity
 from alfven.models.gyrokinetic.tube import mu_ghosts, z_ghosts
 from alfven.parallel.messages import Messages, RankGrid, Ranks
 
@@ -99,6 +100,8 @@ class StepMessages:
         yield grid.reduction("field sum", ("v", "mu", "species"), solves, size)
         if case.plasma.shearing_rate:
             yield grid.reduction("screening", ("v", "mu", "species"), self._steps, size // 2)
+        if keeping_permittivity(case):
+            yield grid.reduction("charge sum", ("v", "mu", "species"), self._steps, size * 3 // 4)
         if case.adiabatic == "electrons" and grids.ky[0] == 0:
             yield grid.reduction("zonal sum", ["z"], solves * grid.leads("xy"), nkx * COMPLEX)
         if case.nonlinear:

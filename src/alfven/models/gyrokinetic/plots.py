@@ -9,9 +9,9 @@ from matplotlib.axes import Axes
 from alfven.models.figures import panels, signed_map, some
 from alfven.models.gyrokinetic.analysis import saturated_part
 from alfven.models.gyrokinetic.case import GyrokineticCase
-from alfven.models.gyrokinetic.field_line import Floats
 from alfven.models.gyrokinetic.grids import Grids
-from alfven.models.gyrokinetic.snapshot import real_space_axes, to_real_space
+from alfven.models.gyrokinetic.snapshot import real_space_axes, row_values, to_real_space
+from alfven.models.gyrokinetic.spectrum import eigenfunctions
 from alfven.models.protocol import Plot
 from alfven.models.timeseries import with_error
 from alfven.output.run import Run
@@ -39,7 +39,7 @@ def figures(case: GyrokineticCase, run: Run) -> Iterator[Plot]:
     else:
         yield _spectrum(run)
         if run.snapshot_steps:
-            yield _eigenfunctions(grids, run)
+            yield _eigenfunctions(case, run)
         yield _convergence(run)
 
 
@@ -63,33 +63,23 @@ def _spectrum(run: Run) -> Plot:
     return Plot("spectrum", caption, figure)
 
 
-def _turned(grids: Grids, snapshot: xr.Dataset, name: str) -> Floats:
-    """One of the arrays that only a run with flow shear has."""
-    return np.asarray(snapshot[name].values if name in snapshot else np.zeros_like(grids.ky))
-
-
-def _eigenfunctions(grids: Grids, run: Run) -> Plot:
-    rows = some(len(grids.ky))
+def _eigenfunctions(case: GyrokineticCase, run: Run) -> Plot:
+    modes = eigenfunctions(case, run)
+    rows = some(len(modes))
     figure, all_axes = panels(len(rows), height=2.2 if len(rows) > 2 else 3.8)
     for axes, row in zip(all_axes, rows, strict=True):
-        links, z = grids.chain(row, int(_turned(grids, run.fields, "kx_moves")[row]))
-        if not len(links):  # flow shear has taken the mode off the grid
+        z, phi = modes[row].z, modes[row].phi
+        if not len(phi):
             continue
-        fields = {
-            name: run.fields[name].values[:, row, links].T.ravel()
-            for name in ("phi_k", "apar_k")
-            if name in run.fields
-        }
-        peak = fields["phi_k"][np.argmax(abs(fields["phi_k"]))] or 1
-        phi = fields["phi_k"] / peak
         axes.plot(z / np.pi, abs(phi), "k", label=r"$|\phi|$")
         axes.plot(z / np.pi, phi.real, linewidth=1, label=r"Re $\phi$")
         axes.plot(z / np.pi, phi.imag, linewidth=1, label=r"Im $\phi$")
-        if "apar_k" in fields:
-            size = abs(fields["apar_k"])
+        if "apar_k" in run.fields:
+            size = abs(modes[row].along_line(run.fields["apar_k"].values[:, row]))
             axes.plot(z / np.pi, size / (size.max() or 1), "C2:", label=r"$|A_\parallel|$, scaled")
         note = "" if run["converged"][row] else ", not converged"
-        axes.set_title(f"{KY} = {grids.ky[row]:g}{note}", fontsize="medium")
+        title = f"{KY} = {run['ky'][row]:g}, {modes[row].parity} parity{note}"
+        axes.set_title(title, fontsize="medium")
         axes.set_xlabel(r"$z/\pi$")
     if all_axes[0].lines:
         all_axes[0].legend(fontsize="small", loc="upper right")
@@ -157,7 +147,7 @@ def _spectra(window: xr.Dataset) -> Plot:
 def _draw_potential(axes: Axes, grids: Grids, snapshot: xr.Dataset) -> None:
     x, y = real_space_axes(grids, max(1, 256 // max(grids.x_points, grids.y_points)))
     midplane = snapshot["phi_k"].values[len(grids.z) // 2]
-    phi = to_real_space(grids, midplane, _turned(grids, snapshot, "kx_offset"), x, y)
+    phi = to_real_space(grids, midplane, row_values(snapshot, "kx_offset", 0), x, y)
     signed_map(axes, x, y, phi, r"$\phi\ (T \rho / e R)$")
     axes.set(xlabel=r"$x/\rho$", ylabel=r"$y/\rho$")
     if 0.25 < grids.box[0] / grids.box[1] < 4:
@@ -192,12 +182,12 @@ def _balance(history: xr.Dataset) -> Plot:
     for column, label in {
         "drive": "gradient drive",
         "collisional_dissipation": "collisions",
-        "numerical_dissipation": "damping along z",
+        "numerical_dissipation": "damping along z, and the ends",
         "free_energy_rate": "rate of change",
         "balance_residual": "residual",
     }.items():
         axes.plot(history["time"], history[column], label=label, linewidth=1)
     axes.set(xlabel=TIME, ylabel="free energy per unit time")
     axes.legend(fontsize="small", ncols=2)
-    caption = "The entropy balance. The residual is the loss by open ends, and truncation error."
+    caption = "The entropy balance. The residual is the rate of change less its three sources."
     return Plot("entropy_balance", caption, figure)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from alfven.models.gyrokinetic.field_line import Floats
 from alfven.models.gyrokinetic.grids import Grids
 from alfven.models.gyrokinetic.initial import perturb
 from alfven.models.gyrokinetic.layout import choose_layout, share_of
-from alfven.models.gyrokinetic.piece import Piece
+from alfven.models.gyrokinetic.piece import Complexes, Index, Piece
 from alfven.models.gyrokinetic.snapshot import FIELDS, snapshot
 from alfven.models.gyrokinetic.step import stepping
 from alfven.models.gyrokinetic.tube import Tube
@@ -46,28 +47,33 @@ class FluxTube:
             self.comm.py2f(), list(layout.items()), case.parallel.overlap
         )
         self._timers = core.gyrokinetic.make_timers()
+        self._coulomb_tables: dict[int, Any] = {}
         ky = self.share.ky
         rows = [ky] if case.nonlinear else [Extent(ky.total, int(j), 1) for j in ky.with_ghosts]
-        tubes = (Tube(self.grids, replace(self.share, ky=row)) for row in rows)
-        tables = None
-        if case.coulomb:
-            from alfven.models.gyrokinetic import coulomb
-
-            tables = core.gyrokinetic.CoulombTables(
-                coulomb.tables(self.grids, self.share.z.owned, lanes)
-            )
-        self.pieces = [Piece(tube, self.ranks, self._timers, tables) for tube in tubes]
+        self.pieces = [self.make_piece(self.grids, row) for row in rows]
         for piece in self.pieces:
             perturb(piece)
         self._set_up_seconds: dict[str, float] = self._timers.seconds()
+
+    def make_piece(self, grids: Grids, ky: Extent) -> Piece:
+        """Collective over the ranks that share these ky."""
+        share = replace(share_of(grids, self.grid.layout, self.grid.coordinates), ky=ky)
+        if self.case.coulomb and grids.turns not in self._coulomb_tables:
+            from alfven.models.gyrokinetic import coulomb
+
+            tables = coulomb.tables(grids, share.z.owned, core.build_info()["vector_width"])
+            self._coulomb_tables[grids.turns] = core.gyrokinetic.CoulombTables(tables)
+        tables = self._coulomb_tables.get(grids.turns)
+        return Piece(Tube(grids, share), self.ranks, self._timers, tables)
 
     @property
     def end(self) -> float:
         """A step that ends here has reached the end time, but for rounding."""
         return self.case.time.end - 1e-5 * self.stepping.step
 
-    def units(self) -> None:
+    def units(self) -> int | None:
         """Those of the estimate."""
+        return None
 
     def phase_seconds(self) -> dict[str, float]:
         seconds = self._timers.seconds()
@@ -97,19 +103,25 @@ class FluxTube:
             for (name, like), values in zip(parts[0].items(), np.split(flat, ends), strict=False)
         }
 
-    def snapshot(self) -> Dataset:
-        fields = None
-        if self.reports_fields:
-            parts = self._across_ky.gather([piece.fields for piece in self.pieces])
-            if parts is not None:
-                fields = np.concatenate([rows for part in parts for rows in part], axis=1)
-        turned = {
-            "kx_offset": self._over_ky(lambda piece: piece.solver.kx_offsets),
-            "kx_moves": self._over_ky(lambda piece: piece.solver.kx_moves),
-        }
-        return snapshot(self.grids, self.share.z.first, fields, turned)
+    def snapshot_of(
+        self, first_z: int, own: list[Complexes] | None, by_ky: Mapping[str, Floats]
+    ) -> Dataset:
+        """`own` has the fields of each piece from `first_z` on, on the ranks that report them."""
+        parts = None if own is None else self._across_ky.gather(own)
+        fields = parts and np.concatenate([rows for part in parts for rows in part], axis=1)
+        if self.case.plasma.shearing_rate:
+            by_ky = {
+                **by_ky,
+                "kx_offset": self.over_ky(lambda piece: piece.solver.kx_offsets),
+                "kx_moves": self.over_ky(lambda piece: piece.solver.kx_moves),
+            }
+        return snapshot(self.grids, first_z, fields, by_ky)
 
-    def _over_ky(self, rows_of: Callable[[Piece], Any]) -> Floats:
+    def margin(self, piece: Piece) -> int:
+        """The levels of z by which each end of its tube falls short of the longest."""
+        return (self.grids.nz - piece.tube.grids.nz) // 2
+
+    def over_ky(self, rows_of: Callable[[Piece], Any]) -> Floats:
         own = np.concatenate([rows_of(piece) for piece in self.pieces], dtype=float)
         return np.concatenate(self._across_ky.allgather(own))
 
@@ -120,23 +132,40 @@ class FluxTube:
         arrays = [Array("h", shape, np.complex128, "The advanced distribution, f + E v_s v J0 A")]
         arrays += [Array(name, field_axes, np.complex128, text) for name, text in FIELDS.items()]
 
-        def chunks() -> Iterator[Chunk]:
-            for piece in self.pieces:
-                yield from piece.h_chunks()
-                for index, name in enumerate(FIELDS if self.reports_fields else ()):
-                    yield Chunk(name, piece.field_offset, piece.fields[..., index].copy())
-
         if self.case.plasma.shearing_rate:
-            clocks = self._over_ky(lambda piece: [piece.solver.shear_clock] * piece.tube.ky.count)
+            clocks = self.over_ky(lambda piece: [piece.solver.shear_clock] * piece.tube.ky.count)
             attributes = {**attributes, "shear_clocks": clocks.tolist()}
-        return Dataset(arrays, chunks(), attributes)
+        return Dataset(arrays, chain.from_iterable(map(self._chunks, self.pieces)), attributes)
+
+    def _chunks(self, piece: Piece) -> Iterator[Chunk]:
+        """A short tube lies in the middle of the longest, between zeros."""
+        margin, (first_z, first_ky, _) = self.margin(piece), piece.field_offset
+        names = list(FIELDS) if self.reports_fields else []
+        for _, offset, block in piece.h_chunks():
+            yield Chunk("h", _raised(offset, margin), block)
+        for index, name in enumerate(names):
+            yield Chunk(name, (first_z + margin, first_ky, 0), piece.fields[..., index].copy())
+        for first in (0, self.grids.nz - margin) if margin and first_z == 0 else ():
+            for _, offset, shape in piece.blocks(Extent(self.grids.nz, first, margin)):
+                yield Chunk("h", offset, np.zeros(shape, np.complex128))
+            zeros = np.zeros((margin, *piece.fields.shape[1:3]), np.complex128)
+            yield from (Chunk(name, (first, first_ky, 0), zeros) for name in names)
 
     def restore_solvers(self, stored: Reader) -> None:
         for piece in self.pieces:
-            if self.case.plasma.shearing_rate:
-                piece.solver.shear_clock = stored.attributes["shear_clocks"][piece.tube.ky.first]
-            piece.set_h(partial(stored.read, "h"))
-            for index, name in enumerate(FIELDS):
-                field = piece.fields[..., index]
-                field[...] = stored.read(name, piece.field_offset, field.shape)
-            piece.solver.fill_field_ghosts()
+            self._restore(piece, stored)
+
+    def _restore(self, piece: Piece, stored: Reader) -> None:
+        margin, (first_z, first_ky, _) = self.margin(piece), piece.field_offset
+        if self.case.plasma.shearing_rate:
+            piece.solver.shear_clock = stored.attributes["shear_clocks"][first_ky]
+        piece.set_h(lambda offset, shape: stored.read("h", _raised(offset, margin), shape))
+        for index, name in enumerate(FIELDS):
+            field = piece.fields[..., index]
+            field[...] = stored.read(name, (first_z + margin, first_ky, 0), field.shape)
+        piece.solver.fill_field_ghosts()
+
+
+def _raised(offset: Index, levels: int) -> Index:
+    """An offset in h, moved along z."""
+    return (*offset[:2], offset[2] + levels, *offset[3:])

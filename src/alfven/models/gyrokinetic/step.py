@@ -1,11 +1,12 @@
 """The largest frequencies of the linear terms, and the time step that follows from them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from alfven.errors import InputError
+from alfven.models.gyrokinetic import streaming
 from alfven.models.gyrokinetic.case import Species
 from alfven.models.gyrokinetic.field_line import Floats
 from alfven.models.gyrokinetic.grids import Grids
@@ -50,6 +51,8 @@ class Limits:
 
     step: float
     """What the adaptive step may be, as far as the linear terms go."""
+    safe: float
+    """Any step up to this is stable."""
     unstable: float
     """A step longer than this cannot work."""
     cause: str
@@ -58,7 +61,7 @@ class Limits:
 def _terms(grids: Grids, species: Species, ky: float, wave_speed: Floats) -> list[Term]:
     case, line, v_max = grids.case, grids.line, grids.case.grid.v_max
     u_max, kx_max = grids.du * (case.grid.nmu - 1), grids.kx_reach(ky)
-    upwind = case.numerics.z_scheme == "upwind"
+    upwind = case.z_scheme == "upwind"
 
     mu_b = np.array([0 * u_max, u_max**2 / 2])
     drift = kx_max * abs(line.drift_x) * (v_max**2 + mu_b)
@@ -71,14 +74,19 @@ def _terms(grids: Grids, species: Species, ky: float, wave_speed: Floats) -> lis
     diffusion += gyro_diffusion * case.collisions.finite_larmor_radius
     diffusion *= case.lenard_bernstein
     du_speed = bounce * v_max * u_max / 2 * (case.grid.perpendicular == "speed")
-    damping = np.full_like(grids.z, 0 if upwind else 16 * case.numerics.z_diffusion)
-
+    damping = 16 * streaming.damping_rate(case, grids.most_k_perp_squared(ky))
     name, cell = species.name, FIRST_DIFFERENCE
+    mirror = cell * bounce * mu_b[1] / grids.dv
+    if case.z_scheme == "conservative":
+        damping *= streaming.damping_profile(line) * streaming.largest_fourth_difference(u_max) / 16
+        mirror = abs(grids.mirror_force).max(axis=1) * streaming.largest_slope(grids.v)
+        mirror *= species.thermal_speed / (line.b * line.jacobian)
+
     return [
         Term(f"{name} streaming", k_parallel * species.thermal_speed * v_max, cell),
         Term(ALFVEN_WAVE, k_parallel * wave_speed, 2.0),
         Term(f"{name} drift", drift.max(axis=0) * species.temperature / abs(species.charge), np.pi),
-        Term(f"{name} mirror force", cell * bounce * mu_b[1] / grids.dv, cell),
+        Term(f"{name} mirror force", mirror, cell),
         Term(f"{name} motion in u", cell * du_speed / grids.du, cell),
         Term(f"{name} collisions", species.collision_frequency * diffusion, SAFE_BOUND),
         Term("numerics.z_diffusion", damping, SAFE_BOUND),
@@ -109,12 +117,27 @@ def _leak_rate(grids: Grids, ky: float) -> Floats:
     )
 
 
+def _outflow_rate(grids: Grids, ky: float) -> Floats:
+    """At which the conservative scheme absorbs at the ends, with the potential's response."""
+    case, line, rate = grids.case, grids.line, np.zeros_like(grids.z)
+    if case.z_scheme == "conservative" and ky and grids.twist:
+        speed = max(s.thermal_speed for s in case.species) * (case.grid.v_max / 2 + 1)
+        rate[[0, -1]] = speed / (line.b * line.jacobian * grids.dz)[[0, -1]]
+    return rate
+
+
 def _wave_speed(grids: Grids, ky: float) -> Floats:
     """Of the shear Alfven wave. At beta = 0 and small k_perp it outruns the fastest electrons."""
     case, line, k2 = grids.case, grids.line, _least_k_perp_squared(grids, ky)
     skin = sum(s.density * s.charge**2 / s.mass * gamma_0(s, k2, line.b) for s in case.species)
     permittivity = polarisation(case, k2, line.b) + adiabatic_response(case)
-    cold = skin * inverse(permittivity * (1 + case.plasma.beta * skin / k2))
+    # The potential at a point drives the current at its neighbours, where k_perp may be larger.
+    screened = skin / (1 + case.plasma.beta * skin / k2)
+    cold = (np.roll(screened, 1) + np.roll(screened, -1)) / 2 * inverse(permittivity)
+    if case.z_scheme == "conservative":
+        # At the scale of the grid its slope of phi varies with mu, and A screens only the mean.
+        steps = np.maximum(*(abs(np.roll(line.b, side) - line.b) for side in (-1, 1))) / line.b
+        cold += skin * inverse(permittivity) * steps**2 * bool(case.plasma.beta)
     return np.asarray(np.sqrt(cold + 3 * max(s.thermal_speed for s in case.species) ** 2))
 
 
@@ -131,12 +154,12 @@ def _split_terms(grids: Grids, ky: float) -> Iterator[tuple[str, float]]:
 
 def limits(grids: Grids, ky: float) -> Limits:
     time, wave_speed = grids.case.time, _wave_speed(grids, ky)
-    leak = _leak_rate(grids, ky)
-    step, fastest, cause = time.max_step or np.inf, 0.0, ""
+    losses = _leak_rate(grids, ky) + _outflow_rate(grids, ky)
+    step, safe, fastest, cause = time.max_step or np.inf, np.inf, 0.0, ""
     for species in grids.case.species:
         terms = _terms(grids, species, ky, wave_speed)
-        streaming, wave, *others = (term.rate for term in terms)
-        step = min(step, SAFE_BOUND / (np.maximum(streaming, wave) + sum(others) + leak).max())
+        along, wave, *others = (term.rate for term in terms)
+        safe = min(safe, SAFE_BOUND / (np.maximum(along, wave) + sum(others) + losses).max())
         for term in terms:
             if rate := float(term.rate.max()):
                 step = min(step, time.courant * term.step_times_rate / rate)
@@ -146,7 +169,7 @@ def limits(grids: Grids, ky: float) -> Limits:
     for name, rate in _split_terms(grids, ky):
         step = min(step, min(time.courant, 1) / rate) if rate else step
         fastest, cause = max((fastest, cause), (rate * OSCILLATION_BOUND / 2, name))
-    return Limits(float(step), OSCILLATION_BOUND / fastest, cause)
+    return Limits(float(min(step, safe)), float(safe), OSCILLATION_BOUND / fastest, cause)
 
 
 @dataclass(frozen=True)
@@ -158,8 +181,9 @@ class Stepping:
     tightest: Limits
 
 
-def stepping(grids: Grids) -> Stepping:
-    by_ky = [limits(grids, float(ky)) for ky in grids.ky]
+def stepping(grids: Grids, tubes: Sequence[Grids] = ()) -> Stepping:
+    """`tubes` has the grids of each ky, if their lengths differ."""
+    by_ky = [limits(tubes[row] if tubes else grids, float(ky)) for row, ky in enumerate(grids.ky)]
     tightest = min(by_ky, key=lambda limit: limit.unstable)
     steps, whole = np.array([limit.step for limit in by_ky]), [1] * len(by_ky)
     if fixed := grids.case.time.step:

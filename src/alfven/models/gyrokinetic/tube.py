@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from alfven.models.gyrokinetic import streaming
 from alfven.models.gyrokinetic.case import GyrokineticCase
 from alfven.models.gyrokinetic.field_line import Floats
 from alfven.models.gyrokinetic.grids import Grids
@@ -23,7 +24,7 @@ class Share:
 
 
 def z_ghosts(case: GyrokineticCase) -> int:
-    return 3 if case.numerics.z_scheme == "upwind" else 2
+    return 3 if case.z_scheme == "upwind" else 2
 
 
 def mu_ghosts(case: GyrokineticCase) -> int:
@@ -40,7 +41,7 @@ class Tube:
 
         self.nonlinear, self.electromagnetic = case.nonlinear, case.plasma.beta > 0
         self.fixed_mu = case.grid.perpendicular == "mu"
-        self.upwind, self.z_filter = case.numerics.z_scheme == "upwind", case.numerics.z_filter
+        self.z_scheme, self.z_filter = case.z_scheme, case.numerics.z_filter
         self.line_end, self.z_diffusion = case.numerics.z_boundary, case.numerics.z_diffusion
         self.gyro_collisions = case.collisions.finite_larmor_radius
         self.lenard_bernstein = case.lenard_bernstein
@@ -60,9 +61,15 @@ class Tube:
         self.drift_x, self.drift_y = line.drift_x[z], line.drift_y[z]
         self.curvature_y, self.line_weight = line.curvature_y[z], line.weights[z]
         self.du, self.volume = grids.du[z], grids.volumes(z)[:, share.mu.owned]
-        stored = share.z.with_ghosts % case.grid.nz
+        stored = share.z.with_ghosts % grids.nz
         self.u, self.b = grids.u(stored, share.mu.with_ghosts), line.b[stored]
         self.gxx, self.gxy, self.gyy = line.gxx[stored], line.gxy[stored], line.gyy[stored]
+        self.mirror_force = np.ascontiguousarray(grids.mirror_force[z, share.mu.owned])
+        self.mirror_weights = streaming.mirror_weights(grids.v)
+        self.damping_profile = streaming.damping_profile(line)[z]
+        self.damping_wavenumber = streaming.DAMPING_WAVENUMBER
+        self.keeping_permittivity = streaming.keeping_permittivity(case)
+        self.outflow_per_permittivity = streaming.outflow_per_permittivity(case)
         self.zonal_gain = self._zonal_gain()
 
         # Ranks that split a nonlinear run take the same series, so that they agree with one rank.

@@ -79,6 +79,10 @@ class Turbulence(FluxTube):
         sums = self.summed([diagnostics.local_sums(piece, spectra, self.reports_fields)])
         return {"dt": self._run.clock.dt, **diagnostics.columns(self.grids, sums)}
 
+    def snapshot(self) -> Dataset:
+        own = [self.pieces[0].fields] if self.reports_fields else None
+        return self.snapshot_of(self.share.z.first, own, {})
+
     def state(self) -> Dataset:
         return self.solver_state({"clock": {key: getattr(self._run.clock, key) for key in CLOCK}})
 

@@ -27,8 +27,8 @@ def _linear_operations(case: GyrokineticCase) -> int:
     collides = case.lenard_bernstein
     terms = {
         "fields": 10 + 8 * (case.plasma.beta > 0) * (1 + collides / 2) + 4 * collides,
-        "z": 50 if case.numerics.z_scheme == "upwind" else 25,
-        "v": 20 + 14 * collides,
+        "z": {"conservative": 26, "centred": 25, "upwind": 50}[case.z_scheme],
+        "v": 20 + 6 * (case.z_scheme == "conservative") + 14 * collides,
         "mu": 14 * collides + 22 * (case.grid.perpendicular == "speed"),
         "sum of these": 6 + 2 * case.nonlinear,
         "filter": 18 * case.numerics.z_filter,

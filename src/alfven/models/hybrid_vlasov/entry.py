@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from alfven.case.migrations import linear_tables
 from alfven.case.overrides import flattened
 from alfven.models.hybrid_vlasov.case import VlasovCase
 from alfven.models.protocol import Model, deferred, of_history
@@ -38,6 +39,7 @@ MODEL = Model(
     schema=VlasovCase,
     folder=Path(__file__).parent,
     fixed_keys=_fixed_keys,
+    earlier_defaults=linear_tables,
     estimate=deferred(f"{PACKAGE}.estimate", "estimate"),
     start=deferred(f"{PACKAGE}.simulation", "Simulation"),
     analyse=of_history(deferred(f"{PACKAGE}.analysis", "analyse")),

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from alfven.case.migrations import linear_tables
 from alfven.case.overrides import flattened
 from alfven.models.pic.case import PicCase
 from alfven.models.protocol import Model, deferred, of_history
@@ -21,6 +22,7 @@ MODEL = Model(
     schema=PicCase,
     folder=Path(__file__).parent,
     fixed_keys=_fixed_keys,
+    earlier_defaults=linear_tables,
     estimate=deferred("alfven.models.pic.estimate", "estimate"),
     start=deferred("alfven.models.pic.simulation", "Simulation"),
     analyse=of_history(deferred("alfven.models.pic.analysis", "analyse")),

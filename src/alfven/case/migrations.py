@@ -1,0 +1,24 @@
+"""What the cases of version 0.1.0 meant by the keys that they could not name."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from pydantic import BaseModel
+
+from alfven.case.profile import ProfileFile
+
+
+def linear_tables(case: BaseModel, _stored: Mapping[str, Any]) -> dict[str, Any]:
+    """Tables over a box were interpolated linearly."""
+    return {f"{key.removeprefix('.')}.interpolation": "linear" for key in _tables(case, "")}
+
+
+def _tables(value: object, key: str) -> Iterator[str]:
+    if isinstance(value, ProfileFile):
+        yield key
+    elif isinstance(value, BaseModel):
+        for name, entry in value:
+            yield from _tables(entry, f"{key}.{name}")
+    elif isinstance(value, list):
+        for index, entry in enumerate(value):
+            yield from _tables(entry, f"{key}[{index}]")

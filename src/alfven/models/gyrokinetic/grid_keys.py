@@ -1,0 +1,81 @@
+"""The keys of a case's grid, and of the differences on it."""
+
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from alfven.case.schema import NonNegative, Positive, Real, Section
+from alfven.errors import InputError
+
+MOST_Z_POINTS = 16384
+
+
+class Grid(Section):
+    nkx: int = Field(1, ge=1, le=8191, description="Radial wavenumbers; odd")
+    nky: int = Field(1, ge=1, le=4096, description="Binormal wavenumbers above zero")
+    nz: int | None = Field(
+        None,
+        ge=4,
+        le=MOST_Z_POINTS,
+        description="Points along the field line, or in one turn if `turns` is left out; even. "
+        "By default a turn has 32, or 24 in a nonlinear run",
+    )
+    nv: int = Field(48, ge=4, le=2048, description="Parallel velocities; even")
+    nmu: int = Field(12, ge=4, le=512, description="Perpendicular velocities, zero included")
+    ky_min: Positive = Field(0.05, description="Smallest ky rho, and the spacing of the others")
+    ky: list[Positive] | None = Field(
+        None,
+        min_length=1,
+        max_length=4096,
+        description="Rising values of ky rho, in place of `nky` and `ky_min`; linear, `nkx` = 1",
+    )
+    turns: int | None = Field(
+        None,
+        ge=1,
+        le=1000,
+        description="Poloidal turns of the flux tube. By default a linear run adds turns until "
+        "the mode fits, and any other run has one",
+    )
+    twist: int = Field(
+        1,
+        ge=-10000,
+        le=10000,
+        description="The kx spacing is 2 pi shear `ky_min` / `twist`; "
+        "0 makes it `ky_min` and the tube periodic",
+    )
+    twist_phase: Real = Field(0.0, description="Phase of `ky_min` over one turn, in units of 2 pi")
+    v_max: float = Field(4.5, ge=1, le=12, description="Largest speed, in thermal speeds")
+    perpendicular: Literal["mu", "speed"] = Field(
+        "mu", description="What a perpendicular grid point keeps fixed along the field line"
+    )
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.nkx % 2 == 0:
+            raise InputError(f"must be odd, as kx = 0 is a point. Use {self.nkx + 1}", "nkx")
+        for key, count in (("nz", self.nz), ("nv", self.nv)):
+            if count and count % 2:
+                raise InputError(f"must be even. Use {count + 1}", key)
+        if self.ky is not None:
+            if sorted(set(self.ky)) != self.ky:
+                raise InputError("values must rise, with none repeated", "ky")
+            if self.nkx != 1:
+                raise InputError("a list needs nkx = 1. Use nky and ky_min for chains", "ky")
+            if self.nky != 1:
+                raise InputError("cannot go with the list grid.ky. Give one of the two", "nky")
+        return self
+
+
+class Numerics(Section):
+    z_scheme: Literal["conservative", "centred", "upwind"] = Field(
+        "conservative",
+        description="Differences along the field line. `conservative` keeps the free energy; the "
+        'other two are GKV\'s. With `grid.perpendicular` = "speed" it gives way to `centred`',
+    )
+    z_boundary: Literal["outflow", "mixed", "zero"] = Field(
+        "mixed", description="Boundary condition at the ends of a field line"
+    )
+    z_diffusion: NonNegative = Field(
+        0.1, description="Rate of fourth-order damping along z; the upwind scheme has none"
+    )
+    z_filter: bool = Field(False, description="Smooth the whole right-hand side along z")
