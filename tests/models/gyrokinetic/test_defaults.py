@@ -175,6 +175,29 @@ def test_cyclone_with_kinetic_electrons_grows_as_in_gkv(run_example):
     assert result["growth_rate"] == approx([0.121, 0.345], rel=0.1)
 
 
+def test_the_ballooning_mode_grows_as_with_the_parallel_magnetic_perturbation(run_example):
+    """CGYRO's three fields give 1.515 and -1.52, and its two fields a growth rate of 0.79."""
+    c = 1.0166046
+    gradients = {key: value / c for key, value in CYCLONE.items()}
+    species = [ELECTRON | gradients | {"mass": 2.724e-4}, gradients | {"name": "ion"}]
+    grid = {"ky": [0.2 * c], "nz": 12, "nv": 24, "nmu": 10}
+    overrides = {"geometry.kind": "miller", "species": species, "grid": grid}
+    result = run_example("kinetic-ballooning", overrides)
+    assert result["growth_rate"] == approx([1.515], rel=0.04)
+    assert result["frequency"] == approx([-1.52], rel=0.05)
+    assert result["parity"] == ["ballooning"]
+
+
+@pytest.mark.slow
+def test_a_microtearing_mode_is_named_and_not_called_numerical(run_example, shared):
+    """CGYRO has 0.307 and 1.83. Without a parallel magnetic perturbation the growth is too fast."""
+    case = shared / "faults/gyrokinetic/microtearing-called-numerical.toml"
+    result = run_example(case)
+    assert (result["parity"], result["frequency"]) == (["tearing"], approx([1.83], rel=0.06))
+    assert not any("numerical" in text for text in result.warnings)
+    assert abs(result.columns["balance_residual"][-1]) < 1e-9 * result.columns["drive"][-1]
+
+
 @pytest.mark.slow
 def test_a_stable_line_with_the_files_pressure_gradient_stays_stable(run_example, shared):
     """CGYRO finds no growing mode; without that gradient it finds 0.19."""

@@ -115,7 +115,7 @@ def test_profiles_give_electrons_their_frequency_on_each_ion(solovev):
 
 def test_by_default_the_field_line_is_that_of_the_exact_flux(solovev):
     exact, table = Solovev().equilibrium, solovev[0]
-    case = alfven.load("cyclone-itg", {"geometry": table | {"grad_b_drift": "true"}})
+    case = alfven.load("cyclone-itg", {"geometry": table})
     theta = np.linspace(0, 2 * np.pi, 513)
     line = field_line(case, theta)
 
@@ -156,7 +156,7 @@ def test_profiles_that_contradict_the_files_pressure_are_reported(solovev, elect
         return "".join(estimate(case, 1).warnings)
 
     assert warnings(f"{kev} * (1 - psi_n)") == ""
-    assert "their pressure gradient" in warnings(f"{kev} * (1 - psi_n) / 2")
+    assert "their pressure gradient" in warnings(f"{kev} * (1 - psi_n) / 3")
     assert "their pressure, " in warnings(f"{kev} * (2 - psi_n)")
 
 

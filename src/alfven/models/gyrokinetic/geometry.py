@@ -14,11 +14,13 @@ from alfven.models.gyrokinetic.miller import miller
 
 def field_line(case: GyrokineticCase, z: Floats) -> FieldLine:
     line = _of_the_equilibrium(case, z)
-    if case.geometry.grad_b_drift == "true":
+    if case.geometry.grad_b_drift == "true" or not case.pressure_gradient:
         return line
     # At long wavelengths the parallel magnetic perturbation, which the model lacks, cancels the
     # pressure's part of the grad-B drift. Leaving out both is far better than leaving out one.
-    return replace(line, drift_y=line.curvature_y)
+    # It cancels no more than the pressure of the kinetic species, and so nothing at beta = 0.
+    share = np.clip(case.plasma.beta * case.species_gradient / case.pressure_gradient, 0, 1)
+    return replace(line, drift_y=share * line.curvature_y + (1 - share) * line.drift_y)
 
 
 def _of_the_equilibrium(case: GyrokineticCase, z: Floats) -> FieldLine:

@@ -59,8 +59,8 @@ class Geometry(Section):
     )
     grad_b_drift: Literal["curvature", "true"] = Field(
         "curvature",
-        description="`curvature` gives the grad-B drift the curvature's value, which stands in "
-        "for the parallel magnetic perturbation. `true` keeps the well that the pressure digs",
+        description="`curvature` takes the species' pressure out of the grad-B drift, as the "
+        "parallel magnetic perturbation would. `true` keeps the well that the pressure digs in B",
     )
     miller: Miller | None = Field(None, description='Shape, for `kind` = "miller"')
     helical: Helical | None = Field(None, description='Harmonics, for `kind` = "helical"')

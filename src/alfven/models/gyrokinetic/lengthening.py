@@ -12,8 +12,8 @@ from alfven.models.gyrokinetic.grids import Grids
 from alfven.models.gyrokinetic.step import limits
 
 NEGLIGIBLE_AT_ENDS = 0.03
-LARGE_AT_ENDS = 0.25
-"""Of |phi| over its peak. Such a line grows without waiting for a precise frequency."""
+MOST_AT_ENDS = 0.1
+"""Of |phi| over its peak. Beyond this a line grows without waiting for a precise frequency."""
 NEGLIGIBLE_CHANGE = 0.01
 """Of the growth rate, and of the complex frequency."""
 ROUGH_WANDER = 0.2
@@ -64,10 +64,11 @@ def reconsidered(length: Length, look: Look, grids: Grids, row: int) -> Length:
         return length
 
     if grows:
-        due = settled or (look.at_ends > LARGE_AT_ENDS and look.wander < ROUGH_WANDER)
+        due = settled or (look.at_ends > MOST_AT_ENDS and look.wander < ROUGH_WANDER)
     else:
-        due = case.adiabatic != "electrons" and look.time > case.time.end / 3
-        due = due and math.isfinite(look.wander) and grids.turns < MOST_STABLE_TURNS
+        stable = omega.imag * look.time < LEAST_E_FOLDINGS / 4 and math.isfinite(look.wander)
+        due = stable and case.adiabatic != "electrons" and look.time > case.time.end / 3
+        due = due and look.at_ends > MOST_AT_ENDS and grids.turns < MOST_STABLE_TURNS
     if due and (turns := _longer(grids, row)):
         return Length(turns, (omega.real, omega.imag) if settled else None)
     return length

@@ -10,8 +10,9 @@ from alfven.tokamak.flux import MU0
 
 GRADIENT_TOLERANCE = 0.02
 """Of the charges' gradients against each other. It allows for rounding and interpolation."""
-PRESSURE_TOLERANCE = 1.4
-"""A factor. Fast ions, which profiles often leave out, may hold a quarter of the pressure."""
+PRESSURE_FACTOR, PRESSURE_GRADIENT_FACTOR = 1.5, 2.0
+"""By which the species and the file may differ. Profiles often leave out fast ions, which may hold
+a third of the pressure, and a reconstruction's local gradient is less certain still."""
 
 
 def parameters(case: GyrokineticCase) -> list[list[list[str]]]:
@@ -67,14 +68,20 @@ def contradicted_pressure(case: GyrokineticCase, surface: FileSurface) -> Iterat
         hot = species[0].temperature / (case.plasma.adiabatic_temperature_ratio or float("inf"))
         factor = 1 + beta * density * hot / pressure
         pressure, gradient = factor * pressure, factor * gradient
-    for name, ours, theirs in (
-        ("pressure gradient, -R d/dx of mu0 p / B0^2,", gradient, surface.pressure_gradient),
-        ("pressure, mu0 p / B0^2,", pressure, surface.pressure),
+    for name, ours, theirs, most in (
+        (
+            "pressure gradient, -R d/dx of",
+            gradient,
+            surface.pressure_gradient,
+            PRESSURE_GRADIENT_FACTOR,
+        ),
+        ("pressure,", pressure, surface.pressure, PRESSURE_FACTOR),
     ):
-        if abs(ours - theirs) > (1 - 1 / PRESSURE_TOLERANCE) * max(abs(ours), abs(theirs)):
+        if abs(ours - theirs) > (1 - 1 / most) * max(abs(ours), abs(theirs)):
             yield (
-                f"the species contradict {case.geometry.file}: their {name} is {ours:.3g}, and the "
-                f"file's is {theirs:.3g}. The geometry has geometry.pressure_gradient = "
-                f"{case.pressure_gradient:.3g}. Check the profiles, or set that key"
+                f"the species contradict {case.geometry.file}: their {name} mu0 p / B0^2, is "
+                f"{ours:.3g}, and the file's is {theirs:.3g}. The geometry has "
+                f"geometry.pressure_gradient = {case.pressure_gradient:.3g}. Check the "
+                "profiles, or set that key"
             )
             return

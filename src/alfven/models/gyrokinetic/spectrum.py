@@ -10,7 +10,12 @@ from typing import TYPE_CHECKING, Any
 from alfven.models.gyrokinetic.case import GyrokineticCase
 from alfven.models.gyrokinetic.eigenfunction import Eigenfunction
 from alfven.models.gyrokinetic.grids import Grids
-from alfven.models.gyrokinetic.lengthening import NEGLIGIBLE_CHANGE
+from alfven.models.gyrokinetic.lengthening import (
+    LEAST_E_FOLDINGS,
+    MOST_AT_ENDS,
+    NEGLIGIBLE_CHANGE,
+    ROUGH_WANDER,
+)
 from alfven.models.gyrokinetic.snapshot import row_values
 from alfven.models.gyrokinetic.streaming import damping_rate
 from alfven.models.protocol import Results
@@ -26,8 +31,6 @@ LEAST_POINTS_IN_A_TURN = 12
 MOST_ROUGHNESS = 0.1
 MOST_DAMPED_SHARE = 0.04
 """Of the growth rate, that the damping along z may take from the potential."""
-MOST_AT_ENDS = 0.1
-"""Of |phi| over its peak."""
 
 
 def eigenfunctions(case: GyrokineticCase, run: Run) -> list[Eigenfunction]:
@@ -57,7 +60,7 @@ def spectrum(case: GyrokineticCase, run: Run) -> Results:
         for name, value in (found | {"parity": mode.parity, "turns": mode.turns}).items():
             values[name].append(value)
         direction = "ion" if omega < 0 else "electron" if omega > 0 else "none"
-        numbers = [f"({value:.2f})" if problems else f"{value:.5f}" for value in (gamma, omega)]
+        numbers = [f"({value:.3f})" if problems else f"{value:.5f}" for value in (gamma, omega)]
         words = [direction, mode.parity, str(mode.turns), "no" if problems else "yes"]
         table.append([f"{ky:g}", *numbers, *words])
     warnings = [f"ky = {', '.join(which)} {problem}" for problem, which in spoiled.items()]
@@ -77,7 +80,11 @@ def _problems(
             f"{LEAST_POINTS_IN_A_TURN}. {finer}"
         )
     if not record["converged"] > 0:
-        yield "has not converged: it is stable or marginal, or needs a later time.end"
+        grows = record["growth_rate"] * record["time"] > LEAST_E_FOLDINGS
+        if grows and record["wander"] < ROUGH_WANDER:
+            yield "has not converged: it grows, but has not yet settled. Restart to a later time.end"
+        else:
+            yield "has not converged: it is stable or marginal, or needs a later time.end"
         return
     if case.plasma.shearing_rate:  # the state of one instant says nothing of a period's mean
         return
