@@ -26,8 +26,8 @@ def load(kind: str) -> tuple[Path, GyrokineticCase]:
 
 def points(case: GyrokineticCase) -> int:
     """Complex values of the distribution as GKV counts them, with the row ky = 0."""
-    grid = case.grid
-    return grid.nkx * (grid.nky + 1) * grid.nz * grid.nv * grid.nmu * len(case.species)
+    grid, nz = case.grid, case.z_points(case.first_turns)
+    return grid.nkx * (grid.nky + 1) * nz * grid.nv * grid.nmu * len(case.species)
 
 
 def compare(kind: str, executable: Path | None, launcher: str, repeats: int) -> None:

@@ -21,6 +21,7 @@ from alfven.bench.roofline import ALONE
 from alfven.bench.study import Study, Values, counted, duration, require_counts, typical
 from alfven.case.schema import Case
 from alfven.driver.cost import estimate, refuse_beyond_memory
+from alfven.driver.earlier_defaults import earlier_defaults, with_defaults
 from alfven.driver.load import load
 from alfven.driver.recorder import Recorder
 from alfven.driver.restart import find_checkpoint
@@ -28,6 +29,7 @@ from alfven.errors import InputError, suggestion
 from alfven.models.protocol import Replayable, deferred
 from alfven.models.registry import find_model
 from alfven.output.directory import Directory
+from alfven.output.record import Record
 from alfven.output.summary import read_summary
 from alfven.parallel import machine
 from alfven.parallel.launcher import world
@@ -47,9 +49,11 @@ def _summed(blocks: Iterable[NDArray[Any]]) -> tuple[str, float]:
 class Replay:
     def __init__(self, directory: Directory) -> None:
         read_summary(directory.summary)
-        self.case: Case = load(directory.case, ALONE)
+        stored = load(directory.case, ALONE)
+        defaults = earlier_defaults(stored, Record(directory))
+        self.case: Case = with_defaults(stored, defaults)
         self._recorder = Recorder(self.case, directory, world())
-        manifest, self.warnings = find_checkpoint(self.case, self._recorder, world())
+        manifest, self.warnings = find_checkpoint(self.case, self._recorder, world(), defaults)
         if manifest is None:
             problem = "has no checkpoint. Run it with --set checkpoint.at_end=true"
             raise InputError(problem, file=str(directory.path))

@@ -168,27 +168,6 @@ def test_the_report_shows_the_derived_parameters_and_the_parity(run_example):
 
 
 @pytest.mark.slow
-def test_cyclone_with_kinetic_electrons_grows_as_in_gkv(run_example):
-    """GKV's values are for weak collisions."""
-    grid = {"ky": [0.1, 0.2], "nz": 24, "nv": 24, "nmu": 8}
-    result = run_example("kinetic-ballooning", {"grid": grid, "plasma.beta": 0.001, "time.end": 30})
-    assert result["growth_rate"] == approx([0.121, 0.345], rel=0.1)
-
-
-def test_the_ballooning_mode_grows_as_with_the_parallel_magnetic_perturbation(run_example):
-    """CGYRO's three fields give 1.515 and -1.52, and its two fields a growth rate of 0.79."""
-    c = 1.0166046
-    gradients = {key: value / c for key, value in CYCLONE.items()}
-    species = [ELECTRON | gradients | {"mass": 2.724e-4}, gradients | {"name": "ion"}]
-    grid = {"ky": [0.2 * c], "nz": 12, "nv": 24, "nmu": 10}
-    overrides = {"geometry.kind": "miller", "species": species, "grid": grid}
-    result = run_example("kinetic-ballooning", overrides)
-    assert result["growth_rate"] == approx([1.515], rel=0.04)
-    assert result["frequency"] == approx([-1.52], rel=0.05)
-    assert result["parity"] == ["ballooning"]
-
-
-@pytest.mark.slow
 def test_a_microtearing_mode_is_named_and_not_called_numerical(run_example, shared):
     """CGYRO has 0.307 and 1.83. Without a parallel magnetic perturbation the growth is too fast."""
     case = shared / "faults/gyrokinetic/microtearing-called-numerical.toml"

@@ -52,7 +52,7 @@ class Eigenfunction:
 
     @property
     def parity(self) -> str:
-        """A "ballooning" mode has phi even about z = 0 and A odd, and a "tearing" one the reverse."""
+        """A "ballooning" mode has phi even about z = 0, and a "tearing" one has it odd."""
         centred = self.phi[1:]  # the grid leaves out the upper end
         odd = _share((centred - centred[::-1]) / 2, centred)
         if self._grids.case.plasma.shearing_rate or max(odd, 1 - odd) < PURE_PARITY:

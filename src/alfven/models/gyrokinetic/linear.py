@@ -132,7 +132,7 @@ class LinearRun(FluxTube):
         self._agree(0)
 
     def _take_lengths(self) -> None:
-        """Make the grids, the step and the solvers that the lengths call for. New ones are empty."""
+        """Make the grids, the step and the solvers for these lengths. New solvers are empty."""
         for turns in {length.turns for length in self._lengths} - set(self._tubes):
             self._tubes[turns] = Grids(self.case, turns)
         tubes = [self._tubes[length.turns] for length in self._lengths]

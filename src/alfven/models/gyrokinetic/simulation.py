@@ -61,8 +61,8 @@ class FluxTube:
         if self.case.coulomb and grids.turns not in self._coulomb_tables:
             from alfven.models.gyrokinetic import coulomb
 
-            tables = coulomb.tables(grids, share.z.owned, core.build_info()["vector_width"])
-            self._coulomb_tables[grids.turns] = core.gyrokinetic.CoulombTables(tables)
+            arrays = coulomb.tables(grids, share.z.owned, core.build_info()["vector_width"])
+            self._coulomb_tables[grids.turns] = core.gyrokinetic.CoulombTables(arrays)
         tables = self._coulomb_tables.get(grids.turns)
         return Piece(Tube(grids, share), self.ranks, self._timers, tables)
 
@@ -108,7 +108,7 @@ class FluxTube:
     ) -> Dataset:
         """`own` has the fields of each piece from `first_z` on, on the ranks that report them."""
         parts = None if own is None else self._across_ky.gather(own)
-        fields = parts and np.concatenate([rows for part in parts for rows in part], axis=1)
+        fields = np.concatenate(list(chain.from_iterable(parts)), axis=1) if parts else None
         if self.case.plasma.shearing_rate:
             by_ky = {
                 **by_ky,

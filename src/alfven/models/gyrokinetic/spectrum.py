@@ -1,4 +1,4 @@
-"""The results of a linear run: each ky's growth rate, frequency and parity, and what spoils them."""
+"""A linear run's results: each ky's growth rate, frequency and parity, and what spoils them."""
 
 from __future__ import annotations
 
@@ -82,7 +82,7 @@ def _problems(
     if not record["converged"] > 0:
         grows = record["growth_rate"] * record["time"] > LEAST_E_FOLDINGS
         if grows and record["wander"] < ROUGH_WANDER:
-            yield "has not converged: it grows, but has not yet settled. Restart to a later time.end"
+            yield "has not converged: it grows, but has not settled. Restart to a later time.end"
         else:
             yield "has not converged: it is stable or marginal, or needs a later time.end"
         return
