@@ -21,7 +21,12 @@ from alfven.native import core
 PINCH = {"grid.nr": 16, "grid.ntheta": 16, "grid.nz": 8, "grid.nv": 24, "perturbation.m": 2}
 TUBE = {"grid.nkx": 9, "grid.nky": 3, "grid.nz": 8}
 SMALL = {
-    "turbulence": ("cyclone-turbulence", TUBE, 2, "bracket fields linear_terms"),
+    "turbulence": (
+        "cyclone-turbulence",
+        TUBE | {"collisions.operator": "lenard-bernstein"},
+        2,
+        "bracket fields linear_terms",
+    ),
     "collisions": (
         "cyclone-turbulence",
         TUBE | {"collisions.operator": "conserving"},

@@ -65,7 +65,7 @@ def test_a_loaded_case_can_be_changed_with_numpy_values_and_back_with_none(file)
         ),
         ("nkx=3", 'nkx: unknown key. Did you mean "grid.nkx"?'),
         ("grid={nzz=8}", 'grid.nzz: unknown key. Did you mean "nz"?'),
-        ("grid.nz=none", "grid.nz: is missing"),
+        ("species[0].name=none", "species[0].name: is missing"),
         ("grid.nz=8.5", "grid.nz: must be a whole number, not 8.5"),
         ("grid.nz=true", "grid.nz: must be a whole number, not true"),
         ("grid.nz=2", "grid.nz: must be at least 4, not 2"),

@@ -21,6 +21,8 @@ class Origin:
     """A deck's own name for a case key."""
     typed: Collection[str] = field(default=(), compare=False)
     """Strings that came from overrides."""
+    chosen: Collection[str] = field(default=(), compare=False)
+    """Keys whose defaults the model chose from other keys. A change of the case chooses again."""
     lost: Mapping[str, str] = field(default_factory=dict, compare=False)
     """What to say of each path in a stored case at which the run's input no longer is."""
     former_paths: Mapping[str, str] = field(default_factory=dict, compare=False)

@@ -25,6 +25,6 @@ def earlier_defaults(case: Case, record: Record) -> dict[str, Any]:
 
 def with_defaults(case: Case, values: Mapping[str, Any]) -> Case:
     """The case with these values for the keys that it leaves to their defaults."""
-    given = flattened(case.model_dump(exclude_none=True))
+    given = flattened(case.model_dump(exclude_none=True)).keys() - set(case.origin.chosen)
     left = {key: x for key, x in values.items() if key not in given or has_default(case, key)}
     return load(case, left) if left else case

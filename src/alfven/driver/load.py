@@ -34,6 +34,8 @@ def load(source: Source, overrides: Overrides | None = None) -> Case:
     """
     if isinstance(source, Case):
         origin, deck = source.origin, Deck(source.model_dump(exclude_none=True))
+        for key in origin.chosen:
+            assign(deck.tables, key, None)
     else:
         label = os.fspath(source)
         with Origin(label).blamed():

@@ -9,8 +9,10 @@ from hypothesis import strategies as st
 from pytest import approx
 
 import alfven
+from alfven.case.validate import to_toml
 from alfven.models.gyrokinetic import streaming
 from alfven.models.gyrokinetic.entry import MODEL
+from alfven.models.gyrokinetic.grids import Grids
 from alfven.native import core
 from alfven.parallel.launcher import world
 
@@ -156,6 +158,37 @@ def test_a_grid_that_does_not_hold_the_mode_is_never_converged(run_example, grid
     result = run_example("cyclone-itg", {"grid": SMALL | {"ky": [0.3]} | grid})
     assert result["converged"] == [False]
     assert [cause in text for text in result.warnings] == [True]
+
+
+def test_chosen_defaults_are_in_the_resolved_case_and_follow_a_change():
+    linear = case_of({"grid.ky": [0.1]})
+    linear = alfven.load(linear, {"time": {}})
+    assert "end = 200.0" in to_toml(linear)
+    assert alfven.load(linear, {"grid.ky": [0.5]}).time.end == 100
+    nonlinear = case_of({"mode": "nonlinear", "grid.nkx": 41, "grid.nky": 15})
+    for shear in (0.8, -1.6):
+        grids = Grids(alfven.load(nonlinear, {"geometry.shear": shear}))
+        assert grids.box[0] == approx(grids.box[1], rel=0.01)
+    few = Grids(alfven.load(nonlinear, {"grid.nkx": 15}))
+    assert few.kx[-1] >= few.ky[-1]
+
+
+def test_a_scan_needs_no_end_time(tmp_path):
+    case = alfven.load("cyclone-itg", {"grid": SMALL, "time": {}})
+    options = {"output": tmp_path / "scan", "steps": 2, "quiet": True}
+    assert alfven.scan.run(case, {"geometry.q": [2.0]}, **options).status == "finished"
+
+
+@pytest.mark.slow
+def test_a_long_ballooning_mode_gets_the_turns_that_its_tails_need(run_example):
+    overrides = {
+        "plasma.beta": 0.008,
+        "time": {},
+        "grid": {"ky": [0.05], "nz": 16, "nv": 16, "nmu": 6},
+    }
+    result = run_example("kinetic-ballooning", overrides)
+    long = run_example("kinetic-ballooning", overrides | {"grid.turns": 21, "grid.nz": 21 * 16})
+    assert result["growth_rate"] == approx(long["growth_rate"], rel=0.03)
 
 
 def test_the_report_shows_the_derived_parameters_and_the_parity(run_example):

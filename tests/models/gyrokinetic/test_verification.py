@@ -44,7 +44,7 @@ def references(shared):
 def physics(case):
     """The keys that decide a case's answer, but for the species."""
     tables = case.model_dump(exclude={"title", "output", "species"})
-    tables["grid"]["turns"], tables["time"]["end"] = case.first_turns, case.time.end
+    tables["grid"]["turns"] = case.first_turns
     limit = tables["initial"]["kx_modes"]
     if limit is not None and limit >= case.grid.nkx // 2:
         tables["initial"]["kx_modes"] = None

@@ -1,8 +1,9 @@
 """The keys of a gyrokinetic case. Units: R, B0, the proton's mass and charge, v0 = sqrt(T/m)."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from copy import deepcopy
+from dataclasses import replace
 from importlib import import_module
 from typing import Any, Literal, Self
 
@@ -143,7 +144,7 @@ class GyrokineticCase(Case):
 
     @property
     def derived(self) -> dict[str, float]:
-        """The keys that follow from the equilibrium file, the profiles or other keys."""
+        """The keys that the equilibrium file and the profiles have filled in."""
         return self._derived
 
     @property
@@ -158,22 +159,34 @@ class GyrokineticCase(Case):
         if not isinstance(tables, dict):
             return case
         tables = deepcopy(tables)
-        derived: dict[str, float] = {}
-        for key, value in case._defaults_from_physics():
-            if lookup(tables, split_key(key)) is None:
-                assign(tables, key, derived.setdefault(key, value))
-            elif key in ("geometry.q", "geometry.epsilon"):
-                raise InputError("comes from the file. Leave it out", key)
+
+        def fill(defaults: Iterable[tuple[str, float]]) -> dict[str, float]:
+            filled: dict[str, float] = {}
+            for key, value in defaults:
+                if lookup(tables, split_key(key)) is None:
+                    assign(tables, key, filled.setdefault(key, value))
+                elif key in ("geometry.q", "geometry.epsilon"):
+                    raise InputError("comes from the file. Leave it out", key)
+            return filled
+
+        derived = {}
+        if case.geometry.kind == "file":
+            derived = fill(import_module("alfven.models.gyrokinetic.from_file").derived_keys(case))
+            case = handler(tables)
+        elif case.has_profiles:
+            raise InputError('profiles need geometry.kind = "file"', "species")
+        chosen = fill(case._numerical_defaults())
         case = handler(tables)
-        case._derived = derived
+        case._derived, case._origin = derived, replace(case.origin, chosen=list(chosen))
         return case
 
-    def _defaults_from_physics(self) -> Iterator[tuple[str, float]]:
-        if self.geometry.kind == "file":
-            yield from import_module("alfven.models.gyrokinetic.from_file").derived_keys(self)
-        elif self.has_profiles:
-            raise InputError('profiles need geometry.kind = "file"', "species")
-        if not (self.nonlinear or self.zonal_test):  # growth rates are about as large as ky
+    def _numerical_defaults(self) -> Iterator[tuple[str, float]]:
+        if self.nonlinear:
+            # A box as wide as it is long, as far as the largest kx still reaches the largest ky.
+            square = 2 * math.pi * abs(self.geometry.shear)
+            twist = min(round(square), math.floor(square * (self.grid.nkx // 2) / self.grid.nky))
+            yield "grid.twist", int(math.copysign(min(max(twist, 1), 10000), self.geometry.shear))
+        elif not self.zonal_test:  # growth rates are about as large as ky
             yield "time.end", min(max(20 / self.ky_min, 100.0), 400.0)
 
     @model_serializer(mode="wrap")

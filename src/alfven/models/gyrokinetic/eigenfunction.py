@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from alfven.models.gyrokinetic.grids import Grids
+from alfven.models.gyrokinetic.plasma import larmor_radius
 
 if TYPE_CHECKING:
     from alfven.models.gyrokinetic.piece import Complexes
@@ -39,11 +40,21 @@ class Eigenfunction:
 
     @property
     def at_ends(self) -> float:
-        """The largest |phi| near the ends of the line; 0 if it is periodic."""
-        if not (self._grids.twist and len(self.phi)):
+        """The mode's size near the ends of the line, over its peak; 0 if the line is periodic.
+
+        That size is |phi|. With no adiabatic species it is |phi| k_perp rho up to k_perp rho = 1,
+        as the energy is then in the polarisation, and a small phi in the tails holds much of it.
+        """
+        grids, size = self._grids, abs(self.phi)
+        if not (grids.twist and size.any()):
             return 0.0
-        points = max(2, min(len(self.phi) // 12, self._grids.nz // (2 * self._grids.turns)))
-        return float(abs(np.concatenate([self.phi[:points], self.phi[-points:]])).max())
+        if grids.case.adiabatic is None:
+            ions = max((s for s in grids.case.species if s.charge > 0), key=lambda s: s.density)
+            k_perp_squared = grids.line.k_perp_squared(grids.kx, grids.ky[[self._row]], slice(None))
+            k_rho = np.sqrt(k_perp_squared[:, 0]) * larmor_radius(ions, grids.line.b)[:, None]
+            size *= np.minimum(k_rho[:, self._links].T.ravel(), 1)
+        points = max(2, min(len(size) // 12, grids.nz // (2 * grids.turns)))
+        return float(max(size[:points].max(), size[-points:].max()) / size.max())
 
     @property
     def roughness(self) -> float:

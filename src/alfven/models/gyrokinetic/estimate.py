@@ -99,6 +99,11 @@ def _warnings(grids: Grids) -> Iterator[str]:
         return
     if grids.twist == 0 and abs(case.geometry.shear) >= 1e-10 and not case.zonal_test:
         yield "grid.twist = 0 makes the tube periodic, which suits only zero shear"
+    if grid.twist and not grids.twist and not (case.nonlinear or case.zonal_test):
+        yield (
+            "without magnetic shear the tube closes on itself, as on a rational surface, so the "
+            "mode depends on grid.twist_phase and grid.turns. A small shear gives an open line"
+        )
     fastest = max(species.thermal_speed for species in case.species)
     recurrence = 2 * np.pi * case.geometry.q / (grids.dv * fastest)
     if case.zonal_test and case.time.end > recurrence:

@@ -41,7 +41,8 @@ class Grid(Section):
         ge=-10000,
         le=10000,
         description="The kx spacing is 2 pi shear `ky_min` / `twist`; "
-        "0 makes it `ky_min` and the tube periodic",
+        "0 makes it `ky_min` and the tube periodic. A nonlinear run's default makes the box "
+        "square, if `nkx` allows",
     )
     twist_phase: Real = Field(0.0, description="Phase of `ky_min` over one turn, in units of 2 pi")
     v_max: float = Field(4.5, ge=1, le=12, description="Largest speed, in thermal speeds")

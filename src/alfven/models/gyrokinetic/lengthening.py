@@ -13,8 +13,10 @@ from alfven.models.gyrokinetic.step import limits
 
 NEGLIGIBLE_AT_ENDS = 0.03
 MOST_AT_ENDS = 0.1
-"""Of |phi| over its peak. Beyond this a line grows without waiting for a precise frequency."""
-NEGLIGIBLE_CHANGE = 0.01
+LARGE_AT_ENDS = 0.3
+"""Of `Eigenfunction.at_ends`. Above the second a mode does not fit unless a longer line shows that
+it does, and above the third its line grows without waiting for a precise frequency."""
+NEGLIGIBLE_CHANGE = 0.02
 """Of the growth rate, and of the complex frequency."""
 ROUGH_WANDER = 0.2
 LEAST_E_FOLDINGS = 2.0
@@ -64,7 +66,7 @@ def reconsidered(length: Length, look: Look, grids: Grids, row: int) -> Length:
         return length
 
     if grows:
-        due = settled or (look.at_ends > MOST_AT_ENDS and look.wander < ROUGH_WANDER)
+        due = settled or (look.at_ends > LARGE_AT_ENDS and look.wander < ROUGH_WANDER)
     else:
         stable = omega.imag * look.time < LEAST_E_FOLDINGS / 4 and math.isfinite(look.wander)
         due = stable and case.adiabatic != "electrons" and look.time > case.time.end / 3

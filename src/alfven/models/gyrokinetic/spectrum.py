@@ -100,6 +100,8 @@ def _problems(
         yield f"has not converged: the mode is too narrow for the points in a turn. {finer}"
     if mode.at_ends > MOST_AT_ENDS and not length_tested:
         cure = "Leave grid.turns out, and give grid.nz for one turn"
-        if case.lengthens:
+        if case.lengthens and case.time.step:
+            cure = "Leave time.step out: a longer line needs a shorter step"
+        elif case.lengthens:
             cure = "A later time.end lets the line grow further; or set a large grid.turns"
         yield f"has not converged: the mode reaches the ends of the field line. {cure}"
