@@ -2,6 +2,7 @@
 
 import re
 
+import h5py
 import numpy as np
 import pytest
 import xarray as xr
@@ -132,3 +133,70 @@ def test_arrays_have_their_units_in_attributes_or_names(tmp_path, engine):
         xr.Dataset({"Te": te}, {"x": x}).to_netcdf(path := tmp_path / "a.nc", engine=engine)
     profile = ProfileFile(file=str(path), variable="Te").in_units(Units("eV"))
     assert evaluate("key", profile, {"x": 0.5}, {}) == 1500
+
+
+@pytest.mark.parametrize(
+    ("title", "expected"),
+    [
+        *((label, 1) for label in ("ne (Thomson)", "ne [Thomson]", "ne (fit)", "ne (run 3)")),
+        *((label, 1) for label in ("ne_100ms", "ne at 10 ms", "ne_1MA", "ne_10kHz", "ne_min")),
+        *((label, 1) for label in ("ne (250 ms)", "ne [100 ms]", "ne (t = 1.5 s)", "ne_1keV")),
+        *((unit, 1e6) for unit in ("ne_100ms_cm3", "ne_cm3_100ms", "ne_min_cm3", "ne [#/cc]")),
+        *((unit, 1e6) for unit in ("ne..cm..3.", "ne (Thomson) [cm^-3]", "ne_cm3 (100 ms)")),
+        ("ne..10.19.m..3.", 1e19),
+        ("ne/1000 [m^-3]", 1e3),
+        ("ne [m^-3]/1000", 1e3),
+    ],
+)
+def test_a_label_is_no_unit_and_hides_none(factor, title, expected):
+    assert factor(f"x,{title}", "m^-3") == expected
+
+
+@pytest.mark.parametrize(
+    "title",
+    ["Te (kve)", "Te (mev)", "Te (keV fit)", "Te (a.u.)", "Te (erg)", "Te*1e-3 [eV]", "Te_cm"],
+)
+def test_a_doubtful_header_is_refused_until_the_key_unit_settles_it(factor, title):
+    with pytest.raises(InputError, match="the unit"):
+        factor(f"x,{title}", "eV")
+    assert factor(f"x,{title}", "eV", unit="keV") == 1000
+
+
+def test_the_key_unit_overrides_a_subscript_but_no_unit_in_square_brackets(factor):
+    assert factor("x,T_K", "eV", unit="keV") == 1000
+    assert factor("x,ne [1e19]", "m^-3", unit="x1e19 m^-3") == 1e19
+    with pytest.raises(InputError, match="is in nT"):
+        factor("x,B [nT]", "eV", unit="keV")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(
+            f"{head}\n0,1\n1,3"
+            for head in (
+                *("# psi_n,Te\n# a.u.,keV", "# psi_n,Te\n# flux,keV", "psi_n,Te\nNA,keV"),
+                *("# units: -, keV\npsi_n,Te", "psi_n,Te\n# units: -, keV", "-,keV\npsi_n,Te"),
+                *("psi_n,Te # [keV]", "# density, m^-3\npsi_n,Te [keV]"),
+            )
+        ),
+        "# x cm Te keV\n0 1\n100 3",
+        "psi_n\tTe [keV]\n0,0\t1,0\n1,0\t3,0",
+    ],
+)
+def test_units_are_found_beside_above_and_below_the_names(tmp_path, text):
+    (path := tmp_path / "a.csv").write_text(text)
+    profile = ProfileFile(file=str(path)).in_units(Units("eV"))
+    assert evaluate("key", profile, {"x": 0.5, "psi_n": 0.5}, {}) == 2000
+
+
+def test_a_long_name_gives_the_unit_of_arrays_that_matlab_wrote_as_rows(tmp_path):
+    with h5py.File(path := tmp_path / "a.h5", "w") as file:
+        file["x"], file["Te"] = [[0.0, 1]], [[1.0, 3]]
+        file["Te"].attrs["long_name"] = "Te [keV]"
+    profile = ProfileFile(file=str(path)).in_units(Units("eV"))
+    assert evaluate("key", profile, {"x": 0.5}, {}) == 2000
+
+
+def test_a_pressure_may_be_in_newtons_per_square_metre(factor):
+    assert factor("x,pprime [N/m^2/Wb]", "Pa/Wb") == 1

@@ -17,6 +17,7 @@ import numpy as np
 from alfven.case.formula import Array
 from alfven.case.packed import MOST_UNPACKED, check_zip
 from alfven.case.title import Title
+from alfven.case.units import parse_unit
 from alfven.errors import InputError
 
 SAVEZ = "Write it with numpy.savez(name, x=x, y=y, value=value)"
@@ -117,8 +118,16 @@ def _datasets(path: Path, kind: Format, files: ExitStack) -> Iterator[Stored]:
             labels = np.atleast_1d(attributes.get("dimension_labels", variable.dims)).tolist()
             named = all(label and not label.startswith("phony_dim_") for label in labels)
             unit = str(attributes.get("units", attributes.get("unit", "")))
+            unit = unit or _unit_in(str(attributes.get("long_name", "")))
             load = partial(_unpacked, name, variable)
             yield Stored(name, variable.shape, load, tuple(labels) if named else (), unit)
+
+
+def _unit_in(description: str) -> str:
+    """As in `Te [keV]` or `temperature in keV`. The rest of it is prose."""
+    title = Title.of(description)
+    is_marked = description.endswith(("]", ")", f" in {title.unit}")) and not title.doubtful
+    return title.unit if is_marked and (title.certain or parse_unit(title.unit)) else ""
 
 
 def _unpacked(name: str, variable: Any) -> Any:

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from alfven.case.formula import Array
-from alfven.case.rows import Row
+from alfven.case.rows import Row, remark
 from alfven.case.text import parse_number
 from alfven.case.title import Title
 from alfven.case.units import parse_unit
@@ -27,23 +27,28 @@ class Columns:
 
     @cached_property
     def names(self) -> list[str]:
-        """The header's cells. Between blanks, a unit in brackets belongs to the name before it."""
+        """The header's cells. Between blanks, a unit belongs to the name before it."""
         names: list[str] = []
         for cell in self.header.cells:
             if names and self.header.delimiter == " " and cell.startswith(("[", "(")):
                 names[-1] += f" {cell}"
             else:
                 names.append(cell)
+        numbers = next((row for row in self._below() if not row.comment and _is_numbers(row)), None)
+        if numbers and self.header.delimiter == " " and len(names) > len(numbers.cells):
+            joined = _with_bare_units(names)
+            return joined if len(joined) == len(numbers.cells) else names
         return names
 
     @cached_property
     def units(self) -> list[str]:
         """From the row of units, one for each name. A dash there, or no such row, gives none."""
-        if (row := self._units_row) is None:
+        if (row := self._units_row or self._units_elsewhere()) is None:
             return [""] * len(self.names)
         cells = row.text.lstrip("#% ").split("\t")  # An empty cell between tabs may count.
         if self.header.delimiter != "\t" or len(cells) != len(self.names):
             cells = row.cells
+        cells = _without_caption(cells)
         missing = len(self.names) - len(cells)
         if missing < 0 or (missing and row.delimiter in " \t"):
             raise InputError(
@@ -71,10 +76,13 @@ class Columns:
         width, wanted = len(self.names) + skipped, [i + skipped for i in wanted]
         used = [[row.cells[i] for i in wanted if i < len(row.cells)] for row in body]
         # Where both marks occur, one of them separates thousands, and the commas are refused.
-        decimal_comma = body[0].delimiter == ";" and not any("." in "".join(u) for u in used)
+        decimal_comma = body[0].delimiter in ";\t" and not any("." in "".join(u) for u in used)
         numbers = []
         for row, cells in zip(body, used, strict=True):
             values = [_number(cell, decimal_comma) for cell in cells]
+            if "" in cells:
+                cure = "Fill it in, or remove the row"
+                raise InputError(f"line {row.number}: has an empty cell for a number. {cure}")
             if None in values:
                 raise InputError(
                     f"line {row.number}: `{cells[values.index(None)][:40]}` is not a finite "
@@ -82,7 +90,8 @@ class Columns:
                 )
             # Empty cells at the end of a line are lost; between blanks, any of them may be.
             marked = len(wanted) == len(values) and row.delimiter not in " \t"
-            if len(row.cells) > width or (len(row.cells) < width and not marked):
+            is_wide = len(row.cells) > width and not _ends_in_a_note(row, width)
+            if is_wide or (len(row.cells) < width and not marked):
                 raise InputError(
                     f"line {row.number}: has {len(row.cells)} values for {width} columns. "
                     "Give one for each, with decimal points"
@@ -97,11 +106,36 @@ class Columns:
     def _units_row(self) -> Row | None:
         """It lies between the header and the numbers."""
         for row in itertools.islice(self._below(), MOST_HEADER_ROWS):
-            if _is_units(row):
+            if _is_units(row) or (row.comment and self._lists_units(row)):
                 return row
             if not row.comment:
                 break
         return None
+
+    def _units_elsewhere(self) -> Row | None:
+        """In a comment after the names, or in a row above them."""
+        if note := remark(self.header):
+            whole = " ".join(note.cells)
+            if len(self.names) == 2 and _has_dimension(whole):
+                return note._replace(text="", cells=["", whole])
+            if self._lists_units(note) or _is_units(note):
+                return note
+        above = itertools.takewhile(lambda row: row.number < self.header.number, self.rows)
+        rows = list(above)[::-1]
+        captioned = [row for row in rows if _without_caption(row.cells) != row.cells]
+        has_units = any(Title.of(name).unit for name in self.names)
+        return next(filter(self._lists_units, captioned + ([] if has_units else rows[:1])), None)
+
+    def _lists_units(self, row: Row) -> bool:
+        """A row that may be prose must say that it has units, or have a cell for each column."""
+        cells = _without_caption(row.cells)
+        if cells != row.cells:
+            return any(map(_has_dimension, cells))
+        if row.delimiter == " ":  # as in `# case A`
+            return len(cells) == len(self.names) and any(
+                _has_dimension(cell) for cell in cells if len(cell) > 1
+            )
+        return len(cells) == len(self.names) and any(map(_has_dimension, cells))
 
     @cached_property
     def _body(self) -> list[Row]:
@@ -137,6 +171,43 @@ def preamble(rows: list[Row]) -> list[Row]:
     above = itertools.takewhile(lambda row: row.comment or not _is_numbers(row), rows)
     found = list(itertools.islice(above, MOST_HEADER_ROWS))
     return sorted(found, key=lambda row: (row.comment, -row.number))
+
+
+def _with_bare_units(words: list[str]) -> list[str]:
+    """`x cm ne 1e19 m^-3` is two titles. A lone letter, as in `# case A`, makes none."""
+    titles: list[list[str]] = []
+    for word in words:
+        last = titles[-1] if titles else []
+        is_open = (len(last) == 1 and not Title.of(last[0]).unit) or last[1:] == ["/"]
+        follows_factor = len(last) > 1 and last[-1][0].isdigit() and last[-1] != "1"
+        if (is_open or follows_factor) and (parse_unit(word) or word == "/"):
+            last.append(word)
+        else:
+            titles.append([word])
+    units = [word for title in titles for word in title[1:]]
+    if len("".join(units)) < 2:
+        return words
+    return [
+        f"{name} [{' '.join(unit).removeprefix('/ ')}]" if unit else name for name, *unit in titles
+    ]
+
+
+def _without_caption(cells: list[str]) -> list[str]:
+    """Those after `units:`."""
+    if not cells or not (caption := re.match(r"(?i)units? *[:=] *", cells[0])):
+        return cells
+    return [cells[0][caption.end() :]] * (caption.end() < len(cells[0])) + cells[1:]
+
+
+def _has_dimension(cell: str) -> bool:
+    title = Title.of(f"value [{cell.strip('[]()')}]")
+    unit = parse_unit(title.unit)
+    return bool(unit and unit.dimension) and not title.doubtful
+
+
+def _ends_in_a_note(row: Row, width: int) -> bool:
+    """In a workbook, text to the right of the table shifts no number."""
+    return row.delimiter == "|" and all(_number(cell, True) is None for cell in row.cells[width:])
 
 
 def _is_units(row: Row) -> bool:

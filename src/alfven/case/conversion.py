@@ -1,6 +1,7 @@
 """The factors that take a table from the units of its file to those of the key that names it."""
 
 import math
+import re
 from dataclasses import dataclass
 
 from alfven.case.title import Title
@@ -9,6 +10,7 @@ from alfven.errors import InputError
 
 LENGTHS = frozenset("xyzrRZ")
 """The coordinates that are lengths. Flux labels and angles have no dimension."""
+_POWER_OF_TEN = re.compile(r"10|(?<![A-Za-z])[eEdD][-+]?\d")
 _EXAMPLES = "keV, 1e19 m^-3, cm^-3, nT or km/s"
 
 
@@ -20,13 +22,17 @@ class Units:
     """Of its coordinates."""
 
 
-def coordinate_factor(title: Title, name: str, length: str) -> float:
-    if not title.unit or name == "frame":  # Frames are counted, whatever their labels are.
+def coordinate_factor(title: Title, name: str, length: str | None) -> float:
+    """With no `length`, all coordinates stay as they are written."""
+    unit = title.unit or (title.label if name in LENGTHS else "")  # No range guards a length.
+    if length is None or not unit or name == "frame":  # Frames are counted, whatever their unit.
         return 1.0
+    if name not in (*LENGTHS, "theta") and parse_unit(unit) is None and "Wb" not in unit:
+        return 1.0  # A flux label is normalised, so `a.u.` or `NA` says nothing new.
     wanted = length if name in LENGTHS else "1"
-    if (factor := _ratio(parse_unit(title.unit), wanted)) is None:
+    if (factor := _ratio(parse_unit(unit), wanted)) is None:
         has = "has no unit" if wanted == "1" else f"is in {wanted}"
-        problem = f'cannot convert the unit "{title.unit}" of `{title.text}`: {name} {has} here'
+        problem = f'cannot convert the unit "{unit}" of `{title.text}`: {name} {has} here'
         raise InputError(f"{problem}. Correct the unit, or convert the numbers and remove it")
     return factor
 
@@ -39,7 +45,8 @@ def value_factor(
     if wanted is None:
         return plain
     stated = parse_unit(title.unit) if title.unit else None
-    if title.doubtful and _ratio(stated, wanted) is None:
+    fits = _ratio(stated, wanted) is not None
+    if (title.doubtful and (unit or not fits)) or (unit and not (fits or title.certain)):
         title, stated = Title(title.text), None
     if unit is not None:
         return plain * _by_key(title, stated, unit, wanted)
@@ -71,7 +78,7 @@ def _by_key(title: Title, stated: Unit | None, unit: str, wanted: str) -> float:
     if stated is not None and stated.dimension and stated != given:
         problem = f'`{title.text}` is in {title.unit}, and the case says unit = "{unit}"'
         raise InputError(f"{problem}. Remove that key, or correct the file")
-    if stated is not None and not stated.dimension and not any(map(str.isdigit, unit[:1])):
+    if stated is not None and not stated.dimension and not _POWER_OF_TEN.search(unit):
         given = given if given == stated else given.times(stated)  # `ne [1e13]` in cm^-3
     if (factor := _ratio(given, wanted)) is None:
         raise _wrong_dimension(f'unit = "{unit}"', wanted)

@@ -10,12 +10,17 @@ from alfven.case.profile import ProfileFile
 
 def linear_tables(case: BaseModel, _stored: Mapping[str, Any]) -> dict[str, Any]:
     """Tables over a box were interpolated linearly."""
-    return {f"{key.removeprefix('.')}.interpolation": "linear" for key in _tables(case, "")}
+    return {f"{key}.interpolation": "linear" for key, _ in _tables(case, "")}
 
 
-def _tables(value: object, key: str) -> Iterator[str]:
+def table_units(case: BaseModel) -> dict[str, Any]:
+    """The keys `unit`. They change nothing in a run that reads its tables as they are written."""
+    return {f"{key}.unit": table.unit for key, table in _tables(case, "") if table.unit}
+
+
+def _tables(value: object, key: str) -> Iterator[tuple[str, ProfileFile]]:
     if isinstance(value, ProfileFile):
-        yield key
+        yield key.removeprefix("."), value
     elif isinstance(value, BaseModel):
         for name, entry in value:
             yield from _tables(entry, f"{key}.{name}")

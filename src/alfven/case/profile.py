@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
@@ -21,11 +22,13 @@ from pydantic import (
 )
 from pydantic_core import CoreSchema, PydanticCustomError, core_schema
 
+from alfven.case.as_written import is_as_written
 from alfven.case.conversion import Units, value_factor
 from alfven.case.formula import BUILT_IN, NUMBERS, Array, parse
 from alfven.case.schema import FileName, Section
 from alfven.case.table import Table
-from alfven.case.table_file import read_table
+from alfven.case.table_file import read_with_factor
+from alfven.case.title import Title
 from alfven.case.units import parse_unit
 from alfven.errors import InputError, suggestion
 
@@ -61,8 +64,12 @@ class ProfileFile(Section):
 
     def read(self, names: Collection[str]) -> tuple[Table, float]:
         """The table over some of these coordinates, and the factor that its values need."""
-        table = read_table(Path(self.file), names, self.variable, self._units.length)
-        return table, value_factor(table.title, self._units.value, self.unit, self.scale)
+        wanted, length = self._units.value, self._units.length
+        factor = partial(value_factor, wanted=wanted, unit=self.unit, scale=self.scale)
+        if self.unit and is_as_written():  # No run ignored this key, so it must be sound.
+            factor(Title())
+        scale = 1.0 if self.scale is None else self.scale
+        return read_with_factor(Path(self.file), names, self.variable, length, factor, scale)
 
     @model_serializer(mode="wrap")
     def _given(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
@@ -174,8 +181,11 @@ def evaluate(
 def states_unit(profile: Profile, names: Collection[str]) -> bool:
     """Whether the file or its `unit` key says what the values are in, and no scale changes them.
 
-    Such values are believed where a bare number would be taken for a slip of the unit.
+    Such values are believed where a bare number would be taken for a slip of the unit. So are all
+    those of a run that began before there were such checks.
     """
+    if is_as_written():
+        return True
     if not isinstance(profile, ProfileFile) or profile.scale is not None:
         return False
     title = profile.read(names)[0].title

@@ -10,9 +10,10 @@ from alfven.errors import InputError
 
 MOST_TEXT_BYTES = 64 << 20
 
-_COMMENT = re.compile(r'"[^"]*"|(#)(?!N/A|(?:DIV/0|VALUE|REF|NUM|NULL)!|NAME\?|/c?m)')
+_COMMENT = re.compile(r'"[^"]*"|(?<![\[(])(#)(?!N/A|(?:DIV/0|VALUE|REF|NUM|NULL)!|NAME\?|/c?m|/cc)')
 """A spreadsheet's error in a cell begins none, nor does the unit #/m^3."""
 _ENCLOSED = re.compile(r'"[^"]*"|\[[^\[\]]*\]|\([^()]*\)')
+_DECIMAL_COMMAS = re.compile(r"{0}(?:\t+{0})+".format(r"[-+]?\d+(?:,\d+)?(?:[eE][-+]?\d+)?"))
 _WORD = re.compile(rf"(?:{_ENCLOSED.pattern}|\S)+")
 
 
@@ -40,6 +41,13 @@ def read_rows(path: Path) -> list[Row]:
     return [row for row in rows if row.cells]
 
 
+def remark(row: Row) -> Row | None:
+    """The comment that follows its cells, as a row."""
+    line = row.text.strip().lstrip("#%")
+    start = next((found.end() for found in _COMMENT.finditer(line) if found[1]), None)
+    return None if start is None else _row(row.number, f"# {line[start:]}")
+
+
 def _row(number: int, text: str) -> Row:
     """Between semicolons, commas, tabs or blanks, whichever comes first in that list."""
     line = text.strip()
@@ -50,6 +58,8 @@ def _row(number: int, text: str) -> Row:
     enclosing = '"' in line or "[" in line or "(" in line
     bare = _ENCLOSED.sub("_", line) if enclosing else line
     delimiter = next((mark for mark in ";,\t" if mark in bare), " ")
+    if delimiter == "," and _DECIMAL_COMMAS.fullmatch(line):
+        delimiter = "\t"
     if delimiter == " ":
         cells = [word.strip('"') for word in _WORD.findall(line)] if enclosing else line.split()
     elif '"' in line and len(line) < csv.field_size_limit():

@@ -23,6 +23,8 @@ class Table:
     values: Array
     title: Title = field(default_factory=Title)
     """What the file calls the values, with the unit that they are still in."""
+    converted: tuple[Title, ...] = ()
+    """The coordinates whose numbers were converted from the file's unit."""
 
     def __call__(self, coordinates: Mapping[str, Array | float], straight: bool = False) -> Array:
         """Up to one spacing beyond the grid the edge value holds; further out is an error."""

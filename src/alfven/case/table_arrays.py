@@ -1,6 +1,8 @@
 """Finds a table among named arrays: its values, its coordinates and their order."""
 
+import math
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import PurePosixPath
 
 from alfven.case.array_file import SAVEZ, Format, Stored
@@ -14,7 +16,7 @@ def from_arrays(
     arrays: Mapping[str, Stored],
     names: frozenset[str],
     variable: str | None,
-    length: str,
+    length: str | None,
     kind: Format,
 ) -> Table:
     cure = SAVEZ if kind == "npz" else f"Name its coordinates from {', '.join(sorted(names))}"
@@ -31,17 +33,19 @@ def from_arrays(
     if value.dimensions:
         axes = _in_recorded_order(axes, value, cure)
     for points in axes.values():
-        if len(points.shape) != 1:
+        if not points.shape or math.prod(points.shape) != max(points.shape):
             problem = f"{points.name} has {len(points.shape)} axes"
             raise InputError(f"{problem}. Give its points as one row")
-    shape = tuple(points.shape[0] for points in axes.values())
-    if shape != (tuple(n for n in value.shape if n != 1) if value.dimensions else value.shape):
+    shape = tuple(max(points.shape) for points in axes.values())
+    if shape not in (value.shape, tuple(n for n in value.shape if n != 1)):  # MATLAB has 1 x N
         raise InputError(
             f"{value.name} has shape {value.shape}, and must have {shape}: "
             f"one axis for each of {', '.join(axes)}, in that order"
         )
-    grid = {n: at.read() * coordinate_factor(at.title, n, length) for n, at in axes.items()}
-    return from_grid(grid, value.read().reshape(shape), value.title)
+    factors = {name: coordinate_factor(at.title, name, length) for name, at in axes.items()}
+    grid = {name: at.read().ravel() * factors[name] for name, at in axes.items()}
+    table = from_grid(grid, value.read().reshape(shape), value.title)
+    return replace(table, converted=tuple(axes[n].title for n in axes if factors[n] != 1))
 
 
 def _values(

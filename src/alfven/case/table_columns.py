@@ -1,5 +1,7 @@
 """Finds a table among columns of text or in the sheets of a workbook."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from alfven.case.columns import NO_NUMBERS, Columns, preamble
@@ -13,14 +15,15 @@ from alfven.errors import InputError, suggestion
 
 
 def from_columns(
-    rows: list[Row], names: frozenset[str], variable: str | None, length: str
+    rows: list[Row], names: frozenset[str], variable: str | None, length: str | None
 ) -> Table:
-    columns, axes, value = _find_columns(rows, names, variable)
+    columns, axes, value = _find_columns(rows, names, variable, with_units=length is not None)
     (*points, values), lines = columns.read([*axes.values(), value])
-    titles = columns.titles
+    titles = columns.titles if length else list(map(Title.of, columns.names))
     grid = _without_radii(dict(zip(axes, points, strict=True)))
-    grid = {n: at * coordinate_factor(titles[axes[n]], n, length) for n, at in grid.items()}
-    return from_rows(grid, values, titles[value], lines)
+    factors = {name: coordinate_factor(titles[axes[name]], name, length) for name in grid}
+    table = from_rows({n: at * factors[n] for n, at in grid.items()}, values, titles[value], lines)
+    return replace(table, converted=tuple(titles[axes[n]] for n in grid if factors[n] != 1))
 
 
 def _without_radii(grid: dict[str, Array]) -> dict[str, Array]:
@@ -34,7 +37,7 @@ def _without_radii(grid: dict[str, Array]) -> dict[str, Array]:
 
 
 def from_sheets(
-    sheets: dict[str, list[Row]], names: frozenset[str], variable: str | None, length: str
+    sheets: dict[str, list[Row]], names: frozenset[str], variable: str | None, length: str | None
 ) -> Table:
     """From the sheet that `variable = "sheet/column"` names, or else the only one that has it."""
     sheet, slash, column = (variable or "").partition("/")
@@ -61,7 +64,7 @@ def from_sheets(
 
 
 def _find_columns(
-    rows: list[Row], names: frozenset[str], variable: str | None
+    rows: list[Row], names: frozenset[str], variable: str | None, with_units: bool = True
 ) -> tuple[Columns, dict[str, int], int]:
     """With the place of each coordinate, and that of the values."""
     if not any(
@@ -74,7 +77,7 @@ def _find_columns(
     above, nearest_miss = preamble(rows), None
     for header in above:
         columns = Columns(header, rows)
-        coordinates = [Title.of(name).coordinate(names) for name in columns.names]
+        coordinates = [_coordinate(name, names, with_units) for name in columns.names]
         axes = {name: i for i, name in enumerate(coordinates) if name}
         others = [i for i, name in enumerate(coordinates) if not name and columns.names[i]]
         if not axes or not others:
@@ -88,7 +91,7 @@ def _find_columns(
         nearest_miss = nearest_miss or _why_not(columns, chosen, others, variable)
 
     # A comment that gives units is meant as a header, and must not be passed over.
-    heads = [row for row in above if not row.comment or _gives_units(Columns(row, rows))]
+    heads = [r for r in above if not r.comment or (with_units and _gives_units(Columns(r, rows)))]
     width = len(next(row for row in rows if not row.comment).cells)
     if not heads and width == 2 and "x" in names and not variable:
         return Columns(Row(0, "", ["x", "value"], ","), rows), {"x": 0}, 1
@@ -100,6 +103,11 @@ def _find_columns(
     if heads:
         raise _bad_header(heads[0], cure)
     raise InputError(f"has {width} column{'s' * (width > 1)} and no header. {cure}")
+
+
+def _coordinate(text: str, names: frozenset[str], with_units: bool) -> str | None:
+    title = Title.of(text)
+    return title.coordinate(names) if with_units or title.unit in ("", "-", "1") else None
 
 
 def _gives_units(columns: Columns) -> bool:

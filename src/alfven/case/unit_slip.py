@@ -11,11 +11,24 @@ THINNEST_IMPURITY = 1e12
 """In m^-3, for an impurity in a tokamak."""
 
 
-def unit_slip(key: str, value: float, unit: str, why: str, *suspects: str) -> InputError:
-    """`why` follows the value in the message, and `suspects` are the units that it may be in."""
+def unit_slip(
+    key: str,
+    value: float,
+    unit: str,
+    why: str,
+    *suspects: str,
+    cure: str | None = None,
+    may_be_true: bool = False,
+) -> InputError:
+    """`why` follows the value in the message, and `suspects` are the units that it may be in.
+
+    `cure` is for a key that takes no `unit`. With `may_be_true`, a stated unit is believed.
+    """
+    cure = cure or f'give a table its unit, as in unit = "{suspects[0]}" with no scale'
+    if may_be_true:
+        cure += f'. If the value is true, give it as a table with unit = "{unit}"'
     return InputError(
         f"is {value:.3g} {unit} {why}. This key is in {unit}: are the numbers in "
-        f"{' or '.join(suspects)}? Convert them, or give a table its unit, as in "
-        f'unit = "{suspects[0]}" with no scale',
+        f"{' or '.join(suspects)}? Convert them, or {cure}",
         key,
     )

@@ -9,6 +9,7 @@ import re
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass
+from difflib import get_close_matches
 from fractions import Fraction
 from functools import lru_cache
 
@@ -69,6 +70,7 @@ _SYMBOLS = {
     },
     **dict.fromkeys(("RE", "Re"), _unit("6.371e6", m=1)),  # the Earth's radius
     "%": _unit("0.01"),
+    "h": _unit("3600", s=1),
 }
 _WORDS = {  # In lower case. They are read in any case, and in the plural.
     **{symbol.lower(): _SYMBOLS[symbol] for symbol in ("eV", "keV", "cm", "km", "Hz", "nT")},
@@ -77,6 +79,8 @@ _WORDS = {  # In lower case. They are read in any case, and in the plural.
     **dict.fromkeys(("millimeter", "millimetre"), _SYMBOLS["mm"]),
     **dict.fromkeys(("kilometer", "kilometre"), _SYMBOLS["km"]),
     **dict.fromkeys(("sec", "second"), _SYMBOLS["s"]),
+    **dict.fromkeys(("min", "minute"), _unit("60", s=1)),
+    **dict.fromkeys(("hr", "hour"), _SYMBOLS["h"]),
     **dict.fromkeys(("rad", "radian", "particle", "electron", "ion"), _unit()),
     **dict.fromkeys(("deg", "degree", "°"), _unit(math.pi / 180)),
     "electronvolt": _SYMBOLS["eV"],
@@ -91,6 +95,12 @@ _WORDS = {  # In lower case. They are read in any case, and in the plural.
     "di": _unit(d_i=1),
     "rhos": _unit(rho_s=1),
 }
+_FOREIGN = {
+    *("arb", "arbitrary", "au", "cgs", "code", "counts", "units", "log", "ln", "rel", "relative"),
+    *("atm", "bar", "mbar", "torr", "mtorr", "psi", "pascal", "erg", "joule", "kj", "mj", "gev"),
+    *("c", "celsius", "degc", "gamma", "oe", "oersted", "volt", "inch", "ft", "mph", "day", "ppm"),
+}
+"""Words in lower case that speak of a unit which cannot be converted."""
 _NO_DIMENSION = re.compile(r"-*|none|dimensionless|unitless|norm(\.|ali[sz]ed)?", re.IGNORECASE)
 _RESPELLINGS = [
     (re.compile(pattern), plain)
@@ -100,6 +110,7 @@ _RESPELLINGS = [
         (r"\*\*|\^+", "^"),
         (r"\^ *\(([-+]?\d+)\)", r"^\1"),
         (r"[\u2212\u2013]", "-"),
+        (r"^N */ *m\^?2\b", "Pa"),  # Before other powers of a length, N is a count.
         (r"^ *[xX](?= *\d)|^[#nN](?= */)", ""),  # x1e19, and the count in #/m^3
         (r"(?<=\d) *x *(?=10\^|1[eE])", " "),
         (r"(?i)\bper\b", "/"),
@@ -130,6 +141,18 @@ def parse_unit(text: str) -> Unit | None:
     for pattern, plain in _RESPELLINGS:
         text = pattern.sub(plain, text)
     return _product(text.strip())
+
+
+def resembles_a_unit(word: str) -> bool:
+    """Whether it is a unit with a dimension, one that is not known here, or a misspelt one."""
+    if (unit := parse_unit(word)) is not None:
+        return bool(unit.dimension) or unit.size != 1 or bool(_NO_DIMENSION.fullmatch(word))
+    word = word.lower()
+    known = {name.lower() for name, unit in (_SYMBOLS | _WORDS).items() if unit.dimension}
+    known = {name for name in known if len(name) > 1} | _FOREIGN
+    jumbled = len(word) > 2 and sorted(word) in map(sorted, known)
+    longer = [name for name in known if len(name) > 2]
+    return word in known or jumbled or bool(get_close_matches(word, longer, 1, 0.8))
 
 
 def _product(text: str) -> Unit | None:

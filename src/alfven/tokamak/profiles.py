@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
+from alfven.case.as_written import is_as_written
 from alfven.case.conversion import Units
 from alfven.case.profile import Profile, ProfileFile, check_profile, evaluate, states_unit
 from alfven.errors import InputError
@@ -77,8 +78,11 @@ class RadialProfile:
     def peak(self, psi_n: float) -> float:
         """The largest value of a table, or of a formula from `psi_n` to 0.1 further in.
 
-        A formula may be a fit to a pedestal, which means nothing in the core.
+        A formula may be a fit to a pedestal, which means nothing in the core. A run that
+        takes its tables as they are written was judged on its surface alone, and still is.
         """
+        if is_as_written():
+            return float(self(psi_n))
         if isinstance(profile := self._profile, ProfileFile):
             table, factor = profile.read(LABELS)
             return float((factor * table.values).max())

@@ -1,5 +1,6 @@
 """The densities and temperatures that profiles give on the innermost surface, or 0 without one."""
 
+from alfven.case.as_written import is_as_written
 from alfven.case.unit_slip import HOTTEST_TOKAMAK, THINNEST_IMPURITY, THINNEST_TOKAMAK, unit_slip
 from alfven.errors import InputError
 from alfven.models.edge.case import DENSITY_RANGE, TEMPERATURE_RANGE, EdgeCase
@@ -20,7 +21,7 @@ def core_density(case: EdgeCase, index: int) -> float:
     least = THINNEST_TOKAMAK if species.nuclear_charge == 1 else THINNEST_IMPURITY
     if 0 < value < least and not profile.states_unit:
         why = "on the core boundary, which no tokamak has"
-        raise unit_slip(key, value, "m^-3", why, "1e19 m^-3", "cm^-3")
+        raise unit_slip(key, value, "m^-3", why, "1e19 m^-3", "cm^-3", may_be_true=True)
     return _within(key, value, DENSITY_RANGE, "m^-3")
 
 
@@ -31,8 +32,10 @@ def core_temperature(case: EdgeCase, name: str) -> float:
     profile = RadialProfile(given, equilibrium_of(case.single_null), key, case.constants)
     value = float(profile(case.single_null.core))
     if 0 < value < COLDEST_CORE and not profile.states_unit:
-        raise unit_slip(key, value, "eV", "on the core boundary, which no tokamak has", "keV")
-    if (peak := profile.peak(case.single_null.core)) > HOTTEST_TOKAMAK:
+        raise unit_slip(
+            key, value, "eV", "on the core boundary, which no tokamak has", "keV", may_be_true=True
+        )
+    if (peak := profile.peak(case.single_null.core)) > HOTTEST_TOKAMAK and not is_as_written():
         raise unit_slip(key, peak, "eV", "at its peak, as if it were scaled once too often", "K")
     return _within(key, value, TEMPERATURE_RANGE, "eV")
 

@@ -11,7 +11,8 @@ from alfven.case.conversion import value_factor
 from alfven.case.profile import InUnits, Profile
 from alfven.case.schema import FileName, Interval, Positive, Real, Section
 from alfven.case.table import Table
-from alfven.case.table_file import read_table
+from alfven.case.table_file import read_with_factor
+from alfven.case.title import Title
 from alfven.case.units import parse_unit
 from alfven.errors import InputError
 
@@ -107,13 +108,17 @@ def file_blamed(section: Turbulence, key: str) -> Iterator[None]:
 
 def table_of(section: Turbulence, key: str) -> Table:
     with file_blamed(section, key):
-        table = read_table(Path(section.file or ""), ("frame", "x", "y", "z"), section.variable)
-        unit = parse_unit(table.title.unit)
-        if unit and unit.dimension and not table.title.doubtful:
-            problem = f"`{table.title.text}` is in {table.title.unit}, and dn/n has no unit"
-            raise InputError(f"{problem}. Divide it by the mean density")
-        factor = value_factor(table.title, "1")
+        path, names = Path(section.file or ""), ("frame", "x", "y", "z")
+        table, factor = read_with_factor(path, names, section.variable, "m", _relative_factor)
         return table if factor == 1 else Table(table.axes, factor * table.values)
+
+
+def _relative_factor(title: Title) -> float:
+    unit = parse_unit(title.unit)
+    if unit and unit.dimension and not title.doubtful:
+        problem = f"`{title.text}` is in {title.unit}, and dn/n has no unit"
+        raise InputError(f"{problem}. Divide it by the mean density")
+    return value_factor(title, "1")
 
 
 def _frames(section: Turbulence) -> int:

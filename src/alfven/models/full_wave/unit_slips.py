@@ -24,14 +24,16 @@ def refuse_unit_slips(plan: Plan, sample: Sample, places: Sequence[Array]) -> No
     faint = sample.stix(frequency)[0].max() < FAINTEST
     if faint and 0 < density < THINNEST_TOKAMAK and not states_unit(keys.density, at):
         why = f"at most, which a wave of {frequency / 1e9:.3g} GHz cannot tell from vacuum"
-        raise unit_slip("plasma.density", density, "m^-3", why, "1e19 m^-3", "cm^-3")
+        raise unit_slip(
+            "plasma.density", density, "m^-3", why, "1e19 m^-3", "cm^-3", may_be_true=True
+        )
 
     temperature = float(sample.temperature.max())
     if not 0 < temperature < MOST_KEV or states_unit(keys.temperature, at):
         return
     if temperature < COLDEST:
         why = "at most, which is far below room temperature"
-        raise unit_slip("plasma.temperature", temperature, "eV", why, "keV", "J")
+        raise unit_slip("plasma.temperature", temperature, "eV", why, "keV", "J", may_be_true=True)
     if plan.case.equilibrium:
         # Near the boundary a file's pressure is a matter of convention.
         core = at.inside & (at["psi_n"] < 0.95)
@@ -39,4 +41,4 @@ def refuse_unit_slips(plan: Plan, sample: Sample, places: Sequence[Array]) -> No
         pressure = np.sum(core * 2 * sample.density * sample.temperature) * JOULES_PER_EV
         if 0 < 300 * pressure < stored:
             why = f"at most, which gives 1/{stored / pressure:.0f} of the equilibrium's pressure"
-            raise unit_slip("plasma.temperature", temperature, "eV", why, "keV")
+            raise unit_slip("plasma.temperature", temperature, "eV", why, "keV", may_be_true=True)

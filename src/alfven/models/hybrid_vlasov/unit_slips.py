@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from alfven.case.as_written import is_as_written
 from alfven.case.profile import states_unit
 from alfven.case.unit_slip import unit_slip
 from alfven.models.hybrid_vlasov.case import VlasovCase
@@ -37,7 +38,10 @@ class _Source(NamedTuple):
 
 def refuse_unit_slips(case: VlasovCase, starts: list[Values], field: Values) -> None:
     """From each population's `Cells.peaks`, and |B| in the same cells."""
-    if max(np.abs(one.velocity.ranges).max() for one in case.populations) < SLOWEST:
+    if (
+        is_as_written()
+        or max(np.abs(one.velocity.ranges).max() for one in case.populations) < SLOWEST
+    ):
         return
     if not (sources := [one for one in _sources(case, starts) if one.density > 0]):
         return
@@ -71,13 +75,22 @@ def _sources(case: VlasovCase, starts: list[Values]) -> Iterator[_Source]:
             )
 
 
+def _cure(source: _Source, title: str) -> str | None:
+    is_inflow = ".inflows[" in source.density_key
+    return f"use a file whose header names all columns, with {title}" if is_inflow else None
+
+
 def _check_density(case: VlasovCase, densest: _Source) -> None:
     if densest.density >= THINNEST or densest.density_has_unit:
         return
     inertial_length = math.sqrt(PROTON_MASS / MU0) / CHARGE / math.sqrt(densest.density)
     if max(high - low for low, high in case.grid.ranges) < 10 * inertial_length:
         why = f"at most, which makes the proton inertial length {inertial_length:.3g} m"
-        raise unit_slip(densest.density_key, densest.density, "m^-3", why, "cm^-3", "1e19 m^-3")
+        key, cure = densest.density_key, _cure(densest, "n[cm^-3]")
+        believed = ".peaks[" in key
+        raise unit_slip(
+            key, densest.density, "m^-3", why, "cm^-3", "1e19 m^-3", cure=cure, may_be_true=believed
+        )
 
 
 def _check_temperature(case: VlasovCase, source: _Source) -> None:
@@ -86,7 +99,8 @@ def _check_temperature(case: VlasovCase, source: _Source) -> None:
     speed = math.sqrt(BOLTZMANN * source.temperature / (population.mass * PROTON_MASS))
     if source.temperature < 1e5 and (ratio := min(population.velocity.spacing) / speed) > 10:
         why = f"at most, for which the velocity cells are {ratio:.0f} thermal speeds wide"
-        raise unit_slip(source.temperature_key, source.temperature, "K", why, "eV", "keV")
+        key, cure = source.temperature_key, _cure(source, "T[eV]")
+        raise unit_slip(key, source.temperature, "K", why, "eV", "keV", cure=cure)
 
 
 def _check_electrons(case: VlasovCase, ions: _Source) -> None:
