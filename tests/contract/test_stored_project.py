@@ -149,3 +149,14 @@ def test_the_benchmark_history_is_read_and_added_to(project, monkeypatch):
     history.record(Study("replay", {}, [], None), [history.Metric("step", 2.0)])
     assert history.measurements()[:-1] == stored
     assert alfven.bench.compare_history().save(project / "runs/bench")[0].name == "history.json"
+
+
+def test_a_restart_keeps_a_geqdsk_file_that_the_user_has_replaced(run_example, tmp_path):
+    case, out = Path(__file__).with_name("projects") / "1/equilibrium.toml", tmp_path / "out"
+    for _ in range(2):
+        run_example(case, output=out, restart=True)
+    assert not (out / "earlier").exists()
+    (out / "data/equilibrium.geqdsk").write_text("mine")
+    run_example(case, output=out, restart=True)
+    run_example(case, output=out, force=True, steps=1)
+    assert (out / "earlier/1/equilibrium.geqdsk").read_text() == "mine"

@@ -173,3 +173,19 @@ def test_verify_replaces_earlier_runs_only_by_force(tmp_path):
     with refused_untouched(tmp_path, "already holds a run.*--force"):
         verify_case("toy", "final", tmp_path)
     assert verify_case("toy", "final", tmp_path, force=True) == rows
+
+
+def test_a_finished_run_is_not_cut_back_to_an_earlier_end(run_example, out):
+    case = {"checkpoint.at_end": False, "checkpoint.steps": 4}
+    time = run_example("waves", case, output=out, steps=6).summary["time"]
+    with refused_untouched(out, "already reached step 6"):
+        run_example("waves", case, output=out, restart=True, steps=4)
+    end = {alfven.load("waves").end_key: time * 5 / 6}
+    with refused_untouched(out, "already reached"):
+        run_example("waves", case | end, output=out, restart=True)
+
+
+def test_a_hidden_file_leaves_a_directory_empty(run_example, out):
+    hidden = put(out / ".DS_Store")
+    assert run_example("waves", output=out, restart=True, steps=1).status == "finished"
+    assert hidden.exists()

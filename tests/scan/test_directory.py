@@ -71,3 +71,15 @@ def test_values_are_drawn_as_text():
     texts = r"$\bad{$", r"\$x^$"
     points = [Point({"title": a, "name": b}, results={"$^$": 1.0}) for a in texts for b in texts]
     assert draw(points, {"$^$": None}, together=False).startswith(b"\x89PNG")
+
+
+def test_an_edited_table_is_kept(tmp_path):
+    def write(text):
+        directory = ScanDirectory(tmp_path)
+        directory.enter([alfven.load("waves")], ["dt"], True, False)
+        return directory.write_table(text)
+
+    assert write("first\n") is write("second\n") is None
+    put(tmp_path / "scan.csv", "second\nmine\n")
+    assert "earlier/1/scan.csv" in write("third\n")
+    assert (tmp_path / "earlier/1/scan.csv").read_text() == "second\nmine\n"

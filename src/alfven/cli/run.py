@@ -41,7 +41,7 @@ def run(
     start = alfven.run  # imports take unequal times on the ranks, so they come before the guard
     with all_or_none(comm), as_a_command():
         result = start(
-            _standing_for(stands_for, case) if stands_for else case,
+            _standing_for(stands_for, case, output if restart else None) if stands_for else case,
             output,
             overrides=settings,
             threads=threads,
@@ -56,7 +56,14 @@ def run(
         raise typer.Exit(STOPPED)
 
 
-def _standing_for(original: Path, copy: str) -> "Case":
+def _standing_for(original: Path, copy: str, continued: Path | None) -> "Case":
     """So that ranks which Python has started spare the user's file too."""
-    case = alfven.load(copy)
+    from alfven.case.as_written import as_written
+    from alfven.driver.earlier_defaults import ignores_units
+    from alfven.output.directory import Directory
+    from alfven.output.record import Record
+
+    is_earlier = continued and ignores_units(Record(Directory(continued)))
+    with as_written("continue" if is_earlier else None):
+        case = alfven.load(copy)
     return case.with_origin(replace(case.origin, path=original))

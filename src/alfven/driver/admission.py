@@ -10,9 +10,6 @@ from alfven.driver import changes
 from alfven.errors import InputError
 from alfven.models.registry import find_model
 from alfven.output.checkpoints import checkpoint_folders
-from alfven.output.directory import Directory
-from alfven.output.files import partial_of
-from alfven.output.lock import LOCK
 from alfven.output.record import Record, is_among, is_an_input, not_a_runs
 from alfven.output.snapshots import snapshot_files
 
@@ -28,9 +25,8 @@ def refuse_a_second_run(record: Record) -> None:
 
 def refuse_unless_empty(folder: Path, lacks: str) -> None:
     """For `--restart` in a folder that `lacks` what it would continue from."""
-    files = Directory(folder)
-    own = {folder / LOCK, files.record, *map(partial_of, (files.record, files.summary))}
-    others = sorted(set(folder.iterdir()) - own)
+    hidden = {path for path in folder.glob(".*") if path.is_file()}  # such as .DS_Store
+    others = sorted(set(folder.iterdir()) - hidden)
     if found := [path for path in others if not path.is_dir() or any(path.iterdir())]:
         raise InputError(
             f"has no {lacks} to continue from, and is not empty ({found[0].name}). "

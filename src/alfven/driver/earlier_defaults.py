@@ -23,6 +23,12 @@ def earlier_defaults(case: Case, record: Record) -> dict[str, Any]:
     return dict(find_model(case.model).earlier_defaults(case, earlier_keys(record, case)))
 
 
+def ignores_units(record: Record) -> bool:
+    """Whether version 0.1.0 began the run, and so took its tables as they are written."""
+    summary = record.summary
+    return bool(summary.get("tables_as_written", summary and "earlier_defaults" not in summary))
+
+
 def with_defaults(case: Case, values: Mapping[str, Any]) -> Case:
     """The case with these values for the keys that it leaves to their defaults."""
     given = flattened(case.model_dump(exclude_none=True))

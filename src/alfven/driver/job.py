@@ -10,7 +10,9 @@ from typing import TYPE_CHECKING, Any
 
 from threadpoolctl import threadpool_limits
 
-from alfven.case.inputs import files_read
+from alfven.case.as_written import is_as_written
+from alfven.case.inputs import digest_of, files_read
+from alfven.case.migrations import table_units
 from alfven.case.schema import Case
 from alfven.driver import admission
 from alfven.driver.case_file import CaseFile
@@ -131,6 +133,7 @@ class Job:
             "timing": timing,
             "provenance": provenance(),
             "earlier_defaults": self._earlier_defaults,
+            **({"tables_as_written": True} if is_as_written() else {}),
             **({"changes": changes} if changes else {}),
         }
         self._measure(self._loop)
@@ -149,12 +152,13 @@ class Job:
         on_root(comm, examine)
         if not restart:
             return None
-        manifest, faults = find_checkpoint(case, recorder, comm, self._earlier_defaults)
+        defaults = self._earlier_defaults | (table_units(case) if is_as_written() else {})
+        manifest, faults = find_checkpoint(case, recorder, comm, defaults)
         self._warnings += faults
         if manifest is None:
             on_root(comm, lambda: admission.refuse_to_start_afresh(record, case, recorder.digests))
             return None
-        return Restart(case, recorder, manifest, comm, self._earlier_defaults)
+        return Restart(case, recorder, manifest, comm, defaults)
 
     def _begin(self, recorder: Recorder, continues: bool) -> None:
         """The summary comes straight after the record, since it marks the directory as a run's."""
@@ -211,6 +215,8 @@ class Job:
     def _conclude(self, reason: str | None) -> None:
         """The results are on disk before any figure is attempted."""
         screen, told = self._screen, len(self._warnings)
+        if find_model(self._case.model).writes_geqdsk:
+            self._summary["geqdsk_sha256"] = digest_of(str(self._directory.geqdsk))
         self._write_summary()
         results = analyse(self._case, Run(self._directory.path))
         self._warnings += results.warnings

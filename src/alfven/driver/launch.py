@@ -9,16 +9,20 @@ import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from alfven.case.as_written import as_written
 from alfven.case.overrides import Overrides
 from alfven.case.schema import Case
 from alfven.case.validate import to_toml
 from alfven.driver.cost import estimate
+from alfven.driver.earlier_defaults import ignores_units
 from alfven.driver.job import Job
-from alfven.driver.load import Source, load
+from alfven.driver.load import Source, file_of, load
 from alfven.driver.stopping import StopRequest, parse_walltime
 from alfven.errors import STOPPED, InputError, RunError
 from alfven.output.directory import Directory
+from alfven.output.record import Record
 from alfven.output.run import Run
+from alfven.parallel.collective import on_root
 from alfven.parallel.launcher import launch_command, world
 from alfven.parallel.turns import RUNNING
 
@@ -56,22 +60,27 @@ def run(
     if ranks not in (None, comm.size) and comm.size > 1:
         raise InputError(f"is {ranks}, but this job has {comm.size}. Leave it out", "--ranks")
     stop = StopRequest(parse_walltime(walltime))
-    case = load(case, overrides)
-    if steps is not None:
-        case = load(case, {"last_step": steps})
     directory = _default_directory(case, restart) if output is None else Path(output)
     refuse_patterns(directory)
-    if ranks is not None and ranks != comm.size:
-        seconds = None if walltime is None else f"{parse_walltime(walltime):.9f}"
-        values = {"threads": threads, "walltime": seconds}
-        options = [f"--{name}={value}" for name, value in values.items() if value is not None]
-        flags = {"restart": restart, "force": force, "quiet": quiet}
-        options += [f"--{name}" for name, wanted in flags.items() if wanted]
-        return _on_new_ranks(case, directory, ranks, options)
     with RUNNING:
-        with stop:
-            result = Job(case, Directory(directory), comm, quiet).run(stop, threads, restart, force)
-        stop.pass_on(comm)
+        is_earlier = restart and on_root(comm, lambda: ignores_units(Record(Directory(directory))))
+    with as_written("continue" if is_earlier else None):
+        case = load(case, overrides)
+        if steps is not None:
+            case = load(case, {"last_step": steps})
+        if ranks is not None and ranks != comm.size:
+            seconds = None if walltime is None else f"{parse_walltime(walltime):.9f}"
+            values = {"threads": threads, "walltime": seconds}
+            options = [f"--{name}={value}" for name, value in values.items() if value is not None]
+            flags = {"restart": restart, "force": force, "quiet": quiet}
+            options += [f"--{name}" for name, wanted in flags.items() if wanted]
+            return _on_new_ranks(case, directory, ranks, options)
+        with RUNNING:
+            with stop:
+                result = Job(case, Directory(directory), comm, quiet).run(
+                    stop, threads, restart, force
+                )
+            stop.pass_on(comm)
     return result
 
 
@@ -88,13 +97,13 @@ def refuse_patterns(directory: Path) -> None:
         raise InputError(problem, file=str(directory))
 
 
-def _default_directory(case: Case, restart: bool) -> Path:
-    path = case.origin.path
+def _default_directory(case: Source, restart: bool) -> Path:
+    path = file_of(case)
     if path and restart:
         around = Directory(path.parent)
         if path == around.case and around.summary.exists():
             return around.path
-    return Path("runs") / (path.stem if path else case.model)
+    return Path("runs") / (path.stem if path else load(case).model)
 
 
 def _on_new_ranks(case: Case, directory: Path, ranks: int, options: list[str]) -> Run:

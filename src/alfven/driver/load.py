@@ -70,6 +70,14 @@ def load(source: Source, overrides: Overrides | None = None) -> Case:
     return case
 
 
+def file_of(source: Source) -> Path | None:
+    """That of the case, without reading it."""
+    if isinstance(source, Case):
+        return source.origin.path
+    with Origin(os.fspath(source)).blamed():
+        return _locate(os.fspath(source)).absolute()
+
+
 def _strings(value: object) -> Iterator[str]:
     if isinstance(value, str):
         yield value

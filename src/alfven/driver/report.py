@@ -4,9 +4,10 @@ import io
 import os
 from pathlib import Path
 
+from alfven.case.as_written import as_written
 from alfven.case.schema import Case
 from alfven.case.validate import to_toml
-from alfven.driver.earlier_defaults import earlier_defaults, with_defaults
+from alfven.driver.earlier_defaults import earlier_defaults, ignores_units, with_defaults
 from alfven.driver.load import load
 from alfven.errors import AlfvenError, InputError, RunError
 from alfven.models.protocol import Results
@@ -60,6 +61,12 @@ def plot(directory: str | os.PathLike[str]) -> Path:
         if not len(steps) or (steps[0], steps[-1]) != (0, run.summary["steps"]):
             problem = f"has lost rows: the run went from step 0 to {run.summary['steps']}"
             raise InputError(f"{problem}. {HISTORY_CURE}", file=str(files.history))
+    with as_written("show" if ignores_units(Record(files)) else None):
+        _draw_again(run, files)
+    return files.report
+
+
+def _draw_again(run: Run, files: Directory) -> None:
     case = load(files.case)
     with RUNNING, case.origin.blamed():
         case = with_defaults(case, earlier_defaults(case, Record(files)))
@@ -67,5 +74,4 @@ def plot(directory: str | os.PathLike[str]) -> Path:
         run.results = run.results or as_json(results.values)
         if failures := draw(case, run, results):
             lost = (advice for path, advice in case.origin.lost.items() if path in failures[0])
-            raise RunError(f"{directory}: {next(lost, failures[0])}")
-    return files.report
+            raise RunError(f"{files.path}: {next(lost, failures[0])}")

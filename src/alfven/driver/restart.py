@@ -8,7 +8,8 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from alfven.case.inputs import files_read, named_paths
+from alfven.case.inputs import digest_of, files_read, named_paths
+from alfven.case.overrides import flattened
 from alfven.case.schema import Case
 from alfven.driver import changes
 from alfven.driver.case_file import is_read_by
@@ -19,6 +20,7 @@ from alfven.models.protocol import Simulation
 from alfven.output import earlier, history, snapshots
 from alfven.output.files import remove
 from alfven.output.manifest import Manifest
+from alfven.output.record import Record
 from alfven.parallel.collective import on_root
 
 if TYPE_CHECKING:
@@ -41,7 +43,7 @@ def find_checkpoint(
     if manifest is None:
         return None, [f"{fault}. Starting afresh" for fault in search.faults]
     _refuse_changes(case, recorder.digests, manifest, defaults)
-    _refuse_an_earlier_end(case, manifest)
+    on_root(comm, lambda: _refuse_an_earlier_end(case, manifest, recorder.record))
     found = on_root(comm, lambda: snapshots.series_format(files.data))
     if found not in (None, case.output.format):
         raise InputError(
@@ -81,14 +83,31 @@ def _refuse_changes(
             )
 
 
-def _refuse_an_earlier_end(case: Case, manifest: Manifest) -> None:
-    if (last := case.last_step) is not None and last < manifest.step:
-        problem = f"is {last}, but the run has already reached step {manifest.step}"
+def _refuse_an_earlier_end(case: Case, manifest: Manifest, record: Record) -> None:
+    """A run may have finished beyond its last checkpoint."""
+    step, reached = manifest.step, manifest.run.get("reached", 0.0)
+    if record.summary.get("status") == "finished":
+        step, key = max(step, record.summary["steps"]), case.end_key or ""
+        ends = changes.earlier_keys(record, case), flattened(case.model_dump())
+        if changes.limit_of(ends[1].get(key)) < (before := ends[0].get(key, 0)):
+            reached = max(reached, min(record.summary["time"], before))
+    if (last := case.last_step) is not None and last < step:
+        problem = f"is {last}, but the run has already reached step {step}"
         raise InputError(f"{problem}. Steps count from the start of the run", "--steps")
-    end, reached = case.end_time, manifest.run.get("reached", 0.0)
-    if end < reached and not math.isclose(end, reached):
+    if (end := case.end_time) < reached and not math.isclose(end, reached):
         problem = f"the end time is {end:g}, but the run has already reached {reached:g}"
         raise InputError(f"{problem}. Times count from the start of the run")
+
+
+def _has_edited_geqdsk(record: Record) -> bool:
+    """With no digest to go by, it must bear alfven's name and be no newer than the summary."""
+    file, summary = record.directory.geqdsk, record.directory.summary
+    if file not in record or not (digest := digest_of(str(file))):
+        return False
+    if written := record.summary.get("geqdsk_sha256"):
+        return bool(digest != written)
+    is_newer = not summary.exists() or file.stat().st_mtime > summary.stat().st_mtime
+    return is_newer or b"alfven" not in file.read_bytes()[:48].lower()
 
 
 class Restart:
@@ -186,6 +205,8 @@ class Restart:
                 place = str(kept.relative_to(files.path))
                 so_far.append({"step": step, "time": time, "keys": self.changes, "earlier": place})
         warnings = self._recorder.history.take_back(self._rows)
+        if not self.changes and _has_edited_geqdsk(record):  # A change keeps it with the result.
+            warnings = [*warnings, earlier.keep_copy(files.geqdsk, files.path)]
 
         written, series = self._manifest.run["written"]["snapshot"], files.data
         later = {n: path for n, path in snapshots.snapshot_files(series).items() if n > written}

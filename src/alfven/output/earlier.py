@@ -29,6 +29,14 @@ def move_aside(paths: Iterable[Path], around: Path) -> Path:
     return folder
 
 
+def keep_copy(path: Path, around: Path) -> str:
+    """Copy a file that may be the user's work, off the record. Returns what to tell them."""
+    target = next_folder(around) / path.name
+    with writing(target):
+        _copy(path, target)
+    return f"{path} is not known to be as alfven wrote it, and is kept as {target}"
+
+
 def keep_result(record: Record, case: str) -> Path:
     """Copy a run, with its last snapshot and no checkpoint, to a run directory within it."""
     files = record.directory
@@ -48,7 +56,7 @@ def keep_result(record: Record, case: str) -> Path:
 
 
 def _copy(path: Path, target: Path) -> None:
-    target.parent.mkdir(exist_ok=True)
+    target.parent.mkdir(parents=True, exist_ok=True)
     partial = partial_of(target)
     try:
         if path.is_dir():

@@ -1,17 +1,19 @@
 """The files of a scan, and which of its run directories holds which case."""
 
+import hashlib
 import json
 import os
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from alfven.case.inputs import files_read
+from alfven.case.inputs import digest_of, files_read
 from alfven.case.schema import Case
 from alfven.case.validate import to_toml
 from alfven.driver.admission import refuse_to_overwrite, refuse_unless_empty
 from alfven.errors import InputError
 from alfven.output.directory import Directory
+from alfven.output.earlier import keep_copy
 from alfven.output.files import remove, write_atomically, writing
 from alfven.output.lock import LOCK, locked
 from alfven.output.record import Record, is_among, is_an_input, not_a_runs
@@ -27,6 +29,8 @@ class ScanDirectory:
         self.path, self.index = path, path / "scan.json"
         self.table, self.figure = path / "scan.csv", path / "scan.png"
         self._digests: list[str] = []
+        self._table_digest: str | None = None
+        """Of the table as the scan last wrote it."""
 
     def run_of(self, number: int) -> Directory:
         return Directory(self.path / "points" / f"{number:04}")
@@ -57,12 +61,27 @@ class ScanDirectory:
             self._clear(inputs)
         digests = dict(enumerate(self._digests)) | {n: one.digest for n, one in of_run.items()}
         self._digests = [digests[number] for number in range(len(digests))]
-        write_atomically(self.index, json.dumps({"format": FORMAT, "points": self._digests}))
+        self._write_index()
         with writing(self.path):
             self.case_of(0).parent.mkdir(exist_ok=True)
             for number, one in of_run.items():
                 self.case_of(number).write_text(to_toml(one.case), "utf-8")
         return numbers
+
+    def write_table(self, text: str) -> str | None:
+        """Returns a warning if the table had been edited, and a copy of that is kept."""
+        found, warning = digest_of(str(self.table)), None
+        digest = hashlib.sha256(text.encode(errors="replace")).hexdigest()
+        if found not in (None, digest, self._table_digest):
+            warning = keep_copy(self.table, self.path)
+        write_atomically(self.table, text)
+        self._table_digest = digest
+        self._write_index()
+        return warning
+
+    def _write_index(self) -> None:
+        index = {"format": FORMAT, "points": self._digests, "table": self._table_digest}
+        write_atomically(self.index, json.dumps(index))
 
     def _open(self, restart: bool, force: bool) -> None:
         if self.index.exists():
@@ -100,6 +119,7 @@ class ScanDirectory:
         try:
             index = json.loads(self.index.read_bytes())
             version, digests = index["format"], [str(digest) for digest in index["points"]]
+            self._table_digest = index.get("table")
         except (ValueError, LookupError, TypeError):
             problem = "is damaged, or not a scan's. Restore it, or choose another directory with -o"
             raise InputError(problem, file=str(self.index)) from None

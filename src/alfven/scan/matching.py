@@ -12,11 +12,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from alfven import checkpoint
+from alfven.case.as_written import as_written
 from alfven.case.inputs import input_digests, named_paths
 from alfven.case.overrides import flattened
 from alfven.case.schema import Case
 from alfven.case.validate import to_toml
 from alfven.driver.changes import Changes, earlier_keys, ends_sooner, limit_of
+from alfven.driver.cost import estimate
+from alfven.driver.earlier_defaults import ignores_units
 from alfven.driver.load import load
 from alfven.errors import InputError
 from alfven.output.directory import Directory
@@ -48,8 +51,12 @@ def match(
 ) -> list[int]:
     """The number of each point's run. Those that are new follow the earlier ones."""
     exact = {one.digest: number for number, one in enumerate(earlier)}
-    numbers = {one.digest: exact[one.digest] for one in wanted if one.digest in exact}
-    left = {one.digest: one for one in wanted if one.digest not in exact}
+    numbers = {
+        one.digest: exact[one.digest]
+        for one in wanted
+        if one.digest in exact and _means_the_same(one, earlier[exact[one.digest]].run)
+    }
+    left = {one.digest: one for one in wanted if one.digest not in numbers}
     free = [number for number, one in enumerate(earlier) if numbers.get(one.digest) != number]
     by_inputs = {json.dumps(one.inputs): one for one in left.values()}
     stored: dict[str, dict[int, Case]] = defaultdict(dict)
@@ -67,7 +74,7 @@ def match(
                     if _limits(case) == _limits(one.case)
                     or (not must_be_equal and _extends(one.case, case, earlier[number].run, varied))
                 ]
-                if fitting:
+                if fitting := [n for n in fitting if _means_the_same(one, earlier[n].run)]:
                     ends = {n: list(map(limit_of, _limits(alike[n]).values())) for n in fitting}
                     numbers[digest] = max(fitting, key=ends.__getitem__)
                     del alike[numbers[digest]]
@@ -82,6 +89,18 @@ def has_finished(record: Record, case: Case) -> bool:
         return False
     ran = earlier_keys(record, case)
     return not ran or all(ran.get(key) == value for key, value in _limits(case).items())
+
+
+def _means_the_same(wanted: Wanted, run: Directory) -> bool:
+    """It does not if the run ignored units that now convert its tables."""
+    if not wanted.inputs or not ignores_units(Record(run)):
+        return True
+    try:
+        with as_written("continue"):
+            estimate(load(wanted.case), 1)
+    except InputError:
+        return False
+    return True
 
 
 def _digest(text: str, inputs: dict[str, str]) -> str:

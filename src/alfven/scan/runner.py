@@ -254,7 +254,8 @@ class _Job:
                 point.results, point.warnings = summary["results"], summary["warnings"]
 
     def _write_table(self) -> None:
-        write_atomically(self._directory.table, table.as_csv(table.rows(self._points)))
+        if warning := self._directory.write_table(table.as_csv(table.rows(self._points))):
+            self._screen.warn(warning)
         self._written = time.monotonic()
 
 
