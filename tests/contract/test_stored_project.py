@@ -38,7 +38,9 @@ def test_each_run_opens_and_goes_on_as_if_it_had_never_stopped(project, run_exam
 
     run = run_example(case, output=out, restart=True)
     assert "changes" not in run.summary
-    assert not (out / "earlier").exists()
+    # Nothing tells whether a G-EQDSK file of that version has been edited, so a copy is kept.
+    kept = [path.name for path in out.glob("earlier/**/*") if path.is_file()]
+    assert kept == ["equilibrium.geqdsk"] * (model == "equilibrium")
     if model == "edge":  # it goes on towards the steady state of today's interpolation
         for name, values in run_example(project / "edge.toml").fields.items():
             np.testing.assert_allclose(

@@ -100,14 +100,9 @@ def _refuse_an_earlier_end(case: Case, manifest: Manifest, record: Record) -> No
 
 
 def _has_edited_geqdsk(record: Record) -> bool:
-    """With no digest to go by, it must bear alfven's name and be no newer than the summary."""
-    file, summary = record.directory.geqdsk, record.directory.summary
-    if file not in record or not (digest := digest_of(str(file))):
-        return False
-    if written := record.summary.get("geqdsk_sha256"):
-        return bool(digest != written)
-    is_newer = not summary.exists() or file.stat().st_mtime > summary.stat().st_mtime
-    return is_newer or b"alfven" not in file.read_bytes()[:48].lower()
+    """If the summary has no digest of it, it may have been."""
+    digest = digest_of(str(file := record.directory.geqdsk))
+    return file in record and bool(digest) and digest != record.summary.get("geqdsk_sha256")
 
 
 class Restart:

@@ -181,13 +181,13 @@ class GyrokineticCase(Case):
         return case
 
     def _numerical_defaults(self) -> Iterator[tuple[str, float]]:
-        if self.nonlinear:
-            # A box as wide as it is long, as far as the largest kx still reaches the largest ky.
-            square = 2 * math.pi * abs(self.geometry.shear)
-            twist = min(round(square), math.floor(square * (self.grid.nkx // 2) / self.grid.nky))
-            yield "grid.twist", int(math.copysign(min(max(twist, 1), 10000), self.geometry.shear))
-        elif not self.zonal_test:  # growth rates are about as large as ky
-            yield "time.end", min(max(20 / self.ky_min, 100.0), 400.0)
+        # Turbulence gets a square box, as far as the largest kx still reaches the largest ky.
+        square = 2 * math.pi * abs(self.geometry.shear) * self.nonlinear
+        twist = min(round(square), math.floor(square * (self.grid.nkx // 2) / self.grid.nky))
+        yield "grid.twist", int(math.copysign(min(max(twist, 1), 10000), self.geometry.shear))
+        # Growth rates are about as large as ky.
+        seeks_modes = not (self.nonlinear or self.zonal_test)
+        yield "time.end", min(max(20 / self.ky_min * seeks_modes, 100.0), 400.0)
 
     @model_serializer(mode="wrap")
     def _leave_out_derived(self, handler: Callable[[Any], dict[str, Any]]) -> dict[str, Any]:

@@ -23,8 +23,13 @@ def _fixed_keys(case: GyrokineticCase) -> dict[str, Any]:
 
 
 def _earlier_defaults(case: GyrokineticCase, stored: Mapping[str, Any]) -> dict[str, Any]:
-    changed = ["grid.turns", "collisions.operator", "numerics.z_scheme", "numerics.z_boundary"]
-    changed += ["grid.twist"] * case.nonlinear
+    changed = [
+        "grid.turns",
+        "grid.twist",
+        "collisions.operator",
+        "numerics.z_scheme",
+        "numerics.z_boundary",
+    ]
     values = {key: stored[key] for key in changed if key in stored}
     if case.geometry.kind == "file":
         values["geometry.pressure_gradient"] = case.plasma.beta * case.species_gradient
