@@ -61,7 +61,9 @@ Solver::Solver(Tube tube, const Ranks& ranks, Timers& timers, const CoulombTable
 
 void Solver::step(double dt) {
   if (tube_.shearing_rate != 0) timers_.time(phase::fields, [&] { shear(dt); });
-  if (coulomb_) collide(dt / 2, Order::forwards);
+  // The halves on either side of the border between two steps can as well be taken as one.
+  const bool halves = tube_.scheme != Scheme::conservative;
+  if (coulomb_ && halves) collide(dt / 2, Order::forwards);
   stage(gill_stages[0], dt);
   stage(gill_stages[1], dt);
   measures_charge_ = keeper_.has_value();  // h is that of the middle of the step
@@ -72,7 +74,7 @@ void Solver::step(double dt) {
     timers_.time(phase::linear_terms, [&] { keeper_->give_back(register_.data(), time); });
   }
   stage(gill_stages[3], dt);
-  if (coulomb_) collide(dt / 2, Order::backwards);
+  if (coulomb_) collide(halves ? dt / 2 : dt, Order::backwards);
 }
 
 void Solver::set_shear_clock(const ShearClock& clock) {

@@ -213,6 +213,11 @@ class GyrokineticCase(Case):
         return collides and self.collisions.operator != "lenard-bernstein"
 
     @property
+    def collisions_in_a_step(self) -> int:
+        """How often a step takes those."""
+        return self.coulomb * (1 if self.z_scheme == "conservative" else 2)
+
+    @property
     def lenard_bernstein(self) -> bool:
         return any(s.collision_frequency for s in self.species) and not self.coulomb
 

@@ -39,7 +39,7 @@ class StepMessages:
             self._steps -= before[grid.firsts("xy", shape["ky"])]
         self._sweeps = STAGES * self._steps * (1 + case.numerics.z_filter) * self._species
         sheared = bool(case.plasma.shearing_rate)
-        self._solves = (STAGES + 2 * case.coulomb + sheared) * self._steps
+        self._solves = (STAGES + case.collisions_in_a_step + sheared) * self._steps
         self._z_ghosts = z_ghosts(case) * (layout["z"] > 1)
 
         # How many groups of planes there are of each size: the full ones, and the last.

@@ -146,8 +146,8 @@ def _split_terms(grids: Grids, ky: float) -> Iterator[tuple[str, float]]:
     case = grids.case
     for species, rates in zip(case.species, grids.collision_rates, strict=False):
         rate = rates.largest(grids.most_k_perp_squared(ky)) / MOST_COLLISION_TIMES
-        if ky == 0 and case.adiabatic == "electrons":  # <phi> lags by half a step
-            rate = max(rate, rates.mean / 2)
+        if ky == 0 and case.adiabatic == "electrons":  # <phi> lags while collisions act
+            rate = max(rate, rates.mean / case.collisions_in_a_step)
         yield f"{species.name} collisions", rate
     yield "flow shear", abs(case.plasma.shearing_rate) * ky / grids.kx_min / MOST_KX_CELLS
 

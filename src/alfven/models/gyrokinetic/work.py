@@ -48,12 +48,13 @@ def _bracket_operations(grids: Grids, ky: int, x_share: float) -> tuple[float, f
 
 
 def _collision_operations(grids: Grids, stepping: Stepping) -> float:
-    """For one complex value and half step, as the mean over the species and the steps of all ky."""
+    """For one complex value and application, as the mean over the species and all ky's steps."""
     conserving = grids.case.collisions.operator == "conserving"
     rows = grids.ky[-1:] if grids.case.nonlinear else grids.ky
     terms = []
     for ky, substeps in zip(rows, stepping.substeps, strict=False):
-        k_perp_squared, time = grids.most_k_perp_squared(ky), stepping.step / substeps / 2
+        k_perp_squared = grids.most_k_perp_squared(ky)
+        time = stepping.step / substeps / grids.case.collisions_in_a_step
         rates = [species.largest(k_perp_squared) for species in grids.collision_rates]
         terms.append(sum(1.8 + 2.7 * math.sqrt(rate * time) for rate in rates if rate) / len(rates))
     mean = statistics.fmean(terms, stepping.substeps[: len(terms)])
@@ -91,8 +92,8 @@ def work(
         phases["fields"] = Work(rows * (4 * STAGES + SHEAR_COST), traffic, EFFICIENCY["fields"])
     if case.coulomb:
         phases["collisions"] = Work(
-            2 * rows * nv * _collision_operations(grids, stepping),
-            2 * rows * nv * COMPLEX * 3,
+            case.collisions_in_a_step * rows * nv * _collision_operations(grids, stepping),
+            case.collisions_in_a_step * rows * nv * COMPLEX * 3,
             EFFICIENCY["collisions"] * filled,
             footprint=phases["linear_terms"].footprint,
         )
