@@ -19,6 +19,10 @@ def references(case: GyrokineticCase, surface: FileSurface) -> tuple[float, floa
     return _references([_local_values(case, i, surface) for i in range(len(case.species))])
 
 
+def reference_beta(density: float, kev: float, surface: FileSurface) -> float:
+    return MU0 * density * kev * JOULES_PER_KEV / surface.field**2
+
+
 def _references(local: list[dict[str, Any]]) -> tuple[float, float]:
     electrons = sum(-one["charge"] * one["density"] for one in local if one["charge"] < 0)
     density = electrons or sum(one["charge"] * one["density"] for one in local)
@@ -52,7 +56,7 @@ def derived_keys(case: GyrokineticCase) -> Iterator[tuple[str, float]]:
             values[name] = max(reference_collision_frequency(one, other, *scales), 0.0)
         yield from ((f"species[{index}].{name}", value) for name, value in values.items())
     if case.adiabatic is None:
-        yield "plasma.beta", MU0 * density * temperature * JOULES_PER_KEV / surface.field**2
+        yield "plasma.beta", reference_beta(density, temperature, surface)
 
 
 def _local_values(case: GyrokineticCase, index: int, surface: FileSurface) -> dict[str, Any]:

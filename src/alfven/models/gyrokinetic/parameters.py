@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from alfven.errors import InputError
 from alfven.models.gyrokinetic.case import GyrokineticCase
 from alfven.models.gyrokinetic.file_surface import FileSurface
-from alfven.models.gyrokinetic.from_file import JOULES_PER_KEV, references
-from alfven.tokamak.flux import MU0
+from alfven.models.gyrokinetic.from_file import reference_beta, references
 
 GRADIENT_TOLERANCE = 0.02
 """Of the charges' gradients against each other. It allows for rounding and interpolation."""
@@ -57,8 +56,7 @@ def contradicted_pressure(case: GyrokineticCase, surface: FileSurface) -> Iterat
     """Warns if the species do not add up to the pressure that shaped the file's surface."""
     beta, species = case.plasma.beta, case.species
     if case.has_profiles:
-        density, kev = references(case, surface)
-        beta = MU0 * density * kev * JOULES_PER_KEV / surface.field**2
+        beta = reference_beta(*references(case, surface), surface)
     if not beta:
         return
     pressure = beta * sum(s.density * s.temperature for s in species)
