@@ -30,6 +30,7 @@ class MeanMotion {
   }
   double fastest_gyrofrequency() const { return fastest_; }
   const Vector& velocity(int s) const { return velocities_[s]; }
+  void shift(int s, const Vector& by) { velocities_[s] = velocities_[s] + by; }
 
   // Of a particle of population s at velocity v.
   Vector acceleration(int s, const Vector& v) const {
@@ -75,25 +76,16 @@ class MeanMotion {
   double fastest_ = 0;
 };
 
-// v' = after + Q (v - before), where Q turns by `angle` about B.
-AffineMap rotation(const Population& population, const Vector& magnetic, double angle,
-                   const Vector& before, const Vector& after) {
-  const double strength = std::sqrt(dot(magnetic, magnetic));
-  const Vector axis = (strength > 0 ? 1 / strength : 0) * magnetic;
-  const auto turn = [&](const Vector& v) {
-    const Vector across = cross(axis, v);
-    return v + std::sin(angle) * across + (1 - std::cos(angle)) * cross(axis, across);
-  };
+// v' = after + linear (v - before).
+AffineMap about_mean(const Population& population, const Matrix& linear, const Vector& before,
+                     const Vector& after) {
+  const Vector corner = after + linear * (population.lowest - before) - population.lowest;
   AffineMap map{};
-  for (int column = 0; column < 4; ++column) {
-    Vector image{};
-    if (column < 3) {
-      image[column] = population.spacing[column];
-      image = turn(image);
-    } else {
-      image = after + turn(population.lowest - before) - population.lowest;
-    }
-    for (int row = 0; row < 3; ++row) map[row][column] = image[row] / population.spacing[row];
+  for (int row = 0; row < 3; ++row) {
+    for (int column = 0; column < 3; ++column)
+      map[row][column] =
+          linear.rows[row][column] * population.spacing[column] / population.spacing[row];
+    map[row][3] = corner[row] / population.spacing[row];
   }
   return map;
 }
@@ -121,7 +113,7 @@ long restore_mean(const Population& population, const Vector& velocity, Ions& io
   const Moments moments = moments_of(population, ions.f);
   if (moments.density <= 0) return 0;
   Shears& shears = Shears::begin(population, ions.f, true);
-  shears.apply(rotation(population, {}, 0, moments.velocity, velocity));
+  shears.apply(about_mean(population, Matrix::identity(), moments.velocity, velocity));
   return shears.finish(ions.f, ions.budget);
 }
 
@@ -136,10 +128,19 @@ bool is_thrown_out(const Population& population, Ions& ions) {
 }  // namespace
 
 bool accelerate(const Setup& setup, Cell& cell, double duration) {
-  const MeanMotion start(setup, cell);
+  MeanMotion start(setup, cell);
   const double time = std::abs(duration);
   if (!(time * start.fastest_gyrofrequency() < most_acceleration_subcycles * setup.rotation))
     return false;
+  std::array<Matrix, most_populations> stretches;
+  for (int s = 0; s < setup.population_count(); ++s) {
+    Ions& ions = cell.ions[s];
+    const Correction correction = ions.deficit.settle(setup.populations[s], ions.moments);
+    start.shift(s, correction.shift);
+    stretches[s] = correction.stretch;
+    ions.corrected = correction.complete;
+  }
+  const Vector axis = direction(cell.forces.magnetic);
   cell.swept = 0;
   for (int s = 0; s < setup.population_count(); ++s) {
     const Population& population = setup.populations[s];
@@ -155,20 +156,58 @@ bool accelerate(const Setup& setup, Cell& cell, double duration) {
     // Whole subcycles first and then the rest, so that neighbouring cells stay in phase.
     MeanMotion motion = start;
     Shears& shears = Shears::begin(population, ions.f, setup.leveque);
+    Vector before = ions.moments.velocity;
     double left = time;
     do {
       const double tau = std::copysign(left < 1.001 * longest ? left : longest, duration);
-      const Vector before = motion.velocity(s);
       motion.advance(tau);
-      shears.apply(rotation(population, cell.forces.magnetic, -start.gyrofrequency(s) * tau, before,
-                            motion.velocity(s)));
+      const Matrix linear = Matrix::rotation(axis, -start.gyrofrequency(s) * tau) *
+                            ions.deficit.spreading.contraction(axis, std::abs(tau)) *
+                            std::exchange(stretches[s], Matrix::identity());
+      shears.apply(about_mean(population, linear, before, motion.velocity(s)));
+      before = motion.velocity(s);
       left -= std::abs(tau);
     } while (left > 0);
     cell.swept += shears.finish(ions.f, ions.budget);
     if (setup.leveque) cell.swept += restore_mean(population, motion.velocity(s), ions);
     ions.thrown_out = is_thrown_out(population, ions);
+
+    const Vector &first = start.velocity(s), &last = motion.velocity(s);
+    const Matrix turn = Matrix::rotation(axis, -start.gyrofrequency(s) * duration);
+    const Matrix pressure =
+        Matrix::symmetric(ions.moments.pressure) + Matrix::symmetric(ions.deficit.pressure);
+    ions.exact = {{ions.moments.density, last}, (turn * pressure * turn.transposed()).upper_half()};
+    ions.work = 0.5 * population.mass * ions.moments.density * dot(last - first, last + first);
   }
   return true;
+}
+
+void add_dissipated_heat(const Setup& setup, Cell& cell) {
+  double pressure = 0, charge = 0;
+  for (int s = 0; s < setup.population_count(); ++s) {
+    pressure += cell.ions[s].moments.scalar_pressure();
+    charge += setup.populations[s].charge * cell.ions[s].moments.density;
+  }
+  if (pressure <= 0) return;
+  // Below the floor, the rest of the current is that of ions which are not there.
+  const double present = std::clamp(charge / setup.least_charge_density, 0.0, 1.0);
+  const double heat = present * (cell.forces.field_work - cell.forces.lorentz_work);
+  for (Ions& ions : cell.ions)
+    ions.deficit.add_heat(heat * ions.moments.scalar_pressure() / pressure, cell.forces.magnetic);
+}
+
+void find_deficit(const Population& population, const Vector& magnetic, double time, Ions& ions) {
+  Vector reach{};  // from the mean to the farthest side of the stored blocks
+  for (int a = 0; a < 3; ++a) {
+    reach[a] = std::max(ions.exact.velocity[a] - population.velocity(a, 4 * ions.stored_box.low[a]),
+                        population.velocity(a, 4 * ions.stored_box.high[a]) - ions.exact.velocity[a]);
+  }
+  const double lost =
+      -(ions.budget[Budget::deleted] + ions.budget[Budget::wall]) * population.density_unit();
+  ions.deficit.measure(population, std::exchange(ions.exact, {}), ions.moments,
+                                  std::abs(lost), std::ranges::max(reach));
+  if (ions.corrected && time > 0)
+    ions.deficit.learn_spreading(population, ions.moments, direction(magnetic), time);
 }
 
 }  // namespace alfven::hybrid_vlasov

@@ -7,6 +7,7 @@
 #include <nanobind/stl/vector.h>
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <stdexcept>
 
@@ -74,7 +75,7 @@ Setup read_setup(nb::handle from) {
                                                             {"translate", &to.translate},
                                                             {"accelerate", &to.accelerate},
                                                             {"advance_fields", &to.advance_fields},
-                                                            {"hall", &to.hall},
+                                                            {"conserve_energy", &to.conserve_energy},{"directed_whistlers", &to.directed_whistlers},{"hall", &to.hall},
                                                             {"upwind", &to.upwind},
                                                             {"mass_weighted", &to.mass_weighted}}) {
     read(from, name, *flag);
@@ -125,6 +126,9 @@ void bind_tables(nb::class_<Simulation>& simulation) {
   bind_table<double>(simulation, "centred_table", 4, [](P, C, I ions, double* to) {
     std::memcpy(to, &ions.centred, sizeof(Flow));
   });
+  bind_table<double>(simulation, "deficit_table", 11, [](P, C, I ions, double* to) {
+    std::memcpy(to, &ions.deficit, sizeof(Deficit));
+  });
   bind_table<int>(simulation, "content_table", 6,
                   [](P, C, I ions, int* to) { std::memcpy(to, &ions.content_box, sizeof(Box)); });
   bind_table<double>(simulation, "faint_table", 1, [](P population, C, I ions, double* to) {
@@ -160,13 +164,15 @@ void bind_distributions(nb::class_<Simulation>& simulation) {
            })
       .def("set_distribution",
            [](Simulation& self, int s, Index cell, const Table<const Key, 1>& keys,
-              const Table<const float, 2>& values, const std::array<double, 4>& centred) {
+              const Table<const float, 2>& values, const std::array<double, 4>& centred,
+ const std::array<double, 11>& deficit) {
              require(values.shape(0) == keys.size() && values.shape(1) == 64);
              Ions& ions = self.space().cells.at(cell).ions.at(s);
              ions.f.resize(static_cast<int>(keys.size()));
              std::copy_n(keys.data(), keys.size(), ions.f.keys().begin());
              std::copy_n(values.data(), values.size(), reinterpret_cast<float*>(ions.f.blocks()));
              ions.centred = {centred[0], {centred[1], centred[2], centred[3]}};
+             ions.deficit = std::bit_cast<Deficit>(deficit);
            });
 }
 
@@ -253,6 +259,7 @@ void bind(nb::module_& m) {
   nb::class_<Budget>(m, "Budget")
       .def(nb::init<decltype(Budget::gained)>())
       .def_ro("gained", &Budget::gained);
+  nb::class_<Ledger>(m, "Ledger").def_rw("energy", &Ledger::energy);
   bind_mesh(m);
 
   using Numbers = Table<const std::int32_t, 1>;
@@ -294,6 +301,7 @@ void bind(nb::module_& m) {
                    })
       .def_rw("clock", &Simulation::clock)
       .def_rw("budgets", &Simulation::budgets)
+      .def_rw("ledger", &Simulation::ledger)
       .def_ro("rates", &Simulation::rates)
       .def("compute_seconds", [](Simulation& self) { return self.flow().meter().seconds(); })
       .def("phase_seconds", [](const Simulation& self) { return self.timers().seconds(); });

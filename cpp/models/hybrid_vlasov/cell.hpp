@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "models/hybrid_vlasov/moments.hpp"
+#include "models/hybrid_vlasov/deficit.hpp"
 
 namespace alfven::hybrid_vlasov {
 
@@ -21,18 +21,24 @@ struct Summary {
   Moments moments;  // of f as it is
   Flow centred;     // at the time of the positions, while f is half a step ahead in velocity
   Box content_box, stored_box;  // of the blocks
+  Deficit deficit;
 };
 
 struct Ions : Summary {
   Distribution f;
   Content content;
+  Moments exact;            // what the last acceleration would have given without the remaps
+  bool corrected = false;   // it made good the whole deficit
+  double work = 0;          // the energy density that it gave
   Budget budget;            // since it was last collected, in units of a stored value
   bool thrown_out = false;  // an acceleration has carried content through the velocity wall
 };
 
-// Cell averages of the total B, of J / rho_q and of the field of the electrons' pressure.
+// Cell averages of the total B, of J / rho_q and of the field of the electrons' pressure, and the
+// energy densities of the fields' last step, as in `Ledger`.
 struct Forces {
   Vector magnetic, drift, pressure_field;
+  double field_work, lorentz_work;
 };
 
 struct Cell {

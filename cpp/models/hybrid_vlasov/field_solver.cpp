@@ -104,10 +104,49 @@ void FieldSolver::faraday(double tau, FieldView to, double time) {
   apply_boundaries(to, time);
 }
 
+// Takes the new B1 from `midpoint_`, and adds up the work of the subcycle. With the current of the
+// mean of the two fields, J . E tau is exactly what B loses, apart from the Poynting flux.
+void FieldSolver::finish_subcycle(double tau) {
+  const Steps steps(mesh);
+  const FieldView magnetic = mesh.magnetic, mean = midpoint_, current = mesh.current,
+                  electric = mesh.electric, background = mesh.background,
+                  velocity = mesh.ions.from(weighted_flow), work = mesh.forces.from(work_components);
+  for_each_pack(mesh.subdomain, mesh.grown(2, 2), [=](Index i, int count) {
+    unrolled<3>([&](int a) {
+      const Pack before = load(magnetic[a] + i), after = load(mean[a] + i);
+      store(magnetic[a] + i, after, count);
+      store(mean[a] + i, 0.5 * (before + after), count);
+    });
+  });
+  find_current(mesh, mean);
+  for_each_pack(mesh.subdomain, mesh.subdomain.cells(), [=](Index i, int count) {
+    std::array<Pack, 3> field, j;  // of the cell
+    Pack of_field{}, of_force{};
+    unrolled<3>([&](int a) {
+      field[a] = load(background[a] + i) +
+                 0.5 * (load(mean[a] + i) + load(mean[a] + i + steps.index[a]));
+      j[a] = mean_of_edges(current[a] + i, steps, a);
+      const Index b = steps.index[(a + 1) % 3], c = steps.index[(a + 2) % 3];
+      for (const Index edge : {i, i + b, i + c, i + b + c})
+        of_field += 0.25 * load(current[a] + edge) * load(electric[a] + edge);
+    });
+    unrolled<3>([&](int a) {
+      const int b = (a + 1) % 3, c = (a + 2) % 3;
+      of_force += load(velocity[a] + i) * (j[b] * field[c] - j[c] * field[b]);
+    });
+    store(work[0] + i, load(work[0] + i) + tau * of_field, count);
+    store(work[1] + i, load(work[1] + i) + tau * of_force, count);
+  });
+}
+
 long FieldSolver::advance(double time, double dt) {
   // The midpoint rule is stable while the damping rate times the step is below 1.
   constexpr double most_damping = 0.9;
   const double courant = (mesh.setup.field_courant[0] + mesh.setup.field_courant[1]) / 2;
+  const FieldView work = mesh.forces.from(work_components);
+  for_each_pack(mesh.subdomain, mesh.subdomain.cells(), [=](Index i, int count) {
+    unrolled<2>([&](int kind) { store(work[kind] + i, Pack{}, count); });
+  });
   long subcycles = 0;
   for (double done = 0;;) {
     const auto [waves, damping] = evaluate(mesh.magnetic, done / dt);
@@ -118,7 +157,8 @@ long FieldSolver::advance(double time, double dt) {
     const double tau = (dt - done) / left;
     faraday(tau / 2, midpoint_, time + done + tau / 2);
     evaluate(midpoint_, (done + tau / 2) / dt);
-    faraday(tau, mesh.magnetic, time + done + tau);
+    faraday(tau, midpoint_, time + done + tau);
+    flow_.meter().count([&] { finish_subcycle(tau); });
     done += tau;
     if (left == 1) return subcycles;
   }

@@ -38,6 +38,7 @@ class FieldSolver {
  private:
   FieldRates evaluate(FieldView magnetic, double share);
   void faraday(double tau, FieldView to, double time);
+  void finish_subcycle(double tau);
   void find_forces();
   void fill(Ghosts& ghosts, FieldView field);
 

@@ -10,6 +10,9 @@ namespace alfven::hybrid_vlasov {
 // What the ions give to the fields. `weight` and `weighted_flow` make the velocity of Ohm's law.
 enum Source { weight, weighted_flow, charge_density = 4, mass_density, pressure, sources };
 
+// What the fields give back, as in `Forces`.
+inline constexpr int work_components = 9, force_components = 11;  // where they start, and all
+
 // A boundary's face of B1 that is a sum of shares of solved ones. Indices are into one component.
 struct FaceCopy {
   int component;
@@ -35,7 +38,7 @@ struct Mesh {
   Field moments{subdomain, 2 * sources};  // at the start of the step, and at its end
   Field ions{subdomain, sources};         // at one time, with the velocity in place of the flow
   Field current{subdomain, 3}, electric{subdomain, 3};
-  Field forces{subdomain, 9};  // as in `Forces`
+  Field forces{subdomain, force_components};
 
   // Fixed, and filled in from Python. A face or an edge is solved if it touches a plasma cell.
   Field background{subdomain, 3};        // B0, averaged over cells

@@ -12,8 +12,6 @@ struct Sums {
   std::array<double, 6> second{};
 };
 
-constexpr int pair_number(int a, int b) { return a == 0 ? b : a + b + 1; }
-
 // A lane stays one place in the plane of a block, so only the blocks' own places enter the loop.
 void add_part(const Distribution& f, int first_block, int end, int part, const Point& origin,
               Sums& sums) {

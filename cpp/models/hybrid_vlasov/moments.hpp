@@ -15,7 +15,13 @@ struct Moments : Flow {
   std::array<double, 6> pressure{};  // xx, xy, xz, yy, yz, zz
 
   double scalar_pressure() const { return (pressure[0] + pressure[3] + pressure[5]) / 3; }
+  double energy(double mass) const {
+    return 0.5 * mass * density * dot(velocity, velocity) + 1.5 * scalar_pressure();
+  }
 };
+
+// The place of a component in a symmetric tensor, for a <= b.
+constexpr int pair_number(int a, int b) { return a == 0 ? b : a + b + 1; }
 
 Moments moments_of(const Population& population, const Distribution& f);
 

@@ -45,6 +45,15 @@ class Edges {
     const Pack b_a = load(background_[a_] + i) +
                      0.5 * (round_edge(magnetic_[a_] + i) + round_edge(magnetic_[a_] + i + sa));
 
+    const Pack inverse_charge =
+        1 / max(round_edge(ions_[charge_density] + i), broadcast(setup_.least_charge_density));
+    const Pack j_b = mean_of_four(current_[b_] + i, sa, -sb),
+               j_c = mean_of_four(current_[c_] + i, sa, -sc);
+    const auto [share_b, share_c] =
+        whistler_shares(i, b_a, max(abs(b0_b + b1_b[0]), abs(b0_b + b1_b[1])),
+                        max(abs(b0_c + b1_c[0]), abs(b0_c + b1_c[1])), inverse_charge);
+    const Pack electrons_b = 2 * abs(j_b) * inverse_charge, electrons_c = 2 * abs(j_c) * inverse_charge;
+
     // The four cells round the edge: [side along b][side along c].
     std::array<std::array<Pack, 2>, 2> states;
     std::array<Pack, 2> out_b, out_c;  // the fastest signals towards each side
@@ -62,11 +71,15 @@ class Edges {
       const Pack b_b = b0_b + b1_b[side_c], b_c = b0_c + b1_c[side_b];
       states[side_b][side_c] = b_b * u_c - b_c * u_b;
 
-      const auto [fast, whistler] = wave_speeds(cell, b_a * b_a + b_b * b_b + b_c * b_c);
-      const Pack speed = min(fast + whistler, broadcast(setup_.max_wave_speed));
-      out_b = {max(out_b[0], speed - u_b), max(out_b[1], speed + u_b)};
-      out_c = {max(out_c[0], speed - u_c), max(out_c[1], speed + u_c)};
-      const Pack signal = max(min(fast, broadcast(setup_.max_wave_speed)), whistler);
+      const Waves waves = wave_speeds(cell, b_a * b_a + b_b * b_b + b_c * b_c);
+      const auto speed = [&](Pack share, Pack electrons) {
+        const Pack dispersion = min(waves.dispersion, share * waves.dispersion + electrons);
+        return min(waves.fast + (waves.alfven + dispersion), broadcast(setup_.max_wave_speed));
+      };
+      const Pack speed_b = speed(share_b, electrons_b), speed_c = speed(share_c, electrons_c);
+      out_b = {max(out_b[0], speed_b - u_b), max(out_b[1], speed_b + u_b)};
+      out_c = {max(out_c[0], speed_c - u_c), max(out_c[1], speed_c + u_c)};
+      const Pack signal = max(min(waves.fast, broadcast(setup_.max_wave_speed)), waves.alfven + waves.dispersion);
       fastest = max(fastest, max((abs(u_b) + signal) * steps_.inverse_length[b_],
                                  (abs(u_c) + signal) * steps_.inverse_length[c_]));
     });
@@ -78,15 +91,9 @@ class Edges {
     const Pack diffusion_b = low_b * out_b[0], diffusion_c = low_c * out_c[0];
     if (setup_.upwind) e += diffusion_b * (b1_c[1] - b1_c[0]) - diffusion_c * (b1_b[1] - b1_b[0]);
 
-    const Pack inverse_charge =
-        1 / max(round_edge(ions_[charge_density] + i), broadcast(setup_.least_charge_density));
     const Pack b_b = b0_b + 0.5 * (load(magnetic_[b_] + i) + load(magnetic_[b_] + i - sc));
     const Pack b_c = b0_c + 0.5 * (load(magnetic_[c_] + i) + load(magnetic_[c_] + i - sb));
-    if (setup_.hall) {
-      e += (mean_of_four(current_[b_] + i, sa, -sb) * b_c -
-            mean_of_four(current_[c_] + i, sa, -sc) * b_b) *
-           inverse_charge;
-    }
+    if (setup_.hall) e += (j_b * b_c - j_c * b_b) * inverse_charge;
     const Pack resistivity =
         setup_.resistivity * sqrt(b_a * b_a + b_b * b_b + b_c * b_c) * inverse_charge;
     e += resistivity * load(current_[a_] + i);
@@ -110,19 +117,42 @@ class Edges {
     return mean_of_four(f, -steps_.index[b_], -steps_.index[c_]);
   }
 
-  // Of the fast wave, and of the whistler at the scale of a cell.
-  ALFVEN_INLINE std::array<Pack, 2> wave_speeds(Index cell, Pack field_squared) const {
+  // How much of the grid's whistler speed the Hall term has along b, and along c. Whistlers have
+  // w = k k_par vA d_i, so they need a field along that axis. Across B there is only the Hall drift
+  // wave, which runs across the gradient of the density.
+  ALFVEN_INLINE std::array<Pack, 2> whistler_shares(Index i, Pack b_a, Pack b_b, Pack b_c,
+                                                    Pack inverse_charge) const {
+    if (!setup_.directed_whistlers) return {broadcast(1), broadcast(1)};
+    const Index sa = steps_.index[a_], sb = steps_.index[b_], sc = steps_.index[c_];
+    const double* charge = ions_[charge_density] + i;
+    const auto rise = [&](Index along, Index across) {
+      return abs((load(charge) + load(charge - across)) -
+                 (load(charge - along) + load(charge - along - across)));
+    };
+    const Pack rise_a = abs(round_edge(charge + sa) - round_edge(charge - sa));
+    const Pack inverse_field = 1 / sqrt(max(b_a * b_a + b_b * b_b + b_c * b_c, broadcast(1e-300)));
+    return {b_b * inverse_field + 0.5 * (rise_a + rise(sc, sb)) * inverse_charge,
+            b_c * inverse_field + 0.5 * (rise_a + rise(sb, sc)) * inverse_charge};
+  }
+
+  // The whistler at the scale of a cell has the sum of the last two, which need the Hall term.
+  struct Waves {
+    Pack fast, alfven, dispersion;
+  };
+
+  ALFVEN_INLINE Waves wave_speeds(Index cell, Pack field_squared) const {
     const Pack mass = max(load(ions_[mass_density] + cell), broadcast(setup_.least_mass_density));
     const Pack inverse_mass = 1 / mass, alfven_squared = field_squared * (1 / mu0) * inverse_mass;
     const Pack fast =
         sqrt(alfven_squared + 1.5 * max(load(ions_[pressure] + cell), Pack{}) * inverse_mass);
-    if (!setup_.hall) return {fast, Pack{}};
+    if (!setup_.hall) return {fast, Pack{}, Pack{}};
     const Pack charge =
         max(load(ions_[charge_density] + cell), broadcast(setup_.least_charge_density));
     const double wavenumber =
         std::numbers::pi * std::max(steps_.inverse_length[b_], steps_.inverse_length[c_]);
     const Pack h = wavenumber * wavenumber / mu0 * mass / (charge * charge);  // (k d_i)^2
-    return {fast, sqrt(alfven_squared) * (1 + 2 * h / sqrt(1 + h))};
+    const Pack alfven = sqrt(alfven_squared);
+    return {fast, alfven, alfven * 2 * h / sqrt(1 + h)};
   }
 
   const Setup& setup_;

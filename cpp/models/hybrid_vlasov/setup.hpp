@@ -71,13 +71,13 @@ struct Setup {
   Vector spacing;
   std::vector<Population> populations;
 
-  bool has_boundaries, leveque, translate, accelerate, advance_fields;
+  bool has_boundaries, leveque, translate, accelerate, advance_fields, conserve_energy;
   double fixed_step, max_step, min_step;  // the first is 0 for a step that adapts
   std::array<double, 2> courant, field_courant;
   double rotation;  // radians
   int acceleration_subcycles, field_subcycles;
 
-  bool hall, upwind, mass_weighted;
+  bool hall, upwind, directed_whistlers, mass_weighted;
   double resistivity, max_wave_speed;
   double least_charge_density, least_mass_density;
   double electron_pressure, electron_charge_density, electron_index;  // p_e at that density
@@ -94,6 +94,26 @@ struct Budget {
   double& operator[](Entry entry) { return gained[entry]; }
   void add(const Budget& other, double scale = 1) {
     for (int entry = 0; entry < entries; ++entry) gained[entry] += scale * other.gained[entry];
+  }
+};
+
+// Energy that the plasma cells have exchanged, each measured where it happens.
+struct Ledger {
+  enum Entry {
+    face_particles,  // carried in by ions
+    remap,           // added to the ions' exact motion by the remaps and the sparse store
+    ion_work,        // on the ions, in that motion
+    field_work,      // J . E on the edges, which B loses
+    lorentz_work,    // U . (J x B) in the cells, which is the part of that meant for the flow
+    pressure_work,   // on the ions, by the electrons' pressure, up to the time of the positions
+    pressure_work_ahead,  // and in the half step after it
+    entries
+  };
+  std::array<double, entries> energy{};
+
+  double& operator[](Entry entry) { return energy[entry]; }
+  void add(const Ledger& other, double scale = 1) {
+    for (int entry = 0; entry < entries; ++entry) energy[entry] += scale * other.energy[entry];
   }
 };
 

@@ -96,7 +96,7 @@ void Simulation::redistribute(std::vector<std::int32_t> owners) {
   space_.cells = std::move(cells);
   space_.owners = std::move(owners);
   sources_.resize(2 * sources * space_.cells.size());
-  forces_.resize(9 * space_.cells.size());
+  forces_.resize(force_components * space_.cells.size());
   plans_ = std::make_unique<Plans>(*this);
 }
 
@@ -140,17 +140,22 @@ void Simulation::send_sources() {
 void Simulation::fetch_forces() {
   if (fields_) field_waves_ = fields_->settle();
   flow_.communicate([&] {
-    plans_->coupling.from_mesh(fields_ ? fields_->mesh.forces : FieldView{}, 9, forces_);
+    plans_->coupling.from_mesh(fields_ ? fields_->mesh.forces : FieldView{}, force_components, forces_);
   });
   for (std::size_t i = 0; i < space_.cells.size(); ++i) {
-    std::memcpy(&space_.cells[i].forces, &forces_[9 * i], sizeof(Forces));
+    std::memcpy(&space_.cells[i].forces, &forces_[force_components * i], sizeof(Forces));
   }
 }
 
 void Simulation::translate() {
   const Timers::Scope scope(timers_, translating);
   for (int s = 0; s < setup_.population_count() && setup_.translate; ++s) {
-    plans_->translation->run(s, clock.dt, pending_[s]);
+    const Population& population = setup_.populations[s];
+    Carried carried = plans_->translation->run(s, clock.dt);
+    pending_[s].add(carried.ions);
+    const double to_energy = population.mass / 2 * population.density_unit();
+    pending_energy_[Ledger::face_particles] += to_energy * carried.squared_speeds[Budget::boundaries];
+    pending_energy_[Ledger::remap] += to_energy * carried.squared_speeds[Budget::untranslated];
   }
   plans_->boundaries.mix_into_body();
 }
@@ -164,6 +169,12 @@ void Simulation::advance_fields() {
     if (clock.field_subcycles == 0) endless_subcycles_ = true;
   }
   fetch_forces();
+  for (Cell& cell : space_.cells) {
+    if (cell.kind != plasma) continue;
+    pending_energy_[Ledger::field_work] += cell.forces.field_work;
+    pending_energy_[Ledger::lorentz_work] += cell.forces.lorentz_work;
+    if (setup_.conserve_energy && setup_.accelerate) add_dissipated_heat(setup_, cell);
+  }
 }
 
 // The inflow is that of the next translation, so that the cells next to it have its blocks.
@@ -172,7 +183,7 @@ void Simulation::accelerate_all(double duration, double inflow_time) {
   plans_->boundaries.update_inflows(inflow_time);
   flow_.run(std::ssize(space_.cells), [&](Index i) {
     Cell& cell = space_.cells[i];
-    const bool moves = cell.kind == plasma && setup_.accelerate && duration != 0;
+    const bool moves = cell.kind == plasma && setup_.accelerate && clock.dt > 0;
     if (moves && !accelerate(setup_, cell, duration)) endless_subcycles_ = true;
     for (int s = 0; s < setup_.population_count(); ++s) {
       find_content(setup_.populations[s], cell.ions[s], cell.kind == plasma);
@@ -181,12 +192,44 @@ void Simulation::accelerate_all(double duration, double inflow_time) {
 }
 
 void Simulation::accelerate_and_adjust(double duration, double inflow_time) {
+  const double before = ion_energy();
   accelerate_all(duration, inflow_time);
   timers_.time(adjusting, [&] { plans_->adjustment.run(); });
+  const double telling_time = duration >= clock.dt / 2 ? duration : 0;
+  double work = 0;
   for (Cell& cell : space_.cells) {
-    for (int s = 0; s < setup_.population_count(); ++s)
-      pending_[s].add(std::exchange(cell.ions[s].budget, {}));
+    for (int s = 0; s < setup_.population_count(); ++s) {
+      Ions& ions = cell.ions[s];
+      if (setup_.conserve_energy && cell.kind == plasma) find_deficit(setup_.populations[s], cell.forces.magnetic, telling_time, ions);
+      pending_[s].add(std::exchange(ions.budget, {}));
+      work += std::exchange(ions.work, 0);
+    }
   }
+  pending_energy_[Ledger::ion_work] += work;
+  pending_energy_[Ledger::remap] += ion_energy() - before - work;
+}
+
+// The sum of its densities in this rank's plasma cells.
+double Simulation::ion_energy() const {
+  double energy = 0;
+  for (const Cell& cell : space_.cells) {
+    for (int s = 0; s < setup_.population_count() && cell.kind == plasma; ++s)
+      energy += cell.ions[s].moments.energy(setup_.populations[s].mass);
+  }
+  return energy;
+}
+
+// Likewise, of what the electrons' pressure gives them at their present velocities.
+double Simulation::pressure_power() const {
+  double power = 0;
+  for (const Cell& cell : space_.cells) {
+    for (int s = 0; s < setup_.population_count() && cell.kind == plasma; ++s) {
+      const Flow& flow = cell.ions[s].moments;
+      power += setup_.populations[s].charge * flow.density *
+               dot(flow.velocity, cell.forces.pressure_field);
+    }
+  }
+  return setup_.accelerate ? power : 0;
 }
 
 // Adapts the step, and puts the velocities half of the new one ahead.
@@ -216,18 +259,26 @@ Failure Simulation::settle_step() {
     if (dt < setup_.min_step && setup_.fixed_step == 0) return Failure::short_step;
     const double before = std::exchange(clock.dt, dt);
     accelerate_and_adjust((dt - before) / 2, clock.time + dt / 2);
+    // The first remap has had no spreading to go by.
+    for (int pass = 0; pass < 2 && before == 0 && setup_.conserve_energy; ++pass)
+      accelerate_and_adjust(0, dt / 2);
   }
+  ledger[Ledger::pressure_work] += std::exchange(ledger[Ledger::pressure_work_ahead], 0);
+  pending_energy_[Ledger::pressure_work_ahead] = clock.dt / 2 * pressure_power();
   collect_budgets();
   return rates.content_crossing * clock.dt > 1 ? Failure::courant : Failure::none;
 }
 
 void Simulation::collect_budgets() {
-  flow_.communicate(
-      [&] { comm_.sum({pending_[0].gained.data(), pending_.size() * Budget::entries}); });
+  flow_.communicate([&] {
+    comm_.sum({pending_[0].gained.data(), pending_.size() * Budget::entries});
+    comm_.sum(pending_energy_.energy);
+  });
   const double volume = setup_.spacing[0] * setup_.spacing[1] * setup_.spacing[2];
   for (int s = 0; s < setup_.population_count(); ++s) {
     budgets[s].add(std::exchange(pending_[s], {}), setup_.populations[s].density_unit() * volume);
   }
+  ledger.add(std::exchange(pending_energy_, {}), volume);
 }
 
 Failure Simulation::begin() {
@@ -255,6 +306,7 @@ Failure Simulation::step() {
   measure_all();
   note_sources(1);
   advance_fields();
+  pending_energy_[Ledger::pressure_work] += clock.dt / 2 * pressure_power();
   ++clock.step;
   clock.time += clock.dt;
   for (Cell& cell : space_.cells) {

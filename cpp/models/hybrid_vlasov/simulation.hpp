@@ -57,6 +57,7 @@ class Simulation {
   Clock clock;
   Rates rates{};
   std::vector<Budget> budgets;  // of each population, in particles
+  Ledger ledger;                // in J
 
  private:
   // All that depends on who owns which cell.
@@ -75,6 +76,8 @@ class Simulation {
   void advance_fields();
   void accelerate_all(double duration, double inflow_time);
   void accelerate_and_adjust(double duration, double inflow_time);
+  double ion_energy() const;
+  double pressure_power() const;
   Failure settle_step();
   void measure_all();
   void note_sources(int which, bool centred = false);
@@ -92,6 +95,7 @@ class Simulation {
   std::unique_ptr<Plans> plans_;
   std::vector<double> sources_, forces_;  // [cell][component]
   std::vector<Budget> pending_;           // this rank's, in units of a stored value
+  Ledger pending_energy_;                 // this rank's, as a sum of densities
   double field_waves_ = 0;
   std::atomic<bool> endless_subcycles_ = false;
 };

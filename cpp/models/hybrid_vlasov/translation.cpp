@@ -21,7 +21,7 @@ struct BlockLine {
 };
 
 struct Sums {
-  WideSum lost, entered;
+  Floats lost{}, entered{};
 };
 
 // What leaves a cell downwind, as a linear form in its parabola.
@@ -44,8 +44,8 @@ class Outflow {
 };
 
 // Advances one vector of cells `first` to `end`.
-ALFVEN_INLINE void remap(const BlockLine& line, int vector, int first, int end, Floats courant,
-                         Sums& sums) {
+ALFVEN_INLINE Sums remap(const BlockLine& line, int vector, int first, int end, Floats courant) {
+  Sums sums;
   const Outflow outflow(courant);
   const auto at = [&](int i) { return line.read[i]->vectors[vector]; };
   Floats before = at(first - 2), mean = at(first - 1), after = at(first);
@@ -59,7 +59,7 @@ ALFVEN_INLINE void remap(const BlockLine& line, int vector, int first, int end, 
     return result;
   };
   Floats below = leaving(first - 1), here = leaving(first);
-  if (first == 0 && line.at_boundary[0]) sums.entered.add(outflow.forward ? below : -here);
+  if (first == 0 && line.at_boundary[0]) sums.entered = outflow.forward ? below : -here;
   for (int i = first; i < end; ++i) {
     const Floats old = before, above = leaving(i + 1);
     const Floats value = max(old - here, Floats{}) + (outflow.forward ? below : above);
@@ -67,11 +67,12 @@ ALFVEN_INLINE void remap(const BlockLine& line, int vector, int first, int end, 
       line.write[i]->vectors[vector] = value;
       __builtin_prefetch(&line.write[i][1].vectors[vector], 1, 2);
     } else {
-      sums.lost.add(value);
+      sums.lost += value;
     }
     below = std::exchange(here, above);
   }
-  if (end == line.length && line.at_boundary[1]) sums.entered.add(outflow.forward ? -below : here);
+  if (end == line.length && line.at_boundary[1]) sums.entered += outflow.forward ? -below : here;
+  return sums;
 }
 
 // Calls visit(first, end) for the stretches of cells that the block is in or can enter. They are
@@ -105,7 +106,8 @@ class SemiLagrangian final : public Translation {
     }
   }
 
-  void run(int population, double dt, Budget& budget) override {
+  Carried run(int population, double dt) override {
+    Carried all;
     for (Sweep& sweep : sweeps_) {
       Pencils& lines = sweep.lines;
       if (copies_.size() < lines.halo.wanted().size()) copies_.resize(lines.halo.wanted().size());
@@ -118,11 +120,12 @@ class SemiLagrangian final : public Translation {
             [&](long number) { return space_.cell(number).ions[population].f.bytes(); },
             [&](int copy, std::size_t size) { return copies_[copy].room_for(size); });
       });
-      budgets_.assign(sweep.needs.size(), {});
+      carried_.assign(sweep.needs.size(), {});
       flow_.run(transfers, std::ssize(sweep.needs), sweep.needs,
-                [&](Index task) { budgets_[task] = translate(sweep, task, population, dt); });
-      for (const Budget& part : budgets_) budget.add(part);
+                [&](Index task) { carried_[task] = translate(sweep, task, population, dt); });
+      for (const Carried& part : carried_) all.add(part);
     }
+    return all;
   }
 
  private:
@@ -139,7 +142,7 @@ class SemiLagrangian final : public Translation {
     return cell.where == Pencil::Beyond::copy ? copies_[cell.index] : snapshots_[cell.index];
   }
 
-  [[gnu::flatten]] Budget translate(const Sweep& sweep, Index task, int s, double dt) {
+  [[gnu::flatten]] Carried translate(const Sweep& sweep, Index task, int s, double dt) {
     const Pencil& pencil = sweep.lines.pencils[task / sweep.slices];
     const int length = static_cast<int>(pencil.cells.size()), all = length + 2 * reach;
     const auto keys = pencil.cells[length / 2]->ions[s].f.keys();
@@ -165,7 +168,7 @@ class SemiLagrangian final : public Translation {
     const BlockLine line{thread_scratch<const Block*, Cursor>(std::bit_ceil(unsigned(all))) + reach,
                          thread_scratch<Block*, Sums>(std::bit_ceil(unsigned(all))) + reach, length,
                          pencil.at_boundary};
-    Sums sums;
+    Tally tally;
     std::array<Block, reach> held;
     for (int done = 1; key < end_key; ++done) {
       Key next = no_key;
@@ -185,16 +188,14 @@ class SemiLagrangian final : public Translation {
         for (int vector = 0; vector < 4 * parts; ++vector) {
           const Floats courant = courant_number(setup_.populations[s], key, vector, sweep.axis,
                                                 dt / setup_.spacing[sweep.axis]);
-          remap(line, vector, first, end, courant, sums);
+          const auto [lost, entered] = remap(line, vector, first, end, courant);
+          tally.add(setup_.populations[s], key, vector, lost, entered);
         }
       });
       key = next;
       if (done % 16 == 0) flow_.progress();
     }
-    Budget budget;
-    budget[Budget::untranslated] = -sums.lost.value();
-    budget[Budget::boundaries] = sums.entered.value();
-    return budget;
+    return tally.carried();
   }
 
   const Setup& setup_;
@@ -203,7 +204,7 @@ class SemiLagrangian final : public Translation {
   std::vector<Distribution>& copies_;
   std::vector<Sweep> sweeps_;
   std::vector<Distribution> snapshots_;
-  std::vector<Budget> budgets_;
+  std::vector<Carried> carried_;
 };
 
 }  // namespace

@@ -9,12 +9,22 @@
 
 namespace alfven::hybrid_vlasov {
 
+// Sums of stored values that a translation has lost or let in, and of those times v^2.
+struct Carried {
+  Budget ions, squared_speeds;
+
+  void add(const Carried& other) {
+    ions.add(other.ions);
+    squared_speeds.add(other.squared_speeds);
+  }
+};
+
 class Translation {
  public:
   virtual ~Translation() = default;
 
-  // Adds to the budget in units of a stored value. Collective.
-  virtual void run(int population, double dt, Budget& budget) = 0;
+  // Collective.
+  virtual Carried run(int population, double dt) = 0;
 };
 
 // Both are collective. `copies` is room for other ranks' cells.
@@ -32,5 +42,38 @@ ALFVEN_INLINE Floats courant_number(const Population& population, Key key, int v
   const auto step = static_cast<float>(population.spacing[axis] * dt_over_dx);
   return max(min(first + step * place_in_block(vector, axis), floats(1)), floats(-1));
 }
+
+// What a task has lost, and what has entered its cells from boundaries.
+class Tally {
+ public:
+  // For one vector of a block.
+  ALFVEN_INLINE void add(const Population& population, Key key, int vector, Floats lost,
+                         Floats entered) {
+    if (!any_less(Floats{}, abs(lost) + abs(entered))) return;
+    Floats squared{};
+    unrolled<3>([&](int axis) {
+      const Floats v = static_cast<float>(population.velocity(axis, 4 * place_of(key, axis) + 0.5)) +
+                       static_cast<float>(population.spacing[axis]) * place_in_block(vector, axis);
+      squared += v * v;
+    });
+    lost_[0].add(lost);
+    lost_[1].add(lost * squared);
+    entered_[0].add(entered);
+    entered_[1].add(entered * squared);
+  }
+
+  Carried carried() const {
+    const auto budget = [this](int power) {
+      Budget sums;
+      sums[Budget::untranslated] = -lost_[power].value();
+      sums[Budget::boundaries] = entered_[power].value();
+      return sums;
+    };
+    return {budget(0), budget(1)};
+  }
+
+ private:
+  std::array<WideSum, 2> lost_, entered_;
+};
 
 }  // namespace alfven::hybrid_vlasov

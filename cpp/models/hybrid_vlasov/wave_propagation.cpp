@@ -96,21 +96,23 @@ class WavePropagation final : public Translation {
                  return numbers;
                }),
         advanced_(round_.targets.size()),
-        budgets_(round_.targets.size()) {}
+        carried_(round_.targets.size()) {}
 
-  void run(int population, double dt, Budget& budget) override {
+  Carried run(int population, double dt) override {
     round_.with_distributions(space_, flow_, population, copies_, [&](Index task, auto read) {
-      budgets_[task] = advance(setup_.populations[population], round_.targets[task]->number, read,
+      carried_[task] = advance(setup_.populations[population], round_.targets[task]->number, read,
                                dt, advanced_[task]);
     });
+    Carried all;
     for (Index task = 0; task < std::ssize(advanced_); ++task) {
       std::swap(round_.targets[task]->ions[population].f, advanced_[task]);
-      budget.add(budgets_[task]);
+      all.add(carried_[task]);
     }
+    return all;
   }
 
  private:
-  [[gnu::flatten]] Budget advance(const Population& population, long number,
+  [[gnu::flatten]] Carried advance(const Population& population, long number,
                                   std::span<const Distribution* const> read, double dt,
                                   Distribution& advanced) const {
     constexpr int most_cells = 81;
@@ -128,7 +130,7 @@ class WavePropagation final : public Translation {
     advanced.resize(read[0]->size());
     std::ranges::copy(read[0]->keys(), advanced.keys().begin());
     Block* to = advanced.blocks();
-    WideSum lost, entered;
+    Tally tally;
     for (Key next = no_key; key != no_key; key = std::exchange(next, no_key)) {
       for (std::size_t i = 0; i < read.size(); ++i) {
         const Block* block = cursors[i].take(key);
@@ -136,6 +138,7 @@ class WavePropagation final : public Translation {
         next = std::min(next, cursors[i].key());
       }
       Block block = *blocks[0];
+      const bool stored = blocks[0] != &empty_block;
       for (int vector = 0; vector < 4 * parts; ++vector) {
         std::array<Floats, 3> courant{};
         unrolled<3>([&](int axis) {
@@ -144,22 +147,17 @@ class WavePropagation final : public Translation {
                 courant_number(population, key, vector, axis, dt / setup_.spacing[axis]);
         });
         const FaceFluxes flux = fluxes(stencil_, blocks.data(), vector, courant);
+        Floats entered{};
         unrolled<3>([&](int axis) {
           block.vectors[vector] += flux[axis][0] - flux[axis][1];
-          if (at_boundary[axis][0]) entered.add(flux[axis][0]);
-          if (at_boundary[axis][1]) entered.add(-flux[axis][1]);
+          if (at_boundary[axis][0]) entered += flux[axis][0];
+          if (at_boundary[axis][1]) entered -= flux[axis][1];
         });
+        tally.add(population, key, vector, stored ? Floats{} : block.vectors[vector], entered);
       }
-      if (blocks[0] != &empty_block) {
-        *to++ = block;
-      } else {
-        block.add_to(lost);
-      }
+      if (stored) *to++ = block;
     }
-    Budget budget;
-    budget[Budget::untranslated] = -lost.value();
-    budget[Budget::boundaries] = entered.value();
-    return budget;
+    return tally.carried();
   }
 
   const Setup& setup_;
@@ -169,7 +167,7 @@ class WavePropagation final : public Translation {
   Stencil stencil_;
   Neighbourhoods round_;
   std::vector<Distribution> advanced_;
-  std::vector<Budget> budgets_;
+  std::vector<Carried> carried_;
 };
 
 }  // namespace

@@ -13,6 +13,7 @@ from alfven.models.hybrid_vlasov.diagnostic_keys import Mode
 from alfven.models.hybrid_vlasov.diagnostics import BUDGET
 from alfven.models.hybrid_vlasov.exponentials import Complex, Fit, fit_exponentials
 from alfven.models.hybrid_vlasov.geometry import Flags, Geometry
+from alfven.models.hybrid_vlasov.ledger import SOURCES
 from alfven.models.hybrid_vlasov.measurements import subsolar_origin
 from alfven.models.hybrid_vlasov.sampling import Values
 from alfven.models.protocol import Results
@@ -39,6 +40,8 @@ LABELS = {
     "mass_change": "relative change of the mass",
     **{f"mass_{cause}": f"  {label}" for cause, label in CAUSES.items()},
     "thermal_energy_change": "relative change of the thermal energy",
+    "energy_drift": "largest relative change of the energy",
+    "energy_unexplained": "  of that, not in the ledger",
     "faint_share": "largest share of the mass below the threshold",
     "mean_blocks": "blocks per cell at the end",
     "div_b": "largest div B, in the strongest B per cell",
@@ -62,6 +65,17 @@ def budget(history: xr.Dataset, index: int) -> dict[str, Values]:
     parts["unexplained"] = number - sum(parts[cause] for cause in BUDGET)
     scale = number[0] or number.max() or 1
     return {name: (values - values[0]) / scale for name, values in parts.items()}
+
+
+def energy_ledger(history: xr.Dataset) -> dict[str, Values]:
+    """The change of the energy and its causes, over the largest energy. Empty without a ledger."""
+    if "energy_total" not in history:
+        return {}
+    total = history["energy_total"].values
+    parts = {"change": total, **{name: history[name].values for name in SOURCES}}
+    parts["unexplained"] = total - sum(parts[name] for name in SOURCES)
+    first, scale = np.isfinite(total).argmax(), np.nanmax(abs(total)) or 1
+    return {name: (values - values[first]) / scale for name, values in parts.items()}
 
 
 def signal(history: xr.Dataset, name: str) -> Complex:
@@ -123,6 +137,9 @@ def analyse(case: VlasovCase, history: xr.Dataset) -> Results:
     values: dict[str, Any] = {key: [one[key] for one in each] for key in each[0]}
     values["div_b"] = float(history["div_b"].max())
     warnings = list(_warnings(case, history, each))
+    if ledger := energy_ledger(history):
+        values["energy_drift"] = float(np.nanmax(abs(ledger["change"])))
+        values["energy_unexplained"] = float(np.nanmax(abs(ledger["unexplained"])))
     if mode := case.diagnostics.mode:
         fit = fit_mode(mode, history)
         omega = fit.omega if fit else np.full(mode.waves, complex(math.nan, math.nan))

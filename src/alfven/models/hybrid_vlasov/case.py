@@ -106,8 +106,18 @@ class Numerics(Section):
     accelerate: bool = Field(True, description="Move them in velocity")
     advance_fields: bool = Field(True, description="Advance B")
     upwind: bool = Field(True, description="Keep the field solver's diffusive terms")
+    conserve_energy: bool = Field(
+        True,
+        description="Undo the heating by the velocity remaps, and give the ions what the field "
+        "solver dissipates. Vlasiator does neither",
+    )
+    whistler_speed: Literal["directed", "isotropic"] = Field(
+        "directed",
+        description="Whether the diffusive terms count the whistler's speed only as far as B lies "
+        "along an axis, or always as Vlasiator does",
+    )
     max_wave_speed: float | None = Field(
-        None, gt=0, le=1e30, description="Limit on the wave speed in those terms, in m/s"
+        None, gt=0, le=1e30, description="Limit on the wave speed in the diffusive terms, in m/s"
     )
 
 
@@ -184,7 +194,7 @@ class Boundaries(Section):
     z_low: FaceRule = Field("periodic", description="The same across z")
     z_high: FaceRule = Field("periodic", description="The opposite face")
     precedence: list[Literal["outflow", "inflow", "body"]] = Field(
-        ["outflow", "inflow", "body"],
+        ["inflow", "outflow", "body"],
         min_length=3,
         max_length=3,
         description="Where kinds meet, the first wins. A frozen face counts as an outflow",

@@ -1,9 +1,12 @@
 """A row of the history. Sums are over the plasma cells."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from alfven.models.hybrid_vlasov.constants import MU0, PROTON_MASS
 from alfven.models.hybrid_vlasov.geometry import PLASMA
+from alfven.models.hybrid_vlasov.ledger import electron_energy, running_sums
 from alfven.models.hybrid_vlasov.measurements import measurements
 from alfven.models.hybrid_vlasov.piece import Piece
 from alfven.models.hybrid_vlasov.sampling import Values
@@ -12,11 +15,15 @@ BUDGET = ("deleted", "untranslated", "wall", "rescaled", "boundaries")
 """In the order of cpp/models/hybrid_vlasov/setup.hpp."""
 
 
-def scalars(piece: Piece) -> dict[str, float]:
+def scalars(piece: Piece, ledger_start: Mapping[str, float]) -> dict[str, float]:
+    """`ledger_start` has the values from which the ledger's columns count."""
     clock, fields = piece.solver.clock, piece.fields()
     row = {"dt": clock.dt, "field_subcycles": clock.field_subcycles, **_of_fields(piece, fields)}
     for index in piece.populations:
         row |= {f"{name}_{index}": value for name, value in _of_ions(piece, index).items()}
+    row["energy_electrons"] = electron_energy(piece)
+    row["energy_total"] = sum(value for name, value in row.items() if name.startswith("energy_"))
+    row |= {name: x - ledger_start.get(name, 0) for name, x in running_sums(piece, row).items()}
     row |= measurements(piece, fields)
     return {name: float(value) for name, value in row.items()}
 
@@ -29,7 +36,9 @@ def _of_fields(piece: Piece, fields: dict[str, Values] | None) -> dict[str, floa
         and (plasma := piece.box.kinds.reshape(piece.box.shape) == PLASMA).any()
     ):
         squared = np.sum(fields["B"] ** 2, axis=0)[plasma]
-        energy = squared.sum() * piece.cell_volume / (2 * MU0)
+        # The solver's energy is that of B1 on the faces, which differ from their mean.
+        uneven = np.sum((fields["B1"] - piece.solver.mesh.magnetic) ** 2, axis=0)[plasma]
+        energy = (squared + uneven).sum() * piece.cell_volume / (2 * MU0)
         divergence, strongest = abs(fields["div"][0][plasma]).max(), np.sqrt(squared.max())
     energies, divergences, strengths = zip(
         *piece.comm.allgather((energy, divergence, strongest)), strict=True

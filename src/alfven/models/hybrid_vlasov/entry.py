@@ -1,5 +1,6 @@
 """The model's entry in the registry. Each part is imported only when a command needs it."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +30,14 @@ def _fixed_keys(case: VlasovCase) -> dict[str, Any]:
     return {"populations": [one.name for one in case.populations]} | flattened(tables)
 
 
+def _earlier_defaults(case: VlasovCase, stored: Mapping[str, Any]) -> dict[str, Any]:
+    return linear_tables(case, stored) | {
+        "numerics.conserve_energy": False,
+        "numerics.whistler_speed": "isotropic",
+        "boundaries.precedence": ["outflow", "inflow", "body"],
+    }
+
+
 def _enlarged(case: VlasovCase, factor: int) -> dict[str, Any]:
     low, high = case.grid.x
     return {"grid.nx": case.grid.nx * factor, "grid.x": [low, low + factor * (high - low)]}
@@ -39,7 +48,7 @@ MODEL = Model(
     schema=VlasovCase,
     folder=Path(__file__).parent,
     fixed_keys=_fixed_keys,
-    earlier_defaults=linear_tables,
+    earlier_defaults=_earlier_defaults,
     estimate=deferred(f"{PACKAGE}.estimate", "estimate"),
     start=deferred(f"{PACKAGE}.simulation", "Simulation"),
     analyse=of_history(deferred(f"{PACKAGE}.analysis", "analyse")),

@@ -18,7 +18,7 @@ from alfven.parallel.messages import Amounts, Messages, RankGrid, Ranks, by_pair
 from alfven.parallel.subdomain import AXES
 
 BLOCK_BYTES, CONTENT_WORD_BYTES = 260, 16
-SOURCES, FORCES, BUDGET_ENTRIES = 14, 9, 5
+SOURCES, FORCES, BUDGET_ENTRIES, LEDGER_ENTRIES = 14, 11, 5, 7
 REACH = 3
 """Of a line of cells, beyond its ends."""
 
@@ -52,7 +52,7 @@ class StepMessages:
         yield from self._distributions()
         yield from self._fields()
         everyone = RankGrid({"cells": self._ranks})
-        for size in (32, 32, 8 * BUDGET_ENTRIES * len(self._case.populations)):
+        for size in (32, 32, 8 * BUDGET_ENTRIES * len(self._case.populations), 8 * LEDGER_ENTRIES):
             yield everyone.reduction("reduction", ["cells"], 1, size)
 
     def _offsets(self, reach: int = 1) -> list[tuple[int, ...]]:

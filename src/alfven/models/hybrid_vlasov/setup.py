@@ -64,6 +64,8 @@ def setup(case: VlasovCase) -> SimpleNamespace:
         translate=numerics.translate,
         accelerate=numerics.accelerate,
         advance_fields=numerics.advance_fields,
+        conserve_energy=numerics.conserve_energy,
+        directed_whistlers=numerics.whistler_speed == "directed",
         fixed_step=time.step or 0.0,
         max_step=time.max_step or ENDLESS,
         min_step=time.min_step,

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from alfven.errors import InputError, RunError
-from alfven.models.hybrid_vlasov import diagnostics, state, wall
+from alfven.models.hybrid_vlasov import diagnostics, ledger, state, wall
 from alfven.models.hybrid_vlasov.balance import Balancer, work
 from alfven.models.hybrid_vlasov.case import ENDLESS, VlasovCase
 from alfven.models.hybrid_vlasov.geometry import Geometry
@@ -44,6 +44,11 @@ class Simulation:
             raise InputError("nothing limits the step. Give time.step or time.max_step", "time")
         self._look_at_walls()
         self._balance()
+        self._ledger_start = self._ledger_now()
+
+    def _ledger_now(self) -> dict[str, float]:
+        row = diagnostics.scalars(self.piece, {})
+        return {name: row[name] for name in ledger.SOURCES}
 
     @property
     def step(self) -> int:
@@ -172,13 +177,14 @@ class Simulation:
         return sum(64 * int(self.piece.blocks(index).sum()) for index in self.piece.populations)
 
     def scalars(self) -> dict[str, float]:
-        return diagnostics.scalars(self.piece)
+        return diagnostics.scalars(self.piece, self._ledger_start)
 
     def snapshot(self) -> Dataset:
         return snapshot(self.piece)
 
     def state(self) -> Dataset:
-        return state.state(self.piece, {"near_wall": self._near_wall})
+        kept = {"near_wall": self._near_wall, "ledger_start": self._ledger_start}
+        return state.state(self.piece, kept)
 
     def restore(self, stored: Reader) -> None:
         """On as many ranks the owners are the stored ones, which keeps every sum in its order."""
@@ -196,6 +202,7 @@ class Simulation:
         self.piece = Piece(self._geometry, self._comm, owners)
         state.restore(self.piece, stored)
         self._near_wall = dict(stored.attributes["near_wall"])
+        self._ledger_start = dict(stored.attributes.get("ledger_start") or self._ledger_now())
 
     def phase_seconds(self) -> dict[str, float]:
         solver = self.piece.solver

@@ -14,6 +14,8 @@ from alfven.native import core
 from alfven.output.arrays import Array, Chunk, Dataset, Reader
 
 CLOCK = ("step", "time", "dt", "field_subcycles")
+DEFICIT = 11
+"""The numbers of a `Deficit` in cpp/models/hybrid_vlasov/deficit.hpp."""
 
 
 def all_counts(piece: Piece, own: Indices) -> Indices:
@@ -33,10 +35,15 @@ def state(piece: Piece, attributes: dict[str, Any]) -> Dataset:
         arrays += [
             Array(f"counts_{index}", {"cell": cells}, np.int64),
             Array(f"centred_{index}", {"component": 4, **mesh}),
+            Array(f"deficit_{index}", {"component": DEFICIT, **mesh}),
             Array(f"keys_{index}", {"block": blocks}, np.uint32, "(vz * 256 + vy) * 256 + vx"),
             Array(f"f_{index}", {"block": blocks, "value": 64}, np.float32, "Over the threshold"),
         ]
-    centred = [solver.to_mesh(solver.centred_table(index)) for index in piece.populations]
+    of_cells = {
+        f"{name}_{index}": solver.to_mesh(table(index))
+        for name, table in (("centred", solver.centred_table), ("deficit", solver.deficit_table))
+        for index in piece.populations
+    }
 
     def chunks() -> Iterator[Chunk]:
         if piece.comm.rank == 0:
@@ -44,19 +51,15 @@ def state(piece: Piece, attributes: dict[str, Any]) -> Dataset:
             yield from (Chunk(f"counts_{s}", (0,), counts[s]) for s in piece.populations)
         if box := piece.box:
             yield Chunk("B1", (0, *box.offset), solver.mesh.magnetic)
-            yield from (
-                Chunk(f"centred_{s}", (0, *box.offset), centred[s]) for s in piece.populations
-            )
+            yield from (Chunk(name, (0, *box.offset), values) for name, values in of_cells.items())
         for index in piece.populations:
             starts = list(enumerate((np.cumsum(counts[index]) - counts[index])[piece.numbers]))
             yield from (Chunk(f"keys_{index}", (at,), solver.keys(index, i)) for i, at in starts)
             yield from (Chunk(f"f_{index}", (at, 0), solver.values(index, i)) for i, at in starts)
 
     clock = {name: getattr(solver.clock, name) for name in CLOCK}
-    budgets = [budget.gained for budget in solver.budgets]
-    return Dataset(
-        arrays, chunks(), {**clock, **attributes, "budgets": budgets, "ranks": piece.comm.size}
-    )
+    sums = {"budgets": [budget.gained for budget in solver.budgets], "ledger": solver.ledger.energy}
+    return Dataset(arrays, chunks(), {**clock, **attributes, **sums, "ranks": piece.comm.size})
 
 
 def restore(piece: Piece, stored: Reader) -> None:
@@ -64,6 +67,8 @@ def restore(piece: Piece, stored: Reader) -> None:
     for name in CLOCK:
         setattr(solver.clock, name, stored.attributes[name])
     solver.budgets = [core.hybrid_vlasov.Budget(gained) for gained in stored.attributes["budgets"]]
+    if has_ledger := "ledger" in stored.attributes:  # version 0.1.0 kept none, and no deficits
+        solver.ledger.energy = stored.attributes["ledger"]
     if piece.box:
         solver.mesh.magnetic[...] = stored.read("B1", (0, *piece.box.offset), (3, *piece.box.shape))
     for index in piece.populations if len(numbers) else ():
@@ -72,8 +77,12 @@ def restore(piece: Piece, stored: Reader) -> None:
         places = piece.geometry.places(numbers)[:, ::-1]
         low, high = places.min(axis=0), places.max(axis=0) + 1
         centred = stored.read(f"centred_{index}", (0, *low), (4, *(high - low)))
+        deficit = np.zeros((DEFICIT, *(high - low)))
+        if has_ledger:
+            deficit = stored.read(f"deficit_{index}", (0, *low), deficit.shape)
         for cell, (number, (z, y, x)) in enumerate(zip(numbers, places - low, strict=True)):
             keys = stored.read(f"keys_{index}", (starts[number],), (counts[number],))
             values = stored.read(f"f_{index}", (starts[number], 0), (counts[number], 64))
-            solver.set_distribution(index, cell, keys, values, centred[:, z, y, x].tolist())
+            moments = (table[:, z, y, x].tolist() for table in (centred, deficit))
+            solver.set_distribution(index, cell, keys, values, *moments)
     solver.resume()
