@@ -15,7 +15,7 @@ from alfven.driver.cost import estimate
 from alfven.errors import InputError
 from alfven.models.edge.adf11 import read_adf11
 from alfven.models.full_wave.measured import read_measured
-from alfven.models.hybrid_vlasov.inflow_file import read_rows
+from alfven.models.hybrid_vlasov.wind.file import read_wind
 from alfven.models.registry import examples
 from alfven.solvers.files import read_matrix
 from alfven.tokamak import read_geqdsk
@@ -50,7 +50,7 @@ READERS = {
     "toml": (HERE / "cases" / "pic.toml", checked),
     "table": (SAMPLES / "profiles.csv", lambda path: read_table(path, ["psi_n"], "Te")),
     "delays": (SAMPLES / "delays.csv", read_measured),
-    "inflow": (SAMPLES / "wind.dat", lambda path: read_rows(path, "file")),
+    "inflow": (SAMPLES / "wind.dat", lambda path: read_wind(path, "file").rows),
     "formula": (SAMPLES / "formula.txt", formula),
     "matrix": (SAMPLES / "matrix.mtx", lambda path: read_matrix(path).toarray()),
     "adf11": (folder_of("edge") / "scd_he_synthetic.dat", read_adf11),

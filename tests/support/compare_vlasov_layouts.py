@@ -9,6 +9,7 @@ from vlasov_cases import PLASMA
 
 import alfven
 from alfven.models.hybrid_vlasov.entry import MODEL
+from alfven.models.hybrid_vlasov.ledger import SOURCES
 from alfven.parallel.launcher import world
 
 STEPS = 3
@@ -38,7 +39,8 @@ def main():
             for name, values in whole.items():
                 np.testing.assert_array_equal(arrays[name], values, f"{name} {overrides}")
             for name, value in due.items():
-                np.testing.assert_allclose(scalars[name], value, 1e-11, 1e-30, err_msg=name)
+                rounding = 1e-14 * due["energy_total"] if name in SOURCES else 1e-30
+                np.testing.assert_allclose(scalars[name], value, 1e-11, rounding, err_msg=name)
 
 
 main()

@@ -170,7 +170,7 @@ bool accelerate(const Setup& setup, Cell& cell, double duration) {
     } while (left > 0);
     cell.swept += shears.finish(ions.f, ions.budget);
     if (setup.leveque) cell.swept += restore_mean(population, motion.velocity(s), ions);
-    ions.thrown_out = is_thrown_out(population, ions);
+    ions.thrown_out |= is_thrown_out(population, ions);
 
     const Vector &first = start.velocity(s), &last = motion.velocity(s);
     const Matrix turn = Matrix::rotation(axis, -start.gyrofrequency(s) * duration);
@@ -199,13 +199,14 @@ void add_dissipated_heat(const Setup& setup, Cell& cell) {
 void find_deficit(const Population& population, const Vector& magnetic, double time, Ions& ions) {
   Vector reach{};  // from the mean to the farthest side of the stored blocks
   for (int a = 0; a < 3; ++a) {
-    reach[a] = std::max(ions.exact.velocity[a] - population.velocity(a, 4 * ions.stored_box.low[a]),
-                        population.velocity(a, 4 * ions.stored_box.high[a]) - ions.exact.velocity[a]);
+    reach[a] =
+        std::max(ions.exact.velocity[a] - population.velocity(a, 4 * ions.stored_box.low[a]),
+                 population.velocity(a, 4 * ions.stored_box.high[a]) - ions.exact.velocity[a]);
   }
   const double lost =
       -(ions.budget[Budget::deleted] + ions.budget[Budget::wall]) * population.density_unit();
-  ions.deficit.measure(population, std::exchange(ions.exact, {}), ions.moments,
-                                  std::abs(lost), std::ranges::max(reach));
+  ions.deficit.measure(population, std::exchange(ions.exact, {}), ions.moments, std::abs(lost),
+                       std::ranges::max(reach));
   if (ions.corrected && time > 0)
     ions.deficit.learn_spreading(population, ions.moments, direction(magnetic), time);
 }

@@ -69,15 +69,17 @@ Setup read_setup(nb::handle from) {
   read(from, "field_courant", to.field_courant);
   read(from, "acceleration_subcycles", to.acceleration_subcycles);
   read(from, "field_subcycles", to.field_subcycles);
-  for (const auto& [name, flag] :
-       std::initializer_list<std::pair<const char*, bool*>>{{"has_boundaries", &to.has_boundaries},
-                                                            {"leveque", &to.leveque},
-                                                            {"translate", &to.translate},
-                                                            {"accelerate", &to.accelerate},
-                                                            {"advance_fields", &to.advance_fields},
-                                                            {"conserve_energy", &to.conserve_energy},{"directed_whistlers", &to.directed_whistlers},{"hall", &to.hall},
-                                                            {"upwind", &to.upwind},
-                                                            {"mass_weighted", &to.mass_weighted}}) {
+  for (const auto& [name, flag] : std::initializer_list<std::pair<const char*, bool*>>{
+           {"has_boundaries", &to.has_boundaries},
+           {"leveque", &to.leveque},
+           {"translate", &to.translate},
+           {"accelerate", &to.accelerate},
+           {"advance_fields", &to.advance_fields},
+           {"conserve_energy", &to.conserve_energy},
+           {"directed_whistlers", &to.directed_whistlers},
+           {"hall", &to.hall},
+           {"upwind", &to.upwind},
+           {"mass_weighted", &to.mass_weighted}}) {
     read(from, name, *flag);
   }
   for (const auto& [name, number] : std::initializer_list<std::pair<const char*, double*>>{
@@ -165,7 +167,7 @@ void bind_distributions(nb::class_<Simulation>& simulation) {
       .def("set_distribution",
            [](Simulation& self, int s, Index cell, const Table<const Key, 1>& keys,
               const Table<const float, 2>& values, const std::array<double, 4>& centred,
- const std::array<double, 11>& deficit) {
+              const std::array<double, 11>& deficit) {
              require(values.shape(0) == keys.size() && values.shape(1) == 64);
              Ions& ions = self.space().cells.at(cell).ions.at(s);
              ions.f.resize(static_cast<int>(keys.size()));

@@ -25,11 +25,12 @@ Matrix pressure_with_cells(const Population& population, const Moments& moments)
 
 Matrix Spreading::contraction(const Vector& axis, double time) const {
   const auto factor = [time](double rate) { return 1 - std::min(rate * time, most_contraction); };
-  return factor(across) * Matrix::identity() + (factor(along) - factor(across)) * Matrix::outer(axis);
+  return factor(across) * Matrix::identity() +
+         (factor(along) - factor(across)) * Matrix::outer(axis);
 }
 
 void Deficit::measure(const Population& population, const Moments& exact, const Moments& actual,
-                         double lost, double fastest) {
+                      double lost, double fastest) {
   if (exact.density <= 0 || actual.density <= 0) {
     *this = {};
     return;
@@ -67,8 +68,8 @@ void Deficit::add_heat(double energy, const Vector& magnetic) {
 Correction Deficit::settle(const Population& population, const Moments& moments) {
   if (moments.density <= 0) return *this = {}, Correction{};
   const Vector& h = population.spacing;
-  flux = within(std::sqrt(dot(flux, flux)), most_shift * std::ranges::min(h) * moments.density) *
-         flux;
+  flux =
+      within(std::sqrt(dot(flux, flux)), most_shift * std::ranges::min(h) * moments.density) * flux;
 
   const Matrix whole = pressure_with_cells(population, moments);
   const double unit = 1 / whole.trace();  // keeps the determinant within range
@@ -76,7 +77,7 @@ Correction Deficit::settle(const Population& population, const Moments& moments)
   const double size = (Matrix::diagonal(h).inverse() * strain * Matrix::diagonal(h)).norm();
   for (double& component : pressure) component *= within(size, most_outstanding);
   return {1 / moments.density * flux, Matrix::identity() + within(size, most_in_a_step) * strain,
- size <= most_in_a_step};
+          size <= most_in_a_step};
 }
 
 }  // namespace alfven::hybrid_vlasov

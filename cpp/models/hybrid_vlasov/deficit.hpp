@@ -31,7 +31,7 @@ struct Deficit {
   // Of `actual`, which has lost this density of ions at up to `fastest` from its mean. What those
   // may have taken along is no deficit: restoring it would drive more ions the same way.
   void measure(const Population& population, const Moments& exact, const Moments& actual,
-                         double lost, double fastest);
+               double lost, double fastest);
 
   // After `measure`, if the correction was complete: what is left is the spreading's error.
   void learn_spreading(const Population& population, const Moments& actual, const Vector& axis,

@@ -110,7 +110,8 @@ void FieldSolver::finish_subcycle(double tau) {
   const Steps steps(mesh);
   const FieldView magnetic = mesh.magnetic, mean = midpoint_, current = mesh.current,
                   electric = mesh.electric, background = mesh.background,
-                  velocity = mesh.ions.from(weighted_flow), work = mesh.forces.from(work_components);
+                  velocity = mesh.ions.from(weighted_flow),
+                  work = mesh.forces.from(work_components);
   for_each_pack(mesh.subdomain, mesh.grown(2, 2), [=](Index i, int count) {
     unrolled<3>([&](int a) {
       const Pack before = load(magnetic[a] + i), after = load(mean[a] + i);
@@ -123,8 +124,8 @@ void FieldSolver::finish_subcycle(double tau) {
     std::array<Pack, 3> field, j;  // of the cell
     Pack of_field{}, of_force{};
     unrolled<3>([&](int a) {
-      field[a] = load(background[a] + i) +
-                 0.5 * (load(mean[a] + i) + load(mean[a] + i + steps.index[a]));
+      field[a] =
+          load(background[a] + i) + 0.5 * (load(mean[a] + i) + load(mean[a] + i + steps.index[a]));
       j[a] = mean_of_edges(current[a] + i, steps, a);
       const Index b = steps.index[(a + 1) % 3], c = steps.index[(a + 2) % 3];
       for (const Index edge : {i, i + b, i + c, i + b + c})

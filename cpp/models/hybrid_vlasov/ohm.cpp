@@ -52,7 +52,8 @@ class Edges {
     const auto [share_b, share_c] =
         whistler_shares(i, b_a, max(abs(b0_b + b1_b[0]), abs(b0_b + b1_b[1])),
                         max(abs(b0_c + b1_c[0]), abs(b0_c + b1_c[1])), inverse_charge);
-    const Pack electrons_b = 2 * abs(j_b) * inverse_charge, electrons_c = 2 * abs(j_c) * inverse_charge;
+    const Pack electrons_b = 2 * abs(j_b) * inverse_charge,
+               electrons_c = 2 * abs(j_c) * inverse_charge;
 
     // The four cells round the edge: [side along b][side along c].
     std::array<std::array<Pack, 2>, 2> states;
@@ -79,7 +80,8 @@ class Edges {
       const Pack speed_b = speed(share_b, electrons_b), speed_c = speed(share_c, electrons_c);
       out_b = {max(out_b[0], speed_b - u_b), max(out_b[1], speed_b + u_b)};
       out_c = {max(out_c[0], speed_c - u_c), max(out_c[1], speed_c + u_c)};
-      const Pack signal = max(min(waves.fast, broadcast(setup_.max_wave_speed)), waves.alfven + waves.dispersion);
+      const Pack signal =
+          max(min(waves.fast, broadcast(setup_.max_wave_speed)), waves.alfven + waves.dispersion);
       fastest = max(fastest, max((abs(u_b) + signal) * steps_.inverse_length[b_],
                                  (abs(u_c) + signal) * steps_.inverse_length[c_]));
     });

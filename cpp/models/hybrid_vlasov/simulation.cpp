@@ -140,7 +140,8 @@ void Simulation::send_sources() {
 void Simulation::fetch_forces() {
   if (fields_) field_waves_ = fields_->settle();
   flow_.communicate([&] {
-    plans_->coupling.from_mesh(fields_ ? fields_->mesh.forces : FieldView{}, force_components, forces_);
+    plans_->coupling.from_mesh(fields_ ? fields_->mesh.forces : FieldView{}, force_components,
+                               forces_);
   });
   for (std::size_t i = 0; i < space_.cells.size(); ++i) {
     std::memcpy(&space_.cells[i].forces, &forces_[force_components * i], sizeof(Forces));
@@ -154,7 +155,8 @@ void Simulation::translate() {
     Carried carried = plans_->translation->run(s, clock.dt);
     pending_[s].add(carried.ions);
     const double to_energy = population.mass / 2 * population.density_unit();
-    pending_energy_[Ledger::face_particles] += to_energy * carried.squared_speeds[Budget::boundaries];
+    pending_energy_[Ledger::face_particles] +=
+        to_energy * carried.squared_speeds[Budget::boundaries];
     pending_energy_[Ledger::remap] += to_energy * carried.squared_speeds[Budget::untranslated];
   }
   plans_->boundaries.mix_into_body();
@@ -200,7 +202,8 @@ void Simulation::accelerate_and_adjust(double duration, double inflow_time) {
   for (Cell& cell : space_.cells) {
     for (int s = 0; s < setup_.population_count(); ++s) {
       Ions& ions = cell.ions[s];
-      if (setup_.conserve_energy && cell.kind == plasma) find_deficit(setup_.populations[s], cell.forces.magnetic, telling_time, ions);
+      if (setup_.conserve_energy && cell.kind == plasma)
+        find_deficit(setup_.populations[s], cell.forces.magnetic, telling_time, ions);
       pending_[s].add(std::exchange(ions.budget, {}));
       work += std::exchange(ions.work, 0);
     }

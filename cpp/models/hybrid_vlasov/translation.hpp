@@ -52,8 +52,9 @@ class Tally {
     if (!any_less(Floats{}, abs(lost) + abs(entered))) return;
     Floats squared{};
     unrolled<3>([&](int axis) {
-      const Floats v = static_cast<float>(population.velocity(axis, 4 * place_of(key, axis) + 0.5)) +
-                       static_cast<float>(population.spacing[axis]) * place_in_block(vector, axis);
+      const Floats v =
+          static_cast<float>(population.velocity(axis, 4 * place_of(key, axis) + 0.5)) +
+          static_cast<float>(population.spacing[axis]) * place_in_block(vector, axis);
       squared += v * v;
     });
     lost_[0].add(lost);

@@ -113,8 +113,8 @@ class WavePropagation final : public Translation {
 
  private:
   [[gnu::flatten]] Carried advance(const Population& population, long number,
-                                  std::span<const Distribution* const> read, double dt,
-                                  Distribution& advanced) const {
+                                   std::span<const Distribution* const> read, double dt,
+                                   Distribution& advanced) const {
     constexpr int most_cells = 81;
     std::array<Cursor, most_cells> cursors;
     std::array<const Block*, most_cells> blocks{};

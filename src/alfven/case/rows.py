@@ -29,15 +29,22 @@ class Row(NamedTuple):
 
 
 def read_rows(path: Path) -> list[Row]:
-    """Those that are not empty."""
+    return rows_of(table_text(path))
+
+
+def table_text(path: Path) -> str:
     if path.stat().st_size > MOST_TEXT_BYTES:
         raise InputError(f"is over {MOST_TEXT_BYTES >> 20} MB. Save it with numpy.savez, as .npz")
     try:
-        lines = decode(path.read_bytes()).split("\n")
+        return decode(path.read_bytes())
     except InputError:
         cure = "Save it as CSV in UTF-8, as .xlsx, or with numpy.savez as .npz"
         raise InputError(f"is not text in UTF-8. {cure}") from None
-    rows = (_row(number, line) for number, line in enumerate(lines, 1) if line.strip())
+
+
+def rows_of(text: str) -> list[Row]:
+    """Those that are not empty."""
+    rows = (_row(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip())
     return [row for row in rows if row.cells]
 
 

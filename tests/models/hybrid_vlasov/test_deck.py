@@ -18,7 +18,7 @@ from alfven.models.hybrid_vlasov.case import NOISE, VlasovCase
 from alfven.models.hybrid_vlasov.deck import read_deck
 from alfven.models.hybrid_vlasov.deck.names import known_keys
 from alfven.models.hybrid_vlasov.deck.translate import PROJECTS
-from alfven.models.hybrid_vlasov.inflow_file import read_rows
+from alfven.models.hybrid_vlasov.wind.file import read_wind
 from alfven.models.pic.deck import read_deck as read_ipic3d
 
 MU0, PROTON = 4e-7 * np.pi, 1.672622e-27
@@ -234,7 +234,7 @@ def test_side_file_beside_the_deck_comes_first(wind):
 def test_bad_side_files_name_the_file_and_line(wind, text, message):
     wind.write_text(text)
     with pytest.raises(InputError, match=f"key: {re.escape(str(wind))}: {message}"):
-        read_rows(wind, "key")
+        read_wind(wind, "key")
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ from alfven.output.stored import Stored
 
 pytestmark = pytest.mark.usefixtures("no_figures")
 
-ALWAYS = {"energies", "mass_budget"}
+ALWAYS = {"energies", "energy_ledger", "mass_budget"}
 MAGNETOSPHERE = {"density", "maps", "distributions", "boundaries"}
 FIGURES = {
     "magnetosphere": MAGNETOSPHERE,

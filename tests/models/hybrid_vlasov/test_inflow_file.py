@@ -6,7 +6,7 @@ from scipy import constants
 
 from alfven.case.as_written import as_written
 from alfven.errors import InputError
-from alfven.models.hybrid_vlasov.inflow_file import read_rows
+from alfven.models.hybrid_vlasov.wind.file import read_wind
 
 WIND = [120, 2e6, 10 * constants.e / constants.k, -4e5, 0, 0, 1e-9, 2e-9, 3e-9]
 IN_SI = " ".join(map(str, WIND))
@@ -17,7 +17,7 @@ SPEEDS = "vx[km/s] vy[km/s] vz[km/s]"
 def read(tmp_path):
     def rows(text):
         (path := tmp_path / "wind.dat").write_text(text)
-        return read_rows(path, "key")
+        return read_wind(path, "key").rows
 
     return rows
 

@@ -99,7 +99,7 @@ def test_leveque_acceleration_converges_at_second_order(after):
         peak = {"density": 1e6, "temperature": [WARM, 2 * WARM, WARM]}
         case = alone([peak], box(blocks, 8e5) | {"blocks": [blocks, blocks, 6]}) | LEVEQUE
         piece = after(case | {"background.bz": np.pi / RATIO, "time.step": 1.0}).piece
-        keys, f = piece.solver.keys(0, 0)[:, None], piece.solver.values(0, 0) * 1e-15
+        keys, f = piece.solver.keys(0, 0)[:, None], piece.solver.values(0, 0) * piece.thresholds[0]
         x, y, z = (
             ((4 * (keys >> 8 * a & 255) + (np.arange(64) >> 2 * a & 3) + 0.5) / (2 * n) - 1) * 8
             for a, n in enumerate((blocks, blocks, 6))

@@ -20,6 +20,7 @@ from alfven.case.schema import (
 from alfven.errors import InputError
 from alfven.models.hybrid_vlasov.diagnostic_keys import Diagnostics
 from alfven.models.hybrid_vlasov.population import FACES, Large, Population, Range, Vector
+from alfven.models.hybrid_vlasov.wind.spacecraft import unix_time
 from alfven.parallel.subdomain import AXES
 
 MOST_CELLS = 2**27
@@ -72,6 +73,11 @@ class Grid(Section):
 
 
 class Time(Section):
+    start: Large | str | None = Field(
+        None,
+        description="The time in the inflows' tables at which the run starts: in s, or a date such "
+        'as "2015-10-16T12:00". By default 0, or the first row of a dated table',
+    )
     end: NonNegative | None = Field(
         None, description="The run ends with the first step that reaches it, or at `last_step`"
     )
@@ -95,6 +101,11 @@ class Time(Section):
         for key, (low, high) in (("courant", self.courant), ("field_courant", self.field_courant)):
             if low > high:
                 raise InputError("must be [least, most], in that order", key)
+        if isinstance(self.start, str):
+            try:
+                unix_time(self.start)
+            except InputError as error:
+                raise InputError(error.problem, "start") from None
         return self
 
 
@@ -198,6 +209,11 @@ class Boundaries(Section):
         min_length=3,
         max_length=3,
         description="Where kinds meet, the first wins. A frozen face counts as an outflow",
+    )
+    hold_normal_field: bool = Field(
+        False,
+        description="Accept an inflow whose B normal to its face differs from the box's, and keep "
+        "the box's, as div B = 0 demands",
     )
     body: Body | None = Field(None, description="An inner body that absorbs what hits it")
 

@@ -73,7 +73,7 @@ class Distributions:
         for axis, ((low, _), step) in enumerate(zip(grid.ranges, grid.spacing, strict=True)):
             index = BLOCK * (keys[block] >> 8 * axis & 255) + (within >> 2 * axis & 3)
             yield population.mass * (low + (index + 0.5) * step)
-        f = population.sparse.threshold * values[block, within].astype(np.float64)
+        f = self._piece.thresholds[self._index] * values[block, within].astype(np.float64)
         yield f * np.prod(grid.spacing) * piece.cell_volume
         yield f
 

@@ -27,15 +27,24 @@ def _fixed_keys(case: VlasovCase) -> dict[str, Any]:
     tables = case.model_dump(include=PHYSICS)
     for population in tables["populations"]:
         del population["inflows"], population["velocity"]["wall_margin"]
+        del population["sparse"]["relative_threshold"]  # A checkpoint has the threshold itself.
+    del tables["boundaries"]["hold_normal_field"]
     return {"populations": [one.name for one in case.populations]} | flattened(tables)
 
 
 def _earlier_defaults(case: VlasovCase, stored: Mapping[str, Any]) -> dict[str, Any]:
-    return linear_tables(case, stored) | {
-        "numerics.conserve_energy": False,
-        "numerics.whistler_speed": "isotropic",
-        "boundaries.precedence": ["outflow", "inflow", "body"],
-    }
+    thresholds = (
+        f"populations[{index}].sparse.threshold" for index in range(len(case.populations))
+    )
+    return (
+        linear_tables(case, stored)
+        | {key: stored[key] for key in thresholds if key in stored}
+        | {
+            "numerics.conserve_energy": False,
+            "numerics.whistler_speed": "isotropic",
+            "boundaries.precedence": ["outflow", "inflow", "body"],
+        }
+    )
 
 
 def _enlarged(case: VlasovCase, factor: int) -> dict[str, Any]:
@@ -49,6 +58,14 @@ MODEL = Model(
     folder=Path(__file__).parent,
     fixed_keys=_fixed_keys,
     earlier_defaults=_earlier_defaults,
+    newer_columns=(
+        "energy_total",
+        "energy_electron*",
+        "energy_face_*",
+        "energy_dissipation",
+        "energy_remap",
+        "energy_splitting",
+    ),
     estimate=deferred(f"{PACKAGE}.estimate", "estimate"),
     start=deferred(f"{PACKAGE}.simulation", "Simulation"),
     analyse=of_history(deferred(f"{PACKAGE}.analysis", "analyse")),

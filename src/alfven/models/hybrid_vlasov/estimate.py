@@ -86,10 +86,12 @@ def estimate(case: VlasovCase, resources: Resources) -> Estimate:
         facts["cell"] = (
             " x ".join(f"{grid.spacing[a] / survey.ion_length:.3g}" for a in grid.resolved) + " d_i"
         )
-    for population, count in zip(case.populations, survey.blocks, strict=True):
+    for population, count, threshold in zip(
+        case.populations, survey.blocks, survey.thresholds, strict=True
+    ):
         widths = " x ".join(f"{dv / 1e3:.4g}" for dv in population.velocity.spacing)
         facts[f"{population.name} grid"] = (
-            f"cells of {widths} km/s; about {count:.0f} blocks at first"
+            f"cells of {widths} km/s; about {count:.0f} blocks at first, above f = {threshold:g}"
         )
     return Estimate(
         unit="value",

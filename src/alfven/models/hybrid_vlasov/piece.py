@@ -12,6 +12,7 @@ from alfven.models.hybrid_vlasov.field_mesh import FieldBox, field_cuts
 from alfven.models.hybrid_vlasov.geometry import BODY, FROZEN, Geometry, Indices
 from alfven.models.hybrid_vlasov.sampling import Cells, Values
 from alfven.models.hybrid_vlasov.setup import setup
+from alfven.models.hybrid_vlasov.wind.inflows import Inflows
 from alfven.native import core
 from alfven.parallel.collective import on_each
 
@@ -22,11 +23,24 @@ if TYPE_CHECKING:
 class Piece:
     """Starts with no f and no B1. Methods are collective unless they say otherwise."""
 
-    def __init__(self, geometry: Geometry, comm: MPI.Intracomm, owners: Owners) -> None:
+    def __init__(
+        self,
+        geometry: Geometry,
+        comm: MPI.Intracomm,
+        owners: Owners,
+        thresholds: list[float],
+        inflows: Inflows,
+    ) -> None:
+        self.thresholds = thresholds
         self.case, self.geometry, self.comm, self.owners = geometry.case, geometry, comm, owners
         cuts = field_cuts(self.case, comm.size)
         self.solver: Any = core.hybrid_vlasov.Simulation(
-            setup(self.case), comm.py2f(), geometry.kinds, geometry.stand_ins, owners, cuts
+            setup(self.case, thresholds, inflows),
+            comm.py2f(),
+            geometry.kinds,
+            geometry.stand_ins,
+            owners,
+            cuts,
         )
         self.box = FieldBox(geometry, cuts, comm.rank) if self.solver.mesh else None
         on_each(comm, lambda: self.box.fill(self.solver.mesh) if self.box else None)

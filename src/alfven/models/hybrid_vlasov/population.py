@@ -62,8 +62,13 @@ class DynamicThreshold(Section):
 
 
 class Sparse(Section):
-    threshold: Threshold = Field(
-        1e-15, description="A block has content if f reaches this in it, in s^3 / m^6"
+    threshold: Threshold | None = Field(
+        None,
+        description="A block has content if f reaches this in it, in s^3 / m^6. By default 1e-15, "
+        "but between 1e-8 and 1e-5 of the lowest peak of f",
+    )
+    relative_threshold: float | None = Field(
+        None, ge=1e-16, le=0.1, description="Without `threshold`, its share of that peak"
     )
     halo: int = Field(1, ge=0, le=8, description="Layers of blocks that are kept round the content")
     conserve_mass: bool = Field(False, description="Rescale a cell for the blocks that it deletes")
@@ -91,7 +96,9 @@ class Inflow(Section):
         description="Each is [t, n, T, vx, vy, vz, bx, by, bz], linear in between. The first "
         "population's B counts, and adds to the background and to the curl of the potential",
     )
-    file: FileName | None = Field(None, description="A text file of such rows, in their place")
+    file: FileName | None = Field(
+        None, description="A text file of such rows, or an OMNIWeb listing"
+    )
     interval: NonNegative = Field(0.0, description="Seconds between updates; 0 for every step")
 
     @model_validator(mode="after")

@@ -27,6 +27,13 @@ def on_edge(axis: int) -> Values:
     return edge
 
 
+def spread_places(cells: tuple[int, int, int], most: int) -> NDArray[np.int64]:
+    """Of all cells, or of about so many that are spread evenly over the mesh."""
+    along = round(most ** (1 / max(sum(n > 1 for n in cells), 1)))
+    rows = [((np.arange(min(n, along)) + 0.5) * n / min(n, along)).astype(np.int64) for n in cells]
+    return np.stack(np.meshgrid(*rows), axis=-1).reshape(-1, 3)
+
+
 @dataclass(frozen=True)
 class Cells:
     case: VlasovCase

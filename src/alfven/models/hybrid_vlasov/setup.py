@@ -1,27 +1,19 @@
 """A case as cpp/models/hybrid_vlasov/setup.hpp wants it."""
 
 import math
-from pathlib import Path
+from collections.abc import Sequence
 from types import SimpleNamespace
 
 from alfven.models.hybrid_vlasov.case import ENDLESS, VlasovCase
 from alfven.models.hybrid_vlasov.constants import BOLTZMANN, CHARGE, PROTON_MASS
-from alfven.models.hybrid_vlasov.inflow_file import read_rows
-from alfven.models.hybrid_vlasov.population import FACES
+from alfven.models.hybrid_vlasov.wind.inflows import Inflows
+
+NO_INFLOW = SimpleNamespace(rows=[], interval=0.0)
 
 
-def inflow_of(case: VlasovCase, population: int, face: int) -> SimpleNamespace:
-    """With no rows if the face is no inflow."""
-    found = case.populations[population].inflow_at(FACES[face])
-    if found is None or case.boundaries.faces[face] != "inflow":
-        return SimpleNamespace(rows=[], interval=0.0, key="")
-    number, inflow = found
-    key = f"populations[{population}].inflows[{number}]"
-    rows = inflow.rows or read_rows(Path(str(inflow.file)), f"{key}.file")
-    return SimpleNamespace(rows=rows, interval=inflow.interval, key=key)
-
-
-def _population(case: VlasovCase, index: int) -> SimpleNamespace:
+def _population(
+    case: VlasovCase, index: int, threshold: float, inflows: Inflows
+) -> SimpleNamespace:
     population = case.populations[index]
     grid, sparse, dynamic = population.velocity, population.sparse, population.sparse.dynamic
     return SimpleNamespace(
@@ -31,13 +23,13 @@ def _population(case: VlasovCase, index: int) -> SimpleNamespace:
         lowest=[low for low, _ in grid.ranges],
         spacing=grid.spacing,
         wall_margin=grid.wall_margin,
-        threshold=sparse.threshold,
+        threshold=threshold,
         halo=sparse.halo,
         conserve_mass=sparse.conserve_mass,
         follows=1 + (dynamic.by == "blocks") if dynamic else 0,
         follow_values=dynamic.values if dynamic else [0.0, 0.0],
         follow_thresholds=dynamic.thresholds if dynamic else [0.0, 0.0],
-        inflows=[inflow_of(case, index, face) for face in range(6)],
+        inflows=[inflows.of[index].get(face, NO_INFLOW) for face in range(6)],
         fluffiness=population.body.fluffiness,
     )
 
@@ -52,13 +44,13 @@ def has_boundaries(case: VlasovCase) -> bool:
     return case.boundaries.body is not None or set(case.boundaries.faces) != {"periodic"}
 
 
-def setup(case: VlasovCase) -> SimpleNamespace:
+def setup(case: VlasovCase, thresholds: Sequence[float], inflows: Inflows) -> SimpleNamespace:
     time, ohm, numerics, electrons = case.time, case.ohm, case.numerics, case.ohm.electrons
     least_charge, least_mass = least_densities(case)
     return SimpleNamespace(
         cells=case.grid.cells,
         spacing=case.grid.spacing,
-        populations=[_population(case, index) for index in range(len(case.populations))],
+        populations=[_population(case, *pair, inflows) for pair in enumerate(thresholds)],
         has_boundaries=has_boundaries(case),
         leveque=numerics.scheme == "leveque",
         translate=numerics.translate,

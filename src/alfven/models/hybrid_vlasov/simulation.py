@@ -17,6 +17,7 @@ from alfven.models.hybrid_vlasov.case import ENDLESS, VlasovCase
 from alfven.models.hybrid_vlasov.geometry import Geometry
 from alfven.models.hybrid_vlasov.piece import Piece
 from alfven.models.hybrid_vlasov.snapshot import snapshot
+from alfven.models.hybrid_vlasov.sources import Sources
 from alfven.models.protocol import COMPUTE_CPU, Kernel
 from alfven.output.arrays import Dataset, Reader
 
@@ -36,7 +37,11 @@ class Simulation:
         self._balancing_seconds = 0.0
         self._near_wall: dict[str, str] = {}
         self._counts = {"field subcycles": 0.0, "shears": 0.0}
-        self.piece = Piece(self._geometry, comm, self._balancer.even())
+        sources = Sources(case)
+        self._inflows = sources.inflows
+        self.piece = Piece(
+            self._geometry, comm, self._balancer.even(), sources.thresholds(), self._inflows
+        )
         self.piece.load()
         if (failure := self.piece.solver.begin().name) != "none":
             raise InputError(f"cannot start: {self._explain(failure)}")
@@ -198,8 +203,9 @@ class Simulation:
             numbers = self._balancer.numbers
             swept = 3 * blocks[numbers] * self._geometry.plasma[numbers]
             owners = self._balancer.along(work(self._geometry, numbers, blocks[numbers], swept))
+        thresholds = list(stored.attributes.get("thresholds", self.piece.thresholds))
         del self.piece
-        self.piece = Piece(self._geometry, self._comm, owners)
+        self.piece = Piece(self._geometry, self._comm, owners, thresholds, self._inflows)
         state.restore(self.piece, stored)
         self._near_wall = dict(stored.attributes["near_wall"])
         self._ledger_start = dict(stored.attributes.get("ledger_start") or self._ledger_now())

@@ -58,7 +58,11 @@ def state(piece: Piece, attributes: dict[str, Any]) -> Dataset:
             yield from (Chunk(f"f_{index}", (at, 0), solver.values(index, i)) for i, at in starts)
 
     clock = {name: getattr(solver.clock, name) for name in CLOCK}
-    sums = {"budgets": [budget.gained for budget in solver.budgets], "ledger": solver.ledger.energy}
+    sums = {
+        "budgets": [budget.gained for budget in solver.budgets],
+        "ledger": solver.ledger.energy,
+        "thresholds": piece.thresholds,
+    }
     return Dataset(arrays, chunks(), {**clock, **attributes, **sums, "ranks": piece.comm.size})
 
 

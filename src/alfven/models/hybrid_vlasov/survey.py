@@ -1,7 +1,6 @@
 """The Maxwellians and fields that a case starts with, on a sample of its cells."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,17 +8,17 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from alfven.errors import InputError
 from alfven.models.hybrid_vlasov.case import LAYERS, VlasovCase
-from alfven.models.hybrid_vlasov.constants import BOLTZMANN, CHARGE, MU0, PROTON_MASS
-from alfven.models.hybrid_vlasov.geometry import BODY, OUTFLOW, PLASMA, in_body, kinds_at
+from alfven.models.hybrid_vlasov.constants import CHARGE, MU0, PROTON_MASS
+from alfven.models.hybrid_vlasov.geometry import BODY, OUTFLOW, PLASMA, in_body
 from alfven.models.hybrid_vlasov.population import BLOCK, Population
-from alfven.models.hybrid_vlasov.sampling import CENTRE, Cells, Values
-from alfven.models.hybrid_vlasov.setup import inflow_of, least_densities
+from alfven.models.hybrid_vlasov.sampling import CENTRE, Values
+from alfven.models.hybrid_vlasov.setup import least_densities
+from alfven.models.hybrid_vlasov.sources import Sources, peak_values, thermal_speeds
 from alfven.models.hybrid_vlasov.unit_slips import refuse_unit_slips
 from alfven.parallel.subdomain import AXES
 
-SAMPLES = 2**14
 COUNTED = 64
-"""Of those samples, the ones whose blocks are counted."""
+"""Of the sampled cells, the ones whose blocks are counted."""
 NEGLIGIBLE = 1e-5
 """As in cpp/models/hybrid_vlasov/distribution.hpp."""
 
@@ -36,11 +35,10 @@ class Peaks:
     """From the drift to where f falls to the threshold; 0 if it never reaches that."""
 
     @classmethod
-    def of(cls, case: VlasovCase, index: int, key: str, rows: Values) -> "Peaks":
+    def of(cls, case: VlasovCase, index: int, threshold: float, key: str, rows: Values) -> "Peaks":
         population = case.populations[index]
-        speed = np.sqrt(BOLTZMANN * rows[:, 4:] / (population.mass * PROTON_MASS))
-        top = rows[:, :1] / np.prod(math.sqrt(2 * np.pi) * speed, axis=1, keepdims=True)
-        height = np.log(np.maximum(top / population.sparse.threshold, 1))
+        speed, top = thermal_speeds(population, rows), peak_values(population, rows)[:, None]
+        height = np.log(np.maximum(top / threshold, 1))
         if height.max(initial=0) > 18 * math.log(10):
             problem = f"is over 1e18 times below the peak of f, {top.max():.3g}"
             raise InputError(f"{problem}. Raise it", f"populations[{index}].sparse.threshold")
@@ -73,34 +71,29 @@ class Survey:
 
     def __init__(self, case: VlasovCase) -> None:
         self._case, grid = case, case.grid
-        most = round(SAMPLES ** (1 / max(len(grid.resolved), 1)))
-        rows = [
-            ((np.arange(min(n, most)) + 0.5) * n / min(n, most)).astype(np.int64)
-            for n in grid.cells
-        ]
-        places = np.stack(np.meshgrid(*rows), axis=-1).reshape(-1, 3)
-        kinds = kinds_at(case, *places.T)
+        sources = Sources(case)
+        kinds, cells, starts = sources.kinds, sources.cells, sources.starts
         plasma = kinds == PLASMA
-        if not plasma.any():
-            raise InputError("covers all cells. Make it smaller", "boundaries.body")
         self.plasma_cells = round(math.prod(grid.cells) * float(plasma.mean()))
         surface = float(np.mean((kinds < OUTFLOW) & (kinds != BODY))) / LAYERS
         self.stored_cells = self.plasma_cells + round(math.prod(grid.cells) * surface)
         """With the inner layer of the faces that have an f of their own."""
-        cells = Cells(case, places[plasma])
         field = cells.magnetic() + cells.background(CENTRE, np.zeros(len(cells.places), bool))
         self.field: Values = np.hypot.reduce(field)
-        self.warnings: list[str] = []
+        self.warnings = list(sources.inflows.warnings())
         self.blocks: list[float] = []
         """Of each population, in a plasma cell on average."""
         self.crossing = self.content_crossing = 0.0
         self.charge, self.mass = np.zeros((2, len(self.field)))
-        starts = [cells.peaks(index) for index in range(len(case.populations))]
-        refuse_unit_slips(case, starts, self.field)
+        refuse_unit_slips(case, sources, self.field)
+        self.thresholds = sources.thresholds()
         for index, (population, initial) in enumerate(zip(case.populations, starts, strict=True)):
             self.charge += population.charge * CHARGE * initial[..., 0].sum(axis=1)
             self.mass += population.mass * PROTON_MASS * initial[..., 0].sum(axis=1)
-            blocks = [self._take(index, peaks) for peaks in self._sources(index, initial)]
+            blocks = [
+                self._take(index, Peaks.of(case, index, self.thresholds[index], *source))
+                for source in sources.maxwellians(index)
+            ]
             own = sum(blocks[: initial.shape[1]])
             self.blocks.append(
                 min(own or max(blocks, default=0), math.prod(population.velocity.blocks))
@@ -112,7 +105,10 @@ class Survey:
     def _check_dynamic_thresholds(self) -> None:
         for index, population in enumerate(self._case.populations):
             sparse, key = population.sparse, f"populations[{index}].sparse"
-            if sparse.dynamic and min(sparse.dynamic.thresholds) < NEGLIGIBLE * sparse.threshold:
+            if (
+                sparse.dynamic
+                and min(sparse.dynamic.thresholds) < NEGLIGIBLE * self.thresholds[index]
+            ):
                 problem = f"{key}.dynamic goes below {NEGLIGIBLE:g} of {key}.threshold"
                 self.warnings.append(f"{problem}, where f is deleted anyway. Lower the second")
 
@@ -136,20 +132,6 @@ class Survey:
         if not in_body(self._case, body, tuple(place[:, None])).any():
             problem = "boundaries.body holds the centre of no cell, so it has no effect"
             self.warnings.append(f"{problem}. Move it into the box, or make it larger")
-
-    def _sources(self, index: int, initial: Values) -> Iterator[Peaks]:
-        case, key = self._case, f"populations[{index}]"
-        for number in range(initial.shape[1]):
-            yield Peaks.of(case, index, f"{key}.peaks[{number}]", initial[:, number])
-        for inflow in (inflow_of(case, index, face) for face in range(6)):
-            if inflow.rows:
-                yield Peaks.of(
-                    case, index, inflow.key, np.array(inflow.rows)[:, [1, 3, 4, 5, 2, 2, 2]]
-                )
-        if case.boundaries.body:
-            body = case.populations[index].body
-            row = [body.density, *body.velocity, *[body.temperature] * 3]
-            yield Peaks.of(case, index, f"{key}.body", np.array([row]))
 
     def _take(self, index: int, peaks: Peaks) -> float:
         """Check a source against the velocity grid, and return its mean number of blocks."""

@@ -16,7 +16,7 @@ from alfven.case.unit_slip import unit_slip
 from alfven.models.hybrid_vlasov.case import VlasovCase
 from alfven.models.hybrid_vlasov.constants import BOLTZMANN, CHARGE, MU0, PROTON_MASS
 from alfven.models.hybrid_vlasov.sampling import Values
-from alfven.models.hybrid_vlasov.setup import inflow_of
+from alfven.models.hybrid_vlasov.sources import Sources
 from alfven.parallel.subdomain import AXES
 
 THINNEST = 1e3
@@ -36,14 +36,14 @@ class _Source(NamedTuple):
     density_has_unit: bool = False
 
 
-def refuse_unit_slips(case: VlasovCase, starts: list[Values], field: Values) -> None:
-    """From each population's `Cells.peaks`, and |B| in the same cells."""
+def refuse_unit_slips(case: VlasovCase, sampled: Sources, field: Values) -> None:
+    """`field` is |B| in the sampled cells."""
     if (
         is_as_written()
         or max(np.abs(one.velocity.ranges).max() for one in case.populations) < SLOWEST
     ):
         return
-    if not (sources := [one for one in _sources(case, starts) if one.density > 0]):
+    if not (sources := [one for one in _sources(case, sampled) if one.density > 0]):
         return
     densest = max(sources, key=lambda one: one.density)
     _check_density(case, densest)
@@ -57,17 +57,16 @@ def refuse_unit_slips(case: VlasovCase, starts: list[Values], field: Values) -> 
         raise unit_slip(key, typical, "T", why, "nT")
 
 
-def _sources(case: VlasovCase, starts: list[Values]) -> Iterator[_Source]:
-    for index, (population, start) in enumerate(zip(case.populations, starts, strict=True)):
+def _sources(case: VlasovCase, sampled: Sources) -> Iterator[_Source]:
+    for index, (population, start) in enumerate(zip(case.populations, sampled.starts, strict=True)):
         for number, peak in enumerate(population.peaks):
             key, values = f"populations[{index}].peaks[{number}]", start[:, number]
             largest = values[:, 0].max(), values[:, 4:].max()
             has_unit = states_unit(peak.density, [*AXES, *case.box_names])
             yield _Source(index, f"{key}.density", f"{key}.temperature", *largest, has_unit)
-        for inflow in (inflow_of(case, index, face) for face in range(6)):
-            if inflow.rows:
-                _, density, temperature, *_ = np.max(inflow.rows, axis=0)
-                yield _Source(index, inflow.key, inflow.key, density, temperature)
+        for inflow in sampled.inflows.of[index].values():
+            _, density, temperature, *_ = inflow.table.max(axis=0)
+            yield _Source(index, inflow.key, inflow.key, density, temperature)
         if case.boundaries.body:
             key, body = f"populations[{index}].body", population.body
             yield _Source(

@@ -8,8 +8,8 @@ import numpy as np
 from alfven.models.hybrid_vlasov.deck.draft import Draft, along
 from alfven.models.hybrid_vlasov.deck.keys import Keys
 from alfven.models.hybrid_vlasov.deck.names import SIDES
-from alfven.models.hybrid_vlasov.inflow_file import read_rows
 from alfven.models.hybrid_vlasov.population import FACES
+from alfven.models.hybrid_vlasov.wind.file import read_wind
 
 _KINDS = {"outflow": "outflow", "maxwellian": "inflow", "copysphere": "body"}
 _SHAPES = ("diamond", "cube", "sphere", "cylinder")
@@ -22,7 +22,8 @@ def read_boundaries(draft: Draft, folder: Path) -> None:
     spellings = [*_KINDS, *map(str.capitalize, _KINDS)]
     listed = {kind.lower() for kind in keys.choices("boundaries.boundary", spellings)}
     ranked = sorted(_KINDS, key=lambda kind: -keys.number(f"{kind}.precedence"))
-    draft.put("boundaries.precedence", [_KINDS[kind] for kind in ranked], "boundaries.boundary")
+    if any(f"{kind}.precedence" in keys for kind in _KINDS):
+        draft.put("boundaries.precedence", [_KINDS[kind] for kind in ranked], "boundaries.boundary")
     for side, face in zip(SIDES, FACES, strict=True):
         claims = [key for kind in ranked if kind in listed for key in _claims(keys, kind, side)]
         periodic = f"boundaries.periodic_{side[0]}"
@@ -78,7 +79,12 @@ def _inflow(draft: Draft, side: str, face: str, folder: Path) -> None:
     for species, table in zip(draft.species(), draft.tables["populations"], strict=True):
         ours = f"{species.key}.inflows[{len(table.get('inflows', []))}]"
         theirs = f"{species.theirs}_maxwellian.file_{side}"
-        rows = read_rows(_side_file(keys, theirs, folder), keys.place(theirs))
+        rows, gaps, notes = read_wind(_side_file(keys, theirs, folder), keys.place(theirs))
+        for note in (
+            *notes,
+            *["has fill values. The wind is interpolated across them"] * bool(gaps),
+        ):
+            draft.note(f"{theirs} {note}")
         if keys.flag(dynamic := f"{species.theirs}_maxwellian.dynamic"):
             draft.copy(f"{ours}.interval", "maxwellian.t_interval")
         elif len(rows) > 1:

@@ -4,7 +4,7 @@ from alfven.models.hybrid_vlasov.deck.draft import Draft, Species
 from alfven.parallel.subdomain import AXES
 
 _MASS_UNITS = {"PROTON": 1.0, "ELECTRON": 9.10938188e-31 / 1.67262158e-27}
-_NEARLY_DENSE = 1e-20
+_NEARLY_DENSE = 1e-12
 
 
 def read_populations(draft: Draft) -> None:
@@ -42,9 +42,15 @@ def _velocity_grid(draft: Draft, species: Species) -> None:
 
 def _sparse(draft: Draft, species: Species) -> None:
     ours, theirs = f"{species.key}.sparse", f"{species.theirs}_sparse"
-    if draft.copy(f"{ours}.threshold", key := f"{theirs}.minValue") <= 0:
-        draft.put(f"{ours}.threshold", _NEARLY_DENSE, key)
-        draft.note(f"{key} asks for every block. Those with f below {_NEARLY_DENSE:g} are left out")
+    if draft.keys.number(key := f"{theirs}.minValue") <= 0:
+        draft.put(f"{ours}.relative_threshold", _NEARLY_DENSE, key)
+        draft.note(
+            f"{key} asks for every block. Those below {_NEARLY_DENSE:g} of the peak are left out"
+        )
+        if "bailout.velocity_space_wall_block_margin" not in draft.keys:
+            draft.put(f"{species.key}.velocity.wall_margin", 0, key)
+    elif key in draft.keys:
+        draft.copy(f"{ours}.threshold", key)
     draft.count(f"{ours}.halo", f"{theirs}.blockAddWidthV")
     draft.switch(f"{ours}.conserve_mass", f"{theirs}.conserve_mass")
     if algorithm := draft.keys.integer(key := f"{theirs}.dynamicAlgorithm", most=2):

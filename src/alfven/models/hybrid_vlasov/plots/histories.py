@@ -1,11 +1,16 @@
 """Figures against time."""
 
+from collections.abc import Mapping
+
+import numpy as np
 import xarray as xr
 
 from alfven.models.figures import curve, logarithmic, panels
 from alfven.models.hybrid_vlasov.analysis import CAUSES, budget
 from alfven.models.hybrid_vlasov.case import VlasovCase
 from alfven.models.hybrid_vlasov.plots.view import KM, MOST_POPULATIONS
+from alfven.models.hybrid_vlasov.ledger import SOURCES
+from alfven.models.hybrid_vlasov.sampling import Values
 from alfven.models.protocol import Plot
 
 
@@ -16,16 +21,31 @@ def energies(case: VlasovCase, history: xr.Dataset) -> Plot:
         for kind in ("flow", "thermal"):
             label = f"{population.name if index < MOST_POPULATIONS else 'others'}: {kind}"
             parts[label] = parts.get(label, 0) + history[f"energy_{kind}_{index}"].values
+    if case.ohm.electrons and "energy_electrons" in history:
+        parts["electrons"] = history["energy_electrons"].values
     parts["sum"] = total = sum(parts.values(), 0 * time)
+    scale = np.nanmax(abs(total)) or 1
     for label, energy in parts.items():
         style = "k--" if label == "sum" else "-"
         curve(left, time, energy, label, style)
-        curve(right, time, (energy - energy[0]) / (total.max() or 1), "", style)
+        curve(right, time, (energy - energy[0]) / scale, "", style)
     logarithmic(left, decades=8)
     left.set(xlabel="t (s)", ylabel="energy (J)")
     right.set(xlabel="t (s)", ylabel="change, over the largest sum")
     figure.legend(loc="outside right upper", fontsize="small")
-    return Plot("energies", "Energies in the plasma cells, without the electrons'.", figure)
+    return Plot("energies", "Energies in the plasma cells.", figure)
+
+
+def ledger(history: xr.Dataset, parts: Mapping[str, Values]) -> Plot:
+    figure, (axes,) = panels(1)
+    time = history["time"].values
+    curve(axes, time, parts["change"], "change of the energy", "k-")
+    for colour, (name, label) in enumerate({**SOURCES, "unexplained": "unexplained"}.items()):
+        if parts[name].any():
+            curve(axes, time, parts[name], label, f"C{colour}--")
+    axes.set(xlabel="t (s)", ylabel="gain, over the largest energy")
+    axes.legend(fontsize="x-small")
+    return Plot("energy_ledger", "The change of the plasma cells' energy, by cause.", figure)
 
 
 def mass_budget(case: VlasovCase, history: xr.Dataset) -> Plot:

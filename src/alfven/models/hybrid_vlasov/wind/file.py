@@ -1,7 +1,10 @@
-"""An inflow's side file: rows of `t n T vx vy vz bx by bz` in SI, or as its header says."""
+"""An inflow's file: rows of `t n T vx vy vz bx by bz`, in SI or as its header says, or OMNI's."""
 
-from collections.abc import Iterator
+import itertools
+import re
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,30 +17,87 @@ from alfven.case.title import Title
 from alfven.case.units import parse_unit
 from alfven.errors import InputError
 from alfven.models.hybrid_vlasov.population import check_inflow_rows
+from alfven.models.hybrid_vlasov.wind import spacecraft
+from alfven.models.hybrid_vlasov.wind.omni import read_listing
+from alfven.models.hybrid_vlasov.wind.spacecraft import MISSING
 
 UNITS = {"t": "s", "n": "m^-3", "T": "K"}
 UNITS |= dict.fromkeys(("vx", "vy", "vz"), "m/s") | dict.fromkeys(("bx", "by", "bz"), "T")
 COLUMNS = tuple(UNITS)
 LARGEST = 1e30
 
-_OTHER_NAMES = {"time": "t", "density": "n", "rho": "n", "np": "n"}
-_OTHER_NAMES |= dict.fromkeys(("temperature", "temp", "tp"), "T")
+_OTHER_NAMES = dict.fromkeys(("time", "epoch", "date", "datetime", "timestamp", "utc"), "t")
+_OTHER_NAMES |= dict.fromkeys(("density", "rho", "np", "protondensity"), "n")
+_OTHER_NAMES |= dict.fromkeys(("temperature", "temp", "tp", "protontemperature"), "T")
 
 _Rows = list[list[float]]
 
 
-def read_rows(path: Path, key: str) -> _Rows:
-    """At least one row. Errors are blamed on `key`, and name the file and the line."""
+class Wind(NamedTuple):
+    rows: _Rows
+    """At least one, in SI."""
+    gaps: Sequence[float] = ()
+    """The times of the rows that lacked a value, and have one from their neighbours."""
+    notes: Sequence[str] = ()
+
+
+def read_wind(path: Path, key: str) -> Wind:
+    """Errors are blamed on `key`, and name the file and the line."""
     try:
         text = read_text(path)
-        rows = text_rows.read_rows(path)
         return as_the_run_reads(
-            lambda: _checked(_by_header(rows) or _by_position(text)),
-            lambda: _checked(_by_position(text)),
-            lambda today, plain: _difference(rows, today, plain),
+            lambda: _as_users_get_it(path, text),
+            lambda: Wind(_checked(_by_position(text))),
+            lambda today, plain: _difference(text, today, plain),
         )
     except InputError as error:
         raise InputError(f"{path}: {error.problem}", key) from None
+
+
+def _as_users_get_it(path: Path, text: str) -> Wind:
+    notes = []
+    if listing := read_listing(path, text):
+        table, lines = listing
+    else:
+        text = "\n".join(map(_in_numbers, itertools.count(1), text.split("\n")))
+        headed = _by_header(_padded(text_rows.rows_of(text)))
+        numbered = headed or _by_position(text)
+        table, lines = np.array(list(numbered.values())).reshape(-1, len(COLUMNS)), list(numbered)
+        if lines and not headed and spacecraft.is_in_their_units(table):
+            table = np.where(table == MISSING, np.nan, table) * spacecraft.TO_SI
+            notes.append("has no header, and its numbers fit only cm^-3, K, km/s and nT")
+    table[spacecraft.fill_values(table) | (table == MISSING)] = np.nan
+    if (untimed := np.isnan(table[:, 0])).any():
+        raise InputError(f"line {lines[untimed.argmax()]}: has no time")
+    gaps = table[np.isnan(table).any(axis=1), 0].tolist()
+    if gaps:
+        table = spacecraft.bridged(table, COLUMNS)
+    return Wind(_checked(dict(zip(lines, table.tolist(), strict=True))), gaps, notes)
+
+
+def _in_numbers(number: int, line: str) -> str:
+    """With Unix time for a date, and the fill value for NaN."""
+    if line.lstrip().startswith(("#", "%")):
+        return line
+    try:
+        dated = spacecraft.DATE.sub(lambda date: repr(spacecraft.unix_time(date[0])), line)
+    except InputError as error:
+        raise InputError(f"line {number}: {error.problem}") from None
+    return re.sub(r"(?i)\bnan\b", repr(MISSING), dated)
+
+
+def _padded(rows: list[text_rows.Row]) -> list[text_rows.Row]:
+    """pandas writes a gap as an empty cell."""
+    width = max((len(row.cells) for row in rows if not row.comment), default=0)
+
+    def filled(row: text_rows.Row) -> text_rows.Row:
+        is_data = row.delimiter == "," and parse_number(row.cells[0]) is not None
+        if not is_data or row.text.count(",") + 1 != width:
+            return row
+        cells = row.cells + [""] * (width - len(row.cells))
+        return row._replace(cells=[cell or repr(MISSING) for cell in cells])
+
+    return list(map(filled, rows))
 
 
 def _checked(numbered: dict[int, list[float]]) -> _Rows:
@@ -55,11 +115,12 @@ def _checked(numbered: dict[int, list[float]]) -> _Rows:
     return rows
 
 
-def _difference(rows: list[text_rows.Row], today: _Rows, plain: _Rows) -> str | None:
-    if today == plain:
+def _difference(text: str, today: Wind, plain: Wind) -> str | None:
+    if today.rows == plain.rows:
         return None
-    columns, _ = next(_headers(rows))
-    return f"its header gives units or an order, `{' '.join(columns.names)}`"
+    for columns, _ in _headers(text_rows.rows_of(text)):
+        return f"its header gives units or an order, `{' '.join(columns.names)}`"
+    return "it has fill values, or numbers that are not in SI"
 
 
 def _by_header(rows: list[text_rows.Row]) -> dict[int, list[float]] | None:
@@ -68,7 +129,8 @@ def _by_header(rows: list[text_rows.Row]) -> dict[int, list[float]] | None:
         numbers, lines = columns.read(list(titles))
         factors = list(map(value_factor, titles.values(), UNITS.values()))
         with np.errstate(over="ignore"):
-            return dict(zip(lines, (numbers.T * factors).tolist(), strict=True))
+            values = np.where(numbers.T == MISSING, MISSING, numbers.T * factors)
+        return dict(zip(lines, values.tolist(), strict=True))
     return None
 
 
@@ -102,7 +164,7 @@ def _headers(rows: list[text_rows.Row]) -> Iterator[tuple[Columns, dict[int, Tit
 
 
 def _column(name: str) -> str | None:
-    plain = name.lower().replace("_", "")
+    plain = re.sub(r"[_ ]|gs[em]$", "", name.lower())
     return name if name in COLUMNS else plain if plain in COLUMNS else _OTHER_NAMES.get(plain)
 
 
@@ -120,7 +182,7 @@ def _by_position(text: str) -> dict[int, list[float]]:
 def _row(words: list[str]) -> list[float]:
     row = []
     for word in words:
-        if (value := parse_number(word)) is None or abs(value) > LARGEST:
+        if (value := parse_number(word)) is None or (abs(value) > LARGEST and value != MISSING):
             cure = "Write numbers like 1.5e6, with blanks between them and # before a comment"
             raise InputError(f"`{word[:40]}` is not a number within {LARGEST:g}. {cure}")
         row.append(value)

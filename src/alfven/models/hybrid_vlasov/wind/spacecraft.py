@@ -1,0 +1,62 @@
+"""What sets measured tables apart: dates, gaps, and the units of space physics."""
+
+import re
+from datetime import UTC, datetime
+
+import numpy as np
+from numpy.typing import NDArray
+
+from alfven.errors import InputError
+
+Table = NDArray[np.float64]
+"""Rows of t, n, T, vx, vy, vz, bx, by and bz."""
+
+TO_SI = np.array([1, 1e6, 1, 1e3, 1e3, 1e3, 1e-9, 1e-9, 1e-9])
+"""From s, cm^-3, K, km/s and nT."""
+MISSING = -1e31
+"""The fill value of CDAWeb, in any unit."""
+DATE = re.compile(r"\b\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[-+]\d\d:\d\d)?)?")
+
+_FILLS = {
+    (1,): (999.9, 999.99, 9999.9),
+    (2,): (9999999.0,),
+    (3, 4, 5): (9999.0, 9999.9, 99999.9),
+    (6, 7, 8): (999.9, 9999.9, 9999.99),
+}
+"""Those of OMNI and ACE by column, in their units, with either sign."""
+
+
+def unix_time(date: str) -> float:
+    """A date with no time zone is in UTC."""
+    try:
+        moment = datetime.fromisoformat(date)
+    except ValueError:
+        raise InputError(f"`{date[:40]}` is not a date like 2015-10-16T12:00:00") from None
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+
+
+def is_in_their_units(table: Table) -> bool:
+    """In SI, such a table would be a plasma of a few ions in a magnet of several tesla."""
+    _, density, temperature, *_ = np.median(table, axis=0)
+    speed, field = (np.median(abs(table[:, part]).max(axis=1)) for part in (np.s_[3:6], np.s_[6:]))
+    has_field = field == 0 or 0.05 < field < 1e4
+    return bool(1e-3 < density < 1e3 and temperature > 1e3 and 100 < speed < 1e5 and has_field)
+
+
+def fill_values(table: Table) -> NDArray[np.bool_]:
+    """Where a table in SI has no measurement."""
+    found = np.zeros(table.shape, np.bool_)
+    for columns, fills in _FILLS.items():
+        theirs = (table / TO_SI)[:, columns, None]
+        found[:, columns] = np.isclose(abs(theirs), fills, rtol=1e-9, atol=0).any(axis=-1)
+    return found
+
+
+def bridged(table: Table, names: tuple[str, ...]) -> Table:
+    """With straight lines across the gaps of each column, which are NaN."""
+    time, whole = table[:, 0], table.copy()
+    for name, column in zip(names, whole.T, strict=True):
+        if not (known := np.isfinite(column)).any():
+            raise InputError(f"has nothing but fill values for {name}. Choose another time")
+        column[~known] = np.interp(time[~known], time[known], column[known])
+    return whole
