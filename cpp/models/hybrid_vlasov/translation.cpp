@@ -20,10 +20,6 @@ struct BlockLine {
   std::array<bool, 2> at_boundary;
 };
 
-struct Sums {
-  Floats lost{}, entered{};
-};
-
 // What leaves a cell downwind, as a linear form in its parabola.
 class Outflow {
  public:
@@ -44,8 +40,8 @@ class Outflow {
 };
 
 // Advances one vector of cells `first` to `end`.
-ALFVEN_INLINE Sums remap(const BlockLine& line, int vector, int first, int end, Floats courant) {
-  Sums sums;
+ALFVEN_INLINE void remap(const BlockLine& line, Key key, int vector, int first, int end,
+                         Floats courant, Tally& tally) {
   const Outflow outflow(courant);
   const auto at = [&](int i) { return line.read[i]->vectors[vector]; };
   Floats before = at(first - 2), mean = at(first - 1), after = at(first);
@@ -59,7 +55,8 @@ ALFVEN_INLINE Sums remap(const BlockLine& line, int vector, int first, int end, 
     return result;
   };
   Floats below = leaving(first - 1), here = leaving(first);
-  if (first == 0 && line.at_boundary[0]) sums.entered = outflow.forward ? below : -here;
+  if (first == 0 && line.at_boundary[0])
+    tally.add(Budget::boundaries, key, vector, outflow.forward ? below : -here);
   for (int i = first; i < end; ++i) {
     const Floats old = before, above = leaving(i + 1);
     const Floats value = max(old - here, Floats{}) + (outflow.forward ? below : above);
@@ -67,12 +64,12 @@ ALFVEN_INLINE Sums remap(const BlockLine& line, int vector, int first, int end, 
       line.write[i]->vectors[vector] = value;
       __builtin_prefetch(&line.write[i][1].vectors[vector], 1, 2);
     } else {
-      sums.lost += value;
+      tally.add(Budget::untranslated, key, vector, -value);
     }
     below = std::exchange(here, above);
   }
-  if (end == line.length && line.at_boundary[1]) sums.entered += outflow.forward ? -below : here;
-  return sums;
+  if (end == line.length && line.at_boundary[1])
+    tally.add(Budget::boundaries, key, vector, outflow.forward ? -below : here);
 }
 
 // Calls visit(first, end) for the stretches of cells that the block is in or can enter. They are
@@ -166,9 +163,9 @@ class SemiLagrangian final : public Translation {
       key = std::min(key, cursors[i].key());
     }
     const BlockLine line{thread_scratch<const Block*, Cursor>(std::bit_ceil(unsigned(all))) + reach,
-                         thread_scratch<Block*, Sums>(std::bit_ceil(unsigned(all))) + reach, length,
-                         pencil.at_boundary};
-    Tally tally;
+                         thread_scratch<Block*, Tally>(std::bit_ceil(unsigned(all))) + reach,
+                         length, pencil.at_boundary};
+    Tally tally(setup_.populations[s]);
     std::array<Block, reach> held;
     for (int done = 1; key < end_key; ++done) {
       Key next = no_key;
@@ -188,8 +185,7 @@ class SemiLagrangian final : public Translation {
         for (int vector = 0; vector < 4 * parts; ++vector) {
           const Floats courant = courant_number(setup_.populations[s], key, vector, sweep.axis,
                                                 dt / setup_.spacing[sweep.axis]);
-          const auto [lost, entered] = remap(line, vector, first, end, courant);
-          tally.add(setup_.populations[s], key, vector, lost, entered);
+          remap(line, key, vector, first, end, courant, tally);
         }
       });
       key = next;

@@ -46,35 +46,34 @@ ALFVEN_INLINE Floats courant_number(const Population& population, Key key, int v
 // What a task has lost, and what has entered its cells from boundaries.
 class Tally {
  public:
-  // For one vector of a block.
-  ALFVEN_INLINE void add(const Population& population, Key key, int vector, Floats lost,
-                         Floats entered) {
-    if (!any_less(Floats{}, abs(lost) + abs(entered))) return;
+  explicit Tally(const Population& population) : population_(population) {}
+
+  // The values are one vector of a block.
+  ALFVEN_INLINE void add(Budget::Entry entry, Key key, int vector, Floats values) {
+    if (!any_less(Floats{}, abs(values))) return;
     Floats squared{};
     unrolled<3>([&](int axis) {
       const Floats v =
-          static_cast<float>(population.velocity(axis, 4 * place_of(key, axis) + 0.5)) +
-          static_cast<float>(population.spacing[axis]) * place_in_block(vector, axis);
+          static_cast<float>(population_.velocity(axis, 4 * place_of(key, axis) + 0.5)) +
+          static_cast<float>(population_.spacing[axis]) * place_in_block(vector, axis);
       squared += v * v;
     });
-    lost_[0].add(lost);
-    lost_[1].add(lost * squared);
-    entered_[0].add(entered);
-    entered_[1].add(entered * squared);
+    ions_[entry].add(values);
+    squared_speeds_[entry].add(values * squared);
   }
 
   Carried carried() const {
-    const auto budget = [this](int power) {
-      Budget sums;
-      sums[Budget::untranslated] = -lost_[power].value();
-      sums[Budget::boundaries] = entered_[power].value();
-      return sums;
-    };
-    return {budget(0), budget(1)};
+    Carried all;
+    for (int entry = 0; entry < Budget::entries; ++entry) {
+      all.ions.gained[entry] = ions_[entry].value();
+      all.squared_speeds.gained[entry] = squared_speeds_[entry].value();
+    }
+    return all;
   }
 
  private:
-  std::array<WideSum, 2> lost_, entered_;
+  const Population& population_;
+  std::array<WideSum, Budget::entries> ions_, squared_speeds_;
 };
 
 }  // namespace alfven::hybrid_vlasov

@@ -130,7 +130,7 @@ class WavePropagation final : public Translation {
     advanced.resize(read[0]->size());
     std::ranges::copy(read[0]->keys(), advanced.keys().begin());
     Block* to = advanced.blocks();
-    Tally tally;
+    Tally tally(population);
     for (Key next = no_key; key != no_key; key = std::exchange(next, no_key)) {
       for (std::size_t i = 0; i < read.size(); ++i) {
         const Block* block = cursors[i].take(key);
@@ -147,13 +147,12 @@ class WavePropagation final : public Translation {
                 courant_number(population, key, vector, axis, dt / setup_.spacing[axis]);
         });
         const FaceFluxes flux = fluxes(stencil_, blocks.data(), vector, courant);
-        Floats entered{};
         unrolled<3>([&](int axis) {
           block.vectors[vector] += flux[axis][0] - flux[axis][1];
-          if (at_boundary[axis][0]) entered += flux[axis][0];
-          if (at_boundary[axis][1]) entered -= flux[axis][1];
+          if (at_boundary[axis][0]) tally.add(Budget::boundaries, key, vector, flux[axis][0]);
+          if (at_boundary[axis][1]) tally.add(Budget::boundaries, key, vector, -flux[axis][1]);
         });
-        tally.add(population, key, vector, stored ? Floats{} : block.vectors[vector], entered);
+        if (!stored) tally.add(Budget::untranslated, key, vector, -block.vectors[vector]);
       }
       if (stored) *to++ = block;
     }

@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
+import alfven
 from alfven.case.origin import Origin
 from alfven.case.profile import evaluate
 from alfven.case.text import read_text
@@ -18,8 +19,10 @@ from alfven.models.hybrid_vlasov.case import NOISE, VlasovCase
 from alfven.models.hybrid_vlasov.deck import read_deck
 from alfven.models.hybrid_vlasov.deck.names import known_keys
 from alfven.models.hybrid_vlasov.deck.translate import PROJECTS
+from alfven.models.hybrid_vlasov.entry import MODEL
 from alfven.models.hybrid_vlasov.wind.file import read_wind
 from alfven.models.pic.deck import read_deck as read_ipic3d
+from alfven.parallel.launcher import world
 
 MU0, PROTON = 4e-7 * np.pi, 1.672622e-27
 BASE = {
@@ -317,3 +320,15 @@ def test_faded_dipole_leaves_only_the_wind_field_upstream():
 
     assert bz(9e6) == 0
     assert (bz(3e7) + 8e15 / 3e7**3) / -5e-9 == approx(1, rel=1e-4)
+
+
+def test_a_deck_that_stores_every_block_runs_in_units_of_its_own(tmp_path):
+    grid = {
+        f"H_vspace.v{a}_{k}": v for a in "xyz" for k, v in (("min", -2), ("max", 2), ("length", 6))
+    }
+    plasma = {"H_sparse.minValue": 0, "H_Flowthrough.rho": 3, "H_Flowthrough.T": 1e-5}
+    line = {"propagate_field": 0, "gridbuilder.y_length": 1, "gridbuilder.z_length": 1}
+    (path := tmp_path / "dense.cfg").write_text(write(grid | plasma | line))
+    simulation = MODEL.start(alfven.load(path), world())
+    simulation.advance(1, np.inf)
+    assert simulation.piece.moments(0)["density"] == approx(3, rel=1e-6)

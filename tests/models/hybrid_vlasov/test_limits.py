@@ -58,7 +58,7 @@ def test_the_expected_blocks_are_those_that_a_uniform_plasma_stores(after, drift
 @pytest.mark.parametrize(
     ("overrides", "warning"),
     [
-        (HALF_EMPTY, "set by ohm.least_density = 1 "),
+        (HALF_EMPTY | {"ohm.least_density": 1.0}, "set by ohm.least_density = 1 "),
         ({"boundaries.body": {"radius": 1e6}}, "holds the centre of no cell"),
         ({"populations[0].velocity.vy": [-2e5, 8e5]}, "peaks[0] reaches the vy wall"),
         ({"populations[0].sparse.dynamic": FAINT}, "deleted anyway"),
@@ -75,7 +75,7 @@ def test_a_likely_mistake_gets_a_warning_before_the_run(overrides, warning):
         ({"background.bz": 1e-1, "numerics.advance_fields": False}, "gyration.*needs a body"),
         ({"time.min_step": 5.0}, "fastest ions.*widen the cells"),
         ({"time.max_step": 1e-7}, "time.max_step would need a step of 1e-07"),
-        (HALF_EMPTY | {"time.min_step": 0.01}, "waves.*near vacuum"),
+        (HALF_EMPTY | {"time.min_step": 0.01, "ohm.least_density": 1.0}, "waves.*near vacuum"),
     ],
 )
 def test_too_short_a_step_names_its_cause_and_that_cure(after, overrides, message):

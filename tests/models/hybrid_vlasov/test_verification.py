@@ -70,7 +70,7 @@ def reference_checks(entry):
                 yield key, value, bound * abs(value) if key.endswith("_rel") else bound
 
 
-def test_every_answer_of_the_reference_is_checked_with_its_tolerance(references):
+def test_every_answer_of_the_reference_is_checked_with_its_tolerance_or_less(references):
     for name, entry in references.items():
         ours = [
             (value, max(check.absolute, check.relative * abs(value)))
@@ -80,7 +80,8 @@ def test_every_answer_of_the_reference_is_checked_with_its_tolerance(references)
         wanted = list(reference_checks(entry))
         assert {key for key, *_ in wanted} == set(entry["tolerance"]), name
         for key, *answer in wanted:
-            assert approx(tuple(answer), rel=1e-7, abs=0) in ours, (name, key)
+            bounds = [bound for value, bound in ours if value == approx(answer[0], 1e-7, 0)]
+            assert min(bounds) <= answer[1] * (1 + 1e-7), (name, key)
 
 
 def test_the_linear_cases_hold_the_plasmas_whose_roots_they_are_compared_with(references):

@@ -16,13 +16,14 @@ from alfven.models.hybrid_vlasov.geometry import Flags, Geometry
 from alfven.models.hybrid_vlasov.ledger import SOURCES
 from alfven.models.hybrid_vlasov.measurements import subsolar_origin
 from alfven.models.hybrid_vlasov.sampling import Values
+from alfven.models.hybrid_vlasov.setup import has_boundaries
 from alfven.models.protocol import Results
 from alfven.parallel.subdomain import AXES
 
 if TYPE_CHECKING:
     import xarray as xr
 
-MOST_LOST = MOST_FAINT = 0.01
+MOST_LOST = MOST_FAINT = MOST_ENERGY_GAIN = 0.01
 MOST_DIVERGENCE = 1e-10
 MOST_MISFIT = 0.1
 LEAST_WAVE = 0.01
@@ -140,6 +141,7 @@ def analyse(case: VlasovCase, history: xr.Dataset) -> Results:
     if ledger := energy_ledger(history):
         values["energy_drift"] = float(np.nanmax(abs(ledger["change"])))
         values["energy_unexplained"] = float(np.nanmax(abs(ledger["unexplained"])))
+        warnings += _energy_warnings(case, ledger)
     if mode := case.diagnostics.mode:
         fit = fit_mode(mode, history)
         omega = fit.omega if fit else np.full(mode.waves, complex(math.nan, math.nan))
@@ -155,6 +157,20 @@ def analyse(case: VlasovCase, history: xr.Dataset) -> Results:
 
 def _shown(value: Any) -> str:
     return ", ".join(f"{x:.4g}" if math.isfinite(x) else "none" for x in np.ravel(value))
+
+
+def _energy_warnings(case: VlasovCase, ledger: dict[str, Values]) -> Iterator[str]:
+    """A periodic box exchanges energy only with its background, and only if all of it evolves."""
+    numerics, gained = case.numerics, ledger["change"][-1] - ledger["energy_face_fields"][-1]
+    evolves = numerics.accelerate and numerics.advance_fields and numerics.translate
+    if has_boundaries(case) or not evolves or abs(gained) <= MOST_ENERGY_GAIN:
+        return
+    numerical = ledger["energy_dissipation"][-1] + ledger["energy_remap"][-1]
+    cure = "Shorten the step, or refine the mesh"
+    if abs(numerical) > abs(gained) / 2:
+        cure = "Refine the mesh or the velocity grid, and widen its box"
+        cure = cure if numerics.conserve_energy else "Set numerics.conserve_energy = true"
+    yield f"the energy of this periodic box has changed by {gained:+.1%}. {cure}"
 
 
 def _fit_warnings(mode: Mode, fit: Fit | None, end: float) -> Iterator[str]:

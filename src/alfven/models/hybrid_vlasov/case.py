@@ -83,7 +83,11 @@ class Time(Section):
     )
     step: Positive | None = Field(None, description="A fixed step, in s; by default it adapts")
     max_step: Positive | None = Field(None, description="The longest step that adapts")
-    min_step: NonNegative = Field(1e-6, description="The run stops if the step falls below it")
+    min_step: NonNegative | None = Field(
+        None,
+        description="The run stops if the step falls below it. By default 1e-8 of `end`, "
+        "and 1e-6 s at most",
+    )
     courant: Courant = Field(
         [0.8, 0.99], description="Share of its limit that the step stays within, for the ions"
     )
@@ -141,8 +145,12 @@ class Electrons(Section):
 class Ohm(Section):
     hall: bool = Field(True, description="The Hall term in Faraday's law. Ions always feel it")
     resistivity: NonNegative = Field(0.0, description="In units of |B| over the charge density")
-    least_density: float = Field(
-        1.0, gt=0, le=1e30, description="Floor on the electron density that divides J, in m^-3"
+    least_density: float | None = Field(
+        None,
+        gt=0,
+        le=1e30,
+        description="Floor on the electron density that divides J, in m^-3. By default a "
+        "hundredth of the thinnest plasma that the run starts with or lets in",
     )
     velocity: Literal["charge", "mass"] = Field(
         "charge", description="What weights the ions' mean velocity; mass is right for one q/m only"
@@ -283,6 +291,10 @@ class VlasovCase(Case):
         if self.time.end is None:
             return ENDLESS
         return max(self.time.end, 1e-90)
+
+    @property
+    def min_step(self) -> float:
+        return min(1e-8 * self.end_time, 1e-6) if self.time.min_step is None else self.time.min_step
 
     @property
     def box_names(self) -> dict[str, float]:

@@ -33,13 +33,12 @@ def _fixed_keys(case: VlasovCase) -> dict[str, Any]:
 
 
 def _earlier_defaults(case: VlasovCase, stored: Mapping[str, Any]) -> dict[str, Any]:
-    thresholds = (
-        f"populations[{index}].sparse.threshold" for index in range(len(case.populations))
-    )
+    kept = [f"populations[{index}].sparse.threshold" for index in range(len(case.populations))]
     return (
         linear_tables(case, stored)
-        | {key: stored[key] for key in thresholds if key in stored}
+        | {key: stored[key] for key in kept if key in stored}
         | {
+            "ohm.least_density": 1.0,
             "numerics.conserve_energy": False,
             "numerics.whistler_speed": "isotropic",
             "boundaries.precedence": ["outflow", "inflow", "body"],

@@ -35,7 +35,7 @@ def electron_energy(piece: Piece) -> float:
         population.charge * piece.solver.centred_table(index)[plasma, 0]
         for index, population in enumerate(case.populations)
     )
-    ratio, index = np.maximum(density, case.ohm.least_density) / electrons.density, electrons.index
+    ratio, index = np.maximum(density, 1e-30) / electrons.density, electrons.index
     shape: Values = ratio * np.log(ratio) if index == 1 else ratio**index / (index - 1)
     pressure = electrons.density * BOLTZMANN * electrons.temperature
     return float(piece.comm.allreduce(shape.sum()) * pressure * piece.cell_volume)

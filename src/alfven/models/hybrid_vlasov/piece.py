@@ -12,7 +12,7 @@ from alfven.models.hybrid_vlasov.field_mesh import FieldBox, field_cuts
 from alfven.models.hybrid_vlasov.geometry import BODY, FROZEN, Geometry, Indices
 from alfven.models.hybrid_vlasov.sampling import Cells, Values
 from alfven.models.hybrid_vlasov.setup import setup
-from alfven.models.hybrid_vlasov.wind.inflows import Inflows
+from alfven.models.hybrid_vlasov.sources import Sources
 from alfven.native import core
 from alfven.parallel.collective import on_each
 
@@ -29,13 +29,13 @@ class Piece:
         comm: MPI.Intracomm,
         owners: Owners,
         thresholds: list[float],
-        inflows: Inflows,
+        sources: Sources,
     ) -> None:
         self.thresholds = thresholds
         self.case, self.geometry, self.comm, self.owners = geometry.case, geometry, comm, owners
         cuts = field_cuts(self.case, comm.size)
         self.solver: Any = core.hybrid_vlasov.Simulation(
-            setup(self.case, thresholds, inflows),
+            setup(self.case, thresholds, sources),
             comm.py2f(),
             geometry.kinds,
             geometry.stand_ins,

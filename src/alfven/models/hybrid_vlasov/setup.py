@@ -6,6 +6,7 @@ from types import SimpleNamespace
 
 from alfven.models.hybrid_vlasov.case import ENDLESS, VlasovCase
 from alfven.models.hybrid_vlasov.constants import BOLTZMANN, CHARGE, PROTON_MASS
+from alfven.models.hybrid_vlasov.sources import Sources
 from alfven.models.hybrid_vlasov.wind.inflows import Inflows
 
 NO_INFLOW = SimpleNamespace(rows=[], interval=0.0)
@@ -34,23 +35,24 @@ def _population(
     )
 
 
-def least_densities(case: VlasovCase) -> tuple[float, float]:
+def least_densities(case: VlasovCase, sources: Sources) -> tuple[float, float]:
     """The field solver's floors on the densities of charge and of mass."""
     lightest = min(population.mass / abs(population.charge) for population in case.populations)
-    return case.ohm.least_density * CHARGE, case.ohm.least_density * lightest * PROTON_MASS
+    electrons = sources.least_density()
+    return electrons * CHARGE, electrons * lightest * PROTON_MASS
 
 
 def has_boundaries(case: VlasovCase) -> bool:
     return case.boundaries.body is not None or set(case.boundaries.faces) != {"periodic"}
 
 
-def setup(case: VlasovCase, thresholds: Sequence[float], inflows: Inflows) -> SimpleNamespace:
+def setup(case: VlasovCase, thresholds: Sequence[float], sources: Sources) -> SimpleNamespace:
     time, ohm, numerics, electrons = case.time, case.ohm, case.numerics, case.ohm.electrons
-    least_charge, least_mass = least_densities(case)
+    least_charge, least_mass = least_densities(case, sources)
     return SimpleNamespace(
         cells=case.grid.cells,
         spacing=case.grid.spacing,
-        populations=[_population(case, *pair, inflows) for pair in enumerate(thresholds)],
+        populations=[_population(case, *pair, sources.inflows) for pair in enumerate(thresholds)],
         has_boundaries=has_boundaries(case),
         leveque=numerics.scheme == "leveque",
         translate=numerics.translate,
@@ -60,7 +62,7 @@ def setup(case: VlasovCase, thresholds: Sequence[float], inflows: Inflows) -> Si
         directed_whistlers=numerics.whistler_speed == "directed",
         fixed_step=time.step or 0.0,
         max_step=time.max_step or ENDLESS,
-        min_step=time.min_step,
+        min_step=case.min_step,
         courant=time.courant,
         field_courant=time.field_courant,
         rotation=math.radians(time.rotation),

@@ -37,10 +37,9 @@ class Simulation:
         self._balancing_seconds = 0.0
         self._near_wall: dict[str, str] = {}
         self._counts = {"field subcycles": 0.0, "shears": 0.0}
-        sources = Sources(case)
-        self._inflows = sources.inflows
+        self._sources = sources = Sources(case)
         self.piece = Piece(
-            self._geometry, comm, self._balancer.even(), sources.thresholds(), self._inflows
+            self._geometry, comm, self._balancer.even(), sources.thresholds(), sources
         )
         self.piece.load()
         if (failure := self.piece.solver.begin().name) != "none":
@@ -174,7 +173,7 @@ class Simulation:
                 (1 / (case.time.max_step or ENDLESS), "time.max_step", "Lower the second"),
             )
             problem = f"{cause} would need a step of {1 / rate:.3g} s"
-            return f"{problem}, below time.min_step = {case.time.min_step:g}. {cure}"
+            return f"{problem}, below time.min_step = {case.min_step:g}. {cure}"
         what = "the subcycles have no end" if failure == "subcycles" else "the solution overflowed"
         return f"{what}. {THIN}"
 
@@ -205,7 +204,7 @@ class Simulation:
             owners = self._balancer.along(work(self._geometry, numbers, blocks[numbers], swept))
         thresholds = list(stored.attributes.get("thresholds", self.piece.thresholds))
         del self.piece
-        self.piece = Piece(self._geometry, self._comm, owners, thresholds, self._inflows)
+        self.piece = Piece(self._geometry, self._comm, owners, thresholds, self._sources)
         state.restore(self.piece, stored)
         self._near_wall = dict(stored.attributes["near_wall"])
         self._ledger_start = dict(stored.attributes.get("ledger_start") or self._ledger_now())

@@ -56,6 +56,22 @@ class Sources:
             body = case.populations[index].body
             yield f"{key}.body", np.array([[body.density, *body.velocity, *[body.temperature] * 3]])
 
+    def least_density(self) -> float:
+        """The floor on the electron density. Under a millionth of the densest counts as vacuum."""
+        case, entering = self._case, np.zeros(6)
+        if case.ohm.least_density:
+            return case.ohm.least_density
+        inside = np.zeros(len(self.cells.places))
+        for population, start, faces in zip(
+            case.populations, self.starts, self.inflows.of, strict=True
+        ):
+            inside += population.charge * start[..., 0].sum(axis=1)
+            for face, inflow in faces.items():
+                entering[face] += population.charge * inflow.until(0)[0, 1]
+        density = np.concatenate([inside, entering])
+        filled = density[density > 1e-6 * abs(density).max()]
+        return float(0.01 * filled.min()) if len(filled) else 1.0
+
     def thresholds(self) -> list[float]:
         populations = enumerate(self._case.populations)
         return [one.sparse.threshold or self._suitable(index) for index, one in populations]

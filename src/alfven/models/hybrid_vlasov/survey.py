@@ -86,6 +86,7 @@ class Survey:
         self.crossing = self.content_crossing = 0.0
         self.charge, self.mass = np.zeros((2, len(self.field)))
         refuse_unit_slips(case, sources, self.field)
+        self._floors = least_densities(case, sources)
         self.thresholds = sources.thresholds()
         for index, (population, initial) in enumerate(zip(case.populations, starts, strict=True)):
             self.charge += population.charge * CHARGE * initial[..., 0].sum(axis=1)
@@ -116,10 +117,11 @@ class Survey:
         case = self._case
         if not (case.grid.resolved and case.numerics.advance_fields):
             return
-        if case.ohm.least_density <= 1 and (self.field[self.charge <= 0] > 0).any():
+        floor = self._floors[0]
+        if floor < 1e-5 * self.charge.max() and (self.field[self.charge <= floor] > 0).any():
             self.warnings.append(
                 "some cells have a magnetic field and no net positive charge, so their waves and "
-                f"forces are set by ohm.least_density = {case.ohm.least_density:g} m^-3. About a "
+                f"forces are set by ohm.least_density = {floor / CHARGE:.3g} m^-3. About a "
                 "hundredth of the plasma's density keeps the step long"
             )
 
@@ -202,7 +204,7 @@ class Survey:
         if not grid.resolved:
             return 0.0
         cell = min(grid.spacing[axis] for axis in grid.resolved)
-        least_charge, least_mass = least_densities(case)
+        least_charge, least_mass = self._floors
         charge, mass = np.maximum(self.charge, least_charge), np.maximum(self.mass, least_mass)
         alfven = self.field / np.sqrt(MU0 * mass)
         h = (np.pi / cell) ** 2 * mass / MU0 / charge**2

@@ -101,7 +101,8 @@ def _duration(draft: Draft) -> None:
 
 
 def _step_limits(draft: Draft) -> None:
-    draft.copy("time.min_step", "bailout.min_dt")
+    if "bailout.min_dt" in draft.keys:
+        draft.copy("time.min_step", "bailout.min_dt")
     for ours, solver in (("courant", "vlasovsolver"), ("field_courant", "fieldsolver")):
         draft.copy_list(f"time.{ours}", (f"{solver}.minCFL", f"{solver}.maxCFL"))
     draft.copy("time.rotation", "vlasovsolver.maxSlAccelerationRotation")
@@ -118,7 +119,8 @@ def _solvers(draft: Draft) -> None:
     if "fieldsolver.maxWaveVelocity" in keys:
         draft.copy("numerics.max_wave_speed", "fieldsolver.maxWaveVelocity")
     draft.copy("ohm.resistivity", "fieldsolver.resistivity")
-    draft.copy("ohm.least_density", "hallMinimumRho")
+    if "hallMinimumRho" in keys:
+        draft.copy("ohm.least_density", "hallMinimumRho")
     order = keys.integer(hall := "fieldsolver.ohmHallTerm", most=2)
     draft.put("ohm.hall", order > 0, hall)
     if order == 1:

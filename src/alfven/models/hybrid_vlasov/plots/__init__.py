@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from alfven.models.hybrid_vlasov.analysis import energy_ledger
 from alfven.models.hybrid_vlasov.case import VlasovCase
 from alfven.models.hybrid_vlasov.plots import histories, meshes, velocity_space, waves
 from alfven.models.hybrid_vlasov.plots.view import View
@@ -21,4 +22,6 @@ def figures(case: VlasovCase, run: Run) -> Iterator[Plot]:
     if wanted.subsolar:
         yield histories.boundaries(run.history)
     yield histories.energies(case, run.history)
+    if parts := energy_ledger(run.history):
+        yield histories.ledger(run.history, parts)
     yield histories.mass_budget(case, run.history)

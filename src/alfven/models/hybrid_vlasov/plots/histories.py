@@ -8,8 +8,8 @@ import xarray as xr
 from alfven.models.figures import curve, logarithmic, panels
 from alfven.models.hybrid_vlasov.analysis import CAUSES, budget
 from alfven.models.hybrid_vlasov.case import VlasovCase
-from alfven.models.hybrid_vlasov.plots.view import KM, MOST_POPULATIONS
 from alfven.models.hybrid_vlasov.ledger import SOURCES
+from alfven.models.hybrid_vlasov.plots.view import KM, MOST_POPULATIONS
 from alfven.models.hybrid_vlasov.sampling import Values
 from alfven.models.protocol import Plot
 
