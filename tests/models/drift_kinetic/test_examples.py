@@ -8,6 +8,8 @@ from alfven.models.drift_kinetic.dispersion import fastest_mode
 
 ITG = "screw-pinch-itg"
 SMALL = {"grid.nr": 48, "grid.ntheta": 24, "grid.nz": 8, "grid.nv": 32}
+STANDARD = {"grid": {"nr": 64, "ntheta": 64, "nz": 16, "nv": 64, "v_max": 7.32}}
+STANDARD |= {"time": {"step": 8.0, "end": 2000.0}}
 FIGURES = {"potential", "growth", "heat_flux", "invariants"}
 GROWTH, FREQUENCY = 3.555348e-3, -2.179742e-3
 """Of a linear initial-value solution with Chebyshev points in r."""
@@ -53,7 +55,7 @@ def test_turbulence_saturates_and_carries_heat_outwards(run_example):
     ],
 )
 def test_a_doubtful_run_says_why(run_example, overrides, warning):
-    run = run_example(ITG, SMALL | {"grid.nr": 16} | overrides)
+    run = run_example(ITG, STANDARD | SMALL | {"grid.nr": 16} | overrides)
     assert any(warning in line for line in run.warnings), run.warnings
 
 
@@ -104,5 +106,5 @@ def test_no_mode_grows_when_the_temperature_falls_as_the_density_does():
 )
 def test_bad_input_is_refused_before_anything_is_written(run_example, tmp_path, overrides, message):
     with pytest.raises(InputError, match=message):
-        run_example(ITG, overrides, output=tmp_path / "run")
+        run_example(ITG, STANDARD | overrides, output=tmp_path / "run", steps=1)
     assert not (tmp_path / "run").exists()

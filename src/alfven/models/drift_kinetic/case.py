@@ -4,10 +4,13 @@ Lengths are in ion sound gyroradii, time in inverse ion gyrofrequencies, and tem
 """
 
 import math
-from typing import Annotated, Literal, Self
+from collections.abc import Callable
+from importlib import import_module
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from alfven.case.chosen import with_chosen
 from alfven.case.profile import Constants, InUnits, Profile, check_profile
 from alfven.case.schema import Case, Output, Positive, Real, Section
 from alfven.errors import InputError
@@ -15,30 +18,61 @@ from alfven.errors import InputError
 MOST_POINTS = 4096
 MOST_STEPS = 10**9
 PROFILES = ("density", "ion_temperature", "electron_temperature")
+CHOSEN = ("grid.nr", "grid.ntheta", "grid.nz", "grid.nv", "grid.v_max", "time.step", "time.end")
+"""Keys whose defaults follow from the physics. Those below are the standard screw pinch's."""
 
 
 def _is_smooth(count: int) -> bool:
     return 30**12 % count == 0
 
 
+def smooth_count(least: int) -> int:
+    """The first from there on that has only the factors 2, 3 and 5."""
+    return next(filter(_is_smooth, range(least, 2 * least)))
+
+
 Normalised = Annotated[Profile, InUnits("1", length="rho_s")]
 
 
 class Grid(Section):
-    nr: int = Field(64, ge=8, le=MOST_POINTS, description="Points in r, with both ends")
-    ntheta: int = Field(
-        64, ge=4, le=MOST_POINTS, description="Points in theta; a product of 2, 3 and 5"
+    nr: int = Field(
+        64,
+        ge=8,
+        le=MOST_POINTS,
+        description="Points in r, with both ends. By default enough for the mode",
     )
-    nz: int = Field(16, ge=4, le=MOST_POINTS, description="Planes in z; a product of 2, 3 and 5")
-    nv: int = Field(64, ge=8, le=MOST_POINTS, description="Points in v, with both ends")
-    v_max: float = Field(7.32, ge=1e-3, le=1e3, description="The grid spans -v_max to v_max")
+    ntheta: int = Field(
+        64,
+        ge=4,
+        le=MOST_POINTS,
+        description="Points in theta; a product of 2, 3 and 5. By default 8 or more in a wave",
+    )
+    nz: int = Field(
+        16,
+        ge=4,
+        le=MOST_POINTS,
+        description="Planes in z; a product of 2, 3 and 5. By default 16 or more in a wave",
+    )
+    nv: int = Field(
+        64,
+        ge=8,
+        le=MOST_POINTS,
+        description="Points in v, with both ends. By default enough for the coldest ions",
+    )
+    v_max: float = Field(
+        7.32,
+        ge=1e-3,
+        le=1e3,
+        description="The grid spans -v_max to v_max. By default six thermal speeds "
+        "of the hottest ions",
+    )
 
     @field_validator("ntheta", "nz")
     @classmethod
     def _check_factors(cls, count: int) -> int:
         if not _is_smooth(count):
             below = next(filter(_is_smooth, range(count, 0, -1)))
-            above = next(filter(_is_smooth, range(count, 2 * count)))
+            above = smooth_count(count)
             raise InputError(f"may have only the factors 2, 3 and 5. Use {below} or {above}")
         return count
 
@@ -104,8 +138,16 @@ class Plasma(Section):
 
 
 class Time(Section):
-    step: Positive = Field(8.0, description="Limited by accuracy alone")
-    end: Positive = Field(2000.0, description="The run ends with the first step that reaches it")
+    step: Positive = Field(
+        8.0,
+        description="Time step, limited by accuracy alone. By default it follows "
+        "the mode's frequency",
+    )
+    end: Positive = Field(
+        2000.0,
+        description="The run ends with the first step that reaches it. By default after "
+        "about seven e-foldings of the mode",
+    )
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -149,6 +191,11 @@ class DriftKineticCase(Case):
     def parallel_mode_number(self) -> float:
         return self.perturbation.n + self.geometry.iota * self.perturbation.m
 
+    @property
+    def waves_across_planes(self) -> float:
+        """Of the mode, along the line on which the scheme interpolates."""
+        return abs(self.parallel_mode_number if self.aligned else self.perturbation.n)
+
     @model_validator(mode="after")
     def _check_profiles(self) -> Self:
         for name in PROFILES:
@@ -161,12 +208,13 @@ class DriftKineticCase(Case):
     @model_validator(mode="after")
     def _check_mode(self) -> Self:
         """On too few points the mode would be another one."""
-        m, n = self.perturbation.m, self.perturbation.n
-        if 2 * abs(m) >= self.grid.ntheta:
+        m = self.perturbation.m
+        given = self.grid.model_fields_set
+        if "ntheta" in given and 2 * abs(m) >= self.grid.ntheta:
             problem = f"needs more than {2 * abs(m)} points in theta, and about {8 * abs(m)} to be"
             raise InputError(f"{problem} accurate. Raise grid.ntheta", "perturbation.m")
-        waves = abs(self.parallel_mode_number if self.aligned else n)
-        if 2 * waves >= self.grid.nz:
+        waves = self.waves_across_planes
+        if "nz" in given and 2 * waves >= self.grid.nz:
             cure = "Raise grid.nz"
             if self.geometry.iota and not self.aligned:
                 cure += ', or use numerics.scheme = "split", which follows the field'
@@ -174,3 +222,10 @@ class DriftKineticCase(Case):
             problem = f"makes {waves:g} waves along {along}, too many for {self.grid.nz} planes"
             raise InputError(f"{problem}. {cure}", "perturbation.n")
         return self
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _fill_in(cls, tables: Any, handler: Callable[[Any], Self]) -> Self:
+        choose = import_module("alfven.models.drift_kinetic.resolution").chosen_keys
+        case: Self = with_chosen(tables, handler, CHOSEN, choose)
+        return case

@@ -7,7 +7,8 @@ with s = |k| sqrt(2 Ti), x = w / s, the plasma dispersion function Z(x), and Phi
 """
 
 import itertools
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass, field
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -105,8 +106,33 @@ class _Problem:
         return [scale * complex(x, y) for scale, x, y in places]
 
 
+def radial_error(case: DriftKineticCase, mode: Eigenmode, cells: int) -> float:
+    """By what share of the growth rate differences on so many cells miss the mode."""
+    problem, exact = _Problem(case, cells), complex(mode.frequency, mode.growth_rate)
+    root = problem.refine(exact, np.asarray(np.interp(problem.p.r, mode.r, mode.phi), complex))
+    return abs(root.w - exact) / mode.growth_rate if root else np.inf
+
+
+@dataclass(frozen=True)
+class _Plasma:
+    """A case, equal to any other that has the same eigenvalue problem."""
+
+    case: DriftKineticCase = field(compare=False)
+    geometry: str
+    mode_numbers: tuple[int, int]
+    profiles: bytes
+
+
 def fastest_mode(case: DriftKineticCase) -> Eigenmode | None:
     """The radial mode of the case's m and n that grows fastest, or None if none grows."""
+    profiles = np.array(astuple(Profiles.of(case, FINE_CELLS[-1] + 1))).tobytes()
+    numbers = case.perturbation.m, case.perturbation.n
+    return _fastest_mode(_Plasma(case, case.geometry.model_dump_json(), numbers, profiles))
+
+
+@lru_cache(maxsize=8)
+def _fastest_mode(plasma: _Plasma) -> Eigenmode | None:
+    case = plasma.case
     if case.perturbation.m == 0 or abs(case.parallel_mode_number) < 1e-9:
         return None
     coarse = _Problem(case, SEARCH_CELLS)

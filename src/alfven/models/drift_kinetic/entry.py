@@ -1,11 +1,12 @@
 """The model's entry in the registry. Each part is imported only when a command needs it."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from alfven.case.migrations import linear_tables
 from alfven.case.overrides import flattened
-from alfven.models.drift_kinetic.case import PROFILES, DriftKineticCase
+from alfven.models.drift_kinetic.case import CHOSEN, PROFILES, DriftKineticCase
 from alfven.models.protocol import Model, deferred, of_history
 
 
@@ -15,12 +16,16 @@ def _fixed_keys(case: DriftKineticCase) -> dict[str, Any]:
     return flattened(case.model_dump(include=physics)) | {"time.step": case.time.step}
 
 
+def _earlier_defaults(case: DriftKineticCase, stored: Mapping[str, Any]) -> dict[str, Any]:
+    return linear_tables(case, stored) | {key: stored[key] for key in CHOSEN if key in stored}
+
+
 MODEL = Model(
     name="drift-kinetic",
     schema=DriftKineticCase,
     folder=Path(__file__).parent,
     fixed_keys=_fixed_keys,
-    earlier_defaults=linear_tables,
+    earlier_defaults=_earlier_defaults,
     estimate=deferred("alfven.models.drift_kinetic.estimate", "estimate"),
     start=deferred("alfven.models.drift_kinetic.simulation", "ScrewPinch"),
     analyse=of_history(deferred("alfven.models.drift_kinetic.analysis", "analyse")),

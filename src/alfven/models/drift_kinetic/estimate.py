@@ -85,7 +85,7 @@ def _warnings(mesh: Mesh) -> Iterator[str]:
     case, m = mesh.case, abs(mesh.case.perturbation.m)
     if mesh.ntheta < 6 * m:
         yield f"m = {m} has {mesh.ntheta / m:.2g} points in a wave. Raise grid.ntheta to {8 * m}"
-    waves = abs(case.parallel_mode_number if case.aligned else case.perturbation.n)
+    waves = case.waves_across_planes
     if mesh.nz < 8 * waves:
         wanted = math.ceil(16 * waves)
         yield f"the mode has {mesh.nz / waves:.2g} planes in a wave. Raise grid.nz to {wanted}"

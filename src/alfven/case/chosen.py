@@ -1,0 +1,34 @@
+"""Defaults that a model chooses from the rest of the case."""
+
+from collections.abc import Callable, Iterable, Sequence
+from copy import deepcopy
+from dataclasses import replace
+from itertools import islice
+from typing import Any, TypeVar
+
+from alfven.case.overrides import assign, lookup, split_key
+from alfven.case.schema import Case
+
+CaseT = TypeVar("CaseT", bound=Case)
+
+
+def with_chosen(
+    tables: Any,
+    validate: Callable[[Any], CaseT],
+    keys: Sequence[str],
+    choose: Callable[[CaseT], Iterable[tuple[str, Any]]],
+) -> CaseT:
+    """For a wrapping validator: the case, with what `choose` gives for those keys that it lacks.
+
+    Its origin names them, so that they are chosen again when the case is changed.
+    """
+    case = validate(tables)
+    if not isinstance(tables, dict):
+        return case
+    if not (chosen := [key for key in keys if lookup(tables, split_key(key)) is None]):
+        return case
+    tables, wanted = deepcopy(tables), (pair for pair in choose(case) if pair[0] in chosen)
+    for key, value in islice(wanted, len(chosen)):  # the later ones may be costly
+        assign(tables, key, value)
+    case = validate(tables)
+    return case.with_origin(replace(case.origin, chosen=chosen))
