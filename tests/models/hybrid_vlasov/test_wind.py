@@ -138,6 +138,7 @@ def test_an_hourly_listing_has_its_format_file_and_the_flow_as_speed_and_angles(
         (LISTING[:-20], "line 3: is not a row of 12 numbers"),
         (LISTING.replace("  5.00", "999.99").replace("  7.00", "999.99"), "fill values for n"),
         (f"{HEADER}2015-13-16,{FIRST}", "line 2: `2015-13-16` is not a date"),
+        (f"{HEADER}10/11/2015 12:00,{FIRST}", "line 2: `10/11/2015` is not a date"),
     ],
 )
 def test_a_measured_wind_that_cannot_be_used_is_refused(read, text, message):
@@ -170,6 +171,13 @@ def test_a_dated_wind_starts_at_its_first_row_or_at_the_given_time(start, first)
 def test_a_start_outside_the_table_is_refused(start, message):
     with pytest.raises(InputError, match=f"time.start: .*{message}"):
         estimate(channel(MEASURED, {"time.start": start}))
+
+
+def test_seconds_of_the_day_need_a_start():
+    rows = [[row[0] - NOON + 43200, *row[1:]] for row in MEASURED]
+    with pytest.raises(InputError, match=r"Set time\.start = 43200,"):
+        estimate(channel(rows))
+    assert Inflows(channel(rows, {"time.start": 43200.0})).of[0][1].table[1, 0] == 60
 
 
 def test_only_the_rows_that_a_run_reaches_must_fit_its_velocity_box():

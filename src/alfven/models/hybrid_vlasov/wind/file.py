@@ -80,6 +80,8 @@ def _in_numbers(number: int, line: str) -> str:
     if line.lstrip().startswith(("#", "%")):
         return line
     try:
+        if (other := spacecraft.OTHER_DATE.match(line)) and sum(map(str.isdigit, line)) > 16:
+            raise InputError(f"`{other[1]}` is not a date like 2015-10-16T12:00:00")
         dated = spacecraft.DATE.sub(lambda date: repr(spacecraft.unix_time(date[0])), line)
     except InputError as error:
         raise InputError(f"line {number}: {error.problem}") from None

@@ -84,8 +84,15 @@ class Inflows:
         elif start is None:
             start = max((one.table[0, 0] for one in self._all() if one.dated), default=CALENDAR)
         for inflow in self._all():
+            first, last = inflow.table[[0, -1], 0]
+            is_far = first > max(self._case.end_time, 100 * (last - first)) and last > first
+            if is_far and not inflow.dated and self._case.time.start is None:
+                raise InputError(
+                    f"runs from t = {first:.10g} to {last:.10g} s, long after the run's end. Set "
+                    f"time.start = {first:.10g}, or give the times their unit, as in t[d]",
+                    inflow.key,
+                )
             if inflow.dated == (start >= CALENDAR):
-                first, last = inflow.table[[0, -1], 0]
                 if (inflow.dated and start < first) or start > last > first:
                     side = (
                         f"{first - start:.6g} s before"

@@ -17,6 +17,9 @@ MISSING = -1e31
 """The fill value of CDAWeb, in any unit."""
 DATE = re.compile(r"\b\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[-+]\d\d:\d\d)?)?")
 
+OTHER_DATE = re.compile(r"[\s\"]*(\d{1,4}([/.])\d\d?\2\d{1,4}|\d\d?[ -][A-Za-z]{3}[ -]\d{4})\b")
+"""At the start of a line. Day and month may be in either order there."""
+
 _FILLS = {
     (1,): (999.9, 999.99, 9999.9),
     (2,): (9999999.0,),
