@@ -107,6 +107,16 @@ def test_resistive_heat_is_that_of_the_current(after):
     assert last["energy_thermal_0"] - first["energy_thermal_0"] == approx(heat, rel=0.02)
 
 
+def test_heat_from_a_wave_of_too_few_cells_is_flagged(run_example):
+    units = Units()
+    peak = {"density": 1e6, "temperature": units.temperature / 10}
+    case = alone([peak], box(12, 7 * units.speed)) | {"grid": {"nx": 4, "x": [0, 2e6]}}
+    case |= {"background.bx": 5e-9, "fields.by": "2e-9 * sin(2 * pi * x / lx)", "time.end": 10.0}
+    run = run_example(alfven.load(PLASMA, case))
+    assert run["energy_drift"] < 1e-3
+    assert any("the mesh has dissipated" in warning for warning in run.warnings)
+
+
 TURNING = [[time, 5e6, 2e5, -4.5e5, 0, 0, 0, *b] for time, b in ((0, (5e-9, 0)), (4, (0, 5e-9)))]
 SIDES = alone(
     [{"density": 5e6, "velocity": [-4.5e5, 0, 0], "temperature": 2e5}],

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 MOST_LOST = MOST_FAINT = MOST_ENERGY_GAIN = 0.01
 MOST_DIVERGENCE = 1e-10
-MOST_MISFIT = 0.1
+MOST_MISFIT = MOST_MESH_HEAT = 0.1
 LEAST_WAVE = 0.01
 """A fitted wave that never reaches this share of the signal is flagged."""
 
@@ -142,6 +142,7 @@ def analyse(case: VlasovCase, history: xr.Dataset) -> Results:
         values["energy_drift"] = float(np.nanmax(abs(ledger["change"])))
         values["energy_unexplained"] = float(np.nanmax(abs(ledger["unexplained"])))
         warnings += _energy_warnings(case, ledger)
+        warnings += _heat_warnings(case, history.isel(time=-1))
     if mode := case.diagnostics.mode:
         fit = fit_mode(mode, history)
         omega = fit.omega if fit else np.full(mode.waves, complex(math.nan, math.nan))
@@ -171,6 +172,23 @@ def _energy_warnings(case: VlasovCase, ledger: dict[str, Values]) -> Iterator[st
         cure = "Refine the mesh or the velocity grid, and widen its box"
         cure = cure if numerics.conserve_energy else "Set numerics.conserve_energy = true"
     yield f"the energy of this periodic box has changed by {gained:+.1%}. {cure}"
+
+
+def _heat_warnings(case: VlasovCase, last: xr.Dataset) -> Iterator[str]:
+    """In an open box the heat leaves again, so its sum says nothing of what is there."""
+    numerics = case.numerics
+    if (
+        has_boundaries(case)
+        or case.ohm.resistivity
+        or not (numerics.conserve_energy and numerics.accelerate)
+    ):
+        return
+    thermal = sum(float(last[f"energy_thermal_{index}"]) for index in range(len(case.populations)))
+    if (heat := -float(last["energy_dissipation"])) > MOST_MESH_HEAT * thermal > 0:
+        yield (
+            f"{heat / thermal:.0%} of the ions' thermal energy is from B that the mesh has "
+            "dissipated. Unless shocks or a cascade would do that anyway, refine the mesh"
+        )
 
 
 def _fit_warnings(mode: Mode, fit: Fit | None, end: float) -> Iterator[str]:
