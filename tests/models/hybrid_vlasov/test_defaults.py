@@ -113,7 +113,8 @@ def test_heat_from_a_wave_of_too_few_cells_is_flagged(run_example):
     case = alone([peak], box(12, 7 * units.speed)) | {"grid": {"nx": 4, "x": [0, 2e6]}}
     case |= {"background.bx": 5e-9, "fields.by": "2e-9 * sin(2 * pi * x / lx)", "time.end": 10.0}
     run = run_example(alfven.load(PLASMA, case))
-    assert run["energy_drift"] < 1e-3
+    first, *_, last = run.history["energy_total"].values
+    assert last == approx(first, rel=1e-3)
     assert any("the mesh has dissipated" in warning for warning in run.warnings)
 
 
