@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from alfven.output.history import append_row, as_dataset, parse_columns, rows_until
+from alfven.output.history import append_row, as_dataset, parse_columns, rows_until, widened
 
 
 @given(st.floats())
@@ -28,3 +28,10 @@ def test_a_half_written_row_is_neither_read_nor_kept(tmp_path):
     assert rows_until(path.read_bytes(), 10) == b"step,time\n0,0.0\n10,1.0\n"
     assert rows_until(path.read_bytes(), 0) == b"step,time\n0,0.0\n"
     assert rows_until(path.read_bytes(), 2) is None
+
+
+def test_only_columns_that_are_newer_than_a_run_are_added_to_its_rows():
+    rows, columns = b'step,"f[a=1,b=2]"\n0,0.1\n', ["step", "momentum_x", "f[a=1,b=2]"]
+    assert widened(rows, columns, ["momentum_*"]) == b'step,momentum_x,"f[a=1,b=2]"\n0,nan,0.1\n'
+    assert widened(rows, columns, []) == rows
+    assert widened(rows, [*columns, "energy"], ["momentum_*"]) == rows

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import fnmatch
 import math
 from collections.abc import Collection, Mapping
 from contextlib import suppress
@@ -17,6 +18,7 @@ from alfven.driver.changes import Changes, shown
 from alfven.driver.recorder import Recorder, fixed_keys
 from alfven.errors import InputError
 from alfven.models.protocol import Simulation
+from alfven.models.registry import find_model
 from alfven.output import earlier, history, snapshots
 from alfven.output.files import remove
 from alfven.output.manifest import Manifest
@@ -119,15 +121,16 @@ class Restart:
         self._defaults = defaults
         self._recorder, self._manifest, self._comm = recorder, manifest, comm
         self._case, self._record = case, recorder.record
-        self._rows = b""
-        """The history up to the checkpoint, on rank 0."""
+        self._rows = self._stored_rows = b""
+        """The history up to the checkpoint, on rank 0: with today's columns, and as written."""
+        self._newer_columns = find_model(case.model).newer_columns
         self.changes, former = on_root(comm, self._examine)
         self.case = case.with_origin(replace(case.origin, former_paths=former))
         """Knows where its input files were."""
 
     def _examine(self) -> tuple[Changes, dict[str, str]]:
         case, record, digests = self._case, self._record, self._recorder.digests
-        self._rows = self._whole_history()
+        self._rows = self._stored_rows = self._whole_history()
         changed: Changes = {}
         if changes.earlier_keys(record, case):
             changed = changes.changed_keys(record, case, digests, self._manifest.run.get("schema"))
@@ -170,13 +173,20 @@ class Restart:
         """Refuses a case whose rows would not fit the history."""
         with self._recorder.checkpoints.open(self._manifest) as stored:
             simulation.restore(stored)
-            if self.changes or "history" not in self._manifest.run:
+            if on_root(self._comm, self._columns_may_differ):
                 columns = ["step", "time", *simulation.scalars()]
-                on_root(self._comm, lambda: self._refuse_other_columns(columns))
+                on_root(self._comm, lambda: self._fit_columns(columns))
                 simulation.restore(stored)  # a model may reset what it sums up for a row
         self._comm.Barrier()
 
-    def _refuse_other_columns(self, columns: list[str]) -> None:
+    def _columns_may_differ(self) -> bool:
+        header = history.header_of(self._rows)
+        lacks_some = not all(fnmatch.filter(header, name) for name in self._newer_columns)
+        return bool(self.changes) or "history" not in self._manifest.run or lacks_some
+
+    def _fit_columns(self, columns: list[str]) -> None:
+        """Adds those that are newer than the run, and refuses any other difference."""
+        self._rows = history.widened(self._rows, columns, self._newer_columns)
         if self.changes:
             history.refuse_other_columns(self._record.directory.history, self._rows, columns)
         elif history.header_of(self._rows) != columns:
@@ -199,7 +209,7 @@ class Restart:
             if self.changes:
                 place = str(kept.relative_to(files.path))
                 so_far.append({"step": step, "time": time, "keys": self.changes, "earlier": place})
-        warnings = self._recorder.history.take_back(self._rows)
+        warnings = self._recorder.history.take_back(self._rows, self._stored_rows)
         if not self.changes and _has_edited_geqdsk(record):  # A change keeps it with the result.
             warnings = [*warnings, earlier.keep_copy(files.geqdsk, files.path)]
 

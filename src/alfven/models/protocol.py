@@ -149,6 +149,9 @@ class Model(Generic[CaseT]):
     earlier_defaults: Callable[[CaseT, Mapping[str, Any]], Mapping[str, Any]] = lambda *_: {}
     """For a run of version 0.1.0, whose stored keys are given: its values of the defaults that have
     changed since. A steady state needs none, as it does not depend on the way there."""
+    newer_columns: Sequence[str] = ()
+    """Columns of the history that version 0.1.0 did not write, with `*` for any text. When one of
+    its runs goes on they are added, with NaN in the rows so far: the analysis must allow that."""
     enlarged: Callable[[CaseT, int], Mapping[str, Any]] | None = None
     """The keys that make a step about so many times the work, for weak scaling."""
     timing_case: tuple[str, Mapping[str, Any]] | None = None

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import codecs
 import csv
+import fnmatch
 import io
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -42,6 +43,22 @@ def refuse_other_columns(path: Path, rows: bytes, columns: list[str]) -> None:
     if changed := set(header_of(rows)) ^ set(columns):
         problem = f"this case changes the column {min(changed)}. Use another directory"
         raise InputError(problem, file=str(path))
+
+
+def widened(rows: bytes, columns: list[str], newer: Iterable[str]) -> bytes:
+    """The rows with these columns, if all that they lack match a pattern of `newer`. Those are NaN.
+
+    Rows that differ in any other way come back as they are.
+    """
+    header = header_of(rows)
+    added = {name for pattern in newer for name in fnmatch.filter(columns, pattern)} - set(header)
+    if not added or [name for name in columns if name not in added] != header:
+        return rows
+    text = io.StringIO()
+    table = csv.DictWriter(text, columns, restval="nan", lineterminator="\n")
+    table.writeheader()
+    table.writerows(csv.DictReader(io.StringIO(rows.decode())))
+    return text.getvalue().encode()
 
 
 def header_of(rows: bytes) -> list[str]:

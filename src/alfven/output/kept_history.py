@@ -25,10 +25,15 @@ class KeptHistory:
         if self._state() != self._left_as:
             self.take_back(bytes(self.rows))
 
-    def take_back(self, rows: bytes) -> list[str]:
-        """Make the file hold just these rows. Another program's version of it is kept."""
+    def take_back(self, rows: bytes, narrower: bytes = b"") -> list[str]:
+        """Make the file hold just these rows. Another program's version of it is kept.
+
+        `narrower` are the same rows as an earlier version wrote them, with fewer columns.
+        """
         found, warnings = history.read(self._path), []
-        if not found.startswith(rows):
+        if narrower not in (b"", rows) and found.startswith(narrower):
+            write_atomically(self._path, rows)
+        elif not found.startswith(rows):
             warning = f"{self._path.name} was not as the run wrote it, and has been restored"
             if not rows.startswith(found):
                 kept = next_folder(self._path.parent) / self._path.name
