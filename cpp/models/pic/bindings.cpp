@@ -45,6 +45,8 @@ Setup read_setup(nb::handle object) {
   from.copy("max_iterations", setup.max_iterations);
   from.copy("restart", setup.restart);
   from.copy("smoothing_passes", setup.smoothing_passes);
+  from.copy("centred_b", setup.centred_b);
+  from.copy("smoothing_weight", setup.smoothing_weight);
   from.copy("smoothing_every", setup.smoothing_every);
   from.copy("gauss_strength", setup.gauss_strength);
   from.copy("gauss_charge_rate", setup.gauss_charge_rate);

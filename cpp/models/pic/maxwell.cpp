@@ -210,19 +210,33 @@ Ledger Maxwell::advance() {
   return ledger;
 }
 
-void Maxwell::update_acting_magnetic() {
+// B* = S (B^n - tau curl E^n) stands for S B^theta, so that E + u x B vanishes in a plasma that
+// moves at u. With B^n that force lags behind E^theta, and without S its two parts do not cancel
+// on the scale of the filter: either way waves grow on the energy of the flow. B does no work.
+void Maxwell::update_acting_magnetic(bool smooth) {
+  const bool centred = mesh_.setup.centred_b;
+  if (centred) faraday(mesh_.electric, true);
+  const FieldView acting = mesh_.acting_magnetic;
+  const FieldView means = centred && smooth ? unsmoothed_ : acting;
   with_dimensions(subdomain_.dimensions(), [&](auto D) {
     const Stencils<D> stencils(mesh_);
-    const FieldView centres = mesh_.magnetic, nodes = mesh_.acting_magnetic;
-    const FieldView weights = mesh_.magnetic_weight, fixed = mesh_.fixed_magnetic;
+    const FieldView centres = centred ? centred_magnetic_ : mesh_.magnetic;
+    const double* volume = mesh_.volume[0];
     for_each_pack(subdomain_, subdomain_.nodes(), [=](Index i, int count) {
       unrolled<3>([&](int c) {
-        const Pack mean = load(weights[c] + i) * stencils.mean_at_node(centres[c], i);
-        store(nodes[c] + i, mean + load(fixed[c] + i), count);
+        store(means[c] + i, stencils.mean_at_node(centres[c], i) / load(volume + i), count);
       });
     });
   });
-  mesh_.vector_ghosts.fill(mesh_.acting_magnetic);
+  if (centred && smooth) smoother_.apply(means, acting, Smoother::Walls::mirror);
+  const FieldView weights = mesh_.magnetic_weight, fixed = mesh_.fixed_magnetic;
+  for_each_pack(subdomain_, subdomain_.nodes(), [=](Index i, int count) {
+    unrolled<3>([&](int c) {
+      const Pack free = load(weights[c] + i) > 0 ? load(acting[c] + i) : Pack{};
+      store(acting[c] + i, free + load(fixed[c] + i), count);
+    });
+  });
+  mesh_.vector_ghosts.fill(acting);
 }
 
 }  // namespace alfven::pic

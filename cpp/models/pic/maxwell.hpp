@@ -20,8 +20,8 @@ class Maxwell final : LinearSystem {
   // Advances E and B. Returns this rank's part of the step's ledger, over the cell volume.
   Ledger advance();
 
-  // Averages B to the nodes, for the particles.
-  void update_acting_magnetic();
+  // The B that the particles turn about in the next step, on the nodes.
+  void update_acting_magnetic(bool smooth);
 
  private:
   // The unknown is E^theta - E^n, and the operator is 1 - tau F without its sources.

@@ -44,14 +44,10 @@ Simulation::Simulation(Setup setup, Communicator comm, Subdomain::Cuts cuts, boo
 void Simulation::synchronise(bool keep_acting_magnetic) {
   mesh_.vector_ghosts.fill(mesh_.electric);
   mesh_.vector_ghosts.fill(mesh_.magnetic);
-  if (!keep_acting_magnetic) maxwell_.update_acting_magnetic();
+  if (!keep_acting_magnetic) maxwell_.update_acting_magnetic(setup_.smooths(progress.step));
 }
 
-void Simulation::solve_fields() {
-  const bool smooth =
-      setup_.smoothing_passes > 0 && (progress.step + 1) % setup_.smoothing_every == 0;
-  last_solve = maxwell_.solve(smooth);
-}
+void Simulation::solve_fields() { last_solve = maxwell_.solve(setup_.smooths(progress.step)); }
 
 Ledger Simulation::update_fields() {
   const Ledger ledger = maxwell_.advance();
@@ -79,7 +75,7 @@ Failure Simulation::step() {
   const Ledger ledger = update_fields();
   timers_.time(pushing, [&] { push_all(faces); });
   timers_.time(migrating, [&] { migrate(faces); });
-  maxwell_.update_acting_magnetic();
+  maxwell_.update_acting_magnetic(setup_.smooths(progress.step + 1));
   return settle_ledger(ledger);
 }
 

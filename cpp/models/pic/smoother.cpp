@@ -6,26 +6,27 @@ namespace alfven::pic {
 namespace {
 
 template <int Axes, int D>
-ALFVEN_INLINE Pack filtered(const Stencils<D>& stencils, const double* node) {
+ALFVEN_INLINE Pack filtered(const Stencils<D>& stencils, const double* node, double weight) {
   if constexpr (Axes == 0) {
     return load(node);
   } else {
     const Index step = stencils.stride(Axes - 1);
-    return 0.25 * (filtered<Axes - 1>(stencils, node - step) +
-                   filtered<Axes - 1>(stencils, node + step)) +
-           0.5 * filtered<Axes - 1>(stencils, node);
+    return weight * (filtered<Axes - 1>(stencils, node - step, weight) +
+                     filtered<Axes - 1>(stencils, node + step, weight)) +
+           (1 - 2 * weight) * filtered<Axes - 1>(stencils, node, weight);
   }
 }
 
 }  // namespace
 
-void Smoother::pass(FieldView from, FieldView to) {
+void Smoother::pass(FieldView from, FieldView to, Walls walls) {
   const Subdomain& subdomain = mesh_.subdomain;
   const Box interior = subdomain.interior(subdomain.nodes());
+  const double weight = mesh_.setup.smoothing_weight;
   const auto fill_walls = [&] {
     for_each_wall(subdomain, [&](int axis, int side) {
       for (int c = 0; c < 3; ++c) {
-        const bool held = mesh_.setup.holds_electric(axis, side, c);
+        const bool held = walls == Walls::hold_electric && mesh_.setup.holds_electric(axis, side, c);
         double* f = from[c];
         mirror(subdomain, subdomain.nodes(), axis, side, f, [&](Index i, Index in) {
           return held ? 2 * f[i + in] - f[i + 2 * in] : f[i + 2 * in];
@@ -36,7 +37,7 @@ void Smoother::pass(FieldView from, FieldView to) {
   with_dimensions(subdomain.dimensions(), [&](auto D) {
     const auto filter = [&](const Box& box) {
       for_each_pack(subdomain, box, [=, stencils = Stencils<D>(mesh_)](Index i, int count) {
-        unrolled<3>([&](int c) { store(to[c] + i, filtered<D>(stencils, from[c] + i), count); });
+        unrolled<3>([&](int c) { store(to[c] + i, filtered<D>(stencils, from[c] + i, weight), count); });
       });
     };
     mesh_.vector_ghosts.start(from);
@@ -48,10 +49,10 @@ void Smoother::pass(FieldView from, FieldView to) {
   });
 }
 
-void Smoother::apply(FieldView from, FieldView to) {
+void Smoother::apply(FieldView from, FieldView to, Walls walls) {
   for (int left = mesh_.setup.smoothing_passes; left > 0; --left) {
     const FieldView next = left % 2 == 1 ? to : between_;
-    pass(from, next);
+    pass(from, next, walls);
     from = next;
   }
 }

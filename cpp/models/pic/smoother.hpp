@@ -1,4 +1,4 @@
-// S: passes of the filter (1/4, 1/2, 1/4) along each axis. Beyond a wall a component is its mirror
+// S: passes of the filter (w, 1 - 2 w, w) along each axis. Beyond a wall a component is its mirror
 // image, turned about the wall's value if the wall holds it. That keeps S symmetric.
 #pragma once
 
@@ -11,11 +11,13 @@ class Smoother {
   explicit Smoother(Mesh& mesh)
       : mesh_(mesh), between_(mesh.subdomain, mesh.setup.smoothing_passes > 1 ? 3 : 0) {}
 
+  enum class Walls { hold_electric, mirror };
+
   // Fills the ghosts of `from`, and not those of `to`.
-  void apply(FieldView from, FieldView to);
+  void apply(FieldView from, FieldView to, Walls walls = Walls::hold_electric);
 
  private:
-  void pass(FieldView from, FieldView to);
+  void pass(FieldView from, FieldView to, Walls walls);
 
   Mesh& mesh_;
   Field between_;

@@ -16,6 +16,7 @@ pytestmark = pytest.mark.usefixtures("no_figures")
 MODEL = "pic"
 CASES = {case.name: case for case in known_cases(MODEL)}
 COLD = ["cold_oscillation_3d", "cold_sheets_2d", "cold_sheets_2d_full"]
+IPIC3D = {"solver.centred_b": False}
 RESULTS = {"max_relative_energy_drift": "energy_drift", "time_of_flux_1": "time_of_unit_flux"}
 
 
@@ -54,7 +55,7 @@ def test_known_answer(name, tmp_path):
 
 @pytest.mark.parametrize("name", COLD)
 def test_cold_decks_follow_ipic3d_in_every_cycle(run_example, folder, references, name):
-    run = run_example(folder / f"{name}.inp")
+    run = run_example(folder / f"{name}.inp", IPIC3D)
     theirs = np.genfromtxt(folder / f"{name}_energy.csv", delimiter=",", names=True)
     relative = references[name]["tolerance"]["cycle_20"]["relative"]
     for quantity in theirs.dtype.names[2:]:
@@ -71,7 +72,7 @@ def test_cold_decks_follow_ipic3d_in_every_cycle(run_example, folder, references
     ],
 )
 def test_warm_decks_give_the_known_answers(run_example, folder, references, name):
-    overrides = {"time.end": shipped(name).time.end, "output.thinning": 1000}
+    overrides = {"time.end": shipped(name).time.end, "output.thinning": 1000} | IPIC3D
     run = run_example(folder / references[name]["input"], overrides | {"checkpoint.at_end": False})
     assert {row.passed for row in compare(CASES[name], run)} == {True}
 

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from alfven.models.pic.case import Mode, PicCase
-from alfven.models.pic.diagnostics import ENERGY_SOURCES
+from alfven.models.pic.diagnostics import ENERGY_SOURCES, MOMENTUM
 from alfven.models.pic.fields import InitialFields
-from alfven.models.pic.sampling import Values
+from alfven.models.pic.flow import Flow
+from alfven.models.pic.sampling import Places, Values
 from alfven.models.protocol import Results
 from alfven.parallel.grid import Extent
 
@@ -23,6 +24,8 @@ RATE_SPAN = 2.0
 
 MOST_MISFIT = 0.2
 """A fit that misses the logarithm, or the spacing of the maxima, by more than this is flagged."""
+
+MOST_MOMENTUM_CHANGE = 0.01
 
 
 class Fit(NamedTuple):
@@ -119,7 +122,7 @@ def analyse(case: PicCase, history: xr.Dataset) -> Results:
         "gauss_error": float(history["gauss_error"][-1]),
         "iterations_per_step": float(history["solver_iterations"][-1]) / steps,
     }
-    warnings = list(_warnings(case, history))
+    warnings = [*_warnings(case, history), *_momentum_warnings(case, history)]
     if case.diagnostics.sheets:
         values |= _reconnection_results(*reconnection(case, history))
     if mode := case.diagnostics.mode:
@@ -176,3 +179,26 @@ def _warnings(case: PicCase, history: xr.Dataset) -> Iterator[str]:
     )
     if lost > 1e-4:
         yield f"the solver's residual changed the energy by {lost:.2g}. Lower solver.tolerance"
+
+
+def _momentum_warnings(case: PicCase, history: xr.Dataset) -> Iterator[str]:
+    """Where nothing outside the plasma can take any, and the change is more than noise."""
+    walled = any(face[1:3] != ("periodic", "periodic") for face in case.faces)
+    pushed = any(value != 0 for _, value in case.fields.external)
+    if walled or pushed or not case.species or MOMENTUM[0] not in history:
+        return
+    momentum = np.stack([history[name].values for name in MOMENTUM], axis=-1)
+    momentum = momentum[np.isfinite(momentum).all(axis=-1)]
+    flow = Flow(Places.sample(case))
+    anchored = abs(flow.charge_density.sum()) > 1e-3 * flow.unsigned_charge_density.sum()
+    if anchored or case.plasma.background == "local" or not len(momentum):
+        return
+    mass = flow.mass_density.mean() * math.prod(case.grid.lengths) / (4 * np.pi)
+    energy, particles = history["energy_total"].values[0], history["particles"].values[0]
+    noise = math.sqrt(2 * mass * energy / max(particles, 1))
+    first, change = np.linalg.norm(momentum[0]), np.linalg.norm(momentum - momentum[0], axis=-1).max()
+    if change > max(MOST_MOMENTUM_CHANGE * first, 3 * noise):
+        yield (
+            f"the momentum of the periodic box changed by {change:.2g}, from {first:.2g}: the mesh "
+            "drags on the plasma. Use more particles, a shorter time.step or more smoothing.passes"
+        )

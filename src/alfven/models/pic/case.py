@@ -5,11 +5,15 @@ lengths in d_i, and a species' gyrofrequency is charge B / mass.
 """
 
 import math
-from collections.abc import Iterator
-from typing import Annotated, ClassVar, Literal, Self
+from collections.abc import Callable, Iterator
+from copy import deepcopy
+from dataclasses import replace
+from importlib import import_module
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, PositiveInt, model_validator
 
+from alfven.case.overrides import assign, lookup, split_key
 from alfven.case.profile import Components, Constants, InUnits, Profile, check_profile
 from alfven.case.schema import (
     BalanceSteps,
@@ -29,6 +33,8 @@ from alfven.parallel.subdomain import AXES
 MOST_CELLS_ALONG = 2**24
 MOST_PARTICLES_PER_CELL = 2**24
 MOST_STEPS = 2**40
+CHOSEN = ("plasma.background", "smoothing.passes", "gauss.strength")
+"""Keys whose defaults follow from the rest of the case."""
 
 Count = Annotated[int, Field(ge=1, le=MOST_PARTICLES_PER_CELL)]
 Component = Literal["ex", "ey", "ez", "bx", "by", "bz"]
@@ -132,7 +138,8 @@ class Plasma(Section):
     background: Literal["none", "uniform", "local"] = Field(
         "none",
         description="A fixed charge that neutralises the plasma on average, or that makes "
-        "Gauss's law hold in every cell at the start",
+        "Gauss's law hold in every cell at the start. If left out, `uniform` in a box that no "
+        "electric flux can leave",
     )
     seed: int = Field(0, ge=0, le=2**32 - 1, description="Seed of the random numbers")
     ids: bool = Field(False, description="Give each particle an identifier, at 8 bytes each")
@@ -167,6 +174,12 @@ class Fields(Electromagnetic):
         description="Where `bx`, `by` and `bz` are taken. Nodal values are averaged to the "
         "centres, and particles see them as they are in the first step",
     )
+    allow_divergence: bool = Field(
+        False, description="Run with `bx`, `by` and `bz` even if they have a divergence"
+    )
+    motional: bool = Field(
+        True, description="If no E is given, start a plasma that flows at u with E = -u x B"
+    )
     turbulence: Turbulence | None = Field(None, description="Random modes, added to B")
     external: Electromagnetic = Field(
         Electromagnetic(), description="Fixed fields that act on the particles alone"
@@ -182,16 +195,29 @@ class Solver(Section):
         2000, ge=1, le=10**7, description="The run stops if a step needs more"
     )
     restart: int = Field(30, ge=2, le=500, description="Most Krylov vectors that GMRES keeps")
+    centred_b: bool = Field(
+        True,
+        description="Turn the particles about B at the time of the E that kicks them. With false "
+        "it is B at the start of the step, as in iPIC3D, which slows a moving plasma",
+    )
 
 
 class Smoothing(Section):
-    passes: int = Field(0, ge=0, le=100, description="Passes of the (1/4, 1/2, 1/4) filter")
+    passes: int = Field(
+        0,
+        ge=0,
+        le=100,
+        description="Passes of the filter. If left out, as many as the plasma's flow needs",
+    )
+    weight: float = Field(
+        0.25, gt=0, le=0.25, description="Weight w of each neighbour in the filter (w, 1 - 2 w, w)"
+    )
     every: int = Field(1, ge=1, le=MOST_STEPS, description="Smooth in every so many steps")
 
 
 class Gauss(Section):
     strength: float = Field(
-        0.01, ge=0, le=1, description="Of the nudge to the positions; 0 turns it off"
+        0.01, ge=0, le=1, description="Strength of the nudge to the positions; 0 turns it off. If left out, 0 in a plasma that flows through the mesh"
     )
     charge_rate: float = Field(
         0.01, ge=0, le=1, description="Weight of the newest step in the running mean of rho"
@@ -347,3 +373,26 @@ class PicCase(Case):
         if mode and mode.window and mode.window[0] >= mode.window[1]:
             raise InputError("the first time must come before the last", "diagnostics.mode.window")
         return self
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _fill_in(cls, tables: Any, handler: Callable[[Any], Self]) -> Self:
+        """Chooses the defaults that depend on the plasma."""
+        case = handler(tables)
+        if not isinstance(tables, dict):
+            return case
+        if not (chosen := [key for key in CHOSEN if lookup(tables, split_key(key)) is None]):
+            return case
+        tables = deepcopy(tables)
+        for key, value in case._defaults():
+            if key in chosen:
+                assign(tables, key, value)
+        case = handler(tables)
+        case._origin = replace(case.origin, chosen=chosen)
+        return case
+
+    def _defaults(self) -> Iterator[tuple[str, float | str]]:
+        if self.species and all(face.fields in ("periodic", "magnetic") for face in self.faces):
+            yield "plasma.background", "uniform"
+        if any(one.drift[: self.grid.dimensions] != [0] * self.grid.dimensions for one in self.species):
+            yield from import_module("alfven.models.pic.flow").numerical_defaults(self)

@@ -4,7 +4,7 @@ import numpy as np
 
 from alfven.models.pic.case import Mode
 from alfven.models.pic.piece import Piece
-from alfven.models.pic.sampling import Values
+from alfven.models.pic.sampling import Values, mean_of_corners
 from alfven.parallel.subdomain import AXES
 
 ENERGY_SOURCES = (
@@ -16,11 +16,12 @@ ENERGY_SOURCES = (
 )
 LEDGER = (*ENERGY_SOURCES, "charge_faces")
 """In the order of cpp/models/pic/setup.hpp."""
+MOMENTUM = tuple(f"momentum_{axis}" for axis in AXES)
 
 
 def scalars(piece: Piece) -> dict[str, float]:
     case, comm, progress = piece.case, piece.comm, piece.solver.progress
-    charge, kinetic = piece.charge_and_energies()
+    charge, kinetic, momentum = piece.particle_sums()
     electric = piece.total(piece.solver.electric**2) / (8 * np.pi)
     magnetic = np.sum(piece.state("magnetic") ** 2, axis=(1, 2, 3))
     magnetic *= np.prod(case.grid.spacing) / (8 * np.pi)
@@ -33,11 +34,13 @@ def scalars(piece: Piece) -> dict[str, float]:
         sum(piece.counts(index).sum() for index in range(len(case.species))),
     ]
     *energies, squared_error, total_charge, particles = comm.allreduce(np.array(own))
+    momentum = comm.allreduce(momentum + _field_momentum(piece))
     names = [f"energy_{field}{axis}" for field in "eb" for axis in AXES]
     names += [f"energy_kinetic_{index}" for index in range(len(kinetic))]
     row = {
         **dict(zip(names, energies, strict=True)),
         "energy_total": sum(energies),
+        **dict(zip(MOMENTUM, momentum, strict=True)),
         "gauss_error": np.sqrt(squared_error),
         "charge_total": total_charge,
         **dict(zip(LEDGER, progress.ledger, strict=True)),
@@ -50,6 +53,15 @@ def scalars(piece: Piece) -> dict[str, float]:
     if mode := case.diagnostics.mode:
         row["mode_amplitude"] = _amplitude(piece, mode)
     return {name: float(value) for name, value in row.items()}
+
+
+def _field_momentum(piece: Piece) -> Values:
+    """The integral of E x B / 4 pi over this rank's cells."""
+    grid = piece.case.grid
+    electric = mean_of_corners(piece.solver.electric, grid.dimensions)
+    density = np.cross(electric, piece.state("magnetic"), axis=0) / (4 * np.pi)
+    momentum: Values = density.sum(axis=(1, 2, 3)) * np.prod(grid.spacing)
+    return momentum
 
 
 def _flux(piece: Piece, y: float) -> float:

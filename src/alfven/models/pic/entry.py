@@ -1,5 +1,6 @@
 """The model's entry in the registry. Each part is imported only when a command needs it."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -17,12 +18,20 @@ def _fixed_keys(case: PicCase) -> dict[str, Any]:
     return names | flattened(case.model_dump(include=PHYSICS))
 
 
+def _earlier_defaults(case: PicCase, stored: Mapping[str, Any]) -> dict[str, Any]:
+    now = flattened(case.model_dump(include={"plasma", "smoothing", "gauss"}))
+    values = {key: stored[key] for key in case.origin.chosen if stored.get(key, now[key]) != now[key]}
+    values |= {"solver.centred_b": False, "fields.motional": False, "fields.allow_divergence": True}
+    return values | linear_tables(case, stored)
+
+
 MODEL = Model(
     name="pic",
     schema=PicCase,
     folder=Path(__file__).parent,
     fixed_keys=_fixed_keys,
-    earlier_defaults=linear_tables,
+    earlier_defaults=_earlier_defaults,
+    newer_columns=["momentum_*"],
     estimate=deferred("alfven.models.pic.estimate", "estimate"),
     start=deferred("alfven.models.pic.simulation", "Simulation"),
     analyse=of_history(deferred("alfven.models.pic.analysis", "analyse")),

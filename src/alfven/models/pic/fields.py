@@ -10,6 +10,7 @@ import numpy as np
 from alfven.models.pic import turbulence
 from alfven.models.pic.boundaries import Rules
 from alfven.models.pic.case import PicCase
+from alfven.models.pic.flow import Flow
 from alfven.models.pic.sampling import Places, Values, curl, mean_of_corners
 from alfven.parallel.grid import Extent
 
@@ -77,13 +78,32 @@ class InitialFields:
 
     def electric(self) -> Values:
         """With what the walls hold it at."""
-        values = self.corners.vector("fields", "e")
+        values = self._frozen_in() if self._flows else self.corners.vector("fields", "e")
         # Where a conductor meets an inflow, the conductor has its way.
         for axis, _, rules, nodes in sorted(self.walls(), key=lambda w: w[2].fields != "inflow"):
             held = self._motional if rules.fields == "inflow" else np.zeros_like(values)
             for component in held_electric(rules, axis):
                 values[component][nodes] = held[component][nodes]
         return values
+
+    @cached_property
+    def _flows(self) -> bool:
+        fields, species = self.case.fields, self.case.species
+        given = any((one.ex, one.ey, one.ez) != (0, 0, 0) for one in (fields, fields.external))
+        drifting = {one.charge > 0 for one in species if one.drift != [0, 0, 0]}
+        return fields.motional and not given and len(drifting) == 2
+
+    def _frozen_in(self) -> Values:
+        """-u x B of the bulk flow, where the plasma is dense enough to carry B along: v_A < c."""
+
+        def on_centres(cells: Sequence[Extent]) -> Values:
+            centres = Places.centres(self.case, cells)
+            flow, external = Flow(centres), centres.vector("fields.external", "b")
+            magnetic = InitialFields(self.case, cells).magnetic() + external
+            dense = flow.mass_density > np.sum(magnetic**2, axis=0)
+            return np.asarray(dense * np.cross(magnetic, flow.velocity, axis=0))
+
+        return self._round_corners(on_centres)
 
     @cached_property
     def _motional(self) -> Values:

@@ -56,4 +56,4 @@ def _field_fills(case: PicCase, survey: Survey, products: float) -> float:
     imposed = (external.ex, external.ey, external.ez) != (0, 0, 0)
     driven = imposed or any(face.fields in ("open", "inflow") for face in case.faces)
     solve = imposed + (products + 1) * (1 + 2 * passes) + products * survey.sweeps + 1 + passes
-    return solve + driven * (1 + passes) + 4
+    return solve + driven * (1 + passes) + 4 + case.solver.centred_b * passes

@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 
 from alfven.models.pic import loading
 from alfven.models.pic.case import PicCase
+from alfven.models.pic.divergence import source_of
+from alfven.models.pic.electrostatic import electrostatic_field
 from alfven.models.pic.fields import InitialFields, set_fixed_fields
 from alfven.models.pic.sampling import Values, divergence, mean_of_corners
 from alfven.native import core
@@ -88,11 +90,15 @@ class Piece:
         self.solver.synchronise(keep_acting_magnetic=nodal)
 
     def load(self) -> None:
+        """A given E that has a divergence stands as it is, and any other gains the charge's."""
         on_each(self.comm, self._load)
+        if self.case.plasma.background != "local" and not source_of(self.case, "e"):
+            field = electrostatic_field(self.case, self.subdomain)
+            self.solver.electric[...] += 0 if field is None else field
         self.synchronise()
         if self.case.plasma.background == "none":
             return
-        excess = self.gauss_residual(self.charge_and_energies()[0]) / (4 * np.pi)
+        excess = self.gauss_residual(self.particle_sums()[0]) / (4 * np.pi)
         if self.case.plasma.background == "uniform":
             excess = self.comm.allreduce(excess.sum()) / np.prod(self.case.grid.cells)
         self.state("background")[...] = excess
@@ -119,12 +125,12 @@ class Piece:
         return rows
 
     def moments(self, species: int, every: bool) -> Values:
-        """Charge density times 1, v^2 / 2 and, if `every`, the rest in cpp/models/pic/deposit.hpp.
+        """Charge density times 1, v^2 / 2 and v, on all corners of this rank's cells.
 
-        On all corners of this rank's cells.
+        With `every`, also the rest in cpp/models/pic/deposit.hpp.
         """
         self.solver.deposit_moments(species, every)
-        moments: Values = self.solver.moments[: 14 if every else 2] / self.solver.volume
+        moments: Values = self.solver.moments[: 14 if every else 5] / self.solver.volume
         return moments
 
     def total(self, on_nodes: Values) -> Values:
@@ -133,14 +139,15 @@ class Piece:
         integral: Values = owned.sum(axis=(-3, -2, -1)) * np.prod(self.case.grid.spacing)
         return integral
 
-    def charge_and_energies(self) -> tuple[Values, list[float]]:
-        """The particles' charge density on corners, and this rank's energy of each species."""
-        charge, energies = np.zeros(self.solver.volume[0].shape), []
+    def particle_sums(self) -> tuple[Values, list[float], Values]:
+        """The charge density on corners, and this rank's energy of each species and momentum."""
+        charge, energies, momentum = np.zeros(self.solver.volume[0].shape), [], np.zeros(3)
         for index, species in enumerate(self.case.species):
-            density, energy = self.moments(index, every=False)
-            charge += density
-            energies.append(float(self.total(energy)) * species.mass / species.charge)
-        return charge, energies
+            moments = self.moments(index, every=False)
+            charge += moments[0]
+            energies.append(float(self.total(moments[1])) * species.mass / species.charge)
+            momentum += self.total(moments[2:]) * species.mass / species.charge
+        return charge, energies, momentum
 
     def gauss_residual(self, charge: Values) -> Values:
         """div E - 4 pi rho in this rank's cells. Not collective."""

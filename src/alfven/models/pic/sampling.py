@@ -17,6 +17,14 @@ from alfven.parallel.subdomain import AXES
 
 Values = NDArray[np.float64]
 
+SAMPLES = 2**16
+
+
+def sample_rows(case: PicCase) -> list[Values]:
+    """The centres along each axis, in cells, of all cells or of as many as are quick."""
+    most = round(SAMPLES ** (1 / case.grid.dimensions))
+    return [np.floor(np.linspace(0, n - 1, min(n, most))) + 0.5 for n in case.grid.cells]
+
 
 @dataclass(frozen=True)
 class Places:
@@ -46,6 +54,10 @@ class Places:
     def centres(cls, case: PicCase, cells: Sequence[Extent]) -> "Places":
         return cls.on_mesh(case, [e.first + np.arange(e.count) + 0.5 for e in cells])
 
+    @classmethod
+    def sample(cls, case: PicCase) -> "Places":
+        return cls.on_mesh(case, sample_rows(case))
+
     @property
     def shape(self) -> tuple[int, ...]:
         return np.broadcast_shapes(*(values.shape for values in self.coordinates))
@@ -67,6 +79,21 @@ class Places:
         return np.stack(
             [self._within(k, self.scalar(k, p), -1e12, 1e12, cure) for k, p in profiles.items()]
         )
+
+    def magnetic(self) -> Values:
+        """With the external field, and the potential's curl across a cell about each place."""
+
+        def derivative(axis: int, step: float) -> Values:
+            sides = (
+                [along + shift * (a == axis) for a, along in enumerate(self.coordinates)]
+                for shift in (-step / 2, step / 2)
+            )
+            low, high = (Places(self.case, side).vector("fields", "a") for side in sides)
+            return (high - low) / step
+
+        by_x, by_y, by_z = (derivative(*pair) for pair in enumerate(self.case.grid.spacing))
+        curl = np.stack([by_y[2] - by_z[1], by_z[0] - by_x[2], by_x[1] - by_y[0]])
+        return curl + self.vector("fields", "b") + self.vector("fields.external", "b")
 
     def density(self, species: int, name: str = "density") -> Values:
         key = f"species[{species}].{name}"
@@ -97,12 +124,14 @@ class Places:
         distinct = values[tuple(slice(None) if step else slice(1) for step in values.strides)]
         if distinct.size and (distinct.min() < low or distinct.max() > high):
             index = np.unravel_index(np.argmax((values < low) | (values > high)), values.shape)
-            place = ", ".join(
-                f"{axis} = {np.broadcast_to(along, values.shape)[index]:g}"
-                for axis, along in zip(AXES, self.coordinates, strict=False)
-            )
-            raise InputError(f"is {values[index]:g} at {place}. {cure}", key)
+            raise InputError(f"is {values[index]:g} at {self.place(index)}. {cure}", key)
         return values
+
+    def place(self, index: tuple[np.intp, ...]) -> str:
+        return ", ".join(
+            f"{axis} = {np.broadcast_to(along, self.shape)[index]:g}"
+            for axis, along in zip(AXES, self.coordinates, strict=False)
+        )
 
 
 def _pairs(values: Values, axis: int) -> tuple[Values, Values]:

@@ -7,10 +7,12 @@ from scipy.special import ndtr
 
 from alfven.models.pic import turbulence
 from alfven.models.pic.case import PicCase
-from alfven.models.pic.sampling import Places, Values
+from alfven.models.pic.divergence import refuse_monopoles, source_of
+from alfven.models.pic.flow import Flow
+from alfven.models.pic.sampling import Places, Values, sample_rows
 
-SAMPLES = 2**16
 MOST_SWEEPS = 200
+MOST_GROWTH = 8.0
 
 
 def _check_nodes(case: PicCase, centres: list[Values]) -> None:
@@ -24,18 +26,6 @@ def _check_nodes(case: PicCase, centres: list[Values]) -> None:
     for index, species in enumerate(case.species):
         if species.density_sampling == "corners":
             nodes.density(index)
-
-
-def _curl_of_potential(case: PicCase, centres: list[Values]) -> Values:
-    def derivative(axis: int) -> Values:
-        sides = [
-            [row + shift * (a == axis) for a, row in enumerate(centres)] for shift in (-0.5, 0.5)
-        ]
-        low, high = (Places.on_mesh(case, side).vector("fields", "a") for side in sides)
-        return (high - low) / case.grid.spacing[axis]
-
-    by_x, by_y, by_z = map(derivative, range(3))
-    return np.stack([by_y[2] - by_z[1], by_z[0] - by_x[2], by_x[1] - by_y[0]])
 
 
 def _fluxes(drift: Values, spread: Values) -> list[list[list[float]]]:
@@ -59,16 +49,14 @@ class Survey:
 
     def __init__(self, case: PicCase) -> None:
         self._case, grid = case, case.grid
-        most = round(SAMPLES ** (1 / grid.dimensions))
-        rows = [np.floor(np.linspace(0, n - 1, min(n, most))) + 0.5 for n in grid.cells]
-        places = Places.on_mesh(case, rows)
+        rows, places = sample_rows(case), Places.sample(case)
         for key, profile in case.profiles():
             places.scalar(key, profile)
         _check_nodes(case, rows)
         if case.fields.turbulence:
             turbulence.spectrum(case, case.fields.turbulence)
-        magnetic = places.vector("fields", "b") + places.vector("fields.external", "b")
-        magnetic += _curl_of_potential(case, rows)
+        refuse_monopoles(case)
+        magnetic = places.magnetic()
 
         # As [species, axis, sample].
         count, samples = len(case.species), int(np.prod(places.shape))
@@ -98,15 +86,7 @@ class Survey:
         self.crossing = float(np.max((speed / spacing)[:, resolved], initial=0)) * case.time.step
         """Cells that a typical particle of the fastest species crosses in a step."""
         self._fastest = float(np.max(np.hypot.reduce(speed, axis=1), initial=0))
-        self._net_charge = float(np.sum(charge * density) / (np.sum(abs(charge) * density) or 1))
-
-        inertia = mass * density
-        flow = np.sum(inertia * drift, axis=0) / np.maximum(inertia.sum(axis=0), 1e-300)
-        supersonic = flow**2 * inertia.sum(axis=0) > np.sum(inertia * spread**2, axis=0)
-        unresolved = spacing * frequency > np.pi * abs(flow)
-        self._drift_is_unstable = bool(
-            np.mean((supersonic & unresolved)[resolved].any(axis=0)) > 0.1
-        )
+        self._flow = Flow(places)
 
     def warnings(self) -> Iterator[str]:
         if self.crossing > 1.5:
@@ -116,13 +96,48 @@ class Survey:
             )
         if self._fastest > 0.5:
             yield f"typical speeds reach {self._fastest:.2g} c, and the model is not relativistic"
-        if abs(self._net_charge) > 1e-3 and self._case.plasma.background == "none":
+        yield from self._charge_warnings()
+        yield from self._flow_warnings()
+
+    def _charge_warnings(self) -> Iterator[str]:
+        case, flow = self._case, self._flow
+        charge, background = flow.charge_density, case.plasma.background
+        net = abs(charge.sum()) / (flow.unsigned_charge_density.sum() or 1)
+        if net > 1e-3 and background == "none":
             yield (
-                f"the plasma is not neutral, by {abs(self._net_charge):.1%} of its charge. For "
-                'fixed ions, set plasma.background = "uniform"'
+                f"the plasma is not neutral, by {net:.1%} of its charge. For fixed ions, set "
+                'plasma.background = "uniform"'
             )
-        if self._drift_is_unstable and self._case.smoothing.passes == 0:
+        elif net > 1e-3 and flow.has_both_signs and "plasma.background" in case.origin.chosen:
+            yield f"the plasma is not neutral, by {net:.1%} of its charge. A fixed charge makes it so"
+        charge = charge - charge.mean() * (background == "uniform")
+        separated = abs(charge).max() > 1e-9 * flow.unsigned_charge_density.max()
+        source = source_of(case, "e") if separated and background != "local" else None
+        if source and np.linalg.norm(source[1] - charge) > np.linalg.norm(charge) / 2:
             yield (
-                "the plasma flows through the mesh faster than sound, and a numerical instability "
-                "may turn that flow into heat. Set smoothing.passes = 2, or move with the flow"
+                f"{source[0]} has a divergence, so E is taken as given, but it is not that of the "
+                "species' charge. Leave it out for the field from Gauss's law"
+            )
+
+    def _flow_warnings(self) -> Iterator[str]:
+        """Of the user's own settings. Damping by theta > 1/2 hides them."""
+        case = self._case
+        if not self._flow.speed or case.solver.theta > 0.5:
+            return
+        needed = self._flow.smoothing_passes()
+        spoilers = {
+            "solver.centred_b = false": not case.solver.centred_b,
+            f"smoothing.passes = {case.smoothing.passes}": case.smoothing.passes < needed / 4,
+            f"gauss.strength = {case.gauss.strength:g}": case.gauss.strength > 0 and needed > 0,
+        }
+        if keys := [key for key, spoils in spoilers.items() if spoils]:
+            yield (
+                f"the plasma flows through the mesh, and with {' and '.join(keys)} that flow may "
+                "turn into heat. The defaults keep it"
+            )
+        elif needed and (growth := self._flow.streaming_growth()) > MOST_GROWTH:
+            step = case.time.step * MOST_GROWTH / growth
+            yield (
+                "the plasma flows faster than any species' thermal speed, and over so many steps "
+                f"of this length that flow may turn into heat. Shorten time.step to {step:.2g}"
             )

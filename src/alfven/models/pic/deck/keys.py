@@ -10,7 +10,7 @@ _NAMES = """
     Case nparam custom_parameters delta B0x B0y B0z dt ncycles th c GMREStol Lx Ly Lz nxc nyc nzc
     XLEN YLEN ZLEN PERIODICX PERIODICY PERIODICZ PERIODICX_P PERIODICY_P PERIODICZ_P
     ns qom rhoINIT rhoINJECT uth vth wth u0 v0 w0 npcelx npcely npcelz TrackParticleID
-    Smooth num_smoothings SmoothCycle Nvolte PoissonMAres PoissonMArho PoissonMAdiv
+    Smooth num_smoothings SmoothCycle Nvolte SmoothNiter PoissonMAres PoissonMArho PoissonMAdiv
     SaveDirName RestartDirName SimulationName WriteMethod output_data_precision CallFinalize
     FieldOutputCycle ParticlesOutputCycle RestartOutputCycle DiagnosticsOutputCycle
     FieldOutputTag MomentsOutputTag ParticlesOutputTag SaveHeatFluxTensor ParaviewScriptPath

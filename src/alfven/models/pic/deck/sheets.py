@@ -37,6 +37,7 @@ def double_harris(draft: Draft) -> None:
     by = "B0y + epsilon * B0x * (wave_y + pinch1_y - pinch2_y)"
     _sheets(draft, constants, bx, by, heights=(0.25, 0.75), shift=-1)
     draft.put("fields.b_sampling", "nodes", "Case")
+    _keep_divergence(draft)
 
 
 def double_harris_hump(draft: Draft) -> None:
@@ -55,6 +56,13 @@ def double_harris_hump(draft: Draft) -> None:
     }
     bx = "B0x * (tanh(4*q1) - tanh(4*q2) - 1) - q1*hump1 + q2*hump2"
     _sheets(draft, constants, bx, "B0y + p * (hump1 - hump2)", heights=(0.25, 0.75), shift=0.5)
+    _keep_divergence(draft)
+
+
+def _keep_divergence(draft: Draft) -> None:
+    draft.put("fields.allow_divergence", True, "Case")
+    if draft.tables["constants"]["epsilon"]:
+        draft.note("As in iPIC3D, the perturbation of this Case gives B a divergence")
 
 
 def gem(draft: Draft, perturbed: bool = True) -> None:

@@ -1,5 +1,6 @@
 """Recognises an iPIC3D deck, and translates its grid, time and numerics."""
 
+import math
 import re
 from pathlib import Path
 
@@ -29,6 +30,13 @@ _UNSUPPORTED_SWITCHES = {
 _UNSUPPORTED_FIELDS = {
     **{f"E0{axis}": f"fields.e{axis}" for axis in AXES},
     **{f"{f}0{axis}_ext": f"fields.external.{f.lower()}{axis}" for f in "EB" for axis in AXES},
+}
+_NUMERICS = {
+    "th": "solver.theta",
+    "GMREStol": "solver.tolerance",
+    "PoissonMAres": "gauss.strength",
+    "PoissonMArho": "gauss.charge_rate",
+    "PoissonMAdiv": "gauss.field_rate",
 }
 
 
@@ -81,8 +89,8 @@ def _time(draft: Draft) -> None:
 
 
 def _solver(draft: Draft) -> None:
-    theta = draft.copy("solver.theta", "th", 0.5)
-    tolerance = draft.copy("solver.tolerance", "GMREStol", 1e-8)
+    given = {ours: draft.copy(ours, theirs) for theirs, ours in _NUMERICS.items() if theirs in draft.keys}
+    theta, tolerance = given.get("solver.theta", 0.5), given.get("solver.tolerance", 0.0)
     causes = [f"th = {theta:g}"] * (theta > 0.5) + [f"GMREStol = {tolerance:g}"] * (
         tolerance > 1e-5
     )
@@ -91,25 +99,41 @@ def _solver(draft: Draft) -> None:
             f"Energy is not conserved with {' and '.join(causes)}. "
             "That needs th = 0.5 and a small GMREStol, such as 1e-10"
         )
-    draft.copy("gauss.strength", "PoissonMAres", 0.01)
-    draft.copy("gauss.charge_rate", "PoissonMArho", 0.01)
-    draft.copy("gauss.field_rate", "PoissonMAdiv", 1.0)
 
 
 def _smoothing(draft: Draft) -> None:
-    """`Smooth` is a switch where there is `num_smoothings`, and otherwise classic's weight."""
+    """`Smooth` is a switch where there is `num_smoothings`, and otherwise a node's own weight."""
     keys = draft.keys
-    if "num_smoothings" in keys:
-        if not keys.flag("Smooth"):
-            return
-        draft.put("smoothing.passes", keys.integer("num_smoothings"), "num_smoothings")
-        draft.put("smoothing.every", keys.integer("SmoothCycle", 1), "SmoothCycle")
+    if "Smooth" not in keys:
         return
-    weight = parse_number(keys.text("Smooth"))
-    if weight is not None and 0 < weight < 1:
-        # Classic's five-point passes add a variance of 1/2 and 1/4 cell^2 in turn; ours add 1/2.
-        passes = round(0.75 * keys.integer("Nvolte", 6))
-        draft.put("smoothing.passes", passes, "Nvolte")
-        draft.note(f"Smooth = {weight:g} becomes {passes} passes of the (1/4, 1/2, 1/4) filter")
-    elif weight != 0 and (weight is not None or keys.flag("Smooth")):
+    draft.put("smoothing.passes", 0, "Smooth")
+    if "num_smoothings" in keys:
+        if keys.flag("Smooth"):
+            draft.put("smoothing.passes", keys.integer("num_smoothings"), "num_smoothings")
+            draft.put("smoothing.every", keys.integer("SmoothCycle", 1), "SmoothCycle")
+        return
+    own = parse_number(keys.text("Smooth"))
+    if own is not None and 0 < own < 1:
+        _smoothing_by_weight(draft, own)
+    elif own not in (0, 1) and (own is not None or keys.flag("Smooth")):
         draft.note(f"Smooth = {keys.text('Smooth')} with no num_smoothings means no smoothing")
+
+
+def _smoothing_by_weight(draft: Draft, own: float) -> None:
+    """The fewest passes with the deck's variance along an axis, of which ours add 2 w cells^2."""
+    keys = draft.keys
+    # The KTH and GPU branches alone have SmoothNiter, and tags for the output without Nvolte.
+    shares_rest = "SmoothNiter" in keys or ("FieldOutputTag" in keys and "Nvolte" not in keys)
+    key = "SmoothNiter" if shares_rest else "Nvolte"
+    if (count := keys.integer(key, 6)) < 0:
+        raise keys.error(key, f"must be at least 0, not {count}")
+    # Six neighbours share 1 - Smooth; or classic's five-point passes add 1/2 and 1/4 in turn.
+    variance = count * ((1 - own) / 3 if shares_rest else 3 / 8)
+    if passes := math.ceil(2 * variance - 1e-9):
+        weight = min(variance / (2 * passes), 0.25)
+        draft.put("smoothing.passes", passes, key)
+        draft.put("smoothing.weight", weight, "Smooth")
+        draft.note(
+            f"Smooth = {own:g} becomes smoothing.passes = {passes} with smoothing.weight = "
+            f"{weight:.3g}: the same variance, {variance:.3g} cells^2 along an axis"
+        )
