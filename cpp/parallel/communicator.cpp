@@ -19,7 +19,7 @@ int message_count(std::size_t doubles) {
   return static_cast<int>(doubles);
 }
 
-Communicator::Communicator(MPI_Comm handle) : handle_(handle) {
+Communicator::Communicator(MPI_Comm handle, bool owned) : handle_(handle), owned_(owned) {
   // mpi4py makes errors return, and no call here could recover from one.
   MPI_Comm_set_errhandler(handle_, MPI_ERRORS_ARE_FATAL);
   MPI_Comm_rank(handle_, &rank_);
@@ -32,13 +32,18 @@ Communicator Communicator::from_handle(MPI_Fint handle) {
   return Communicator(duplicate);
 }
 
+Communicator Communicator::borrowed(MPI_Fint handle) {
+  return Communicator(MPI_Comm_f2c(handle), false);
+}
+
 Communicator::Communicator(Communicator&& other) noexcept
     : handle_(std::exchange(other.handle_, MPI_COMM_NULL)),
+      owned_(other.owned_),
       rank_(other.rank_),
       size_(other.size_) {}
 
 Communicator::~Communicator() {
-  if (handle_ != MPI_COMM_NULL && !mpi_has_ended()) MPI_Comm_free(&handle_);
+  if (owned_ && handle_ != MPI_COMM_NULL && !mpi_has_ended()) MPI_Comm_free(&handle_);
 }
 
 Communicator Communicator::split(int colour) const {

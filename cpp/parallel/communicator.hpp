@@ -15,6 +15,9 @@ class Communicator {
   // A duplicate of the communicator with this Fortran handle, as mpi4py's `py2f` gives it.
   static Communicator from_handle(MPI_Fint handle);
 
+  // That communicator itself, which the caller keeps private and alive.
+  static Communicator borrowed(MPI_Fint handle);
+
   Communicator(Communicator&& other) noexcept;
   Communicator& operator=(Communicator&&) = delete;
   ~Communicator();
@@ -38,10 +41,11 @@ class Communicator {
   void progress() const;
 
  private:
-  explicit Communicator(MPI_Comm handle);
+  explicit Communicator(MPI_Comm handle, bool owned = true);
   void reduce(std::span<double> values, MPI_Op operation, const char* name) const;
 
   MPI_Comm handle_;
+  bool owned_;
   int rank_ = 0, size_ = 1;
 };
 

@@ -95,10 +95,12 @@ def test_a_buffer_may_be_used_again_and_blocks_may_be_sparse():
     assert system.solve(np.ones(48)).x == approx(np.linalg.solve(dense, np.ones(48)))
 
 
-def test_the_next_system_frees_the_communicator_of_a_dropped_one():
-    comm = Factors().comm
-    Factors()
-    assert comm == MPI.COMM_NULL
+def test_systems_share_one_communicator_that_ends_with_theirs():
+    comm = MPI.COMM_SELF.Dup()
+    one, other = (Factors(np.eye(2), "superlu", comm=comm).comm for _ in range(2))
+    assert one is other
+    comm.Free()
+    assert one == MPI.COMM_NULL
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import io
 import numpy as np
 import pytest
 from folders import refused_untouched
-from matrices import convection, helmholtz, wavy
+from matrices import laplacian, convection, helmholtz, wavy
 from pytest import approx
 from scipy import io as scipy_io
 from scipy import sparse
@@ -81,6 +81,33 @@ def test_binary_files_of_every_build_are_read(saved, matrix, integer):
     assert np.array_equal(read_vector(saved(both)), wavy(16))
 
 
+def values_of_all_kinds():
+    random = np.random.default_rng(0).normal(size=(2, 40))
+    yield from ([4.0, 1.0, 1.0, 4.0], [2.0, -1.0], [0.1, -0.3], [np.pi, 1 / 3])
+    yield from (random[0], 1e20 * random[1], random[0].astype(np.float32).astype(float))
+
+
+def test_round_doubles_are_not_taken_for_rounder_singles(saved):
+    matrix = 65536.0 * sparse.csr_array(laplacian(4))
+    assert (read_matrix(saved(petsc_bytes(matrix))) != matrix).nnz == 0
+
+
+@pytest.mark.parametrize("values", list(values_of_all_kinds()))
+def test_petscs_scalars_of_equal_size_are_told_apart(saved, values):
+    real = sparse.diags_array(np.array(values), format="csr")
+    for matrix in (real, real + 0j, real * (1 + 0.25j), (real * (1 + 0.25j)).astype(np.complex64)):
+        assert (read_matrix(saved(petsc_bytes(matrix))) != matrix).nnz == 0
+
+    def quadruple(value):
+        mantissa, exponent = np.frexp(abs(value))
+        fraction = int((2 * mantissa - 1) * 2**112)
+        return (int(value < 0) << 127 | int(exponent + 16382) << 112 | fraction).to_bytes(16)
+
+    content = petsc_bytes(real)[: -8 * len(values)] + b"".join(map(quadruple, values))
+    with pytest.raises(InputError, match="quadruple precision"):
+        read_matrix(saved(content))
+
+
 @pytest.mark.parametrize(
     "content",
     [gzip.compress(SMALL.encode()), petsc_bytes(convection(2)), npz_bytes(convection(2))],
@@ -142,7 +169,7 @@ def test_the_command_solves_on_ranks_and_reports_once(cli, saved, tmp_path):
     facts = [(line[:15].strip(), line[16:]) for line in ended.stdout.splitlines()]
     assert (ended.returncode, len(facts)) == (0, len(dict(facts))), ended.stderr
     assert float(dict(facts)["true residual"]) <= 1e-12
-    assert {"iterations", "time"} <= dict(facts).keys()
+    assert {"iterations", "time", "condition", "accuracy"} <= dict(facts).keys()
     x = scipy_io.mmread(tmp_path / "x.mtx").ravel()
     assert x == approx(np.linalg.solve(matrix.toarray(), b))
 

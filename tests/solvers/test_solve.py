@@ -3,6 +3,7 @@ import pytest
 from matrices import convection, helmholtz, hermitian, laplacian, uneven, wavy
 from pytest import approx
 from scipy import sparse
+from scipy.linalg import hilbert
 from scipy.sparse import linalg
 
 from alfven import InputError, RunError
@@ -133,7 +134,7 @@ def test_a_failure_is_an_error_that_names_its_cause(methods, matrix, options, re
 @pytest.mark.parametrize(
     ("matrix", "b", "options", "message"),
     [
-        ([[0, 1], [1, 2]], [1, 1], {}, "zero on the diagonal in row 0"),
+        ([[0, 1], [1, 2]], [1, 1], {"method": "gmres"}, "zero on the diagonal in row 0"),
         ([[2, 1], [0, 2]], [1, 1], {"method": "cg"}, "is not symmetric"),
         (np.eye(2), [1, 1, 1], {}, "has 3 entries, but the matrix has 2 rows"),
         (np.eye(2), np.eye(2), {}, "must be one vector"),
@@ -156,6 +157,64 @@ def test_bad_input_is_refused(matrix, b, options, message):
 
 def test_a_zero_diagonal_needs_only_another_preconditioner():
     assert solve([[0, 1], [1, 2]], [1, 1], preconditioner="none").x == approx([-1, 1])
+
+
+def saddle_point(size):
+    constraints = sparse.eye_array(size // 2, size) - sparse.eye_array(size // 2, size, k=3)
+    return sparse.block_array([[laplacian(size), constraints.T], [constraints, None]]).tocsr()
+
+
+def with_condition(number, size=60):
+    """Far from normal."""
+    u, v = (np.linalg.qr(np.random.default_rng(k).normal(size=(size, size)))[0] for k in (1, 2))
+    return u * np.geomspace(1, 1 / number, size) @ v
+
+
+HARD = {
+    "saddle point": saddle_point(40),
+    "cyclic shift": np.roll(np.eye(700), 1, axis=0) + 1e-9 * np.eye(700),
+    "complex, no diagonal": 1j * np.eye(9)[::-1] + np.eye(9, k=1),
+    "negative definite": -laplacian(12, 12),
+    "convection": convection(12),
+    "long chain": laplacian(500),
+    "Hilbert": hilbert(10),
+    "1e6": with_condition(1e6),
+    "1e13": with_condition(1e13),
+}
+
+
+@pytest.mark.parametrize("name", HARD)
+def test_any_regular_matrix_is_solved_by_default_and_the_error_is_told(name):
+    matrix = sparse.csr_array(HARD[name])
+    x = wavy(matrix.shape[0])
+    solution = solve(matrix, matrix @ x, estimate_error=True)
+    condition = np.linalg.cond(matrix.toarray())
+    assert condition / 5 < solution.condition_number < 10 * condition
+    assert np.linalg.norm(solution.x - x) / np.linalg.norm(x) <= solution.error
+    assert solution.error < max(1e-4, 1e-14 * condition)
+
+
+def test_the_scales_of_rows_do_not_count_as_lost_digits():
+    matrix = sparse.diags_array(np.geomspace(1e-10, 1e10, 60)) @ saddle_point(40)
+    assert solve(matrix, matrix @ wavy(60), estimate_error=True).error < 1e-10
+
+
+@pytest.mark.parametrize("scale", [1, 0.3, 1 / 7])
+@pytest.mark.parametrize("matrix", [FREE, sparse.kronsum(FREE, FREE), with_condition(1e18)])
+def test_a_singular_matrix_is_never_taken_for_a_regular_one(matrix, scale):
+    with pytest.raises(SolverError, match="singular"):
+        solve(scale * matrix, 1 + wavy(matrix.shape[0]), "superlu")
+
+
+def test_a_singular_system_that_has_solutions_gets_one_and_is_told_so():
+    solution = solve(FREE, FREE @ wavy(50), estimate_error=True)
+    assert (solution.residual < 1e-8, solution.condition_number) == (True, np.inf)
+
+
+def test_more_solvers_can_live_than_mpi_has_communicators():
+    matrix = sparse.csr_array(laplacian(3))
+    kept = [SparseMatrix(matrix, threads=1) for _ in range(2100)]
+    assert kept[-1] @ np.ones(3) == approx([1, 0, 1])
 
 
 def test_the_exception_of_a_preconditioner_is_the_cause():

@@ -61,7 +61,7 @@ def errors_of_one_rank_reach_all():
     with pytest.raises(InputError, match="source: differs"):
         Poisson(16, 1.0).solve(np.full((17, 17), comm.rank))
     with pytest.raises(InputError, match="in row 11"):
-        solve(np.diag([1] * 11 + [0]), wavy(12))
+        solve(np.diag([1] * 11 + [0]), wavy(12), "gmres")
     with pytest.raises(InputError, match="must be square"):
         SparseMatrix.from_rows(whole[:1])
     with pytest.raises(RunError, match="ZeroDivisionError"):

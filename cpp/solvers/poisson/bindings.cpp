@@ -43,7 +43,7 @@ void construct(Solver* self, MPI_Fint handle, const nb::ndarray<const bool, nb::
                std::vector<int> bounds, double aspect, std::array<double, 4> element,
                const Table<const bool>& unknown,
                const nb::ndarray<const int, nb::c_contig>& fixed) {
-  Communicator comm = Communicator::from_handle(handle);
+  Communicator comm = Communicator::borrowed(handle);
   const auto* nodes = reinterpret_cast<const std::uint8_t*>(present.data());
   NodeMask mask{static_cast<int>(present.shape(1)),
                 static_cast<int>(present.shape(0)),

@@ -146,7 +146,7 @@ void bind(nb::module_& m) {
            [](Matrix* self, MPI_Fint comm, const nb::tuple& own, const nb::tuple& other, int width,
               const nb::tuple& ghosts) {
              new (self)
-                 Matrix(Communicator::from_handle(comm), csr_of(own, width), csr_of(other, width),
+                 Matrix(Communicator::borrowed(comm), csr_of(own, width), csr_of(other, width),
                         {span_of<const long>(ghosts[0]), span_of<const long>(ghosts[1]),
                          span_of<const long>(ghosts[2])});
            })

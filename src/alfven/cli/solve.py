@@ -1,3 +1,4 @@
+import math
 import os
 import time
 from collections.abc import Iterable
@@ -80,7 +81,7 @@ def solve(
                 max_iterations=max_iterations,
                 restart=restart,
                 options=options,
-            ).solve(np.ones(a.shape[0]) if b is None else b)
+            ).solve(np.ones(a.shape[0]) if b is None else b, estimate_error=True)
         except InputError as error:
             error.file = {"matrix": str(matrix), "right-hand side": str(rhs)}.get(error.key or "")
             raise
@@ -93,7 +94,9 @@ def solve(
             "stopped": solution.reason,
             "iterations": solution.iterations,
             "true residual": f"{solution.residual:.3e}",
-            "time": f"{time.perf_counter() - began:.3g} s",
+            "condition": _condition(solution.condition_number),
+            "accuracy": _accuracy(solution.error),
+            "time": f"{time.perf_counter() - began:.3g} s, of which the solve {solution.seconds:.3g} s",
             "solution": output or "not kept; give -o FILE",
         }
         if output:
@@ -104,6 +107,19 @@ def solve(
 
 def _shown(value: object) -> str:
     return f"{value:.4g}" if isinstance(value, float) else str(value)
+
+
+def _condition(number: float) -> str:
+    if math.isnan(number):
+        return "unknown: the solves that estimate it did not converge"
+    return f"about {number:.1e}" if math.isfinite(number) else "infinite: the matrix is singular"
+
+
+def _accuracy(error: float) -> str:
+    if not math.isfinite(error):
+        return "unknown" if math.isnan(error) else "x is one of many solutions"
+    digits = max(math.floor(-math.log10(max(error, 1e-16))), 0)
+    return f"about {digits} digit{'s' * (digits != 1)}: the relative error of x is up to {error:.0e}"
 
 
 def _refuse_losses(written: Iterable[Path | str], read: list[Path | str], force: bool) -> None:

@@ -9,6 +9,7 @@ import time
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from typing import TYPE_CHECKING, TypeVar, cast
 
 from alfven.errors import AlfvenError, RunError, WriteError
@@ -33,6 +34,24 @@ def free_abandoned() -> None:
     """Before making communicators that will be abandoned in their turn."""
     while _abandoned:
         _abandoned.pop(0).free()
+
+
+def private_to(comm: MPI.Intracomm) -> MPI.Intracomm:
+    """A duplicate that lasts as long as `comm`, and that all its solvers share. Collective.
+
+    MPI has room for only some 2000 communicators. A solver leaves no message under way when a call
+    returns, so theirs cannot mix.
+    """
+    if (private := comm.Get_attr(_private_key())) is None:
+        comm.Set_attr(_private_key(), private := comm.Dup())
+    return cast("MPI.Intracomm", private)
+
+
+@cache
+def _private_key() -> int:
+    from mpi4py import MPI
+
+    return MPI.Comm.Create_keyval(delete_fn=lambda _comm, _key, private: private.free())
 
 
 def as_expected(error: BaseException) -> AlfvenError | None:

@@ -14,7 +14,7 @@ from scipy import sparse
 from scipy.sparse.linalg import LinearOperator
 
 from alfven.errors import InputError
-from alfven.parallel.collective import on_each, on_root
+from alfven.parallel.collective import on_each, on_root, private_to
 from alfven.parallel.launcher import world
 from alfven.parallel.threads import start_threads
 from alfven.solvers import entries
@@ -110,7 +110,7 @@ class SparseMatrix(LinearOperator):  # type: ignore[misc]
         sent = self.comm.alltoall(np.split(ghosts, received[1:-1]))
         plan = np.concatenate(sent) - self.rows.start, np.cumsum([0, *map(len, sent)]), received
         return core.SparseMatrix(
-            self.comm.py2f(),
+            private_to(self.comm).py2f(),
             _arrays(own, own.indices),
             _arrays(other, ghost_columns),
             self.dtype.itemsize // 8,
@@ -135,16 +135,19 @@ class SparseMatrix(LinearOperator):  # type: ignore[misc]
         """In this rank's rows."""
         return np.asarray(self.local.diagonal(self.rows.start))
 
-    def inverse_diagonal(self) -> Vector:
+    def row_without_diagonal(self) -> int | None:
+        """The first whose diagonal entry has no inverse."""
         with np.errstate(all="ignore"):
-            inverse: Vector = 1 / self.diagonal()
-        if (row := self.first_row_where(~np.isfinite(inverse))) is not None:
+            return self.first_row_where(~np.isfinite(1 / self.diagonal()))
+
+    def inverse_diagonal(self) -> Vector:
+        if (row := self.row_without_diagonal()) is not None:
             raise InputError(
                 f"has a zero on the diagonal in row {row} (counted from 0), which the Jacobi "
-                'preconditioner divides by. Use the preconditioner "none" or the method "superlu"',
+                'preconditioner divides by. Use the preconditioner "none" or the method "auto"',
                 "matrix",
             )
-        return inverse
+        return 1 / self.diagonal()
 
     def first_row_where(self, condition: NDArray[np.bool_]) -> int | None:
         """Over all ranks, from a truth value for each of their own rows."""

@@ -1,5 +1,6 @@
 """What every solve returns, and how it fails."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -21,6 +22,10 @@ class Solution:
     method: str
     details: Mapping[str, Any] = field(default_factory=dict)
     """What only this method can tell."""
+    condition_number: float = math.nan
+    """With `estimate_error`, in the 2-norm. Infinite if the matrix is singular; NaN if unknown."""
+    error: float = math.nan
+    """With `estimate_error`: about the most that |x - A^-1 b| / |x| can be."""
 
 
 class SolverError(RunError):

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
 import time
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -14,7 +16,9 @@ from threadpoolctl import ThreadpoolController
 from alfven.errors import InputError, suggestion
 from alfven.parallel.collective import on_each
 from alfven.solvers import entries, krylov, petsc
-from alfven.solvers.convergence import converge
+from alfven.solvers.accuracy import Conditioning
+from alfven.solvers.convergence import Converged, converge
+from alfven.solvers.direct.backend import best_backend
 from alfven.solvers.direct import methods as direct
 from alfven.solvers.entries import Vector
 from alfven.solvers.hierarchical import methods as hierarchical
@@ -29,6 +33,11 @@ METHODS: dict[str, Callable[[SparseMatrix, Settings], Method]] = {
     **direct.METHODS,
     **hierarchical.METHODS,
 }
+MOST_ITERATIONS = 10_000
+SMALL_ROWS, SMALL_ITERATIONS = 100_000, 500
+"""A matrix of at most so many rows is factorised sooner than GMRES takes more iterations."""
+MOST_ERROR = 1e-4
+"""An iteration that may have left a larger error gives way to factors."""
 
 
 class Solver:
@@ -41,7 +50,7 @@ class Solver:
         *,
         preconditioner: Any = "jacobi",
         tolerance: float | None = None,
-        max_iterations: int = 10_000,
+        max_iterations: int = MOST_ITERATIONS,
         restart: int | None = None,
         options: Mapping[str, Any] | None = None,
     ) -> None:
@@ -50,8 +59,17 @@ class Solver:
         self.tolerance, self.max_iterations = tolerance, max_iterations
         self._settings = Settings(preconditioner, restart, options or {})
         self._automatic = method == "auto"
+        self._may_factorise = (
+            self._automatic
+            and isinstance(preconditioner, str)
+            and (preconditioner, restart, max_iterations) == ("jacobi", None, MOST_ITERATIONS)
+            and not options
+        )
+        """Whether the user has left every choice about the iteration to the solver."""
         if self._automatic:
             method = "cg" if self.matrix.hermitian else "gmres"
+        if self._may_factorise and self.matrix.row_without_diagonal() is not None:
+            method = best_backend()
         self._set_up(method)
 
     def _set_up(self, method: str) -> None:
@@ -60,33 +78,69 @@ class Solver:
         self._blas = ThreadpoolController()
         with self._blas.limit(limits=1, user_api="blas"):
             self.method, self._attempt = method, build(self.matrix, self._settings)
+        self._conditioning: Conditioning | None = None
 
-    def solve(self, b: ArrayLike, x0: ArrayLike | None = None) -> Solution:
-        """b and x0 are whole vectors, or each rank's own rows. x comes back as b was given."""
+    def solve(
+        self, b: ArrayLike, x0: ArrayLike | None = None, *, estimate_error: bool = False
+    ) -> Solution:
+        """b and x0 are whole vectors, or each rank's own rows. x comes back as b was given.
+
+        `estimate_error` takes a few more solves, for the solution's `condition_number` and `error`.
+        """
         matrix, began = self.matrix, time.perf_counter()
         own_b, whole = _own_rows(matrix, b, "right-hand side")
         x = np.zeros_like(own_b) if x0 is None else _own_rows(matrix, x0, "x0")[0]
         kind = np.result_type(*matrix.comm.allgather(np.result_type(matrix.dtype, own_b, x)))
         if kind != matrix.dtype:
-            return self._complex.solve(b, x0)
+            return self._complex.solve(b, x0, estimate_error=estimate_error)
         matrix.use_threads()
-        try:
-            with self._blas.limit(limits=1, user_api="blas"):
-                start, limits = (
-                    (own_b.astype(kind), x.astype(kind)),
-                    (self.tolerance, self.max_iterations),
-                )
-                x, iterations, residual, reason, details = converge(
-                    matrix, self._attempt, self.method, start, *limits
-                )
-        except SolverError as error:
-            if not (self._automatic and self.method == "cg" and error.reason == "indefinite"):
-                raise
-            self._set_up("gmres")
-            return self.solve(b, x0)
-        x = matrix.gather(x) if whole else x
+        own_b = own_b.astype(kind)
+        with self._blas.limit(limits=1, user_api="blas"):
+            solution = self._solution(own_b, x.astype(kind), began)
+            if estimate_error:
+                solution = self._with_error(own_b, solution)
+        return replace(solution, x=matrix.gather(solution.x)) if whole else solution
+
+    def _solution(self, b: Vector, x: Vector, began: float) -> Solution:
+        x, iterations, residual, reason, details = self._converge(b, x, self.tolerance)
         seconds = time.perf_counter() - began
         return Solution(x, iterations, residual, reason, seconds, self.method, details)
+
+    def _converge(self, b: Vector, x: Vector, tolerance: float | None) -> Converged:
+        """The automatic method goes from CG to GMRES to factors, as each fails."""
+        most, rows = self.max_iterations, self.matrix.shape[0]
+        if self._may_factorise and self.method == "gmres" and rows <= SMALL_ROWS:
+            most = SMALL_ITERATIONS
+        try:
+            return converge(self.matrix, self._attempt, self.method, (b, x), tolerance, most)
+        except SolverError as error:
+            if self._automatic and self.method == "cg" and error.reason == "indefinite":
+                self._set_up("gmres")
+            elif self._may_factorise and self.method not in direct.METHODS:
+                self._set_up(best_backend())
+            else:
+                raise
+        return self._converge(b, x, tolerance)
+
+    def _roughly(self, b: Vector) -> Vector:
+        """Near enough to A^-1 b that no one mode of a random b is missed."""
+        if self.method in direct.METHODS:
+            return self._attempt(b, 0.0, 1).x
+        return self._converge(b, np.zeros_like(b), 0.01 / math.sqrt(self.matrix.shape[0])).x
+
+    def _with_error(self, b: Vector, solution: Solution) -> Solution:
+        try:
+            if self._conditioning is None:
+                self._conditioning = Conditioning(self.matrix, self._roughly)
+            exact = self.method in direct.METHODS
+            number, error = self._conditioning.number, self._conditioning.error(b, solution.x, exact)
+            if error > MOST_ERROR and self._may_factorise and solution.method not in direct.METHODS:
+                if not exact:
+                    self._set_up(best_backend())
+                return self._with_error(b, self._solution(b, np.zeros_like(b), time.perf_counter()))
+        except SolverError as failure:
+            number = error = math.inf if failure.reason == "singular" else math.nan
+        return replace(solution, condition_number=number, error=error)
 
     def close(self) -> None:
         """Frees what MUMPS holds on several ranks. Collective."""
@@ -106,11 +160,11 @@ class Solver:
 
 
 def solve(
-    matrix: Any, b: ArrayLike, method: str = "auto", *, x0: ArrayLike | None = None, **choices: Any
+    matrix: Any, b: ArrayLike, method: str = "auto", *, x0: ArrayLike | None = None, estimate_error: bool = False, **choices: Any
 ) -> Solution:
     """One solve, with the `choices` of `Solver`."""
     solver = Solver(matrix, method, **choices)
-    solution = solver.solve(b, x0)
+    solution = solver.solve(b, x0, estimate_error=estimate_error)
     solver.close()
     return solution
 

@@ -42,6 +42,11 @@ def has_mumps() -> bool:
     return optional_libraries()["mumps"]
 
 
+def best_backend() -> str:
+    """For a sparse matrix of any pattern."""
+    return "mumps" if has_mumps() else "superlu"
+
+
 def load(library: str, title: str) -> ctypes.CDLL:
     from alfven.native import core
 

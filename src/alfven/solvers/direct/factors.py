@@ -15,10 +15,10 @@ from threadpoolctl import ThreadpoolController
 
 from alfven.case.schema import Section
 from alfven.errors import InputError, suggestion
-from alfven.parallel.collective import abandon, free_abandoned, on_each
+from alfven.parallel.collective import on_each, private_to
 from alfven.parallel.launcher import world
 from alfven.solvers import entries
-from alfven.solvers.direct.backend import Backend, has_mumps, singular
+from alfven.solvers.direct.backend import Backend, best_backend, singular
 from alfven.solvers.direct.block_lu import BlockLu, block_size_of
 from alfven.solvers.direct.mumps import Mumps, MumpsOptions
 from alfven.solvers.direct.refinement import ENTRYWISE_ERROR, Refiner
@@ -64,16 +64,15 @@ class Factors:
             matrix.comm if isinstance(matrix, SparseMatrix) else world() if comm is None else comm
         )
         if backend == "auto":
-            backend = "mumps" if has_mumps() else "superlu"
+            backend = best_backend()
         if backend not in BACKENDS:
             raise InputError(f'there is no "{backend}". {suggestion(backend, BACKENDS)}', "backend")
         self._options: Any = read_options(OPTIONS.get(backend, Section), Settings(options=options))
         self._library: Mumps | Scalapack | None = None
         if backend in ("mumps", "scalapack"):
             self._library = Mumps(self._options) if backend == "mumps" else Scalapack()
-        free_abandoned()
-        self.backend, self.comm = backend, comm.Dup()
-        weakref.finalize(self, _release, self._library, self.comm).atexit = False
+        self.backend, self.comm = backend, private_to(comm)
+        weakref.finalize(self, _release, self._library, comm.size).atexit = False
         self._matrix: Rows | None = None
         self._blas = ThreadpoolController()
         self.statistics: dict[str, Any] = {}
@@ -198,14 +197,12 @@ class Factors:
             self.close()
 
 
-def _release(library: Mumps | Scalapack | None, comm: MPI.Intracomm) -> None:
+def _release(library: Mumps | Scalapack | None, ranks: int) -> None:
     """Ranks collect garbage at different times, so MUMPS on several is left to `close`."""
     from mpi4py import MPI
 
-    if not MPI.Is_finalized():
-        if library and (comm.size == 1 or isinstance(library, Scalapack)):
-            library.close()
-        abandon(comm)
+    if library and not MPI.Is_finalized() and (ranks == 1 or isinstance(library, Scalapack)):
+        library.close()
 
 
 def _joined(columns: Vector, split: bool) -> Vector:

@@ -20,6 +20,8 @@ MOST_REFINEMENTS = 30
 SINGULAR_RESIDUAL = 1e-4
 """A backward-stable solve leaves this much of a test vector if the condition is above 1e12."""
 RESCALINGS = 3
+MOST_CONDITION = 0.05 / np.finfo(float).eps
+"""Rounding makes a singular matrix look like one of a condition number above this."""
 
 
 class Refined(NamedTuple):
@@ -57,10 +59,19 @@ class Refiner:
                 x, r, refinements, _ = self.solve(b)
                 self.entrywise_error = self._worst(r, sizes @ abs(x) + abs(b[matrix.own]))
             self.needed |= refinements > 0
-            if (left := self._worst(r, weights)) <= SINGULAR_RESIDUAL:
+            if self._worst(r, weights) <= SINGULAR_RESIDUAL:
                 return
             weights = terms / self._worst(terms, self._row_sums)
-        raise singular(f"to working precision, since a test solve leaves {left:.1g} of its b")
+        if not (condition := self._condition(sizes, weights)) < MOST_CONDITION:
+            raise singular(f"to working precision, with a condition number of {condition:.0e}")
+
+    def _condition(self, sizes: Csr, weights: Vector) -> float:
+        """Of the scaled matrix, from the growth of random vectors."""
+        matrix = self._matrix
+        random = np.random.default_rng(0).standard_normal((matrix.size, 4)).astype(matrix.dtype)
+        with np.errstate(all="ignore"):
+            growth = sizes @ abs(self._substitute(matrix.gather(weights) * random)) / weights
+            return math.sqrt(sum(matrix.comm.allgather(np.sum(growth**2))) / 4)
 
     def solve(self, b: Vector) -> Refined:
         matrix, x, before = self._matrix, self._substitute(b), math.inf

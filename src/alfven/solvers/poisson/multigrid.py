@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from alfven.parallel.collective import private_to
 from alfven.solvers.poisson.domain import Domain
 from alfven.solvers.poisson.inputs import Floats
 from alfven.solvers.poisson.method import Report
@@ -19,7 +20,7 @@ class Multigrid:
         y, x = np.divmod(domain.fixed, domain.nodes[1])
         own = (strips.nodes.start <= y) & (y < strips.nodes.stop)
         self._solver = core.poisson.Solver(
-            strips.comm.py2f(),
+            private_to(strips.comm).py2f(),
             domain.present(),
             strips.bounds,
             domain.aspect,

@@ -1,0 +1,65 @@
+"""Tells apart PETSc's scalars of equal size, which its files do not name.
+
+Read as the wrong type, round numbers get many digits, and a mantissa's last bits make an imaginary
+part of any size. Each distinct value adds its evidence, as the logarithm of a ratio of likelihoods.
+"""
+
+import math
+
+import numpy as np
+
+MOST_VALUES = 200
+ENOUGH = 3.0
+"""Odds of 1000 to 1 overrule double precision."""
+CHANCE_DIGITS = 3
+"""By which two readings of one value may differ for no reason."""
+
+
+def is_single_complex(data: bytes) -> bool:
+    """Rather than real doubles. Without any imaginary part it cannot be told, and is not."""
+    words = np.frombuffer(data, ">u8")
+    words = np.unique(words[words & 0x7FFFFFFF != 0])
+    words = words[:: 1 + len(words) // MOST_VALUES].astype(">u8")
+    if not np.isfinite(pairs := words.view(">c8")).all():
+        return False
+    evidence = 0.0
+    for double, pair in zip(words.view(">f8"), pairs, strict=True):
+        apart = _decades_apart(pair)
+        evidence += max(math.log10(30 / (1 + apart) ** 2), 0.3) if apart < 10 else -2
+        with np.errstate(all="ignore"):
+            shortest = single if (single := np.float32(double)) == double else double
+        evidence += _digits_saved(_digits(shortest), _digits(pair.real) + _digits(pair.imag))
+    return evidence > ENOUGH
+
+
+def is_quadruple(data: bytes) -> bool:
+    """Rather than complex doubles."""
+    words = np.unique(np.frombuffer(data, "V16"))
+    evidence = 0.0
+    for word in map(bytes, words[:: 1 + len(words) // MOST_VALUES]):
+        (pair,), bits = np.frombuffer(word, ">c16"), int.from_bytes(word)
+        if pair == 0:
+            continue
+        exponent, fraction = divmod(bits % 2**127, 2**112)
+        if abs(exponent - 16383) > 1000:
+            return False
+        if pair.imag != 0:
+            evidence += -2 if _decades_apart(pair) < 40 else 2
+        quadruple = np.float64(math.ldexp(1 + fraction / 2**112, exponent - 16383))
+        evidence += _digits_saved(_digits(pair.real), _digits(quadruple))
+    return evidence > ENOUGH
+
+
+def _decades_apart(pair: np.complexfloating) -> float:
+    real, imaginary = abs(float(pair.real)), abs(float(pair.imag))
+    return abs(math.log10(real) - math.log10(imaginary)) if real and imaginary else 0.0
+
+
+def _digits(value: np.floating) -> int:
+    """Of the shortest decimal that gives it."""
+    mantissa = np.format_float_scientific(abs(value)).partition("e")[0]
+    return len(mantissa.replace(".", "").rstrip("0"))
+
+
+def _digits_saved(usual: int, other: int) -> int:
+    return usual - other if abs(usual - other) > CHANCE_DIGITS else 0
