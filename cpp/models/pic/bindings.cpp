@@ -40,6 +40,7 @@ Setup read_setup(nb::handle object) {
   }
   from.copy("ids", setup.ids);
   from.copy("external_electric", setup.external_electric);
+  from.copy("external_magnetic", setup.external_magnetic);
   from.copy("seed", setup.seed);
   from.copy("tolerance", setup.tolerance);
   from.copy("max_iterations", setup.max_iterations);
@@ -179,7 +180,8 @@ void bind(nb::module_& m) {
            {"volume", &Mesh::volume},
            {"electric_weight", &Mesh::electric_weight},
            {"magnetic_weight", &Mesh::magnetic_weight},
-           {"fixed_magnetic", &Mesh::fixed_magnetic},
+           {"held_magnetic", &Mesh::held_magnetic},
+{"external_magnetic", &Mesh::external_magnetic},
            {"external_electric", &Mesh::external_electric},
            {"background", &Mesh::background},
            {"conductance", &Mesh::conductance},

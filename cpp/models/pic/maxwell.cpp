@@ -116,6 +116,12 @@ void Maxwell::smoothed_copy(FieldView from, FieldView to) {
   });
 }
 
+void Maxwell::add(FieldView term, FieldView sum) const {
+  for_each_pack(subdomain_, subdomain_.nodes(), [=](Index i, int count) {
+    unrolled<3>([&](int c) { store(sum[c] + i, load(sum[c] + i) + load(term[c] + i), count); });
+  });
+}
+
 Gmres::Report Maxwell::solve(bool smooth) {
   smooth_ = smooth;
   const FieldView external = mesh_.external_electric, implicit = mesh_.implicit_current();
@@ -188,12 +194,7 @@ Ledger Maxwell::advance() {
   if (external || mesh_.conductance || setup.any_face(&FaceRules::fields, FieldRule::inflow)) {
     account_for_drives(ledger);
   }
-  if (external) {
-    for_each_pack(subdomain_, subdomain_.nodes(), [=](Index i, int count) {
-      unrolled<3>(
-          [&](int c) { store(acting[c] + i, load(acting[c] + i) + load(external[c] + i), count); });
-    });
-  }
+  if (external) add(external, acting);
 
   const auto on_cells = with_dimensions(subdomain_.dimensions(), [&](auto D) {
     const Stencils<D> stencils(mesh_);
@@ -217,25 +218,20 @@ void Maxwell::update_acting_magnetic(bool smooth) {
   const bool centred = mesh_.setup.centred_b;
   if (centred) faraday(mesh_.electric, true);
   const FieldView acting = mesh_.acting_magnetic;
-  const FieldView means = centred && smooth ? unsmoothed_ : acting;
+  const FieldView nodes = centred && smooth ? unsmoothed_ : acting;
   with_dimensions(subdomain_.dimensions(), [&](auto D) {
     const Stencils<D> stencils(mesh_);
     const FieldView centres = centred ? centred_magnetic_ : mesh_.magnetic;
-    const double* volume = mesh_.volume[0];
+    const FieldView weights = mesh_.magnetic_weight, held = mesh_.held_magnetic;
     for_each_pack(subdomain_, subdomain_.nodes(), [=](Index i, int count) {
       unrolled<3>([&](int c) {
-        store(means[c] + i, stencils.mean_at_node(centres[c], i) / load(volume + i), count);
+        const Pack mean = load(weights[c] + i) * stencils.mean_at_node(centres[c], i);
+        store(nodes[c] + i, mean + load(held[c] + i), count);
       });
     });
   });
-  if (centred && smooth) smoother_.apply(means, acting, Smoother::Walls::mirror);
-  const FieldView weights = mesh_.magnetic_weight, fixed = mesh_.fixed_magnetic;
-  for_each_pack(subdomain_, subdomain_.nodes(), [=](Index i, int count) {
-    unrolled<3>([&](int c) {
-      const Pack free = load(weights[c] + i) > 0 ? load(acting[c] + i) : Pack{};
-      store(acting[c] + i, free + load(fixed[c] + i), count);
-    });
-  });
+  if (centred && smooth) smoother_.apply(nodes, acting, &Setup::holds_magnetic);
+  if (const FieldView external = mesh_.external_magnetic) add(external, acting);
   mesh_.vector_ghosts.fill(acting);
 }
 

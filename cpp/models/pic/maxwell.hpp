@@ -32,6 +32,7 @@ class Maxwell final : LinearSystem {
   void respond(FieldView electric, FieldView implicit, FieldView weights, FieldView current);
   void faraday(FieldView electric, bool sources);
   void smoothed_copy(FieldView from, FieldView to);
+  void add(FieldView term, FieldView sum) const;
   void account_for_drives(Ledger& ledger);
 
   Mesh& mesh_;

@@ -37,7 +37,8 @@ struct Mesh {
   // Fixed, and filled in from Python. A node on a wall has half a cell's volume. A weight is the
   // inverse of that volume, or 0 for a component that a wall holds fixed.
   Field volume{subdomain, 1}, electric_weight{subdomain, 3}, magnetic_weight{subdomain, 3};
-  Field fixed_magnetic{subdomain, 3};  // the external B, and what the walls hold
+  Field held_magnetic{subdomain, 3};  // what the walls hold
+  Field external_magnetic{subdomain, setup.external_magnetic ? 3 : 0};
   Field external_electric{subdomain, setup.external_electric ? 3 : 0};
   Field background{subdomain, 1};  // charge density, on centres
 

@@ -32,7 +32,7 @@ struct Setup {
   double dt, theta;
   std::vector<Species> species;
   std::array<std::array<FaceRules, 2>, 3> faces;  // [axis][low, high]
-  bool ids, external_electric;
+  bool ids, external_electric, external_magnetic;
   std::uint64_t seed;
 
   double tolerance;
@@ -61,6 +61,11 @@ struct Setup {
     const FieldRule rule = faces[axis][side].fields;
     if (component == axis) return rule == FieldRule::magnetic;
     return rule == FieldRule::conducting || rule == FieldRule::inflow;
+  }
+
+  // A conductor keeps the normal B that it has, and a magnetic wall has no tangential B.
+  bool holds_magnetic(int axis, int side, int component) const {
+    return faces[axis][side].fields != FieldRule::open && !holds_electric(axis, side, component);
   }
 };
 

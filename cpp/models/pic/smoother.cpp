@@ -19,14 +19,14 @@ ALFVEN_INLINE Pack filtered(const Stencils<D>& stencils, const double* node, dou
 
 }  // namespace
 
-void Smoother::pass(FieldView from, FieldView to, Walls walls) {
+void Smoother::pass(FieldView from, FieldView to, Holds holds) {
   const Subdomain& subdomain = mesh_.subdomain;
   const Box interior = subdomain.interior(subdomain.nodes());
   const double weight = mesh_.setup.smoothing_weight;
   const auto fill_walls = [&] {
     for_each_wall(subdomain, [&](int axis, int side) {
       for (int c = 0; c < 3; ++c) {
-        const bool held = walls == Walls::hold_electric && mesh_.setup.holds_electric(axis, side, c);
+        const bool held = (mesh_.setup.*holds)(axis, side, c);
         double* f = from[c];
         mirror(subdomain, subdomain.nodes(), axis, side, f, [&](Index i, Index in) {
           return held ? 2 * f[i + in] - f[i + 2 * in] : f[i + 2 * in];
@@ -49,10 +49,10 @@ void Smoother::pass(FieldView from, FieldView to, Walls walls) {
   });
 }
 
-void Smoother::apply(FieldView from, FieldView to, Walls walls) {
+void Smoother::apply(FieldView from, FieldView to, Holds holds) {
   for (int left = mesh_.setup.smoothing_passes; left > 0; --left) {
     const FieldView next = left % 2 == 1 ? to : between_;
-    pass(from, next, walls);
+    pass(from, next, holds);
     from = next;
   }
 }

@@ -11,13 +11,14 @@ class Smoother {
   explicit Smoother(Mesh& mesh)
       : mesh_(mesh), between_(mesh.subdomain, mesh.setup.smoothing_passes > 1 ? 3 : 0) {}
 
-  enum class Walls { hold_electric, mirror };
+  // Whether the wall across an axis, on a side, holds a component.
+  using Holds = bool (Setup::*)(int, int, int) const;
 
   // Fills the ghosts of `from`, and not those of `to`.
-  void apply(FieldView from, FieldView to, Walls walls = Walls::hold_electric);
+  void apply(FieldView from, FieldView to, Holds holds = &Setup::holds_electric);
 
  private:
-  void pass(FieldView from, FieldView to, Walls walls);
+  void pass(FieldView from, FieldView to, Holds holds);
 
   Mesh& mesh_;
   Field between_;

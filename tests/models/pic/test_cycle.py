@@ -13,7 +13,7 @@ COLD_ELECTRONS = {"name": "electron", "charge": -1.0, "particles_per_cell": 8}
 
 @pytest.mark.parametrize("dimensions", [1, 2, 3])
 @pytest.mark.parametrize("wall", ["periodic", "conducting", "magnetic"])
-@pytest.mark.parametrize("more", [{}, {"smoothing.passes": 3, "smoothing.every": 2}])
+@pytest.mark.parametrize("more", [{"smoothing.passes": 0}, {"smoothing.passes": 3, "smoothing.every": 2}])
 def test_energy_is_conserved(history, dimensions, wall, more):
     rows = history(faces(dimensions, wall) | more, 100 if dimensions == 2 else 25)
     assert rows["energy_total"] == approx(rows["energy_total"][0], rel=1e-12, abs=0)
@@ -54,6 +54,16 @@ def test_light_has_the_dispersion_of_the_scheme(history):
     )
 
 
+def test_a_light_filter_lowers_the_plasma_frequency_by_its_own_factor(history):
+    """Current and field each pass through it, at cos(k dx) = 1/2."""
+    electrons = COLD_ELECTRONS | {"particles_per_cell": 256}
+    case = DIMENSIONS[1] | VACUUM | {"grid.nx": 6, "species": [electrons], "gauss.strength": 0.0}
+    case |= {"fields.ex": "1e-8 * sin(2 * pi * x / lx)", "smoothing": {"passes": 1, "weight": 0.1}}
+    energy, frequency = history(case, 6)["energy_ex"], 0.9 * np.sqrt((2 + 0.5) / 3)
+    phase = 2 * np.arctan(0.2 * frequency) * np.arange(7)
+    assert energy / energy[0] == approx(np.cos(phase) ** 2, abs=1e-5)
+
+
 def test_a_test_particle_drifts_across_external_fields(after):
     tracer = COLD_ELECTRONS | {"density": 1e-12, "drift": [0.05, 0.0, 0.0]}
     fields = {"fields.external.ey": 0.01, "fields.external.bz": 0.2}
@@ -82,12 +92,12 @@ def test_the_gauss_correction_lowers_the_error(history):
     assert errors[1].mean() < errors[0].mean() / 1.5
 
 
-@pytest.mark.parametrize(("kind", "expected"), [("none", 1.0), ("uniform", 0.3), ("local", 0.0)])
+@pytest.mark.parametrize(("kind", "expected"), [("none", 1.0), ("uniform", 0.0), ("local", 0.0)])
 def test_a_background_neutralises_the_start(history, kind, expected):
     electrons = COLD_ELECTRONS | {"density": "1 + 0.3 * sqrt(2) * cos(2 * pi * x / lx)"}
     case = {"grid.nx": 200, "species": [electrons], "plasma.background": kind}
     error = history(DIMENSIONS[1] | case, 0)["gauss_error"][0]
-    assert error == approx(np.hypot(1, 0.3) if kind == "none" else expected, abs=1e-3)
+    assert error == approx(expected, abs=1e-3)
 
 
 @pytest.mark.parametrize(

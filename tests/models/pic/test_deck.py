@@ -130,14 +130,14 @@ def test_turbulence_reads_its_parameters_over_several_lines(folder):
     assert (case.smoothing.passes, case.solver.tolerance) == (4, 1e-15)
 
 
-def test_species_and_defaults_are_ipic3ds():
+def test_species_and_the_grid_are_ipic3ds_and_the_numerics_ours():
     case = read(DECK)
     electron, ion = case.species
     assert (electron.charge, electron.mass, electron.density, ion.charge) == (-1, 0.04, 2, 1)
     assert (electron.thermal_speed, electron.drift) == ([0.1, 0.2, 0.3], [0, 0.05, 0.01])
     assert (ion.particles_per_cell, ion.density_sampling) == ([3, 5, 2], "corners")
     assert (case.time.steps, case.grid.lengths, case.fields.bx) == (30, (8, 12, 10), 0.1)
-    assert (case.solver.theta, case.solver.tolerance, case.gauss.strength) == (0.5, 1e-8, 0.01)
+    assert (case.solver.theta, case.solver.tolerance, case.gauss.strength) == (0.5, 1e-10, 0.01)
     assert (case.output.snapshot_steps, case.checkpoint.steps) == (100, 5000)
     assert not case.origin.notes
 
@@ -227,6 +227,17 @@ def test_faces_across_one_cell_stay_periodic():
 )
 def test_smooth_is_a_switch_or_a_classic_weight(keys, passes):
     assert changed(**keys).smoothing.passes == passes
+
+
+@pytest.mark.parametrize(("own", "count"), [(0.9, 1), (0.5, 6), (0.2, 6), (0.99, 0)])
+def test_a_weight_with_smoothniter_gives_the_variance_of_the_seven_point_filter(own, count):
+    smoothing = changed(Smooth=own, SmoothNiter=count).smoothing
+    assert 2 * smoothing.weight * smoothing.passes == pytest.approx(count * (1 - own) / 3)
+
+
+def test_a_wind_gets_the_smoothing_that_it_needs_unless_the_deck_says():
+    assert changed(u0="0.02 0.02").smoothing.passes > 0
+    assert changed(u0="0.02 0.02", Smooth=0).smoothing.passes == 0
 
 
 def test_output_keys():

@@ -6,7 +6,7 @@ from pytest import approx
 LINE = DIMENSIONS[1] | VACUUM | {"grid.nx": 200, "grid.lx": 20.0, "time.step": 0.05}
 TRACERS = {"name": "gas", "density": 1e-12, "thermal_speed": 0.1, "particles_per_cell": 2000}
 GAS = LINE | {"grid.nx": 20, "grid.lx": 2.0, "time.step": 0.25, "gauss.strength": 0.0}
-BOX = {"grid.ny": 6, "grid.ly": 1.5, "gauss.strength": 0.0}
+BOX = {"grid.ny": 6, "grid.ly": 1.5, "gauss.strength": 0.0, "smoothing.passes": 0}
 DOUBLE_BOX = BOX | {"grid.ny": 12, "grid.ly": 3.0}
 
 
@@ -27,7 +27,7 @@ def assert_same_fields(walled, doubled):
 @pytest.mark.parametrize("more", [{}, SMOOTHED, {"gauss.strength": 0.1}])
 def test_a_magnetic_wall_is_a_mirror(after, more):
     species = [cold("a", -1.0, 0.3), cold("b", 1.0, 0.2)]
-    fields = {"by": 0.05, "bz": "0.05 * sin(k * y)"}
+    fields = {"by": 0.05, "bz": "0.05 * sin(k * y)", "motional": False}
     case = {"constants.k": 2 * np.pi / 1.5, "species": species, "fields": fields}
     walled = after(case | BOX | {"boundaries.y.fields": "magnetic"} | more, 15)
     assert_same_fields(walled, after(case | DOUBLE_BOX | more, 15))
@@ -36,10 +36,11 @@ def test_a_magnetic_wall_is_a_mirror(after, more):
 @pytest.mark.parametrize("more", [{}, SMOOTHED])
 def test_a_conducting_wall_has_images_of_the_opposite_charge(after, more):
     # The images would not stand for particles that bounce, so these move too little to.
-    case = {"constants.k": 2 * np.pi / 1.5, "fields": {"bx": 0.04, "bz": 0.05}} | more
+    case = {"constants.k": 2 * np.pi / 1.5, "fields": {"bx": 0.04, "bz": 0.05, "motional": False}}
+    case |= {"plasma.background": "local"}
     real, image = cold("a", -1.0, 0.005, "y < 1.5"), cold("b", 1.0, 0.005, "y > 1.5")
-    walled = after(case | BOX | {"species": [real], "boundaries.y.fields": "conducting"}, 8)
-    assert_same_fields(walled, after(case | DOUBLE_BOX | {"species": [real, image]}, 8))
+    walled = after(case | BOX | {"species": [real], "boundaries.y.fields": "conducting"} | more, 8)
+    assert_same_fields(walled, after(case | DOUBLE_BOX | {"species": [real, image]} | more, 8))
 
 
 def test_a_conductor_keeps_its_normal_magnetic_field(after):
@@ -147,7 +148,7 @@ def test_open_faces_keep_a_field_that_has_no_current(history):
 def test_a_wall_does_not_see_where_a_periodic_axis_begins(start, fields):
     def on_wall(shift):
         solver = start(_arcade(shift) | {"boundaries.y.fields": fields}).piece.solver
-        held = solver.face_current if fields == "open" else solver.fixed_magnetic
+        held = solver.face_current if fields == "open" else solver.held_magnetic
         return held[:, 0, 0, :40].copy()
 
     assert on_wall(7) == approx(np.roll(on_wall(0), -7, axis=-1), abs=1e-11)

@@ -11,6 +11,8 @@ from alfven.errors import InputError
 
 pytestmark = pytest.mark.usefixtures("no_figures")
 
+COLD_WIND = {f"species[{s}].drift": [0.2, 0, 0] for s in (0, 1)} | {"species[0].thermal_speed": 0.01}
+
 
 @pytest.mark.parametrize("dimensions", [1, 2, 3])
 @pytest.mark.parametrize(("loading", "count"), [("lattice", 512), ("random", 500), ("quiet", 509)])
@@ -102,6 +104,9 @@ def test_turbulence_has_its_amplitude_and_spectrum(after):
         ({"species[1].name": "electron"}, "used twice"),
         ({"fields.bz": "log(x - 1)"}, "fields.bz: is undefined"),
         ({"fields.ex": "1 / x"}, "fields.ex: is infinite at x = 0"),
+        ({"fields.bx": "0.01 * sin(2 * pi * x / lx)"}, "fields.bx: gives B a divergence"),
+        ({"fields.by": "0.01 * sign(y - 1.1)"}, "fields.by: gives B a divergence"),
+        ({"fields.bx": "x", "fields.by": "-y"}, "gives B a divergence"),  # at the periodic faces
         ({"fields.bz": 1e200}, "fields.bz: .*cannot be above 1e12"),
         ({"fields.bz": "b0 * x"}, "fields.bz"),
         ({"fields.turbulence": {"amplitude": 1, "lowest": 90}}, "resolves no mode"),
@@ -130,7 +135,13 @@ def test_a_case_larger_than_memory_is_refused_at_once(run_example, tmp_path):
         ({"time.step": 6.0}, "crosses 3 cells"),
         ({"species[1].charge": 2.0}, "not neutral"),
         ({"species[0].thermal_speed": 0.4}, "not relativistic"),
-        ({f"species[{s}].drift": [0.2, 0, 0] for s in (0, 1)}, "faster than sound"),
+        ({"smoothing.passes": 0}, "with smoothing.passes = 0 that flow"),
+        ({"solver.centred_b": False}, "with solver.centred_b = false that flow"),
+        (COLD_WIND | {"time.end": 1e4}, "Shorten time.step"),
+        (
+            {"fields.ex": "0.001 * sin(2 * pi * x / lx)", "species[1].density": 1.0},
+            "not that of the species' charge",
+        ),
     ],
 )
 def test_a_doubtful_case_gets_a_warning(overrides, warning):

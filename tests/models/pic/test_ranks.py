@@ -17,6 +17,7 @@ CLOUD = {
     "parallel.balance_tolerance": 0.0,
 }
 FAST = {f"species[{s}].density": 1e-6 for s in (0, 1)} | {"time.step": 9.0, "fields": {}}
+CHARGED = {"species[0].density": "1 + 0.01 * cos(x + y + z)"}
 RESTARTABLE = SMOOTHED | {"checkpoint.at_end": True}
 
 
@@ -38,7 +39,7 @@ def test_each_axis_split_alone_agrees_with_one_rank(agree, ranks):
             physics | {"parallel.ranks": {axis: ranks}}
             for dimensions, shape in DIMENSIONS.items()
             for axis in "xyz"[:dimensions]
-            for physics in (shape, every_kind_of_face(dimensions) | SMOOTHED | EXTERNAL)
+            for physics in (shape, every_kind_of_face(dimensions) | SMOOTHED | EXTERNAL | CHARGED)
         ],
     )
 

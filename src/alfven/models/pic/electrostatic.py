@@ -54,12 +54,16 @@ def _window(cells: Sequence[Extent], padded_axes: int) -> tuple[slice, ...]:
 def _potential(case: PicCase, charge: Values) -> Values:
     """On the centres, with a layer beyond each face. All but magnetic walls are earthed.
 
-    Particles share their charge among the nodes, whose mean is a cell's. That is a factor
-    cos^2(k dx / 2) along each axis, with which the mesh's Laplacian is -sum (2 tan(k dx / 2) / dx)^2.
+    Particles share their charge among the nodes, and a cell has the mean of its nodes. That filter
+    removes the checkerboard, which no E on the nodes can have as its divergence.
     """
-    from scipy import fft
+    from scipy import fft, ndimage
 
-    grid, modes, laplacian, inverses = case.grid, charge, np.zeros(1), []
+    grid, inverses = case.grid, []
+    for axis in range(grid.dimensions):
+        ends = "wrap" if case.faces[2 * axis].fields == "periodic" else "nearest"
+        charge = ndimage.correlate1d(charge, [0.25, 0.5, 0.25], -1 - axis, mode=ends)
+    modes, laplacian, means = charge, np.zeros(1), np.ones(1)
     signs = [-1 if face.fields != "magnetic" else 1 for face in case.faces]
     for axis, cells in enumerate(grid.cells[: grid.dimensions]):
         low, high = signs[2 * axis : 2 * axis + 2]
@@ -71,9 +75,11 @@ def _potential(case: PicCase, charge: Values) -> Values:
             phase = np.pi * (np.arange(cells) + (2 - low - high) / 4) / cells
         modes = forward(modes, axis=-1 - axis)
         inverses.append(partial(inverse, axis=-1 - axis))
-        wavenumber = 2 * np.tan(phase / 2) / grid.spacing[axis]
-        laplacian = laplacian + wavenumber.reshape(-1, *(1,) * axis) ** 2
-    modes /= np.where(laplacian > 0, laplacian, np.inf)
+        # A difference along one axis is a mean along the others.
+        half = phase.reshape(-1, *(1,) * axis) / 2
+        laplacian = laplacian * np.cos(half) ** 2 + means * (2 * np.sin(half) / grid.spacing[axis]) ** 2
+        means = means * np.cos(half) ** 2
+    modes /= np.where(laplacian > 1e-24 * laplacian.max(), laplacian, np.inf)
     for inverse in inverses:
         modes = inverse(modes)
 

@@ -148,7 +148,9 @@ def set_fixed_fields(solver: Any, initial: InitialFields) -> None:
             solver.magnetic_weight[component][nodes] = 0
             if component == axis:
                 held[component][nodes] = initial.magnetic_at_corners[component][nodes]
-    solver.fixed_magnetic[...] = held + corners.vector("fields.external", "b")
+    solver.held_magnetic[...] = held
+    if len(solver.external_magnetic):
+        solver.external_magnetic[...] = corners.vector("fields.external", "b")
     if len(solver.external_electric):
         solver.external_electric[...] = corners.vector("fields.external", "e")
 

@@ -44,6 +44,7 @@ def _setup(case: PicCase) -> SimpleNamespace:
         ],
         ids=case.ids,
         external_electric=(external.ex, external.ey, external.ez) != (0, 0, 0),
+        external_magnetic=(external.bx, external.by, external.bz) != (0, 0, 0),
         seed=case.plasma.seed,
         **case.solver.model_dump(),
         **{f"smoothing_{key}": value for key, value in case.smoothing},

@@ -122,7 +122,7 @@ def _smoothing(draft: Draft) -> None:
 def _smoothing_by_weight(draft: Draft, own: float) -> None:
     """The fewest passes with the deck's variance along an axis, of which ours add 2 w cells^2."""
     keys = draft.keys
-    # The KTH and GPU branches alone have SmoothNiter, and tags for the output without Nvolte.
+    # The KTH and GPU branches have SmoothNiter, which may be left out, and tags for their output.
     shares_rest = "SmoothNiter" in keys or ("FieldOutputTag" in keys and "Nvolte" not in keys)
     key = "SmoothNiter" if shares_rest else "Nvolte"
     if (count := keys.integer(key, 6)) < 0:

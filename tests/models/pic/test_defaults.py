@@ -1,0 +1,142 @@
+"""What must hold with no numerical key set."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from pic_cases import DIMENSIONS, PLASMA, VACUUM, every_kind_of_face, faces
+from pytest import approx
+
+import alfven
+from alfven.driver.cost import estimate
+from alfven.models.pic.entry import MODEL
+from alfven.parallel.launcher import world
+
+pytestmark = pytest.mark.usefixtures("no_figures")
+
+directions = st.sampled_from([(1, 0, 0), (0.6, 0, 0.8), (-0.48, 0.64, 0.6), (0.8, -0.6, 0)])
+fields = st.sampled_from([(0, 0, 0), (0, 0, 0.05), (0.02, 0, 0), (0.01, -0.02, 0.02)])
+machs = st.sampled_from([0.5, 1.0, 3.0, 8.0])
+
+
+def wind(cells, mach, direction, field, steps, seed=0):
+    """On cells of 50 Debye lengths."""
+    drift = [0.0085 * mach * part for part in direction]
+    electrons = {"name": "e", "charge": -1.0, "mass": 0.04, "thermal_speed": 0.03, "drift": drift}
+    grid = {f"n{axis}": n for axis, n in zip("xyz", cells, strict=False)}
+    return {
+        "grid": grid | {f"l{name[1]}": 0.3 * n for name, n in grid.items()},
+        "time": {"step": 0.5, "end": 0.5 * steps},
+        "species": [electrons, {"name": "i", "thermal_speed": 0.006, "drift": drift}],
+        "fields": dict(zip(("bx", "by", "bz"), map(float, field), strict=True)),
+        "plasma": {"seed": seed},
+        "solver": {},
+        "output": {},
+    }
+
+
+def assert_nothing_happens(overrides):
+    simulation = MODEL.start(alfven.load(PLASMA, overrides), world())
+
+    def state():
+        sums = [simulation.piece.total(simulation.piece.moments(s, False)) for s in (0, 1)]
+        flows = [one[2:] / one[0] for one in sums]
+        heat = [2 * one[1] / one[0] - u @ u for one, u in zip(sums, flows, strict=True)]
+        return np.linalg.norm(flows[1]), heat, simulation.scalars()["energy_total"]
+
+    speed, heat, energy = state()
+    simulation.advance(10**6, np.inf)
+    assert state() == (approx(speed, rel=0.01), approx(heat, rel=0.05), approx(energy, rel=1e-10))
+
+
+@settings(max_examples=8)
+@given(machs, directions, fields, st.integers(0, 99))
+def test_a_uniform_wind_keeps_its_speed_and_temperature(mach, direction, field, seed):
+    assert_nothing_happens(wind([64], mach, direction, field, 600, seed))
+
+
+@pytest.mark.parametrize("cells", [(12, 12), (6, 6, 6)])
+def test_so_does_a_magnetised_one_in_two_and_three_dimensions(cells):
+    assert_nothing_happens(wind(cells, 3.0, (-0.48, 0.64, 0.6), (0.01, -0.02, 0.02), 200))
+
+
+@pytest.mark.slow
+@settings(max_examples=20)
+@given(st.sampled_from([(256,), (16, 16), (8, 8, 8)]), machs, directions, fields)
+def test_it_does_so_for_a_long_time(cells, mach, direction, field):
+    assert_nothing_happens(wind(cells, mach, direction, field, 2000))
+
+
+def test_the_history_has_the_momentum_of_particles_and_fields(history):
+    case = wind([8], 2.0, (0.6, 0.8, 0), (0, 0, 0.5), 1)
+    case["species"] = [one | {"loading": "quiet"} for one in case["species"]]
+    rows, inertia = history(case, 0), (1.04 + 0.5**2) * 2.4 / (4 * np.pi)
+    momentum = [rows[f"momentum_{axis}"][0] for axis in "xyz"]
+    assert momentum == approx(inertia * 0.017 * np.array([0.6, 0.8, 0]), abs=1e-15)
+
+
+@pytest.mark.parametrize(("more", "warns"), [({}, False), ({"smoothing.passes": 0}, True)])
+def test_a_periodic_box_warns_when_its_momentum_changes(run_example, more, warns):
+    output = {"output": {"history_steps": 100, "snapshot_steps": 1000}}
+    run = run_example(PLASMA, wind([32], 8.0, (1, 0, 0), (0, 0, 0), 600) | output | more)
+    assert (len(run.warnings), any("momentum" in one for one in run.warnings)) == (2 * warns, warns)
+
+
+@pytest.mark.parametrize("name", ["gem-reconnection", "two-stream", "landau-damping"])
+def test_currents_and_waves_are_not_smoothed(name):
+    case = alfven.load(name, {"grid.nz": 4} if name.startswith("gem") else {})
+    assert (case.smoothing.passes, case.gauss.strength) == (0, 0.01)
+
+
+def test_a_change_of_the_case_chooses_again():
+    moving = alfven.load(PLASMA, wind([8], 3.0, (1, 0, 0), (0, 0, 0), 1))
+    resting = alfven.load(moving, {f"species[{s}].drift": [0, 0, 0] for s in (0, 1)})
+    assert (moving.smoothing.passes > 0, resting.smoothing.passes) == (True, 0)
+
+
+def separated(shape, amplitude=1e-3):
+    electrons = {"name": "e", "charge": -1.0, "density": f"1 - {amplitude} * {shape}"}
+    return VACUUM | {"species": [electrons, {"name": "i"}]}
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "shape", "waves"),
+    [
+        ("periodic", "periodic", np.sin, 1),
+        ("conducting", "open", np.sin, 0.5),
+        ("magnetic", "magnetic", np.cos, 0.5),
+        ("conducting", "magnetic", np.sin, 0.25),
+        ("magnetic", "inflow", np.cos, 0.75),
+    ],
+)
+def test_a_charge_separation_gets_its_field_from_gausss_law(after, low, high, shape, waves):
+    kx, ky = 2 * np.pi * waves / 3.9, 2 * np.pi / 3.5
+    case = separated(f"{shape.__name__}({kx} * x) * cos({ky} * y)") | {"grid.nx": 48, "grid.ny": 48}
+    case |= {"boundaries": {"x_low": {"fields": low}, "x_high": {"fields": high}}}
+    field = after(case | {f"species[{s}].particles_per_cell": 1 for s in (0, 1)}, 0)
+    x, y = np.arange(field["E/x"].shape[1]) * 3.9 / 48, np.arange(48)[:, None] * 3.5 / 48
+    size = 1e-3 / (kx**2 + ky**2)
+    assert field["E/x"] == approx(-size * kx * shape(kx * x + np.pi / 2) * np.cos(ky * y), abs=0.02 * size)
+    assert field["E/y"] == approx(size * ky * shape(kx * x) * np.sin(ky * y), abs=0.02 * size)
+
+
+@pytest.mark.parametrize("box", [DIMENSIONS[3], faces(3, "magnetic"), every_kind_of_face(3)])
+def test_that_field_is_the_one_of_the_particles_charge(history, box):
+    case = box | separated("exp(-(x - 2)**2 - (y - 1.75)**2) * sin(pi * z)", 0.1)
+    case |= {"grid.nx": 16, "grid.ny": 16, "grid.nz": 16}
+    case |= {f"species[{s}].particles_per_cell": 8 for s in (0, 1)}
+    given = history(case | {"fields.ex": "1e-12 * x"}, 0)["gauss_error"]
+    assert history(case, 0)["gauss_error"] < 0.03 * given
+
+
+def test_particle_noise_and_a_given_longitudinal_field_are_left_alone(history):
+    assert history({"fields": {}}, 0)["energy_ex"] == 0
+    wave = history({"fields": {"ex": "0.01 * sin(2 * pi * x / lx)"}}, 0)["energy_ex"]
+    assert wave == approx(0.01**2 / 2 * 3.9 * 3.5 * 2 / (8 * np.pi))
+
+
+@given(st.integers(1, 3), st.integers(1, 3))
+def test_a_field_without_divergence_is_taken_on_any_mesh(m, n):
+    waves = {"a": f"2 * pi * {m} / lx", "b": f"2 * pi * {n} / ly"}
+    field = {"bx": "0.01 * b * sin(a*x) * cos(b*y)", "by": "-0.01 * a * cos(a*x) * sin(b*y)"}
+    assert estimate(alfven.load(PLASMA, {"constants": waves, "fields": field})).steps == 20
