@@ -124,7 +124,8 @@ def test_a_parameter_changed_in_the_stored_case_is_recorded(project, run_example
 def test_force_replaces_a_stored_run(project, run_example):
     out = project / "runs/equilibrium"
     run_example(project / "pic.toml", output=out, force=True, steps=1)
-    assert sorted(path.name for path in out.glob("data/*")) == ["snapshot_0.h5", "snapshot_1.h5"]
+    assert sorted(path.name for path in out.glob("data/*_*")) == ["snapshot_0.h5", "snapshot_1.h5"]
+    assert not (out / "data/equilibrium.geqdsk").exists()
 
 
 def test_the_scan_keeps_its_points_and_continues_them(project, run_example):

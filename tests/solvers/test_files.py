@@ -4,7 +4,7 @@ import io
 import numpy as np
 import pytest
 from folders import refused_untouched
-from matrices import laplacian, convection, helmholtz, wavy
+from matrices import convection, helmholtz, laplacian, wavy
 from pytest import approx
 from scipy import io as scipy_io
 from scipy import sparse

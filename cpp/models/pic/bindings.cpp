@@ -181,7 +181,7 @@ void bind(nb::module_& m) {
            {"electric_weight", &Mesh::electric_weight},
            {"magnetic_weight", &Mesh::magnetic_weight},
            {"held_magnetic", &Mesh::held_magnetic},
-{"external_magnetic", &Mesh::external_magnetic},
+           {"external_magnetic", &Mesh::external_magnetic},
            {"external_electric", &Mesh::external_electric},
            {"background", &Mesh::background},
            {"conductance", &Mesh::conductance},

@@ -46,7 +46,9 @@ struct Setup {
   int species_count() const { return static_cast<int>(species.size()); }
   double cell_volume() const { return spacing[0] * spacing[1] * spacing[2]; }
   double beta(int s) const { return species[s].charge_over_mass * dt / 2; }
-  bool smooths(long step) const { return smoothing_passes > 0 && (step + 1) % smoothing_every == 0; }
+  bool smooths(long step) const {
+    return smoothing_passes > 0 && (step + 1) % smoothing_every == 0;
+  }
 
   template <class Rule>
   bool any_face(Rule FaceRules::* what, Rule rule) const {

@@ -37,7 +37,8 @@ void Smoother::pass(FieldView from, FieldView to, Holds holds) {
   with_dimensions(subdomain.dimensions(), [&](auto D) {
     const auto filter = [&](const Box& box) {
       for_each_pack(subdomain, box, [=, stencils = Stencils<D>(mesh_)](Index i, int count) {
-        unrolled<3>([&](int c) { store(to[c] + i, filtered<D>(stencils, from[c] + i, weight), count); });
+        unrolled<3>(
+            [&](int c) { store(to[c] + i, filtered<D>(stencils, from[c] + i, weight), count); });
       });
     };
     mesh_.vector_ghosts.start(from);

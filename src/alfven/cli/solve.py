@@ -119,7 +119,9 @@ def _accuracy(error: float) -> str:
     if not math.isfinite(error):
         return "unknown" if math.isnan(error) else "x is one of many solutions"
     digits = max(math.floor(-math.log10(max(error, 1e-16))), 0)
-    return f"about {digits} digit{'s' * (digits != 1)}: the relative error of x is up to {error:.0e}"
+    return (
+        f"about {digits} digit{'s' * (digits != 1)}: the relative error of x is up to {error:.0e}"
+    )
 
 
 def _refuse_losses(written: Iterable[Path | str], read: list[Path | str], force: bool) -> None:

@@ -16,7 +16,9 @@ from alfven.output.directory import PLOT_MAKER, Directory
 from alfven.output.record import Record
 from alfven.output.report import render_report
 from alfven.output.run import HISTORY_CURE, Run
+from alfven.output.snapshots import snapshot_files
 from alfven.output.summary import as_json
+from alfven.output.xdmf import xdmf_files
 from alfven.parallel.turns import RUNNING
 
 
@@ -27,7 +29,7 @@ def analyse(case: Case, run: Run) -> Results:
 
 
 def draw(case: Case, run: Run, results: Results, with_figures: bool = True) -> list[str]:
-    """Write the plots and the report. What fails comes back as warnings, not as an error."""
+    """Write the plots, ParaView's files and the report. What fails comes back as warnings."""
     directory = Directory(run.directory)
     record, figures, failures = Record(directory), [], []
     try:
@@ -42,6 +44,7 @@ def draw(case: Case, run: Run, results: Results, with_figures: bool = True) -> l
                 failures.append(f"a figure is only in the report: {error.file} is not the run's")
     except Exception as error:
         failures.append(f"a figure could not be drawn: {type(error).__name__}: {error}")
+    failures += _describe_for_paraview(record)
     warnings = list(dict.fromkeys([*run.warnings, *results.warnings, *failures]))
     summary = {**run.summary, "warnings": warnings}
     title = case.title or run.directory.name
@@ -51,6 +54,17 @@ def draw(case: Case, run: Run, results: Results, with_figures: bool = True) -> l
     except AlfvenError as error:
         failures.append(str(error))
     return failures
+
+
+def _describe_for_paraview(record: Record) -> list[str]:
+    files = record.directory
+    snapshots = [path for path in snapshot_files(files.data).values() if path.suffix == ".h5"]
+    try:
+        for name, content in xdmf_files(snapshots, f"../{files.data.name}").items():
+            record.write(files.paraview / name, content)
+    except AlfvenError as error:
+        return [f"the files for ParaView are not whole: {error}"]
+    return []
 
 
 def plot(directory: str | os.PathLike[str]) -> Path:

@@ -215,7 +215,12 @@ class Restart:
 
         written, series = self._manifest.run["written"]["snapshot"], files.data
         later = {n: path for n, path in snapshots.snapshot_files(series).items() if n > written}
-        stale = [files.report, *record.files(files.plots), *[files.geqdsk] * bool(later)]
+        stale = [
+            files.report,
+            *record.files(files.plots),
+            *record.files(files.paraview),
+            *[files.geqdsk] * bool(later),
+        ]
         if self.changes and record.summary.get("status") == "finished":
             later.pop(step, None)  # the result of the earlier parameters stays in the series too
         remove(files.partial_snapshot)

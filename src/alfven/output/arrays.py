@@ -41,9 +41,13 @@ class Array:
     time_offset: float = 0.0
     position: float | Sequence[float] = 0.0
     """Where in its cell a value sits, in cells. The coordinates in `axes` already include it."""
+    grid: "Array | None" = None
+    """In a file it has this array's shape, spacing and offset. `output/staggering.py` sets it."""
 
     @cached_property
     def shape(self) -> tuple[int, ...]:
+        if self.grid:
+            return self.grid.shape
         return tuple(int(n) if np.ndim(n) == 0 else np.size(n) for n in self.axes.values())
 
 

@@ -43,6 +43,10 @@ class Directory:
         return self.path / "plots"
 
     @property
+    def paraview(self) -> Path:
+        return self.path / "paraview"
+
+    @property
     def geqdsk(self) -> Path:
         return self.data / GEQDSK
 

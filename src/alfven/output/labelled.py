@@ -5,10 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from alfven.errors import InputError, suggestion
-from alfven.output.records import CONSTANT, PARTICLES, long_attribute
+from alfven.output.records import CONSTANT, PARTICLES
 from alfven.output.stored import Stored
 
 if TYPE_CHECKING:
@@ -22,12 +20,11 @@ def labelled_fields(stored: Stored, names: str | Iterable[str] | None = None) ->
     variables = {}
     for name in _chosen(stored, names):
         mesh, component = stored.records[name]
-        dimensions = list(map(_dimension, mesh.axis_labels, component.position))
-        pieces = (long_attribute(component, f"coordinates_{axis}") for axis in mesh.axis_labels)
+        dimensions = dict(zip(mesh.axis_labels, stored.dimensions(name), strict=True))
         variables[name.replace("/", "_")] = xr.DataArray(
             stored.read(name),
-            dims=dimensions,
-            coords={d: np.hstack(part) for d, part in zip(dimensions, pieces, strict=True) if part},
+            dims=list(dimensions.values()),
+            coords={dimensions[axis]: line for axis, line in stored.coordinates(name).items()},
             attrs=_about(mesh, component),
         )
     attributes = {**stored.attributes, "step": stored.step, "time": stored.time}
@@ -66,11 +63,6 @@ def _chosen(stored: Stored, names: str | Iterable[str] | None) -> list[str]:
             raise InputError(f"no such field. {cure}", name, str(stored.path))
         chosen += meanings[alias]
     return list(dict.fromkeys(chosen))
-
-
-def _dimension(axis: str, position: float) -> str:
-    """Staggered values get a dimension of their own, or xarray would align them with the rest."""
-    return {0.0: axis, 0.5: f"{axis}_centre"}.get(position, f"{axis}_at_{position:g}")
 
 
 def _about(record: Any, component: Any) -> dict[str, Any]:

@@ -5,11 +5,20 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from alfven.output.arrays import Array
 from alfven.output.records import allocate, describe, locate, set_long_attribute
 
 _LONG_WRITE_BYTES = 16 << 10
+
+
+def lattice_of(array: Array) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """The corner of its first cell, and its mean spacing."""
+    axes = [np.asarray(axis) if np.ndim(axis) else np.arange(2.0) for axis in array.axes.values()]
+    first = np.array([axis[0] if len(axis) else 0 for axis in axes], float)
+    spacing = np.array([np.diff(axis).mean() if len(axis) > 1 else 1 for axis in axes], float)
+    return first - np.asarray(array.position) * spacing, spacing
 
 
 def declare_mesh(iteration: Any, array: Array, block: Sequence[int], length_unit: float) -> None:
@@ -22,12 +31,10 @@ def declare_mesh(iteration: Any, array: Array, block: Sequence[int], length_unit
     is_new = array.name.partition("/")[0] not in iteration.meshes
     mesh, component = locate(iteration, array.name)
     if is_new:
-        axes = [known.get(name, np.arange(2.0)) for name in array.axes]
-        first = np.array([axis[0] if len(axis) else 0 for axis in axes], float)
-        spacing = np.array([np.diff(axis).mean() if len(axis) > 1 else 1 for axis in axes], float)
+        offset, spacing = lattice_of(array.grid or array)
         mesh.axis_labels = list(array.axes)
         mesh.grid_spacing = spacing.tolist()
-        mesh.grid_global_offset = (first - position * spacing).tolist()
+        mesh.grid_global_offset = offset.tolist()
         mesh.set_attribute("gridUnitSI", float(length_unit))
         describe(mesh, array.unit, array.time_offset)
     component.position = position.tolist()

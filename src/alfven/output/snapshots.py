@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from alfven.output.arrays import Dataset
 from alfven.output.files import PARTIAL, publish, remove, write_atomically, writing
+from alfven.output.staggering import on_common_grids
 from alfven.output.writer import SUFFIXES, Format, write
 from alfven.parallel.collective import on_root
 
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
     from mpi4py import MPI
 
 GEQDSK = "equilibrium.geqdsk"
+SERIES = "snapshots.pmd"
+"""Holds the pattern of the files' names, by which openPMD readers open the series."""
 
 
 def write_snapshot(
@@ -28,7 +31,7 @@ def write_snapshot(
     claim: Callable[[Path], None] = lambda _: None,
 ) -> None:
     """Rank 0 calls `claim` with each file before it appears."""
-    partial = write(folder / PARTIAL / "snapshot", step, time, dataset, form, comm)
+    partial = write(folder / PARTIAL / "snapshot", step, time, on_common_grids(dataset), form, comm)
 
     def finish() -> None:
         claim(path := folder / partial.name)
@@ -37,6 +40,9 @@ def write_snapshot(
                 remove(path)
             publish(partial, path)
             remove(partial.parent)
+        if not (folder / SERIES).exists():
+            claim(folder / SERIES)
+            write_atomically(folder / SERIES, f"snapshot_%T{partial.suffix}\n")
         if dataset.geqdsk:
             claim(folder / GEQDSK)
             write_atomically(folder / GEQDSK, dataset.geqdsk)

@@ -30,15 +30,42 @@ class Stored:
             iteration = self._series.iterations[self.step].open()
         except (pmd.Error, RuntimeError, ValueError) as error:
             raise RunError(f"{path}: is damaged, or not an openPMD file") from error
-        self.time = float(iteration.time)
-        self.attributes: dict[str, Any] = json.loads("".join(long_attribute(iteration, ATTRIBUTES)))
+        self.time, self.time_unit = float(iteration.time), float(iteration.time_unit_SI)
+        self.software: str = (
+            self._series.software if self._series.contains_attribute("software") else ""
+        )
+        self.attributes: dict[str, Any] = json.loads(
+            "".join(long_attribute(iteration, ATTRIBUTES)) or "{}"
+        )
         self.species: list[str] = list(iteration.particles)
         names = component_names(iteration.meshes)
         for species, records in iteration.particles.items():
             names += component_names(records, f"{PARTICLES}{species}/")
         self.records = {name: locate(iteration, name) for name in names}
         """Each array's openPMD record and component, for their attributes."""
-        self.shapes = {name: tuple(part.shape) for name, (_, part) in self.records.items()}
+        self.shapes = {name: self._shape(name) for name in names}
+
+    def _shape(self, name: str) -> tuple[int, ...]:
+        """Without the layer that pads values on centres to the shape of the nodes."""
+        mesh, component = self.records[name]
+        if name.startswith(PARTICLES) or not any(component.position):
+            return tuple(component.shape)
+        known, sizes = self.coordinates(name), zip(mesh.axis_labels, component.shape, strict=True)
+        return tuple(len(known[axis]) if axis in known else size for axis, size in sizes)
+
+    def coordinates(self, name: str) -> dict[str, NDArray[np.float64]]:
+        """Of a mesh's values, along the axes that have any."""
+        mesh, component = self.records[name]
+        pieces = {a: long_attribute(component, f"coordinates_{a}") for a in mesh.axis_labels}
+        return {axis: np.hstack(parts) for axis, parts in pieces.items() if parts}
+
+    def dimensions(self, name: str) -> list[str]:
+        """A mesh's axes. Staggered ones get names of their own, so that xarray keeps them apart."""
+        mesh, component = self.records[name]
+        return [
+            {0.0: axis, 0.5: f"{axis}_centre"}.get(position, f"{axis}_at_{position:g}")
+            for axis, position in zip(mesh.axis_labels, component.position, strict=True)
+        ]
 
     def read(
         self, name: str, offset: Sequence[int] | None = None, shape: Sequence[int] | None = None

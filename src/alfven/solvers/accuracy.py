@@ -61,6 +61,8 @@ class Conditioning:
         bound = self._inverse_norm * matrix.norm(abs(r) + rounding)
         if factorised:  # More solves are cheap, and show what the scales of the rows overstate.
             shaken = (rounding * self._random(k) for k in range(SAMPLES))
-            changes = [matrix.norm(self._inverse(v)) for v in (r, rounding.astype(r.dtype), *shaken)]
+            changes = [
+                matrix.norm(self._inverse(v)) for v in (r, rounding.astype(r.dtype), *shaken)
+            ]
             bound = min(bound, 3 * max(changes))
         return max(bound / size, EPSILON)

@@ -18,8 +18,8 @@ from alfven.parallel.collective import on_each
 from alfven.solvers import entries, krylov, petsc
 from alfven.solvers.accuracy import Conditioning
 from alfven.solvers.convergence import Converged, converge
-from alfven.solvers.direct.backend import best_backend
 from alfven.solvers.direct import methods as direct
+from alfven.solvers.direct.backend import best_backend
 from alfven.solvers.entries import Vector
 from alfven.solvers.hierarchical import methods as hierarchical
 from alfven.solvers.matrix import SparseMatrix
@@ -133,7 +133,10 @@ class Solver:
             if self._conditioning is None:
                 self._conditioning = Conditioning(self.matrix, self._roughly)
             exact = self.method in direct.METHODS
-            number, error = self._conditioning.number, self._conditioning.error(b, solution.x, exact)
+            number, error = (
+                self._conditioning.number,
+                self._conditioning.error(b, solution.x, exact),
+            )
             if error > MOST_ERROR and self._may_factorise and solution.method not in direct.METHODS:
                 if not exact:
                     self._set_up(best_backend())
@@ -160,7 +163,13 @@ class Solver:
 
 
 def solve(
-    matrix: Any, b: ArrayLike, method: str = "auto", *, x0: ArrayLike | None = None, estimate_error: bool = False, **choices: Any
+    matrix: Any,
+    b: ArrayLike,
+    method: str = "auto",
+    *,
+    x0: ArrayLike | None = None,
+    estimate_error: bool = False,
+    **choices: Any,
 ) -> Solution:
     """One solve, with the `choices` of `Solver`."""
     solver = Solver(matrix, method, **choices)

@@ -13,7 +13,9 @@ COLD_ELECTRONS = {"name": "electron", "charge": -1.0, "particles_per_cell": 8}
 
 @pytest.mark.parametrize("dimensions", [1, 2, 3])
 @pytest.mark.parametrize("wall", ["periodic", "conducting", "magnetic"])
-@pytest.mark.parametrize("more", [{"smoothing.passes": 0}, {"smoothing.passes": 3, "smoothing.every": 2}])
+@pytest.mark.parametrize(
+    "more", [{"smoothing.passes": 0}, {"smoothing.passes": 3, "smoothing.every": 2}]
+)
 def test_energy_is_conserved(history, dimensions, wall, more):
     rows = history(faces(dimensions, wall) | more, 100 if dimensions == 2 else 25)
     assert rows["energy_total"] == approx(rows["energy_total"][0], rel=1e-12, abs=0)

@@ -116,7 +116,9 @@ def test_a_charge_separation_gets_its_field_from_gausss_law(after, low, high, sh
     field = after(case | {f"species[{s}].particles_per_cell": 1 for s in (0, 1)}, 0)
     x, y = np.arange(field["E/x"].shape[1]) * 3.9 / 48, np.arange(48)[:, None] * 3.5 / 48
     size = 1e-3 / (kx**2 + ky**2)
-    assert field["E/x"] == approx(-size * kx * shape(kx * x + np.pi / 2) * np.cos(ky * y), abs=0.02 * size)
+    assert field["E/x"] == approx(
+        -size * kx * shape(kx * x + np.pi / 2) * np.cos(ky * y), abs=0.02 * size
+    )
     assert field["E/y"] == approx(size * ky * shape(kx * x) * np.sin(ky * y), abs=0.02 * size)
 
 

@@ -11,7 +11,9 @@ from alfven.errors import InputError
 
 pytestmark = pytest.mark.usefixtures("no_figures")
 
-COLD_WIND = {f"species[{s}].drift": [0.2, 0, 0] for s in (0, 1)} | {"species[0].thermal_speed": 0.01}
+COLD_WIND = {f"species[{s}].drift": [0.2, 0, 0] for s in (0, 1)} | {
+    "species[0].thermal_speed": 0.01
+}
 
 
 @pytest.mark.parametrize("dimensions", [1, 2, 3])

@@ -196,7 +196,10 @@ def _momentum_warnings(case: PicCase, history: xr.Dataset) -> Iterator[str]:
     mass = flow.mass_density.mean() * math.prod(case.grid.lengths) / (4 * np.pi)
     energy, particles = history["energy_total"].values[0], history["particles"].values[0]
     noise = math.sqrt(2 * mass * energy / max(particles, 1))
-    first, change = np.linalg.norm(momentum[0]), np.linalg.norm(momentum - momentum[0], axis=-1).max()
+    first, change = (
+        np.linalg.norm(momentum[0]),
+        np.linalg.norm(momentum - momentum[0], axis=-1).max(),
+    )
     if change > max(MOST_MOMENTUM_CHANGE * first, 3 * noise):
         yield (
             f"the momentum of the periodic box changed by {change:.2g}, from {first:.2g}: the mesh "

@@ -217,7 +217,10 @@ class Smoothing(Section):
 
 class Gauss(Section):
     strength: float = Field(
-        0.01, ge=0, le=1, description="Strength of the nudge to the positions; 0 turns it off. If left out, 0 in a plasma that flows through the mesh"
+        0.01,
+        ge=0,
+        le=1,
+        description="Strength of the nudge to the positions; 0 turns it off. If left out, 0 in a plasma that flows through the mesh",
     )
     charge_rate: float = Field(
         0.01, ge=0, le=1, description="Weight of the newest step in the running mean of rho"
@@ -394,5 +397,7 @@ class PicCase(Case):
     def _defaults(self) -> Iterator[tuple[str, float | str]]:
         if self.species and all(face.fields in ("periodic", "magnetic") for face in self.faces):
             yield "plasma.background", "uniform"
-        if any(one.drift[: self.grid.dimensions] != [0] * self.grid.dimensions for one in self.species):
+        if any(
+            one.drift[: self.grid.dimensions] != [0] * self.grid.dimensions for one in self.species
+        ):
             yield from import_module("alfven.models.pic.flow").numerical_defaults(self)

@@ -24,7 +24,9 @@ def _mean_on_faces(case: PicCase, key: str, axis: int, side: float) -> Values:
         indices = [row + part for row, part in zip(rows, shift, strict=False)]
         if case.faces[2 * axis].fields == "periodic":
             indices[axis] %= grid.cells[axis]
-        values.append(Places.on_mesh(case, indices).scalar(f"fields.{key}", getattr(case.fields, key)))
+        values.append(
+            Places.on_mesh(case, indices).scalar(f"fields.{key}", getattr(case.fields, key))
+        )
     return np.asarray(np.mean(values, axis=0))
 
 

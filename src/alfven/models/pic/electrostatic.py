@@ -77,7 +77,9 @@ def _potential(case: PicCase, charge: Values) -> Values:
         inverses.append(partial(inverse, axis=-1 - axis))
         # A difference along one axis is a mean along the others.
         half = phase.reshape(-1, *(1,) * axis) / 2
-        laplacian = laplacian * np.cos(half) ** 2 + means * (2 * np.sin(half) / grid.spacing[axis]) ** 2
+        laplacian = (
+            laplacian * np.cos(half) ** 2 + means * (2 * np.sin(half) / grid.spacing[axis]) ** 2
+        )
         means = means * np.cos(half) ** 2
     modes /= np.where(laplacian > 1e-24 * laplacian.max(), laplacian, np.inf)
     for inverse in inverses:

@@ -20,7 +20,9 @@ def _fixed_keys(case: PicCase) -> dict[str, Any]:
 
 def _earlier_defaults(case: PicCase, stored: Mapping[str, Any]) -> dict[str, Any]:
     now = flattened(case.model_dump(include={"plasma", "smoothing", "gauss"}))
-    values = {key: stored[key] for key in case.origin.chosen if stored.get(key, now[key]) != now[key]}
+    values = {
+        key: stored[key] for key in case.origin.chosen if stored.get(key, now[key]) != now[key]
+    }
     values |= {"solver.centred_b": False, "fields.motional": False, "fields.allow_divergence": True}
     return values | linear_tables(case, stored)
 

@@ -85,10 +85,11 @@ def snapshot(piece: Piece, with_particles: bool) -> Dataset:
 
     chosen = range(len(case.species)) if with_particles else ()
     particles = [ParticleRecords(piece, index, scales, dtype) for index in chosen]
+    periodic = {axis: not wall for axis, wall in zip(AXES, subdomain.walls, strict=True)}
     return Dataset(
         arrays + [array for records in particles for array in records.arrays],
         itertools.chain(chunks, *(records.chunks() for records in particles)),
-        attributes={"cuts": subdomain.cuts},
+        attributes={"cuts": subdomain.cuts, "periodic": periodic},
         constants=[constant for records in particles for constant in records.constants],
         dt=dt,
         time_unit=scales.time,

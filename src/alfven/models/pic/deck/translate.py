@@ -89,7 +89,9 @@ def _time(draft: Draft) -> None:
 
 
 def _solver(draft: Draft) -> None:
-    given = {ours: draft.copy(ours, theirs) for theirs, ours in _NUMERICS.items() if theirs in draft.keys}
+    given = {
+        ours: draft.copy(ours, theirs) for theirs, ours in _NUMERICS.items() if theirs in draft.keys
+    }
     theta, tolerance = given.get("solver.theta", 0.5), given.get("solver.tolerance", 0.0)
     causes = [f"th = {theta:g}"] * (theta > 0.5) + [f"GMREStol = {tolerance:g}"] * (
         tolerance > 1e-5
