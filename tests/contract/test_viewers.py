@@ -4,7 +4,7 @@ import json
 import shutil
 import subprocess
 from pathlib import Path
-from xml.etree import ElementTree
+from xml.etree.ElementTree import fromstring
 
 import h5py
 import numpy as np
@@ -58,7 +58,7 @@ def test_paraviews_files_point_to_every_real_field_of_a_stored_run(model):
     items = [
         item.text
         for content in xdmf_files([file], "..").values()
-        for item in ElementTree.fromstring(content).iterfind(".//*[@Format='HDF']")
+        for item in fromstring(content).iterfind(".//*[@Format='HDF']")
     ]
     with h5py.File(file) as stored:
         assert all(item.partition(":")[2] in stored for item in items)

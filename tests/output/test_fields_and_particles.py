@@ -71,9 +71,13 @@ def test_openpmd_viewer_finds_the_fields_in_si_and_in_their_places(run_of, kind,
     assert series.fields_metadata["ion_pressure"]["avail_components"] == ["xy"]
     for name in ("E/x", "E/y", "B/z", "rho"):  # get_field knows no components but x, y and z
         values, about = series.get_field(*name.split("/"), iteration=10)
-        assert_array_equal(values, plasma.FIELD_UNIT.si * field(name, cells))
-        for axis, count in zip("xyz", reversed(cells), strict=False):
-            assert_allclose(getattr(about, axis), METRES * plasma.places(count, MESHES[name]))
+        due = plasma.FIELD_UNIT.si * field(name, cells)
+        padding = [(0, int(name == "B/z"))] * len(cells)  # to the shape of the nodes
+        assert_array_equal(values, np.pad(due, padding, "edge"))
+        for axis, count, size in zip("xyz", cells[::-1], due.shape[::-1], strict=False):
+            assert_allclose(
+                getattr(about, axis)[:size], METRES * plasma.places(count, MESHES[name])
+            )
 
 
 @pytest.mark.parametrize(("kind", "backend"), READERS)

@@ -96,7 +96,7 @@ def solve(
             "true residual": f"{solution.residual:.3e}",
             "condition": _condition(solution.condition_number),
             "accuracy": _accuracy(solution.error),
-            "time": f"{time.perf_counter() - began:.3g} s, of which the solve {solution.seconds:.3g} s",
+            "time": f"{time.perf_counter() - began:.3g} s; the solve, {solution.seconds:.3g} s",
             "solution": output or "not kept; give -o FILE",
         }
         if output:

@@ -15,8 +15,8 @@ CORNER, NODE = "corner", "node"
 
 class Field(NamedTuple):
     array: str
-    index: tuple[int, ...] = ()
-    """Along a leading axis that is no direction, such as the charge state."""
+    layer: tuple[int, ...] = ()
+    """The index along a leading axis that is no direction, such as the charge state."""
 
 
 @dataclass

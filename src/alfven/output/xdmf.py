@@ -7,7 +7,7 @@ rectangular grid. These files hold no field, and there is one for each grid and 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from xml.etree.ElementTree import Element, SubElement, indent, tostring
+from xml.etree.ElementTree import Element, indent, tostring
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -34,7 +34,7 @@ def xdmf_files(snapshots: Iterable[Path], folder: str) -> dict[str, bytes]:
 
 
 def _document(name: str, grids: list[Element]) -> bytes:
-    """The reader cannot follow a rectangular grid that changes its shape, so the last one counts."""
+    """The reader cannot follow a rectangular grid that changes its shape. The last counts."""
     shapes = [next(grid.iter("Topology")).get("Dimensions") for grid in grids]
     kept = (grid for grid, shape in zip(grids, shapes, strict=True) if shape == shapes[-1])
     times = _element("Grid", *kept, Name=name, GridType="Collection", CollectionType="Temporal")

@@ -68,7 +68,7 @@ def _in_si(stored: Stored, name: str, values: Any) -> tuple[Values, str]:
 
 
 def _read(stored: Stored, field: Field) -> tuple[Values, str]:
-    return _in_si(stored, field.array, stored.read(field.array)[field.index])
+    return _in_si(stored, field.array, stored.read(field.array)[field.layer])
 
 
 def _quadrilaterals(stored: Stored, grid: Grid) -> Any:
@@ -95,7 +95,7 @@ def _centres(grids: list[Grid], axis: str, periodic: bool | None) -> Values:
         return last if periodic or len(nodes) == 1 else last[last < nodes[-1]]
     if periodic is None or len(nodes) == 1 or nodes[0] != 0:
         return nodes
-    return (nodes + nodes[1] / 2)[: len(nodes) - (not periodic)]
+    return np.asarray(nodes + nodes[1] / 2)[: len(nodes) - (not periodic)]
 
 
 def _at(values: Values, axis: int, line: Values, centres: Values) -> Values:
@@ -116,7 +116,7 @@ def _particles(stored: Stored, middles: Mapping[str, float], length: float) -> D
         for name in (name for name in stored.shapes if name.startswith(prefix)):
             label = name.removeprefix(prefix).replace("/", "_")
             if not label.startswith("position"):
-                values = table.attrs.get(label, table.get(label))
+                values = table[label] if label in table else table.attrs[label]
                 data[species, f"particle_{label}"] = _in_si(
                     stored, name, np.broadcast_to(values, count)
                 )

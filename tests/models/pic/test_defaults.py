@@ -88,6 +88,12 @@ def test_currents_and_waves_are_not_smoothed(name):
     assert (case.smoothing.passes, case.gauss.strength) == (0, 0.01)
 
 
+def test_a_wind_that_blows_into_an_empty_box_is_smoothed_too():
+    case = wind([16], 3.0, (1, 0, 0), (0, 0, 0), 1) | {"boundaries.x.fields": "inflow"}
+    case["species"] = [one | {"density": 0.0, "injected_density": 1.0} for one in case["species"]]
+    assert alfven.load(PLASMA, case).smoothing.passes > 0
+
+
 def test_a_change_of_the_case_chooses_again():
     moving = alfven.load(PLASMA, wind([8], 3.0, (1, 0, 0), (0, 0, 0), 1))
     resting = alfven.load(moving, {f"species[{s}].drift": [0, 0, 0] for s in (0, 1)})
@@ -142,3 +148,19 @@ def test_a_field_without_divergence_is_taken_on_any_mesh(m, n):
     waves = {"a": f"2 * pi * {m} / lx", "b": f"2 * pi * {n} / ly"}
     field = {"bx": "0.01 * b * sin(a*x) * cos(b*y)", "by": "-0.01 * a * cos(a*x) * sin(b*y)"}
     assert estimate(alfven.load(PLASMA, {"constants": waves, "fields": field})).steps == 20
+
+
+def test_so_is_a_table_of_one_on_the_cells_centres(tmp_path):
+    x, y = np.meshgrid((np.arange(13) + 0.5) / 13, (np.arange(14) + 0.5) / 14)
+    a, b = 2 * np.pi * x.ravel(), 2 * np.pi * y.ravel()
+    table = [
+        3.9 * x.ravel(),
+        3.5 * y.ravel(),
+        np.sin(a) * np.cos(b) / 350,
+        -np.cos(a) * np.sin(b) / 390,
+    ]
+    np.savetxt(
+        tmp_path / "b.csv", np.transpose(table), delimiter=",", header="x,y,bx,by", comments=""
+    )
+    field = {name: {"file": str(tmp_path / "b.csv"), "variable": name} for name in ("bx", "by")}
+    assert estimate(alfven.load(PLASMA, {"fields": field})).steps == 20

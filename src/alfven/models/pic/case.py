@@ -138,8 +138,8 @@ class Plasma(Section):
     background: Literal["none", "uniform", "local"] = Field(
         "none",
         description="A fixed charge that neutralises the plasma on average, or that makes "
-        "Gauss's law hold in every cell at the start. If left out, `uniform` in a box that no "
-        "electric flux can leave",
+        "Gauss's law hold in every cell at the start. If left out, `uniform` where the charges "
+        "need not cancel and no electric flux can leave the box",
     )
     seed: int = Field(0, ge=0, le=2**32 - 1, description="Seed of the random numbers")
     ids: bool = Field(False, description="Give each particle an identifier, at 8 bytes each")
@@ -220,7 +220,8 @@ class Gauss(Section):
         0.01,
         ge=0,
         le=1,
-        description="Strength of the nudge to the positions; 0 turns it off. If left out, 0 in a plasma that flows through the mesh",
+        description="Strength of the nudge to the positions; 0 turns it off. If left out, 0 in a "
+        "plasma that flows through the mesh",
     )
     charge_rate: float = Field(
         0.01, ge=0, le=1, description="Weight of the newest step in the running mean of rho"
@@ -395,7 +396,11 @@ class PicCase(Case):
         return case
 
     def _defaults(self) -> Iterator[tuple[str, float | str]]:
-        if self.species and all(face.fields in ("periodic", "magnetic") for face in self.faces):
+        closed = all(face.fields in ("periodic", "magnetic") for face in self.faces)
+        if closed and any(
+            sum(other.charge for other in self.species if other.density == one.density)
+            for one in self.species
+        ):
             yield "plasma.background", "uniform"
         if any(
             one.drift[: self.grid.dimensions] != [0] * self.grid.dimensions for one in self.species

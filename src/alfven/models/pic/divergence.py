@@ -4,6 +4,7 @@ import itertools
 
 import numpy as np
 
+from alfven.case.profile import ProfileFile
 from alfven.errors import InputError
 from alfven.models.pic.case import PicCase
 from alfven.models.pic.sampling import Places, Values, sample_rows
@@ -30,6 +31,14 @@ def _mean_on_faces(case: PicCase, key: str, axis: int, side: float) -> Values:
     return np.asarray(np.mean(values, axis=0))
 
 
+def _without_outer_cells(values: Values) -> Values:
+    """A table on the cells' centres says nothing about the faces of the box."""
+    inner = tuple(slice(1, -1) if size > 2 else slice(None) for size in values.shape)
+    kept = np.zeros_like(values)
+    kept[inner] = values[inner]
+    return kept
+
+
 def source_of(case: PicCase, letter: str) -> tuple[str, Values] | None:
     """The key of the largest term, and the divergence in the sampled cells; None if it has none."""
     terms, floor = {}, 0.0
@@ -38,6 +47,8 @@ def source_of(case: PicCase, letter: str) -> tuple[str, Values] | None:
             low, high = (_mean_on_faces(case, key, axis, side) for side in (-0.5, 0.5))
             terms[f"fields.{key}"] = (high - low) / spacing
             floor += SINGLE_PRECISION * abs(low).max() / spacing
+    if any(isinstance(getattr(case.fields, letter + axis), ProfileFile) for axis in AXES):
+        terms = {key: _without_outer_cells(term) for key, term in terms.items()}
     divergence = np.sum(list(terms.values()), axis=0)
     sizes = {key: np.linalg.norm(term) for key, term in terms.items()}
     if abs(divergence).max() <= floor or np.linalg.norm(divergence) <= MOST_IMBALANCE * sum(

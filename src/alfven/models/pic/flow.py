@@ -5,7 +5,7 @@ and turns the flow into heat (Barnes and Chacon, Comput. Phys. Commun. 258, 1075
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -21,12 +21,20 @@ WAVE_MACH = 0.1
 class Flow:
     """At some places of the box."""
 
-    def __init__(self, places: Places) -> None:
+    def __init__(self, places: Places, with_injected: bool = False) -> None:
+        """`with_injected` also counts the plasma that faces will let in."""
         self._places, self._species = places, places.case.species
         self._densities = [places.density(index) for index in range(len(self._species))]
+        if with_injected and any(face.particles == "injecting" for face in places.case.faces):
+            self._densities = [
+                n
+                if one.injected_density is None
+                else np.maximum(n, places.density(i, "injected_density"))
+                for i, (one, n) in enumerate(zip(self._species, self._densities, strict=True))
+            ]
         self.mass_density: Values = self._sum([one.mass for one in self._species])
 
-    def _sum(self, factors: list[float] | list[Values]) -> Values:
+    def _sum(self, factors: Sequence[float | Values]) -> Values:
         """Over the species, of the density times a factor."""
         terms = (n * factor for n, factor in zip(self._densities, factors, strict=True))
         return sum(terms, np.zeros(self._places.shape))
@@ -124,7 +132,7 @@ class Flow:
 
 def numerical_defaults(case: PicCase) -> Iterator[tuple[str, float]]:
     """The correction of Gauss's law is tied to the mesh, and waves in a flow grow on it."""
-    flow = Flow(Places.sample(case))
+    flow = Flow(Places.sample(case), with_injected=True)
     yield "smoothing.passes", flow.smoothing_passes()
     if flow.speed:
         yield "gauss.strength", 0.0

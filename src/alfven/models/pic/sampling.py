@@ -93,7 +93,7 @@ class Places:
 
         by_x, by_y, by_z = (derivative(*pair) for pair in enumerate(self.case.grid.spacing))
         curl = np.stack([by_y[2] - by_z[1], by_z[0] - by_x[2], by_x[1] - by_y[0]])
-        return curl + self.vector("fields", "b") + self.vector("fields.external", "b")
+        return np.asarray(curl + self.vector("fields", "b") + self.vector("fields.external", "b"))
 
     def density(self, species: int, name: str = "density") -> Values:
         key = f"species[{species}].{name}"

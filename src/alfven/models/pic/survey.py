@@ -86,7 +86,7 @@ class Survey:
         self.crossing = float(np.max((speed / spacing)[:, resolved], initial=0)) * case.time.step
         """Cells that a typical particle of the fastest species crosses in a step."""
         self._fastest = float(np.max(np.hypot.reduce(speed, axis=1), initial=0))
-        self._flow = Flow(places)
+        self._first, self._flow = Flow(places), Flow(places, with_injected=True)
 
     def warnings(self) -> Iterator[str]:
         if self.crossing > 1.5:
@@ -100,7 +100,7 @@ class Survey:
         yield from self._flow_warnings()
 
     def _charge_warnings(self) -> Iterator[str]:
-        case, flow = self._case, self._flow
+        case, flow = self._case, self._first
         charge, background = flow.charge_density, case.plasma.background
         net = abs(charge.sum()) / (flow.unsigned_charge_density.sum() or 1)
         if net > 1e-3 and background == "none":
@@ -109,7 +109,7 @@ class Survey:
                 'plasma.background = "uniform"'
             )
         elif net > 1e-3 and flow.has_both_signs and "plasma.background" in case.origin.chosen:
-            yield f"the plasma is not neutral, by {net:.1%} of its charge. A fixed charge makes it so"
+            yield f"the plasma is not neutral, by {net:.1%}. A fixed charge makes it so"
         charge = charge - charge.mean() * (background == "uniform")
         separated = abs(charge).max() > 1e-9 * flow.unsigned_charge_density.max()
         source = source_of(case, "e") if separated and background != "local" else None
