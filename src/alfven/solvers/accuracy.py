@@ -20,7 +20,7 @@ SAMPLES = 3
 
 
 class Conditioning:
-    """In the 2-norm, and good to a factor of about 3. All calls are collective."""
+    """In the 2-norm, and good to a factor of about 5. All calls are collective."""
 
     def __init__(self, matrix: SparseMatrix, inverse: Inverse) -> None:
         self._matrix, self._inverse = matrix, inverse

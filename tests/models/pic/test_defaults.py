@@ -100,6 +100,17 @@ def test_a_change_of_the_case_chooses_again():
     assert (moving.smoothing.passes > 0, resting.smoothing.passes) == (True, 0)
 
 
+@pytest.mark.parametrize("field", [{"bx": 0.1, "by": "pulse"}, {"bz": "0.1 + pulse"}])
+def test_alfven_and_fast_waves_leave_through_open_faces(after, field):
+    case = wind([100], 0.0, (1, 0, 0), (0, 0, 0), 1) | {"boundaries.x.fields": "open"}
+    case["species"] = [
+        one | {"thermal_speed": 0.0, "particles_per_cell": 8} for one in case["species"]
+    ]
+    case |= {"grid.lx": 200.0, "time": {"step": 4.0, "end": 2000.0}, "fields": field}
+    end = after(case | {"constants.pulse": "0.002 * exp(-((x - 100) / 15)**2)"}, 500)
+    assert np.hypot(end["B/y"], end["B/z"] - 0.1 * ("bz" in field)).max() < 0.05 * 0.002
+
+
 def separated(shape, amplitude=1e-3):
     electrons = {"name": "e", "charge": -1.0, "density": f"1 - {amplitude} * {shape}"}
     return VACUUM | {"species": [electrons, {"name": "i"}]}

@@ -37,7 +37,11 @@ class Face(Section):
         "inflow, and otherwise as the fields",
     )
     wave_speed: float = Field(
-        1.0, ge=1e-6, le=1, description="Phase speed of the waves that an open face absorbs best"
+        1.0,
+        ge=1e-6,
+        le=1,
+        description="Phase speed of the waves that an open face absorbs best. If left out, the "
+        "Alfven speed plus the outflow in a magnetised plasma with omega_p dt above 1",
     )
 
 

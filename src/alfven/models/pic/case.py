@@ -385,24 +385,29 @@ class PicCase(Case):
         case = handler(tables)
         if not isinstance(tables, dict):
             return case
-        if not (chosen := [key for key in CHOSEN if lookup(tables, split_key(key)) is None]):
+        opened = sorted({face.key for face in case.faces if face.fields == "open"})
+        keys = [*CHOSEN, *(f"boundaries.{name}.wave_speed" for name in opened)]
+        if not (chosen := [key for key in keys if lookup(tables, split_key(key)) is None]):
             return case
         tables = deepcopy(tables)
-        for key, value in case._defaults():
+        for key, value in case._defaults(chosen):
             if key in chosen:
                 assign(tables, key, value)
         case = handler(tables)
         case._origin = replace(case.origin, chosen=chosen)
         return case
 
-    def _defaults(self) -> Iterator[tuple[str, float | str]]:
+    def _defaults(self, wanted: list[str]) -> Iterator[tuple[str, float | str]]:
+        """Profiles are read only if a wanted key depends on them."""
         closed = all(face.fields in ("periodic", "magnetic") for face in self.faces)
         if closed and any(
             sum(other.charge for other in self.species if other.density == one.density)
             for one in self.species
         ):
             yield "plasma.background", "uniform"
-        if any(
-            one.drift[: self.grid.dimensions] != [0] * self.grid.dimensions for one in self.species
-        ):
+        axes = self.grid.dimensions
+        drifts = any(one.drift[:axes] != [0] * axes for one in self.species)
+        if drifts and {"smoothing.passes", "gauss.strength"} & set(wanted):
             yield from import_module("alfven.models.pic.flow").numerical_defaults(self)
+        if self.species and any(key.endswith("wave_speed") for key in wanted):
+            yield from import_module("alfven.models.pic.open_faces").wave_speeds(self)

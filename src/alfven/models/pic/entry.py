@@ -19,7 +19,7 @@ def _fixed_keys(case: PicCase) -> dict[str, Any]:
 
 
 def _earlier_defaults(case: PicCase, stored: Mapping[str, Any]) -> dict[str, Any]:
-    now = flattened(case.model_dump(include={"plasma", "smoothing", "gauss"}))
+    now = flattened(case.model_dump(include={"plasma", "smoothing", "gauss", "boundaries"}))
     values = {
         key: stored[key] for key in case.origin.chosen if stored.get(key, now[key]) != now[key]
     }

@@ -48,6 +48,10 @@ class Flow:
         return self._sum([abs(one.charge) for one in self._species])
 
     @property
+    def plasma_frequency(self) -> float:
+        return math.sqrt(self._sum([one.charge**2 / one.mass for one in self._species]).mean())
+
+    @property
     def has_both_signs(self) -> bool:
         return len({one.charge > 0 for one in self._species}) == 2
 
@@ -116,7 +120,7 @@ class Flow:
         mach = self.speed / max(math.sqrt(self._squared_sound_speed), 1e-6 * self.speed)
         noise = (64 / min(one.count for one in species)) ** 0.25
         against_drag = max(1.6 * mach**0.8, FEWEST_PASSES) * max(noise, 1)
-        passes = min(math.ceil(max(against_drag, 100 * self._courant)), MOST_PASSES)
+        passes = min(round(max(against_drag, 100 * self._courant)), MOST_PASSES)
         if self.has_both_signs:
             return passes
         # A current through a fixed background needs none on cells that resolve the Debye length.
