@@ -4,7 +4,7 @@ import io
 import numpy as np
 import pytest
 from folders import refused_untouched
-from matrices import convection, helmholtz, laplacian, wavy
+from matrices import convection, helmholtz, wavy
 from pytest import approx
 from scipy import io as scipy_io
 from scipy import sparse
@@ -83,13 +83,21 @@ def test_binary_files_of_every_build_are_read(saved, matrix, integer):
 
 def values_of_all_kinds():
     random = np.random.default_rng(0).normal(size=(2, 40))
-    yield from ([4.0, 1.0, 1.0, 4.0], [2.0, -1.0], [0.1, -0.3], [np.pi, 1 / 3])
-    yield from (random[0], 1e20 * random[1], random[0].astype(np.float32).astype(float))
+    yield from ([4.0, 1.0, 1.0, 4.0], [2.0, -1.0], [0.1, -0.3], [np.pi, 1 / 3, np.e, 7**0.5])
+    yield from (random[0], 1e20 * random[1])
 
 
-def test_round_doubles_are_not_taken_for_rounder_singles(saved):
-    matrix = 65536.0 * sparse.csr_array(laplacian(4))
-    assert (read_matrix(saved(petsc_bytes(matrix))) != matrix).nnz == 0
+def test_doubles_that_are_binary_fractions_or_were_singles_stay_as_they_are(saved):
+    random = np.random.default_rng(0).normal(size=(40, 3)) * np.geomspace(1e-2, 1e6, 40)[:, None]
+    for values in (*np.round(1024 * random) / 1024, *random.astype(np.float32).astype(float)):
+        for matrix in (sparse.diags_array(values + zero, format="csr") for zero in (0, 0j)):
+            assert (read_matrix(saved(petsc_bytes(matrix))) != matrix).nnz == 0
+
+
+def test_doubles_of_constant_coefficients_are_not_taken_for_singles(saved):
+    for scale in (65536.0, *(np.arange(1, 100) / np.pi) ** 2):
+        matrix = scale * sparse.diags_array([1.0, -2.0, 4.0, -8.0], format="csr")
+        assert (read_matrix(saved(petsc_bytes(matrix))) != matrix).nnz == 0
 
 
 @pytest.mark.parametrize("values", list(values_of_all_kinds()))

@@ -8,9 +8,12 @@ import math
 
 import numpy as np
 
+from alfven.errors import InputError
+
 MOST_VALUES = 200
-ENOUGH = 3.0
-"""Odds of 1000 to 1 overrule double precision."""
+ENOUGH, DOUBTFUL = 3.0, 2.0
+"""Odds of 1000 to 1 overrule double precision, and those of 100 to 1 put it in doubt."""
+ROUND_DIGITS = 6
 CHANCE_DIGITS = 3
 """By which two readings of one value may differ for no reason."""
 
@@ -18,7 +21,9 @@ CHANCE_DIGITS = 3
 def is_single_complex(data: bytes) -> bool:
     """Rather than real doubles. Without any imaginary part it cannot be told, and is not."""
     words = np.frombuffer(data, ">u8")
-    words = np.unique(words[words & 0x7FFFFFFF != 0])
+    words = words[words & 0x7FFFFFFF != 0]
+    # A double shares its last bits with its multiples by powers of 2, which are no more evidence.
+    words = words[np.unique(words & 0x7FFFFFFF, return_index=True)[1]]
     words = words[:: 1 + len(words) // MOST_VALUES].astype(">u8")
     if not np.isfinite(pairs := words.view(">c8")).all():
         return False
@@ -26,9 +31,12 @@ def is_single_complex(data: bytes) -> bool:
     for double, pair in zip(words.view(">f8"), pairs, strict=True):
         apart = _decades_apart(pair)
         evidence += max(math.log10(30 / (1 + apart) ** 2), 0.3) if apart < 10 else -2
-        with np.errstate(all="ignore"):
-            shortest = single if (single := np.float32(double)) == double else double
-        evidence += _digits_saved(_digits(shortest), _digits(pair.real) + _digits(pair.imag))
+        evidence += _digits_saved(_digits(double), _digits(pair.real) + _digits(pair.imag))
+    if DOUBTFUL < evidence <= ENOUGH:
+        raise InputError(
+            "may hold real doubles or complex singles, and has too few distinct values to tell. "
+            "Write it as Matrix Market"
+        )
     return evidence > ENOUGH
 
 
@@ -46,7 +54,8 @@ def is_quadruple(data: bytes) -> bool:
         if pair.imag != 0:
             evidence += -2 if _decades_apart(pair) < 40 else 2
         quadruple = np.float64(math.ldexp(1 + fraction / 2**112, exponent - 16383))
-        evidence += _digits_saved(_digits(pair.real), _digits(quadruple))
+        saved = _digits_saved(_digits(pair.real), _digits(quadruple))
+        evidence += saved if _digits(quadruple) <= CHANCE_DIGITS else min(saved, 0)
     return evidence > ENOUGH
 
 
@@ -62,4 +71,6 @@ def _digits(value: np.floating) -> int:
 
 
 def _digits_saved(usual: int, other: int) -> int:
-    return usual - other if abs(usual - other) > CHANCE_DIGITS else 0
+    """Only a reading that is round counts, either way."""
+    is_round = min(usual, other) <= ROUND_DIGITS
+    return usual - other if is_round and abs(usual - other) > CHANCE_DIGITS else 0
