@@ -55,6 +55,17 @@ def test_each_run_opens_and_goes_on_as_if_it_had_never_stopped(project, run_exam
             np.testing.assert_allclose(run.columns[name], values, rtol=1e-9, err_msg=name)
 
 
+def test_a_history_gains_the_columns_that_are_newer_than_its_run(project, run_example):
+    options = {"output": project / "runs/pic", "restart": True}
+    before = alfven.open(options["output"]).columns
+    for steps in (4, 5):
+        run = run_example(project / "pic.toml", steps=steps, **options)
+        assert not any("history.csv" in text for text in run.warnings)
+    assert list(np.isnan(run.columns["momentum_x"])) == [True] * 4 + [False] * 2
+    for name, values in before.items():
+        np.testing.assert_array_equal(run.columns[name][:4], values)
+
+
 def test_the_users_own_case_keeps_the_defaults_that_its_run_began_with(project, run_example):
     options = {"output": project / "runs/gyrokinetic", "restart": True}
     for steps in (8, 12):

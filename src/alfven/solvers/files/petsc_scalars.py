@@ -21,7 +21,7 @@ CHANCE_DIGITS = 3
 def is_single_complex(data: bytes) -> bool:
     """Rather than real doubles. Without any imaginary part it cannot be told, and is not."""
     words = np.frombuffer(data, ">u8")
-    words = words[words & 0x7FFFFFFF != 0]
+    words = words[words & 0x1FFFFFFF != 0]  # The others may be singles, widened.
     # A double shares its last bits with its multiples by powers of 2, which are no more evidence.
     words = words[np.unique(words & 0x7FFFFFFF, return_index=True)[1]]
     words = words[:: 1 + len(words) // MOST_VALUES].astype(">u8")
@@ -43,7 +43,7 @@ def is_single_complex(data: bytes) -> bool:
 def is_quadruple(data: bytes) -> bool:
     """Rather than complex doubles."""
     words = np.unique(np.frombuffer(data, "V16"))
-    evidence = 0.0
+    evidence, all_real = 0.0, not words.view(">c16").imag.any()
     for word in map(bytes, words[:: 1 + len(words) // MOST_VALUES]):
         (pair,), bits = np.frombuffer(word, ">c16"), int.from_bytes(word)
         if pair == 0:
@@ -51,11 +51,13 @@ def is_quadruple(data: bytes) -> bool:
         exponent, fraction = divmod(bits % 2**127, 2**112)
         if abs(exponent - 16383) > 1000:
             return False
+        digits = _digits(np.float64(math.ldexp(1 + fraction / 2**112, exponent - 16383)))
         if pair.imag != 0:
             evidence += -2 if _decades_apart(pair) < 40 else 2
-        quadruple = np.float64(math.ldexp(1 + fraction / 2**112, exponent - 16383))
-        saved = _digits_saved(_digits(pair.real), _digits(quadruple))
-        evidence += saved if _digits(quadruple) <= CHANCE_DIGITS else min(saved, 0)
+        if digits <= CHANCE_DIGITS:
+            evidence += _digits_saved(_digits(pair.real), digits)
+        elif all_real:
+            evidence -= digits
     return evidence > ENOUGH
 
 
