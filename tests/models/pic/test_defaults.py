@@ -67,6 +67,14 @@ def test_it_does_so_for_a_long_time(cells, mach, direction, field):
     assert_nothing_happens(wind(cells, mach, direction, field, 2000))
 
 
+@pytest.mark.slow
+def test_flute_modes_do_not_grow_on_a_wind_across_a_field_out_of_the_plane():
+    case = wind((16, 16), 2.8, (0.96, 0.28, 0), (0, 0, 0.012), 2400)
+    case["species"][0] |= {"mass": 0.01, "thermal_speed": 0.086}
+    case["species"][1] |= {"thermal_speed": 0.0086}
+    assert_nothing_happens(case)
+
+
 def test_the_history_has_the_momentum_of_particles_and_fields(history):
     case = wind([8], 2.0, (0.6, 0.8, 0), (0, 0, 0.5), 1)
     case["species"] = [one | {"loading": "quiet"} for one in case["species"]]

@@ -13,7 +13,7 @@ import numpy as np
 from alfven.models.pic.case import PicCase
 from alfven.models.pic.sampling import Places, Values
 
-FEWEST_PASSES, MOST_PASSES = 4, 32
+FEWEST_PASSES, FLUTE_PASSES, MOST_PASSES = 4, 16, 32
 WAVE_MACH = 0.1
 """A flow that has no mean and is slower than this, against the fast wave, is taken for a wave."""
 
@@ -112,6 +112,21 @@ class Flow:
             return 0.0
         return 3 * self._courant**2 / max(case.smoothing.passes, 1) * case.time.steps
 
+    @property
+    def _drives_flute_modes(self) -> bool:
+        """Whether the flow crosses B, and the mesh has a plane of wave vectors across B.
+
+        The mesh's E x B drift is not quite incompressible, and such modes grow slowly on that.
+        """
+        dimensions = self._places.case.grid.dimensions
+        if dimensions == 1 or not self.has_both_signs:
+            return False
+        magnetic = self._places.magnetic()
+        squares = magnetic**2
+        crossing = self._mean(np.sum(np.cross(self.velocity, magnetic, axis=0) ** 2, axis=0))
+        out_of_plane = self._mean(squares[2]) > 10 * self._mean(squares[0] + squares[1])
+        return crossing > 0 and (dimensions == 3 or out_of_plane)
+
     def smoothing_passes(self) -> int:
         """Fitted to uniform winds. The heat of a given drag goes as the Mach number squared."""
         if not self.speed:
@@ -120,7 +135,8 @@ class Flow:
         mach = self.speed / max(math.sqrt(self._squared_sound_speed), 1e-6 * self.speed)
         noise = (64 / min(one.count for one in species)) ** 0.25
         against_drag = max(1.6 * mach**0.8, FEWEST_PASSES) * max(noise, 1)
-        passes = min(round(max(against_drag, 100 * self._courant)), MOST_PASSES)
+        against_flutes = FLUTE_PASSES * self._drives_flute_modes
+        passes = min(round(max(against_drag, 100 * self._courant, against_flutes)), MOST_PASSES)
         if self.has_both_signs:
             return passes
         # A current through a fixed background needs none on cells that resolve the Debye length.
