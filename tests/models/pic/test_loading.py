@@ -137,8 +137,8 @@ def test_a_case_larger_than_memory_is_refused_at_once(run_example, tmp_path):
         ({"time.step": 6.0}, "crosses 3 cells"),
         ({"species[1].charge": 2.0}, "not neutral"),
         ({"species[0].thermal_speed": 0.4}, "not relativistic"),
-        ({"smoothing.passes": 0}, "with smoothing.passes = 0 that flow"),
-        ({"solver.centred_b": False}, "with solver.centred_b = false that flow"),
+        (COLD_WIND | {"smoothing.passes": 0}, "with smoothing.passes = 0 that flow"),
+        (COLD_WIND | {"solver.centred_b": False}, "with solver.centred_b = false that flow"),
         (COLD_WIND | {"time.end": 1e4}, "Shorten time.step"),
         (
             {"fields.ex": "0.001 * sin(2 * pi * x / lx)", "species[1].density": 1.0},
