@@ -40,11 +40,14 @@ Setup read_setup(nb::handle object) {
   }
   from.copy("ids", setup.ids);
   from.copy("external_electric", setup.external_electric);
+  from.copy("external_magnetic", setup.external_magnetic);
   from.copy("seed", setup.seed);
   from.copy("tolerance", setup.tolerance);
   from.copy("max_iterations", setup.max_iterations);
   from.copy("restart", setup.restart);
   from.copy("smoothing_passes", setup.smoothing_passes);
+  from.copy("centred_b", setup.centred_b);
+  from.copy("smoothing_weight", setup.smoothing_weight);
   from.copy("smoothing_every", setup.smoothing_every);
   from.copy("gauss_strength", setup.gauss_strength);
   from.copy("gauss_charge_rate", setup.gauss_charge_rate);
@@ -177,7 +180,8 @@ void bind(nb::module_& m) {
            {"volume", &Mesh::volume},
            {"electric_weight", &Mesh::electric_weight},
            {"magnetic_weight", &Mesh::magnetic_weight},
-           {"fixed_magnetic", &Mesh::fixed_magnetic},
+           {"held_magnetic", &Mesh::held_magnetic},
+           {"external_magnetic", &Mesh::external_magnetic},
            {"external_electric", &Mesh::external_electric},
            {"background", &Mesh::background},
            {"conductance", &Mesh::conductance},

@@ -116,6 +116,12 @@ void Maxwell::smoothed_copy(FieldView from, FieldView to) {
   });
 }
 
+void Maxwell::add(FieldView term, FieldView sum) const {
+  for_each_pack(subdomain_, subdomain_.nodes(), [=](Index i, int count) {
+    unrolled<3>([&](int c) { store(sum[c] + i, load(sum[c] + i) + load(term[c] + i), count); });
+  });
+}
+
 Gmres::Report Maxwell::solve(bool smooth) {
   smooth_ = smooth;
   const FieldView external = mesh_.external_electric, implicit = mesh_.implicit_current();
@@ -188,12 +194,7 @@ Ledger Maxwell::advance() {
   if (external || mesh_.conductance || setup.any_face(&FaceRules::fields, FieldRule::inflow)) {
     account_for_drives(ledger);
   }
-  if (external) {
-    for_each_pack(subdomain_, subdomain_.nodes(), [=](Index i, int count) {
-      unrolled<3>(
-          [&](int c) { store(acting[c] + i, load(acting[c] + i) + load(external[c] + i), count); });
-    });
-  }
+  if (external) add(external, acting);
 
   const auto on_cells = with_dimensions(subdomain_.dimensions(), [&](auto D) {
     const Stencils<D> stencils(mesh_);
@@ -210,19 +211,28 @@ Ledger Maxwell::advance() {
   return ledger;
 }
 
-void Maxwell::update_acting_magnetic() {
+// B* = S (B^n - tau curl E^n) stands for S B^theta, so that E + u x B vanishes in a plasma that
+// moves at u. With B^n that force lags behind E^theta, and without S its two parts do not cancel
+// on the scale of the filter: either way waves grow on the energy of the flow. B does no work.
+void Maxwell::update_acting_magnetic(bool smooth) {
+  const bool centred = mesh_.setup.centred_b;
+  if (centred) faraday(mesh_.electric, true);
+  const FieldView acting = mesh_.acting_magnetic;
+  const FieldView nodes = centred && smooth ? unsmoothed_ : acting;
   with_dimensions(subdomain_.dimensions(), [&](auto D) {
     const Stencils<D> stencils(mesh_);
-    const FieldView centres = mesh_.magnetic, nodes = mesh_.acting_magnetic;
-    const FieldView weights = mesh_.magnetic_weight, fixed = mesh_.fixed_magnetic;
+    const FieldView centres = centred ? centred_magnetic_ : mesh_.magnetic;
+    const FieldView weights = mesh_.magnetic_weight, held = mesh_.held_magnetic;
     for_each_pack(subdomain_, subdomain_.nodes(), [=](Index i, int count) {
       unrolled<3>([&](int c) {
         const Pack mean = load(weights[c] + i) * stencils.mean_at_node(centres[c], i);
-        store(nodes[c] + i, mean + load(fixed[c] + i), count);
+        store(nodes[c] + i, mean + load(held[c] + i), count);
       });
     });
   });
-  mesh_.vector_ghosts.fill(mesh_.acting_magnetic);
+  if (centred && smooth) smoother_.apply(nodes, acting, &Setup::holds_magnetic);
+  if (const FieldView external = mesh_.external_magnetic) add(external, acting);
+  mesh_.vector_ghosts.fill(acting);
 }
 
 }  // namespace alfven::pic

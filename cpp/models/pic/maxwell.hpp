@@ -20,8 +20,8 @@ class Maxwell final : LinearSystem {
   // Advances E and B. Returns this rank's part of the step's ledger, over the cell volume.
   Ledger advance();
 
-  // Averages B to the nodes, for the particles.
-  void update_acting_magnetic();
+  // The B that the particles turn about in the next step, on the nodes.
+  void update_acting_magnetic(bool smooth);
 
  private:
   // The unknown is E^theta - E^n, and the operator is 1 - tau F without its sources.
@@ -32,6 +32,7 @@ class Maxwell final : LinearSystem {
   void respond(FieldView electric, FieldView implicit, FieldView weights, FieldView current);
   void faraday(FieldView electric, bool sources);
   void smoothed_copy(FieldView from, FieldView to);
+  void add(FieldView term, FieldView sum) const;
   void account_for_drives(Ledger& ledger);
 
   Mesh& mesh_;

@@ -32,18 +32,23 @@ struct Setup {
   double dt, theta;
   std::vector<Species> species;
   std::array<std::array<FaceRules, 2>, 3> faces;  // [axis][low, high]
-  bool ids, external_electric;
+  bool ids, external_electric, external_magnetic;
   std::uint64_t seed;
 
   double tolerance;
   int max_iterations, restart;
+  bool centred_b;
   int smoothing_passes;
+  double smoothing_weight;
   long smoothing_every;
   double gauss_strength, gauss_charge_rate, gauss_field_rate;
 
   int species_count() const { return static_cast<int>(species.size()); }
   double cell_volume() const { return spacing[0] * spacing[1] * spacing[2]; }
   double beta(int s) const { return species[s].charge_over_mass * dt / 2; }
+  bool smooths(long step) const {
+    return smoothing_passes > 0 && (step + 1) % smoothing_every == 0;
+  }
 
   template <class Rule>
   bool any_face(Rule FaceRules::* what, Rule rule) const {
@@ -58,6 +63,11 @@ struct Setup {
     const FieldRule rule = faces[axis][side].fields;
     if (component == axis) return rule == FieldRule::magnetic;
     return rule == FieldRule::conducting || rule == FieldRule::inflow;
+  }
+
+  // A conductor keeps the normal B that it has, and a magnetic wall has no tangential B.
+  bool holds_magnetic(int axis, int side, int component) const {
+    return faces[axis][side].fields != FieldRule::open && !holds_electric(axis, side, component);
   }
 };
 
