@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Sequence
 from copy import deepcopy
 from dataclasses import replace
-from itertools import islice
 from typing import Any, TypeVar
 
 from alfven.case.overrides import assign, lookup, split_key
@@ -15,8 +14,8 @@ CaseT = TypeVar("CaseT", bound=Case)
 def with_chosen(
     tables: Any,
     validate: Callable[[Any], CaseT],
-    keys: Sequence[str],
-    choose: Callable[[CaseT], Iterable[tuple[str, Any]]],
+    keys: Callable[[CaseT], Sequence[str]],
+    choose: Callable[[CaseT, list[str]], Iterable[tuple[str, Any]]],
 ) -> CaseT:
     """For a wrapping validator: the case, with what `choose` gives for those keys that it lacks.
 
@@ -25,10 +24,11 @@ def with_chosen(
     case = validate(tables)
     if not isinstance(tables, dict):
         return case
-    if not (chosen := [key for key in keys if lookup(tables, split_key(key)) is None]):
+    if not (chosen := [key for key in keys(case) if lookup(tables, split_key(key)) is None]):
         return case
-    tables, wanted = deepcopy(tables), (pair for pair in choose(case) if pair[0] in chosen)
-    for key, value in islice(wanted, len(chosen)):  # the later ones may be costly
-        assign(tables, key, value)
+    tables = deepcopy(tables)
+    for key, value in choose(case, chosen):
+        if key in chosen:
+            assign(tables, key, value)
     case = validate(tables)
     return case.with_origin(replace(case.origin, chosen=chosen))

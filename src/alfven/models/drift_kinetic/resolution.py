@@ -31,7 +31,7 @@ TRANSITS = 8.0
 """The length of a run in which nothing grows, in radians of the thermal ions' phase."""
 
 
-def chosen_keys(case: DriftKineticCase) -> Iterator[tuple[str, float]]:
+def chosen_keys(case: DriftKineticCase, wanted: list[str]) -> Iterator[tuple[str, float]]:
     """None depends on `time.end`, so that a restart can change it."""
     profiles = Profiles.of(case, SEARCH_CELLS + 1)
     slowest, usual, fastest = np.quantile(profiles.ion_temperature, [0, 0.5, 1]) ** 0.5
@@ -46,6 +46,8 @@ def chosen_keys(case: DriftKineticCase) -> Iterator[tuple[str, float]]:
         v_max = float(f"{REACH * fastest:.2g}")
     yield "grid.v_max", v_max
 
+    if not {"time.step", "time.end", "grid.nv", "grid.nr"} & set(wanted):
+        return
     mode = fastest_mode(case)
     transit = abs(case.parallel_mode_number) / case.geometry.major_radius
     if mode:

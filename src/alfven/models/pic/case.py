@@ -6,14 +6,12 @@ lengths in d_i, and a species' gyrofrequency is charge B / mass.
 
 import math
 from collections.abc import Callable, Iterator
-from copy import deepcopy
-from dataclasses import replace
 from importlib import import_module
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, PositiveInt, model_validator
 
-from alfven.case.overrides import assign, lookup, split_key
+from alfven.case.chosen import with_chosen
 from alfven.case.profile import Components, Constants, InUnits, Profile, check_profile
 from alfven.case.schema import (
     BalanceSteps,
@@ -382,20 +380,12 @@ class PicCase(Case):
     @classmethod
     def _fill_in(cls, tables: Any, handler: Callable[[Any], Self]) -> Self:
         """Chooses the defaults that depend on the plasma."""
-        case = handler(tables)
-        if not isinstance(tables, dict):
-            return case
-        opened = sorted({face.key for face in case.faces if face.fields == "open"})
-        keys = [*CHOSEN, *(f"boundaries.{name}.wave_speed" for name in opened)]
-        if not (chosen := [key for key in keys if lookup(tables, split_key(key)) is None]):
-            return case
-        tables = deepcopy(tables)
-        for key, value in case._defaults(chosen):
-            if key in chosen:
-                assign(tables, key, value)
-        case = handler(tables)
-        case._origin = replace(case.origin, chosen=chosen)
+        case: Self = with_chosen(tables, handler, cls._chosen_keys, cls._defaults)
         return case
+
+    def _chosen_keys(self) -> list[str]:
+        opened = sorted({face.key for face in self.faces if face.fields == "open"})
+        return [*CHOSEN, *(f"boundaries.{name}.wave_speed" for name in opened)]
 
     def _defaults(self, wanted: list[str]) -> Iterator[tuple[str, float | str]]:
         """Profiles are read only if a wanted key depends on them."""
