@@ -205,7 +205,7 @@ def shock(mach, angle, beta, cells, gyrations, anisotropy):
         (90, 40, 12),
         *(
             pytest.param(*case, marks=pytest.mark.slow)
-            for case in ((70, 80, 1), (45, 80, 1), (45, 160, 1))
+            for case in ((45, 80, 1), (70, 80, 1), (70, 160, 1))
         ),
     ],
 )
