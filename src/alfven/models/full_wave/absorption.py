@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from alfven.case.formula import Array
 from alfven.models.full_wave.dispersion import REST_ENERGY, squared_index
 
+Complex = NDArray[np.complex128]
+
 HARMONICS = {"O": 1, "X": 2}
 DEEPEST = 25.0
 """Beyond this -z, Im F is below 1e-7 of its peak and counts as 0."""
@@ -18,7 +20,7 @@ def _detuning(mode: str, y: Array, temperature: Array) -> Array:
     return np.asarray(REST_ENERGY * (1 - HARMONICS[mode] * y) / np.maximum(temperature, 1e-30))
 
 
-def dnestrovskii(z: Array) -> NDArray[np.complex128]:
+def dnestrovskii(z: Array) -> Complex:
     """F of index 7/2. Far from 0 the closed form cancels, and its series takes over."""
     from scipy.special import wofz
 
@@ -35,12 +37,11 @@ def in_layer(mode: str, y: Array, temperature: Array) -> NDArray[np.bool_]:
     return (z < 0) & (z > -DEEPEST)
 
 
-def loss(mode: str, x: Array, y: Array, temperature: Array) -> Array:
-    """g: the imaginary part that P gains for the O-mode, and R for the X-mode."""
-    depth = np.where(in_layer(mode, y, temperature), -_detuning(mode, y, temperature), 0)
+def o1_loss(x: Array, y: Array, temperature: Array) -> Array:
+    """The imaginary part that P gains. The real part changes the optical depth by under 1%."""
+    depth = np.where(in_layer("O", y, temperature), -_detuning("O", y, temperature), 0)
     shape = 8 * np.sqrt(np.pi) / 15 * depth**2.5 * np.exp(-depth)
-    strength = x / 2 if mode == "O" else x / np.maximum(y, 0.5) ** 2
-    return np.asarray(strength * np.clip(squared_index(mode, x, y), 0, 4) * shape)
+    return np.asarray(x / 2 * np.maximum(1 - x, 0) * shape)
 
 
 def thin_layer_depth(mode: str, x: float, temperature: float, k_length: float) -> float:
@@ -51,14 +52,27 @@ def thin_layer_depth(mode: str, x: float, temperature: float, k_length: float) -
     return float(np.pi / 2 * q * index * factor * k_length * temperature / REST_ENERGY)
 
 
-def warm_index(mode: str, x: Array, y: Array, temperature: Array) -> NDArray[np.complex128]:
-    """The complex N with all of F, as a ray would see it."""
-    f = dnestrovskii(_detuning(mode, y, temperature))
-    if mode == "O":
-        return np.asarray(np.sqrt((1 - x) / (1 + x * f / 2)))
-    # N^2 (R + L - p N^2) = 2 L (R - p N^2), with p = q F: the root that is cold at p = 0.
-    right, left, p = 1 - x / (1 - y), 1 - x / (1 + y), x / y**2 * f
+def x2_shape(y: Array, temperature: Array) -> Complex:
+    """F for the second harmonic."""
+    return dnestrovskii(_detuning("X", y, temperature))
+
+
+def x2_squared_index(x: Array, y: Array, mass: Array, shape: Complex | Array) -> Complex:
+    """N^2 (R + L - p N^2) = 2 L (R - p N^2), with p = q F: the root that is cold at p = 0.
+
+    X and Y are those of the rest mass, since F holds the shift of the resonance. R and L have
+    the effective `mass`, which shifts the cut-off.
+    """
+    right, left, p = 1 - x / (mass - y), 1 - x / (mass + y), x / y**2 * shape
     middle = right + left + 2 * left * p
+    root = np.sqrt(1 - 8 * p * right * left / middle**2 + 0j)
+    return np.asarray(4 * right * left / (middle * (1 + root)))
+
+
+def warm_index(mode: str, x: Array, y: Array, temperature: Array, mass: Array) -> Complex:
+    """The complex N with all of F, as a ray would see it."""
+    if mode == "X":
+        return np.sqrt(x2_squared_index(x, y, mass, x2_shape(y, temperature)))
     return np.asarray(
-        np.sqrt(4 * right * left / (middle * (1 + np.sqrt(1 - 8 * p * right * left / middle**2))))
+        np.sqrt((1 - x) / (1 + x * dnestrovskii(_detuning(mode, y, temperature)) / 2))
     )

@@ -23,6 +23,8 @@ from alfven.models.full_wave.turbulence_keys import Turbulence
 from alfven.parallel.subdomain import AXES
 from alfven.tokamak.equilibrium import LABELS, Label
 
+FURTHEST_PSI_N = 4
+
 Range = Annotated[list[Real], Field(min_length=2, max_length=2)]
 Counts = Annotated[list[PositiveInt], Field(min_length=1, max_length=3)]
 Wall = Literal["pml", "metal"]
@@ -96,7 +98,12 @@ class Tokamak(Section):
     cocos: Cocos = None
     radius: Positive = Field(description="R at x = 0. x runs inwards, y upwards, z along phi")
     height: Real = Field(0.0, description="Z at y = 0")
-    last_psi_n: float = Field(1.0, ge=0.01, le=4, description="There is vacuum beyond this surface")
+    last_psi_n: float | None = Field(
+        None,
+        ge=0.01,
+        le=FURTHEST_PSI_N,
+        description="There is vacuum beyond this surface; by default, where the density ends",
+    )
     label: Label = Field("rho_pol", description="Against which the deposition is given")
 
 
@@ -113,6 +120,9 @@ class Numerics(Section):
     )
     placement: Literal["node", "clustered"] = Field(
         "node", description="Of the leapfrog's current. Clustered is of first order off the axes"
+    )
+    cell_average: bool = Field(
+        True, description="Whether a density that jumps within a cell is averaged over the cell"
     )
     precision: Literal["double", "single"] = Field("double", description="Of fields and currents")
     depth: int | None = Field(

@@ -1,5 +1,6 @@
 """The model's entry in the registry. Each part is imported only when a command needs it."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,11 @@ def _fixed_keys(case: WaveCase) -> dict[str, Any]:
     tables = case.model_dump(exclude=FREE)
     del tables["time"]["end"], tables["numerics"]["depth"], tables["numerics"]["tile"]
     return flattened(tables) | {"parallel.ranks.members": case.parallel.ranks.get("members", 1)}
+
+
+def _earlier_defaults(case: WaveCase, stored: Mapping[str, Any]) -> dict[str, Any]:
+    cut = {"equilibrium.last_psi_n": 1.0} if case.equilibrium else {}
+    return linear_tables(case, stored) | cut | {"numerics.cell_average": False}
 
 
 def _start(case: WaveCase, comm: Any) -> Simulation:
@@ -39,7 +45,7 @@ MODEL = Model(
     schema=WaveCase,
     folder=Path(__file__).parent,
     fixed_keys=_fixed_keys,
-    earlier_defaults=linear_tables,
+    earlier_defaults=_earlier_defaults,
     estimate=deferred(f"{PACKAGE}.estimate", "estimate"),
     start=_start,
     analyse=deferred(f"{PACKAGE}.analysis", "analyse"),

@@ -91,7 +91,7 @@ class Fields:
     def _calm(self, box: Box) -> Sample:
         """Without turbulence. An ensemble works it out once."""
         sample = self._samples.get(tuple(box)) or medium.sample_nodes(
-            self.plan, self.part.indices(box)
+            self.plan, self.part.indices(box), self.plan.case.numerics.cell_average
         )
         if self.plan.rounds > 1:
             self._samples[tuple(box)] = sample

@@ -38,7 +38,7 @@ def sizes(plan: Plan) -> dict[str, tuple[int, ...]]:
 def deposition_range(plan: Plan) -> tuple[float, float]:
     """Of the flux label, or without an equilibrium of x."""
     if keys := plan.case.equilibrium:
-        return 0.0, max(1.0, keys.last_psi_n ** (1 if keys.label == "psi_n" else 0.5))
+        return 0.0, max(1.0, plan.plasma.last_psi_n ** (1 if keys.label == "psi_n" else 0.5))
     return plan.case.grid.ranges[0]
 
 

@@ -15,16 +15,23 @@ from numpy.typing import NDArray
 
 from alfven.case.formula import Array
 from alfven.models.full_wave import absorption
+from alfven.models.full_wave.cell_average import cell_density
 from alfven.models.full_wave.dispersion import GYRATION_PER_TESLA, SQUARED_FREQUENCY_PER_DENSITY
 from alfven.models.full_wave.mesh import Indices, spread
 from alfven.models.full_wave.metal import is_metal
 from alfven.models.full_wave.plan import Plan
 from alfven.models.full_wave.plasma import Sample
+from alfven.models.full_wave.second_harmonic import (
+    ABSENT,
+    DETUNING,
+    SecondHarmonic,
+    second_harmonic,
+)
 
 FADE_COLLISIONS = 0.7
 """What the collision rate has risen by at the PML, over the lowest angular frequency."""
-RESONANT_COLLISIONS, PARALLEL_COLLISIONS = 0.05, 40.0
-"""Of the hot current for X2 and for O1, over the angular frequency."""
+PARALLEL_COLLISIONS = 40.0
+"""Of the hot current for O1, over the angular frequency."""
 RIGID = 1e4
 """A gyration so much faster than all else leaves only a current along B."""
 
@@ -47,17 +54,18 @@ class Response:
         yield from ((f"beta{name}", scale * b) for name, b in zip("xyz", self.b, strict=True))
 
 
-def sample_nodes(plan: Plan, indices: Sequence[Indices]) -> Sample:
+def sample_nodes(plan: Plan, indices: Sequence[Indices], averaged: bool = False) -> Sample:
     """Towards a PML, which would amplify some waves, the density fades and the collisions rise."""
     mesh = plan.mesh
     sample = plan.plasma(*mesh.places_in_box(indices))
+    density = cell_density(plan, indices, sample.density) if averaged else sample.density
     depths = [
         d for d in spread([a.fading(i) for a, i in zip(mesh.axes, indices, strict=True)]) if d.any()
     ]
     left = math.prod((1 + np.cos(np.pi * depth**2)) / 2 for depth in depths)
     collisions = FADE_COLLISIONS * 2 * np.pi * plan.waveform.low * sum(d**3 for d in depths)
     return replace(
-        sample, density=sample.density * left, collision_rate=sample.collision_rate + collisions
+        sample, density=density * left, collision_rate=sample.collision_rate + collisions
     )
 
 
@@ -97,26 +105,25 @@ def _cold(plan: Plan, sample: Sample, indices: Sequence[Indices]) -> Response:
     return Response(w, a, [GYRATION_PER_TESLA * half * b / sample.mass for b in sample.field])
 
 
-def _hot(plan: Plan, sample: Sample) -> Response:
-    """O1 is a conductivity along B. X2 is a current that gyrates at the wave's own frequency."""
+def _hot(plan: Plan, sample: Sample, x2: SecondHarmonic) -> Response:
+    """O1 is a conductivity along B. X2 is a current that gyrates near the wave's own frequency."""
     assert plan.heated is not None
     x, y = sample.stix(plan.heated, shifted=False)
-    o1, x2 = (
-        absorption.loss(mode, x, y, sample.temperature) * (mode in _heated_modes(plan))
-        for mode in "OX"
-    )
-    phi, parallel = np.pi * plan.heated * plan.dt, o1 > x2
-    rate = np.where(parallel, PARALLEL_COLLISIONS, RESONANT_COLLISIONS)
-    w = phi**2 * np.where(parallel, o1 * (rate + 1 / rate), x2 * rate)
+    o1 = absorption.o1_loss(x, y, sample.temperature) * ("O" in _heated_modes(plan))
+    phi, parallel = np.pi * plan.heated * plan.dt, o1 * DETUNING > x2.strength
+    rate = np.where(parallel, PARALLEL_COLLISIONS, x2.collisions)
+    w = phi**2 * np.where(parallel, o1 * (rate + 1 / rate), x2.strength)
     a = 1 + phi * rate
-    gyration = np.where(parallel, RIGID * a, math.tan(phi))
+    gyration = np.where(parallel, RIGID * a, math.tan(phi) + phi * (x2.gyration - 1))
     return Response(w, a, [gyration * b / np.maximum(sample.strength, 1e-30) for b in sample.field])
 
 
 def responses(plan: Plan, sample: Sample, indices: Sequence[Indices]) -> dict[str, Response]:
     currents = {"cold": _cold(plan, sample, indices)}
     if plan.heated:
-        currents["hot"] = _hot(plan, sample)
+        x2 = second_harmonic(sample, plan.heated) if "X" in _heated_modes(plan) else ABSENT
+        cold = replace(currents["cold"], b=[x2.cold_gyration * b for b in currents["cold"].b])
+        currents = {"cold": cold, "hot": _hot(plan, sample, x2)}
     if plan.case.waves == "O":  # the current lies along B, and knows nothing of it
         return {name: replace(one, b=[np.zeros(())] * 3) for name, one in currents.items()}
     return currents

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,6 +14,7 @@ from alfven.case.profile import Profile, evaluate
 from alfven.errors import InputError
 from alfven.models.full_wave import dispersion
 from alfven.models.full_wave.case import Tokamak, WaveCase
+from alfven.models.full_wave.reach import defined_up_to, density_reach
 from alfven.tokamak import Equilibrium, read_geqdsk
 from alfven.tokamak.equilibrium import LABELS
 
@@ -59,8 +61,8 @@ class Coordinates(dict[str, Array]):
         # A private region's psi_n falls below 1 again. It is given the scrape-off layer's values.
         core = equilibrium.core_psi_n(r, height)
         psi_n = np.where(core < 1, np.maximum(core, 0), 1 + abs(equilibrium.psi_n(r, height) - 1))
-        self.inside = (psi_n < keys.last_psi_n) & window.holds(self["R"], self["Z"])
-        self["psi_n"] = np.minimum(psi_n, keys.last_psi_n)
+        self.inside = (psi_n < plasma.last_psi_n) & window.holds(self["R"], self["Z"])
+        self["psi_n"] = np.minimum(psi_n, plasma.last_psi_n)
         radial, toroidal, vertical = equilibrium.field(r, height)
         toroidal = toroidal * r / np.maximum(self["R"], 1e-3 * r)
         phi = np.arctan2(z, keys.radius - x)
@@ -69,6 +71,14 @@ class Coordinates(dict[str, Array]):
             vertical,
             toroidal * np.cos(phi) + radial * np.sin(phi),
         ]
+
+    def held_at(self, psi_n: float) -> Coordinates:
+        """With the flux labels of this surface wherever they lie beyond it."""
+        held = copy(self)
+        held.clear()
+        held.update({name: self[name] for name in "xyzRZ"})
+        held["psi_n"] = np.minimum(self["psi_n"], psi_n)
+        return held
 
     def __iter__(self) -> Iterator[str]:
         return iter(
@@ -83,11 +93,23 @@ class Plasma:
     def __init__(self, case: WaveCase) -> None:
         self._case = case
         self.tokamak: Tokamak | None = case.equilibrium
+        self._reaches: dict[str, float] = {}
 
     @cached_property
     def equilibrium(self) -> Equilibrium:
         assert self.tokamak is not None
         return read_geqdsk(self.tokamak.file, self.tokamak.cocos)
+
+    @cached_property
+    def last_psi_n(self) -> float:
+        assert self.tokamak is not None
+        return self.tokamak.last_psi_n or density_reach(self._case)
+
+    def _reach(self, key: str, profile: Profile) -> float:
+        """A profile that ends before the density does keeps its last value."""
+        if key not in self._reaches:
+            self._reaches[key] = defined_up_to(profile, self._case.constants, self.last_psi_n)
+        return self._reaches[key]
 
     def __call__(self, *place: Array) -> Sample:
         case, keys, at = self._case, self._case.plasma, Coordinates(self, place)
@@ -95,6 +117,8 @@ class Plasma:
             at.inside = at.inside & (at["x"] >= keys.edge)
 
         def value(key: str, profile: Profile, most: float, unit: str, where: Coordinates) -> Array:
+            if self.tokamak and not self.tokamak.last_psi_n and self.last_psi_n > 1:
+                where = where.held_at(self._reach(key, profile))
             values = evaluate(key, profile, where, case.constants)
             if (largest := abs(values).max(initial=0)) > most:
                 raise InputError(f"reaches {largest:.3g}; the limit is {most:g} {unit}", key)

@@ -113,9 +113,11 @@ class Sightline:
         x_here = float(here.stix(frequency, shifted=False)[0])
         closed = absorption.thin_layer_depth(mode, x_here, float(here.temperature), k0 * scale)
         x, y = self.stix(frequency, shifted=False)
-        temperature = self.along(self.sample.temperature)
-        layer = absorption.loss(mode, x, y, temperature) > 0
-        index = absorption.warm_index(mode, x[layer], y[layer], temperature[layer])
+        temperature, mass = self.along(self.sample.temperature), self.along(self.sample.mass)
+        layer = absorption.in_layer(mode, y, temperature) & (self.index(mode, frequency) > 0)
+        index = absorption.warm_index(
+            mode, *(values[layer] for values in (x, y, temperature, mass))
+        )
         return closed, float(2 * k0 * step * abs(index.imag).sum())
 
     def reaches_upper_hybrid(self, frequency: float) -> float | None:

@@ -1,0 +1,69 @@
+"""A node stands for its whole cell, so a density that jumps within the cell is averaged over it.
+
+Otherwise a sharp layer is as deep as the count of its nodes, and its echo is of first order only.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from alfven.case.formula import Array
+from alfven.models.full_wave.dispersion import SQUARED_FREQUENCY_PER_DENSITY
+from alfven.models.full_wave.mesh import THINNEST_PLASMA, Axis, Indices, spread
+from alfven.models.full_wave.plan import Plan
+
+SHARP = 0.01
+"""A cell is sharp if the mean of its corners differs from its node by this share of the density."""
+LATTICE = (1, 27, 19)
+"""Point k of N lies at k times these over N, modulo 1. Along each axis the points are even."""
+POINTS_IN_A_PLANE, POINTS_ON_A_LINE, PROBES_ON_A_LINE = 64, 256, 8
+"""In a cell, for a density that varies along several axes or along one. A line is cheap enough to
+be probed between node and corners too, which finds a layer of a sixteenth of a cell."""
+CELLS_AT_A_TIME = 1024
+
+
+def cell_density(plan: Plan, indices: Sequence[Indices], on_nodes: Array) -> Array:
+    """`on_nodes`, with the mean of each sharp cell in place of its node's value."""
+    sharp, varying = _sharp_cells(plan, indices, on_nodes, 0.5)
+    if varying == 1:
+        for reach in np.arange(1, PROBES_ON_A_LINE) / (2 * PROBES_ON_A_LINE):
+            sharp = sharp | _sharp_cells(plan, indices, on_nodes, reach)[0]
+    if not sharp.any():
+        return on_nodes
+    count = POINTS_ON_A_LINE if varying == 1 else POINTS_IN_A_PLANE
+    offsets = (np.outer(LATTICE, np.arange(count)) % count + 0.5) / count - 0.5
+    density, cells = np.broadcast_to(on_nodes, sharp.shape).copy(), np.argwhere(sharp)
+    for first in range(0, len(cells), CELLS_AT_A_TIME):
+        some = cells[first : first + CELLS_AT_A_TIME].T
+        places = [
+            _beside(axis, along[at, None], offset)
+            for axis, along, at, offset in zip(
+                plan.mesh.axes, indices, some[::-1], offsets, strict=True
+            )
+        ]
+        density[tuple(some)] = plan.plasma(*places).density.mean(axis=-1)
+    return density
+
+
+def _beside(axis: Axis, index: Indices, offset: Array) -> Array:
+    """So many cells from each node. On a face of the box, and beyond it, a cell has no depth."""
+    inner = (index > axis.box.start) & (index < axis.box.stop)
+    return axis.at(np.clip(index, axis.box.start, axis.box.stop) + inner * offset)
+
+
+def _sharp_cells(
+    plan: Plan, indices: Sequence[Indices], on_nodes: Array, reach: float
+) -> tuple[Array, int]:
+    """From the corners at `reach` cells from each node; and along how many axes the density varies."""
+    ends = [
+        np.unique(_beside(axis, along, np.array([[-reach], [reach]])), return_inverse=True)
+        for axis, along in zip(plan.mesh.axes, indices, strict=True)
+    ]
+    mean = plan.plasma(*spread([places for places, _ in ends])).density
+    mean = mean.reshape((1,) * (3 - mean.ndim) + mean.shape)
+    varying = [a for a in range(3) if mean.shape[2 - a] > 1]
+    for a in varying:
+        low, high = ends[a][1].reshape(2, -1)
+        mean = (mean.take(low, axis=2 - a) + mean.take(high, axis=2 - a)) / 2
+    unfelt = THINNEST_PLASMA * (2 * np.pi * plan.waveform.low) ** 2 / SQUARED_FREQUENCY_PER_DENSITY
+    return abs(mean - on_nodes) > SHARP * np.maximum(mean, on_nodes) + unfelt, len(varying)
