@@ -124,7 +124,7 @@ def changed(text, **changes):
         ({"sibdry": lambda _: -8.40216}, "psi on the boundary"),
         ({"sibdry": lambda _: 1.0}, "psi on the boundary"),
         ({"cpasma": lambda current: current / 1e6}, "the plasma current"),
-        ({"pprime": np.negative, "ffprime": np.negative}, "p' and FF' carry -1.5"),
+        ({"pprime": lambda p_prime: 1.3 * p_prime}, "p' and FF' carry 2.0"),
     ],
 )
 def test_the_map_counts_where_the_header_contradicts_it(text, read, changes, warning):

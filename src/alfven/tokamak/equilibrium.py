@@ -7,7 +7,7 @@ B = F grad phi + grad phi x grad psi. So psi rises outwards when the current is 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal, get_args
 
@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from alfven.errors import InputError, suggestion
-from alfven.tokamak.flux import MU0, Floats, Flux, Normalised, Point, Window
+from alfven.tokamak.flux import MU0, Floats, Flux, Normalised, Point, Window, in_sight
 from alfven.tokamak.rays import Rays
 from alfven.tokamak.surfaces import Surface
 
@@ -57,6 +57,27 @@ class Equilibrium:
     warnings: Sequence[str] = ()
     stored: Mapping[str, Any] = field(default_factory=dict, repr=False)
     """A file's own values, by FreeQDSK's names."""
+    stated_current: float | None = None
+    """Its modulus, if the source knows it better than the flux's gradient does."""
+
+    @cached_property
+    def facing_x_points(self) -> list[Point]:
+        """Without those on a leg or behind another, which do not shape the closed surfaces."""
+        others = [point for point in self.x_points[1:] if in_sight(self.flux, self.axis, point)]
+        return [*self.x_points[:1], *others]
+
+    def to_separatrix(self) -> Equilibrium:
+        """With the boundary on the active X-point. Many files stop a little short of it."""
+        level = float(self.psi_n(*self.x_points[0]))
+        if abs(level - 1) < 1e-9:
+            return self
+
+        def stretched(profile: OfFlux) -> OfFlux:
+            return lambda psi_n: profile(level * np.asarray(psi_n))
+
+        profiles = ("f", "pressure", "p_prime", "ff_prime")
+        changes: dict[str, Any] = {name: stretched(getattr(self, name)) for name in profiles}
+        return replace(self, psi_boundary=float(self.psi(*self.x_points[0])), **changes)
 
     @property
     def convention(self) -> str:
@@ -105,7 +126,7 @@ class Equilibrium:
             raise InputError(f"is {psi_n:g}, and closed surfaces lie between 0 and 1", "psi_n")
         cut = np.subtract(self.x_points[0], self.axis) if self.x_points else (1, 0)
         rays = Rays(self.axis, np.arctan2(cut[1], cut[0]) + 2 * np.pi * np.arange(points) / points)
-        reach = rays.reach(self.window, self.x_points)
+        reach = rays.reach(self.window, self.facing_x_points)
         return Surface(self.flux, rays, rays.first_crossing(self.normalised, psi_n, reach)[0])
 
     def is_closed(self, psi_n: float) -> bool:
@@ -119,8 +140,13 @@ class Equilibrium:
 
     @property
     def current(self) -> float:
-        """In the plasma, with its sign, from the flux."""
-        return float(np.copysign(self.boundary.current, self.psi_boundary - self.psi_axis))
+        """In the plasma, with its sign."""
+        return self.current_within(1.0)
+
+    def current_within(self, psi_n: float) -> float:
+        whole = psi_n == 1 and (self.stated_current or self.boundary.current)
+        modulus = whole or self.surface(psi_n).current
+        return float(np.copysign(modulus, self.psi_boundary - self.psi_axis))
 
     def q(self, psi_n: ArrayLike) -> Any:
         """The safety factor's modulus, from the flux. At 1 it is that of psi_n = 0.9995."""

@@ -63,6 +63,13 @@ class Normalised:
         return values / (self.on_boundary - self.on_axis)
 
 
+def in_sight(flux: Flux, axis: Point, saddle: Point) -> bool:
+    """Whether the flux climbs straight up to it from the axis, so that it may bound the plasma."""
+    psi = flux(*np.linspace(axis, saddle, 50).T)[0]
+    climb = np.diff(psi) / (psi[-1] - psi[0] or np.inf)
+    return bool(climb.min() > -1e-4 and climb.max() > 0)
+
+
 def polish(flux: Flux, points: Floats, scale: float) -> tuple[Floats, Floats]:
     """Newton's method for grad psi = 0 from [point, axis], in steps of `scale` at most.
 

@@ -14,20 +14,25 @@ import numpy as np
 from alfven.errors import InputError
 from alfven.output.files import write_atomically
 from alfven.tokamak import cocos as conventions
+from alfven.tokamak.derivatives import currents_of_profiles, repaired
 from alfven.tokamak.equilibrium import Equilibrium, from_table
+from alfven.tokamak.flat_map import continued, is_flat_outside
 from alfven.tokamak.flux import (
-    Floats,
-    Flux,
     Normalised,
     Point,
     Window,
     critical_points,
+    in_sight,
     spline_flux,
 )
 from alfven.tokamak.geqdsk_text import read_numbers
 
 FURTHEST_X_POINT = 1.1
 """In psi_n. Saddles further out belong to the coils, not to the plasma."""
+HIDDEN_X_POINT = 0.05
+"""From psi_n = 1, for a saddle on a leg or behind another, as in a snowflake."""
+SAME_CURRENT = 0.05
+"""A header this near to the map has the better current: the map's gradient is poor at its edge."""
 ON_SEPARATRIX = 1e-3
 """A header's boundary that is this close in psi_n to an X-point means the separatrix."""
 
@@ -58,7 +63,10 @@ def _read(path: Path, _version: object, cocos: int | None) -> Equilibrium:
         ff_prime=from_table(stored["ffprime"] / scale),
         cocos=cocos or (detected if certain else None),
     )
-    warnings = list(_contradictions(equilibrium, as_stored, stored))
+    if abs(abs(stored["cpasma"] / equilibrium.current) - 1) < SAME_CURRENT:
+        equilibrium = replace(equilibrium, stated_current=abs(stored["cpasma"]))
+    equilibrium, warnings = repaired(equilibrium)
+    warnings += _contradictions(equilibrium, as_stored, stored)
     if cocos is None and not certain:
         warnings.append(f"the file does not tell its convention. It is read as COCOS {detected}")
     if cocos and certain and (cocos + 1) // 2 != (detected + 1) // 2:
@@ -68,31 +76,32 @@ def _read(path: Path, _version: object, cocos: int | None) -> Equilibrium:
     return replace(equilibrium, warnings=warnings)
 
 
-def _is_flat_outside(stored: Mapping[str, Any]) -> bool:
-    """Some fixed-boundary codes fill the rest of the box with one value."""
-    return bool(np.mean(stored["psi"] == stored["psi"][0, 0]) > 0.1)
-
-
 def _as_stored(stored: Mapping[str, Any]) -> Equilibrium:
     reach = max(stored["rleft"], abs(stored["zmid"]))
     if min(stored["rdim"], stored["zdim"]) <= 1e-9 * reach or stored["rleft"] < 0:
         raise InputError("has a box of no size, or at negative R. Is it a G-EQDSK file?")
     low, high = stored["zmid"] - stored["zdim"] / 2, stored["zmid"] + stored["zdim"] / 2
     window = Window(stored["rleft"], stored["rleft"] + stored["rdim"], low, high)
-    flux = spline_flux(window, stored["psi"])
+    flat = is_flat_outside(stored["psi"])
+    flux = spline_flux(window, continued(stored["psi"]) if flat else stored["psi"])
     extrema, saddles = critical_points(flux, window, stored["psi"].shape)
-    if _is_flat_outside(stored):
-        saddles = saddles[:0]  # all are the spline's ripples
+    if flat:
+        saddles = saddles[:0]  # the file has none
     if not len(extrema):
         raise InputError("has a flux map with no magnetic axis in it")
     # Coils in the box are extrema too.
     given = np.array([stored["rmagx"], stored["zmagx"]])
-    near = given if window.holds(*given) else np.mean(np.reshape(window, (2, 2)), axis=1)
-    axis = Point(*extrema[np.argmin(np.hypot(*(extrema - near).T))].tolist())
+    middle = given if window.holds(*given) else np.mean(np.reshape(window, (2, 2)), axis=1)
+    axis = Point(*extrema[np.argmin(np.hypot(*(extrema - middle).T))].tolist())
     psi_axis = float(flux(*np.array(axis))[0])
 
     cell = max(stored["rdim"] / stored["nx"], stored["zdim"] / stored["ny"])
-    psi_boundary, bounding = stored["sibdry"], _bounding(flux, axis, psi_axis, saddles, 3 * cell)
+    found = [(float(flux(*saddle)[0]), Point(*saddle.tolist())) for saddle in saddles]
+    found.sort(key=lambda pair: abs(pair[0] - psi_axis))
+    psi_boundary, bounding = (
+        stored["sibdry"],
+        [one for one in found if in_sight(flux, axis, one[1])],
+    )
     outwards = float(flux(*np.add(axis, [window.size / 50, 0]))[0]) - psi_axis
     levels = [(psi - psi_axis) / (psi_boundary - psi_axis or np.inf) for psi, _ in bounding]
     surrounds_axis = (psi_boundary - psi_axis) * outwards > outwards**2
@@ -103,8 +112,16 @@ def _as_stored(stored: Mapping[str, Any]) -> Equilibrium:
             )
         psi_boundary = bounding[0][0]
     normalised = Normalised(flux, psi_axis, psi_boundary)
+    near = [point for _, point in bounding if normalised(*np.array(point))[0] < FURTHEST_X_POINT]
+    hidden = [
+        point for _, point in found if abs(normalised(*np.array(point))[0] - 1) < HIDDEN_X_POINT
+    ]
+    near += hidden if near else []
+    # Where the flux is flat, a spline's ripples split one saddle into several.
     x_points = [
-        point for _, point in bounding if normalised(*np.array(point))[0] < FURTHEST_X_POINT
+        point
+        for index, point in enumerate(near)
+        if all(math.dist(point, lower) > 3 * cell for lower in near[:index])
     ]
     return Equilibrium(
         flux,
@@ -122,45 +139,13 @@ def _as_stored(stored: Mapping[str, Any]) -> Equilibrium:
     )
 
 
-def _bounding(
-    flux: Flux, axis: Point, psi_axis: float, saddles: Floats, apart: float
-) -> list[tuple[float, Point]]:
-    """The saddles that the flux climbs straight up to from the axis, with psi; lowest first.
-
-    Where the flux is flat, a spline's ripples split one saddle into several less than `apart`.
-    """
-    found = []
-    for saddle in saddles:
-        psi = flux(*np.linspace(axis, saddle, 50).T)[0]
-        climb = np.diff(psi) / (psi[-1] - psi_axis or np.inf)
-        if climb.min() > -1e-4 and climb.max() > 0:
-            found.append((float(psi[-1]), Point(*saddle.tolist())))
-    found.sort(key=lambda pair: abs(pair[0] - psi_axis))
-    return [
-        (psi, point)
-        for index, (psi, point) in enumerate(found)
-        if all(math.dist(point, lower) > apart for _, lower in found[:index])
-    ]
-
-
-def _current_of_profiles(equilibrium: Equilibrium) -> float:
-    edge, shares = equilibrium.surface(1.0, 64), (np.arange(128)[:, None] + 0.5) / 128
-    density = equilibrium.current_density(*edge.rays.at(shares * edge.distance))
-    return float(2 * np.pi * np.mean(density * shares * edge.distance**2))
-
-
 def _contradictions(
     own: Equilibrium, as_stored: Equilibrium, stored: Mapping[str, Any]
 ) -> Iterator[str]:
     depth = abs(as_stored.psi_boundary - as_stored.psi_axis)
     table_q = abs(float(from_table(stored["qpsi"])(0.95)))
     for what, header, found, slack in (
-        (
-            "the plasma current in A",
-            abs(stored["cpasma"]),
-            abs(own.current),
-            0.05 * abs(own.current),
-        ),
+        ("the plasma current in A", abs(stored["cpasma"]), abs(own.current), 0),
         ("R of the axis", stored["rmagx"], own.axis.r, 3e-4 * own.window.size),
         ("Z of the axis", stored["zmagx"], own.axis.z, 3e-4 * own.window.size),
         ("psi on the axis", stored["simagx"], as_stored.psi_axis, 2e-3 * depth),
@@ -172,18 +157,16 @@ def _contradictions(
             yield f"{problem}. Using the map"
     if not (stored["pprime"].any() or stored["ffprime"].any()):
         yield "the file's p' and FF' are zero, so they do not account for its current"
-    elif abs((carried := _current_of_profiles(own)) - own.current) > 0.03 * abs(own.current):
+    elif abs((carried := currents_of_profiles(own).sum()) - own.current) > 0.03 * abs(own.current):
         yield (
-            f"the file's p' and FF' carry {carried:.4g} A, but its flux map has "
-            f"{own.current:.4g} A. To solve it again, give plasma.current"
+            f"the file's p' and FF' carry {carried:.4g} A, but its current is {own.current:.4g} A"
         )
-    if _is_flat_outside(stored):
-        yield (
-            "the flux map is constant outside the plasma, so the field is wrong there and within "
-            "two cells of the boundary, and so is the current"
-        )
+    if is_flat_outside(stored["psi"]):
+        yield "the flux map is constant outside the plasma, so it has no true field there"
     elif not own.is_closed(1.0):
         yield "the boundary is not closed within the flux map, so the outer surfaces are cut off"
+    if fault := stored.get("limiter_fault"):
+        yield f"{fault}. It is read without its limiter"
     if stored["pres"].min() < -1e-6 * abs(stored["pres"]).max():
         yield f"the file's pressure falls to {stored['pres'].min():.3g} Pa"
 

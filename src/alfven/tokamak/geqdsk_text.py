@@ -68,9 +68,15 @@ class _Tokens:
 
 
 def _sizes(line: str) -> tuple[int, int]:
-    """The last two integers. From 1000 points on they touch, in four columns each."""
-    if found := re.search(r"(?:^|\D)(\d{1,4})\s+(\d{1,4})\s*$|([ \d]{3}\d)(\d{4})\s*$", line):
-        columns, rows = (int(group) for group in found.groups() if group)
+    """The last two integers, which touch from 1000 points on; or those in the standard's columns.
+
+    Some codes add a fourth integer: a count of further tables, which is not a size.
+    """
+    last = re.search(r"(?:^|\D)(\d{1,4})\s+(\d{1,4})\s*$|([ \d]{3}\d)(\d{4})\s*$", line)
+    fixed = re.match(r".{48}[ \d-]{3}\d([ \d]{3}\d)([ \d]{3}\d)\s+\S", line)
+    before_last = re.search(r"\s\d+\s+(\d{1,4})\s+(\d{1,4})\s+\d+\s*$", line)
+    for found in filter(None, (fixed, last, before_last)):
+        columns, rows = (int(group.split()[-1]) for group in found.groups() if group)
         if min(columns, rows) >= 4:
             return columns, rows
     problem = "must end with the grid's two sizes, of 4 to 9999. Is it a G-EQDSK file?"
@@ -105,11 +111,12 @@ def read_numbers(path: Path) -> dict[str, Any]:
     if (counts < 0).any() or (counts % 1).any():
         problem = f"has {counts[0]:g} and {counts[1]:g} where the boundary and limiter sizes belong"
         raise InputError(f"{problem}. The grid's sizes in line 1 do not match the data")
-    for name, block, count in zip(
-        ("bdry", "lim"), ("boundary", "limiter"), map(int, counts), strict=True
-    ):
-        stored[f"n{name}"] = count
-        stored[f"r{name}"], stored[f"z{name}"] = (
-            tokens.take(f"the {block}", 2 * count).reshape(-1, 2).T
-        )
+    curves = {"bdry": tokens.take("the boundary", 2 * int(counts[0]))}
+    try:
+        curves["lim"] = tokens.take("the limiter", 2 * int(counts[1]))
+    except InputError as error:
+        curves["lim"], stored["limiter_fault"] = np.empty(0), error.problem.partition(". The")[0]
+    for name, values in curves.items():
+        stored[f"n{name}"] = len(values) // 2
+        stored[f"r{name}"], stored[f"z{name}"] = values.reshape(-1, 2).T
     return stored

@@ -12,11 +12,15 @@ from alfven.models.edge.mesh import Mesh, corners_of, stretched
 from alfven.tokamak import Equilibrium, Solovev, read_geqdsk
 
 LEG_POINTS, SUBSTEPS = 48, 48
+FURTHEST_SEPARATRIX = 1.02
+"""In a file's own psi_n. Beyond it the plasma is limited, and has no divertor."""
 
 
 def equilibrium_of(given: SingleNull) -> Equilibrium:
     if given.file:
-        return read_geqdsk(given.file, given.cocos)
+        read = read_geqdsk(given.file, given.cocos)
+        near = read.x_points and read.psi_n(*read.x_points[0]) < FURTHEST_SEPARATRIX
+        return read.to_separatrix() if near else read
     return _analytic(given.major_radius, given.toroidal_field, given.current)
 
 
@@ -111,7 +115,7 @@ class _Tracer:
 def single_null_mesh(given: SingleNull, nx: int, ny: int, stretch: float) -> Mesh:
     equilibrium = equilibrium_of(given)
     tracer, leg = _Tracer(equilibrium), nx // 4
-    for point in equilibrium.x_points[1:]:
+    for point in equilibrium.facing_x_points[1:]:
         if 1 < (second := float(equilibrium.psi_n(*point))) < given.wall:
             problem = f"lies beyond a second X-point at psi_n = {second:.4f}. Stay below that"
             raise InputError(problem, "single_null.wall")

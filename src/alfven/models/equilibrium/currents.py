@@ -28,7 +28,10 @@ class Currents:
     def of(
         cls, case: EquilibriumCase, source: Equilibrium | None, last: float, radius: float
     ) -> "Currents":
-        """What the case leaves out comes from the surfaces of `source` up to psi_n = `last`."""
+        """What the case leaves out comes from the surfaces of `source` up to psi_n = `last`.
+
+        Its current is held too, unless the case changes the profiles that carry it.
+        """
         plasma, tables = case.plasma or Plasma(), np.zeros((2, len(PSI_N)))
         for table, name in zip(tables, ("p_prime", "ff_prime"), strict=True):
             if (given := getattr(plasma, name)) is not None:
@@ -51,7 +54,10 @@ class Currents:
             f = plasma.toroidal_field * radius
         if plasma.edge_pressure is not None:
             pressure = plasma.edge_pressure
-        return cls(tables, pressure, f, plasma.current, plasma.axis_pressure)
+        current, given = plasma.current, (plasma.p_prime, plasma.ff_prime, plasma.axis_pressure)
+        if source and current is None and given == (None, None, None):
+            current = source.current_within(last)
+        return cls(tables, pressure, f, current, plasma.axis_pressure)
 
     @cached_property
     def _to_edge(self) -> Floats:

@@ -11,6 +11,7 @@ from alfven.models.equilibrium import outline as outlines
 from alfven.models.equilibrium.axis import AxisFinder
 from alfven.models.equilibrium.case import EquilibriumCase
 from alfven.models.equilibrium.currents import PSI_N, Currents
+from alfven.models.equilibrium.file_profiles import with_consistent_profiles
 from alfven.models.equilibrium.grid import Grid, Placement, nodes_up_to
 from alfven.models.equilibrium.iteration import Outcome, iterate
 from alfven.models.equilibrium.sadourny import MOST_RINGS_TO_FACTOR, Operator
@@ -55,7 +56,11 @@ class FixedBoundary:
         known = read_geqdsk(file.name, file.cocos)
         if not known.is_closed(file.psi_n):
             raise InputError("is a surface that leaves the flux map. Lower it", "file.psi_n")
-        self.warnings += [f"{file.name}: {warning}" for warning in known.warnings]
+        warnings, plasma = list(known.warnings), self._case.plasma
+        if not plasma or (plasma.p_prime is None and plasma.ff_prime is None):
+            known, fitted = with_consistent_profiles(known)
+            warnings += fitted
+        self.warnings += [f"{file.name}: {warning}" for warning in warnings]
         return known, file.psi_n
 
     def _opened(self, rings: int) -> int:

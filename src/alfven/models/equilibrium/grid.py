@@ -120,7 +120,7 @@ class Placement:
         tip, sunk = down.first_crossing(
             lambda r, z: -beyond.normalised(r, z), level - 2, down.reach(beyond.window), 256
         )
-        reach = rays.reach(beyond.window, beyond.x_points)
+        reach = rays.reach(beyond.window, beyond.facing_x_points)
         distance, found = rays.first_crossing(beyond.normalised, level, reach, 64)
 
         # With the cut as the first axis, the V's arms are straight lines from (length + tip, 0).

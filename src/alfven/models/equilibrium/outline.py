@@ -74,7 +74,7 @@ def _closed(points: Floats) -> Floats:
 
 def of_surface(equilibrium: Equilibrium, psi_n: float) -> Outline:
     surface = equilibrium.surface(psi_n, POINTS)
-    points, x_points = np.column_stack([surface.r, surface.z]), equilibrium.x_points
+    points, x_points = np.column_stack([surface.r, surface.z]), equilibrium.facing_x_points
     levels = [float(equilibrium.psi_n(*point)) for point in x_points]
     nearest = [int(np.argmin(np.hypot(*(points - point).T))) for point in x_points]
     on_it = bool(levels) and abs(levels[0] - psi_n) < 1e-6
