@@ -10,7 +10,7 @@ from alfven.case.formula import Array
 from alfven.case.text import read_text
 from alfven.errors import InputError
 
-_NUMBER = re.compile(r"[-+]?\d+\.\d*(?:[eEdD][-+]?\d+)?")
+_NUMBER = re.compile(r"[-+]?(?:\d+\.\d*|\.\d+)(?:[eEdD][-+]?\d+)?")
 _RULE = re.compile(r"\s*C?-{4,}")
 
 

@@ -6,6 +6,7 @@ from alfven.case.formula import Array
 from alfven.errors import InputError
 from alfven.models.edge import atomic
 from alfven.models.edge.adf11 import read_adf11
+from alfven.models.edge.adf11_process import PROCESSES, other_process
 from alfven.models.edge.case import EdgeCase, Species
 from alfven.models.edge.core_values import core_density, core_temperature
 from alfven.models.edge.mesh import Indices
@@ -125,4 +126,7 @@ def _read(index: int, species: Species, kind: str, ne: Array) -> Array:
         found = f"has {len(table.blocks)} blocks for Z = {table.nuclear_charge}"
         problem = f"{path} {found}, but {species.element} needs all {charge} of Z = {charge}"
         raise InputError(problem, f"species[{index}].adf11.{kind}")
+    if other := other_process(table, path, kind):
+        problem = f"{path} holds {other}, but this key is for {PROCESSES[kind]}"
+        raise InputError(f"{problem}. Give ADAS's {kind} file", f"species[{index}].adf11.{kind}")
     return np.array([table(z1, ne, TEMPERATURES) for z1 in range(1, charge + 1)])
