@@ -5,6 +5,14 @@
 #include <numbers>
 
 namespace alfven::edge {
+namespace {
+
+// In eV: the 3 eV with which a kinetic atom leaves a wall is 3/2 of it.
+constexpr double impurity_atom_temperature = 2;
+// Langevin's rate of momentum transfer to an atom by hydrogen ions, in m^3/s, times its mass number.
+constexpr double elastic_rate = 2e-15;
+
+}  // namespace
 
 Balance::Balance(const Problem& given, int count, const Rows* impure)
     : problem(given),
@@ -25,6 +33,7 @@ Balance::Balance(const Problem& given, int count, const Rows* impure)
   sum = Rows(sums, cells);
   charge_exchange = squares_ = collision_time_ = Rows(elements, cells);
   drag_ = pull_ = Rows(elements, mesh.x_faces);
+  conducted_ = limit_ = Rows(fluids, mesh.x_faces);
   face_sum_ = Rows(face_sums, faces);
 }
 
@@ -65,16 +74,26 @@ Balance::Crossing Balance::atom_crossing(const State& state, int e, int f) const
     return {face.low < 0 ? 0 : problem.escape[low_side + 1][face.low],
             face.high < 0 ? 0 : problem.escape[low_side][face.high], 0};
   }
-  const ConstValues ti = state.t[ions];
-  const double per_ev = electron_volt / problem.elements[e].mass();
+  // Charge exchange gives hydrogen the ions' temperature. Other atoms keep the wall's energy, and
+  // fly until they are ionised. That frequency in its place lets them diffuse just as far.
+  const Element& element = problem.elements[e];
+  const auto temperature = [&](int c) {
+    return element.hydrogenic() ? state.t[ions][c] : impurity_atom_temperature;
+  };
+  const double per_ev = electron_volt / element.mass();
   if (face.interior()) {
-    const double mobility = per_ev * face.area / (face.between(charge_exchange[e]) * face.distance);
-    return {mobility * ti[face.low], mobility * ti[face.high], 0};
+    double collisions = face.between(charge_exchange[e]);
+    if (!element.hydrogenic()) {
+      collisions = elastic_rate * face.between(sum[hydrogen]) / element.mass_number +
+                   face.between(frequencies[ionisation][element.first]);
+    }
+    const double mobility = per_ev * face.area / (collisions * face.distance);
+    return {mobility * temperature(face.low), mobility * temperature(face.high), 0};
   }
   // Diffusing atoms are not lost on a target. Elsewhere a quarter of their mean speed arrives.
   const double lost = face.kind == Kind::target ? 0 : 1 - problem.albedo[e][f];
   const double out =
-      lost * face.area * std::sqrt(per_ev * face.between(ti) / (2 * std::numbers::pi));
+      lost * face.area * std::sqrt(per_ev * temperature(face.inside()) / (2 * std::numbers::pi));
   return {face.low < 0 ? 0 : out, face.high < 0 ? 0 : out, 0};
 }
 

@@ -75,6 +75,7 @@ class Balance {
   void sum_ions(const State& state, int first, int end);
   void find_collisions(const State& state, int c);
   void sum_on_faces(State& state, int first, int end);
+  void conduct(const State& state, int f);
   Crossing atom_crossing(const State& state, int e, int f) const;
   void add_parallel_forces(const State& state, int s, Stiffness* stiffness);
   void add_transport_of_momentum(const State& state, int s, Stiffness* stiffness);
@@ -86,6 +87,7 @@ class Balance {
   Rows squares_;                   // [element][cell]: the sum of Z^2 n
   Rows collision_time_;            // [element][cell]: Z^2 tau
   Rows drag_, pull_;               // [element][face]: the friction is Z^2 n (pull - drag u)
+  Rows conducted_, limit_;         // [fluid][face]: Braginskii's heat flux, and its factor
   Rows face_sum_;                  // [FaceSum][face]
   std::array<Rows, fluids> heat_;  // [species][cell]
 

@@ -106,6 +106,7 @@ void Balance::sum_on_faces(State& state, int first, int end) {
       for (int s = 0; s < species; ++s) state.u[s][f] = problem.species[s].charge > 0 ? speed : 0;
       continue;
     }
+    conduct(state, f);
     std::fill_n(flows, elements, 0);
     double betas = 0;
     for (int s = 0; s < species; ++s) {

@@ -5,6 +5,23 @@
 
 namespace alfven::edge {
 
+// Along the field, through an interior face.
+void Balance::conduct(const State& state, int f) {
+  const Face& face = mesh.faces[f];
+  for (const Fluid fluid : {electrons, ions}) {
+    const ConstValues temperature = state.t[fluid];
+    const double t = face.between(temperature), joules = electron_volt * t;
+    const double kappa = face.between(sum[fluid == electrons ? electron_kappa : ion_kappa]);
+    const double stream = fluid == electrons ? face.between(sum[ne]) / std::sqrt(electron_mass)
+                                             : face.between(sum[streaming]);
+    const double conducted = conducted_[fluid][f] =
+        -kappa * t * t * std::sqrt(t) * face.jump(temperature) / face.parallel_distance();
+    const double most = problem.transport.heat_limit[fluid] * stream * joules * std::sqrt(joules);
+    const double factor = heat_factor[fluid][f] = most / (most + std::abs(conducted));
+    limit_[fluid][f] = problem.lagged(factor, problem.held_heat[fluid][f]);
+  }
+}
+
 void Balance::carry_energy(const State& state, int first, int end) {
   // The fluxes of particles come first, in the same place.
   for (const Fluid fluid : {electrons, ions})
@@ -41,16 +58,7 @@ void Balance::carry_energy(const State& state, int first, int end) {
       } else if (f >= mesh.x_faces) {
         power -= across * face.jump(temperature) / face.distance;
       } else if (face.interior()) {
-        const double kappa = face.between(sum[fluid == electrons ? electron_kappa : ion_kappa]);
-        const double stream =
-            fluid == electrons ? n / std::sqrt(electron_mass) : face.between(sum[streaming]);
-        const double joules = electron_volt * t;
-        const double conducted =
-            -kappa * t * t * std::sqrt(t) * face.jump(temperature) / face.parallel_distance();
-        const double most = given.heat_limit[fluid] * stream * joules * std::sqrt(joules);
-        const double factor = heat_factor[fluid][f] = most / (most + std::abs(conducted));
-        power +=
-            face.parallel_area() * conducted * problem.lagged(factor, problem.held_heat[fluid][f]);
+        power += face.parallel_area() * conducted_[fluid][f] * limit_[fluid][f];
       }
       energy_flux[fluid][f] = power;
     }

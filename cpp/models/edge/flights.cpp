@@ -159,7 +159,7 @@ void Flights::fly(Atom atom, RandomStream& random, Values sums) const {
       if (face.interior()) {
         atom.cell = exit.side % 2 == 0 ? face.low : face.high;
         atom.native = false;
-      } else if (face.kind == Kind::closed) {
+      } else if (face.kind == Kind::closed || face.kind == Kind::core) {
         atom.v = {atom.v.r - 2 * outward * n_r, atom.v.phi, atom.v.z - 2 * outward * n_z};
       } else {
         atom.weight *= albedo[f];

@@ -57,8 +57,11 @@ class Impurities:
         """This rank's, in two halves. No two runs of a half are neighbours."""
         self._own = [s for _, run in own for s in run]
 
-    def update(self, dt: float) -> Array:
-        """Returns each state's change, over its element's density, as [species, cell]."""
+    def update(self, dt: float, relaxation: float = RELAXATION) -> Array:
+        """Returns each state's change, over its element's density, as [species, cell].
+
+        Only the share `relaxation` of it is taken.
+        """
         plasma, n = self._plasma, self._plasma.n
         before, velocities, _ = plasma.saved()
         self._kernel.predict(dt, DAMPING)
@@ -84,8 +87,8 @@ class Impurities:
             growth = (total @ plasma.mesh.volume) / (old @ plasma.mesh.volume)
             allowed = _limited(growth) * _limited(total / (growth * old))
             n[states] *= allowed * old / total
-        n += (1 - RELAXATION) * (before - n)
-        plasma.u += (1 - RELAXATION) * (velocities - plasma.u)
+        n += (1 - relaxation) * (before - n)
+        plasma.u += (1 - relaxation) * (velocities - plasma.u)
         plasma.set_strength(strength)
         return np.asarray(changes)
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -18,7 +18,7 @@ import numpy as np
 from alfven.case.formula import Array
 from alfven.errors import RunError
 from alfven.models.edge.anderson import Anderson
-from alfven.models.edge.impurities import Impurities
+from alfven.models.edge.impurities import RELAXATION, Impurities
 from alfven.models.edge.jacobian import Implicit
 from alfven.models.edge.newton import FIRST_STEP, STEADY_STEP, TINY_MOVE, Move, Newton
 from alfven.models.edge.plasma import Plasma
@@ -37,6 +37,8 @@ SMALL_CHANGE = 0.3
 """Rounds go on while the plasma's moves stay below this, and are mixed once all changes do."""
 SLOW_CONTRACTION, LEAST_SHARE, STALE_PRODUCTS, REACH = 0.7, 0.1, 4, 100
 """Beyond these the factorisation is stale. The last is the growth of the pseudo-time step."""
+REVERSAL, RECOVERY, LEAST_RELAXATION = 0.5, 1.2, 0.03
+"""An update that undoes this share of the last halves the relaxation; one that goes on raises it."""
 MOST_ESCAPES, HELD_MOVES = 2, 80
 MOVES, ROUNDS, SIMPLE_PASSES = 20, 12, 50
 """In a step: of the plasma alone, of it and the impurities in turn, or of B2's iteration."""
@@ -64,6 +66,19 @@ class Progress:
     held: int = 0
     """For so many moves more, the step does not exceed `ceiling`."""
     ceiling: float = 0.0
+    relaxation: float = RELAXATION
+    """The share of the impurities' changes that is taken."""
+    swing: list[float] = field(default_factory=list)
+    """What their last update did to the radiation of each part of the mesh, in W."""
+
+    def damp(self, swing: Array) -> None:
+        """Radiation that cools the plasma can undo itself, in a cycle. Smaller updates break it."""
+        before = np.array(self.swing or 0 * swing)
+        if swing @ before < -REVERSAL * (before @ before):
+            self.relaxation = max(self.relaxation / 2, LEAST_RELAXATION)
+        elif swing @ before > 0:
+            self.relaxation = min(self.relaxation * RECOVERY, RELAXATION)
+        self.swing = swing.tolist()
 
     def leave(self, growth_time: float | None) -> None:
         """Long steps converge on unstable states too. Short ones let the growing mode lead away."""
@@ -171,7 +186,10 @@ class Iteration:
     ) -> Move:
         anderson = None
         for turn in range(ROUNDS):
-            changes = self._update_impurities(IMPURITY_STEP)
+            before = self._radiation()
+            changes = self._update_impurities(IMPURITY_STEP, now.relaxation)
+            if not anderson:
+                now.damp(self._radiation() - before)
             move = self._move(newton, factors, now)
             self._note(now, move.step, changes)
             if not _small(move) or move.contraction > SLOW_CONTRACTION or now.change < enough:
@@ -195,10 +213,16 @@ class Iteration:
         if now.dt == longest:
             now.dt = STEADY_STEP
 
-    def _update_impurities(self, dt: float) -> Array | None:
+    def _radiation(self) -> Array:
+        plasma, mesh = self._plasma, self._plasma.mesh
+        power = sum(map(plasma.radiation, range(len(plasma.case.species)))) * mesh.volume
+        parts = np.array_split(power.reshape(mesh.shape).sum(axis=0), 4)
+        return np.array([part.sum() for part in parts])
+
+    def _update_impurities(self, dt: float, relaxation: float = RELAXATION) -> Array | None:
         self._timed.count(self._plasma, updates=bool(self._impurities))
         with self._timed("impurities"):
-            return self._impurities.update(dt) if self._impurities else None
+            return self._impurities.update(dt, relaxation) if self._impurities else None
 
     def _note(self, now: Progress, step: Array, of_impurities: Array | None) -> None:
         plasma, mixture = self._plasma, self._plasma.mixture
