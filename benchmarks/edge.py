@@ -34,7 +34,7 @@ Outcome = dict[str, float]
 
 def alfven_slab() -> Outcome:
     start = time.perf_counter()
-    case = alfven.load("divertor-slab", {"grid.nx": NX, "grid.ny": NY})
+    case = alfven.load("divertor-slab", {"grid": {"nx": NX, "ny": NY, "stretch": 5.0}})
     assert isinstance(case, EdgeCase)
     simulation = Divertor(case, world())
     while not simulation.finished:

@@ -190,3 +190,81 @@ def test_a_short_file_names_the_block_that_ended(text, read, lines, block):
 def test_a_damaged_file_is_refused(text, read, change, message):
     with pytest.raises(InputError, match=message):
         read(change(text))
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "A title".ljust(48) + "   0  33  45   0",
+        "A title".ljust(48) + "   0  33  45  12",
+        "t 0 33 45 0",
+    ],
+)
+def test_a_fourth_integer_in_line_1_is_not_a_size(text, read, line):
+    assert read(with_line(text, 1, line)).axis == read(text).axis
+
+
+def test_a_file_is_read_without_a_limiter_that_is_cut_short(text, read):
+    equilibrium = read(text.rstrip().rpartition("\n")[0])
+    assert (equilibrium.axis, equilibrium.stored["nlim"]) == (read(text).axis, 0)
+    assert ["without its limiter" in told for told in equilibrium.warnings] == [True]
+
+
+@pytest.mark.parametrize("name", ["pprime", "ffprime"])
+@pytest.mark.parametrize("factor", [-1, 2 * np.pi, -1 / (2 * np.pi), 2, MU0])
+def test_a_derivative_in_another_convention_is_mended(exact, text, read, name, factor):
+    equilibrium = read(changed(text, **{name: lambda values: factor * values}))
+    assert equilibrium.current_density(7.0, 1.0) == approx(
+        exact.current_density(7.0, 1.0), rel=1e-6
+    )
+    assert ["is multiplied by" in told for told in equilibrium.warnings] == [True]
+
+
+def test_a_pressure_in_another_unit_does_not_change_a_sound_derivative(exact, text, read):
+    assert read(changed(text, pres=lambda p: MU0 * p)).p_prime(0.5) == approx(exact.p_prime(0.5))
+
+
+def test_a_flat_map_has_the_right_current_and_q_up_to_its_boundary(exact, read):
+    flat = {"psi": lambda psi: np.minimum(psi, -0.84), "sibdry": lambda _: -0.840216}
+    equilibrium = read(changed(geqdsk_text(exact, (65, 65)), **flat, cpasma=lambda _: 1.0))
+    assert equilibrium.current == approx(exact.surface(0.9).current, rel=2e-3)
+    scale = equilibrium.f(0.99) / exact.f(0.891)
+    assert equilibrium.q(0.99) == approx(scale * exact.q(0.891), rel=2e-3)
+
+
+def test_a_saddle_behind_the_x_point_is_found(exact, read):
+    """As in a snowflake: on R = 3 the flux is level at Z = 0, -1 and -1.25."""
+    shape = np.polynomial.Polynomial.fromroots([0, -1, -1.25, -1.45]).integ()
+    shape *= 1 / shape(-1.0)
+
+    def flux(r, z):
+        turn = np.tanh(6 * (z + 1.125))  # a saddle where `shape` has its minimum, too
+        return (r - 3) ** 2 * turn + shape(z)
+
+    r, z = np.meshgrid(np.linspace(1.5, 4.5, 65), np.linspace(-1.38, 1, 129), indexing="ij")
+    box = {"rleft": 1.5, "rdim": 3.0, "zmid": -0.19, "zdim": 2.38, "rmagx": 3.0, "zmagx": 0.0}
+    values = box | {"psi": flux(r, z), "simagx": 0.0, "sibdry": 1.0}
+    changes = {name: lambda _, x=x: x for name, x in values.items()}
+    found = read(changed(geqdsk_text(exact, (65, 129)), **changes)).x_points
+    assert np.ravel(found) == approx([3, -1, 3, -1.25], abs=1e-3)
+
+
+def test_odd_machines_files_have_their_current_and_x_points(shared):
+    folder = shared / "reference" / "equilibrium" / "machines"
+    quick = [
+        "adx_udn",
+        "cmod_aurora",
+        "pyro_test",
+        "sparc_1593",
+        "sparc_xpt_lsn",
+        "tcv_44826_snowflake",
+    ]
+    read = {name: read_geqdsk(folder / f"{name}.geqdsk") for name in quick}
+    for name, equilibrium in read.items():
+        assert equilibrium.boundary.current == approx(
+            abs(equilibrium.stored["cpasma"]), rel=0.01
+        ), name
+    assert read["sparc_1593"].q(0.95) == approx(4.85, rel=0.01)
+    assert read["pyro_test"].q(0.95) == approx(5.53, rel=0.01)  # its own table
+    assert len(read["tcv_44826_snowflake"].x_points) == 2
+    assert any(abs(point.z + 1.51) < 0.01 for point in read["sparc_xpt_lsn"].x_points)

@@ -1,12 +1,20 @@
+import re
+from pathlib import Path
+
 import numpy as np
 import pytest
 from pytest import approx
+from scipy.constants import e
 
+import alfven
 from alfven.errors import InputError
+from alfven.models.edge import atomic
 from alfven.models.edge.adf11 import read_adf11
+from alfven.models.edge.species import Mixture
 from alfven.verify.expected import folder_of
 
 SCD = folder_of("edge") / "scd_he_synthetic.dat"
+KINDS = frozenset(("scd", "acd", "plt", "prb"))
 
 
 def power_law(path, scale):
@@ -68,6 +76,47 @@ def test_a_bad_file_is_refused_with_the_cause(tmp_path, change, message):
     (tmp_path / "scd").write_text(change(SCD.read_text()))
     with pytest.raises(InputError, match=message):
         read_adf11(tmp_path / "scd")
+
+
+def test_numbers_need_no_leading_zero(tmp_path):
+    """Fortran leaves it out, in ADAS's files for He, C, Ar and Xe."""
+    text = Path(power_law(tmp_path / "scd", 1e-9)).read_text()
+    (tmp_path / "bare").write_text(bare := re.sub(r"(?<![\d.])(-?)0\.", r" \1.", text))
+    assert " -.50000" in bare
+    assert read_adf11(tmp_path / "bare").temperatures == approx(np.geomspace(0.1, 1e4, 11))
+
+
+def helium(path, kind):
+    """The shipped rates as an ADF11 file. Each recombination radiates its binding energy."""
+    te, binding = np.geomspace(0.2, 1e4, 16), atomic.binding("He")[:-1, None]
+    up, down = atomic.ionisation("He", te)[:-1], atomic.recombination("He", te)[1:]
+    rates = {"scd": up, "acd": down, "plt": e * binding * up, "prb": e * binding * down}[kind]
+    text = ["    2    2   16    1    2", "-" * 80, "  10.00000  15.00000"]
+    text += [f"{x:10.5f}" for x in np.log10(te)]
+    for z1, block in enumerate(np.log10(1e6 * rates + 1e-74), 1):
+        text += [f"----/ Z1= {z1}   /", *(f"{x:10.5f}" * 2 for x in block)]
+    path.write_text("\n".join(text))
+    return str(path)
+
+
+@pytest.mark.parametrize("kind", sorted(KINDS))
+def test_a_file_of_another_process_is_refused(tmp_path, kind):
+    def mixture(key):
+        files = {"plt": helium(tmp_path / "a", "plt"), key: helium(tmp_path / "b", kind)}
+        species = [{"element": "D", "source": 1e20}, {"element": "He", "puff": 1.0, "adf11": files}]
+        return Mixture(alfven.load("divertor-slab", {"species": species}))
+
+    mixture(kind)
+    for key in KINDS - {kind}:
+        with pytest.raises(InputError, match=rf"adf11.{key}: .* holds .* \({kind}\), but"):
+            mixture(key)
+
+
+def test_a_files_name_tells_what_its_numbers_cannot(plasma_of, tmp_path):
+    files = {"plt": helium(tmp_path / "pls96_he.dat", "plt")}
+    species = [{"element": "D", "source": 1e20}, {"element": "He", "puff": 1.0, "adf11": files}]
+    with pytest.raises(InputError, match="single lines"):
+        plasma_of("divertor-slab", {"species": species})
 
 
 def test_a_file_of_another_element_is_refused(plasma_of):

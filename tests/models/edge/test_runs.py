@@ -119,6 +119,7 @@ def test_no_steady_state_names_the_worst_cell_and_equation(cli):
     assert "after 3 steps: the D " in done.stderr
     assert "in column" in done.stderr
     assert "errors are: power " in done.stderr
+    assert "The steps ran out" in done.stderr
 
 
 def test_without_recycling_the_targets_take_just_the_source(run_example):
@@ -133,8 +134,14 @@ def test_trapped_neon_is_named_as_the_cause(run_example):
 
 
 def test_a_plasma_that_collapses_is_an_error(run_example):
-    with pytest.raises(RunError, match="no steady state"):
+    with pytest.raises(RunError, match="no steady state.*has collapsed"):
         run_example(SLAB, TINY | {"species[0].source": 1e26, "solver.max_steps": 150})
+
+
+def test_too_much_neon_is_named_as_the_cause(run_example):
+    flooded = {"neutrals.model": "diffusive", "species[1].puff": 1e21, "solver.max_steps": 60}
+    with pytest.raises(RunError, match="less Ne, which radiates"):
+        run_example(NULL, COARSE | flooded)
 
 
 def test_tungsten_always_warns(run_example):

@@ -20,11 +20,12 @@ def analyse(case: EdgeCase, run: Run) -> Results:
     if run.snapshot_steps:
         profiles = (str(name) for name in run.fields if str(name).startswith(("inner_", "outer_")))
         values |= {name: run.fields[name].values.tolist() for name in profiles}
+        values |= {f"sinks_{name}": x for name, x in run.fields.attrs.get("sinks", {}).items()}
     coldest = min([row["Te_target"], *values.get("inner_Te", ()), *values.get("outer_Te", ())])
-    return Results(values, list(_table(case, row)), list(_warnings(case, row, coldest)))
+    return Results(values, list(_table(case, values)), list(_warnings(case, row, coldest)))
 
 
-def _table(case: EdgeCase, row: dict[str, float]) -> Iterator[list[str]]:
+def _table(case: EdgeCase, row: dict[str, Any]) -> Iterator[list[str]]:
     def power(label: str, key: str) -> list[str]:
         return [label, f"{row[key]:.4g} W", f"{row[key] / (row['power_in'] or math.nan):.1%}"]
 
@@ -41,6 +42,13 @@ def _table(case: EdgeCase, row: dict[str, float]) -> Iterator[list[str]]:
     for name in (one.element for one in case.species):
         error = abs(row[f"particle_error_{name}"])
         yield [f"{name} in", f"{row[f'fuelled_{name}']:.4g} /s", f"closes to {error:.0e}"]
+        for place, rate in row.get(f"sinks_{name}", {}).items():
+            if rate > 1e-9 * row[f"absorbed_{name}"]:
+                yield [
+                    f"  to the {place}",
+                    f"{rate:.4g} /s",
+                    f"{rate / row[f'absorbed_{name}']:.1%}",
+                ]
         if row["passes"]:
             flown = f"{row[f'flown_{name}']:.4g} +- {row[f'flown_error_{name}']:.1g} /s"
             yield ["  ionised in the last flights", flown, f"plasma: {row[f'ionised_{name}']:.4g}"]

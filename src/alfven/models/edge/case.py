@@ -1,6 +1,8 @@
 """The keys of an edge case. Units are SI, but temperatures are in eV."""
 
-from typing import Annotated, Literal, Self
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -18,6 +20,8 @@ ELEMENTS = {"H": (1, 1.0), "D": (1, 2.0), "T": (1, 3.0), "He": (2, 4.0), "Be": (
 ELEMENTS |= {"Ne": (10, 20.2), "W": (74, 183.8)}
 """The nuclear charge, and the mass in proton masses."""
 MOST_CELLS = 2**16
+SLAB_STRETCH = 8.0
+"""A slab is some ten times as long as a leg, and needs as thin a cell on its target."""
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Rate = Annotated[float, Field(ge=0, le=1e30)]
@@ -31,11 +35,14 @@ Coefficient = Annotated[float, Field(ge=1e-6, le=1e6)]
 
 class Grid(Section):
     nx: int = Field(
-        24, ge=4, le=4096, description="Columns; each leg of a single null has a quarter"
+        96, ge=4, le=4096, description="Columns; each leg of a single null has a quarter"
     )
-    ny: int = Field(8, ge=1, le=1024, description="Rows; half lie inside the separatrix")
+    ny: int = Field(16, ge=1, le=1024, description="Rows; half lie inside the separatrix")
     stretch: float = Field(
-        4.0, ge=0, le=12, description="Cells shrink towards a target by exp(stretch) in all"
+        6.0,
+        ge=0,
+        le=12,
+        description="Cells shrink towards a target by exp(stretch) in all. A slab's default is 8",
     )
 
     @model_validator(mode="after")
@@ -244,6 +251,17 @@ class EdgeCase(Case):
     @property
     def coordinates(self) -> tuple[str, str]:
         return ("x", "y") if self.slab else ("r", "z")
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _choose_stretch(cls, tables: Any, handler: Callable[[Any], Self]) -> Self:
+        case = handler(tables)
+        if not isinstance(tables, dict) or "stretch" in case.grid.model_fields_set:
+            return case
+        stretch = SLAB_STRETCH if case.slab else case.grid.stretch
+        case = handler(tables | {"grid": case.grid.model_dump() | {"stretch": stretch}})
+        case._origin = replace(case.origin, chosen=["grid.stretch"])
+        return case
 
     @model_validator(mode="after")
     def _check_geometry(self) -> Self:

@@ -1,5 +1,6 @@
 """The model's entry in the registry. Each part is imported only when a command needs it."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +13,16 @@ def _fixed_keys(case: EdgeCase) -> dict[str, Any]:
     return {"species": [one.element for one in case.species], "slab": case.slab is not None}
 
 
+def _earlier_defaults(_case: EdgeCase, stored: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: stored[key] for key in ("grid.nx", "grid.ny", "grid.stretch") if key in stored}
+
+
 MODEL = Model(
     name="edge",
     schema=EdgeCase,
     folder=Path(__file__).parent,
     fixed_keys=_fixed_keys,
+    earlier_defaults=_earlier_defaults,
     estimate=deferred("alfven.models.edge.estimate", "estimate"),
     start=deferred("alfven.models.edge.simulation", "Divertor"),
     analyse=deferred("alfven.models.edge.analysis", "analyse"),
@@ -24,6 +30,6 @@ MODEL = Model(
     enlarged=lambda case, factor: {
         f"grid.{n}": round(getattr(case.grid, n) * factor**0.5) for n in ("nx", "ny")
     },
-    timing_case=("single-null-divertor", {}),
+    timing_case=("single-null-divertor", {"grid.nx": 48}),
     headline=dict.fromkeys(("peak_heat_load", "Te_target")),
 )

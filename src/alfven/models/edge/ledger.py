@@ -58,14 +58,30 @@ def power_balance(plasma: Plasma) -> dict[str, float]:
     return {name: float(value) for name, value in (row | radiated).items()}
 
 
+def _taken_up(plasma: Plasma, e: int) -> tuple[Array, Array]:
+    """An element's atoms, and its ions that do not return as atoms, per second on each face."""
+    atoms, *ions = plasma.mesh.outward * plasma.views["flux"][plasma.mixture.states[e]]
+    return atoms, (1 - plasma.views["recycling"][e]) * sum(ions)
+
+
+def sinks(plasma: Plasma, e: int) -> dict[str, float]:
+    """Where an element goes, per second. The core takes some only to hold a `core_density`."""
+    mesh, (atoms, ions) = plasma.mesh, _taken_up(plasma, e)
+    lost = 1 - plasma.views["albedo"][e]
+    pumped = atoms * plasma.case.wall.pump * mesh.private / np.where(lost > 0, lost, 1)
+    core, targets, walls = (
+        float((atoms + ions - pumped)[mesh.kind == kind].sum())
+        for kind in (Kind.CORE, Kind.TARGET, Kind.WALL)
+    )
+    return {"core": max(core, 0.0), "targets": targets, "walls": walls, "pump": float(pumped.sum())}
+
+
 def particle_balance(plasma: Plasma) -> dict[str, float]:
-    mesh, views, mixture = plasma.mesh, plasma.views, plasma.mixture
-    row: dict[str, float] = {}
-    for e, (name, states) in enumerate(zip(mixture.names, mixture.states, strict=True)):
-        atoms, *ions = mesh.outward * views["flux"][states]
-        absorbed = atoms + (1 - views["recycling"][e]) * sum(ions)
-        given = views["ion_source"][e].sum() + views["atom_source"][e].sum()
-        gained, lost = given + np.maximum(-absorbed, 0).sum(), np.maximum(absorbed, 0).sum()
+    views, row = plasma.views, {}
+    for e, name in enumerate(plasma.mixture.names):
+        from_core = -np.add(*_taken_up(plasma, e))[plasma.mesh.kind == Kind.CORE].sum()
+        gained = views["ion_source"][e].sum() + views["atom_source"][e].sum() + max(from_core, 0)
+        lost = sum(sinks(plasma, e).values())
         row |= {f"fuelled_{name}": gained, f"absorbed_{name}": lost}
         row[f"particle_error_{name}"] = (gained - lost) / max(gained, lost, 1e-300)
     return row

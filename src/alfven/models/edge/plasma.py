@@ -57,7 +57,9 @@ class Plasma:
 
     def _set_boundaries(self) -> None:
         kind, pumped = self.mesh.kind, self.case.wall.pump * self.mesh.private
-        mirrors = np.isin(kind, (Kind.CLOSED, Kind.CORE))  # in a steady state the core keeps nothing
+        mirrors = np.isin(
+            kind, (Kind.CLOSED, Kind.CORE)
+        )  # in a steady state the core keeps nothing
         for e, one in enumerate(self.case.species):
             returned = one.recycling * (kind == Kind.TARGET) + one.wall_recycling * (
                 kind == Kind.WALL

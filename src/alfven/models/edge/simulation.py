@@ -18,9 +18,10 @@ from alfven.case.inputs import input_digests
 from alfven.errors import RunError
 from alfven.models.edge import ledger
 from alfven.models.edge.case import EdgeCase
+from alfven.models.edge.failure import SHORTEST_STEP, failure
 from alfven.models.edge.iteration import NEARLY_STEADY_STEP, Iteration, Phases, Progress
 from alfven.models.edge.kinetic import COEFFICIENTS, KineticAtoms
-from alfven.models.edge.newton import FIRST_STEP, STEADY_STEP
+from alfven.models.edge.newton import STEADY_STEP
 from alfven.models.edge.plasma import Plasma, mesh_of, mesh_sizes
 from alfven.models.edge.snapshot import snapshot
 from alfven.models.edge.species import Mixture
@@ -38,18 +39,6 @@ COARSE_TOLERANCE, SAMPLING_TOLERANCE = 0.02, 0.1
 BALANCE_TOLERANCE = 1e-6
 LEAST_NOISE, MOST_PASSES = 0.02, 12
 """Passes are averaged once they agree with the plasma to their noise or this, or after so many."""
-UNSTEADY = (
-    "A detached plasma may have none. Restart from a case with less gas or more power, or raise "
-    "solver.max_steps"
-)
-TRAPPED = (
-    "Impurities pile up in a slab. Let walls take them up, with wall.density_decay and a "
-    "wall_recycling below 1"
-)
-NEARLY_STEADY = (
-    "If that is near enough, raise solver.tolerance, or with impurities "
-    "solver.impurity_tolerance. If not, raise solver.max_steps. Then restart"
-)
 
 
 class Divertor:
@@ -119,8 +108,8 @@ class Divertor:
         now, last = self.now, self._finest
         if now.converged:
             return
-        if now.step >= self._case.solver.max_steps or now.dt < 1e-6 * FIRST_STEP:
-            raise RunError(self._failure())
+        if now.step >= self._case.solver.max_steps or now.dt < SHORTEST_STEP:
+            raise RunError(failure(self.plasma, now, self._balances()))
         sampled = self._sampled
         if not sampled and self._settled(SAMPLING_TOLERANCE):
             self._sample()
@@ -131,22 +120,6 @@ class Divertor:
         self.now.step += 1
         self.now.converged = (
             last and sampled and self._settled(self._tolerance) and self._balanced()
-        )
-
-    def _failure(self) -> str:
-        now, row, case = self.now, self._balances(), self._case
-        trapped = case.slab and any(
-            one.wall_recycling == 1 or not case.wall.density_decay
-            for one in case.species[case.hydrogens :]
-        )
-        cure = TRAPPED if trapped else UNSTEADY
-        if now.change < 1e-4 and now.dt >= STEADY_STEP:
-            cure = NEARLY_STEADY
-        errors = ", ".join(f"{e} {row[f'particle_error_{e}']:.2g}" for e in self._mixture.names)
-        return (
-            f"no steady state after {now.step} steps: {now.worst} still changes by "
-            f"{now.change:.2g}, with a pseudo-time step of {now.dt:.2g} s. The balances' relative "
-            f"errors are: power {row['power_error']:.2g}, {errors}. {cure}"
         )
 
     def _balances(self) -> dict[str, float]:
@@ -229,6 +202,8 @@ class Divertor:
             text = text.replace(old, new)
         digest = hashlib.sha256(text.encode())
         digest.update(self._mixture.rate_table.astype(np.float32).tobytes())
+        if self._case.single_null:  # so that a state whose core absorbed atoms is only a guess
+            digest.update(b"the core reflects atoms")
         return digest.hexdigest()
 
     def state(self) -> Dataset:

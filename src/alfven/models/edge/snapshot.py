@@ -6,7 +6,7 @@ import numpy as np
 
 from alfven.case.formula import Array as Values
 from alfven.models.edge.atomic import EV
-from alfven.models.edge.ledger import heat_load
+from alfven.models.edge.ledger import heat_load, sinks
 from alfven.models.edge.plasma import Plasma
 from alfven.output.arrays import Array, Chunk, Dataset, Unit
 
@@ -61,4 +61,5 @@ def snapshot(plasma: Plasma, errors: Values | None, writes: bool) -> Dataset:
         Chunk(array.name, (0,) * len(array.shape), values.reshape(array.shape).copy())
         for array, (*_, values) in zip(arrays, records, strict=True)
     ]
-    return Dataset(arrays, chunks * writes)
+    by_element = {name: sinks(plasma, e) for e, name in enumerate(plasma.mixture.names)}
+    return Dataset(arrays, chunks * writes, {"sinks": by_element})

@@ -122,7 +122,7 @@ class Numerics(Section):
         "node", description="Of the leapfrog's current. Clustered is of first order off the axes"
     )
     cell_average: bool = Field(
-        True, description="Whether a density that jumps within a cell is averaged over the cell"
+        True, description="Whether density jumps and thin absorbing layers are averaged over a cell"
     )
     precision: Literal["double", "single"] = Field("double", description="Of fields and currents")
     depth: int | None = Field(

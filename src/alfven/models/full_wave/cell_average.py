@@ -1,9 +1,10 @@
-"""A node stands for its whole cell, so a density that jumps within the cell is averaged over it.
+"""A node stands for its whole cell, so what changes sharply within the cell is averaged over it.
 
-Otherwise a sharp layer is as deep as the count of its nodes, and its echo is of first order only.
+Otherwise a thin layer is as deep as the count of its nodes, and its echo is of first order only.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from alfven.case.formula import Array
 from alfven.models.full_wave.dispersion import SQUARED_FREQUENCY_PER_DENSITY
 from alfven.models.full_wave.mesh import THINNEST_PLASMA, Axis, Indices, spread
 from alfven.models.full_wave.plan import Plan
+from alfven.models.full_wave.plasma import Sample
 
 SHARP = 0.01
 """A cell is sharp if the mean of its corners differs from its node by this share of the density."""
@@ -20,9 +22,25 @@ POINTS_IN_A_PLANE, POINTS_ON_A_LINE, PROBES_ON_A_LINE = 64, 256, 8
 """In a cell, for a density that varies along several axes or along one. A line is cheap enough to
 be probed between node and corners too, which finds a layer of a sixteenth of a cell."""
 CELLS_AT_A_TIME = 1024
+STEEPEST_FIELD = 0.1
+"""A field that changes by more than this share in a cell jumps there, and has no resonant layer."""
 
 
-def cell_density(plan: Plan, indices: Sequence[Indices], on_nodes: Array) -> Array:
+def cell_averaged(plan: Plan, indices: Sequence[Indices], on_nodes: Sample) -> Sample:
+    sample = replace(on_nodes, density=_density(plan, indices, on_nodes.density))
+    if not plan.heated:
+        return sample
+    # A box of this depth along the gradient has the variance of the cell.
+    squared, places = np.zeros(()), plan.mesh.places_in_box(indices)
+    for a, axis in enumerate(plan.mesh.axes[: plan.mesh.dimensions]):
+        moved = [*places]
+        moved[a] = _beside(axis, indices[a], np.array(0.5)).reshape(places[a].shape)
+        squared = squared + (2 * (plan.plasma(*moved).strength - on_nodes.strength)) ** 2
+    change = np.sqrt(squared) / np.maximum(on_nodes.strength, 1e-30)
+    return replace(sample, field_spread=np.where(change < STEEPEST_FIELD, change, 0))
+
+
+def _density(plan: Plan, indices: Sequence[Indices], on_nodes: Array) -> Array:
     """`on_nodes`, with the mean of each sharp cell in place of its node's value."""
     sharp, varying = _sharp_cells(plan, indices, on_nodes, 0.5)
     if varying == 1:

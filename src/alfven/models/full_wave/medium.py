@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from alfven.case.formula import Array
 from alfven.models.full_wave import absorption
-from alfven.models.full_wave.cell_average import cell_density
+from alfven.models.full_wave.cell_average import cell_averaged
 from alfven.models.full_wave.dispersion import GYRATION_PER_TESLA, SQUARED_FREQUENCY_PER_DENSITY
 from alfven.models.full_wave.mesh import Indices, spread
 from alfven.models.full_wave.metal import is_metal
@@ -58,14 +58,15 @@ def sample_nodes(plan: Plan, indices: Sequence[Indices], averaged: bool = False)
     """Towards a PML, which would amplify some waves, the density fades and the collisions rise."""
     mesh = plan.mesh
     sample = plan.plasma(*mesh.places_in_box(indices))
-    density = cell_density(plan, indices, sample.density) if averaged else sample.density
+    if averaged:
+        sample = cell_averaged(plan, indices, sample)
     depths = [
         d for d in spread([a.fading(i) for a, i in zip(mesh.axes, indices, strict=True)]) if d.any()
     ]
     left = math.prod((1 + np.cos(np.pi * depth**2)) / 2 for depth in depths)
     collisions = FADE_COLLISIONS * 2 * np.pi * plan.waveform.low * sum(d**3 for d in depths)
     return replace(
-        sample, density=density * left, collision_rate=sample.collision_rate + collisions
+        sample, density=sample.density * left, collision_rate=sample.collision_rate + collisions
     )
 
 
@@ -74,7 +75,10 @@ def occupied(plan: Plan, sample: Sample) -> dict[str, NDArray[np.bool_]]:
     where = {"cold": sample.density > 0}
     if plan.heated:
         y = sample.stix(plan.heated, shifted=False)[1]
-        layers = (absorption.in_layer(mode, y, sample.temperature) for mode in _heated_modes(plan))
+        layers = (
+            absorption.in_layer(mode, y, sample.temperature, sample.field_spread)
+            for mode in _heated_modes(plan)
+        )
         where["hot"] = where["cold"] & (sum(layers) > 0)
     return where
 
@@ -108,11 +112,14 @@ def _cold(plan: Plan, sample: Sample, indices: Sequence[Indices]) -> Response:
 def _hot(plan: Plan, sample: Sample, x2: SecondHarmonic) -> Response:
     """O1 is a conductivity along B. X2 is a current that gyrates near the wave's own frequency."""
     assert plan.heated is not None
-    x, y = sample.stix(plan.heated, shifted=False)
-    o1 = absorption.o1_loss(x, y, sample.temperature) * ("O" in _heated_modes(plan))
+    given = *sample.stix(plan.heated, shifted=False), sample.temperature, sample.field_spread
+    o1 = absorption.cell_mean("O", absorption.o1_loss, *np.broadcast_arrays(*np.atleast_1d(*given)))
+    o1 *= "O" in _heated_modes(plan)
     phi, parallel = np.pi * plan.heated * plan.dt, o1 * DETUNING > x2.strength
     rate = np.where(parallel, PARALLEL_COLLISIONS, x2.collisions)
-    w = phi**2 * np.where(parallel, o1 * (rate + 1 / rate), x2.strength)
+    w = phi**2 * np.where(
+        parallel, o1 * (PARALLEL_COLLISIONS + 1 / PARALLEL_COLLISIONS), x2.strength
+    )
     a = 1 + phi * rate
     gyration = np.where(parallel, RIGID * a, math.tan(phi) + phi * (x2.gyration - 1))
     return Response(w, a, [gyration * b / np.maximum(sample.strength, 1e-30) for b in sample.field])
@@ -121,7 +128,8 @@ def _hot(plan: Plan, sample: Sample, x2: SecondHarmonic) -> Response:
 def responses(plan: Plan, sample: Sample, indices: Sequence[Indices]) -> dict[str, Response]:
     currents = {"cold": _cold(plan, sample, indices)}
     if plan.heated:
-        x2 = second_harmonic(sample, plan.heated) if "X" in _heated_modes(plan) else ABSENT
+        beam, absorbs = plan.sightline.direction, "X" in _heated_modes(plan)
+        x2 = second_harmonic(sample, plan.heated, beam) if absorbs else ABSENT
         cold = replace(currents["cold"], b=[x2.cold_gyration * b for b in currents["cold"].b])
         currents = {"cold": cold, "hot": _hot(plan, sample, x2)}
     if plan.case.waves == "O":  # the current lies along B, and knows nothing of it

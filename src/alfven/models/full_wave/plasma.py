@@ -33,6 +33,8 @@ class Sample:
     """Relative to the rest mass."""
     envelope: Array
     """Of the turbulence."""
+    field_spread: Array | float = 0.0
+    """By how much the field's strength varies across the cell of each place, over that strength."""
 
     @cached_property
     def strength(self) -> Array:

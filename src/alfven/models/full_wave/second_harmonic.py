@@ -14,10 +14,13 @@ import numpy as np
 
 from alfven.case.formula import Array
 from alfven.models.full_wave import absorption
+from alfven.models.full_wave.dispersion import REST_ENERGY, squared_index
 from alfven.models.full_wave.plasma import Sample
 
 DETUNING = 0.05
 """|1 + i nu - G| of the hot current. A larger one would absorb the O-mode too."""
+NEAR = 0.1
+"""Of |1 - 2 Y|. Beyond it and the layer, other harmonics cancel this one's term, which is faded."""
 SQUARED_FACTORS = (0.1, 4.0)
 """The least and the most by which the cold current's Y^2 is multiplied."""
 
@@ -35,20 +38,32 @@ class SecondHarmonic:
 ABSENT = SecondHarmonic(*(np.array(value) for value in (1.0, 0.0, 1.0, DETUNING)))
 
 
-def second_harmonic(sample: Sample, frequency: float) -> SecondHarmonic:
-    x, y, temperature, mass = np.broadcast_arrays(
-        *sample.stix(frequency, shifted=False), sample.temperature, sample.mass
+def second_harmonic(sample: Sample, frequency: float, beam: Array) -> SecondHarmonic:
+    """`beam` is the direction of the launch. The warm term goes as the square of N across B."""
+    along = sum(k * b for k, b in zip(beam, sample.field, strict=True))
+    across = 1 - (along / np.maximum(sample.strength, 1e-30)) ** 2
+    given = np.broadcast_arrays(
+        *sample.stix(frequency, shifted=False),
+        sample.temperature,
+        sample.field_spread,
+        sample.mass,
+        across,
     )
+    x, y, temperature, spread, mass, across = given
+    near = np.maximum(NEAR, absorption.DEEPEST * temperature / REST_ENERGY)
+    fading = np.clip(abs(1 - 2 * y) / near - 1, 0, 1)
     fit = SecondHarmonic(*(np.full(x.shape, value) for value in astuple(ABSENT)))
     # Beyond the cut-off there is no wave of this branch, and at the cut-off its warm term is 0.
-    reached = (x > 1e-9) & (x < mass - y) & (y > 0.25) & (temperature > 0)
-    x, y, temperature, mass = (values[reached] for values in (x, y, temperature, mass))
-    shape, layer = absorption.x2_shape(y, temperature), absorption.in_layer("X", y, temperature)
-    cold, warm = (absorption.x2_squared_index(x, y, mass, f) for f in (shape.real, shape))
+    reached = (x > 1e-9) & (x < mass - y) & (fading < 1) & (y > 0) & (temperature > 0)
+    x, y, temperature, spread, mass, across = (values[reached] for values in given)
+    warm = absorption.cell_mean("X", absorption.x2_squared_index, x, y, temperature, spread, mass)
+    cold = squared_index("X", x / mass, y / mass)
+    warm = cold + across * np.cos(np.pi / 2 * fading[reached]) ** 2 * (warm - cold)
+    layer = absorption.in_layer("X", y, temperature, spread)
 
     # N^2 = 1 - X (1 - X) / (1 - X - Y^2), solved for Y.
     x, y = x / mass, y / mass
-    squared = (1 - x) * (1 - x / np.maximum(1 - cold.real, x)) / y**2
+    squared = (1 - x) * (1 - x / np.maximum(1 - warm.real, x)) / y**2
     fit.cold_gyration[reached] = factor = np.sqrt(np.clip(squared, *SQUARED_FACTORS))
 
     x, y, warm, reached[reached] = x[layer], (y * factor)[layer], warm[layer], layer

@@ -182,7 +182,3 @@ class Survey:
         if 0 < (limit := math.sqrt(temperature / REST_ENERGY) / 2) < parallel:
             broadening = f"Doppler broadening begins at {limit:.2g}"
             yield f"{outside}: N along B is {parallel:.2g}, and {broadening}"
-        below, above = (float(line.at(place + s * line.distance[1]).strength) for s in (-1, 1))
-        width = (above + below) * line.distance[1] / abs(above - below) * temperature / REST_ENERGY
-        if 0 < width < plan.mesh.axes[antenna.axes[0]].spacing:
-            yield f"the {name} layer is only {width:.2g} m wide, less than a cell. Add cells"
