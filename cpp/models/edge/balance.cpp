@@ -9,7 +9,8 @@ namespace {
 
 // In eV: the 3 eV with which a kinetic atom leaves a wall is 3/2 of it.
 constexpr double impurity_atom_temperature = 2;
-// Langevin's rate of momentum transfer to an atom by hydrogen ions, in m^3/s, times its mass number.
+// Langevin's rate of momentum transfer to an atom by hydrogen ions, in m^3/s, times its mass
+// number.
 constexpr double elastic_rate = 2e-15;
 
 }  // namespace

@@ -30,8 +30,8 @@ void Balance::add_parallel_forces(const State& state, int s, Stiffness* stiffnes
     const Face& face = mesh.faces[f];
     if (!face.interior()) continue;
     const double n = face.between(density), z2_n = kind.charge * kind.charge * n, u = state.u[s][f];
-    const double thermal =
-        0.71 * electron_volt * face.between(sum[ne]) * face.jump(state.t[electrons]) * limit_[electrons][f];
+    const double thermal = 0.71 * electron_volt * face.between(sum[ne]) *
+                           face.jump(state.t[electrons]) * limit_[electrons][f];
     const double by_electrons =
         face.parallel_area() *
         (z2_n / face.between(sum[square]) * thermal -
@@ -41,7 +41,8 @@ void Balance::add_parallel_forces(const State& state, int s, Stiffness* stiffnes
     const double hydrogens = face.between(sum[hydrogen]);
     const double beta = (hydrogenic ? -face_sum_[beta_sum][f] / hydrogens : kind.beta) /
                         (1 + std::numbers::sqrt2 * (face.between(sum[square]) / hydrogens - 1));
-    const double by_gradient = face.parallel_area() * electron_volt * beta * n * face.jump(ti) * limit_[ions][f];
+    const double by_gradient =
+        face.parallel_area() * electron_volt * beta * n * face.jump(ti) * limit_[ions][f];
     const double pressure_jump =
         density[face.high] * ti[face.high] - density[face.low] * ti[face.low];
     const double drag = z2_n * drag_[kind.element][f];

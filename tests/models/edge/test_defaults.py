@@ -69,17 +69,17 @@ def test_diffusing_impurity_atoms_get_as_far_as_they_fly(plasma_of):
     plasma = plasma_of(SLAB, {"species": species, "grid": grid, "initial": start})
     plasma.rates()
     path = np.sqrt(2 * 1.602e-19 / (20.2 * 1.673e-27)) / plasma.views["ionisation"][2, 0]
-    plasma.n[2], plasma.n[3] = 1e15 * np.exp(plasma.mesh.centres[:, 1] / path), 1e-30
+    plasma.n[2], plasma.n[3:] = 1e15 * np.exp(plasma.mesh.centres[:, 1] / path), 1e-30
     plasma.rates()
     ionised = plasma.views["ionisation"][2] * plasma.n[2] * plasma.mesh.volume
     assert abs(plasma.views["particles"][2] / ionised)[4:-4].max() < 0.01
 
 
 @settings(max_examples=2)
-@given(st.sampled_from([3e20, 4e20]), st.sampled_from([5e4, 7e4]))
+@given(st.floats(3e20, 4e20), st.floats(5e4, 7e4))
 def test_a_slabs_target_temperature_survives_refinement(source, power):
     keys = {"species[0].source": source, "sources.electron_power": power}
-    finer = keys | {"grid": {"nx": 192, "ny": 16, "stretch": 9.0}}
+    finer = keys | {"grid": {"nx": 192, "ny": 8, "stretch": 9.0}}
     found, due = (steady(SLAB, case).scalars()["Te_target"] for case in (keys, finer))
     assert found == approx(due, rel=0.03)
 

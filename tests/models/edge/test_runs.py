@@ -11,7 +11,8 @@ from alfven.parallel.launcher import world
 pytestmark = pytest.mark.usefixtures("no_figures")
 
 SLAB, NULL = "divertor-slab", "single-null-divertor"
-TINY = {"grid.nx": 12, "grid.ny": 4}
+TINY = {"grid.nx": 12, "grid.ny": 4, "grid.stretch": 5.0}
+SMALL = TINY | {"grid.nx": 24, "grid.ny": 8}
 COARSE = {"grid": {"nx": 16, "ny": 6}, "neutrals.histories": 2000, "neutrals.passes": 2}
 PROBES = [f"{name}_{place}" for name in ("n", "Te", "Ti") for place in ("up", "target")]
 
@@ -65,7 +66,7 @@ def test_threads_ranks_and_restarts_change_no_bit(run_example, tmp_path):
 
 
 def test_a_restart_takes_a_finer_mesh_and_other_parameters(run_example, tmp_path):
-    other = {"species[0].recycling": 0.94}
+    other = SMALL | {"species[0].recycling": 0.94}
     first = run_example(SLAB, TINY, output=tmp_path / "run")
     later, fresh = (
         run_example(SLAB, other, output=tmp_path / "run", restart=True),
@@ -79,7 +80,7 @@ def test_a_restart_takes_a_finer_mesh_and_other_parameters(run_example, tmp_path
 def test_no_mode_of_the_steady_state_grows(density):
     """From some starts, long steps alone end on the saddle between the slab's two states."""
     start = {"initial.density": density, "initial.temperature": 50.0}
-    divertor = Divertor(alfven.load(SLAB, start), world())
+    divertor = Divertor(alfven.load(SLAB, SMALL | start), world())
     while not divertor.finished:
         divertor.advance(1, np.inf)
     divertor.plasma.rates()

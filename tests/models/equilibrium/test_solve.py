@@ -83,7 +83,7 @@ def test_solving_a_real_file_again_recovers_it(
     assert result["axis"] == approx(axis, abs=0.01)
     assert result["q95"] == approx(q95, rel=0.02)
     assert result["file_cocos"] == cocos
-    assert not result.fields["node_source"][result.fields["node_ring"] > 64].any()
+    assert not result.fields["node_source"][result.fields["node_ring"] > result["rings"]].any()
 
 
 def test_the_gyrokinetic_example_has_the_equilibrium_examples_file(run_example):

@@ -38,6 +38,14 @@ def test_a_layer_of_a_cell_or_so_has_fresnels_echo(wave, start, depth, x):
     assert run["reflection"] == approx([abs(due)], rel=0.02)
 
 
+@settings(max_examples=3)
+@given(st.floats(0.03, 0.1))
+def test_the_phase_of_a_distant_mirror_is_right(wave, length):
+    antenna = {"position": [0.002], "frequencies": [40e9], "reference": 0.0}
+    run = wave({"antenna": antenna, "grid": {"x": [0.0, length]}, "boundaries.x": ["pml", "metal"]})
+    assert echo(run) == approx([-np.exp(2j * wavenumber(40e9) * length)], abs=0.05)
+
+
 def test_a_round_column_holds_its_electrons_on_a_coarse_grid():
     column = {"plasma.density": "1e19 * ((x - 0.01)^2 + (y - 0.002)^2 < 0.0011^2)"}
     plan = Plan(alfven.load(known("vacuum"), uniform_across(2, width=0.004) | column))
@@ -88,14 +96,16 @@ def warm_transmission(shape, x_of, y_of, temperature, length, frequency):
 @settings(max_examples=5)
 @given(st.sampled_from([0.46, 0.36, 0.2, 0.05]), st.sampled_from([2000.0, 500.0, 40.0]))
 def test_x2_absorption_holds_up_to_the_cut_off(wave, shape, peak, temperature):
-    """The cut-off is at X = 0.5."""
+    """The cut-off is at X = 0.5. The grid is the coarsest that any default gives."""
     plasma = {
         "density": f"{peak * critical(56e9)} * max(1 - ((x - 0.05) / 0.04)^2, 0)^1.5",
         "temperature": temperature,
         "field": [0.0, 0.0, f"{28e9 / GYRATION} * 0.4 / (0.45 - x)"],
     }
     antenna = {"position": [0.003], "polarisation": "X", "frequencies": [56e9]}
-    run = wave({"antenna": antenna, "grid": {"x": [0, 0.1]}, "plasma": plasma})
+    run = wave(
+        {"antenna": antenna, "grid": {"x": [0, 0.1], "cells_per_wavelength": 40}, "plasma": plasma}
+    )
     depth, reflected = warm_transmission(
         shape,
         lambda s: peak * np.maximum(1 - ((s - 0.05) / 0.04) ** 2, 0) ** 1.5,

@@ -1,11 +1,11 @@
 """The keys of an edge case. Units are SI, but temperatures are in eV."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
+from alfven.case.chosen_defaults import with_chosen_defaults
 from alfven.case.profile import (
     Constants,
     DensityProfile,
@@ -254,14 +254,11 @@ class EdgeCase(Case):
 
     @model_validator(mode="wrap")
     @classmethod
-    def _choose_stretch(cls, tables: Any, handler: Callable[[Any], Self]) -> Self:
-        case = handler(tables)
-        if not isinstance(tables, dict) or "stretch" in case.grid.model_fields_set:
-            return case
-        stretch = SLAB_STRETCH if case.slab else case.grid.stretch
-        case = handler(tables | {"grid": case.grid.model_dump() | {"stretch": stretch}})
-        case._origin = replace(case.origin, chosen=["grid.stretch"])
-        return case
+    def _choose(cls, tables: Any, handler: Callable[[Any], Self]) -> Self:
+        return with_chosen_defaults(tables, handler, cls._numerical_defaults)
+
+    def _numerical_defaults(self) -> dict[str, float]:
+        return {"grid.stretch": SLAB_STRETCH if self.slab else self.grid.stretch}
 
     @model_validator(mode="after")
     def _check_geometry(self) -> Self:

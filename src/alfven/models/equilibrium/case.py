@@ -1,20 +1,27 @@
 """The keys of an equilibrium case. Units are SI, and signs are those of COCOS 1."""
 
-from typing import Annotated, Literal, Self
+from collections.abc import Callable
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, PositiveInt, model_validator
 
+from alfven.case.chosen_defaults import with_chosen_defaults
 from alfven.case.profile import Constants, InUnits, Profile, check_profile
 from alfven.case.schema import Case, Cocos, FileName, NonNegative, Output, Positive, Real, Section
 from alfven.errors import InputError
 
-MOST_RINGS = 1024
+MOST_RINGS, FILE_RINGS = 1024, 128
 PROBLEMS = ("shape", "polygon", "file", "solovev", "disk")
 Pair = Annotated[list[Real], Field(min_length=2, max_length=2)]
 
 
 class Grid(Section):
-    rings: int = Field(64, ge=4, le=MOST_RINGS, description="Closed rings; ring k has 6 k nodes")
+    rings: int = Field(
+        64,
+        ge=4,
+        le=MOST_RINGS,
+        description="Closed rings; ring k has 6 k nodes. A file without open rings gets 128",
+    )
     open_rings: int = Field(
         0,
         ge=0,
@@ -156,6 +163,17 @@ class EquilibriumCase(Case):
     @property
     def end_key(self) -> str:
         return "solver.max_steps"
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _choose(cls, tables: Any, handler: Callable[[Any], Self]) -> Self:
+        return with_chosen_defaults(tables, handler, cls._numerical_defaults)
+
+    def _numerical_defaults(self) -> dict[str, float]:
+        """Measured profiles have pedestals. Open rings are counted in the closed ones' spacing."""
+        return {
+            "grid.rings": FILE_RINGS if self.file and not self.grid.open_rings else self.grid.rings
+        }
 
     @model_validator(mode="after")
     def _check_problem(self) -> Self:

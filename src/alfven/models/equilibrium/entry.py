@@ -1,5 +1,6 @@
 """The model's entry in the registry. Each part is imported only when a command needs it."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +13,16 @@ def _fixed_keys(case: EquilibriumCase) -> dict[str, Any]:
     return flattened(case.model_dump(include={"constants", "grid", "plasma", *PROBLEMS}))
 
 
+def _earlier_defaults(case: EquilibriumCase, stored: Mapping[str, Any]) -> dict[str, Any]:
+    return {"grid.rings": stored["grid.rings"]} if case.file and "grid.rings" in stored else {}
+
+
 MODEL = Model(
     name="equilibrium",
     schema=EquilibriumCase,
     folder=Path(__file__).parent,
     fixed_keys=_fixed_keys,
+    earlier_defaults=_earlier_defaults,
     writes_geqdsk=True,
     estimate=deferred("alfven.models.equilibrium.estimate", "estimate"),
     start=deferred("alfven.models.equilibrium.simulation", "Simulation"),

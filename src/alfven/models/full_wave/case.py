@@ -1,9 +1,12 @@
 """The keys of a full-wave case. Units are SI, but for temperatures in eV and angles in degrees."""
 
-from typing import Annotated, ClassVar, Literal, Self
+import math
+from collections.abc import Callable
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, PositiveInt, model_validator
 
+from alfven.case.chosen_defaults import with_chosen_defaults
 from alfven.case.profile import (
     Components,
     Constants,
@@ -24,6 +27,8 @@ from alfven.parallel.subdomain import AXES
 from alfven.tokamak.equilibrium import LABELS, Label
 
 FURTHEST_PSI_N = 4
+PHASE_ERROR, CHEAP_CELLS = 0.05, 8000
+"""A 1-D grid is refined to this error in radians, but not beyond so many cells."""
 
 Range = Annotated[list[Real], Field(min_length=2, max_length=2)]
 Counts = Annotated[list[PositiveInt], Field(min_length=1, max_length=3)]
@@ -38,7 +43,10 @@ class Grid(Section):
     y: Range | None = Field(None, description="Makes the run 2-D")
     z: Range | None = Field(None, description="Makes it 3-D")
     cells_per_wavelength: float = Field(
-        40.0, ge=4, le=1e5, description="In vacuum, at the highest frequency"
+        40.0,
+        ge=4,
+        le=1e5,
+        description="In vacuum, at the highest frequency. In 1-D, more if the phase needs them",
     )
     cells: Counts | None = Field(None, description="Across the box along each axis, in its place")
 
@@ -195,6 +203,24 @@ class WaveCase(Case):
         if self.inversion and (low == high or self.source.facing != "+x"):
             raise InputError('needs several frequencies, and an antenna facing "+x"', "inversion")
         return self
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _choose(cls, tables: Any, handler: Callable[[Any], Self]) -> Self:
+        return with_chosen_defaults(tables, handler, cls._numerical_defaults)
+
+    def _numerical_defaults(self) -> dict[str, float]:
+        """In 1-D cells are cheap, so there are enough for the phase of an echo from the far side."""
+        from alfven.models.full_wave.dispersion import LIGHT
+
+        grid, key = self.grid, "grid.cells_per_wavelength"
+        if self.is_measurement or grid.cells or self.dimensions > 1:
+            return {key: grid.cells_per_wavelength}
+        wavelengths = (grid.x[1] - grid.x[0]) * self.source.band[1] / LIGHT
+        # In vacuum the grid's wavenumber is too large by (k dx)^2 (1 - courant^2) / 24.
+        lag = 4 * math.pi * wavelengths * (1 - self.time.courant**2) / 24
+        wanted = min(2 * math.pi * math.sqrt(lag / PHASE_ERROR), CHEAP_CELLS / max(wavelengths, 1))
+        return {key: float(math.ceil(max(wanted, grid.cells_per_wavelength)))}
 
     def _check_profiles(self) -> None:
         plasma, names = self.plasma, [*AXES, *(("R", "Z", *LABELS) if self.equilibrium else ())]

@@ -21,7 +21,8 @@ def _fixed_keys(case: WaveCase) -> dict[str, Any]:
 
 def _earlier_defaults(case: WaveCase, stored: Mapping[str, Any]) -> dict[str, Any]:
     cut = {"equilibrium.last_psi_n": 1.0} if case.equilibrium else {}
-    return linear_tables(case, stored) | cut | {"numerics.cell_average": False}
+    cells = {key: stored[key] for key in ["grid.cells_per_wavelength"] if key in stored}
+    return linear_tables(case, stored) | cut | cells | {"numerics.cell_average": False}
 
 
 def _start(case: WaveCase, comm: Any) -> Simulation:
