@@ -135,7 +135,7 @@ def test_trapped_neon_is_named_as_the_cause(run_example):
 
 
 def test_a_plasma_that_collapses_is_an_error(run_example):
-    with pytest.raises(RunError, match="no steady state.*has collapsed"):
+    with pytest.raises(RunError, match=r"no steady state.*has collapsed"):
         run_example(SLAB, TINY | {"species[0].source": 1e26, "solver.max_steps": 150})
 
 

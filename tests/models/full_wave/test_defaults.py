@@ -55,7 +55,7 @@ def test_a_round_column_holds_its_electrons_on_a_coarse_grid():
 
 
 def dnestrovskii(z):
-    """F of index 7/2 from its integral, -i int exp(i z t) / (1 - i t)^(7/2) dt, on a turned path."""
+    """F of index 7/2 as the integral -i int exp(i z t) / (1 - i t)^(7/2) dt, on a turned path."""
     turn = np.exp(0.7j * np.sign(z))
     path = quad(
         lambda s: np.exp(1j * z * turn * s) / (1 - 1j * turn * s) ** 3.5,

@@ -38,7 +38,7 @@ SMALL_CHANGE = 0.3
 SLOW_CONTRACTION, LEAST_SHARE, STALE_PRODUCTS, REACH = 0.7, 0.1, 4, 100
 """Beyond these the factorisation is stale. The last is the growth of the pseudo-time step."""
 REVERSAL, RECOVERY, LEAST_RELAXATION = 0.5, 1.2, 0.03
-"""An update that undoes this share of the last halves the relaxation; one that goes on raises it."""
+"""An update that undoes this share of the last halves the relaxation; one that adds raises it."""
 MOST_ESCAPES, HELD_MOVES = 2, 80
 MOVES, ROUNDS, SIMPLE_PASSES = 20, 12, 50
 """In a step: of the plasma alone, of it and the impurities in turn, or of B2's iteration."""

@@ -77,7 +77,8 @@ def sinks(plasma: Plasma, e: int) -> dict[str, float]:
 
 
 def particle_balance(plasma: Plasma) -> dict[str, float]:
-    views, row = plasma.views, {}
+    views = plasma.views
+    row: dict[str, float] = {}
     for e, name in enumerate(plasma.mixture.names):
         from_core = -np.add(*_taken_up(plasma, e))[plasma.mesh.kind == Kind.CORE].sum()
         gained = views["ion_source"][e].sum() + views["atom_source"][e].sum() + max(from_core, 0)

@@ -1,4 +1,4 @@
-"""The p' and FF' with which a file is solved again. Where they contradict its map, the map counts."""
+"""The p' and FF' with which a file is solved again. If they contradict its map, that counts."""
 
 from dataclasses import replace
 
@@ -57,7 +57,7 @@ def _with_whole_current(fitted: Equilibrium) -> Equilibrium:
 
 def _basis(psi_n: Floats) -> Floats:
     place = 2 * np.clip(psi_n / LAST_FITTED, 0, 1) - 1
-    return np.polynomial.chebyshev.chebvander(place, DEGREE)
+    return np.asarray(np.polynomial.chebyshev.chebvander(place, DEGREE))
 
 
 def _current_density(source: Equilibrium, r: Floats, z: Floats) -> Floats:

@@ -210,7 +210,7 @@ class WaveCase(Case):
         return with_chosen_defaults(tables, handler, cls._numerical_defaults)
 
     def _numerical_defaults(self) -> dict[str, float]:
-        """In 1-D cells are cheap, so there are enough for the phase of an echo from the far side."""
+        """In 1-D cells are cheap, so they suffice for the phase of an echo from the far side."""
         from alfven.models.full_wave.dispersion import LIGHT
 
         grid, key = self.grid, "grid.cells_per_wavelength"

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from alfven.case.formula import Array
 from alfven.models.full_wave.dispersion import SQUARED_FREQUENCY_PER_DENSITY
@@ -71,8 +72,8 @@ def _beside(axis: Axis, index: Indices, offset: Array) -> Array:
 
 def _sharp_cells(
     plan: Plan, indices: Sequence[Indices], on_nodes: Array, reach: float
-) -> tuple[Array, int]:
-    """From the corners at `reach` cells from each node; and along how many axes the density varies."""
+) -> tuple[NDArray[np.bool_], int]:
+    """From the corners at `reach` cells from each node; and how many axes the density uses."""
     ends = [
         np.unique(_beside(axis, along, np.array([[-reach], [reach]])), return_inverse=True)
         for axis, along in zip(plan.mesh.axes, indices, strict=True)
