@@ -11,6 +11,10 @@ from alfven.output.run import Run
 
 COLDEST = 2.0
 """In eV. Below it, processes that the shipped rates lack govern the plasma."""
+MOST_RETURNS = 1000
+"""No wall's recycling is known to one part in so many."""
+MOST_MISMATCH = 0.1
+"""Between the ionisation by the last flights and by the plasma, unless noise explains more."""
 
 
 def analyse(case: EdgeCase, run: Run) -> Results:
@@ -22,7 +26,21 @@ def analyse(case: EdgeCase, run: Run) -> Results:
         values |= {name: run.fields[name].values.tolist() for name in profiles}
         values |= {f"sinks_{name}": x for name, x in run.fields.attrs.get("sinks", {}).items()}
     coldest = min([row["Te_target"], *values.get("inner_Te", ()), *values.get("outer_Te", ())])
-    return Results(values, list(_table(case, values)), list(_warnings(case, row, coldest)))
+    warnings = [*_warnings(case, row, coldest), *_trapped(case, run, row)]
+    return Results(values, list(_table(case, values)), warnings)
+
+
+def _trapped(case: EdgeCase, run: Run, row: dict[str, float]) -> Iterator[str]:
+    """Impurities whose amount is set by how perfectly the walls return them."""
+    returns = run.fields.attrs.get("wall_returns", {}) if run.snapshot_steps else {}
+    for index, one in enumerate(case.species):
+        times = returns.get(one.element, 0) / (row[f"fuelled_{one.element}"] or math.inf)
+        if row["converged"] and index >= case.hydrogens and times > MOST_RETURNS:
+            yield (
+                f"each atom of {one.element} returns from the walls {times:.0f} times, so a wall "
+                f"that kept 1 in {times:.0f} would about halve its density. "
+                f"Check species[{index}].wall_recycling"
+            )
 
 
 def _table(case: EdgeCase, row: dict[str, Any]) -> Iterator[list[str]]:
@@ -64,5 +82,10 @@ def _warnings(case: EdgeCase, row: dict[str, float], coldest: float) -> Iterator
         )
     if row["converged"] and row["unstable"]:
         yield "this steady state is unstable, so the plasma may oscillate. Try another [initial]"
+    if row["converged"] and row["mismatch"] > max(3 * row["noise"], MOST_MISMATCH):
+        yield (
+            f"the atoms' last flights miss the plasma by {row['mismatch']:.0%}, so it may not be "
+            "steady. Raise grid.nx or neutrals.passes"
+        )
     if row["noise"] > 0.1:
         yield f"the atoms' sources have {row['noise']:.0%} of noise. Raise neutrals.histories"

@@ -1,6 +1,7 @@
 """Why a run has found no steady state, from where it has got to."""
 
 from alfven.models.edge import ledger
+from alfven.models.edge.analysis import MOST_MISMATCH
 from alfven.models.edge.iteration import LEAST_RELAXATION, NEARLY_STEADY_STEP, Progress
 from alfven.models.edge.newton import FIRST_STEP, STEADY_STEP
 from alfven.models.edge.plasma import Plasma
@@ -56,6 +57,12 @@ def _cause(plasma: Plasma, now: Progress, balances: dict[str, float]) -> str:
     if now.dt < SHORTEST_STEP:
         return (
             "The pseudo-time step has collapsed. Restart from a solved case that is near this one"
+        )
+    if now.passes > 4 and now.mismatch > max(3 * now.noise, MOST_MISMATCH):
+        return (
+            f"After {now.passes} passes the atoms' flights still miss the plasma by "
+            f"{now.mismatch:.0%}, as when a target swings between a hot and a cold state. "
+            "Raise grid.nx or neutrals.histories"
         )
     if now.relaxation < 2 * LEAST_RELAXATION:
         return (

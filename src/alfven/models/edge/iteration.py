@@ -39,6 +39,8 @@ SLOW_CONTRACTION, LEAST_SHARE, STALE_PRODUCTS, REACH = 0.7, 0.1, 4, 100
 """Beyond these the factorisation is stale. The last is the growth of the pseudo-time step."""
 REVERSAL, RECOVERY, LEAST_RELAXATION = 0.5, 1.2, 0.03
 """An update that undoes this share of the last halves the relaxation; one that adds raises it."""
+HIGHEST_FLOOR = 0.1
+"""Of `least_lag`. With more held, the moves converge too slowly."""
 MOST_ESCAPES, HELD_MOVES = 2, 80
 MOVES, ROUNDS, SIMPLE_PASSES = 20, 12, 50
 """In a step: of the plasma alone, of it and the impurities in turn, or of B2's iteration."""
@@ -53,6 +55,8 @@ class Progress:
     worst: str = ""
     lag: float = 1.0
     """The share of the flux limits that a move holds."""
+    least_lag: float = 0.0
+    """Below this they have failed before, on this mesh."""
     seeded: bool = False
     passes: int = 0
     """Of the kinetic atoms, on this mesh."""
@@ -95,9 +99,11 @@ class Progress:
             self.dt, self.held = min(self.dt, self.ceiling), self.held - 1
         # Free limits can also make tiny moves go to and fro, where the plasma is collisionless.
         if move.halved or (move.size < TINY_MOVE and move.contraction > SLOW_CONTRACTION):
+            if self.lag < 0.3 and move.size < 0.1:
+                self.least_lag = min(max(2 * self.lag, self.least_lag), HIGHEST_FLOOR)
             self.lag = 1.0
         elif move.share == 1 and move.size < 0.1:
-            self.lag /= 2
+            self.lag = max(self.lag / 2, self.least_lag)
 
 
 class Phases:

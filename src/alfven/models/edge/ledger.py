@@ -76,6 +76,13 @@ def sinks(plasma: Plasma, e: int) -> dict[str, float]:
     return {"core": max(core, 0.0), "targets": targets, "walls": walls, "pump": float(pumped.sum())}
 
 
+def wall_returns(plasma: Plasma, e: int) -> float:
+    """The ions of an element that the walls send back as atoms, per second."""
+    mesh, views = plasma.mesh, plasma.views
+    arriving = mesh.outward * views["flux"][plasma.mixture.states[e]][1:].sum(axis=0)
+    return float((views["recycling"][e] * arriving)[mesh.kind == Kind.WALL].sum())
+
+
 def particle_balance(plasma: Plasma) -> dict[str, float]:
     views = plasma.views
     row: dict[str, float] = {}

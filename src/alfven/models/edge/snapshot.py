@@ -6,7 +6,7 @@ import numpy as np
 
 from alfven.case.formula import Array as Values
 from alfven.models.edge.atomic import EV
-from alfven.models.edge.ledger import heat_load, sinks
+from alfven.models.edge.ledger import heat_load, sinks, wall_returns
 from alfven.models.edge.plasma import Plasma
 from alfven.output.arrays import Array, Chunk, Dataset, Unit
 
@@ -61,5 +61,8 @@ def snapshot(plasma: Plasma, errors: Values | None, writes: bool) -> Dataset:
         Chunk(array.name, (0,) * len(array.shape), values.reshape(array.shape).copy())
         for array, (*_, values) in zip(arrays, records, strict=True)
     ]
-    by_element = {name: sinks(plasma, e) for e, name in enumerate(plasma.mixture.names)}
-    return Dataset(arrays, chunks * writes, {"sinks": by_element})
+    attributes = {
+        key: {name: rate(plasma, e) for e, name in enumerate(plasma.mixture.names)}
+        for key, rate in (("sinks", sinks), ("wall_returns", wall_returns))
+    }
+    return Dataset(arrays, chunks * writes, attributes)
