@@ -55,6 +55,11 @@ def test_the_results_have_a_table_of_each_elements_sinks(run_example):
     assert alfven.open(run.directory)["sinks_D"] == run["sinks_D"]
 
 
+def test_an_impurity_that_only_perfect_walls_keep_is_flagged(run_example):
+    run = run_example(NULL, SMALL | {"species[1].puff": 5e15})
+    assert ["species[1].wall_recycling" in text for text in run.warnings] == [True]
+
+
 def test_a_given_core_density_takes_up_what_is_puffed_beyond_the_sinks():
     gas = {"element": "D", "core_density": 1e19, "puff": 2e21}
     sinks = ledger.sinks(steady(NULL, SMALL | {"species": [gas]}).plasma, 0)
@@ -129,6 +134,11 @@ def test_a_slab_and_a_single_null_each_choose_their_stretch():
     slab = alfven.load(SLAB)
     null = alfven.load(slab, {"slab": None, "single_null": {}, "sources.shape": 1.0})
     assert (slab.grid.stretch, null.grid.stretch) == (8, 6)
+
+
+@pytest.mark.slow
+def test_a_hot_and_thin_plasma_converges():
+    assert steady(NULL, PURE | {"species[0].core_density": 1e19, "wall": {}}).finished
 
 
 @pytest.mark.slow
