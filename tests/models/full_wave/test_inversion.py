@@ -56,9 +56,10 @@ def test_the_wave_equation_of_these_tests_gives_the_reference_values(shared, mod
 )
 def test_a_profile_is_recovered_from_its_full_wave_delays(density, mode, initial, f):
     tau = delays(density, mode, f)
-    found = invert(Inversion(initial=initial), mode, f[::-1], tau[::-1], tokamak_field)
-    assert error(found, density) < TOLERANCE
-    assert not found.warnings
+    for section in (Inversion(), Inversion(initial=initial)):
+        found = invert(section, mode, f[::-1], tau[::-1], tokamak_field)
+        assert error(found, density) < TOLERANCE
+        assert not found.warnings
 
 
 @pytest.mark.parametrize(("mode", "low", "high"), [("O", 30e9, 55e9), ("X", 65e9, 90e9)])
@@ -93,7 +94,7 @@ def test_assumed_delays_give_the_closed_forms_of_the_abel_integral():
 @pytest.mark.parametrize(("mode", "low", "high"), [("O", 20e9, 65e9), ("X", 57e9, 100e9)])
 def test_a_linear_start_that_does_not_fit_is_warned_of(mode, low, high):
     f = np.linspace(low, high, 40)
-    found = invert(Inversion(), mode, f, delays(pedestal, mode, f), tokamak_field)
+    found = invert(Inversion(initial="linear"), mode, f, delays(pedestal, mode, f), tokamak_field)
     assert "too far out" in found.warnings[0]
 
 

@@ -153,7 +153,6 @@ def test_a_measured_file_is_inverted_without_a_simulation(run_example, tmp_path,
         comments="",
     )
     text = f'model = "full-wave"\n[inversion]\nfile = "iq.csv"\nmode = "{mode}"\n'
-    text += 'initial = "exponential"\n'
     text += '[plasma]\nfield = [0, 0, "4.3 / (2.15 - x)"]\n' * (mode == "X")
     (tmp_path / "measured.toml").write_text(text)
     run = run_example(tmp_path / "measured.toml")

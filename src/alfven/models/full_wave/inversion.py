@@ -79,7 +79,7 @@ def invert(
     start = float(plasma.cyclotron(np.zeros(1))[0])
     f, tau, warnings = _usable(np.asarray(frequency, float), np.asarray(delay, float), start)
     tau = tau - 2 * section.edge / c
-    if np.median(tau) <= 0 or (section.initial in ("linear", "exponential") and tau[0] <= 0):
+    if np.median(tau) <= 0 or (section.initial not in ("constant", "stated") and tau[0] <= 0):
         raise InputError(
             f"is at x = {section.edge:g} m, and the echo at {f[np.argmax(tau <= 0)] / 1e9:g} GHz "
             "returns before it could get there. Move it outwards, or check the delays",
@@ -158,13 +158,15 @@ def _assumed(
     second = float(np.clip(f[0] + _FITTED * (f[0] - g[0]), f[1], f[-1]))
     foot, fits = _exponential(ramp, tau[0], second, float(np.interp(second, f, tau)))
     shift, warnings = foot.depth - ramp.depth, []
-    if section.initial == "linear" and foot.folds > 2 and shift > c / (4 * f[0]):
+    curved = foot.folds > 2 and shift > c / (4 * f[0])
+    exponential = section.initial == "exponential" or (section.initial == "auto" and curved)
+    if curved and not exponential:
         warnings.append(
             "The first delays do not rise as those of a linear density do, and the recovered "
             f"profile may lie some {1e3 * shift:.0f} mm too far out. Start at a lower frequency, "
             'or set inversion.initial = "exponential"'
         )
-    if section.initial == "exponential" and not fits:
+    if exponential and not fits:
         warnings.append(
             "No exponential density has the trend of the first delays, so the recovered profile "
             "may be shifted. Start at a lower frequency"
@@ -174,7 +176,7 @@ def _assumed(
             f"The delays start at {f[0] / 1e9:g} GHz, far above the edge's cut-off of "
             f"{g[0] / 1e9:g} GHz, and do not fix where the profile lies. Start nearer to it"
         )
-    chosen = ramp if section.initial == "linear" else foot
+    chosen = foot if exponential else ramp
     return np.array([chosen.delay(at) for at in g]), warnings
 
 

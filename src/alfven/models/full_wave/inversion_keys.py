@@ -14,11 +14,12 @@ class Inversion(Section):
     edge: Real = Field(
         default=0.0, description="x of the plasma edge, in m; delays and phases refer to x = 0"
     )
-    initial: Literal["linear", "exponential", "constant", "stated"] = Field(
-        default="linear",
+    initial: Literal["auto", "linear", "exponential", "constant", "stated"] = Field(
+        default="auto",
         description="Assumed below the lowest frequency: a linear density fitted to the first "
         "delay, an exponential one fitted to its trend too, a constant delay, or a delay that "
-        "goes linearly from `start_delay` to the first",
+        "goes linearly from `start_delay` to the first. `auto` is exponential if the first "
+        "delays show a curved foot, and else linear",
     )
     start_delay: float | None = Field(
         default=None,
@@ -46,7 +47,7 @@ class Inversion(Section):
     @model_validator(mode="after")
     def _check(self) -> Self:
         if self.initial == "stated" and self.start_delay is None:
-            raise InputError('is missing. Add it (in s), or set initial = "linear"', "start_delay")
+            raise InputError("is missing. Add it (in s), or leave initial out", "start_delay")
         if self.initial != "stated" and self.start_delay is not None:
             raise InputError('has no meaning here. Add initial = "stated"', "start_delay")
         return self
