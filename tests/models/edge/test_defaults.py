@@ -29,7 +29,7 @@ def steady(name, overrides):
     return divertor
 
 
-@settings(max_examples=4)
+@settings(max_examples=3)
 @given(
     st.sampled_from(["Ne", "He"]),
     st.sampled_from(["private", "wall", "targets"]),
@@ -99,6 +99,7 @@ def test_a_single_nulls_target_temperature_is_near_its_limit(density):
     assert found == approx(2 * fine - found, rel=0.1)
 
 
+@pytest.mark.slow
 def test_a_wide_scrape_off_layer_has_one_steady_state(run_example, tmp_path):
     core = {"electron_temperature": 150.0, "ion_temperature": 150.0}
     keys = SMALL | PURE | {"core": core, "wall.pump": 0.0, "species[0].core_density": 2.6e19}

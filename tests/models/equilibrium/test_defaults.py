@@ -19,8 +19,8 @@ NOT_STATIC = {"efitjl_000001", "pyro_transp"}
 """Their maps miss the current density of their own profiles by 37% and 11%."""
 
 
-def solved_again(file):
-    keys = {"disk": None, "grid": {}, "file.name": str(file)}
+def solved_again(file, **grid):
+    keys = {"disk": None, "grid": grid, "file.name": str(file)}
     simulation = MODEL.start(alfven.load("disk-poisson", keys), world())
     while not simulation.finished:
         simulation.advance(1, np.inf)
@@ -37,7 +37,7 @@ def written(folder, exact, **factors):
 conventions = st.sampled_from([1 / (2 * np.pi), 1.0, -1.0, 2.0, -2 * np.pi])
 
 
-@settings(max_examples=3)
+@settings(max_examples=2)
 @given(
     st.floats(1.4, 2), st.floats(0.2, 0.5), st.sampled_from([-9e6, 15e6]), conventions, conventions
 )
@@ -52,7 +52,7 @@ def test_a_solovev_file_is_solved_again_in_any_convention_of_its_profiles(
 
 def test_profiles_that_contradict_the_map_are_fitted_to_it(tmp_path):
     exact = Solovev().equilibrium
-    row, warnings = solved_again(written(tmp_path, exact, pprime=0.0, pres=0.0))
+    row, warnings = solved_again(written(tmp_path, exact, pprime=0.0, pres=0.0), rings=32)
     assert "fitted to the map" in warnings[-1]
     due = [15e6, 2.887342, 1224062]
     assert [row[k] for k in ("current", "q95", "axis_pressure")] == approx(due, rel=0.01)

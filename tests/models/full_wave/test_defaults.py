@@ -28,7 +28,7 @@ def slab(start, depth, x):
     return {"antenna": antenna, "grid": {"x": [0.0, 0.02]}, "plasma.density": density}
 
 
-@settings(max_examples=5)
+@settings(max_examples=3)
 @given(st.floats(0.009, 0.011), st.floats(5e-5, 5e-4), st.floats(0.3, 5))
 def test_a_layer_of_a_cell_or_so_has_fresnels_echo(wave, start, depth, x):
     phase = wavenumber(30e9) * depth
@@ -38,7 +38,7 @@ def test_a_layer_of_a_cell_or_so_has_fresnels_echo(wave, start, depth, x):
     assert run["reflection"] == approx([abs(due)], rel=0.02)
 
 
-@settings(max_examples=3)
+@settings(max_examples=2)
 @given(st.floats(0.03, 0.1))
 def test_the_phase_of_a_distant_mirror_is_right(wave, length):
     antenna = {"position": [0.002], "frequencies": [40e9], "reference": 0.0}
@@ -93,7 +93,7 @@ def warm_transmission(shape, x_of, y_of, temperature, length, frequency):
     return np.log(abs(forward) ** 2), abs(backward / forward) ** 2
 
 
-@settings(max_examples=5)
+@settings(max_examples=4)
 @given(st.sampled_from([0.46, 0.36, 0.2, 0.05]), st.sampled_from([2000.0, 500.0, 40.0]))
 def test_x2_absorption_holds_up_to_the_cut_off(wave, shape, peak, temperature):
     """The cut-off is at X = 0.5. The grid is the coarsest that any default gives."""

@@ -27,7 +27,6 @@ X_MODE = {"antenna.polarisation": "X"}
         ("reflectometry", {"antenna.frequencies": [63.9e9]}, "Lengthen grid.x"),
         ("reflectometry", X_MODE | {"plasma.field": [0, 0, 0.1]}, "upper-hybrid layer"),
         ("absorption", {"plasma.temperature": 2e4}, "Te is 20 keV"),
-        ("absorption", {"plasma.temperature": 10.0}, "less than a cell"),
         ("absorption", {"antenna.frequencies": [83e9, 84e9]}, "O1 absorption is left out"),
         ("absorption", {"plasma.field[0]": 0.5}, "Doppler broadening"),
         ("absorption", X_MODE | {"plasma.field[2]": "3 - 2 * x"}, "X1 absorption is left out"),

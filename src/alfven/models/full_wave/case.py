@@ -214,7 +214,9 @@ class WaveCase(Case):
         from alfven.models.full_wave.dispersion import LIGHT
 
         grid, key = self.grid, "grid.cells_per_wavelength"
-        if self.is_measurement or grid.cells or self.dimensions > 1:
+        if self.is_measurement:
+            return {}
+        if grid.cells or self.dimensions > 1:
             return {key: grid.cells_per_wavelength}
         wavelengths = (grid.x[1] - grid.x[0]) * self.source.band[1] / LIGHT
         # In vacuum the grid's wavenumber is too large by (k dx)^2 (1 - courant^2) / 24.

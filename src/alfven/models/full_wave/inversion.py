@@ -158,9 +158,10 @@ def _assumed(
     second = float(np.clip(f[0] + _FITTED * (f[0] - g[0]), f[1], f[-1]))
     foot, fits = _exponential(ramp, tau[0], second, float(np.interp(second, f, tau)))
     shift, warnings = foot.depth - ramp.depth, []
-    curved = foot.folds > 2 and shift > c / (4 * f[0])
+    # Within a small part of a wavelength the delays are not those of rays, and show no curvature.
+    curved = foot.folds > 1 and shift > c / (8 * f[0])
     exponential = section.initial == "exponential" or (section.initial == "auto" and curved)
-    if curved and not exponential:
+    if not exponential and foot.folds > 2 and shift > c / (4 * f[0]):
         warnings.append(
             "The first delays do not rise as those of a linear density do, and the recovered "
             f"profile may lie some {1e3 * shift:.0f} mm too far out. Start at a lower frequency, "
