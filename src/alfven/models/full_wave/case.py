@@ -1,9 +1,12 @@
 """The keys of a full-wave case. Units are SI, but for temperatures in eV and angles in degrees."""
 
-from typing import Annotated, ClassVar, Literal, Self
+import math
+from collections.abc import Callable
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, PositiveInt, model_validator
 
+from alfven.case.chosen_defaults import with_chosen_defaults
 from alfven.case.profile import (
     Components,
     Constants,
@@ -23,6 +26,10 @@ from alfven.models.full_wave.turbulence_keys import Turbulence
 from alfven.parallel.subdomain import AXES
 from alfven.tokamak.equilibrium import LABELS, Label
 
+FURTHEST_PSI_N = 4
+PHASE_ERROR, CHEAP_CELLS = 0.05, 8000
+"""A 1-D grid is refined to this error in radians, but not beyond so many cells."""
+
 Range = Annotated[list[Real], Field(min_length=2, max_length=2)]
 Counts = Annotated[list[PositiveInt], Field(min_length=1, max_length=3)]
 Wall = Literal["pml", "metal"]
@@ -36,7 +43,10 @@ class Grid(Section):
     y: Range | None = Field(None, description="Makes the run 2-D")
     z: Range | None = Field(None, description="Makes it 3-D")
     cells_per_wavelength: float = Field(
-        40.0, ge=4, le=1e5, description="In vacuum, at the highest frequency"
+        40.0,
+        ge=4,
+        le=1e5,
+        description="In vacuum, at the highest frequency. In 1-D, more if the phase needs them",
     )
     cells: Counts | None = Field(None, description="Across the box along each axis, in its place")
 
@@ -96,7 +106,12 @@ class Tokamak(Section):
     cocos: Cocos = None
     radius: Positive = Field(description="R at x = 0. x runs inwards, y upwards, z along phi")
     height: Real = Field(0.0, description="Z at y = 0")
-    last_psi_n: float = Field(1.0, ge=0.01, le=4, description="There is vacuum beyond this surface")
+    last_psi_n: float | None = Field(
+        None,
+        ge=0.01,
+        le=FURTHEST_PSI_N,
+        description="There is vacuum beyond this surface; by default, where the density ends",
+    )
     label: Label = Field("rho_pol", description="Against which the deposition is given")
 
 
@@ -113,6 +128,9 @@ class Numerics(Section):
     )
     placement: Literal["node", "clustered"] = Field(
         "node", description="Of the leapfrog's current. Clustered is of first order off the axes"
+    )
+    cell_average: bool = Field(
+        True, description="Whether density jumps and thin absorbing layers are averaged over a cell"
     )
     precision: Literal["double", "single"] = Field("double", description="Of fields and currents")
     depth: int | None = Field(
@@ -185,6 +203,26 @@ class WaveCase(Case):
         if self.inversion and (low == high or self.source.facing != "+x"):
             raise InputError('needs several frequencies, and an antenna facing "+x"', "inversion")
         return self
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _choose(cls, tables: Any, handler: Callable[[Any], Self]) -> Self:
+        return with_chosen_defaults(tables, handler, cls._numerical_defaults)
+
+    def _numerical_defaults(self) -> dict[str, float]:
+        """In 1-D cells are cheap, so they suffice for the phase of an echo from the far side."""
+        from alfven.models.full_wave.dispersion import LIGHT
+
+        grid, key = self.grid, "grid.cells_per_wavelength"
+        if self.is_measurement:
+            return {}
+        if grid.cells or self.dimensions > 1:
+            return {key: grid.cells_per_wavelength}
+        wavelengths = (grid.x[1] - grid.x[0]) * self.source.band[1] / LIGHT
+        # In vacuum the grid's wavenumber is too large by (k dx)^2 (1 - courant^2) / 24.
+        lag = 4 * math.pi * wavelengths * (1 - self.time.courant**2) / 24
+        wanted = min(2 * math.pi * math.sqrt(lag / PHASE_ERROR), CHEAP_CELLS / max(wavelengths, 1))
+        return {key: float(math.ceil(max(wanted, grid.cells_per_wavelength)))}
 
     def _check_profiles(self) -> None:
         plasma, names = self.plasma, [*AXES, *(("R", "Z", *LABELS) if self.equilibrium else ())]
