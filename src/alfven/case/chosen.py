@@ -1,6 +1,6 @@
 """Defaults that a model chooses from the rest of the case."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import replace
 from typing import Any, TypeVar
@@ -14,8 +14,8 @@ CaseT = TypeVar("CaseT", bound=Case)
 def with_chosen(
     tables: Any,
     validate: Callable[[Any], CaseT],
-    keys: Callable[[CaseT], Sequence[str]],
-    choose: Callable[[CaseT, list[str]], Iterable[tuple[str, Any]]],
+    keys: Sequence[str] | Callable[[CaseT], Sequence[str]],
+    choose: Callable[[CaseT, list[str]], Mapping[str, Any] | Iterable[tuple[str, Any]]],
 ) -> CaseT:
     """For a wrapping validator: the case, with what `choose` gives for those keys that it lacks.
 
@@ -24,10 +24,11 @@ def with_chosen(
     case = validate(tables)
     if not isinstance(tables, dict):
         return case
-    if not (chosen := [key for key in keys(case) if lookup(tables, split_key(key)) is None]):
+    keys = keys(case) if callable(keys) else keys
+    if not (chosen := [key for key in keys if lookup(tables, split_key(key)) is None]):
         return case
     tables = deepcopy(tables)
-    for key, value in choose(case, chosen):
+    for key, value in dict(choose(case, chosen)).items():
         if key in chosen:
             assign(tables, key, value)
     case = validate(tables)

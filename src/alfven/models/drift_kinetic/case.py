@@ -227,5 +227,5 @@ class DriftKineticCase(Case):
     @classmethod
     def _fill_in(cls, tables: Any, handler: Callable[[Any], Self]) -> Self:
         choose = import_module("alfven.models.drift_kinetic.resolution").chosen_keys
-        case: Self = with_chosen(tables, handler, lambda _: CHOSEN, choose)
+        case: Self = with_chosen(tables, handler, CHOSEN, choose)
         return case

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from alfven.case.chosen_defaults import with_chosen_defaults
+from alfven.case.chosen import with_chosen
 from alfven.case.profile import (
     Constants,
     DensityProfile,
@@ -255,9 +255,10 @@ class EdgeCase(Case):
     @model_validator(mode="wrap")
     @classmethod
     def _choose(cls, tables: Any, handler: Callable[[Any], Self]) -> Self:
-        return with_chosen_defaults(tables, handler, cls._numerical_defaults)
+        case: Self = with_chosen(tables, handler, ["grid.stretch"], cls._numerical_defaults)
+        return case
 
-    def _numerical_defaults(self) -> dict[str, float]:
+    def _numerical_defaults(self, _wanted: list[str]) -> dict[str, float]:
         return {"grid.stretch": SLAB_STRETCH if self.slab else self.grid.stretch}
 
     @model_validator(mode="after")

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, PositiveInt, model_validator
 
-from alfven.case.chosen_defaults import with_chosen_defaults
+from alfven.case.chosen import with_chosen
 from alfven.case.profile import Constants, InUnits, Profile, check_profile
 from alfven.case.schema import Case, Cocos, FileName, NonNegative, Output, Positive, Real, Section
 from alfven.errors import InputError
@@ -167,9 +167,10 @@ class EquilibriumCase(Case):
     @model_validator(mode="wrap")
     @classmethod
     def _choose(cls, tables: Any, handler: Callable[[Any], Self]) -> Self:
-        return with_chosen_defaults(tables, handler, cls._numerical_defaults)
+        case: Self = with_chosen(tables, handler, ["grid.rings"], cls._numerical_defaults)
+        return case
 
-    def _numerical_defaults(self) -> dict[str, float]:
+    def _numerical_defaults(self, _wanted: list[str]) -> dict[str, float]:
         """Measured profiles have pedestals. Open rings are counted in the closed ones' spacing."""
         return {
             "grid.rings": FILE_RINGS if self.file and not self.grid.open_rings else self.grid.rings

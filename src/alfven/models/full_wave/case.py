@@ -6,7 +6,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, PositiveInt, model_validator
 
-from alfven.case.chosen_defaults import with_chosen_defaults
+from alfven.case.chosen import with_chosen
 from alfven.case.profile import (
     Components,
     Constants,
@@ -207,9 +207,12 @@ class WaveCase(Case):
     @model_validator(mode="wrap")
     @classmethod
     def _choose(cls, tables: Any, handler: Callable[[Any], Self]) -> Self:
-        return with_chosen_defaults(tables, handler, cls._numerical_defaults)
+        case: Self = with_chosen(
+            tables, handler, ["grid.cells_per_wavelength"], cls._numerical_defaults
+        )
+        return case
 
-    def _numerical_defaults(self) -> dict[str, float]:
+    def _numerical_defaults(self, _wanted: list[str]) -> dict[str, float]:
         """In 1-D cells are cheap, so they suffice for the phase of an echo from the far side."""
         from alfven.models.full_wave.dispersion import LIGHT
 
