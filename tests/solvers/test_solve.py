@@ -194,6 +194,12 @@ def test_any_regular_matrix_is_solved_by_default_and_the_error_is_told(name):
     assert solution.error < max(1e-4, 1e-14 * condition)
 
 
+def test_an_iteration_whose_error_cannot_be_told_gives_way_to_factors():
+    scales = 10 ** np.random.default_rng(0).uniform(-10, 10, 900)
+    matrix = sparse.diags_array(scales) @ sparse.kronsum(laplacian(30), laplacian(30))
+    assert solve(matrix, matrix @ wavy(900), estimate_error=True).x == approx(wavy(900), abs=1e-10)
+
+
 def test_the_scales_of_rows_do_not_count_as_lost_digits():
     matrix = sparse.diags_array(np.geomspace(1e-10, 1e10, 60)) @ saddle_point(40)
     assert solve(matrix, matrix @ wavy(60), estimate_error=True).error < 1e-10

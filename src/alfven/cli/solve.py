@@ -117,7 +117,7 @@ def _condition(number: float) -> str:
 
 def _accuracy(error: float) -> str:
     if not math.isfinite(error):
-        return "unknown" if math.isnan(error) else "x is one of many solutions"
+        return "unknown" if math.isnan(error) else "0 digits: the matrix is singular to rounding"
     digits = max(math.floor(-math.log10(max(error, 1e-16))), 0)
     return (
         f"about {digits} digit{'s' * (digits != 1)}: the relative error of x is up to {error:.0e}"

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
@@ -132,17 +133,16 @@ class Solver:
         try:
             if self._conditioning is None:
                 self._conditioning = Conditioning(self.matrix, self._roughly)
-            exact = self.method in direct.METHODS
-            number, error = (
-                self._conditioning.number,
-                self._conditioning.error(b, solution.x, exact),
-            )
-            if error > MOST_ERROR and self._may_factorise and solution.method not in direct.METHODS:
-                if not exact:
-                    self._set_up(best_backend())
-                return self._with_error(b, self._solution(b, np.zeros_like(b), time.perf_counter()))
+            number = self._conditioning.number
+            error = self._conditioning.error(b, solution.x, self.method in direct.METHODS)
         except SolverError as failure:
             number = error = math.inf if failure.reason == "singular" else math.nan
+        doubtful = math.isnan(error) or MOST_ERROR < error < math.inf
+        if doubtful and self._may_factorise and solution.method not in direct.METHODS:
+            with suppress(SolverError):  # The iteration's answer then stands, with its doubt.
+                if self.method not in direct.METHODS:
+                    self._set_up(best_backend())
+                return self._with_error(b, self._solution(b, np.zeros_like(b), time.perf_counter()))
         return replace(solution, condition_number=number, error=error)
 
     def close(self) -> None:

@@ -34,6 +34,12 @@ def test_the_chosen_grid_holds_the_maxwellian_and_earns_no_warning(plasma):
     assert not estimate(case).warnings
 
 
+def test_the_grid_holds_the_harmonics_of_a_given_shape():
+    shape = "cos(5 * theta + z / 239.8081535) + sin(r) * cos(40 * theta - 3 * z / 239.8081535)"
+    grid = alfven.load(ITG, {"perturbation.shape": shape}).grid
+    assert (grid.ntheta, grid.nz) == (320, 48)
+
+
 def test_a_longer_run_has_the_same_grid_and_step():
     case = alfven.load(ITG, {"perturbation.n": 2})
     longer = alfven.load(case, {"time.end": 1e5})

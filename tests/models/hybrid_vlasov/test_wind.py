@@ -92,6 +92,9 @@ WIDE = """\
 HEADING = "".join(f"{n:2} {item}\n" for n, item in enumerate(ITEMS, 1))
 HEADER = "time,n[cm^-3],T[K],vx[km/s],vy[km/s],vz[km/s],BX_GSE[nT],BY_GSM[nT],BZ_GSM[nT]\n"
 DAY, HOLED = "2015-10-16", "999.99,2e5,-450,10,0,2,9999.99,9999.99\n"
+UNITLESS = "Epoch,proton_density,T,Vx,Vy,Vz,BX_GSE,BY_GSM,BZ_GSM\n"
+CDAWEB = "EPOCH_TIME,PROTON_DENSITY,TEMPERATURE,VX__GSE,VY__GSE,VZ__GSE,BX__GSE,BY__GSM,BZ__GSM"
+FLOATS = "999.989990234375,1.00000e+07,99999.8984375,10,0,2,9999.990234375,-1e31\n"
 FIRST, LAST = "5,2e5,-450,10,0,2,0,-5\n", "7,2e5,-450,10,0,2,3,4\n"
 
 
@@ -110,8 +113,26 @@ def whole_records():
         f"{HEADER}{DAY}T12:00Z,{FIRST}{DAY}T14:01+02:00{',NaN,-1e31' * 4}\n{NOON + 120},{LAST}",
         f"{NOON},{FIRST}{NOON + 60},{HOLED}{NOON + 120},{LAST}".replace(",", " "),
         "\n".join(" ".join(map(str, row)) for row in MEASURED).replace("1.5e-09", "9999.99e-9"),
+        f"{UNITLESS}{NOON},{FIRST}{NOON + 60},{FLOATS}{NOON + 120},{LAST}",
+        f"#\n{CDAWEB}\n{DAY}T12:00:00.000Z,{FIRST}{DAY}T12:01Z,{FLOATS}{DAY}T12:02Z,{LAST}",
+        CDAWEB.replace(",", " ").replace("__", ",_")
+        + "\ndd-mm-yyyy hh:mm:ss.ms n/cc K\n"
+        + "".join(
+            f"16-10-2015 12:0{n}:00.000 {row}" for n, row in enumerate([FIRST, FLOATS, LAST])
+        ).replace(",", " "),
     ],
-    ids=["listing", "heading", "whole", "pandas", "dates", "their units", "SI"],
+    ids=[
+        "listing",
+        "heading",
+        "whole",
+        "pandas",
+        "dates",
+        "their units",
+        "SI",
+        "floats",
+        "csv",
+        "txt",
+    ],
 )
 def test_measured_winds_are_read_with_their_dates_units_and_gaps(read, text):
     assert read(text) == [approx(row, 1e-12, 1e-22) for row in MEASURED]

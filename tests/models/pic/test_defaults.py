@@ -96,6 +96,47 @@ def test_currents_and_waves_are_not_smoothed(name):
     assert (case.smoothing.passes, case.gauss.strength) == (0, 0.01)
 
 
+def test_two_streams_that_a_flow_carries_grow_as_at_rest(run_example):
+    beam = {"charge": -1.0, "thermal_speed": 0.002, "particles_per_cell": 64, "loading": "quiet"}
+    seeded = "0.5 + 5e-5 * cos(8 * pi * x)"
+    case = wind([64], 0.0, (1, 0, 0), (0, 0, 0), 1) | {
+        "grid.lx": 1.0,
+        "time": {"step": 0.05, "end": 20.0},
+        "species": [
+            beam | {"name": "fast", "density": 0.5, "drift": [0.125, 0, 0]},
+            beam | {"name": "slow", "density": seeded, "drift": [0.075, 0, 0]},
+            {"name": "ion", "mass": 1836.0, "drift": [0.1, 0, 0], "loading": "quiet"},
+        ],
+        "diagnostics": {"mode": {"field": "ex", "number": [4], "window": [10.0, 20.0]}},
+    }
+    ku = 8 * np.pi * 0.025
+    cold = np.sqrt(np.sqrt(2 * ku**2 + 0.25) - ku**2 - 0.5)
+    assert run_example(PLASMA, case)["growth_rate"] == approx(cold, rel=0.05)
+
+
+@pytest.mark.parametrize(
+    ("more", "cells"),
+    [
+        ({"fields.by": "1e-3 * cos(4 * pi * x / lx)"}, 32),
+        ({"species[1].density": "1 + 0.01 * sin(2 * pi * x / lx)"}, 64),
+        ({"species[1].thermal_speed": [0.003, 0.006, 0.006]}, 2 * np.pi / 0.3),
+    ],
+)
+def test_the_default_filter_leaves_a_cases_own_wave_alone(more, cells):
+    passes = alfven.load(
+        PLASMA, wind([64], 8.0, (1, 0, 0), (0.02, 0, 0), 1) | more
+    ).smoothing.passes
+    response = np.cos(np.pi / cells) ** (2 * np.array([passes, passes + 1]))
+    assert response[0] > 0.97
+    assert response[1] < 0.971 or cells == 64
+
+
+def test_a_followed_mode_that_the_filter_spoils_is_flagged():
+    mode = {"diagnostics": {"mode": {"field": "by", "number": [4]}}}
+    case = alfven.load(PLASMA, wind([64], 3.0, (1, 0, 0), (0, 0, 0), 1) | mode)
+    assert any("takes 14% off" in warning for warning in estimate(case).warnings)
+
+
 def test_a_wind_that_blows_into_an_empty_box_is_smoothed_too():
     case = wind([16], 3.0, (1, 0, 0), (0, 0, 0), 1) | {"boundaries.x.fields": "inflow"}
     case["species"] = [one | {"density": 0.0, "injected_density": 1.0} for one in case["species"]]

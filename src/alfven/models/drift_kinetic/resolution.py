@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from alfven.case.profile import evaluate
 from alfven.models.drift_kinetic.case import MOST_POINTS, DriftKineticCase, Grid, smooth_count
 from alfven.models.drift_kinetic.dispersion import (
     SEARCH_CELLS,
@@ -20,6 +21,7 @@ from alfven.models.drift_kinetic.profiles import Profiles
 STANDARD = Grid()
 MOST_CHOSEN = 1024
 """Points along r or v."""
+SHAPE_POINTS = 256
 RADIAL_ERROR = 0.01
 """Of the mode's complex frequency, over its growth rate."""
 LARGEST_DR = 0.5
@@ -35,10 +37,8 @@ def chosen_keys(case: DriftKineticCase, wanted: list[str]) -> Iterator[tuple[str
     """None depends on `time.end`, so that a restart can change it."""
     profiles = Profiles.of(case, SEARCH_CELLS + 1)
     slowest, usual, fastest = np.quantile(profiles.ion_temperature, [0, 0.5, 1]) ** 0.5
-    for name, least in (
-        ("ntheta", 8 * abs(case.perturbation.m)),
-        ("nz", math.ceil(16 * case.waves_across_planes - 1e-6)),
-    ):
+    m, waves = _seeded_harmonics(case)
+    for name, least in (("ntheta", 8 * m), ("nz", math.ceil(16 * waves - 1e-6))):
         yield f"grid.{name}", smooth_count(min(max(least, getattr(STANDARD, name)), MOST_POINTS))
 
     v_max = case.grid.v_max
@@ -66,10 +66,27 @@ def chosen_keys(case: DriftKineticCase, wanted: list[str]) -> Iterator[tuple[str
     yield "grid.nr", _radial_points(case, profiles, mode)
 
 
+def _seeded_harmonics(case: DriftKineticCase) -> tuple[int, float]:
+    """The largest |m|, and the most waves across the planes, that hold a tenth of the strongest."""
+    named, geometry = (abs(case.perturbation.m), case.waves_across_planes), case.geometry
+    if (shape := case.perturbation.shape) is None:
+        return named
+    angle = np.linspace(0, 2 * np.pi, SHAPE_POINTS, endpoint=False)
+    r = np.linspace(geometry.r_min, geometry.r_max, 9)[1:-1, None, None]
+    place = {"r": r, "theta": angle[:, None], "z": angle * geometry.major_radius}
+    values = evaluate("perturbation.shape", shape, place, case.constants) + 0 * (
+        r + angle[:, None] + angle
+    )
+    size = abs(np.fft.fft2(values)).max(axis=0)
+    m, n = np.fft.fftfreq(SHAPE_POINTS, 1 / SHAPE_POINTS)[np.argwhere(size > 0.1 * size.max()).T]
+    waves = abs(n + geometry.iota * m * case.aligned)
+    return int(abs(m).max(initial=named[0])), float(waves.max(initial=named[1]))
+
+
 def _radial_points(case: DriftKineticCase, profiles: Profiles, mode: Eigenmode | None) -> int:
     width = case.geometry.r_max - case.geometry.r_min
     steepest = np.abs([profiles.density_slope, profiles.temperature_slope]).max()
-    cells = width * max(1 / LARGEST_DR, 4 * steepest)
+    cells = width * max(1 / LARGEST_DR, 4 * steepest, 2 / case.perturbation.width**0.5)
     points = min(max(16 * math.ceil((cells + 1) / 16), STANDARD.nr), MOST_CHOSEN)
     while mode and points < MOST_CHOSEN and radial_error(case, mode, points - 1) > RADIAL_ERROR:
         points = min(16 * math.ceil(1.2 * points / 16), MOST_CHOSEN)

@@ -203,5 +203,6 @@ def _momentum_warnings(case: PicCase, history: xr.Dataset) -> Iterator[str]:
     if change > max(MOST_MOMENTUM_CHANGE * first, 3 * noise):
         yield (
             f"the momentum of the periodic box changed by {change:.2g}, from {first:.2g}: the mesh "
-            "drags on the plasma. Use more particles, a shorter time.step or more smoothing.passes"
+            "drags on the plasma. Use finer cells, more particles or a shorter time.step. "
+            "More smoothing.passes help too, but spoil short waves"
         )

@@ -12,6 +12,7 @@ import numpy as np
 
 from alfven.models.pic.case import PicCase
 from alfven.models.pic.sampling import Places, Values
+from alfven.models.pic.scales import harmless_passes
 
 FEWEST_PASSES, FLUTE_PASSES, MOST_PASSES = 4, 16, 32
 WAVE_MACH = 0.1
@@ -128,6 +129,11 @@ class Flow:
         return crossing > 0 and (dimensions == 3 or out_of_plane)
 
     def smoothing_passes(self) -> int:
+        """As many as the flow needs, and as the case's own waves allow."""
+        needed = self.passes_against_drag()
+        return int(min(needed, harmless_passes(self._places))) if needed else 0
+
+    def passes_against_drag(self) -> int:
         """Fitted to uniform winds. The heat of a given drag goes as the Mach number squared."""
         if not self.speed:
             return 0

@@ -10,6 +10,7 @@ from alfven.models.pic.case import PicCase
 from alfven.models.pic.divergence import refuse_monopoles, source_of
 from alfven.models.pic.flow import Flow
 from alfven.models.pic.sampling import Places, Values, sample_rows
+from alfven.models.pic.scales import MOST_FILTERED, filtered_share
 
 MOST_SWEEPS = 200
 MOST_GROWTH = 8.0
@@ -125,17 +126,33 @@ class Survey:
         if not self._flow.speed or case.solver.theta > 0.5:
             return
         needed = self._flow.smoothing_passes()
+        mode = case.diagnostics.mode
+        if mode and (share := filtered_share(case, mode.number)) > 2 * MOST_FILTERED:
+            yield (
+                f"smoothing.passes = {case.smoothing.passes} takes {share:.0%} off the field of "
+                "diagnostics.mode, which changes its rates. Use finer cells, or fewer passes"
+            )
+        walled = any(face.fields != "periodic" for face in case.faces)  # or the momentum tells
         spoilers = {
             "solver.centred_b = false": not case.solver.centred_b,
             f"smoothing.passes = {case.smoothing.passes}": case.smoothing.passes < needed / 4,
-            f"gauss.strength = {case.gauss.strength:g}": case.gauss.strength > 0 and needed > 0,
+            f"gauss.strength = {case.gauss.strength:g}": case.gauss.strength > 0
+            and self._flow.passes_against_drag() > 0,
         }
         if keys := [key for key, spoils in spoilers.items() if spoils]:
             yield (
                 f"the plasma flows through the mesh, and with {' and '.join(keys)} that flow may "
                 "turn into heat. The defaults keep it"
             )
-        elif needed and (growth := self._flow.streaming_growth()) > MOST_GROWTH:
+        elif walled and max(needed, case.smoothing.passes) < self._flow.passes_against_drag() / 4:
+            yield (
+                "the smoothing that keeps this flow from turning into heat would spoil the case's "
+                f"own waves, so it has {case.smoothing.passes} passes. Finer cells allow more"
+            )
+        elif (
+            self._flow.passes_against_drag()
+            and (growth := self._flow.streaming_growth()) > MOST_GROWTH
+        ):
             step = case.time.step * MOST_GROWTH / growth
             yield (
                 "the plasma flows faster than any species' thermal speed, and over so many steps "

@@ -18,7 +18,7 @@ from alfven.case.units import parse_unit
 from alfven.errors import InputError
 from alfven.models.hybrid_vlasov.population import check_inflow_rows
 from alfven.models.hybrid_vlasov.wind import spacecraft
-from alfven.models.hybrid_vlasov.wind.omni import read_listing
+from alfven.models.hybrid_vlasov.wind.omni import read_archive_table, read_listing
 from alfven.models.hybrid_vlasov.wind.spacecraft import MISSING
 
 UNITS = {"t": "s", "n": "m^-3", "T": "K"}
@@ -56,17 +56,17 @@ def read_wind(path: Path, key: str) -> Wind:
 
 def _as_users_get_it(path: Path, text: str) -> Wind:
     notes = []
-    if listing := read_listing(path, text):
+    if listing := read_listing(path, text) or read_archive_table(text):
         table, lines = listing
     else:
         text = "\n".join(map(_in_numbers, itertools.count(1), text.split("\n")))
-        headed = _by_header(_padded(text_rows.rows_of(text)))
-        numbered = headed or _by_position(text)
+        numbered = _by_header(_padded(text_rows.rows_of(text))) or _by_position(text)
         table, lines = np.array(list(numbered.values())).reshape(-1, len(COLUMNS)), list(numbered)
-        if lines and not headed and spacecraft.is_in_their_units(table):
-            table = np.where(table == MISSING, np.nan, table) * spacecraft.TO_SI
-            notes.append("has no header, and its numbers fit only cm^-3, K, km/s and nT")
-    table[spacecraft.fill_values(table) | (table == MISSING)] = np.nan
+        table[table == MISSING] = np.nan
+        if spacecraft.is_in_their_units(table):
+            table *= spacecraft.TO_SI
+            notes.append("names no units, and its numbers fit only cm^-3, K, km/s and nT")
+    table[spacecraft.fill_values(table)] = np.nan
     if (untimed := np.isnan(table[:, 0])).any():
         raise InputError(f"line {lines[untimed.argmax()]}: has no time")
     gaps = table[np.isnan(table).any(axis=1), 0].tolist()

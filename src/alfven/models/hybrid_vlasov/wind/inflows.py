@@ -12,11 +12,9 @@ from alfven.models.hybrid_vlasov.case import ENDLESS, LAYERS, VlasovCase
 from alfven.models.hybrid_vlasov.population import FACES
 from alfven.models.hybrid_vlasov.sampling import Cells, Values, on_face, spread_places
 from alfven.models.hybrid_vlasov.wind.file import Wind, read_wind
-from alfven.models.hybrid_vlasov.wind.spacecraft import Table, unix_time
+from alfven.models.hybrid_vlasov.wind.spacecraft import CALENDAR, Table, unix_time
 from alfven.parallel.subdomain import AXES
 
-CALENDAR = 1e6
-"""In s. No kinetic run lasts so long, so a table that begins later is dated."""
 MOST_NORMAL_CHANGE = 0.05
 """Of the wind's strongest B. A smaller change of the normal field is dropped without a word."""
 

@@ -1,4 +1,4 @@
-"""OMNIWeb's listings: the year, day, hour and perhaps minute, and then the chosen parameters."""
+"""The archives' tables, in cm^-3, K, km/s and nT: OMNIWeb's listings, and CDAWeb's or SWPC's."""
 
 import itertools
 import re
@@ -9,11 +9,20 @@ import numpy as np
 from alfven.case.rows import table_text
 from alfven.case.text import parse_number
 from alfven.errors import InputError
-from alfven.models.hybrid_vlasov.wind.spacecraft import TO_SI, Table, fill_values
+from alfven.models.hybrid_vlasov.wind.spacecraft import (
+    TO_SI,
+    Table,
+    fill_values,
+    is_in_their_units,
+    unix_time,
+)
 
 _ROW = re.compile(r"\s*(?:19|20)\d\d\s+\d{1,3}\s+\d{1,2}(?:\s+[-+.\d]+)+\s*")
 _ITEM = re.compile(r"\s*\d{1,2} +([A-Za-z#%].*)")
 _CLOCK = re.compile(r"(?i)(year|day|doy|hour|minute)\b")
+_ARCHIVE = re.compile(r"epoch_time|time_tag")
+_COMMAS = re.compile(r"\S*?,")
+_DAY_FIRST = re.compile(r"^(\d\d)-(\d\d)-(\d{4}) ")
 _PARAMETERS = {
     "density": r"density",
     "temperature": r"temperature",
@@ -36,7 +45,7 @@ _KEEP = "Keep the listing's .fmt file beside it under the same name, or its own 
 
 
 def read_listing(path: Path, text: str) -> tuple[Table, list[int]] | None:
-    """In SI and Unix time, with each row's line. None if the text is something else."""
+    """An OMNIWeb listing in SI and Unix time, with each row's line. None for other text."""
     lines = text.split("\n")
     numbered = {n: line.split() for n, line in enumerate(lines, 1) if _ROW.fullmatch(line)}
     if not numbered:
@@ -56,6 +65,35 @@ def read_listing(path: Path, text: str) -> tuple[Table, list[int]] | None:
     clock, names = _layout(items, values)
     columns = {name: values[:, clock + names.index(name)] for name in set(names) - {""}}
     return _table(_seconds(values[:, :clock]), columns), list(numbered)
+
+
+def read_archive_table(text: str) -> tuple[Table, list[int]] | None:
+    """Likewise one that has the archive's own names over its columns, and a date in each row."""
+    lines = [(n, line) for n, line in enumerate(text.split("\n"), 1) if line[:1] not in ("", "#")]
+    if not lines or not _ARCHIVE.match(heading := lines[0][1].lower()) or "[" in heading:
+        return None
+    mark = "," if _COMMAS.match(heading) else None
+    names, rows, numbers = _named([name.strip() for name in heading.split(mark)[1:]]), [], []
+    for number, line in lines[1:]:
+        if not line[0].isdigit():  # the row of units
+            continue
+        date, *cells = _DAY_FIRST.sub(r"\3-\2-\1T", line).split(mark)
+        values = [
+            np.nan if cell.strip().lower() in ("", "nan") else parse_number(cell.strip())
+            for cell in cells
+        ]
+        if len(cells) != len(names) or None in values:
+            raise InputError(f"line {number}: is not a date and {len(names)} numbers")
+        rows.append([unix_time(date), *values])
+        numbers.append(number)
+    if not rows:
+        return None
+    given = np.array(rows, float)
+    time, *columns = np.where(given < -1e30, np.nan, given).T
+    table = _table(time, dict(zip(names, columns, strict=True)))
+    if not is_in_their_units(np.where(fill_values(table), np.nan, table / TO_SI)):
+        raise InputError("is not in cm^-3, K, km/s and nT. Name its columns and units, as in T[eV]")
+    return table, numbers
 
 
 def _items(lines: list[str]) -> list[str]:

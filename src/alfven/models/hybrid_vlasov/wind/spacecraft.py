@@ -13,6 +13,8 @@ Table = NDArray[np.float64]
 
 TO_SI = np.array([1, 1e6, 1, 1e3, 1e3, 1e3, 1e-9, 1e-9, 1e-9])
 """From s, cm^-3, K, km/s and nT."""
+CALENDAR = 1e6
+"""In s. No kinetic run lasts so long, so a table that begins later is dated."""
 MISSING = -1e31
 """The fill value of CDAWeb, in any unit."""
 DATE = re.compile(r"\b\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[-+]\d\d:\d\d)?)?")
@@ -26,7 +28,7 @@ _FILLS = {
     (3, 4, 5): (9999.0, 9999.9, 99999.9),
     (6, 7, 8): (999.9, 9999.9, 9999.99),
 }
-"""Those of OMNI and ACE by column, in their units, with either sign."""
+"""Those of OMNI and ACE by column, in their units, with either sign. They may have been floats."""
 
 
 def unix_time(date: str) -> float:
@@ -40,6 +42,9 @@ def unix_time(date: str) -> float:
 
 def is_in_their_units(table: Table) -> bool:
     """In SI, such a table would be a plasma of a few ions in a magnet of several tesla."""
+    table = table[np.isfinite(table).all(axis=1)]
+    if not len(table):
+        return False
     _, density, temperature, *_ = np.median(table, axis=0)
     speed, field = (np.median(abs(table[:, part]).max(axis=1)) for part in (np.s_[3:6], np.s_[6:]))
     has_field = field == 0 or 0.05 < field < 1e4
@@ -51,7 +56,8 @@ def fill_values(table: Table) -> NDArray[np.bool_]:
     found = np.zeros(table.shape, np.bool_)
     for columns, fills in _FILLS.items():
         theirs = (table / TO_SI)[:, columns, None]
-        found[:, columns] = np.isclose(abs(theirs), fills, rtol=1e-9, atol=0).any(axis=-1)
+        found[:, columns] = np.isclose(abs(theirs), fills, rtol=7e-8, atol=0).any(axis=-1)
+    found[:, 2] |= (table[:, 0] >= CALENDAR) & (table[:, 2] == 1e7)  # the fill value, in six digits
     return found
 
 
