@@ -21,7 +21,8 @@ def case(tmp_path):
     def with_header(header):
         table = put(tmp_path / "nu.csv", f"{header}\n-1,1000\n1,1000\n")
         source = Path(__file__).with_name("cases") / "full-wave.toml"
-        return source, {TABLE: {"file": str(table), "interpolation": "linear"}}
+        profile = {"file": str(table), "interpolation": "linear"}
+        return source, {TABLE: profile, "numerics.cell_average": False}
 
     return with_header
 

@@ -70,7 +70,8 @@ class Survey:
                 between = ends[axis, side] + (2 * side - 1) * np.arange(min(gap, MOST_BETWEEN))
                 indices = [*sampled]
                 indices[axis] = np.clip(between, 0, sampled[axis][-1])
-                near = medium.occupied(plan, medium.sample_nodes(plan, indices))[name]
+                sample = medium.sample_nodes(plan, indices, plan.case.numerics.cell_average)
+                near = medium.occupied(plan, sample)[name]
                 found += [b for b in [bounds(near, indices)] if b is not None]
             yield enclosing(plan.mesh, found)
 

@@ -109,7 +109,7 @@ class StepMessages:
             mixes = 2 * (population.body.fluffiness > 0)
             yield from self._exchange("cells", round_body, mixes, size, "translation")
             # A word for each row along vx of a ball of blocks, without its halo.
-            radius = max((blocks / 4.19) ** (1 / 3) - 1.6 * population.sparse.halo, 0.5)
+            radius = max((blocks / 4.19) ** (1 / 3) - 1.3 * population.sparse.halo, 0.5)
             size = CONTENT_WORD_BYTES * np.pi * radius**2
             yield from self._exchange("content", neighbours, 1, size, "adjustment")
 
