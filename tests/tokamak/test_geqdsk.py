@@ -124,6 +124,7 @@ def changed(text, **changes):
         ({"sibdry": lambda _: -8.40216}, "psi on the boundary"),
         ({"sibdry": lambda _: 1.0}, "psi on the boundary"),
         ({"cpasma": lambda current: current / 1e6}, "the plasma current"),
+        ({"cpasma": lambda current: 1.045 * current}, "the plasma current"),
         ({"pprime": lambda p_prime: 1.3 * p_prime}, "p' and FF' carry 2.0"),
     ],
 )

@@ -63,7 +63,7 @@ def _read(path: Path, _version: object, cocos: int | None) -> Equilibrium:
         ff_prime=from_table(stored["ffprime"] / scale),
         cocos=cocos or (detected if certain else None),
     )
-    if abs(abs(stored["cpasma"] / equilibrium.current) - 1) < SAME_CURRENT:
+    if _has_better_current(abs(stored["cpasma"]), equilibrium):
         equilibrium = replace(equilibrium, stated_current=abs(stored["cpasma"]))
     equilibrium, warnings = repaired(equilibrium)
     warnings += _contradictions(equilibrium, as_stored, stored)
@@ -74,6 +74,15 @@ def _read(path: Path, _version: object, cocos: int | None) -> Equilibrium:
             f"the file's signs are those of COCOS {detected} or {detected + 1}, not {cocos}"
         )
     return replace(equilibrium, warnings=warnings)
+
+
+def _has_better_current(header: float, of_map: Equilibrium) -> bool:
+    """Than the map. Where the two differ, profiles that agree with the map outvote the header."""
+    mapped = abs(of_map.current)
+    if not 0.1 * SAME_CURRENT < abs(header / mapped - 1) < SAME_CURRENT:
+        return abs(header / mapped - 1) < SAME_CURRENT
+    carried = abs(currents_of_profiles(of_map).sum())
+    return bool(abs(carried - mapped) > 0.5 * abs(header - mapped))
 
 
 def _as_stored(stored: Mapping[str, Any]) -> Equilibrium:

@@ -148,3 +148,18 @@ def test_the_example_converges_for_ten_seeds(grid):
     keys = {"grid": grid, "solver.max_steps": 120}
     found = [steady(NULL, keys | {"neutrals.seed": n}).scalars()["Te_up"] for n in range(10)]
     assert found == approx([np.mean(found)] * 10, rel=0.02)
+
+
+@pytest.mark.slow
+def test_a_collisionless_plasma_is_steady_though_its_flux_limits_switch(run_example):
+    hot = {"species": [{"element": "D", "source": 4e20, "recycling": 0.0}], "transport": {}}
+    hot |= {"slab": {"length": 2.0, "width": 0.03, "pitch": 0.08}}
+    hot["sources"] = {
+        "electron_power": 6e4,
+        "ion_power": 6e4,
+        "shape": "exp(-(x/0.7)**2-(y/0.012)**2)",
+    }
+    run = run_example(SLAB, hot)
+    assert run["converged"]
+    assert run["flux_target"] == approx(4e20, rel=1e-4)
+    assert run["power_targets"] == approx(1.2e5, rel=1e-4)

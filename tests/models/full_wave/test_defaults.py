@@ -38,6 +38,15 @@ def test_a_layer_of_a_cell_or_so_has_fresnels_echo(wave, start, depth, x):
     assert run["reflection"] == approx([abs(due)], rel=0.02)
 
 
+@settings(max_examples=3)
+@given(st.floats(0.009, 0.011), st.sampled_from([0.3, 0.9, 1.3]))
+def test_so_has_a_step_across_the_upper_hybrid_resonance(wave, start, x):
+    keys = slab(start, 1.0, x) | {"plasma.field": [0.0, 0.0, 0.6], "antenna.polarisation": "X"}
+    y = e * 0.6 / (2 * np.pi * m_e * 30e9)
+    index = np.sqrt(1 - x * (1 - x) / (1 - x - y**2))
+    assert wave(keys)["reflection"] == approx([abs(1 - index) / (1 + index)], rel=0.02)
+
+
 @settings(max_examples=2)
 @given(st.floats(0.03, 0.1))
 def test_the_phase_of_a_distant_mirror_is_right(wave, length):

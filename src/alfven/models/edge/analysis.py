@@ -80,6 +80,12 @@ def _warnings(case: EdgeCase, row: dict[str, float], coldest: float) -> Iterator
             f"part of a target is at {coldest:.2g} eV, where the shipped rates lack the "
             "multi-step and three-body processes. Give ADF11 files"
         )
+    plain = not (case.impure or row["passes"])
+    if row["converged"] and plain and row["change"] >= case.solver.tolerance:
+        yield (
+            f"the plasma is steady to about {row['change']:.0e}, not to solver.tolerance: where it "
+            "is collisionless, the flux limits switch to and fro"
+        )
     if row["converged"] and row["unstable"]:
         yield "this steady state is unstable, so the plasma may oscillate. Try another [initial]"
     if row["converged"] and row["mismatch"] > max(3 * row["noise"], MOST_MISMATCH):

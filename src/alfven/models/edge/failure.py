@@ -40,7 +40,7 @@ def _cause(plasma: Plasma, now: Progress, balances: dict[str, float]) -> str:
     brightest = max(impurities, key=lambda name: balances[f"radiated_{name}"], default=None)
     less = "less gas"
     if brightest and (share := balances[f"radiated_{brightest}"] / balances["power_in"]) > 0.3:
-        less = f"less {brightest}, which radiates {share:.0%} of the power,"
+        less = f"less {brightest}, which radiates {min(share, 1):.0%} of the power,"
     if now.change < 1e-2 and now.dt >= STEADY_STEP:
         key = "impurity_tolerance" if case.impure else "tolerance"
         return (
@@ -64,6 +64,9 @@ def _cause(plasma: Plasma, now: Progress, balances: dict[str, float]) -> str:
             f"{now.mismatch:.0%}, as when a target swings between a hot and a cold state. "
             "Raise grid.nx or neutrals.histories"
         )
+    radiated = sum(balances[f"radiated_{name}"] for name in impurities) / balances["power_in"]
+    if now.relaxation < 2 * LEAST_RELAXATION and radiated < 0.02:
+        return "The plasma and its impurities go round in a cycle. Try another grid.nx or [initial]"
     if now.relaxation < 2 * LEAST_RELAXATION:
         return (
             "The impurities' radiation and the temperature swing against each other. "

@@ -41,6 +41,7 @@ REVERSAL, RECOVERY, LEAST_RELAXATION = 0.5, 1.2, 0.03
 """An update that undoes this share of the last halves the relaxation; one that adds raises it."""
 HIGHEST_FLOOR = 0.1
 """Of `least_lag`. With more held, the moves converge too slowly."""
+CHATTER, QUIET_STEPS = 3e-3, 60
 MOST_ESCAPES, HELD_MOVES = 2, 80
 MOVES, ROUNDS, SIMPLE_PASSES = 20, 12, 50
 """In a step: of the plasma alone, of it and the impurities in turn, or of B2's iteration."""
@@ -74,6 +75,21 @@ class Progress:
     """The share of the impurities' changes that is taken."""
     swing: list[float] = field(default_factory=list)
     """What their last update did to the radiation of each part of the mesh, in W."""
+
+    quiet_steps: int = 0
+    quiet_time: float = 0.0
+    """The last steps in a row that changed less than `CHATTER`, and their pseudo-time."""
+
+    @property
+    def chatters(self) -> bool:
+        """In a collisionless plasma the flux limits switch to and fro, and changes stop falling."""
+        lasting = self.quiet_steps >= QUIET_STEPS and self.quiet_time >= STEADY_STEP
+        return lasting and self.change < CHATTER / 30
+
+    def count_quiet(self) -> None:
+        quiet = self.change < CHATTER
+        self.quiet_steps = quiet * (self.quiet_steps + 1)
+        self.quiet_time = quiet * (self.quiet_time + self.dt)
 
     def damp(self, swing: Array) -> None:
         """Radiation that cools the plasma can undo itself, in a cycle. Smaller updates break it."""

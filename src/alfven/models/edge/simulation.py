@@ -118,18 +118,23 @@ class Divertor:
                 self._move_to(self._sizes[self._level + 1])
         self._iteration.step(self.now, self._enough)
         self.now.step += 1
-        self.now.converged = (
-            last and sampled and self._settled(self._tolerance) and self._balanced()
-        )
+        self.now.count_quiet()
+        steady = self._settled(self._tolerance) and last and sampled and self._balanced()
+        self.now.converged = steady or (last and self._stalled())
+
+    def _stalled(self) -> bool:
+        """As steady as the flux limits let it be. Impurities and flights have looser tolerances."""
+        plain = not (self._case.impure or self._kinetic) and self._case.solver.method != "simple"
+        return plain and self.now.chatters and self._balanced(10 * BALANCE_TOLERANCE)
 
     def _balances(self) -> dict[str, float]:
         self.plasma.rates()
         return ledger.power_balance(self.plasma) | ledger.particle_balance(self.plasma)
 
-    def _balanced(self) -> bool:
+    def _balanced(self, tolerance: float = BALANCE_TOLERANCE) -> bool:
         """Kinetic atoms are noisier than any imbalance that the tolerance leaves."""
         worst = max(abs(value) for name, value in self._balances().items() if "error" in name)
-        return self._kinetic or worst < max(BALANCE_TOLERANCE, self._case.solver.tolerance)
+        return self._kinetic or worst < max(tolerance, self._case.solver.tolerance)
 
     def _settled(self, tolerance: float) -> bool:
         least = STEADY_STEP if tolerance == self._tolerance else NEARLY_STEADY_STEP

@@ -27,6 +27,8 @@ from alfven.parallel.subdomain import AXES
 from alfven.tokamak.equilibrium import LABELS, Label
 
 FURTHEST_PSI_N = 4
+CHOSEN = ("grid.cells_per_wavelength", "boundaries.fade")
+FADE_IN_1D = 8.0
 PHASE_ERROR, CHEAP_CELLS = 0.05, 8000
 """A 1-D grid is refined to this error in radians, but not beyond so many cells."""
 
@@ -76,7 +78,7 @@ class Boundaries(Section):
         ge=0,
         le=100,
         description="Where plasma meets a PML face, it fades over so many of the longest "
-        "wavelength first",
+        "wavelength first. Left out, it is 8 in 1-D",
     )
     metal: ShapeProfile = Field(0.0, description="Metal fills the places where this is above 0")
 
@@ -207,9 +209,7 @@ class WaveCase(Case):
     @model_validator(mode="wrap")
     @classmethod
     def _choose(cls, tables: Any, handler: Callable[[Any], Self]) -> Self:
-        case: Self = with_chosen(
-            tables, handler, ["grid.cells_per_wavelength"], cls._numerical_defaults
-        )
+        case: Self = with_chosen(tables, handler, CHOSEN, cls._numerical_defaults)
         return case
 
     def _numerical_defaults(self, _wanted: list[str]) -> dict[str, float]:
@@ -217,15 +217,16 @@ class WaveCase(Case):
         from alfven.models.full_wave.dispersion import LIGHT
 
         grid, key = self.grid, "grid.cells_per_wavelength"
-        if self.is_measurement:
+        if self.is_measurement or self.dimensions > 1:
             return {}
-        if grid.cells or self.dimensions > 1:
-            return {key: grid.cells_per_wavelength}
+        fade = {"boundaries.fade": FADE_IN_1D}
+        if grid.cells:
+            return fade
         wavelengths = (grid.x[1] - grid.x[0]) * self.source.band[1] / LIGHT
         # In vacuum the grid's wavenumber is too large by (k dx)^2 (1 - courant^2) / 24.
         lag = 4 * math.pi * wavelengths * (1 - self.time.courant**2) / 24
         wanted = min(2 * math.pi * math.sqrt(lag / PHASE_ERROR), CHEAP_CELLS / max(wavelengths, 1))
-        return {key: float(math.ceil(max(wanted, grid.cells_per_wavelength)))}
+        return fade | {key: float(math.ceil(max(wanted, grid.cells_per_wavelength)))}
 
     def _check_profiles(self) -> None:
         plasma, names = self.plasma, [*AXES, *(("R", "Z", *LABELS) if self.equilibrium else ())]

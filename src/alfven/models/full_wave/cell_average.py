@@ -23,6 +23,8 @@ POINTS_IN_A_PLANE, POINTS_ON_A_LINE, PROBES_ON_A_LINE = 64, 256, 8
 """In a cell, for a density that varies along several axes or along one. A line is cheap enough to
 be probed between node and corners too, which finds a layer of a sixteenth of a cell."""
 CELLS_AT_A_TIME = 1024
+NEAR_RESONANCE = 0.01
+"""In X. A cell that comes so near the upper hybrid resonance has no mean, and keeps its node."""
 STEEPEST_FIELD = 0.1
 """A field that changes by more than this share in a cell jumps there, and has no resonant layer."""
 
@@ -60,8 +62,27 @@ def _density(plan: Plan, indices: Sequence[Indices], on_nodes: Array) -> Array:
                 plan.mesh.axes, indices, some[::-1], offsets, strict=True
             )
         ]
-        density[tuple(some)] = plan.plasma(*places).density.mean(axis=-1)
+        density[tuple(some)] = _equivalent(plan, plan.plasma(*places), density[tuple(some)])
     return density
+
+
+def _equivalent(plan: Plan, within: Sample, on_nodes: Array) -> Array:
+    """The density that gives each cell its mean permittivity. `within` is [cell, point].
+
+    For the X-mode 1 - N^2 is X (1 - X) / (1 - X - Y^2), in the middle of the band. A cell's mean X
+    could lie on that resonance though none of its plasma does.
+    """
+    mean = np.asarray(within.density.mean(axis=-1))
+    if "X" not in plan.modes or not np.any(within.strength):
+        return mean
+    x, y = np.broadcast_arrays(*within.stix((plan.waveform.low + plan.waveform.high) / 2))
+    hybrid = 1 - y**2
+    with np.errstate(all="ignore"):
+        q, pole = np.mean(x * (1 - x) / (hybrid - x), axis=-1), hybrid.mean(axis=-1)
+        low, high = ((1 + q + s * np.sqrt((1 + q) ** 2 - 4 * q * pole)) / 2 for s in (-1, 1))
+        wanted = np.where(low >= 0, low, high) * mean / x.mean(axis=-1)
+    resonant = (abs(hybrid - x) < NEAR_RESONANCE).any(axis=-1) | ~np.isfinite(wanted)
+    return np.where(resonant, on_nodes, wanted)
 
 
 def _beside(axis: Axis, index: Indices, offset: Array) -> Array:
