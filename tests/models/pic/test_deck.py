@@ -236,8 +236,9 @@ def test_a_weight_with_smoothniter_gives_the_variance_of_the_seven_point_filter(
 
 
 def test_a_wind_gets_the_smoothing_that_it_needs_unless_the_deck_says():
-    assert changed(u0="0.02 0.02").smoothing.passes > 0
-    assert changed(u0="0.02 0.02", Smooth=0).smoothing.passes == 0
+    wind = {"u0": "0.02 0.02", "v0": "0 0", "w0": "0 0", "vth": "0.1 0.01", "wth": "0.1 0.01"}
+    assert changed(**wind).smoothing.passes > 0
+    assert changed(**wind, Smooth=0).smoothing.passes == 0
 
 
 def test_output_keys():

@@ -12,7 +12,10 @@ from alfven.errors import InputError
 pytestmark = pytest.mark.usefixtures("no_figures")
 
 COLD_WIND = {f"species[{s}].drift": [0.2, 0, 0] for s in (0, 1)} | {
-    "species[0].thermal_speed": 0.01
+    "species[0].thermal_speed": 0.01,
+    "species[0].density": 1.0,
+    "species[1].density": 1.0,
+    "fields.az": 0.0,
 }
 
 
