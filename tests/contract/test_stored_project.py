@@ -1,6 +1,6 @@
 """A project that an earlier version stored opens whole, plots and goes on, from another folder.
 
-Its cases name their input files by absolute paths that no longer hold. Never write it again.
+Its cases name their input files by absolute paths that do not exist. Never write it again.
 """
 
 import json

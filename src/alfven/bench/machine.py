@@ -31,7 +31,7 @@ class Machine(Section):
     ranks: Cores = Field(1, description="On a node, unless a plan asks otherwise")
     memory: Rate = Field(description="Bytes on a node")
     cache: float = Field(0.0, ge=0, le=1e18, description="Bytes of a node's last caches")
-    vector_width: Literal[2, 4, 8] = Field(8, description="In doubles")
+    vector_width: Literal[2, 4, 8] = Field(8, description="Width of a vector register, in doubles")
     core_flops: Rate = Field(description="A core's peak, in double precision")
     node_flops: Rate | None = Field(None, description="If less than the sum of its cores'")
     core_bandwidth: Rate = Field(description="STREAM triad of one core, in bytes/s")
@@ -42,11 +42,11 @@ class Machine(Section):
     node_speed: float | None = Field(
         None, ge=1e-3, le=1e3, description="If it differs with all cores busy"
     )
-    shared_latency: Seconds = Field(5e-7, description="Of a message within a node, in s")
-    shared_bandwidth: Rate = Field(1e10, description="Likewise, in bytes/s")
-    latency: Seconds | None = Field(None, description="Of a message between nodes, in s")
+    shared_latency: Seconds = Field(5e-7, description="Latency of a message within a node, in s")
+    shared_bandwidth: Rate = Field(1e10, description="Bandwidth within a node, in bytes/s")
+    latency: Seconds | None = Field(None, description="Latency of a message between nodes, in s")
     link_bandwidth: Rate | None = Field(None, description="Bytes/s of one link, each way")
-    links: int = Field(1, ge=1, le=64, description="That a node can send on at once")
+    links: int = Field(1, ge=1, le=64, description="Network links that a node can send on at once")
 
 
 REFERENCE = {"flops_per_lane": 6.5e9, "bandwidth": 20e9, "transform_share": 0.9}

@@ -1,6 +1,6 @@
 """What the cases of version 0.1.0 meant by the keys that they could not name."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from pydantic import BaseModel
@@ -11,6 +11,11 @@ from alfven.case.profile import ProfileFile
 def linear_tables(case: BaseModel, _stored: Mapping[str, Any]) -> dict[str, Any]:
     """Tables over a box were interpolated linearly."""
     return {f"{key}.interpolation": "linear" for key, _ in _tables(case, "")}
+
+
+def stored_values(stored: Mapping[str, Any], keys: Iterable[str]) -> dict[str, Any]:
+    """Those that the run has for these keys."""
+    return {key: stored[key] for key in keys if key in stored}
 
 
 def table_units(case: BaseModel) -> dict[str, Any]:

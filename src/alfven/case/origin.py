@@ -24,7 +24,7 @@ class Origin:
     chosen: Collection[str] = field(default=(), compare=False)
     """Keys whose defaults the model chose from other keys. A change of the case chooses again."""
     lost: Mapping[str, str] = field(default_factory=dict, compare=False)
-    """What to say of each path in a stored case at which the run's input no longer is."""
+    """What to say of each path in a stored case that does not hold the run's input."""
     former_paths: Mapping[str, str] = field(default_factory=dict, compare=False)
     """In a restart, the path that each unchanged input file had before."""
 

@@ -8,7 +8,7 @@ import numpy as np
 from alfven.tokamak.flux import Floats
 
 BAND = 6
-"""Cells into the flat part, beyond which a bicubic spline no longer feels it."""
+"""Cells into the flat part, beyond which a bicubic spline does not feel it."""
 
 
 def is_flat_outside(psi: Floats) -> bool:

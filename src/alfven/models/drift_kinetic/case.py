@@ -100,7 +100,7 @@ class Radial(Section):
     """exp(-kappa width tanh((r - r_p) / width)) about the middle radius r_p, or else `profile`."""
 
     kappa: Real = Field(0.27586, description="Inverse gradient length at the middle radius")
-    width: Positive = Field(1.45, description="Of the region that has the gradient")
+    width: Positive = Field(1.45, description="Radial width of the region that has the gradient")
     profile: Normalised | None = Field(
         None, description="Against `r`. Replaces the shape that kappa and width give"
     )
@@ -108,7 +108,7 @@ class Radial(Section):
 
 class Density(Radial):
     kappa: Real = Field(0.055, description="Inverse gradient length at the middle radius")
-    width: Positive = Field(2.9, description="Of the region that has the gradient")
+    width: Positive = Field(2.9, description="Radial width of the region that has the gradient")
 
 
 class Perturbation(Section):

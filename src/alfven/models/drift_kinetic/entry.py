@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from alfven.case.migrations import linear_tables
+from alfven.case.migrations import linear_tables, stored_values
 from alfven.case.overrides import flattened
 from alfven.models.drift_kinetic.case import CHOSEN, PROFILES, DriftKineticCase
 from alfven.models.protocol import Model, deferred, of_history
@@ -17,7 +17,7 @@ def _fixed_keys(case: DriftKineticCase) -> dict[str, Any]:
 
 
 def _earlier_defaults(case: DriftKineticCase, stored: Mapping[str, Any]) -> dict[str, Any]:
-    return linear_tables(case, stored) | {key: stored[key] for key in CHOSEN if key in stored}
+    return linear_tables(case, stored) | stored_values(stored, CHOSEN)
 
 
 MODEL = Model(

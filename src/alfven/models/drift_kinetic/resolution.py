@@ -74,10 +74,10 @@ def _seeded_harmonics(case: DriftKineticCase) -> tuple[int, float]:
     angle = np.linspace(0, 2 * np.pi, SHAPE_POINTS, endpoint=False)
     r = np.linspace(geometry.r_min, geometry.r_max, 9)[1:-1, None, None]
     place = {"r": r, "theta": angle[:, None], "z": angle * geometry.major_radius}
-    values = evaluate("perturbation.shape", shape, place, case.constants) + 0 * (
-        r + angle[:, None] + angle
+    values = evaluate("perturbation.shape", shape, place, case.constants)
+    size = abs(np.fft.fft2(np.broadcast_to(values, (len(r), SHAPE_POINTS, SHAPE_POINTS)))).max(
+        axis=0
     )
-    size = abs(np.fft.fft2(values)).max(axis=0)
     m, n = np.fft.fftfreq(SHAPE_POINTS, 1 / SHAPE_POINTS)[np.argwhere(size > 0.1 * size.max()).T]
     waves = abs(n + geometry.iota * m * case.aligned)
     return int(abs(m).max(initial=named[0])), float(waves.max(initial=named[1]))

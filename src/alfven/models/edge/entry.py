@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from alfven.case.migrations import stored_values
 from alfven.models.edge.case import EdgeCase
 from alfven.models.protocol import Model, deferred
 
@@ -14,7 +15,7 @@ def _fixed_keys(case: EdgeCase) -> dict[str, Any]:
 
 
 def _earlier_defaults(_case: EdgeCase, stored: Mapping[str, Any]) -> dict[str, Any]:
-    return {key: stored[key] for key in ("grid.nx", "grid.ny", "grid.stretch") if key in stored}
+    return stored_values(stored, ("grid.nx", "grid.ny", "grid.stretch"))
 
 
 MODEL = Model(

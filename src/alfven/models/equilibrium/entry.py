@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from alfven.case.migrations import stored_values
 from alfven.case.overrides import flattened
 from alfven.models.equilibrium.case import PROBLEMS, EquilibriumCase
 from alfven.models.protocol import Model, deferred, of_history
@@ -14,7 +15,7 @@ def _fixed_keys(case: EquilibriumCase) -> dict[str, Any]:
 
 
 def _earlier_defaults(case: EquilibriumCase, stored: Mapping[str, Any]) -> dict[str, Any]:
-    return {"grid.rings": stored["grid.rings"]} if case.file and "grid.rings" in stored else {}
+    return stored_values(stored, ["grid.rings"]) if case.file else {}
 
 
 MODEL = Model(

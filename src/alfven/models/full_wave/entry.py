@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from alfven.case.migrations import linear_tables
+from alfven.case.migrations import linear_tables, stored_values
 from alfven.case.overrides import flattened
 from alfven.models.full_wave.case import CHOSEN, WaveCase
 from alfven.models.protocol import Model, Simulation, deferred
@@ -21,7 +21,7 @@ def _fixed_keys(case: WaveCase) -> dict[str, Any]:
 
 def _earlier_defaults(case: WaveCase, stored: Mapping[str, Any]) -> dict[str, Any]:
     cut = {"equilibrium.last_psi_n": 1.0} if case.equilibrium else {}
-    cells = {key: stored[key] for key in CHOSEN if key in stored}
+    cells = stored_values(stored, CHOSEN)
     return linear_tables(case, stored) | cut | cells | {"numerics.cell_average": False}
 
 

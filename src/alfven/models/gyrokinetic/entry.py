@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from alfven.case.migrations import stored_values
 from alfven.case.overrides import flattened
 from alfven.models.gyrokinetic.case import GyrokineticCase
 from alfven.models.gyrokinetic.deck import read_deck
@@ -30,7 +31,7 @@ def _earlier_defaults(case: GyrokineticCase, stored: Mapping[str, Any]) -> dict[
         "numerics.z_scheme",
         "numerics.z_boundary",
     ]
-    values = {key: stored[key] for key in changed if key in stored}
+    values = stored_values(stored, changed)
     if case.geometry.kind == "file":
         values["geometry.pressure_gradient"] = case.plasma.beta * case.species_gradient
     return values | {"geometry.grad_b_drift": "true"}

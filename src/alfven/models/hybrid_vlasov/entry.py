@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from alfven.case.migrations import linear_tables
+from alfven.case.migrations import linear_tables, stored_values
 from alfven.case.overrides import flattened
 from alfven.models.hybrid_vlasov.case import VlasovCase
 from alfven.models.protocol import Model, deferred, of_history
@@ -36,7 +36,7 @@ def _earlier_defaults(case: VlasovCase, stored: Mapping[str, Any]) -> dict[str, 
     kept = [f"populations[{index}].sparse.threshold" for index in range(len(case.populations))]
     return (
         linear_tables(case, stored)
-        | {key: stored[key] for key in kept if key in stored}
+        | stored_values(stored, kept)
         | {
             "ohm.least_density": 1.0,
             "numerics.conserve_energy": False,

@@ -1,8 +1,6 @@
 """The energy of the plasma cells, and the ledger of what has changed it."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -11,9 +9,6 @@ from alfven.models.hybrid_vlasov.constants import BOLTZMANN, PROTON_MASS
 from alfven.models.hybrid_vlasov.piece import Piece
 from alfven.models.hybrid_vlasov.sampling import Values
 from alfven.models.hybrid_vlasov.setup import has_boundaries
-
-if TYPE_CHECKING:
-    from collections.abc import Mapping
 
 SOURCES = {
     "energy_face_particles": "ions through the boundaries",

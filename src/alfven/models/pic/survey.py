@@ -125,7 +125,7 @@ class Survey:
         case = self._case
         if not self._flow.speed or case.solver.theta > 0.5:
             return
-        needed = self._flow.smoothing_passes()
+        needed, against_drag = self._flow.smoothing_passes(), self._flow.passes_against_drag()
         mode = case.diagnostics.mode
         if mode and (share := filtered_share(case, mode.number)) > 2 * MOST_FILTERED:
             yield (
@@ -137,22 +137,19 @@ class Survey:
             "solver.centred_b = false": not case.solver.centred_b,
             f"smoothing.passes = {case.smoothing.passes}": case.smoothing.passes < needed / 4,
             f"gauss.strength = {case.gauss.strength:g}": case.gauss.strength > 0
-            and self._flow.passes_against_drag() > 0,
+            and against_drag > 0,
         }
         if keys := [key for key, spoils in spoilers.items() if spoils]:
             yield (
                 f"the plasma flows through the mesh, and with {' and '.join(keys)} that flow may "
                 "turn into heat. The defaults keep it"
             )
-        elif walled and max(needed, case.smoothing.passes) < self._flow.passes_against_drag() / 4:
+        elif walled and max(needed, case.smoothing.passes) < against_drag / 4:
             yield (
                 "the smoothing that keeps this flow from turning into heat would spoil the case's "
                 f"own waves, so it has {case.smoothing.passes} passes. Finer cells allow more"
             )
-        elif (
-            self._flow.passes_against_drag()
-            and (growth := self._flow.streaming_growth()) > MOST_GROWTH
-        ):
+        elif against_drag and (growth := self._flow.streaming_growth()) > MOST_GROWTH:
             step = case.time.step * MOST_GROWTH / growth
             yield (
                 "the plasma flows faster than any species' thermal speed, and over so many steps "
