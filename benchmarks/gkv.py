@@ -12,12 +12,12 @@ from typing import Any
 
 import f90nml
 
-from alfven.models.gyrokinetic.case import GyrokineticCase
-from alfven.models.gyrokinetic.collisions import reference_collision_frequency
 from alfven.models.gyrokinetic.deck import translate
 from alfven.models.gyrokinetic.deck.header import COUNTS
 from alfven.models.gyrokinetic.deck.species import ARRAYS
-from alfven.models.gyrokinetic.geometry_keys import Helical
+from alfven.models.gyrokinetic.keys.case import GyrokineticCase
+from alfven.models.gyrokinetic.keys.geometry import Helical
+from alfven.models.gyrokinetic.setup.collisions import reference_collision_frequency
 
 FOLDERS = ("log", "hst", "phi", "fxv", "cnt")
 REFERENCE_SCALES = {"Nref": 4.5e19, "Lref": 1.7, "Tref": 2.0}

@@ -12,7 +12,7 @@ from pathlib import Path
 import gkv
 from timing import parse_arguments, report, side_by_side
 
-from alfven.models.gyrokinetic.case import GyrokineticCase
+from alfven.models.gyrokinetic.keys.case import GyrokineticCase
 
 CASES = Path(__file__).parent / "cases"
 KINDS = ("nonlinear", "linear")

@@ -14,7 +14,7 @@ from alfven.bench import ceilings, history, measure_roofline, replay_phase
 from alfven.bench.machine import load_machine, measured_machine
 from alfven.cli import app
 from alfven.errors import InputError
-from alfven.models.gyrokinetic.simulation import FluxTube
+from alfven.models.gyrokinetic.simulation.flux_tube import FluxTube
 from alfven.models.protocol import Kernel
 from alfven.native import core
 

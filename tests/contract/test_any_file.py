@@ -13,9 +13,9 @@ from alfven.case.profile import check_profile, evaluate
 from alfven.case.table_file import read_table
 from alfven.driver.cost import estimate
 from alfven.errors import InputError
-from alfven.models.edge.adf11 import read_adf11
-from alfven.models.full_wave.measured import read_measured
-from alfven.models.hybrid_vlasov.wind.file import read_wind
+from alfven.models.edge.setup.atomic.adf11 import read_adf11
+from alfven.models.full_wave.reflectometry.measured import read_measured
+from alfven.models.hybrid_vlasov.setup.wind.file import read_wind
 from alfven.models.registry import examples
 from alfven.solvers.files import read_matrix
 from alfven.tokamak import read_geqdsk

@@ -13,11 +13,11 @@ from alfven.case.profile import InUnits, ProfileFile
 from alfven.case.validate import keys_of
 from alfven.driver.cost import estimate
 from alfven.errors import InputError
-from alfven.models.edge.core_values import core_density, core_temperature
-from alfven.models.full_wave.plasma import Coordinates, Plasma
-from alfven.models.gyrokinetic.file_surface import file_surface
-from alfven.models.gyrokinetic.from_file import references
-from alfven.models.hybrid_vlasov.sampling import Cells
+from alfven.models.edge.setup.core_values import core_density, core_temperature
+from alfven.models.full_wave.setup.plasma.background import Coordinates, Plasma
+from alfven.models.gyrokinetic.setup.from_file import references
+from alfven.models.gyrokinetic.setup.geometry.file_surface import file_surface
+from alfven.models.hybrid_vlasov.setup.sampling import Cells
 from alfven.models.registry import all_models
 from alfven.tokamak import RadialProfile
 

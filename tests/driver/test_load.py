@@ -10,7 +10,7 @@ import alfven
 from alfven.case.validate import keys_of, to_toml
 from alfven.driver.manual import with_current_reference
 from alfven.errors import InputError
-from alfven.models.gyrokinetic.case import GyrokineticCase
+from alfven.models.gyrokinetic.keys.case import GyrokineticCase
 
 CASE = """\
 model = "gyrokinetic"

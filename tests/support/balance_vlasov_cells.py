@@ -6,8 +6,8 @@ import numpy as np
 from vlasov_cases import OPEN, PLASMA
 
 import alfven
-from alfven.models.hybrid_vlasov.balance import Balancer
-from alfven.models.hybrid_vlasov.geometry import Geometry
+from alfven.models.hybrid_vlasov.setup.geometry import Geometry
+from alfven.models.hybrid_vlasov.setup.partition import Balancer
 from alfven.parallel.launcher import world
 
 comm = world()

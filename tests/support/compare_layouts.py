@@ -6,7 +6,7 @@ import sys
 import numpy as np
 
 import alfven
-from alfven.models.gyrokinetic.entry import MODEL
+from alfven.models.gyrokinetic import MODEL
 from alfven.parallel.launcher import world
 
 STEPS, TOLERANCE = 5, 1e-11

@@ -8,7 +8,7 @@ from gathering import gathered
 from pic_cases import PLASMA
 
 import alfven
-from alfven.models.pic.entry import MODEL
+from alfven.models.pic import MODEL
 from alfven.parallel.launcher import world
 
 STEPS, TOLERANCE = 6, 1e-10

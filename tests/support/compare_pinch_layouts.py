@@ -8,7 +8,7 @@ import numpy as np
 from gathering import gathered
 
 import alfven
-from alfven.models.drift_kinetic.entry import MODEL
+from alfven.models.drift_kinetic import MODEL
 from alfven.parallel.launcher import world
 
 ROUGH = Path(__file__).with_name("rough_pinch.toml")

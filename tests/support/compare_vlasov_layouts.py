@@ -8,8 +8,8 @@ from gathering import gathered
 from vlasov_cases import PLASMA
 
 import alfven
-from alfven.models.hybrid_vlasov.entry import MODEL
-from alfven.models.hybrid_vlasov.ledger import SOURCES
+from alfven.models.hybrid_vlasov import MODEL
+from alfven.models.hybrid_vlasov.results.ledger import SOURCES
 from alfven.parallel.launcher import world
 
 STEPS = 3

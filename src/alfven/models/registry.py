@@ -9,13 +9,13 @@ from alfven.errors import InputError, suggestion
 from alfven.models.protocol import Model
 
 MODULES = {
-    "gyrokinetic": "alfven.models.gyrokinetic.entry",
-    "pic": "alfven.models.pic.entry",
-    "hybrid-vlasov": "alfven.models.hybrid_vlasov.entry",
-    "full-wave": "alfven.models.full_wave.entry",
-    "equilibrium": "alfven.models.equilibrium.entry",
-    "drift-kinetic": "alfven.models.drift_kinetic.entry",
-    "edge": "alfven.models.edge.entry",
+    "gyrokinetic": "alfven.models.gyrokinetic",
+    "pic": "alfven.models.pic",
+    "hybrid-vlasov": "alfven.models.hybrid_vlasov",
+    "full-wave": "alfven.models.full_wave",
+    "equilibrium": "alfven.models.equilibrium",
+    "drift-kinetic": "alfven.models.drift_kinetic",
+    "edge": "alfven.models.edge",
 }
 
 

@@ -110,7 +110,7 @@ def folder_of(model: str) -> Path:
 
 
 def package_of(model: str) -> str:
-    return f"alfven.{model}" if model in LIBRARIES else MODULES[model].removesuffix(".entry")
+    return f"alfven.{model}" if model in LIBRARIES else MODULES[model]
 
 
 def known_cases(model: str) -> list[KnownCase]:

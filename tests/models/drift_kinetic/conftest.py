@@ -2,7 +2,7 @@ import pytest
 from compare_pinch_layouts import ROUGH
 
 import alfven
-from alfven.models.drift_kinetic.entry import MODEL
+from alfven.models.drift_kinetic import MODEL
 from alfven.parallel.launcher import world
 
 

@@ -7,7 +7,7 @@ from pytest import approx
 
 import alfven
 from alfven.driver.cost import estimate
-from alfven.models.drift_kinetic.mesh import Mesh
+from alfven.models.drift_kinetic.setup.mesh import Mesh
 
 pytestmark = pytest.mark.usefixtures("no_figures")
 

@@ -1,8 +1,8 @@
 import pytest
 
 import alfven
-from alfven.models.edge.plasma import Plasma, mesh_of
-from alfven.models.edge.species import Mixture
+from alfven.models.edge.setup.equations import Plasma, mesh_of
+from alfven.models.edge.setup.species import Mixture
 
 
 @pytest.fixture

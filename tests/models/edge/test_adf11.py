@@ -8,9 +8,9 @@ from scipy.constants import e
 
 import alfven
 from alfven.errors import InputError
-from alfven.models.edge import atomic
-from alfven.models.edge.adf11 import read_adf11
-from alfven.models.edge.species import Mixture
+from alfven.models.edge.setup.atomic import rates as atomic
+from alfven.models.edge.setup.atomic.adf11 import read_adf11
+from alfven.models.edge.setup.species import Mixture
 from alfven.verify.expected import folder_of
 
 SCD = folder_of("edge") / "scd_he_synthetic.dat"

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 import alfven
-from alfven.models.edge import ledger
+from alfven.models.edge.results import ledger
 from alfven.models.edge.simulation import Divertor
 from alfven.parallel.launcher import world
 from alfven.tokamak import Solovev, write_geqdsk

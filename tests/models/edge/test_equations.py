@@ -5,8 +5,8 @@ import pytest
 from pytest import approx
 from scipy.constants import e, epsilon_0
 
-from alfven.models.edge import ledger
-from alfven.models.edge.jacobian import Jacobian
+from alfven.models.edge.results import ledger
+from alfven.models.edge.step.jacobian import Jacobian
 
 SMALL = {"grid": {"nx": 16, "ny": 4}}
 

@@ -7,8 +7,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from scipy.sparse.linalg import spsolve
 
-from alfven.models.edge.impurities import Impurities
-from alfven.models.edge.stencils import PATHS, least_fill, stencil
+from alfven.models.edge.setup.stencils import PATHS, least_fill, stencil
+from alfven.models.edge.step.impurities import Impurities
 from alfven.native import core
 from alfven.parallel.threads import start_threads
 

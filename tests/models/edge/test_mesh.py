@@ -3,10 +3,10 @@ import pytest
 from pytest import approx
 
 from alfven.errors import InputError
-from alfven.models.edge.case import SingleNull
-from alfven.models.edge.flights import LEFT, STAY, VOLUME, Flights, standard_error
-from alfven.models.edge.mesh import Kind
-from alfven.models.edge.single_null import equilibrium_of, single_null_mesh
+from alfven.models.edge.keys import SingleNull
+from alfven.models.edge.setup.mesh import Kind
+from alfven.models.edge.setup.single_null import equilibrium_of, single_null_mesh
+from alfven.models.edge.step.trajectories import LEFT, STAY, VOLUME, Flights, standard_error
 from alfven.parallel.launcher import world
 from alfven.tokamak import Solovev, write_geqdsk
 

@@ -4,8 +4,8 @@ from pytest import approx
 
 import alfven
 from alfven.errors import InputError, RunError
-from alfven.models.edge.jacobian import Jacobian
 from alfven.models.edge.simulation import Divertor
+from alfven.models.edge.step.jacobian import Jacobian
 from alfven.parallel.launcher import world
 
 pytestmark = pytest.mark.usefixtures("no_figures")

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 import alfven
-from alfven.models.equilibrium.entry import MODEL
+from alfven.models.equilibrium import MODEL
 from alfven.parallel.launcher import world
 from alfven.tokamak import Solovev, read_geqdsk
 from alfven.tokamak.geqdsk import geqdsk_text

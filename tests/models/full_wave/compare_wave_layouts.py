@@ -8,7 +8,7 @@ from gathering import gathered
 from wave_cases import known
 
 import alfven
-from alfven.models.full_wave.entry import MODEL
+from alfven.models.full_wave import MODEL
 from alfven.parallel.launcher import world
 
 

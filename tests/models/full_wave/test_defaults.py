@@ -11,9 +11,9 @@ from scipy.integrate import quad
 from wave_cases import GYRATION, critical, echo, known, uniform_across, wavenumber
 
 import alfven
-from alfven.models.full_wave import medium
-from alfven.models.full_wave.plan import Plan
-from alfven.models.full_wave.plasma import Plasma
+from alfven.models.full_wave.setup.plasma.background import Plasma
+from alfven.models.full_wave.setup.problem import Plan
+from alfven.models.full_wave.step import medium
 from alfven.tokamak import read_geqdsk
 
 pytestmark = pytest.mark.usefixtures("no_figures")

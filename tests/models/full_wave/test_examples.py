@@ -9,7 +9,7 @@ from wave_cases import echo, warned
 import alfven
 from alfven.driver.cost import estimate
 from alfven.errors import InputError
-from alfven.models.full_wave.entry import MODEL
+from alfven.models.full_wave import MODEL
 
 EXAMPLES = sorted(path.stem for path in (MODEL.folder / "examples").glob("*.toml"))
 QUIET = {"checkpoint.at_end": False}

@@ -7,8 +7,8 @@ from pytest import approx
 from scipy.constants import c, e, epsilon_0, m_e
 
 from alfven.errors import InputError
-from alfven.models.full_wave.inversion import invert
-from alfven.models.full_wave.inversion_keys import Inversion
+from alfven.models.full_wave.keys.inversion import Inversion
+from alfven.models.full_wave.reflectometry.inversion import invert
 
 EDGE_CUT_OFF = 2 * e / (2 * np.pi * m_e)
 TOLERANCE = 0.02 * 0.01 + 1e-3

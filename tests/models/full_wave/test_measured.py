@@ -4,7 +4,7 @@ import xarray as xr
 from pytest import approx
 
 from alfven.errors import InputError
-from alfven.models.full_wave.measured import read_measured
+from alfven.models.full_wave.reflectometry.measured import read_measured
 
 F = np.linspace(30e9, 50e9, 2001)
 DELAY = 1e-9 * (F / 40e9) ** 2

@@ -11,7 +11,7 @@ from wave_cases import TURBULENT, busy, echo, known, warned
 
 import alfven
 from alfven.errors import InputError
-from alfven.models.full_wave.entry import MODEL
+from alfven.models.full_wave import MODEL
 from alfven.output.stored import Stored
 from alfven.parallel.launcher import world
 from alfven.parallel.threads import start_threads

@@ -8,7 +8,7 @@ from scipy.constants import mu_0
 from wave_cases import GYRATION, busy, critical, echo, known, warned
 
 import alfven
-from alfven.models.full_wave.plasma import Plasma
+from alfven.models.full_wave.setup.plasma.background import Plasma
 from alfven.tokamak import read_geqdsk
 
 BAND = [30e9, 45e9, 60e9]

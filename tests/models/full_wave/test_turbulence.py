@@ -5,8 +5,8 @@ from pytest import approx
 from alfven.case.origin import Origin
 from alfven.case.validate import validate
 from alfven.errors import InputError
-from alfven.models.full_wave.turbulence import Fluctuations
-from alfven.models.full_wave.turbulence_keys import Turbulence
+from alfven.models.full_wave.keys.turbulence import Turbulence
+from alfven.models.full_wave.setup.plasma.turbulence import Fluctuations
 
 BOX = [(-0.1, 0.2), (0.0, 0.3), (0.0, 0.1)]
 ZERO = np.zeros(1)

@@ -10,7 +10,7 @@ from scipy.constants import c, e
 from wave_cases import echo, known
 
 import alfven
-from alfven.models.full_wave.plan import Plan
+from alfven.models.full_wave.setup.problem import Plan
 from alfven.verify import known_cases, verify_case
 from alfven.verify.expected import folder_of
 

@@ -9,7 +9,7 @@ from wave_cases import TURBULENT, busy, known, warned
 import alfven
 from alfven.driver.cost import estimate
 from alfven.errors import InputError, RunError
-from alfven.models.full_wave.entry import MODEL
+from alfven.models.full_wave import MODEL
 from alfven.parallel.launcher import world
 
 BEAM = {"grid.y": [-0.01, 0.01], "antenna.pattern": "gaussian", "antenna.waist": 0.005}

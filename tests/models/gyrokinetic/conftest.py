@@ -1,7 +1,7 @@
 import pytest
 
 import alfven
-from alfven.models.gyrokinetic.entry import MODEL
+from alfven.models.gyrokinetic import MODEL
 from alfven.parallel.launcher import world
 
 

@@ -8,8 +8,8 @@ from scipy.special import erf
 
 from alfven.driver.cost import estimate
 from alfven.errors import InputError
-from alfven.models.gyrokinetic.grids import Grids, maxwellian
-from alfven.models.gyrokinetic.step import stepping
+from alfven.models.gyrokinetic.setup.grids import Grids, maxwellian
+from alfven.models.gyrokinetic.setup.time_step import stepping
 
 pytestmark = pytest.mark.usefixtures("no_figures")
 

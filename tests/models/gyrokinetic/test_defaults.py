@@ -10,9 +10,9 @@ from pytest import approx
 
 import alfven
 from alfven.case.validate import to_toml
-from alfven.models.gyrokinetic import streaming
-from alfven.models.gyrokinetic.entry import MODEL
-from alfven.models.gyrokinetic.grids import Grids
+from alfven.models.gyrokinetic import MODEL
+from alfven.models.gyrokinetic.setup import streaming
+from alfven.models.gyrokinetic.setup.grids import Grids
 from alfven.native import core
 from alfven.parallel.launcher import world
 

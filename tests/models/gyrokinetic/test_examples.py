@@ -4,7 +4,7 @@ from pytest import approx
 
 import alfven
 from alfven.driver.cost import estimate
-from alfven.models.gyrokinetic.entry import MODEL
+from alfven.models.gyrokinetic import MODEL
 
 NAMES = sorted(path.stem for path in (MODEL.folder / "examples").glob("*.toml"))
 LINEAR_FIGURES = {"spectrum", "eigenfunctions", "convergence"}

@@ -8,7 +8,7 @@ from scipy.special import i0e, j0
 
 from alfven.driver.cost import estimate
 from alfven.errors import InputError
-from alfven.models.gyrokinetic.grids import maxwellian
+from alfven.models.gyrokinetic.setup.grids import maxwellian
 
 pytestmark = pytest.mark.usefixtures("no_figures")
 

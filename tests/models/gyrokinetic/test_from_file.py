@@ -7,7 +7,7 @@ from scipy.integrate import cumulative_trapezoid
 import alfven
 from alfven.driver.cost import estimate
 from alfven.errors import InputError
-from alfven.models.gyrokinetic.geometry import field_line
+from alfven.models.gyrokinetic.setup.geometry.equilibria import field_line
 from alfven.tokamak import Solovev, write_geqdsk
 from alfven.tokamak.rays import Rays
 

@@ -5,7 +5,7 @@ import pytest
 
 from alfven.driver.cost import estimate
 from alfven.errors import InputError
-from alfven.models.gyrokinetic.grids import Grids
+from alfven.models.gyrokinetic.setup.grids import Grids
 
 pytestmark = pytest.mark.usefixtures("no_figures")
 

@@ -6,7 +6,7 @@ from scipy.special import i0e, i1e, wofz
 
 from alfven.driver.cost import estimate
 from alfven.errors import InputError
-from alfven.models.gyrokinetic.analysis import analyse
+from alfven.models.gyrokinetic.results.analysis import analyse
 
 pytestmark = pytest.mark.usefixtures("no_figures")
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from alfven.driver.cost import estimate
-from alfven.models.gyrokinetic.entry import MODEL
+from alfven.models.gyrokinetic import MODEL
 
 pytestmark = pytest.mark.usefixtures("no_figures")
 

@@ -3,7 +3,7 @@ import pytest
 from vlasov_cases import PLASMA
 
 import alfven
-from alfven.models.hybrid_vlasov.entry import MODEL
+from alfven.models.hybrid_vlasov import MODEL
 from alfven.parallel.launcher import world
 
 

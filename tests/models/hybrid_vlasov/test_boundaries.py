@@ -6,7 +6,7 @@ from vlasov_cases import LEVEQUE, PLASMA, alone, box
 import alfven
 from alfven.driver.cost import estimate
 from alfven.errors import InputError
-from alfven.models.hybrid_vlasov.geometry import BODY, OUTFLOW, Geometry
+from alfven.models.hybrid_vlasov.setup.geometry import BODY, OUTFLOW, Geometry
 
 GRID = box(8, 9e5)
 WIND = {"density": 1e6, "velocity": [2e5, 0, 0], "temperature": 5e5}

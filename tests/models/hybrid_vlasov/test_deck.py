@@ -15,12 +15,12 @@ from alfven.case.text import read_text
 from alfven.case.validate import to_toml, validate
 from alfven.errors import InputError
 from alfven.models.gyrokinetic.deck import read_deck as read_gkv
-from alfven.models.hybrid_vlasov.case import NOISE, VlasovCase
+from alfven.models.hybrid_vlasov import MODEL
 from alfven.models.hybrid_vlasov.deck import read_deck
 from alfven.models.hybrid_vlasov.deck.names import known_keys
 from alfven.models.hybrid_vlasov.deck.translate import PROJECTS
-from alfven.models.hybrid_vlasov.entry import MODEL
-from alfven.models.hybrid_vlasov.wind.file import read_wind
+from alfven.models.hybrid_vlasov.keys.case import NOISE, VlasovCase
+from alfven.models.hybrid_vlasov.setup.wind.file import read_wind
 from alfven.models.pic.deck import read_deck as read_ipic3d
 from alfven.parallel.launcher import world
 

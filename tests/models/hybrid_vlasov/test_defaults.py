@@ -11,8 +11,8 @@ from vlasov_cases import LEVEQUE, OPEN, PLASMA, SHAPES, alone, box
 
 import alfven
 from alfven.driver.cost import estimate
-from alfven.models.hybrid_vlasov.entry import MODEL
-from alfven.models.hybrid_vlasov.ledger import SOURCES
+from alfven.models.hybrid_vlasov import MODEL
+from alfven.models.hybrid_vlasov.results.ledger import SOURCES
 from alfven.parallel.launcher import world
 
 pytestmark = pytest.mark.usefixtures("no_figures")

@@ -7,10 +7,10 @@ from vlasov_cases import OPEN, PLASMA, SHAPES
 
 import alfven
 from alfven.driver.cost import estimate
-from alfven.models.hybrid_vlasov.dispersion import uniform_plasma
-from alfven.models.hybrid_vlasov.entry import MODEL
-from alfven.models.hybrid_vlasov.measurements import wavenumber
-from alfven.models.hybrid_vlasov.plots import velocity_space, view, waves
+from alfven.models.hybrid_vlasov import MODEL
+from alfven.models.hybrid_vlasov.results.dispersion import uniform_plasma
+from alfven.models.hybrid_vlasov.results.measurements import wavenumber
+from alfven.models.hybrid_vlasov.results.plots import velocity_space, view, waves
 from alfven.output.stored import Stored
 
 pytestmark = pytest.mark.usefixtures("no_figures")

@@ -7,7 +7,7 @@ from scipy.spatial.transform import Rotation
 from vlasov_cases import LEVEQUE, OPEN, SHAPES, alone, box
 
 from alfven.errors import InputError, RunError
-from alfven.models.hybrid_vlasov.diagnostics import BUDGET
+from alfven.models.hybrid_vlasov.results.diagnostics import BUDGET
 
 RATIO = constants.e / constants.m_p
 SPEED = 1e5

@@ -7,8 +7,8 @@ import pytest
 from pytest import approx
 
 import alfven
-from alfven.models.hybrid_vlasov.dispersion import uniform_plasma
-from alfven.models.hybrid_vlasov.measurements import wavenumber
+from alfven.models.hybrid_vlasov.results.dispersion import uniform_plasma
+from alfven.models.hybrid_vlasov.results.measurements import wavenumber
 from alfven.verify import known_cases, verify_case
 from alfven.verify.expected import folder_of
 

@@ -10,8 +10,8 @@ import alfven
 from alfven.case.as_written import as_written
 from alfven.driver.cost import estimate
 from alfven.errors import InputError
-from alfven.models.hybrid_vlasov.wind.file import read_wind
-from alfven.models.hybrid_vlasov.wind.inflows import Inflows
+from alfven.models.hybrid_vlasov.setup.wind.file import read_wind
+from alfven.models.hybrid_vlasov.setup.wind.inflows import Inflows
 
 WIND = [120, 2e6, 10 * constants.e / constants.k, -4e5, 0, 0, 1e-9, 2e-9, 3e-9]
 IN_SI = " ".join(map(str, WIND))

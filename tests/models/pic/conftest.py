@@ -3,7 +3,7 @@ import pytest
 from pic_cases import PLASMA
 
 import alfven
-from alfven.models.pic.entry import MODEL
+from alfven.models.pic import MODEL
 from alfven.parallel.launcher import world
 
 

@@ -7,8 +7,8 @@ import pytest
 from pytest import approx
 
 import alfven
-from alfven.models.pic.analysis import analyse
-from alfven.models.pic.diagnostics import LEDGER
+from alfven.models.pic.results.analysis import analyse
+from alfven.models.pic.results.diagnostics import LEDGER
 from alfven.output.history import as_dataset
 
 IDLE = (*LEDGER, "gauss_error", "solver_iterations", "solver_steps_at_rounding")

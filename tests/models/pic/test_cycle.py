@@ -4,7 +4,7 @@ from pic_cases import DIMENSIONS, EXTERNAL, PLASMA, SMOOTHED, VACUUM, every_kind
 from pytest import approx
 
 from alfven.errors import RunError
-from alfven.models.pic.diagnostics import ENERGY_SOURCES
+from alfven.models.pic.results.diagnostics import ENERGY_SOURCES
 
 pytestmark = pytest.mark.usefixtures("no_figures")
 

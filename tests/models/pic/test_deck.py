@@ -16,9 +16,9 @@ from alfven.case.profile import evaluate
 from alfven.case.text import read_text
 from alfven.case.validate import to_toml, validate
 from alfven.errors import InputError
-from alfven.models.pic.case import PicCase
 from alfven.models.pic.deck import read_deck
 from alfven.models.pic.deck.keys import KNOWN
+from alfven.models.pic.keys.case import PicCase
 from alfven.models.registry import examples
 
 DECK = """\

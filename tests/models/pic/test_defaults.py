@@ -9,7 +9,7 @@ from pytest import approx
 
 import alfven
 from alfven.driver.cost import estimate
-from alfven.models.pic.entry import MODEL
+from alfven.models.pic import MODEL
 from alfven.parallel.launcher import world
 
 pytestmark = pytest.mark.usefixtures("no_figures")

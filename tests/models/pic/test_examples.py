@@ -8,9 +8,9 @@ from pytest import approx
 
 import alfven
 from alfven.driver.cost import estimate
-from alfven.models.pic.entry import MODEL
-from alfven.models.pic.plots import phase_space, view
-from alfven.models.pic.plots.field_lines import flux_function
+from alfven.models.pic import MODEL
+from alfven.models.pic.results.plots import phase_space, view
+from alfven.models.pic.results.plots.field_lines import flux_function
 
 ALWAYS = {"energies", "energy_balance"}
 MAPS = {"field_lines", "fields", "densities"}
@@ -23,7 +23,7 @@ FIGURES = {
 }
 NAMES = sorted(path.stem for path in (MODEL.folder / "examples").glob("*.toml"))
 BOX = MODEL.folder / "verification" / "cold_oscillation.toml"
-NO_FIGURES = "alfven.models.pic.plots.figures", lambda _case, _run: iter(())
+NO_FIGURES = "alfven.models.pic.results.plots.figures", lambda _case, _run: iter(())
 LINE = {"grid.ny": 1, "grid.nz": 1}
 
 

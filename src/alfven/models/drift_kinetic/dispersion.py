@@ -16,8 +16,8 @@ from scipy.linalg import solve_banded
 from scipy.special import wofz
 
 from alfven.case.formula import Array
-from alfven.models.drift_kinetic.case import DriftKineticCase
-from alfven.models.drift_kinetic.profiles import Profiles
+from alfven.models.drift_kinetic.keys import DriftKineticCase
+from alfven.models.drift_kinetic.setup.profiles import Profiles
 
 Complexes = NDArray[np.complex128]
 

@@ -11,9 +11,9 @@ import numpy as np
 
 from alfven.case.formula import Array as Values
 from alfven.errors import RunError
-from alfven.models.drift_kinetic.case import DriftKineticCase
-from alfven.models.drift_kinetic.diagnostics import Diagnostics
-from alfven.models.drift_kinetic.mesh import Mesh
+from alfven.models.drift_kinetic.keys import DriftKineticCase
+from alfven.models.drift_kinetic.results.diagnostics import Diagnostics
+from alfven.models.drift_kinetic.setup.mesh import Mesh
 from alfven.models.protocol import Kernel
 from alfven.native import core
 from alfven.output.arrays import CHUNK_BYTES, Array, Chunk, Dataset, Reader

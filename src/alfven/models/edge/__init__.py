@@ -1,1 +1,36 @@
 """The plasma and atoms of a divertor, in steady state: the job of SOLPS."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from alfven.case.migrations import stored_values
+from alfven.models.edge.keys import EdgeCase
+from alfven.models.protocol import Model, deferred
+
+
+def _fixed_keys(case: EdgeCase) -> dict[str, Any]:
+    """A restart may change all else: the stored state is then only a first guess."""
+    return {"species": [one.element for one in case.species], "slab": case.slab is not None}
+
+
+def _earlier_defaults(_case: EdgeCase, stored: Mapping[str, Any]) -> dict[str, Any]:
+    return stored_values(stored, ("grid.nx", "grid.ny", "grid.stretch"))
+
+
+MODEL = Model(
+    name="edge",
+    schema=EdgeCase,
+    folder=Path(__file__).parent,
+    fixed_keys=_fixed_keys,
+    earlier_defaults=_earlier_defaults,
+    estimate=deferred("alfven.models.edge.cost.estimate", "estimate"),
+    start=deferred("alfven.models.edge.simulation", "Divertor"),
+    analyse=deferred("alfven.models.edge.results.analysis", "analyse"),
+    figures=deferred("alfven.models.edge.results.plots", "figures"),
+    enlarged=lambda case, factor: {
+        f"grid.{n}": round(getattr(case.grid, n) * factor**0.5) for n in ("nx", "ny")
+    },
+    timing_case=("single-null-divertor", {"grid.nx": 48}),
+    headline=dict.fromkeys(("peak_heat_load", "Te_target")),
+)

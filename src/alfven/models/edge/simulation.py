@@ -16,16 +16,16 @@ import numpy as np
 from alfven.case.formula import Array as Values
 from alfven.case.inputs import input_digests
 from alfven.errors import RunError
-from alfven.models.edge import ledger
-from alfven.models.edge.case import EdgeCase
-from alfven.models.edge.failure import SHORTEST_STEP, failure
-from alfven.models.edge.iteration import NEARLY_STEADY_STEP, Iteration, Phases, Progress
-from alfven.models.edge.kinetic import COEFFICIENTS, KineticAtoms
-from alfven.models.edge.newton import STEADY_STEP
-from alfven.models.edge.plasma import Plasma, mesh_of, mesh_sizes
-from alfven.models.edge.snapshot import snapshot
-from alfven.models.edge.species import Mixture
-from alfven.models.edge.transfer import transfer
+from alfven.models.edge.keys import EdgeCase
+from alfven.models.edge.results import ledger
+from alfven.models.edge.results.failure import SHORTEST_STEP, failure
+from alfven.models.edge.results.snapshot import snapshot
+from alfven.models.edge.setup.equations import Plasma, mesh_of, mesh_sizes
+from alfven.models.edge.setup.species import Mixture
+from alfven.models.edge.step.iteration import NEARLY_STEADY_STEP, Iteration, Phases, Progress
+from alfven.models.edge.step.kinetic import COEFFICIENTS, KineticAtoms
+from alfven.models.edge.step.newton import STEADY_STEP
+from alfven.models.edge.step.transfer import transfer
 from alfven.models.protocol import Kernel
 from alfven.output.arrays import Array, Chunk, Dataset, Reader
 

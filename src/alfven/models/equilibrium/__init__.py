@@ -1,1 +1,35 @@
 """Grad-Shafranov equilibria on a hexagonal flux grid; see docs/equilibrium.md."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from alfven.case.migrations import stored_values
+from alfven.case.overrides import flattened
+from alfven.models.equilibrium.keys import PROBLEMS, EquilibriumCase
+from alfven.models.protocol import Model, deferred, of_history
+
+
+def _fixed_keys(case: EquilibriumCase) -> dict[str, Any]:
+    return flattened(case.model_dump(include={"constants", "grid", "plasma", *PROBLEMS}))
+
+
+def _earlier_defaults(case: EquilibriumCase, stored: Mapping[str, Any]) -> dict[str, Any]:
+    return stored_values(stored, ["grid.rings"]) if case.file else {}
+
+
+MODEL = Model(
+    name="equilibrium",
+    schema=EquilibriumCase,
+    folder=Path(__file__).parent,
+    fixed_keys=_fixed_keys,
+    earlier_defaults=_earlier_defaults,
+    writes_geqdsk=True,
+    estimate=deferred("alfven.models.equilibrium.cost", "estimate"),
+    start=deferred("alfven.models.equilibrium.simulation", "Simulation"),
+    analyse=of_history(deferred("alfven.models.equilibrium.results.analysis", "analyse")),
+    figures=deferred("alfven.models.equilibrium.results.plots", "figures"),
+    enlarged=lambda case, factor: {"grid.rings": round(case.grid.rings * factor**0.5)},
+    timing_case=("iter-single-null", {"grid.rings": 128}),
+    headline=dict.fromkeys(("q95", "q0", "max_error")),
+)

@@ -13,14 +13,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from alfven.errors import RunError
-from alfven.models.equilibrium.case import EquilibriumCase
-from alfven.models.equilibrium.disk import Disk
-from alfven.models.equilibrium.fixed_boundary import FixedBoundary
-from alfven.models.equilibrium.grid import Grid, nodes_up_to
-from alfven.models.equilibrium.iteration import Outcome
-from alfven.models.equilibrium.snapshot import snapshot
-from alfven.models.equilibrium.solovev import SolovevTest
-from alfven.models.equilibrium.solution import Problem, Solution
+from alfven.models.equilibrium.keys import EquilibriumCase
+from alfven.models.equilibrium.results.snapshot import snapshot
+from alfven.models.equilibrium.setup.grid import Grid, nodes_up_to
+from alfven.models.equilibrium.step.disk import Disk
+from alfven.models.equilibrium.step.fixed_boundary import FixedBoundary
+from alfven.models.equilibrium.step.iteration import Outcome
+from alfven.models.equilibrium.step.solovev import SolovevTest
+from alfven.models.equilibrium.step.solution import Problem, Solution
 from alfven.models.protocol import Kernel
 from alfven.output.arrays import Array, Chunk, Dataset, Reader
 from alfven.tokamak.flux import Floats

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from alfven.models.full_wave.fields import Fields
-from alfven.models.full_wave.layout import Box, in_blocks, overlap, shape_of
+from alfven.models.full_wave.setup.subdomain import Box, in_blocks, overlap, shape_of
+from alfven.models.full_wave.step.fields import Fields
 from alfven.output.arrays import CHUNK_BYTES, Array, Chunk, Reader
 from alfven.parallel.subdomain import AXES
 

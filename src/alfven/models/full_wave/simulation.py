@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from alfven.errors import InputError, RunError
-from alfven.models.full_wave import ports
-from alfven.models.full_wave.case import WaveCase
+from alfven.models.full_wave.antenna import ports
 from alfven.models.full_wave.checkpoint import Checkpoint
-from alfven.models.full_wave.detector import Detector
-from alfven.models.full_wave.dispersion import EPSILON0
-from alfven.models.full_wave.ensemble import Ensemble, chunks_of
-from alfven.models.full_wave.fields import Fields
-from alfven.models.full_wave.layout import MEMBERS, Part, choose_layout
-from alfven.models.full_wave.plan import Plan
-from alfven.models.full_wave.snapshot import Meshes
+from alfven.models.full_wave.keys.case import WaveCase
+from alfven.models.full_wave.reflectometry.detector import Detector
+from alfven.models.full_wave.results.ensemble import Ensemble, chunks_of
+from alfven.models.full_wave.results.snapshot import Meshes
+from alfven.models.full_wave.setup.plasma.dispersion import EPSILON0
+from alfven.models.full_wave.setup.problem import Plan
+from alfven.models.full_wave.setup.subdomain import MEMBERS, Part, choose_layout
+from alfven.models.full_wave.step.fields import Fields
 from alfven.models.protocol import Kernel
 from alfven.output.arrays import Array, Dataset, Reader
 from alfven.parallel.collective import on_each

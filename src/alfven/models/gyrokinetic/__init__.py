@@ -1,1 +1,61 @@
 """Delta-f flux-tube gyrokinetics. docs/gyrokinetic.md has the equations and units."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from alfven.case.migrations import stored_values
+from alfven.case.overrides import flattened
+from alfven.models.gyrokinetic.deck import read_deck
+from alfven.models.gyrokinetic.keys.case import GyrokineticCase
+from alfven.models.protocol import Model, Simulation, deferred
+
+if TYPE_CHECKING:
+    from mpi4py import MPI
+
+
+def _fixed_keys(case: GyrokineticCase) -> dict[str, Any]:
+    """All of the physics: results come from the whole history, which must be of one plasma."""
+    physics = {"mode", "grid", "geometry", "plasma", "collisions", "numerics", "initial", "species"}
+    tables = case.model_dump(include=physics)
+    return {"species": [species.name for species in case.species]} | flattened(tables)
+
+
+def _earlier_defaults(case: GyrokineticCase, stored: Mapping[str, Any]) -> dict[str, Any]:
+    changed = [
+        "grid.turns",
+        "grid.twist",
+        "collisions.operator",
+        "numerics.z_scheme",
+        "numerics.z_boundary",
+    ]
+    values = stored_values(stored, changed)
+    if case.geometry.kind == "file":
+        values["geometry.pressure_gradient"] = case.plasma.beta * case.species_gradient
+    return values | {"geometry.grad_b_drift": "true"}
+
+
+def _start(case: GyrokineticCase, comm: MPI.Intracomm) -> Simulation:
+    from alfven.models.gyrokinetic.simulation.linear import LinearRun
+    from alfven.models.gyrokinetic.simulation.turbulence import Turbulence
+
+    return Turbulence(case, comm) if case.nonlinear else LinearRun(case, comm)
+
+
+MODEL = Model(
+    name="gyrokinetic",
+    schema=GyrokineticCase,
+    folder=Path(__file__).parent,
+    fixed_keys=_fixed_keys,
+    estimate=deferred("alfven.models.gyrokinetic.cost.estimate", "estimate"),
+    start=_start,
+    analyse=deferred("alfven.models.gyrokinetic.results.analysis", "analyse"),
+    figures=deferred("alfven.models.gyrokinetic.results.plots", "figures"),
+    read_deck=read_deck,
+    earlier_defaults=_earlier_defaults,
+    enlarged=lambda case, factor: {"grid.nmu": case.grid.nmu * factor},
+    timing_case=("cyclone-turbulence", {"grid.nkx": 41, "grid.nky": 15, "grid.nv": 32}),
+    headline={"growth_rate": "ky", "frequency": "ky", "heat_flux": "species", "residual": None},
+)

@@ -11,13 +11,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from alfven.errors import InputError, RunError
-from alfven.models.hybrid_vlasov import diagnostics, ledger, state, wall
-from alfven.models.hybrid_vlasov.balance import Balancer, work
-from alfven.models.hybrid_vlasov.case import ENDLESS, VlasovCase
-from alfven.models.hybrid_vlasov.geometry import Geometry
-from alfven.models.hybrid_vlasov.piece import Piece
-from alfven.models.hybrid_vlasov.snapshot import snapshot
-from alfven.models.hybrid_vlasov.sources import Sources
+from alfven.models.hybrid_vlasov import checkpoint
+from alfven.models.hybrid_vlasov.checks import velocity_box
+from alfven.models.hybrid_vlasov.keys.case import ENDLESS, VlasovCase
+from alfven.models.hybrid_vlasov.results import diagnostics, ledger
+from alfven.models.hybrid_vlasov.results.snapshot import snapshot
+from alfven.models.hybrid_vlasov.setup.geometry import Geometry
+from alfven.models.hybrid_vlasov.setup.partition import Balancer, work
+from alfven.models.hybrid_vlasov.setup.sources import Sources
+from alfven.models.hybrid_vlasov.setup.subdomain import Piece
 from alfven.models.protocol import COMPUTE_CPU, Kernel
 from alfven.output.arrays import Dataset, Reader
 
@@ -126,9 +128,9 @@ class Simulation:
         for index, population in enumerate(self._case.populations):
             if population.name in self._near_wall:
                 continue
-            approach = wall.nearest_approach(self.piece, index)
+            approach = velocity_box.nearest_approach(self.piece, index)
             if approach and approach.free_blocks <= population.velocity.wall_margin:
-                problem = wall.describe(self.piece, index, approach)
+                problem = velocity_box.describe(self.piece, index, approach)
                 self._near_wall[population.name] = f"at t = {self.time:.6g}, {problem}"
 
     def _balance(self) -> None:
@@ -145,15 +147,13 @@ class Simulation:
         case, rates = self._case, self.piece.solver.rates
         if failure == "wall":
             for index, population in enumerate(case.populations):
-                approach = wall.nearest_approach(self.piece, index)
+                approach = velocity_box.nearest_approach(self.piece, index)
                 if approach and approach.free_blocks < population.velocity.wall_margin:
-                    return (
-                        f"{wall.describe(self.piece, index, approach)}. Or set its wall_margin = 0"
-                    )
-                if (cell := wall.first_thrown_out(self.piece, index)) is not None:
+                    return f"{velocity_box.describe(self.piece, index, approach)}. Or set its wall_margin = 0"
+                if (cell := velocity_box.first_thrown_out(self.piece, index)) is not None:
                     return (
                         f"{population.name} was thrown out of its velocity box within one step, in "
-                        f"{wall.locate(self.piece, cell)}. Widen the box, or shorten the step. If "
+                        f"{velocity_box.locate(self.piece, cell)}. Widen the box, or shorten the step. If "
                         "the plasma is thin there, raise ohm.least_density"
                     )
         if failure == "courant":
@@ -188,7 +188,7 @@ class Simulation:
 
     def state(self) -> Dataset:
         kept = {"near_wall": self._near_wall, "ledger_start": self._ledger_start}
-        return state.state(self.piece, kept)
+        return checkpoint.state(self.piece, kept)
 
     def restore(self, stored: Reader) -> None:
         """On as many ranks the owners are the stored ones, which keeps every sum in its order."""
@@ -205,7 +205,7 @@ class Simulation:
         thresholds = list(stored.attributes.get("thresholds", self.piece.thresholds))
         del self.piece
         self.piece = Piece(self._geometry, self._comm, owners, thresholds, self._sources)
-        state.restore(self.piece, stored)
+        checkpoint.restore(self.piece, stored)
         self._near_wall = dict(stored.attributes["near_wall"])
         self._ledger_start = dict(stored.attributes.get("ledger_start") or self._ledger_now())
 

@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from alfven.errors import RunError
-from alfven.models.pic import diagnostics, state
-from alfven.models.pic.case import PicCase
-from alfven.models.pic.layout import choose_layout
-from alfven.models.pic.piece import Piece
-from alfven.models.pic.snapshot import snapshot
+from alfven.models.pic import checkpoint
+from alfven.models.pic.keys.case import PicCase
+from alfven.models.pic.results import diagnostics
+from alfven.models.pic.results.snapshot import snapshot
+from alfven.models.pic.setup.decomposition import choose_layout
+from alfven.models.pic.setup.subdomain import Piece
 from alfven.models.protocol import Kernel
 from alfven.native import core
 from alfven.output.arrays import Dataset, Reader
@@ -111,7 +112,7 @@ class Simulation:
         return snapshot(self.piece, with_particles=due)
 
     def state(self) -> Dataset:
-        return state.state(self.piece)
+        return checkpoint.state(self.piece)
 
     def restore(self, stored: Reader) -> None:
         """On the same layout the cuts are the stored ones, which keeps every sum in its order."""
@@ -119,7 +120,7 @@ class Simulation:
         same_layout = list(map(len, cuts)) == list(map(len, self._even))
         del self.piece
         self.piece = Piece(self._case, self._subdomain(cuts if same_layout else self._even))
-        state.restore(self.piece, stored)
+        checkpoint.restore(self.piece, stored)
         if not same_layout:
             self._balance()
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from alfven.models.drift_kinetic.case import DriftKineticCase
+from alfven.models.drift_kinetic.keys import DriftKineticCase
 from alfven.models.drift_kinetic.simulation import ScrewPinch
 from alfven.parallel.threads import start_threads
 

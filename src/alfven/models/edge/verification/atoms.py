@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from alfven.case.formula import Array
-from alfven.models.edge import atomic
-from alfven.models.edge.case import Slab
-from alfven.models.edge.flights import BEAM, LEFT, PUFF, STAY, Flights, standard_error
-from alfven.models.edge.mesh import Kind, Mesh, slab_mesh
+from alfven.models.edge.keys import Slab
+from alfven.models.edge.setup.atomic import rates as atomic
+from alfven.models.edge.setup.mesh import Kind, Mesh, slab_mesh
+from alfven.models.edge.step.trajectories import BEAM, LEFT, PUFF, STAY, Flights, standard_error
 from alfven.parallel.threads import start_threads
 
 IONISATION, BATCHES, HISTORIES = 3e5, 64, 400_000

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from alfven.models.edge.case import EdgeCase
-from alfven.models.edge.impurities import Impurities
-from alfven.models.edge.mesh import Kind
-from alfven.models.edge.plasma import Plasma, mesh_of
-from alfven.models.edge.species import Mixture
+from alfven.models.edge.keys import EdgeCase
+from alfven.models.edge.setup.equations import Plasma, mesh_of
+from alfven.models.edge.setup.mesh import Kind
+from alfven.models.edge.setup.species import Mixture
+from alfven.models.edge.step.impurities import Impurities
 
 CELLS, COLD, HOT = 32, 20.0, 24.0
 

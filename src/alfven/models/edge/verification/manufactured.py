@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from alfven.models.edge.atomic import EV, PROTON
-from alfven.models.edge.case import EdgeCase
-from alfven.models.edge.jacobian import Jacobian
-from alfven.models.edge.plasma import ATOM_ENERGY, Plasma, mesh_of
-from alfven.models.edge.single_null import equilibrium_of
-from alfven.models.edge.species import HYDROGEN_LOSS, Mixture
-from alfven.models.edge.stencils import factorise
+from alfven.models.edge.keys import EdgeCase
+from alfven.models.edge.setup.atomic.rates import EV, PROTON
+from alfven.models.edge.setup.equations import ATOM_ENERGY, Plasma, mesh_of
+from alfven.models.edge.setup.single_null import equilibrium_of
+from alfven.models.edge.setup.species import HYDROGEN_LOSS, Mixture
+from alfven.models.edge.setup.stencils import factorise
+from alfven.models.edge.step.jacobian import Jacobian
 from alfven.native import core
 from alfven.parallel.threads import start_threads
 

@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from alfven.models.edge import atomic, limits
-from alfven.models.edge.adf11 import read_adf11
+from alfven.models.edge.results import simple_models
+from alfven.models.edge.setup.atomic import rates as atomic
+from alfven.models.edge.setup.atomic.adf11 import read_adf11
 
 
 def two_point(**_: Any) -> dict[str, float]:
-    values = limits.two_point(1e8, 50, 3e19, gamma=7, kappa=2000, mass_number=2)
+    values = simple_models.two_point(1e8, 50, 3e19, gamma=7, kappa=2000, mass_number=2)
     return dict(zip(("T_up", "T_target", "n_target"), values, strict=True))
 
 
@@ -24,7 +25,10 @@ def hydrogen(te: list[float], **_: Any) -> dict[str, Any]:
 
 def coronal(element: str, te: list[float], ne_tau: float = np.inf, **_: Any) -> dict[str, Any]:
     at = np.array(te)
-    shares, cooling = limits.charge_states(element, at, ne_tau), atomic.ion_cooling(element, at)
+    shares, cooling = (
+        simple_models.charge_states(element, at, ne_tau),
+        atomic.ion_cooling(element, at),
+    )
     return {
         "fractions": shares,
         "mean_charge": np.arange(len(shares)) @ shares,

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from alfven.models.gyrokinetic.case import ADIABATIC
-from alfven.models.gyrokinetic.collisions import reference_collision_frequency
 from alfven.models.gyrokinetic.deck.header import Header
 from alfven.models.gyrokinetic.deck.keys import Keys
+from alfven.models.gyrokinetic.keys.case import ADIABATIC
+from alfven.models.gyrokinetic.setup.collisions import reference_collision_frequency
 
 # The GKV array behind each key of a species.
 ARRAYS = {

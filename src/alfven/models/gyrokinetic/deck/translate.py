@@ -9,7 +9,7 @@ from alfven.models.gyrokinetic.deck.header import COUNTS, find_header
 from alfven.models.gyrokinetic.deck.keys import Keys
 from alfven.models.gyrokinetic.deck.namelist import read_groups
 from alfven.models.gyrokinetic.deck.species import ARRAYS, read_species
-from alfven.models.gyrokinetic.geometry_keys import Helical
+from alfven.models.gyrokinetic.keys.geometry import Helical
 from alfven.models.protocol import Deck
 
 _SIGNATURE = re.compile(r"^[^\S\n]*[&$](cmemo|calct|physp|nperi)\b", re.IGNORECASE | re.MULTILINE)

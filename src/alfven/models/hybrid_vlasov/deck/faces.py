@@ -8,8 +8,8 @@ import numpy as np
 from alfven.models.hybrid_vlasov.deck.draft import Draft, along
 from alfven.models.hybrid_vlasov.deck.keys import Keys
 from alfven.models.hybrid_vlasov.deck.names import SIDES
-from alfven.models.hybrid_vlasov.population import FACES
-from alfven.models.hybrid_vlasov.wind.file import read_wind
+from alfven.models.hybrid_vlasov.keys.population import FACES
+from alfven.models.hybrid_vlasov.setup.wind.file import read_wind
 
 _KINDS = {"outflow": "outflow", "maxwellian": "inflow", "copysphere": "body"}
 _SHAPES = ("diamond", "cube", "sphere", "cylinder")

@@ -1,7 +1,7 @@
 """What is written and when, and the balancing of ranks."""
 
-from alfven.models.hybrid_vlasov.case import ENDLESS
 from alfven.models.hybrid_vlasov.deck.draft import Draft, along
+from alfven.models.hybrid_vlasov.keys.case import ENDLESS
 
 
 def read_output(draft: Draft) -> None:

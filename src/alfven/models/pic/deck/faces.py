@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import TypeVar
 
-from alfven.models.pic.boundaries import SIDES, FieldRule, ParticleRule
 from alfven.models.pic.deck.draft import Draft
 from alfven.models.pic.deck.keys import Keys
+from alfven.models.pic.keys.boundaries import SIDES, FieldRule, ParticleRule
 from alfven.parallel.subdomain import AXES
 
 T = TypeVar("T")

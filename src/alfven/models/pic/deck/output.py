@@ -1,7 +1,7 @@
 """What a deck asks to have written, and when."""
 
-from alfven.models.pic.case import Quantity
 from alfven.models.pic.deck.draft import Draft
+from alfven.models.pic.keys.case import Quantity
 
 NEVER = 10**9
 """Steps between outputs that are off. It leaves the first and last step, however long the run."""

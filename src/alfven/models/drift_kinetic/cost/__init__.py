@@ -1,0 +1,1 @@
+"""The memory, operations and messages of a case, found without allocating it."""

@@ -1,0 +1,1 @@
+"""Diagnostics, snapshots, analysis and figures."""

@@ -1,0 +1,67 @@
+"""What a case will cost. It builds the meshes, so that one that cannot be made is refused."""
+
+import math
+from functools import partial
+
+from alfven.errors import InputError
+from alfven.models.cost import Estimate, Resources
+from alfven.models.edge.cost.work import expected, messages, work
+from alfven.models.edge.keys import EdgeCase
+from alfven.models.edge.setup.equations import Plasma, mesh_of, mesh_sizes
+from alfven.models.edge.setup.species import Mixture
+
+BYTES_PER_COUPLING, BYTES_PER_STATE = 90, 850
+"""In a cell. The first grows with the fill of the factors, as log2 of the mesh's shorter side."""
+SIMPLE_SHARE, STABILITY_SHARE = 1.4, 2.4
+"""Over the first: for B2's iteration, and for the test of stability that may end a pure plasma."""
+PLACEHOLDER = (
+    "tungsten's ionisation and recombination are a placeholder, whose mean charge is 60% too high. "
+    "For real work give its ADF11 files scd and acd"
+)
+
+
+def estimate(case: EdgeCase, resources: Resources) -> Estimate:
+    if case.parallel.ranks or case.parallel.torus:
+        raise InputError("has no meaning here: the mesh is not split over ranks", "parallel")
+    mixture, sizes, ranks = Mixture(case), mesh_sizes(case), resources.ranks
+    for size in sizes[1:]:
+        mesh_of(case, *size)
+    Plasma(case, mesh_of(case, *sizes[0]), mixture)
+
+    cells, species, given = case.grid.nx * case.grid.ny, len(mixture.charge), case.neutrals
+    couplings, states = (2 + 3 * case.hydrogens) ** 2, species - 2 * case.hydrogens
+    kinetic = given.model == "kinetic"
+    memory = couplings * BYTES_PER_COUPLING * math.log2(max(min(case.grid.nx, case.grid.ny), 4))
+    if case.solver.method == "simple":
+        memory *= SIMPLE_SHARE
+    elif not case.impure:
+        memory *= STABILITY_SHARE
+    memory += states * BYTES_PER_STATE + kinetic * given.batches * 192
+    warnings = [
+        PLACEHOLDER
+        for one in case.species
+        if one.element == "W" and not (one.adf11.scd and one.adf11.acd)
+    ]
+    warnings += [
+        f"{one.element} has plt but no prb, so it emits no recombination radiation or continuum"
+        for one in case.species[case.hydrogens :]
+        if one.adf11.plt and not one.adf11.prb
+    ]
+    if ranks > 1 and not (states or kinetic):
+        warnings.append("ranks share only impurities and kinetic atoms, and this case has neither")
+    return Estimate(
+        unit="state",
+        units=cells * species,
+        memory_bytes=round(ranks * cells * memory),
+        steps=12 + 3 * len(sizes) + 5 * case.impure + 22 * kinetic,
+        layout={},
+        work=partial(work, case, mixture, ranks),
+        messages=partial(messages, case, mixture, ranks),
+        alike_steps=False,
+        counts=expected(case, len(sizes)),
+        facts={
+            "meshes": ", ".join(f"{nx} x {ny}" for nx, ny in sizes),
+            "species": f"{species}, of which {len(case.species)} are {given.model} atoms",
+        },
+        warnings=warnings,
+    )

@@ -1,0 +1,97 @@
+"""The last row of the history, as the balances and the values upstream and on the target."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+from alfven.models.edge.keys import EdgeCase
+from alfven.models.edge.results.ledger import POWER_SINKS
+from alfven.models.protocol import Results
+from alfven.output.run import Run
+
+COLDEST = 2.0
+"""In eV. Below it, processes that the shipped rates lack govern the plasma."""
+MOST_RETURNS = 1000
+"""No wall's recycling is known to one part in so many."""
+MOST_MISMATCH = 0.1
+"""Between the ionisation by the last flights and by the plasma, unless noise explains more."""
+
+
+def analyse(case: EdgeCase, run: Run) -> Results:
+    row = {name: float(values[-1]) for name, values in run.columns.items()}
+    values: dict[str, Any] = {k: x for k, x in row.items() if k not in ("step", "time", "dt")}
+    values |= {name: bool(row[name]) for name in ("converged", "unstable")}
+    if run.snapshot_steps:
+        profiles = (str(name) for name in run.fields if str(name).startswith(("inner_", "outer_")))
+        values |= {name: run.fields[name].values.tolist() for name in profiles}
+        values |= {f"sinks_{name}": x for name, x in run.fields.attrs.get("sinks", {}).items()}
+    coldest = min([row["Te_target"], *values.get("inner_Te", ()), *values.get("outer_Te", ())])
+    warnings = [*_warnings(case, row, coldest), *_trapped(case, run, row)]
+    return Results(values, list(_table(case, values)), warnings)
+
+
+def _trapped(case: EdgeCase, run: Run, row: dict[str, float]) -> Iterator[str]:
+    """Impurities whose amount is set by how perfectly the walls return them."""
+    returns = run.fields.attrs.get("wall_returns", {}) if run.snapshot_steps else {}
+    for index, one in enumerate(case.species):
+        times = returns.get(one.element, 0) / (row[f"fuelled_{one.element}"] or math.inf)
+        if row["converged"] and index >= case.hydrogens and times > MOST_RETURNS:
+            yield (
+                f"each atom of {one.element} returns from the walls {times:.0f} times, so a wall "
+                f"that kept 1 in {times:.0f} would about halve its density. "
+                f"Check species[{index}].wall_recycling"
+            )
+
+
+def _table(case: EdgeCase, row: dict[str, Any]) -> Iterator[list[str]]:
+    def power(label: str, key: str) -> list[str]:
+        return [label, f"{row[key]:.4g} W", f"{row[key] / (row['power_in'] or math.nan):.1%}"]
+
+    yield ["quantity", "value", ""]
+    for place, label in (("up", "upstream"), ("target", "on the target")):
+        temperatures = f"Te {row[f'Te_{place}']:.4g} eV, Ti {row[f'Ti_{place}']:.4g} eV"
+        yield [label, f"{row[f'n_{place}']:.4g} /m^3", temperatures]
+    yield ["peak heat load", f"{row['peak_heat_load']:.4g} W/m^2", ""]
+    yield ["power in", f"{row['power_in']:.4g} W", f"closes to {abs(row['power_error']):.0e}"]
+    for key, label in POWER_SINKS.items():
+        yield power(f"  {label}", key)
+        if key == "power_radiated" and len(case.species) > 1:
+            yield from (power(f"    by {e.element}", f"radiated_{e.element}") for e in case.species)
+    for name in (one.element for one in case.species):
+        error = abs(row[f"particle_error_{name}"])
+        yield [f"{name} in", f"{row[f'fuelled_{name}']:.4g} /s", f"closes to {error:.0e}"]
+        for place, rate in row.get(f"sinks_{name}", {}).items():
+            if rate > 1e-9 * row[f"absorbed_{name}"]:
+                yield [
+                    f"  to the {place}",
+                    f"{rate:.4g} /s",
+                    f"{rate / row[f'absorbed_{name}']:.1%}",
+                ]
+        if row["passes"]:
+            flown = f"{row[f'flown_{name}']:.4g} +- {row[f'flown_error_{name}']:.1g} /s"
+            yield ["  ionised in the last flights", flown, f"plasma: {row[f'ionised_{name}']:.4g}"]
+
+
+def _warnings(case: EdgeCase, row: dict[str, float], coldest: float) -> Iterator[str]:
+    if not row["converged"]:
+        yield f"this is not a steady state yet: the last step changed it by {row['change']:.1g}"
+    elif coldest < COLDEST and not case.species[0].adf11.acd:
+        yield (
+            f"part of a target is at {coldest:.2g} eV, where the shipped rates lack the "
+            "multi-step and three-body processes. Give ADF11 files"
+        )
+    plain = not (case.impure or row["passes"])
+    if row["converged"] and plain and row["change"] >= case.solver.tolerance:
+        yield (
+            f"the plasma is steady to about {row['change']:.0e}, not to solver.tolerance: where it "
+            "is collisionless, the flux limits switch to and fro"
+        )
+    if row["converged"] and row["unstable"]:
+        yield "this steady state is unstable, so the plasma may oscillate. Try another [initial]"
+    if row["converged"] and row["mismatch"] > max(3 * row["noise"], MOST_MISMATCH):
+        yield (
+            f"the atoms' last flights miss the plasma by {row['mismatch']:.0%}, so it may not be "
+            "steady. Raise grid.nx or neutrals.passes"
+        )
+    if row["noise"] > 0.1:
+        yield f"the atoms' sources have {row['noise']:.0%} of noise. Raise neutrals.histories"

@@ -1,0 +1,114 @@
+"""Where the particles and the power go, from the fluxes through the boundary."""
+
+import numpy as np
+
+from alfven.case.formula import Array
+from alfven.models.edge.setup.atomic.rates import EV
+from alfven.models.edge.setup.equations import Plasma
+from alfven.models.edge.setup.mesh import Kind
+
+POWER_SINKS = {
+    "power_targets": "to the targets",
+    "power_walls": "to the walls",
+    "power_radiated": "radiated",
+    "power_ionising": "spent on ionisation",
+    "power_atoms": "from ions to atoms",
+}
+
+
+def _flow_energy(plasma: Plasma) -> Array:
+    """The kinetic power that leaves through each face."""
+    mesh, ions = plasma.mesh, plasma.mixture.charge > 0
+    edge = np.flatnonzero(mesh.outward)
+    out = np.maximum(mesh.outward[edge] * plasma.views["flux"][:, edge], 0)[ions]
+    own = np.where(edge[:, None] < mesh.x_faces, edge[:, None], mesh.faces[mesh.inside[edge], :2])
+    power = np.zeros(len(mesh.kind))
+    power[edge] = plasma.mixture.mass[ions] @ (out * (plasma.u[:, own][ions] ** 2).mean(axis=2)) / 2
+    return power
+
+
+def heat_load(plasma: Plasma) -> Array:
+    """In W/m^2 on each boundary face, with what the ions give up as they recombine there."""
+    mesh, mixture = plasma.mesh, plasma.mixture
+    stored = np.concatenate(
+        [np.append(0, mixture.binding[s][:-1].cumsum()) for s in mixture.states]
+    )
+    power = plasma.views["energy_flux"].sum(axis=0) + EV * stored @ plasma.views["flux"]
+    return np.asarray((mesh.outward * power + _flow_energy(plasma)) / mesh.area)
+
+
+def power_balance(plasma: Plasma) -> dict[str, float]:
+    mesh, views, mixture = plasma.mesh, plasma.views, plasma.mixture
+    out = mesh.outward * views["energy_flux"].sum(axis=0) + _flow_energy(plasma)
+    # The sheath condition sets u on a target, so the force on the last half cell does not vanish.
+    out[: mesh.x_faces] += np.einsum("sf,sf->f", views["force"], plasma.u)
+    radiated = {
+        f"radiated_{name}": plasma.radiation(e) @ mesh.volume
+        for e, name in enumerate(mixture.names)
+    }
+    row = {
+        "power_in": views["power"].sum() - out[mesh.kind == Kind.CORE].sum(),
+        "power_targets": out[mesh.kind == Kind.TARGET].sum() + views["to_targets"].sum(),
+        "power_walls": out[mesh.kind == Kind.WALL].sum(),
+        "power_radiated": sum(radiated.values()),
+        "power_ionising": EV * mixture.binding @ (views["ionisation"] * plasma.n) @ mesh.volume,
+        "power_atoms": views["to_atoms"].sum(),
+    }
+    row["power_error"] = 1 - sum(row[sink] for sink in POWER_SINKS) / (row["power_in"] or 1)
+    return {name: float(value) for name, value in (row | radiated).items()}
+
+
+def _taken_up(plasma: Plasma, e: int) -> tuple[Array, Array]:
+    """An element's atoms, and its ions that do not return as atoms, per second on each face."""
+    atoms, *ions = plasma.mesh.outward * plasma.views["flux"][plasma.mixture.states[e]]
+    return atoms, (1 - plasma.views["recycling"][e]) * sum(ions)
+
+
+def sinks(plasma: Plasma, e: int) -> dict[str, float]:
+    """Where an element goes, per second. The core takes some only to hold a `core_density`."""
+    mesh, (atoms, ions) = plasma.mesh, _taken_up(plasma, e)
+    lost = 1 - plasma.views["albedo"][e]
+    pumped = atoms * plasma.case.wall.pump * mesh.private / np.where(lost > 0, lost, 1)
+    core, targets, walls = (
+        float((atoms + ions - pumped)[mesh.kind == kind].sum())
+        for kind in (Kind.CORE, Kind.TARGET, Kind.WALL)
+    )
+    return {"core": max(core, 0.0), "targets": targets, "walls": walls, "pump": float(pumped.sum())}
+
+
+def wall_returns(plasma: Plasma, e: int) -> float:
+    """The ions of an element that the walls send back as atoms, per second."""
+    mesh, views = plasma.mesh, plasma.views
+    arriving = mesh.outward * views["flux"][plasma.mixture.states[e]][1:].sum(axis=0)
+    return float((views["recycling"][e] * arriving)[mesh.kind == Kind.WALL].sum())
+
+
+def particle_balance(plasma: Plasma) -> dict[str, float]:
+    views = plasma.views
+    row: dict[str, float] = {}
+    for e, name in enumerate(plasma.mixture.names):
+        from_core = -np.add(*_taken_up(plasma, e))[plasma.mesh.kind == Kind.CORE].sum()
+        gained = views["ion_source"][e].sum() + views["atom_source"][e].sum() + max(from_core, 0)
+        lost = sum(sinks(plasma, e).values())
+        row |= {f"fuelled_{name}": gained, f"absorbed_{name}": lost}
+        row[f"particle_error_{name}"] = (gained - lost) / max(gained, lost, 1e-300)
+    return row
+
+
+def probes(plasma: Plasma) -> dict[str, float]:
+    """Upstream and on the outer target, in the first row outside the separatrix."""
+    mesh, mixture = plasma.mesh, plasma.mixture
+    ne, target = mixture.charge @ plasma.n, mesh.kind == Kind.TARGET
+    cells = {"up": mesh.upstream, "target": mesh.targets["outer"][mesh.inner_rows]}
+    row = {
+        f"{name}_{place}": values[cell]
+        for place, cell in cells.items()
+        for name, values in (("n", ne), ("Te", plasma.t[0]), ("Ti", plasma.t[1]))
+    }
+    return row | {
+        "flux_target": (mesh.outward * plasma.views["flux"][mixture.charge > 0].sum(axis=0))[
+            target
+        ].sum(),
+        "Pe_target": (mesh.outward * plasma.views["energy_flux"][0])[target].sum(),
+        "peak_heat_load": heat_load(plasma)[target].max(),
+    }

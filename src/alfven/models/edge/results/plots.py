@@ -1,0 +1,88 @@
+"""The figures of a run."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import xarray as xr
+from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
+from matplotlib.colors import LogNorm
+
+from alfven.case.formula import Array
+from alfven.models.edge.keys import EdgeCase
+from alfven.models.edge.results.ledger import POWER_SINKS
+from alfven.models.figures import curve, logarithmic, panels
+from alfven.models.protocol import Plot
+from alfven.output.run import Run
+
+
+def figures(case: EdgeCase, run: Run) -> Iterator[Plot]:
+    if run.snapshot_steps:
+        yield from _maps(case, run.fields)
+        yield _targets(run.fields)
+    yield _balance(case, run.history)
+
+
+def _map(axes: Axes, corners: Array, values: Array, label: str) -> None:
+    top = values.max() or 1
+    norm = LogNorm(min(max(values.min(), top / 1e5), top / 2), top, clip=True)
+    cells = PolyCollection(list(corners), array=values.ravel(), norm=norm, cmap="inferno")
+    cells.set_edgecolor("face")
+    axes.add_collection(cells)
+    axes.autoscale(tight=True)
+    axes.figure.colorbar(cells, ax=axes, label=label, shrink=0.8)
+
+
+def _maps(case: EdgeCase, fields: xr.Dataset) -> Iterator[Plot]:
+    axes_first = np.array([fields[f"corner_{name}"].values for name in case.coordinates])
+    corners = axes_first.reshape(2, 4, -1).T[:, [0, 1, 3, 2]]
+    names = [one.element for one in case.species]
+    maps = {
+        "$n_e$ (m$^{-3}$)": fields["ne"].values,
+        "$T_e$ (eV)": fields["Te"].values,
+        f"{names[0]} atoms (m$^{{-3}}$)": fields[f"n_{names[0]}"].values[0],
+        "radiation (W m$^{-3}$)": sum(fields[f"radiation_{name}"].values for name in names),
+    }
+    views = [("plasma", "The whole plasma.", corners)]
+    if case.single_null:
+        grid = corners.reshape(fields.sizes["row"], fields.sizes["column"], 4, 2)
+        reach = grid.shape[1] // 4 + 1
+        views.append(("divertor", "The divertor.", np.hstack([grid[:, :reach], grid[:, -reach:]])))
+    for name, caption, shown in views:
+        figure, all_axes = panels(4, height=2.8 if case.slab else 5 if name == "plasma" else 3.8)
+        low, high = shown.reshape(-1, 2).min(axis=0), shown.reshape(-1, 2).max(axis=0)
+        for axes, (label, values) in zip(all_axes, maps.items(), strict=True):
+            _map(axes, corners, values, label)
+            x, y = (f"{axis if case.slab else axis.upper()} (m)" for axis in case.coordinates)
+            axes.set(xlabel=x, ylabel=y, xlim=(low[0], high[0]), ylim=(low[1], high[1]))
+            axes.set_aspect("auto" if case.slab else "equal")
+        yield Plot(name, caption, figure)
+
+
+def _targets(fields: xr.Dataset) -> Plot:
+    figure, all_axes = panels(4, height=3)
+    labels = {"ne": "$n_e$ (m$^{-3}$)", "heat_load": "heat load (W m$^{-2}$)"}
+    labels |= {"Te": "$T_e$ (eV)", "Ti": "$T_i$ (eV)"}
+    for axes, (name, label) in zip(all_axes, labels.items(), strict=True):
+        for side in ("outer", "inner"):
+            if f"{side}_position" in fields:
+                axes.plot(fields[f"{side}_position"], fields[f"{side}_{name}"], ".-", label=side)
+        axes.set(xlabel="from the separatrix (m)", ylabel=label, ylim=(0, None))
+    all_axes[0].legend()
+    return Plot("targets", "Profiles along the targets.", figure)
+
+
+def _balance(case: EdgeCase, history: xr.Dataset) -> Plot:
+    figure, (left, right) = panels(2)
+    last, steps = history.isel(time=-1), history["time"].values
+    sinks = {label: key for key, label in POWER_SINKS.items() if key != "power_radiated"}
+    sinks |= {f"radiated by {one.element}": f"radiated_{one.element}" for one in case.species}
+    left.barh(list(sinks), [float(last[key]) for key in sinks.values()])
+    left.invert_yaxis()
+    left.set(xlabel="power (W)")
+    curve(right, steps, history["change"].values, "change in a step")
+    curve(right, steps, abs(history["power_error"].values), "error of the power balance")
+    logarithmic(right, 14)
+    right.set(xlabel="step")
+    right.legend()
+    return Plot("balance", "Where the power goes, and the way to the steady state.", figure)

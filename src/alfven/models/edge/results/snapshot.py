@@ -1,0 +1,68 @@
+"""The fields on the logical rectangle with the corners of its cells, and the targets' profiles."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from alfven.case.formula import Array as Values
+from alfven.models.edge.results.ledger import heat_load, sinks, wall_returns
+from alfven.models.edge.setup.atomic.rates import EV
+from alfven.models.edge.setup.equations import Plasma
+from alfven.output.arrays import Array, Chunk, Dataset, Unit
+
+UNITS = {
+    "m": Unit(1, {"L": 1}),
+    "1/m^3": Unit(1, {"L": -3}),
+    "m/s": Unit(1, {"L": 1, "T": -1}),
+    "eV": Unit(EV, {"L": 2, "M": 1, "T": -2}),
+    "W/m^2": Unit(1, {"M": 1, "T": -3}),
+    "W/m^3": Unit(1, {"L": -1, "M": 1, "T": -3}),
+    "m^3": Unit(1, {"L": 3}),
+}
+Record = tuple[str, Mapping[str, int], str, Values]
+
+
+def _records(plasma: Plasma, errors: Values | None) -> Iterator[Record]:
+    mesh, mixture = plasma.mesh, plasma.mixture
+    plane, ne = {"row": mesh.ny, "column": mesh.nx}, mixture.charge @ plasma.n
+    for name, values in zip(plasma.case.coordinates, mesh.corners.T, strict=True):
+        yield f"corner_{name}", {"corner": 4} | plane, "m", values
+    yield "volume", plane, "m^3", mesh.volume
+    yield "ne", plane, "1/m^3", ne
+    yield "Te", plane, "eV", plasma.t[0]
+    yield "Ti", plane, "eV", plasma.t[1]
+    velocity = plasma.cell_velocity
+    for e, (name, states) in enumerate(zip(mixture.names, mixture.states, strict=True)):
+        charges = {f"charge_{name}": states.stop - states.start} | plane
+        yield f"n_{name}", charges, "1/m^3", plasma.n[states]
+        yield f"u_{name}", charges, "m/s", velocity[states]
+        yield f"radiation_{name}", plane, "W/m^3", plasma.radiation(e)
+        if errors is not None:
+            yield f"atom_error_{name}", plane, "1/m^3", errors[e]
+    load = heat_load(plasma)
+    for side, faces in mesh.targets.items():
+        edges = np.append(
+            0, np.linalg.norm(np.diff(mesh.ends[faces], axis=1)[:, 0], axis=1).cumsum()
+        )
+        cells, row = mesh.inside[faces], {"row": mesh.ny}
+        yield f"{side}_position", row, "m", (edges[1:] + edges[:-1]) / 2 - edges[mesh.inner_rows]
+        yield f"{side}_ne", row, "1/m^3", ne[cells]
+        yield f"{side}_Te", row, "eV", plasma.t[0, cells]
+        yield f"{side}_Ti", row, "eV", plasma.t[1, cells]
+        yield f"{side}_heat_load", row, "W/m^2", load[faces]
+
+
+def snapshot(plasma: Plasma, errors: Values | None, writes: bool) -> Dataset:
+    records = list(_records(plasma, errors))
+    arrays = [
+        Array(name, axes, description=f"In {u}", unit=UNITS[u]) for name, axes, u, _ in records
+    ]
+    chunks = [
+        Chunk(array.name, (0,) * len(array.shape), values.reshape(array.shape).copy())
+        for array, (*_, values) in zip(arrays, records, strict=True)
+    ]
+    attributes = {
+        key: {name: rate(plasma, e) for e, name in enumerate(plasma.mixture.names)}
+        for key, rate in (("sinks", sinks), ("wall_returns", wall_returns))
+    }
+    return Dataset(arrays, chunks * writes, attributes)

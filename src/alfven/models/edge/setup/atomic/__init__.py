@@ -1,0 +1,1 @@
+"""Atomic data: the shipped fits, and ADAS files."""

@@ -1,0 +1,133 @@
+"""A case on one mesh: the C++ equations, with their sources and their state."""
+
+import numpy as np
+
+from alfven.case.formula import Array
+from alfven.case.profile import evaluate
+from alfven.errors import InputError
+from alfven.models.edge.keys import EdgeCase
+from alfven.models.edge.setup.atomic.rates import EV
+from alfven.models.edge.setup.mesh import Kind, Mesh, slab_mesh
+from alfven.models.edge.setup.species import Mixture
+from alfven.native import core
+
+ATOM_ENERGY = 5.0
+"""What the ions gain with each diffusing atom, in eV."""
+TRACE = 1e-7
+"""Of the flat start's density, for each state of an impurity."""
+LEAST_ATOMS = 1.0
+"""A source of hydrogen atoms per m^3 and s, so that their logarithm exists without recycling."""
+
+
+def mesh_sizes(case: EdgeCase) -> list[tuple[int, int]]:
+    sizes, least = [(case.grid.nx, case.grid.ny)], 12 if case.slab else 24
+    while case.solver.coarse_start and case.solver.method == "coupled" and sizes[0][0] >= 2 * least:
+        nx, ny = sizes[0]
+        sizes.insert(0, (nx // 2, max(ny // 2, min(ny, least // 3))))
+    return sizes
+
+
+def mesh_of(case: EdgeCase, nx: int, ny: int) -> Mesh:
+    if case.slab:
+        return slab_mesh(case.slab, nx, ny, case.grid.stretch)
+    from alfven.models.edge.setup.single_null import single_null_mesh
+
+    assert case.single_null
+    return single_null_mesh(case.single_null, nx, ny, case.grid.stretch)
+
+
+class Plasma:
+    """`n` is [species, cell], `u` is [species, face across x], and `t` holds Te and Ti."""
+
+    def __init__(self, case: EdgeCase, mesh: Mesh, mixture: Mixture) -> None:
+        self.case, self.mesh, self.mixture = case, mesh, mixture
+        self.equations = core.edge.Coupled(mesh, mixture)
+        self.views: dict[str, Array] = self.equations.views()
+        self.n, self.u, self.t = (self.views[name] for name in "nut")
+        self.fields = 2 + 3 * case.hydrogens
+        self.strength = np.ones(len(case.species))
+        """Of each element's sources, over what the case gives."""
+        self._set_boundaries()
+        self._set_sources()
+
+        self.t[:], self.n[:] = case.initial.temperature, TRACE * case.initial.density
+        ions = case.initial.density / case.hydrogens
+        self.n[: 2 * case.hydrogens] = np.tile([[1e-4 * ions], [ions]], (case.hydrogens, 1))
+        self.views["warmth"][:] = ATOM_ENERGY
+
+    def _set_boundaries(self) -> None:
+        kind, pumped = self.mesh.kind, self.case.wall.pump * self.mesh.private
+        mirrors = np.isin(
+            kind, (Kind.CLOSED, Kind.CORE)
+        )  # in a steady state the core keeps nothing
+        for e, one in enumerate(self.case.species):
+            returned = one.recycling * (kind == Kind.TARGET) + one.wall_recycling * (
+                kind == Kind.WALL
+            )
+            self.views["recycling"][e] = returned
+            self.views["albedo"][e] = returned * (1 - pumped) + mirrors
+
+    def _set_sources(self) -> None:
+        case, mesh = self.case, self.mesh
+        place = dict(zip(case.coordinates, mesh.centres.T, strict=True))
+        shape = evaluate("sources.shape", case.sources.shape, place, case.constants) * mesh.volume
+        if shape.min() < 0 or not 0 < shape.sum() < np.inf:
+            problem = "must not be negative, and must be above 0 at the centre of some cell"
+            raise InputError(problem, "sources.shape")
+        shape /= shape.sum()
+
+        def spread(faces: Array) -> Array:
+            return mesh.area * faces / (mesh.area @ faces or 1)
+
+        from_core = mesh.on_cells(spread(mesh.kind == Kind.CORE))
+        for row, key in zip(self.views["power"], ("electron_power", "ion_power"), strict=True):
+            row[:] = getattr(case.sources, key) * shape + getattr(case.core, key) * from_core
+        walls = {"private": mesh.private, "targets": mesh.kind == Kind.TARGET}
+        walls["wall"] = (mesh.kind == Kind.WALL) & ~mesh.private
+        self.puffs = np.array([one.puff * spread(walls[one.puff_at]) for one in case.species])
+        """[element, face], at a strength of 1."""
+        self._ions = np.array(
+            [one.source * shape + one.core_flux * from_core for one in case.species]
+        )
+        self.set_strength(self.strength)
+
+    def set_strength(self, strength: Array) -> None:
+        self.strength = strength
+        self.views["ion_source"][:] = strength[:, None] * self._ions
+        self.views["atom_source"][:] = [
+            self.mesh.on_cells(x) for x in strength[:, None] * self.puffs
+        ]
+        self.views["atom_source"][: self.case.hydrogens] += LEAST_ATOMS * self.mesh.volume
+
+    def rates(self) -> Array:
+        """Of change of the coupled unknowns, as [cell * fields + field]. It updates `views`."""
+        rates = np.empty(self.mesh.cells * self.fields)
+        self.equations.find_rates(rates)
+        return rates
+
+    def saved(self) -> list[Array]:
+        return [part.copy() for part in (self.n, self.u, self.t)]
+
+    def put_back(self, saved: list[Array]) -> None:
+        self.n[:], self.u[:], self.t[:] = saved
+
+    @property
+    def cell_velocity(self) -> Array:
+        return np.asarray(self.u[:, self.mesh.faces[:, :2]].mean(axis=2))
+
+    def radiation(self, e: int) -> Array:
+        """Of an element, in W/m^3."""
+        states = self.mixture.states[e]
+        return np.asarray(
+            EV * np.einsum("sc,sc->c", self.views["radiation"][states], self.n[states])
+        )
+
+    def field_name(self, field: int) -> str:
+        names = ["the electrons' energy", "the ions' energy"]
+        for name in self.mixture.names:
+            names += [
+                f"the {name} atoms' density",
+                f"the {name} ions' density",
+                f"the {name} ions' momentum",
+            ]
+        return names[field]

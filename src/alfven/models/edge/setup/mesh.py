@@ -1,0 +1,145 @@
+"""Cells and faces of a logical rectangle, for cpp/models/edge. Cell c is row * nx + column.
+
+Faces 0 to `cells` are the cells' east faces, and those from `x_faces` on their north faces. Each
+run is followed by the boundary faces on the other side.
+"""
+
+from collections.abc import Callable
+from enum import IntEnum
+
+import numpy as np
+from numpy.typing import NDArray
+
+from alfven.case.formula import Array
+from alfven.models.edge.keys import Slab
+
+Indices = NDArray[np.int64]
+ENDS = np.array([[0, 2], [1, 3], [0, 1], [2, 3]])
+"""Of the west, east, south and north sides, among the corners SW, SE, NW and NE."""
+
+
+class Kind(IntEnum):
+    INTERIOR, CLOSED, TARGET, CORE, WALL = range(5)
+
+
+def stretched(count: int, stretch: float) -> Array:
+    """From 0 to 1, closest at 1."""
+    even = np.linspace(0, 1, count + 1)
+    return np.asarray(np.expm1(-stretch * even) / np.expm1(-stretch) if stretch > 1e-9 else even)
+
+
+class Mesh:
+    def __init__(self, corners: Array, leg: int, pitch: Callable[[Array, Array], Array]) -> None:
+        """`corners` is [row, column, corner, axis], and a leg has `leg` columns: 0 in a slab.
+
+        `pitch` gives b on faces across x, from their ends [face, end, axis] and their areas.
+        """
+        self.ny, self.nx = self.shape = corners.shape[:2]
+        self.leg, self.toroidal, self.cells = leg, leg > 0, self.nx * self.ny
+        self.inner_rows = self.ny // 2 if leg else 0
+        self.corners, self.x_faces = corners.reshape(-1, 4, 2), self.cells + self.ny
+        self.centres = self.corners.mean(axis=1)
+        self._connect()
+
+        sides = self.corners[:, ENDS]
+        middles, along = sides.mean(axis=2), sides[:, :, 1] - sides[:, :, 0]
+        lengths, outward = np.linalg.norm(along, axis=2), middles - self.centres[:, None]
+        normals = along[..., ::-1] * [1, -1] / lengths[..., None]
+        depths = (normals * outward).sum(axis=2)
+        self.normals = normals * np.sign(depths)[..., None]
+        self.offsets = (self.normals * middles).sum(axis=2)
+        depths = np.where([True, True, False, False], np.linalg.norm(outward, axis=2), abs(depths))
+        self.side_areas = lengths * self._depth(middles[..., 0])
+        self.volume = self._volumes()
+
+        count = len(self.kind)
+        self.area, self.ends, halves = (
+            np.empty(count),
+            np.empty((count, 2, 2)),
+            np.zeros((2, count)),
+        )
+        self.area[self.faces], self.ends[self.faces] = self.side_areas, sides
+        for side in range(4):
+            halves[1 - side % 2, self.faces[:, side]] = depths[:, side]
+        self.pitch = np.zeros(count)
+        self.pitch[: self.x_faces] = pitch(self.ends[: self.x_faces], self.area[: self.x_faces])
+        self.cell_pitch = self.pitch[self.faces[:, :2]].mean(axis=1)
+        distance = halves.sum(axis=0)
+        self.face_table = np.column_stack(
+            [self.low, self.high, self.kind, self.area, distance, halves[0] / distance, self.pitch]
+        )
+        parallel_length = depths[:, :2].sum(axis=1) / self.cell_pitch
+        self.cell_table = np.column_stack([self.faces, self.volume, parallel_length])
+
+    def _connect(self) -> None:
+        index, leg, nx = np.arange(self.cells).reshape(self.shape), self.leg, self.nx
+        east, north = np.full(self.shape, -1), np.full(self.shape, -1)
+        east[:, :-1], north[:-1] = index[:, 1:], index[1:]
+        if leg:  # the cuts close the core and the private region
+            inner = slice(self.inner_rows)
+            east[inner, leg - 1], east[inner, nx - leg - 1] = (
+                index[inner, nx - leg],
+                index[inner, leg],
+            )
+        cells, none = index.ravel(), np.full(max(self.shape), -1)
+        self.low = np.concatenate([cells, none[: self.ny], cells, none[:nx]])
+        self.high = np.concatenate([east.ravel(), index[:, 0], north.ravel(), index[0]])
+        first = np.full(nx, Kind.WALL if leg else Kind.CLOSED)
+        first[leg : nx - leg] = Kind.CORE if leg else Kind.CLOSED
+        self.kind = np.concatenate(
+            [
+                np.where(east.ravel() < 0, Kind.TARGET, Kind.INTERIOR),
+                np.full(self.ny, Kind.TARGET if leg else Kind.CLOSED),
+                np.where(north.ravel() < 0, Kind.WALL, Kind.INTERIOR),
+                first,
+            ]
+        )
+        self.private = (self.kind == Kind.WALL) & (self.low < 0)
+        self.inside = np.where(self.low < 0, self.high, self.low)
+        self.outward = np.where(self.low < 0, -1, self.high < 0)
+        """1 or -1 on the boundary, and 0 within."""
+
+        faces = np.arange(len(self.kind))
+        self.faces: Indices = np.empty((self.cells, 4), int)
+        """[cell, side]"""
+        for cell, side in ((self.high, 0), (self.low, 1)):
+            real = cell >= 0
+            self.faces[cell[real], side + 2 * (faces >= self.x_faces)[real]] = faces[real]
+        self.neighbours: Indices = np.where(
+            [1, 0, 1, 0], self.low[self.faces], self.high[self.faces]
+        )
+
+    def _depth(self, radius: Array) -> Array:
+        return 2 * np.pi * radius if self.toroidal else np.ones_like(radius)
+
+    def _volumes(self) -> Array:
+        triangles = self.corners[:, [[0, 1, 3], [0, 3, 2]]]
+        areas = abs(np.linalg.det(triangles[:, :, 1:] - triangles[:, :, :1])) / 2
+        return np.asarray((areas * self._depth(triangles[..., 0].mean(axis=2))).sum(axis=1))
+
+    @property
+    def targets(self) -> dict[str, Indices]:
+        """Their faces, from the first row to the last."""
+        outer = {"outer": np.arange(1, self.ny + 1) * self.nx - 1}
+        return outer | ({"inner": self.cells + np.arange(self.ny)} if self.leg else {})
+
+    @property
+    def upstream(self) -> int:
+        """The first cell of a slab, or the one beside the separatrix on the outer midplane."""
+        first = self.inner_rows * self.nx + self.leg
+        main = self.centres[first : first + self.nx - 2 * self.leg, 0]
+        return int(first + main.argmax() * self.toroidal)
+
+    def on_cells(self, on_faces: Array) -> Array:
+        """Sums what belongs to boundary faces in their cells."""
+        return np.asarray(np.bincount(self.inside, on_faces, self.cells), float)
+
+
+def corners_of(nodes: Array) -> Array:
+    return np.stack([nodes[:-1, :-1], nodes[:-1, 1:], nodes[1:, :-1], nodes[1:, 1:]], axis=2)
+
+
+def slab_mesh(slab: Slab, nx: int, ny: int, stretch: float) -> Mesh:
+    axes = slab.length * stretched(nx, stretch), np.linspace(0, slab.width, ny + 1)
+    nodes = np.stack(np.meshgrid(*axes), axis=-1)
+    return Mesh(corners_of(nodes), 0, lambda _, areas: np.full_like(areas, slab.pitch))

@@ -1,0 +1,132 @@
+"""All charge states of a case, with their rates on one grid, as cpp/models/edge reads them."""
+
+import numpy as np
+
+from alfven.case.formula import Array
+from alfven.errors import InputError
+from alfven.models.edge.keys import EdgeCase, Species
+from alfven.models.edge.setup.atomic import rates as atomic
+from alfven.models.edge.setup.atomic.adf11 import read_adf11
+from alfven.models.edge.setup.atomic.adf11_process import PROCESSES, other_process
+from alfven.models.edge.setup.core_values import core_density, core_temperature
+from alfven.models.edge.setup.mesh import Indices
+
+TEMPERATURES = np.geomspace(0.02, 1e5, 320)
+DENSITIES = np.geomspace(1e15, 1e23, 33)
+"""Only rates from ADF11 files depend on these."""
+HYDROGEN_LOSS = 30.0
+"""What electrons pay for an ionisation, in eV. Beyond the binding energy it is radiated."""
+
+
+class Mixture:
+    def __init__(self, case: EdgeCase) -> None:
+        elements, given, wall = case.species, case.transport, case.wall
+        ends = np.cumsum([one.nuclear_charge + 1 for one in elements])
+        self.names = [one.element for one in elements]
+        self.states = [
+            slice(end - e.nuclear_charge - 1, end)
+            for end, e in zip(ends.tolist(), elements, strict=True)
+        ]
+        """The species of each element, from its atom on."""
+        self.element = np.repeat(np.arange(len(ends)), np.diff(ends, prepend=0))
+        self.charge = np.concatenate([np.arange(one.nuclear_charge + 1) for one in elements])
+        masses = np.array([one.mass_number for one in elements])
+        self.mass = atomic.PROTON * masses[self.element]
+        self.binding = np.concatenate([atomic.binding(name) for name in self.names])
+
+        beta = thermal_force(self.charge, masses[self.element], masses[: case.hydrogens].mean())
+        beta[(self.element < case.hydrogens) | (self.charge == 0)] = 0
+        self.species_table = np.column_stack([self.element, self.charge, self.binding, beta])
+        self.element_table = np.array(
+            [
+                [
+                    states.start,
+                    one.nuclear_charge,
+                    one.mass_number,
+                    core_density(case, i),
+                ]
+                for i, (states, one) in enumerate(zip(self.states, elements, strict=True))
+            ]
+        )
+        self.transport_table = np.array(
+            [
+                [given.diffusion, given.viscosity],
+                [given.coulomb_logarithm, given.viscous_limit],
+                [1 / (length or np.inf) for length in (wall.density_decay, wall.temperature_decay)],
+                [given.electron_chi, given.ion_chi],
+                [given.electron_limit, given.ion_limit],
+                [case.sheath.electron_factor, case.sheath.ion_factor],
+                [
+                    core_temperature(case, name)
+                    for name in ("electron_temperature", "ion_temperature")
+                ],
+            ]
+        )
+
+        by_density = any(any(one.adf11.model_dump().values()) for one in elements)
+        ne = DENSITIES if by_density else DENSITIES[:1]
+        rates = np.concatenate([_rates(i, one, ne) for i, one in enumerate(elements)], axis=1)
+        self.rate_table = np.ascontiguousarray(
+            np.log(np.maximum(rates, 1e-90)).transpose(2, 3, 1, 0)
+        )
+        self.rate_axes = np.array(
+            [
+                [np.log(nodes[0]), np.log(nodes[1] / nodes[0]), count]
+                for nodes, count in ((DENSITIES, len(ne)), (TEMPERATURES, len(TEMPERATURES)))
+            ]
+        )
+
+
+def thermal_force(charge: Indices | Array, mass: Array, main_mass: float) -> Array:
+    """beta, the coefficient of the ion temperature's gradient."""
+    mu = mass / (mass + main_mass)
+    own = 5 * np.sqrt(2) * charge**2 * (1.1 * mu**2.5 - 0.35 * mu**1.5)
+    return np.asarray(3 * (mu + own - 1) / (2.6 - 2 * mu + 5.4 * mu**2))
+
+
+def _rates(index: int, species: Species, ne: Array) -> Array:
+    """Ionisation, recombination and radiation in eV m^3/s, as [process, charge, ne, Te]."""
+    name, te = species.element, TEMPERATURES
+    rates = np.zeros((3, species.nuclear_charge + 1, len(ne), len(te)))
+    ionising, recombining, radiating = rates
+    if species.rates == "simple":
+        ionising[:] = atomic.simple_ionisation(te)[:, None]
+    else:
+        ionising[:] = atomic.ionisation(name, te)[:, None]
+        recombining[:] = atomic.recombination(name, te)[:, None]
+    files = {k: _read(index, species, k, ne) for k, v in species.adf11.model_dump().items() if v}
+    ionising[:-1], recombining[1:] = (
+        files.get("scd", ionising[:-1]),
+        files.get("acd", recombining[1:]),
+    )
+
+    if species.nuclear_charge == 1:
+        radiating[0] = (HYDROGEN_LOSS - atomic.binding(name)[0]) * ionising[0]
+        radiating[1] = 1.5 * te * recombining[1]
+    elif "plt" not in files:
+        cooling = atomic.ion_cooling(name, te) if species.radiation == "ions" else None
+        cooling = atomic.mavrin(name, "cooling", te) if cooling is None else cooling[:, None]
+        radiating[:] = cooling / atomic.EV
+    if "plt" in files:
+        radiating[:-1] = files["plt"] / atomic.EV
+    if "prb" in files:
+        if "plt" not in files:
+            raise InputError(
+                "needs plt too: the shipped cooling has both in one", f"species[{index}].adf11.prb"
+            )
+        radiating[-1] = 0
+        radiating[1:] += files["prb"] / atomic.EV
+    return rates
+
+
+def _read(index: int, species: Species, kind: str, ne: Array) -> Array:
+    path, charge = getattr(species.adf11, kind), species.nuclear_charge
+    table = read_adf11(path)
+    if table.nuclear_charge != charge or len(table.blocks) != charge:
+        found = f"has {len(table.blocks)} blocks for Z = {table.nuclear_charge}"
+        problem = f"{path} {found}, but {species.element} needs all {charge} of Z = {charge}"
+        raise InputError(problem, f"species[{index}].adf11.{kind}")
+    if other := other_process(table, path, kind):
+        problem = f"{path} holds {other}, but this key is for {PROCESSES[kind]}"
+        raise InputError(f"{problem}. Give ADAS's {kind} file", f"species[{index}].adf11.{kind}")
+    return np.array([table(z1, ne, TEMPERATURES) for z1 in range(1, charge + 1)])

@@ -1,0 +1,267 @@
+"""One step towards the steady state on one mesh, with the atoms' flights frozen.
+
+A step is one factorisation of the coupled system and all that is done with it: moves of the
+hydrogen and the temperatures, then rounds in which the impurities and those take turns.
+"""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from alfven.case.formula import Array
+from alfven.errors import RunError
+from alfven.models.edge.setup.equations import Plasma
+from alfven.models.edge.step.anderson import Anderson
+from alfven.models.edge.step.impurities import RELAXATION, Impurities
+from alfven.models.edge.step.jacobian import Implicit
+from alfven.models.edge.step.newton import FIRST_STEP, STEADY_STEP, TINY_MOVE, Move, Newton
+from alfven.models.edge.step.segregated import Simple
+from alfven.models.protocol import Kernel
+
+if TYPE_CHECKING:
+    from mpi4py import MPI
+
+NEARLY_STEADY_STEP = 0.05
+"""Impurities stay a trace until the pseudo-time step has first grown to this."""
+SEEDING_STEP = 1e-3
+"""From then on they wait only while the step is shorter than this."""
+IMPURITY_STEP = 1e3
+SMALL_CHANGE = 0.3
+"""Rounds go on while the plasma's moves stay below this, and are mixed once all changes do."""
+SLOW_CONTRACTION, LEAST_SHARE, STALE_PRODUCTS, REACH = 0.7, 0.1, 4, 100
+"""Beyond these the factorisation is stale. The last is the growth of the pseudo-time step."""
+REVERSAL, RECOVERY, LEAST_RELAXATION = 0.5, 1.2, 0.03
+"""An update that undoes this share of the last halves the relaxation; one that adds raises it."""
+HIGHEST_FLOOR = 0.1
+"""Of `least_lag`. With more held, the moves converge too slowly."""
+CHATTER, QUIET_STEPS = 3e-3, 60
+MOST_ESCAPES, HELD_MOVES = 2, 80
+MOVES, ROUNDS, SIMPLE_PASSES = 20, 12, 50
+"""In a step: of the plasma alone, of it and the impurities in turn, or of B2's iteration."""
+
+
+@dataclass
+class Progress:
+    step: int = 0
+    dt: float = FIRST_STEP
+    change: float = 1.0
+    """The largest relative one that the last step asked for."""
+    worst: str = ""
+    lag: float = 1.0
+    """The share of the flux limits that a move holds."""
+    least_lag: float = 0.0
+    """Below this they have failed before, on this mesh."""
+    seeded: bool = False
+    passes: int = 0
+    """Of the kinetic atoms, on this mesh."""
+    averaged: int = 0
+    """The passes since their changes fell to the noise."""
+    mismatch: float = 0.0
+    noise: float = 0.0
+    converged: bool = False
+    unstable: bool = False
+    escapes: int = 0
+    held: int = 0
+    """For so many moves more, the step does not exceed `ceiling`."""
+    ceiling: float = 0.0
+    relaxation: float = RELAXATION
+    """The share of the impurities' changes that is taken."""
+    swing: list[float] = field(default_factory=list)
+    """What their last update did to the radiation of each part of the mesh, in W."""
+
+    quiet_steps: int = 0
+    quiet_time: float = 0.0
+    """The last steps in a row that changed less than `CHATTER`, and their pseudo-time."""
+
+    @property
+    def chatters(self) -> bool:
+        """In a collisionless plasma the flux limits switch to and fro, and changes stop falling."""
+        lasting = self.quiet_steps >= QUIET_STEPS and self.quiet_time >= STEADY_STEP
+        return lasting and self.change < CHATTER / 30
+
+    def count_quiet(self) -> None:
+        quiet = self.change < CHATTER
+        self.quiet_steps = quiet * (self.quiet_steps + 1)
+        self.quiet_time = quiet * (self.quiet_time + self.dt)
+
+    def damp(self, swing: Array) -> None:
+        """Radiation that cools the plasma can undo itself, in a cycle. Smaller updates break it."""
+        before = np.array(self.swing or 0 * swing)
+        if swing @ before < -REVERSAL * (before @ before):
+            self.relaxation = max(self.relaxation / 2, LEAST_RELAXATION)
+        elif swing @ before > 0:
+            self.relaxation = min(self.relaxation * RECOVERY, RELAXATION)
+        self.swing = swing.tolist()
+
+    def leave(self, growth_time: float | None) -> None:
+        """Long steps converge on unstable states too. Short ones let the growing mode lead away."""
+        self.unstable = growth_time is not None
+        if growth_time and self.escapes < MOST_ESCAPES:
+            self.escapes, self.held = self.escapes + 1, HELD_MOVES
+            self.dt = self.ceiling = 0.8 * growth_time
+
+    def adapt(self, move: Move) -> None:
+        # A move that fails with the limits nearly free is their fault, and not the step's.
+        if not (move.halved and self.lag < 0.3):
+            self.dt = move.next_step(self.dt)
+        if self.held:
+            self.dt, self.held = min(self.dt, self.ceiling), self.held - 1
+        # Free limits can also make tiny moves go to and fro, where the plasma is collisionless.
+        if move.halved or (move.size < TINY_MOVE and move.contraction > SLOW_CONTRACTION):
+            if self.lag < 0.3 and move.size < 0.1:
+                self.least_lag = min(max(2 * self.lag, self.least_lag), HIGHEST_FLOOR)
+            self.lag = 1.0
+        elif move.share == 1 and move.size < 0.1:
+            self.lag = max(self.lag / 2, self.least_lag)
+
+
+class Phases:
+    def __init__(self) -> None:
+        self.seconds = dict.fromkeys(("matrix", "plasma", "impurities", "atoms", "mesh"), 0.0)
+        self.counts = dict.fromkeys(
+            ("factorisations", "products", "updates", "passes", "strata"), 0.0
+        )
+
+    def count(self, plasma: Plasma, **times: float) -> None:
+        """In units of the finest mesh."""
+        for name, number in times.items():
+            self.counts[name] += (
+                number * plasma.mesh.cells / plasma.case.grid.nx / plasma.case.grid.ny
+            )
+
+    @contextmanager
+    def __call__(self, phase: str) -> Iterator[None]:
+        start = time.perf_counter()
+        yield
+        self.seconds[phase] += time.perf_counter() - start
+
+
+class Iteration:
+    def __init__(self, plasma: Plasma, comm: MPI.Intracomm, timed: Phases) -> None:
+        case, self._plasma, self._timed = plasma.case, plasma, timed
+        self._solver = Simple(plasma) if case.solver.method == "simple" else Newton(plasma)
+        self._impurities = Impurities(plasma, comm) if case.impure else None
+
+    def step(self, now: Progress, enough: float) -> None:
+        """The rounds end once the changes are below `enough`."""
+        with np.errstate(all="ignore"):
+            if isinstance(self._solver, Simple):
+                self._relax(self._solver, now)
+            else:
+                self._solve(self._solver, now, enough)
+
+    def _solve(self, newton: Newton, now: Progress, enough: float) -> None:
+        with self._timed("matrix"):
+            factors = newton.factorise(now.dt, now.lag)
+        self._timed.count(self._plasma, factorisations=1)
+        reach = REACH * now.dt
+        for _ in range(MOVES):
+            now.seeded = bool(self._impurities) and (now.seeded or now.dt >= NEARLY_STEADY_STEP)
+            move = self._move(newton, factors, now)
+            self._note(now, move.step, None)
+            if now.seeded and now.dt >= SEEDING_STEP and _small(move):
+                now.adapt(self._take_turns(newton, factors, now, enough))
+                return
+            now.adapt(move)
+            stale = move.share < LEAST_SHARE or move.products > STALE_PRODUCTS
+            settled = now.change < enough and now.dt > NEARLY_STEADY_STEP
+            if stale or settled or min(now.dt, NEARLY_STEADY_STEP) > reach:
+                break
+        if settled and not self._impurities:
+            with self._timed("matrix"):
+                suspect = bool(factors and factors.outrun)
+                del factors  # to make room for the exact ones
+                now.leave(newton.growth_time(NEARLY_STEADY_STEP) if suspect else None)
+
+    def _move(self, newton: Newton, factors: Implicit | None, now: Progress) -> Move:
+        with self._timed("plasma"):
+            move = newton.move(factors, now.dt, now.lag)
+        self._timed.count(self._plasma, products=move.products + 3)
+        return move
+
+    def kernels(self, now: Progress) -> dict[str, Kernel]:
+        newton = Newton(self._plasma)
+        held: list[Implicit | None] = []
+
+        def factorise() -> None:
+            held[:] = [newton.factorise(now.dt, now.lag)]
+
+        def move() -> list[Array]:
+            return [newton.move(held[0], now.dt, now.lag).step]
+
+        kernels = {"matrix": Kernel(factorise, result=move), "plasma": Kernel(move, factorise)}
+        if self._impurities:
+            kernels["impurities"] = Kernel(
+                partial(self._impurities.update, IMPURITY_STEP), self._plasma.rates
+            )
+        return kernels
+
+    def _take_turns(
+        self, newton: Newton, factors: Implicit | None, now: Progress, enough: float
+    ) -> Move:
+        anderson = None
+        for turn in range(ROUNDS):
+            before = self._radiation()
+            changes = self._update_impurities(IMPURITY_STEP, now.relaxation)
+            if not anderson:
+                now.damp(self._radiation() - before)
+            move = self._move(newton, factors, now)
+            self._note(now, move.step, changes)
+            if not _small(move) or move.contraction > SLOW_CONTRACTION or now.change < enough:
+                break
+            if anderson and turn + 1 < ROUNDS:
+                anderson.mix()
+            elif now.change < SMALL_CHANGE:
+                anderson = Anderson(self._plasma)
+        return move
+
+    def _relax(self, simple: Simple, now: Progress) -> None:
+        longest = self._plasma.case.solver.simple_step
+        now.seeded = bool(self._impurities)
+        for _ in range(SIMPLE_PASSES):
+            now.dt = min(1.05 * now.dt, longest)
+            with self._timed("plasma"):
+                step = simple.sweep(now.dt)
+        self._note(now, step, self._update_impurities(STEADY_STEP))
+        if not np.isfinite(step).all():
+            raise RunError(f"{now.worst} is not finite. Shorten solver.simple_step")
+        if now.dt == longest:
+            now.dt = STEADY_STEP
+
+    def _radiation(self) -> Array:
+        plasma, mesh = self._plasma, self._plasma.mesh
+        power = sum(map(plasma.radiation, range(len(plasma.case.species)))) * mesh.volume
+        parts = np.array_split(power.reshape(mesh.shape).sum(axis=0), 4)
+        return np.array([part.sum() for part in parts])
+
+    def _update_impurities(self, dt: float, relaxation: float = RELAXATION) -> Array | None:
+        self._timed.count(self._plasma, updates=bool(self._impurities))
+        with self._timed("impurities"):
+            return self._impurities.update(dt, relaxation) if self._impurities else None
+
+    def _note(self, now: Progress, step: Array, of_impurities: Array | None) -> None:
+        plasma, mixture = self._plasma, self._plasma.mixture
+        changes = abs(step.reshape(-1, plasma.fields).T)
+        if of_impurities is not None:
+            changes = np.vstack([changes, abs(of_impurities)])
+        equation, cell = np.unravel_index(changes.argmax(), changes.shape)
+        if (s := equation - plasma.fields) < 0:
+            name = plasma.field_name(int(equation))
+        else:
+            name = f"the density of {mixture.names[mixture.element[s]]}{mixture.charge[s]}+"
+        row, column = divmod(cell, plasma.mesh.nx)
+        centre = zip(plasma.case.coordinates, plasma.mesh.centres[cell], strict=True)
+        place = ", ".join(f"{axis} = {x:.4g}" for axis, x in centre)
+        now.change = float(np.nan_to_num(changes[equation, cell], nan=1e300, posinf=1e300))
+        now.worst = f"{name} in column {column}, row {row} ({place})"
+
+
+def _small(move: Move) -> bool:
+    return move.share == 1 and move.size < SMALL_CHANGE

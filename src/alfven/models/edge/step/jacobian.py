@@ -1,0 +1,60 @@
+"""The sparse Jacobian of the coupled unknowns, from differences in all cells of a colour."""
+
+import numpy as np
+from scipy import sparse
+
+from alfven.case.formula import Array
+from alfven.models.edge.setup.equations import Plasma
+from alfven.models.edge.setup.stencils import PATHS, colouring, least_fill, stencil
+from alfven.native import core
+
+
+class Jacobian:
+    def __init__(self, plasma: Plasma, paths: list[tuple[int, ...]] = PATHS) -> None:
+        """Entries off these paths are lumped with others. `FIVE_POINT` then takes half the
+        differences and a third of the factorisation. GMRES makes up for it in a few products."""
+        self._plasma, pattern, fields = plasma, stencil(plasma.mesh, paths), plasma.fields
+        self._colours, place = colouring(pattern), least_fill(pattern)
+        cells, self._count = np.argsort(place), max(self._colours) + 1
+        self.fields, self.order = fields, (cells[:, None] * fields + np.arange(fields)).ravel()
+
+        self._pattern = pattern = sparse.csr_array(pattern[cells][:, cells])
+        self.rows = np.repeat(cells, np.diff(pattern.indptr))
+        self.columns = cells[pattern.indices]
+        self.fill = core.edge.Fill(self.rows, self.columns, place)
+        self._slopes = np.empty((self._count, fields, plasma.mesh.cells, fields))
+
+    def blocks(self) -> Array:
+        """For the cells in `rows` and `columns`, as [pair, unknown, equation].
+
+        They are found at the state of the last `Plasma.rates`.
+        """
+        self._plasma.equations.differentiate(self._colours, self._count, self._slopes)
+        return np.ascontiguousarray(
+            self._slopes[np.take(self._colours, self.columns), :, self.rows]
+        )
+
+    def __call__(self) -> sparse.csc_array:
+        """Its rows and columns are in the order of elimination: `order` lists the unknowns so."""
+        blocks, pattern = self.blocks().transpose(0, 2, 1), self._pattern
+        matrix = sparse.bsr_array((blocks, pattern.indices, pattern.indptr)).tocsc()
+        matrix.eliminate_zeros()
+        return matrix
+
+
+class Implicit:
+    """Solves (1 / dt - J) step = rates."""
+
+    def __init__(self, jacobian: Jacobian, dt: float) -> None:
+        blocks = jacobian.blocks()
+        blocks[jacobian.rows == jacobian.columns] -= np.eye(jacobian.fields) / dt
+        self._factors = core.edge.Factors(jacobian.fill, jacobian.fields)
+        sign = self._factors.factorise(np.negative(blocks, out=blocks))
+        self.singular: bool = sign == 0
+        self.outrun: bool = sign < 0
+        """The determinant is negative: an odd number of modes grow faster than 1 / dt."""
+
+    def __call__(self, rates: Array) -> Array:
+        step = np.empty_like(rates)
+        self._factors.solve(rates, step)
+        return step

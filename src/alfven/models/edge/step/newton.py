@@ -1,0 +1,139 @@
+"""Implicit steps of pseudo-time, which become Newton's method as they grow."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse.linalg import LinearOperator, gmres
+
+from alfven.case.formula import Array
+from alfven.models.edge.setup.equations import Plasma
+from alfven.models.edge.setup.stencils import FIVE_POINT
+from alfven.models.edge.step.jacobian import Implicit, Jacobian
+
+FIRST_STEP, STEADY_STEP, LONGEST_STEP = 1e-8, 1.0, 1e6
+MOST_CHANGE = 0.5
+"""Of a logarithm, or of u over `unit_speed`."""
+FAINT = 0.05
+"""The weight of a change of the atoms where they are far fewer than the ions."""
+TINY_MOVE = 1e-5
+"""It is taken even if the next correction is no smaller."""
+LINEAR_TOLERANCE = 0.03
+HALVINGS, MOST_PRODUCTS = 4, 12
+
+
+@dataclass(frozen=True)
+class Move:
+    step: Array
+    """What the linear system asked for."""
+    share: float
+    """How much of that was taken."""
+    contraction: float = 1.0
+    """The next correction, over this one."""
+    products: int = 0
+    """That GMRES needed."""
+
+    @property
+    def size(self) -> float:
+        return float(abs(self.step).max())
+
+    @property
+    def halved(self) -> bool:
+        return self.share * max(self.size, MOST_CHANGE) < 0.9 * MOST_CHANGE
+
+    def next_step(self, dt: float) -> float:
+        """Of pseudo-time."""
+        if self.share == 1:
+            return min(dt * (6.0 if self.contraction < 0.1 else 2.5), LONGEST_STEP)
+        return dt if self.share > 0.5 else min(dt, 0.1 * STEADY_STEP) * max(2 * self.share, 0.1)
+
+
+class Newton:
+    def __init__(self, plasma: Plasma) -> None:
+        self._plasma, self._jacobian = plasma, Jacobian(plasma, FIVE_POINT)
+
+    def factorise(self, dt: float, lag: float) -> Implicit | None:
+        """None if the matrix is singular."""
+        with self._held(lag):
+            factors = Implicit(self._jacobian, dt)
+        return None if factors.singular else factors
+
+    def growth_time(self, longest: float) -> float | None:
+        """From half to all of that of a mode which grows within `longest`, if there is one."""
+        self._plasma.rates()
+        exact, dt = Jacobian(self._plasma), longest
+        while dt > FIRST_STEP and Implicit(exact, dt).outrun:
+            dt /= 2
+        return dt if FIRST_STEP < dt < longest else None
+
+    @contextmanager
+    def _held(self, lag: float) -> Iterator[Array]:
+        """Gives the rates, and holds this share of the flux limits' factors meanwhile."""
+        rates = self._plasma.rates()
+        self._plasma.equations.hold_limits(lag)
+        yield rates
+        self._plasma.equations.hold_limits(0)
+
+    def move(self, solve: Implicit | None, dt: float, lag: float) -> Move:
+        with self._held(lag) as rates:
+            return self._search(solve, dt, rates)
+
+    def _search(self, solve: Implicit | None, dt: float, rates: Array) -> Move:
+        """Halves the step until the next correction shrinks."""
+        plasma, before = self._plasma, self._plasma.saved()
+        if solve is None or not np.isfinite(first := solve(rates)).all():
+            return Move(rates * dt, 0)
+
+        def correction(step: Array) -> Array:
+            plasma.put_back(before)
+            plasma.equations.change(step)
+            return solve(plasma.rates() - step / dt)
+
+        step, products = _refined(first, correction)
+        weights = _weights(plasma)
+        size = float(abs(weights * step).max())
+        share = MOST_CHANGE / max(size, MOST_CHANGE)
+        for _ in range(HALVINGS):
+            taken = np.where(weights < 1, _gentle(share * step), share * step)
+            left = float(
+                np.linalg.norm(weights * correction(taken)) / (np.linalg.norm(weights * first) or 1)
+            )
+            if left < 1 or (size < TINY_MOVE and np.isfinite(left)):
+                return Move(weights * step, share, left, products)
+            share /= 2
+        plasma.put_back(before)
+        return Move(weights * step, 0)
+
+
+def _weights(plasma: Plasma) -> Array:
+    """Atoms count less where they are too few to matter, and follow the plasma exponentially."""
+    weights, count = np.ones((plasma.mesh.cells, plasma.fields)), 2 * plasma.case.hydrogens
+    atoms, ions = plasma.n[:count:2], plasma.n[1:count:2]
+    weights[:, 2::3] = (FAINT + (1 - FAINT) * atoms / (atoms + 1e-3 * ions)).T
+    return weights.ravel()
+
+
+def _gentle(step: Array) -> Array:
+    return np.asarray(np.arcsinh(step))
+
+
+def _refined(first: Array, correction: Callable[[Array], Array]) -> tuple[Array, int]:
+    """GMRES on the whole equations, and its count of products. The matrix only preconditions it."""
+
+    def product(direction: Array) -> Array:
+        h = 1e-6 / (abs(direction).max() or 1)
+        return np.asarray((first - correction(h * direction)) / h)
+
+    operator = LinearOperator((len(first),) * 2, product, dtype=float)
+    norms: list[float] = []
+    step = gmres(
+        operator,
+        first,
+        rtol=LINEAR_TOLERANCE,
+        restart=MOST_PRODUCTS,
+        maxiter=1,
+        callback=norms.append,
+        callback_type="pr_norm",
+    )[0]
+    return np.asarray(step if np.isfinite(step).all() else first), len(norms)

@@ -1,0 +1,64 @@
+"""Monte-Carlo atoms of one element on a frozen plasma, as cpp/models/edge reads them."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from alfven.case.formula import Array
+from alfven.models.edge.keys import ELEMENTS
+from alfven.models.edge.setup.atomic import rates as atomic
+from alfven.models.edge.setup.mesh import Mesh
+from alfven.native import core
+from alfven.parallel.collective import counted
+
+if TYPE_CHECKING:
+    from mpi4py import MPI
+
+STAY, VELOCITY, SQUARE, NATIVE = range(4)
+LEFT = slice(4, 8)
+"""The tallies of a cell; see cpp/models/edge/flights.hpp."""
+VOLUME, PUFF, BEAM = -1, 0.0, -1.0
+"""A side, and two energies, that have these meanings in a birthplace."""
+
+
+class Flights:
+    thermal_energy = 3.0
+    """Of an atom that a wall does not reflect, in eV."""
+
+    def __init__(self, mesh: Mesh, element: str, wall: str, albedo: Array, plasma: Array) -> None:
+        """`plasma` has the frequencies of ionisation and charge exchange, u and Ti, by cell."""
+        self._mesh, self.toroidal, self.albedo = mesh, mesh.toroidal, albedo
+        self.mass = atomic.PROTON * ELEMENTS[element][1]
+        energies, self.reflection = atomic.reflection(element, wall)
+        self.least_energy, self.energy_step = energies[0], np.log(energies[1] / energies[0])
+        self.angles = self.reflection.shape[1]
+
+        poloidal = mesh.normals[:, 1] - mesh.normals[:, 0]
+        poloidal *= (mesh.cell_pitch / np.linalg.norm(poloidal, axis=1))[:, None]
+        field = np.insert(poloidal, 1, np.sqrt(1 - mesh.cell_pitch**2), axis=1)
+        planes = np.concatenate([mesh.normals, mesh.offsets[..., None]], axis=2)
+        parts = mesh.corners, planes, field, plasma.T
+        self.regions = np.hstack([part.reshape(mesh.cells, -1) for part in parts]).copy()
+
+    def follow(
+        self, births: Array, histories: int, batches: int, key: int, comm: MPI.Intracomm
+    ) -> Array:
+        """`births` has rows of cell, side, energy and rate. Returns [batch, cell, tally].
+
+        Ranks and threads share the batches, so the result does not depend on them.
+        """
+        self.places = births[births[:, 3] > 0].copy()
+        self.places[:, 3] = self.places[:, 3].cumsum()
+        self.histories, self.batches, self.key = -(-histories // batches), batches, key
+        own = np.zeros((batches, self._mesh.cells, LEFT.stop))
+        core.edge.follow(self._mesh, self, list(range(comm.rank, batches, comm.size)), own)
+        tallies = np.empty_like(own)
+        with counted(comm, "tallies", own.nbytes):
+            comm.Allreduce(own, tallies)
+        return tallies
+
+
+def standard_error(by_batch: Array) -> Array:
+    return np.asarray(by_batch.std(axis=0, ddof=1) / np.sqrt(len(by_batch)))

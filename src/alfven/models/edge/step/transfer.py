@@ -1,0 +1,41 @@
+"""Carries a state to another mesh, by each cell's place in its part of the logical rectangle."""
+
+import numpy as np
+from scipy.linalg import block_diag
+
+from alfven.case.formula import Array
+from alfven.models.edge.setup.equations import Plasma
+from alfven.models.edge.setup.mesh import Mesh
+
+
+def _parts(mesh: Mesh) -> tuple[list[int], list[int]]:
+    """The counts of rows and of columns between the cuts."""
+    if not mesh.leg:
+        return [mesh.ny], [mesh.nx]
+    return [mesh.inner_rows, mesh.ny - mesh.inner_rows], [
+        mesh.leg,
+        mesh.nx - 2 * mesh.leg,
+        mesh.leg,
+    ]
+
+
+def _linear(old: int, new: int) -> Array:
+    before, after = ((np.arange(count) + 0.5) / count for count in (old, new))
+    return np.array([np.interp(after, before, unit) for unit in np.eye(old)]).T
+
+
+def transfer(old: Plasma, new: Plasma) -> None:
+    rows, columns = (
+        block_diag(*map(_linear, before, after))
+        for before, after in zip(_parts(old.mesh), _parts(new.mesh), strict=True)
+    )
+
+    def moved(values: Array) -> Array:
+        return np.asarray(rows @ values.reshape(-1, *old.mesh.shape) @ columns.T).reshape(
+            len(values), -1
+        )
+
+    new.n[:], new.t[:] = np.exp(moved(np.log(old.n))), np.exp(moved(np.log(old.t)))
+    u, faces = moved(old.cell_velocity), slice(new.mesh.x_faces)
+    new.u[:] = (u[:, new.mesh.low[faces]] + u[:, new.mesh.high[faces]]) / 2
+    new.set_strength(old.strength)

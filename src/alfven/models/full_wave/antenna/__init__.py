@@ -1,0 +1,1 @@
+"""Antennas, receivers and metal."""

@@ -1,0 +1,109 @@
+"""The arrays of cpp/models/full_wave/state.hpp on every rank: their memory, work and messages."""
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from alfven.models.cost import Counts, Work
+from alfven.models.full_wave.checks.limits import Survey
+from alfven.models.full_wave.setup import extents
+from alfven.models.full_wave.setup.problem import Plan
+from alfven.models.full_wave.setup.subdomain import Box, depth_for
+from alfven.parallel.messages import Messages, RankGrid, Ranks
+from alfven.parallel.subdomain import AXES
+
+ARRAYS = {"O": (3, 1, 2), "X": (3, 2, 3), "both": (6, 3, 5)}
+"""Of the fields, of a current and of its medium."""
+CURRENT_OPERATIONS = {"O": 7, "X": 24, "both": 52}
+ROW_PADDING = 24
+EFFICIENCY, ROW_COST = 0.39, 26
+"""Starting a row takes as long as so many vectors of it."""
+
+
+class Patch(NamedTuple):
+    box: Box
+    evolving: int
+    """Arrays that a step advances, and a halo carries."""
+    read_bytes: float
+    """For each cell: of the other arrays."""
+    operations: float
+
+
+class Patches:
+    """Arrays are over the ranks."""
+
+    def __init__(self, plan: Plan, layout: Mapping[str, int], survey: Survey) -> None:
+        case, mesh = plan.case, plan.mesh
+        self._plan, self._grid, self.depth = plan, RankGrid(layout), depth_for(plan, layout)
+        self._axes = dict(zip(AXES[: mesh.dimensions], mesh.axes, strict=False))
+        self._size = 4 if case.numerics.precision == "single" else 8
+        fields, current, medium = ARRAYS[case.waves]
+        across = 2 * fields // 3  # components that have a derivative along an axis
+        fields -= mesh.dimensions == 1 and case.waves != "X"  # Hx cannot change
+        self._patches = [
+            Patch(
+                [range(axis.points) for axis in mesh.axes], fields, 0, 3 * across * mesh.dimensions
+            ),
+            *(
+                Patch(box, current, medium * self._size, CURRENT_OPERATIONS[case.waves])
+                for box in survey.currents()
+            ),
+            *(
+                Patch(extents.layer(mesh, *face), across, 0, 7 * across)
+                for face in extents.pml_faces(mesh)
+            ),
+        ]
+        maps = fields * len(plan.maps)
+        self._maps = Patch(extents.mapped(mesh), 0, 8 * maps, 4 * maps / plan.stride)
+
+    def _cells(self, box: Box, way: Mapping[str, int] | None = None, halo: int = 0) -> Ranks:
+        """Those of a box that lie in each rank's own part and so much of its halo; or else in the
+        edge that it sends in a direction."""
+        count = np.ones_like(self._grid.ranks)
+        for (name, axis), along in zip(self._axes.items(), box, strict=False):
+            first, end = (self._grid.firsts(name, axis.points, step) for step in (0, 1))
+            if way and way[name]:
+                first, end = (
+                    (end - self.depth - 1, end)
+                    if way[name] > 0
+                    else (first, first + self.depth + 1)
+                )
+            first, end = first - halo, end + halo
+            if not (axis.periodic and len(along)):
+                first, end = np.maximum(first, along.start), np.minimum(end, along.stop)
+            count *= np.maximum(end - first, 0)
+        return count
+
+    @property
+    def memory_bytes(self) -> float:
+        """On the rank that holds most."""
+        sizes = []
+        for patch in [*self._patches, self._maps]:
+            row = min(len(patch.box[0]), self._plan.mesh.axes[0].points / self._grid.layout["x"])
+            cells = self._cells(patch.box, halo=self.depth + 1) * (1 + ROW_PADDING / max(row, 1))
+            sizes.append(cells * (patch.evolving * self._size + patch.read_bytes))
+        return float(np.max(sum(sizes)))
+
+    def work(self, lanes: int, counts: Counts) -> dict[str, Work]:
+        """A pass over memory takes several steps, and ranks repeat the work on their halos."""
+        passes, plan = counts["passes"], self._plan
+        operations, size = np.zeros((2, len(self._grid.ranks)))
+        for patch in self._patches:
+            cells = self._cells(patch.box, halo=self.depth + 1)
+            operations += cells * patch.operations
+            size += cells * passes * (2 * patch.evolving * self._size + patch.read_bytes)
+        cells = self._cells(self._maps.box)
+        operations += cells * self._maps.operations
+        size += cells * min(passes, 1 / plan.stride) * 2 * self._maps.read_bytes
+        busiest, row = operations.argmax(), plan.mesh.axes[0].points / self._grid.layout["x"]
+        efficiency = EFFICIENCY * row / (row + ROW_COST * lanes * 8 / self._size)
+        return {"sweep": Work(operations[busiest], size[busiest], efficiency, self._size == 4)}
+
+    def messages(self, counts: Counts) -> Iterator[Messages]:
+        def size(way: Mapping[str, int]) -> Ranks:
+            values = sum(patch.evolving * self._cells(patch.box, way) for patch in self._patches)
+            return np.asarray(8 * values)
+
+        periodic = {name: axis.periodic for name, axis in self._axes.items()}
+        yield self._grid.halo("halo", periodic, counts["passes"], size)

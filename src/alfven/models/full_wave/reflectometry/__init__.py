@@ -1,0 +1,1 @@
+"""From received signals to phases, delays, Doppler spectra and density profiles."""

@@ -1,0 +1,1 @@
+"""The plasma that the waves cross, and its linear response."""

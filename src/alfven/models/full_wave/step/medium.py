@@ -1,0 +1,147 @@
+"""The plasma as coefficients of the solver's two currents; see cpp/models/full_wave/current.hpp.
+
+The cold current is the electron fluid. The hot one gives cyclotron absorption at one frequency.
+Being a current with collisions, it is passive at every other.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from alfven.case.formula import Array
+from alfven.models.full_wave.antenna.metal import is_metal
+from alfven.models.full_wave.setup.cell_average import cell_averaged
+from alfven.models.full_wave.setup.mesh import Indices, spread
+from alfven.models.full_wave.setup.plasma import absorption
+from alfven.models.full_wave.setup.plasma.background import Sample
+from alfven.models.full_wave.setup.plasma.dispersion import (
+    GYRATION_PER_TESLA,
+    SQUARED_FREQUENCY_PER_DENSITY,
+)
+from alfven.models.full_wave.setup.plasma.second_harmonic import (
+    ABSENT,
+    DETUNING,
+    SecondHarmonic,
+    second_harmonic,
+)
+from alfven.models.full_wave.setup.problem import Plan
+
+FADE_COLLISIONS = 0.7
+"""What the collision rate has risen by at the PML, over the lowest angular frequency."""
+PARALLEL_COLLISIONS = 40.0
+"""Of the hot current for O1, over the angular frequency."""
+RIGID = 1e4
+"""A gyration so much faster than all else leaves only a current along B."""
+
+
+@dataclass(frozen=True)
+class Response:
+    """(a - b x) Jmean = J + 2 w E."""
+
+    w: Array
+    a: Array
+    b: Sequence[Array]
+
+    def coefficients(self) -> Iterator[tuple[str, Array]]:
+        """An error in alpha gains or loses energy in every step, so near 2 it is rounded once."""
+        b_squared = sum(component**2 for component in self.b)
+        scale = 2 / (self.a**2 + b_squared)
+        shortfall = scale * (self.a * (self.a - 1) + b_squared)
+        yield "w", self.w
+        yield "alpha", np.where(shortfall < 1, 2 - shortfall, scale * self.a)
+        yield from ((f"beta{name}", scale * b) for name, b in zip("xyz", self.b, strict=True))
+
+
+def sample_nodes(plan: Plan, indices: Sequence[Indices], averaged: bool = False) -> Sample:
+    """Towards a PML, which would amplify some waves, the density fades and the collisions rise."""
+    mesh = plan.mesh
+    sample = plan.plasma(*mesh.places_in_box(indices))
+    if averaged:
+        sample = cell_averaged(plan, indices, sample)
+    depths = [
+        d for d in spread([a.fading(i) for a, i in zip(mesh.axes, indices, strict=True)]) if d.any()
+    ]
+    left = math.prod((1 + np.cos(np.pi * depth**2)) / 2 for depth in depths)
+    collisions = FADE_COLLISIONS * 2 * np.pi * plan.waveform.low * sum(d**3 for d in depths)
+    return replace(
+        sample, density=sample.density * left, collision_rate=sample.collision_rate + collisions
+    )
+
+
+def occupied(plan: Plan, sample: Sample) -> dict[str, NDArray[np.bool_]]:
+    """Where each current flows, whatever turbulence does to the density."""
+    where = {"cold": sample.density > 0}
+    if plan.heated:
+        y = sample.stix(plan.heated, shifted=False)[1]
+        layers = (
+            absorption.in_layer(mode, y, sample.temperature, sample.field_spread)
+            for mode in _heated_modes(plan)
+        )
+        where["hot"] = where["cold"] & (sum(layers) > 0)
+    return where
+
+
+def _heated_modes(plan: Plan) -> str:
+    return "OX" if plan.case.waves == "both" else plan.case.waves
+
+
+def _wall_factor(plan: Plan, indices: Sequence[Indices]) -> Array:
+    """A node on a wall sees half of the normal E, and must stand for its image too."""
+    factor = np.ones(())
+    if plan.case.numerics.on_nodes and plan.mesh.dimensions > 1:
+        for axis, index in zip(plan.mesh.axes, spread(indices), strict=True):
+            if not axis.periodic and (on_wall := index % axis.cells == 0).any():
+                factor = factor * (1 + on_wall)
+    return factor
+
+
+def _cold(plan: Plan, sample: Sample, indices: Sequence[Indices]) -> Response:
+    half, numerics = plan.dt / 2, plan.case.numerics
+    w = SQUARED_FREQUENCY_PER_DENSITY * half**2 * sample.density / sample.mass
+    w = w * _wall_factor(plan, indices)
+    a = 1 + half * sample.collision_rate
+    if numerics.current == "time-centred":
+        # Its solve takes all of E as free, so a cell that touches metal has no plasma.
+        w = w * ~np.any([is_metal(plan, indices, c) for c in range(3)], axis=0)
+        a = a + w
+    return Response(w, a, [GYRATION_PER_TESLA * half * b / sample.mass for b in sample.field])
+
+
+def _hot(plan: Plan, sample: Sample, x2: SecondHarmonic) -> Response:
+    """O1 is a conductivity along B. X2 is a current that gyrates near the wave's own frequency."""
+    assert plan.heated is not None
+    given = *sample.stix(plan.heated, shifted=False), sample.temperature, sample.field_spread
+    o1 = absorption.cell_mean("O", absorption.o1_loss, *np.broadcast_arrays(*np.atleast_1d(*given)))
+    o1 *= "O" in _heated_modes(plan)
+    phi, parallel = np.pi * plan.heated * plan.dt, o1 * DETUNING > x2.strength
+    rate = np.where(parallel, PARALLEL_COLLISIONS, x2.collisions)
+    w = phi**2 * np.where(
+        parallel, o1 * (PARALLEL_COLLISIONS + 1 / PARALLEL_COLLISIONS), x2.strength
+    )
+    a = 1 + phi * rate
+    gyration = np.where(parallel, RIGID * a, math.tan(phi) + phi * (x2.gyration - 1))
+    return Response(w, a, [gyration * b / np.maximum(sample.strength, 1e-30) for b in sample.field])
+
+
+def responses(plan: Plan, sample: Sample, indices: Sequence[Indices]) -> dict[str, Response]:
+    currents = {"cold": _cold(plan, sample, indices)}
+    if plan.heated:
+        beam, absorbs = plan.sightline.direction, "X" in _heated_modes(plan)
+        x2 = second_harmonic(sample, plan.heated, beam) if absorbs else ABSENT
+        cold = replace(currents["cold"], b=[x2.cold_gyration * b for b in currents["cold"].b])
+        currents = {"cold": cold, "hot": _hot(plan, sample, x2)}
+    if plan.case.waves == "O":  # the current lies along B, and knows nothing of it
+        return {name: replace(one, b=[np.zeros(())] * 3) for name, one in currents.items()}
+    return currents
+
+
+def stiffness(plan: Plan, currents: dict[str, Response], indices: Sequence[Indices]) -> float:
+    """The largest (wp dt / 2)^2 that limits the step."""
+    leapfrog = plan.case.numerics.current == "leapfrog"
+    w = leapfrog * currents["cold"].w / _wall_factor(plan, indices)
+    return float(np.max(w + currents["hot"].w if "hot" in currents else w))

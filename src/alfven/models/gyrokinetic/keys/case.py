@@ -1,0 +1,346 @@
+"""The keys of a gyrokinetic case. Units: R, B0, the proton's mass and charge, v0 = sqrt(T/m)."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+from copy import deepcopy
+from dataclasses import replace
+from importlib import import_module
+from typing import Any, Literal, Self
+
+from pydantic import Field, PrivateAttr, model_serializer, model_validator
+
+from alfven.case.overrides import assign, lookup, split_key
+from alfven.case.profile import DensityProfile, KiloElectronVoltProfile
+from alfven.case.schema import Case, NonNegative, Positive, Real, Section
+from alfven.errors import InputError, suggestion
+from alfven.models.gyrokinetic.keys.geometry import Geometry
+from alfven.models.gyrokinetic.keys.grid import Grid, Numerics
+
+ADIABATIC = "adiabatic"
+"""The name of adiabatic ions, for the electrons that they scatter."""
+NEUTRALITY_TOLERANCE = 1e-3
+MOST_FIELD_LINE_POINTS = 2**23
+"""Of ky times z times species, over which even `alfven check` must loop."""
+
+
+class Species(Section):
+    name: str = Field(
+        pattern=r"^[A-Za-z][A-Za-z0-9_]{0,31}$",
+        description="Names its history columns: a letter, then letters, digits or underscores",
+    )
+    charge: float = Field(1.0, ge=-200, le=200, description="Charge; -1 for electrons")
+    mass: Positive = Field(1.0, description="Mass")
+    density: NonNegative = Field(1.0, description="Density over the electrons'; 0 for a tracer")
+    temperature: Positive = Field(1.0, description="Temperature over the main ions'")
+    density_gradient: Real = Field(0.0, description="R / L_n")
+    temperature_gradient: Real = Field(0.0, description="R / L_T")
+    collision_frequency: NonNegative = Field(0.0, description="nu with itself, in v0 / R")
+    scattering: dict[str, NonNegative] | None = Field(
+        None,
+        description="nu with other species, by their names, in place of the values that follow "
+        "from `collision_frequency`. Not for the Lenard-Bernstein operator",
+    )
+    amplitude: Real = Field(1e-3, description="Size of the initial perturbation")
+    density_profile: DensityProfile | None = Field(
+        None,
+        description="In m^-3 against a flux label of `geometry.file`. With the next it gives the "
+        "six keys above `amplitude` and `plasma.beta`, where the case does not",
+    )
+    temperature_profile: KiloElectronVoltProfile | None = Field(
+        None, description="Temperature in keV, against a flux label of `geometry.file`"
+    )
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if abs(self.charge) < 1e-6:
+            raise InputError("must not be zero: neutrals do not gyrate", "charge")
+        return self
+
+    @property
+    def thermal_speed(self) -> float:
+        return float((self.temperature / self.mass) ** 0.5)
+
+
+class Plasma(Section):
+    beta: NonNegative = Field(0.0, description="mu0 n T / B0^2: half the beta of GS2 and GENE")
+    debye_length_squared: NonNegative = Field(0.0, description="(Debye length / rho)^2")
+    adiabatic_temperature_ratio: NonNegative = Field(
+        1.0,
+        description="T of the first species over T of the adiabatic one, "
+        "which is there when all species have charges of one sign",
+    )
+    shearing_rate: float = Field(
+        0.0,
+        ge=-1e6,
+        le=1e6,
+        description="gamma_E, in v0 / R: the radial slope of a background E x B flow along y",
+    )
+
+
+class Collisions(Section):
+    operator: Literal["lenard-bernstein", "lorentz", "conserving"] = Field(
+        "conserving",
+        description="`conserving` scatters electrons on ions, and keeps particles, momentum and "
+        "energy within each species. `lorentz` scatters each species in pitch angle on all",
+    )
+    finite_larmor_radius: bool = Field(
+        True, description="Act on the non-adiabatic part, with gyro-diffusion; otherwise on f"
+    )
+
+
+class Time(Section):
+    end: NonNegative = Field(
+        100.0,
+        description="End time, in R / v0. A linear run's default is 20 over its smallest ky, "
+        "within 100 to 400",
+    )
+    step: Positive | None = Field(None, description="A fixed step; without it the step adapts")
+    max_step: Positive | None = Field(None, description="Upper bound on the adaptive step")
+    courant: float = Field(1.0, ge=1e-6, le=2, description="Adaptive step over its limit")
+    adapt_interval: NonNegative = Field(
+        0.0, description="Time between looks at the nonlinear limit; 0 is every step"
+    )
+
+
+class Initial(Section):
+    shape: Literal["ballooning", "zonal"] = Field(
+        "ballooning",
+        description="A bump about z = 0 on every ky > 0, or a Maxwellian on ky = 0, smallest kx",
+    )
+    random_phases: bool = Field(True, description="Give each (kx, ky) its own phase")
+    seed: int = Field(0, ge=0, lt=2**63, description="Seed of the phases")
+    kx_modes: int | None = Field(
+        None, ge=0, description="Perturb only this many kx on each side of zero"
+    )
+
+
+class Linear(Section):
+    tolerance: float = Field(
+        1e-3,
+        gt=0,
+        le=0.1,
+        description="A ky has converged when its complex frequency wanders by less than this "
+        "share over the last fifth of the run",
+    )
+    stop_early: bool = Field(
+        True, description="Stop each ky once it is ten times inside the tolerance"
+    )
+
+
+class GyrokineticCase(Case):
+    model: Literal["gyrokinetic"]
+    mode: Literal["linear", "nonlinear"] = Field("linear", description="Whether modes interact")
+    grid: Grid
+    geometry: Geometry = Geometry()
+    species: list[Species] = Field(min_length=1, max_length=64, description="Kinetic species")
+    plasma: Plasma = Plasma()
+    collisions: Collisions = Collisions()
+    numerics: Numerics = Numerics()
+    time: Time = Time()
+    initial: Initial = Initial()
+    linear: Linear = Linear()
+
+    _derived: dict[str, float] = PrivateAttr(default_factory=dict)
+
+    @property
+    def derived(self) -> dict[str, float]:
+        """The keys that the equilibrium file and the profiles have filled in."""
+        return self._derived
+
+    @property
+    def has_profiles(self) -> bool:
+        given = ((one.density_profile, one.temperature_profile) for one in self.species)
+        return any(profiles != (None, None) for profiles in given)
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _fill_in(cls, tables: Any, handler: Callable[[Any], Self]) -> Self:
+        case = handler(tables)
+        if not isinstance(tables, dict):
+            return case
+        tables = deepcopy(tables)
+
+        def fill(defaults: Iterable[tuple[str, float]]) -> dict[str, float]:
+            filled: dict[str, float] = {}
+            for key, value in defaults:
+                if lookup(tables, split_key(key)) is None:
+                    assign(tables, key, filled.setdefault(key, value))
+                elif key in ("geometry.q", "geometry.epsilon"):
+                    raise InputError("comes from the file. Leave it out", key)
+            return filled
+
+        derived = {}
+        if case.geometry.kind == "file":
+            derived = fill(
+                import_module("alfven.models.gyrokinetic.setup.from_file").derived_keys(case)
+            )
+            case = handler(tables)
+        elif case.has_profiles:
+            raise InputError('profiles need geometry.kind = "file"', "species")
+        chosen = fill(case._numerical_defaults())
+        case = handler(tables)
+        case._derived, case._origin = derived, replace(case.origin, chosen=list(chosen))
+        return case
+
+    def _numerical_defaults(self) -> Iterator[tuple[str, float]]:
+        # Turbulence gets a square box, as far as the largest kx still reaches the largest ky.
+        square = 2 * math.pi * abs(self.geometry.shear) * self.nonlinear
+        twist = min(round(square), math.floor(square * (self.grid.nkx // 2) / self.grid.nky))
+        yield "grid.twist", int(math.copysign(min(max(twist, 1), 10000), self.geometry.shear))
+        # Growth rates are about as large as ky.
+        seeks_modes = not (self.nonlinear or self.zonal_test)
+        yield "time.end", min(max(20 / self.ky_min * seeks_modes, 100.0), 400.0)
+
+    @model_serializer(mode="wrap")
+    def _leave_out_derived(self, handler: Callable[[Any], dict[str, Any]]) -> dict[str, Any]:
+        """So that they follow a change of the surface."""
+        tables = handler(self)
+        for key in self._derived:
+            *table, name = split_key(key)
+            (lookup(tables, table) or {}).pop(name, None)
+        return tables
+
+    @property
+    def end_time(self) -> float:
+        return self.time.end
+
+    @property
+    def nonlinear(self) -> bool:
+        return self.mode == "nonlinear"
+
+    @property
+    def coulomb(self) -> bool:
+        """Whether collisions are taken apart from the other terms, as the realistic ones are."""
+        collides = any(s.collision_frequency or s.scattering for s in self.species)
+        return collides and self.collisions.operator != "lenard-bernstein"
+
+    @property
+    def collisions_in_a_step(self) -> int:
+        """How often a step takes those."""
+        return self.coulomb * (1 if self.z_scheme == "conservative" else 2)
+
+    @property
+    def lenard_bernstein(self) -> bool:
+        return any(s.collision_frequency for s in self.species) and not self.coulomb
+
+    @property
+    def zonal_test(self) -> bool:
+        """Whether this is a linear run of ky = 0 alone."""
+        return self.initial.shape == "zonal" and not self.nonlinear
+
+    @property
+    def ky_min(self) -> float:
+        return self.grid.ky[0] if self.grid.ky else self.grid.ky_min
+
+    @property
+    def twist(self) -> int:
+        """The continuous k_perp decides which way the tube connects, whatever sign is given."""
+        if self.geometry.kind == "slab" or abs(self.geometry.shear) < 1e-10:
+            return 0
+        return int(math.copysign(self.grid.twist, self.geometry.shear))
+
+    @property
+    def lengthens(self) -> bool:
+        """Whether the run itself finds the length of each ky's field line."""
+        other_kind = self.nonlinear or self.zonal_test or self.plasma.shearing_rate
+        return self.grid.turns is None and self.twist != 0 and not other_kind
+
+    @property
+    def first_turns(self) -> int:
+        """The length of the tube at the start. Several kx already make a line of several tubes."""
+        return self.grid.turns or (3 if self.lengthens and self.grid.nkx == 1 else 1)
+
+    def z_points(self, turns: int) -> int:
+        if self.grid.nz is None:
+            return turns * (24 if self.nonlinear else 32)
+        return self.grid.nz if self.grid.turns else turns * self.grid.nz
+
+    @property
+    def z_scheme(self) -> str:
+        """The scheme in use. The conservative one needs grid points of fixed mu."""
+        scheme = self.numerics.z_scheme
+        return "centred" if scheme == "conservative" and self.grid.perpendicular != "mu" else scheme
+
+    @property
+    def pressure_gradient(self) -> float:
+        """The geometry's: -R d/dx of mu0 p / B0^2."""
+        given = self.geometry.pressure_gradient
+        return self.plasma.beta * self.species_gradient if given is None else given
+
+    @property
+    def species_gradient(self) -> float:
+        """-R dp/dx of the kinetic species, over the reference n T."""
+        return sum(
+            s.density * s.temperature * (s.density_gradient + s.temperature_gradient)
+            for s in self.species
+        )
+
+    @property
+    def adiabatic(self) -> Literal["electrons", "ions"] | None:
+        """The species that neutralises the kinetic ones, if their charges have one sign."""
+        signs = {species.charge > 0 for species in self.species if species.density > 0}
+        if len(signs) > 1:
+            return None
+        return "electrons" if True in signs else "ions"
+
+    @model_validator(mode="after")
+    def _check_species(self) -> Self:
+        names = [species.name for species in self.species]
+        for index, name in enumerate(names):
+            if name in names[:index]:
+                raise InputError(f'"{name}" is used twice. Rename one', f"species[{index}].name")
+        if not any(species.density > 0 for species in self.species):
+            raise InputError("at least one species needs a density above 0", "species[0].density")
+        if not any(species.amplitude for species in self.species):
+            raise InputError("is 0 for every species: nothing would move", "species[0].amplitude")
+        charge = sum(species.charge * species.density for species in self.species)
+        if self.adiabatic is None and abs(charge) > NEUTRALITY_TOLERANCE:
+            raise InputError(
+                f"the plasma is not neutral: charge times density sums to {charge:.4g}. "
+                "Make it 0, or leave out the electrons to have them adiabatic",
+                "species",
+            )
+        if self.adiabatic == "electrons" and self.plasma.beta > 0:
+            raise InputError(
+                "adiabatic electrons carry no current. Add electrons as a species, or use 0",
+                "plasma.beta",
+            )
+        return self
+
+    @model_validator(mode="after")
+    def _check_scattering(self) -> Self:
+        names = [species.name for species in self.species] + [ADIABATIC] * (
+            self.adiabatic == "ions"
+        )
+        for index, species in enumerate(self.species):
+            for name in species.scattering or ():
+                key = f"species[{index}].scattering.{name}"
+                if self.collisions.operator == "lenard-bernstein":
+                    raise InputError('needs collisions.operator = "lorentz" or "conserving"', key)
+                if name == species.name:
+                    raise InputError("is the species itself. Use collision_frequency", key)
+                if name not in names:
+                    raise InputError(f"no such species. {suggestion(name, names)}", key)
+        return self
+
+    @model_validator(mode="after")
+    def _check_modes(self) -> Self:
+        if self.plasma.shearing_rate and self.grid.nkx < 3:
+            raise InputError(
+                "moves each mode along kx, and there is only one. Set grid.nkx (GKV's 2 nx + 1) "
+                "above 2 twist x turns x nky"
+                + ", with grid.nky and grid.ky_min in place of grid.ky"
+                * bool(self.grid.ky),
+                "plasma.shearing_rate",
+            )
+        if self.nonlinear and self.grid.ky is not None:
+            raise InputError("a nonlinear run needs even spacing. Use nky and ky_min", "grid.ky")
+        if self.grid.nkx < 3 and (self.nonlinear or self.initial.shape == "zonal"):
+            need = "a nonlinear run" if self.nonlinear else "a zonal perturbation"
+            raise InputError(f"{need} needs at least 3", "grid.nkx")
+        count = len(self.grid.ky or range(self.grid.nky)) * len(self.species)
+        count *= self.z_points(self.first_turns)
+        if count > MOST_FIELD_LINE_POINTS:
+            problem = f"nky x nz x species is {count}, and the limit is {MOST_FIELD_LINE_POINTS}"
+            raise InputError(f"{problem}. Use a smaller grid", "grid")
+        return self

@@ -1,0 +1,88 @@
+"""The keys of a case's field line."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, Field, model_validator
+
+from alfven.case.schema import Cocos, FileName, Positive, Real, Section
+from alfven.errors import InputError
+
+
+def _or_shipped(name: str) -> str:
+    """A copy of an example still finds the file that came with it."""
+    shipped = Path(__file__).parents[1] / "examples" / Path(name).name
+    return str(shipped) if not os.path.lexists(name) and os.path.isfile(shipped) else name  # noqa: PTH113
+
+
+ShippedFileName = Annotated[FileName, AfterValidator(_or_shipped)]
+
+
+class Miller(Section):
+    elongation: float = Field(1.0, ge=0.1, le=10, description="kappa")
+    elongation_slope: Real = Field(0.0, description="R d kappa / dr")
+    triangularity: float = Field(0.0, gt=-1, lt=1, description="delta")
+    triangularity_slope: Real = Field(0.0, description="R d delta / dr")
+    shift_slope: float = Field(0.0, gt=-1, lt=1, description="Shafranov shift, dR0 / dr")
+
+
+class Helical(Section):
+    poloidal_number: Real = Field(0.0, description="Poloidal number L of the main harmonic")
+    field_periods: Real = Field(0.0, description="Toroidal number M")
+    phase: Real = Field(0.0, description="Phase of the harmonics on this field line")
+    amplitudes: list[Real] = Field(
+        [0.0, 0.0, 0.0],
+        min_length=3,
+        max_length=3,
+        description="Of the harmonics L - 1, L and L + 1, over `epsilon`",
+    )
+    slopes: list[Real] = Field(
+        [0.0, 0.0, 0.0], min_length=3, max_length=3, description="Their radial slopes"
+    )
+    average_slope: Real = Field(0.0, description="Radial slope of the surface average of B")
+    toroidal_slope: Real = Field(1.0, description="Radial slope of the cos z harmonic")
+    drift_scale: Real = Field(1.0, description="Factor on the magnetic drift")
+
+
+class Geometry(Section):
+    kind: Literal["s-alpha", "s-alpha-shift", "helical", "circular", "miller", "slab", "file"] = (
+        Field("s-alpha", description="`s-alpha-shift` takes alpha from the pressure gradient")
+    )
+    q: Positive = Field(1.4, description="Safety factor; a slab has 1")
+    shear: Real = Field(0.8, description="Magnetic shear; a slab has none")
+    epsilon: float = Field(0.18, ge=0, lt=1, description="r / R of the flux surface")
+    pressure_gradient: Real | None = Field(
+        None,
+        description="Pressure gradient of the equilibrium, -R d/dx of mu0 p / B0^2. By default it "
+        "is the file's, or else beta times the species' sum of n T (R/L_n + R/L_T)",
+    )
+    grad_b_drift: Literal["curvature", "true"] = Field(
+        "curvature",
+        description="`curvature` takes the species' pressure out of the grad-B drift, as the "
+        "parallel magnetic perturbation would. `true` keeps the well that the pressure digs in B",
+    )
+    miller: Miller | None = Field(None, description='Shape, for `kind` = "miller"')
+    helical: Helical | None = Field(None, description='Harmonics, for `kind` = "helical"')
+    file: ShippedFileName | None = Field(
+        None, description='A G-EQDSK file, for `kind` = "file". It gives `q`, `shear` and `epsilon`'
+    )
+    psi_n: float | None = Field(None, ge=1e-3, le=0.999, description="The surface of that file")
+    cocos: Cocos = None
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        for kind, table in (("miller", self.miller), ("helical", self.helical)):
+            if table is not None and self.kind != kind:
+                raise InputError(f'has no meaning for kind = "{self.kind}". Use "{kind}"', kind)
+        for key in ("file", "psi_n", "cocos"):
+            if getattr(self, key) is not None and self.kind != "file":
+                raise InputError(f'has no meaning for kind = "{self.kind}". Use "file"', key)
+            if getattr(self, key) is None and self.kind == "file" and key != "cocos":
+                raise InputError('is missing. kind = "file" needs a file and a psi_n', key)
+        if self.pressure_gradient and self.kind not in ("s-alpha-shift", "miller", "file"):
+            problem = f'has no meaning for kind = "{self.kind}"'
+            raise InputError(f'{problem}. Use "s-alpha-shift" or "miller"', "pressure_gradient")
+        if self.kind in ("circular", "miller") and self.epsilon < 1e-6:
+            raise InputError(f'must be at least 1e-6 for kind = "{self.kind}"', "epsilon")
+        return self

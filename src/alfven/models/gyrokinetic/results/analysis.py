@@ -1,0 +1,155 @@
+"""From the history to the answer: eigenvalues, the zonal-flow response, or turbulent fluxes."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from alfven.models import timeseries
+from alfven.models.gyrokinetic.keys.case import GyrokineticCase
+from alfven.models.gyrokinetic.results.spectrum import spectrum
+from alfven.models.gyrokinetic.setup.geometry.field_line import Floats
+from alfven.models.gyrokinetic.setup.parameters import parameters
+from alfven.models.protocol import Results
+
+if TYPE_CHECKING:
+    import xarray as xr
+
+    from alfven.output.run import Run
+
+MOST_FLUX_AT_LAST_KY = 0.1
+MOST_PHI2_AT_LAST_KX = 0.01
+MOST_RESIDUAL = 0.25
+
+
+def analyse(case: GyrokineticCase, run: Run) -> Results:
+    if case.nonlinear:
+        results = _turbulence(case, run.history)
+    else:
+        results = _zonal_flow(run.history) if case.zonal_test else spectrum(case, run)
+    results = replace(results, inputs=parameters(case))
+    if not case.has_profiles:
+        return results
+    from alfven.models.gyrokinetic.results.units import with_physical_units
+
+    return with_physical_units(case, results)
+
+
+def damped_cosine(time: Floats, *parameters: float) -> Floats:
+    level, cosine, sine, frequency, damping = parameters
+    wave = cosine * np.cos(frequency * time) + sine * np.sin(frequency * time)
+    return np.asarray(level + wave * np.exp(-damping * time))
+
+
+def _fit_oscillation(time: Floats, values: Floats) -> tuple[float, float]:
+    """Frequency and damping rate, or NaN if the samples show no oscillation."""
+    from scipy.optimize import least_squares
+
+    if len(time) < timeseries.LEAST_SAMPLES or not np.isfinite(values).all():
+        return math.nan, math.nan
+    time, even = time - time[0], timeseries.evenly_spaced(time, values)
+    padded, spacing = 16 * len(time), time[-1] / (len(time) - 1)
+    peak = np.argmax(abs(np.fft.rfft(even - even.mean(), padded)))
+    guess = [even.mean(), even[0] - even.mean(), 0, 2 * np.pi * peak / (padded * spacing), 0]
+    fit = least_squares(lambda parameters: damped_cosine(time, *parameters) - values, guess)
+    frequency, damping = abs(float(fit.x[3])), float(fit.x[4])
+    found = fit.success and frequency * time[-1] > 2 * np.pi
+    return (frequency, damping) if found else (math.nan, math.nan)
+
+
+def _zonal_flow(history: xr.Dataset) -> Results:
+    time, potential = history["time"].values, history["zonal_potential"].values
+    share = time / (time[-1] or 1)
+    early = (share > 0.05) & (share < 0.5)
+    frequency, damping = _fit_oscillation(time[early], potential[early])
+    values = {
+        "initial_potential": float(history["zonal_phi"][0]),
+        "residual": float(potential[time >= time[-1] * 2 / 3].mean()),
+        "gam_frequency": frequency,
+        "gam_damping": damping,
+    }
+    labels = ["initial <phi>", "residual", "GAM frequency (v0/R)", "GAM damping rate (v0/R)"]
+    rows = [[label, f"{value:.4g}"] for label, value in zip(labels, values.values(), strict=True)]
+    warnings = []
+    if not math.isfinite(frequency):
+        warnings.append("no oscillation could be fitted. Run longer, with more history rows")
+    elif damping * time[-1] * 2 / 3 < 1:
+        warnings.append("the oscillation has not died away, so the residual has not converged")
+    return Results(values, [["zonal flow", "value"], *rows], warnings)
+
+
+def saturated_part(case: GyrokineticCase, history: xr.Dataset) -> tuple[xr.Dataset, bool]:
+    """The rows to average over, and whether the total heat flux is steady in them."""
+    time = history["time"].values
+    total = sum(history[f"heat_flux_{species.name}"].values for species in case.species)
+    flux = timeseries.evenly_spaced(time, np.asarray(total))
+    start = timeseries.end_of_transient(flux)
+    first = min(int(np.searchsorted(time, time[-1] * start / max(len(time) - 1, 1))), len(time) - 1)
+    return history.isel(time=slice(first, None)), timeseries.has_saturated(flux)
+
+
+def _turbulence(case: GyrokineticCase, history: xr.Dataset) -> Results:
+    window, saturated = saturated_part(case, history)
+    time = window["time"].values
+
+    def average(column: str) -> timeseries.Average:
+        return timeseries.average(timeseries.evenly_spaced(time, window[column].values))
+
+    values: dict[str, Any] = {"species": [species.name for species in case.species]}
+    for flux in ("heat_flux", "particle_flux"):
+        averages = [average(f"{flux}_{species.name}") for species in case.species]
+        values[flux] = [each.mean for each in averages]
+        values[f"{flux}_error"] = [each.error for each in averages]
+    gradients = [s.density * s.temperature * s.temperature_gradient for s in case.species]
+    values["heat_diffusivity"] = [
+        flux / gradient if gradient else math.nan
+        for flux, gradient in zip(values["heat_flux"], gradients, strict=True)
+    ]
+    drive = float(abs(window["drive"]).mean())
+    values["balance_residual"] = average("balance_residual").mean / drive if drive else math.nan
+    values["saturated"], values["window"] = saturated, [float(time[0]), float(time[-1])]
+
+    table = [["species", "heat flux", "particle flux", "chi (rho^2 v0/R)", "t", "saturated"]]
+    for i, name in enumerate(values["species"]):
+        heat, particles = (
+            _with_error(values[flux][i], values[f"{flux}_error"][i], values["heat_flux"][i])
+            for flux in ("heat_flux", "particle_flux")
+        )
+        chi, span = f"{values['heat_diffusivity'][i]:.3g}", f"{time[0]:.4g} to {time[-1]:.4g}"
+        table.append([name, heat, particles, chi, span, "yes" if saturated else "no"])
+
+    warnings = list(_unresolved(case, window))
+    if not saturated:
+        warnings.insert(0, "the heat flux has not saturated, so its mean is no result yet. Run on")
+    elif abs(values["balance_residual"]) > MOST_RESIDUAL:
+        warnings.append(
+            f"the entropy balance misses {abs(values['balance_residual']):.0%} of the drive, which "
+            "leaves by the ends of the field lines or is truncation error. Refine the grid"
+        )
+    return Results(values, table, warnings)
+
+
+def _with_error(mean: float, error: float, scale: float) -> str:
+    if abs(mean) < 1e-10 * abs(scale):  # such as the particle flux of adiabatic electrons
+        return "0"
+    return timeseries.with_error(mean, error)
+
+
+def _unresolved(case: GyrokineticCase, window: xr.Dataset) -> Iterator[str]:
+    for species in case.species:
+        flux = abs(window[f"heat_flux_ky_{species.name}"].values.mean(axis=0))[1:]
+        what = f"the ky spectrum of the {species.name} heat flux is not resolved"
+        if flux[-1] > MOST_FLUX_AT_LAST_KY * flux.max():
+            yield f"{what}: it ends at {flux[-1] / flux.max():.0%} of its peak. Raise grid.nky"
+        elif flux.any() and flux.argmax() == 0:
+            yield f"{what}: it peaks at the smallest ky. Lower grid.ky_min"
+    phi2 = window["phi2_kx"].values.mean(axis=0)
+    if phi2[-1] > MOST_PHI2_AT_LAST_KX * phi2.max():
+        yield (
+            f"the kx spectrum of phi is not resolved: it ends at {phi2[-1] / phi2.max():.0%} of "
+            "its peak. Raise grid.nkx"
+        )

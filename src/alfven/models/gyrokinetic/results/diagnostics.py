@@ -1,0 +1,103 @@
+"""Energies, fluxes and the balance of free energy: spectra first, then the history's columns."""
+
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+
+from alfven.models.gyrokinetic.setup.geometry.field_line import Floats
+from alfven.models.gyrokinetic.setup.grids import Grids
+from alfven.models.gyrokinetic.setup.responses import adiabatic_response
+from alfven.models.gyrokinetic.setup.subdomain import Piece
+
+BUDGET = (
+    "entropy",
+    "free_energy_rate",
+    "collisional_dissipation",
+    "numerical_dissipation",
+    "particle_flux_es",
+    "particle_flux_em",
+    "heat_flux_es",
+    "heat_flux_em",
+)
+"""The entries of Budget in cpp/models/gyrokinetic/solver.hpp."""
+
+Spectra = dict[str, Floats]
+
+
+def multiplicity(ky: Floats) -> Floats:
+    """A stored mode with ky > 0 stands for its conjugate too."""
+    return np.where(ky > 0, 2.0, 1.0)
+
+
+def by_axis(name: str, axis: str, labels: Floats, values: Iterable[float]) -> dict[str, float]:
+    return {f"{name}[{axis}={k:.10g}]": float(v) for k, v in zip(labels, values, strict=True)}
+
+
+def local_spectra(piece: Piece, with_fields: bool) -> Spectra:
+    """This piece's share of each quantity, as [ky][kx] or [local species][ky][kx]."""
+    tube, weight = piece.tube, multiplicity(piece.tube.ky_values)[:, None]
+    spectra = dict(zip(BUDGET, np.moveaxis(piece.budgets(), -1, 0) * weight, strict=True))
+    phi2, apar2 = (abs(piece.fields[..., field]) ** 2 for field in range(2))
+    for name, values in {
+        "phi2": phi2,
+        "apar2": apar2,
+        "electric_energy": piece.solver.permittivity() * phi2 / 2,
+        "magnetic_energy": piece.solver.k_perp_squared() * apar2 / (2 * tube.beta or 1),
+    }.items():
+        spectra[name] = np.einsum("z,zyx->yx", tube.line_weight, values) * weight * with_fields
+
+    spectra["drive"] = np.zeros_like(spectra["phi2"])
+    for i, s in enumerate(tube.species):
+        heat = spectra["heat_flux_es"][i] + spectra["heat_flux_em"][i]
+        convected = s.temperature * (spectra["particle_flux_es"] + spectra["particle_flux_em"])[i]
+        spectra["drive"] += s.density_gradient * convected
+        spectra["drive"] += s.temperature_gradient * (heat - 1.5 * convected)
+    return spectra
+
+
+def local_sums(piece: Piece, spectra: Spectra, with_fields: bool) -> Spectra:
+    """Summed over kx, in arrays over all ky and species, which the ranks can add up."""
+    tube = piece.tube
+    sums: Spectra = {}
+    for name, values in spectra.items():
+        extents = (tube.share.species, tube.ky) if name in BUDGET else (tube.ky,)
+        sums[name] = np.zeros([extent.total for extent in extents])
+        sums[name][tuple(extent.owned for extent in extents)] = values.sum(axis=-1)
+    sums["phi2_kx"] = spectra["phi2"].sum(axis=0)
+    zonal = tube.line_weight @ piece.fields[:, 0, :, 0] * (with_fields and tube.ky_values[0] == 0)
+    sums["zonal_phi"] = np.array([zonal.real, zonal.imag])
+    return sums
+
+
+def columns(grids: Grids, sums: Mapping[str, Floats]) -> dict[str, float]:
+    """From the sums over all ranks."""
+    case = grids.case
+    row = {name: float(sums[name].sum()) for name in ("phi2", "apar2")}
+    row["phi2_zonal"] = float(sums["phi2"][grids.ky == 0].sum())
+    unshielded = adiabatic_response(case) * (case.adiabatic == "electrons")
+    electric = sums["electric_energy"].sum() - unshielded * (sums["zonal_phi"] ** 2).sum() / 2
+    row["electric_energy"] = float(electric)
+    row["magnetic_energy"] = float(sums["magnetic_energy"].sum())
+
+    drive, spectra = float(sums["drive"].sum()), by_axis("phi2_ky", "ky", grids.ky, sums["phi2"])
+    for index, s in enumerate(case.species):
+        for flux in ("particle_flux", "heat_flux"):
+            by_ky = sums[f"{flux}_es"][index] + sums[f"{flux}_em"][index]
+            row[f"{flux}_{s.name}"] = float(by_ky.sum())
+            spectra |= by_axis(f"{flux}_ky_{s.name}", "ky", grids.ky, by_ky)
+        for name in BUDGET:
+            if name not in ("free_energy_rate", "numerical_dissipation"):
+                row[f"{name}_{s.name}"] = float(sums[name][index].sum())
+
+    rate, collisions, numerical = (float(sums[name].sum()) for name in BUDGET[1:4])
+    row["free_energy"] = (
+        float(sums["entropy"].sum()) + row["electric_energy"] + row["magnetic_energy"]
+    )
+    row["free_energy_rate"], row["drive"] = rate, drive
+    row["collisional_dissipation"], row["numerical_dissipation"] = collisions, numerical
+    row["balance_residual"] = rate - drive - collisions - numerical
+    if case.nonlinear:
+        half = slice(len(grids.kx) // 2, None)
+        both_signs = (sums["phi2_kx"] + sums["phi2_kx"][::-1])[half] * multiplicity(grids.kx[half])
+        spectra |= by_axis("phi2_kx", "kx", grids.kx[half], both_signs / 2)
+    return row | spectra

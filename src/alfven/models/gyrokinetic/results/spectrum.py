@@ -1,0 +1,107 @@
+"""A linear run's results: each ky's growth rate, frequency and parity, and what spoils them."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache, partial
+from typing import TYPE_CHECKING, Any
+
+from alfven.models.gyrokinetic.keys.case import GyrokineticCase
+from alfven.models.gyrokinetic.results.eigenfunction import Eigenfunction
+from alfven.models.gyrokinetic.results.snapshot import row_values
+from alfven.models.gyrokinetic.setup.grids import Grids
+from alfven.models.gyrokinetic.setup.lengthening import (
+    LEAST_E_FOLDINGS,
+    MOST_AT_ENDS,
+    NEGLIGIBLE_CHANGE,
+    ROUGH_WANDER,
+)
+from alfven.models.gyrokinetic.setup.streaming import damping_rate
+from alfven.models.protocol import Results
+
+if TYPE_CHECKING:
+    import xarray as xr
+
+    from alfven.output.run import Run
+
+LEAST_DRIVEN_SHARE = 0.5
+"""A real mode takes all its growth from the gradients."""
+LEAST_POINTS_IN_A_TURN = 12
+MOST_ROUGHNESS = 0.1
+MOST_DAMPED_SHARE = 0.04
+"""Of the growth rate, that the damping along z may take from the potential."""
+
+
+def eigenfunctions(case: GyrokineticCase, run: Run) -> list[Eigenfunction]:
+    """By ky, from the last snapshot."""
+    fields, grids_of = run.fields, cache(partial(Grids, case))
+    turns, moves = row_values(fields, "turns", case.first_turns), row_values(fields, "kx_moves", 0)
+    return [
+        Eigenfunction(grids_of(int(turns[row])), row, phi_k.values, int(moves[row]))
+        for row, phi_k in enumerate(fields["phi_k"].transpose("ky", ...))
+    ]
+
+
+def spectrum(case: GyrokineticCase, run: Run) -> Results:
+    last, modes = run.history.isel(time=-1), eigenfunctions(case, run)
+    changes = row_values(run.fields, "length_change", 1.0)
+    values: dict[str, list[Any]] = defaultdict(list)
+    spoiled = defaultdict(list)
+    header = ["ky rho", "growth rate (v0/R)", "frequency (v0/R)", "direction", "parity", "turns"]
+    table = [[*header, "converged"]]
+    for row, (ky, mode) in enumerate(zip(Grids(case).ky.tolist(), modes, strict=True)):
+        record = last.isel(ky=row)
+        gamma, omega = float(record["growth_rate"]), float(record["frequency"])
+        problems = list(_problems(case, record, mode, changes[row] < NEGLIGIBLE_CHANGE))
+        for problem in problems:
+            spoiled[problem].append(f"{ky:g}")
+        found = {"ky": ky, "growth_rate": gamma, "frequency": omega, "converged": not problems}
+        for name, value in (found | {"parity": mode.parity, "turns": mode.turns}).items():
+            values[name].append(value)
+        direction = "ion" if omega < 0 else "electron" if omega > 0 else "none"
+        numbers = [f"({value:.3f})" if problems else f"{value:.5f}" for value in (gamma, omega)]
+        words = [direction, mode.parity, str(mode.turns), "no" if problems else "yes"]
+        table.append([f"{ky:g}", *numbers, *words])
+    warnings = [f"ky = {', '.join(which)} {problem}" for problem, which in spoiled.items()]
+    return Results(dict(values), table, warnings)
+
+
+def _problems(
+    case: GyrokineticCase, record: xr.Dataset, mode: Eigenfunction, length_tested: bool
+) -> Iterator[str]:
+    per_turn = case.z_points(case.first_turns) / case.first_turns
+    finer = "Raise grid.nz" + ", which counts the points of all turns" * (
+        case.first_turns > 1 and not case.lengthens
+    )
+    if coarse := per_turn < LEAST_POINTS_IN_A_TURN:
+        yield (
+            f"has not converged: a turn has {per_turn:.3g} points, and needs at least "
+            f"{LEAST_POINTS_IN_A_TURN}. {finer}"
+        )
+    if not record["converged"] > 0:
+        grows = record["growth_rate"] * record["time"] > LEAST_E_FOLDINGS
+        if grows and record["wander"] < ROUGH_WANDER:
+            yield "has not converged: it grows, but has not settled. Restart to a later time.end"
+        else:
+            yield "has not converged: it is stable or marginal, or needs a later time.end"
+        return
+    if case.plasma.shearing_rate:  # the state of one instant says nothing of a period's mean
+        return
+    if record["driven_growth_rate"] < LEAST_DRIVEN_SHARE * record["growth_rate"]:
+        yield (
+            "grows faster than the gradients can drive it, so the mode is numerical. Use "
+            'numerics.z_scheme = "conservative" and grid.perpendicular = "mu", or a shorter step'
+        )
+        return
+    damped = mode.roughness * damping_rate(case, float(record["ky"]) ** 2)
+    rough = mode.roughness > MOST_ROUGHNESS or damped > MOST_DAMPED_SHARE * record["growth_rate"]
+    if rough and not coarse:
+        yield f"has not converged: the mode is too narrow for the points in a turn. {finer}"
+    if mode.at_ends > MOST_AT_ENDS and not length_tested:
+        cure = "Leave grid.turns out, and give grid.nz for one turn"
+        if case.lengthens and case.time.step:
+            cure = "Leave time.step out: a longer line needs a shorter step"
+        elif case.lengthens:
+            cure = "A later time.end lets the line grow further; or set a large grid.turns"
+        yield f"has not converged: the mode reaches the ends of the field line. {cure}"

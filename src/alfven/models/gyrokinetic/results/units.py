@@ -1,0 +1,126 @@
+"""Results in SI units, for a case whose equilibrium and profiles fix the references."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from scipy.constants import e, m_p
+
+from alfven.models.gyrokinetic.keys.case import GyrokineticCase
+from alfven.models.gyrokinetic.setup.from_file import JOULES_PER_KEV, references
+from alfven.models.gyrokinetic.setup.geometry.file_surface import file_surface
+from alfven.models.protocol import Results
+from alfven.models.timeseries import with_error
+
+
+@dataclass(frozen=True)
+class Units:
+    """In SI, but for the temperature in keV."""
+
+    length: float
+    field: float
+    density: float
+    temperature: float
+    volume_slope: float
+    """dV/dx, which turns a flux along x into what crosses the whole surface."""
+    metric: float
+    """The surface average of |grad x|^2."""
+
+    @classmethod
+    def of(cls, case: GyrokineticCase) -> Units:
+        geometry = case.geometry
+        surface = file_surface(str(geometry.file), geometry.cocos, geometry.psi_n or 0)
+        contour = surface.equilibrium.surface(surface.psi_n, 1024)
+        dpsi_dx = surface.field * surface.major_radius * surface.epsilon / surface.q
+        return cls(
+            surface.major_radius,
+            surface.field,
+            *references(case, surface),
+            volume_slope=2 * math.pi * contour.loop(contour.r) * dpsi_dx,
+            metric=contour.average(contour.grad_psi**2) / dpsi_dx**2,
+        )
+
+    @property
+    def speed(self) -> float:
+        return math.sqrt(self.temperature * JOULES_PER_KEV / m_p)
+
+    @property
+    def rho(self) -> float:
+        return float(m_p * self.speed / (e * self.field))
+
+    @property
+    def rate(self) -> float:
+        return self.speed / self.length
+
+    @property
+    def particles(self) -> float:
+        """Through the surface in a second, at a particle flux of 1."""
+        return self.density * self.speed * (self.rho / self.length) ** 2 * self.volume_slope
+
+    @property
+    def megawatts(self) -> float:
+        """Likewise at a heat flux of 1."""
+        return 1e-6 * self.particles * self.temperature * JOULES_PER_KEV
+
+    @property
+    def diffusivity(self) -> float:
+        """Of transport codes, which is the same for any radial label."""
+        return self.rho**2 * self.rate / self.metric
+
+
+def with_physical_units(case: GyrokineticCase, results: Results) -> Results:
+    """Adds values, and columns beside the normalised ones."""
+    units, values = Units.of(case), dict(results.values)
+    values["references"] = {
+        "major_radius_m": units.length,
+        "field_T": units.field,
+        "density_per_m3": units.density,
+        "temperature_keV": units.temperature,
+        "speed_m_per_s": units.speed,
+        "rho_m": units.rho,
+    }
+
+    if case.zonal_test:
+        rows = [
+            [f"GAM {label} (1/s)", f"{_add(values, f'{name}_per_s', values[name], units.rate):.4g}"]
+            for name, label in (("gam_frequency", "frequency"), ("gam_damping", "damping rate"))
+        ]
+        return replace(results, values=values, table=[*results.table, *rows])
+    columns = _fluxes(case, units, values) if case.nonlinear else _modes(case, units, values)
+    more = [list(columns), *zip(*columns.values(), strict=True)]
+    table = [[*row, *added] for row, added in zip(results.table, more, strict=True)]
+    return replace(results, values=values, table=table)
+
+
+def _add(values: dict[str, Any], name: str, normalised: Any, unit: float) -> Any:
+    values[name] = (unit * np.asarray(normalised)).tolist()
+    return values[name]
+
+
+def _modes(case: GyrokineticCase, units: Units, values: dict[str, Any]) -> dict[str, list[str]]:
+    turns = case.geometry.epsilon * units.length / (case.geometry.q * units.rho)
+    numbers = _add(values, "toroidal_mode_number", values["ky"], turns)
+    columns = {"toroidal n": [f"{n:.3g}" for n in numbers]}
+    for name, title in (("growth_rate", "growth rate (1/s)"), ("frequency", "frequency (rad/s)")):
+        rates = _add(values, f"{name}_per_s", values[name], units.rate)
+        pairs = zip(rates, values["converged"], strict=True)
+        columns[title] = [f"{rate:.4g}" if good else f"({rate:.2g})" for rate, good in pairs]
+    return columns
+
+
+def _fluxes(case: GyrokineticCase, units: Units, values: dict[str, Any]) -> dict[str, list[str]]:
+    for error in ("", "_error"):
+        _add(values, f"power_MW{error}", values[f"heat_flux{error}"], units.megawatts)
+        _add(values, f"particles_per_s{error}", values[f"particle_flux{error}"], units.particles)
+    gradients = [species.density * species.density_gradient or math.nan for species in case.species]
+    spread = np.divide(values["particle_flux"], gradients)
+    _add(values, "particle_diffusivity_m2_per_s", spread, units.diffusivity)
+    chi = _add(values, "heat_diffusivity_m2_per_s", values["heat_diffusivity"], units.diffusivity)
+    power = zip(values["power_MW"], values["power_MW_error"], strict=True)
+    return {
+        "power (MW)": [with_error(mean, error) for mean, error in power],
+        "chi (m^2/s)": [f"{value:.3g}" for value in chi],
+    }

@@ -1,0 +1,118 @@
+"""The decomposition over ranks: what each costs, and which to take."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from alfven.errors import InputError
+from alfven.models.gyrokinetic.keys.case import GyrokineticCase
+from alfven.models.gyrokinetic.setup.grids import Grids
+from alfven.models.gyrokinetic.setup.streaming import keeping_permittivity
+from alfven.models.gyrokinetic.setup.tube import Share, mu_ghosts, z_ghosts
+from alfven.parallel.grid import Extent, possible_layouts
+from alfven.parallel.mapping import machine_shape
+
+STAGES = 4
+COMPLEX = 16
+IMBALANCE = 1.15
+"""A layout is passed over if its busiest rank has this much more work than in the most even."""
+
+
+def share_of(grids: Grids, layout: Mapping[str, int], place: Mapping[str, int]) -> Share:
+    def extent(axis: str, along: str, ghosts: int = 0) -> Extent:
+        return Extent.share(grids.shape[along], layout[axis], place[axis], ghosts)
+
+    return Share(
+        ky=extent("xy", "ky"),
+        z=extent("z", "z", z_ghosts(grids.case)),
+        v=extent("v", "v"),
+        mu=extent("mu", "mu", mu_ghosts(grids.case)),
+        species=extent("species", "species"),
+    )
+
+
+def busiest_share(grids: Grids, layout: Mapping[str, int]) -> Share:
+    return share_of(grids, layout, {axis: count - 1 for axis, count in layout.items()})
+
+
+def planes_in_a_group(case: GyrokineticCase, lanes: int) -> int | None:
+    """The most whose potentials share a vector in the bracket, if there is one."""
+    return lanes // (2 if case.plasma.beta else 1) if case.nonlinear else None
+
+
+@dataclass(frozen=True)
+class Load:
+    """Of the busiest rank."""
+
+    points: int
+    """With the lanes that fill up the last vector of each row."""
+    memory_bytes: int
+    scratch_bytes: int
+    """For each thread."""
+    traffic: float
+    """Bytes that it sends in a stage."""
+
+
+def load(grids: Grids, layout: Mapping[str, int], lanes: int) -> Load:
+    case, share = grids.case, busiest_share(grids, layout)
+    ky, z, mu, species = share.ky.count, share.z.count, share.mu.count, share.species.count
+    modes, row = ky * case.grid.nkx, math.ceil(share.v.count / lanes) * lanes
+    plane, planes = modes * row * COMPLEX, species * z * mu
+    stored_planes = species * (z + 2 * share.z.ghosts) * (mu + 2 * share.mu.ghosts)
+
+    mu_sides, v_sides = (min(2, layout[axis] - 1) for axis in ("mu", "v"))
+    halos = species * plane * (2 * share.z.ghosts * mu + mu_sides * share.mu.ghosts * z)
+    halos += v_sides * 2 * planes * modes * COMPLEX
+    summed = layout["v"] * layout["mu"] * layout["species"]
+    traffic: float = halos * (1 + case.numerics.z_filter)
+    traffic += (2 * share.z.ghosts + 2 * (1 - 1 / summed) * z) * modes * 2 * COMPLEX
+
+    buffers, scratch = 2 * halos, 0
+    if most := planes_in_a_group(case, lanes):
+        groups = math.ceil(mu / most)
+        vectors = math.ceil(mu / groups) * row // lanes
+        line, away = grids.x_points * lanes * COMPLEX, 1 - 1 / layout["xy"]
+        scratch = plane
+        if away:
+            transposed = ky * line * (3 * vectors + 2)
+            traffic += species * z * groups * transposed * away
+            buffers += int(2 * (1 + away) * transposed)
+        else:
+            scratch += line * (2 * ky + grids.y_points)
+
+    # Two copies of h and the Runge-Kutta register; J0 and the moments; tables over z and k.
+    solvers = 1 if case.nonlinear else ky
+    small = (
+        stored_planes * modes * (48 + 64 * bool(v_sides) + 24 * bool(keeping_permittivity(case)))
+        + z * modes * 200
+    )
+    memory = 3 * stored_planes * plane + small + stored_planes * solvers * 150 + buffers
+    if case.coulomb:  # the diffusion tensors, which Python holds too for a while; J1
+        memory += planes * (3 * 64 * row + 16 * modes)
+        scratch += mu * row * 170
+    return Load(planes * modes * row, memory, scratch, traffic)
+
+
+def choose_layout(grids: Grids, ranks: int, lanes: int) -> dict[str, int]:
+    """The case's own, or else the one with least traffic among those that share the work evenly."""
+    case, shape = grids.case, grids.shape
+    most = {
+        "xy": min(shape["ky"], grids.x_points // 2) if case.nonlinear else shape["ky"],
+        "z": shape["z"] // z_ghosts(case),
+        "v": shape["v"] // 2,
+        "mu": shape["mu"] // max(mu_ghosts(case), 1),
+        "species": shape["species"],
+    }
+    if case.coulomb:
+        for axis in ("v", "mu", "species"):
+            if case.parallel.ranks.get(axis, 1) > 1:
+                problem = f'"{case.collisions.operator}" collisions need all velocities on one rank'
+                raise InputError(f"{problem}. Split xy or z", f"parallel.ranks.{axis}")
+            most[axis] = 1
+    layouts = possible_layouts(ranks, most, case.parallel.ranks)
+    if case.parallel.torus:
+        machine_shape(ranks, case.parallel.torus)
+    loads = [load(grids, layout, lanes) for layout in layouts]
+    limit = IMBALANCE * min(cost.points for cost in loads)
+    even = [i for i, cost in enumerate(loads) if cost.points <= limit]
+    return layouts[min(even, key=lambda i: (loads[i].traffic, loads[i].points))]

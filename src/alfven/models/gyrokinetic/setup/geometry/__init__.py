@@ -1,0 +1,1 @@
+"""The field line of each kind of equilibrium."""

@@ -1,0 +1,72 @@
+"""The field line on one flux surface, from its shape and from force balance beside it.
+
+Lengths are in the surface's major radius, and z is the angle theta of its contour. The radial
+coordinate is x = psi q / epsilon.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from alfven.models.gyrokinetic.keys.geometry import Geometry
+from alfven.models.gyrokinetic.setup.geometry.field_line import FieldLine, Floats
+
+THETA = np.linspace(0, 2 * np.pi, 2049)
+
+
+class Contour(NamedTuple):
+    """Tables over `THETA`, which runs anticlockwise from the outer side."""
+
+    radius: Floats
+    tangent: tuple[Floats, Floats]
+    """The derivatives of R and Z by theta."""
+    bend: tuple[Floats, Floats]
+    """The second ones."""
+    area: Floats
+    """Between this surface and the next, per unit of theta and of the minor radius."""
+
+
+def local_equilibrium(
+    contour: Contour, geometry: Geometry, pressure_gradient: float, z: Floats
+) -> FieldLine:
+    from scipy.interpolate import CubicSpline
+
+    radius, (radius_t, height_t), (radius_tt, height_tt), area = contour
+    r, q = geometry.epsilon, geometry.q
+    arc = np.hypot(radius_t, height_t)
+    outward = height_t / arc
+    curvature = (radius_t * height_tt - height_t * radius_tt) / arc**3
+    dpsi_dr = float((area / radius)[:-1].mean()) / q
+    grad_psi = dpsi_dr * arc / area
+    b_poloidal, b = grad_psi / radius, np.hypot(1, grad_psi) / radius
+    dpsi_dx = r / q
+    dp_dpsi = -pressure_gradient / dpsi_dx
+
+    # The integrand of the local shear. The toroidal current gives it the mean that the case asks.
+    pitch = arc / (radius * grad_psi)
+    twisting = pitch * (2 * (curvature - outward / radius) / grad_psi + dp_dpsi / b_poloidal**2)
+    per_current = pitch * (1 + grad_psi**-2)
+    dq_dpsi = q * geometry.shear / (r * dpsi_dr)
+    twisting += per_current * (dq_dpsi - twisting[:-1].mean()) / per_current[:-1].mean()
+    tension = b_poloidal**2 * curvature + outward / radius**3
+    db_dx = -dpsi_dx / (grad_psi * b) * (tension + grad_psi * dp_dpsi)
+
+    def periodic(table: Floats, derivative: int = 0) -> Floats:
+        spline = CubicSpline(THETA, np.append(table[:-1], table[0]), bc_type="periodic")
+        curve = spline.antiderivative() if derivative < 0 else spline.derivative(derivative)
+        return np.asarray(curve(z % (2 * np.pi)))
+
+    shear = dq_dpsi * z + periodic(twisting - dq_dpsi, -1)
+    grad_psi_z, b_z = periodic(grad_psi), periodic(b)
+    return FieldLine.from_metric(
+        b=b_z,
+        db_dx=periodic(db_dx),
+        db_dz=periodic(b, 1),
+        jacobian=periodic(arc / b_poloidal),
+        gxx=(grad_psi_z / dpsi_dx) ** 2,
+        gxy=shear * grad_psi_z**2,
+        gyy=dpsi_dx**2 * ((shear * grad_psi_z) ** 2 + (b_z / grad_psi_z) ** 2),
+        gxz=np.zeros_like(z),
+        gyz=periodic(dpsi_dx / (radius * grad_psi * arc)),
+        pressure_gradient=pressure_gradient,
+    )

@@ -1,0 +1,159 @@
+"""The points of the five-dimensional grid, and how the ends of the tube connect."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+from scipy.fft import next_fast_len
+
+from alfven.models.gyrokinetic.keys.case import GyrokineticCase
+from alfven.models.gyrokinetic.setup import streaming
+from alfven.models.gyrokinetic.setup.geometry.equilibria import field_line
+from alfven.models.gyrokinetic.setup.geometry.field_line import Floats
+
+if TYPE_CHECKING:
+    from alfven.models.gyrokinetic.setup.coulomb import Rates
+
+
+class Grids:
+    """Axes and tables over z only, so even the largest case has small ones."""
+
+    def __init__(self, case: GyrokineticCase, turns: int | None = None) -> None:
+        """`turns` is for a tube that has grown since the start."""
+        self.case, grid = case, case.grid
+        self.turns = turns or case.first_turns
+        self.nz = case.z_points(self.turns)
+        self.dz = 2 * np.pi * self.turns / self.nz
+        self.z = np.arange(-self.nz // 2, self.nz // 2) * self.dz
+        self.line = field_line(case, self.z)
+
+        self.twist, self.ky_min = case.twist, case.ky_min
+        twisted = 2 * np.pi * case.geometry.shear / self.twist if self.twist else 1
+        self.kx_min = self.ky_min * twisted
+        self.kx = self.kx_min * np.arange(-(grid.nkx // 2), grid.nkx // 2 + 1)
+        # A linear run carries only the ky that it perturbs.
+        last = 0 if case.zonal_test else len(grid.ky or range(grid.nky))
+        self.harmonics = np.arange(0 if case.nonlinear or case.zonal_test else 1, last + 1)
+        self.ky = np.array(grid.ky) if grid.ky else np.round(grid.ky_min * self.harmonics, 14)
+
+        self.dv = 2 * grid.v_max / (grid.nv - 1)
+        self.v = self.dv * (np.arange(grid.nv) - (grid.nv - 1) / 2)
+        stretch = np.sqrt(self.line.b) if grid.perpendicular == "mu" else np.ones_like(self.z)
+        self.du = grid.v_max / (grid.nmu - 1) * stretch
+
+        # The smallest real-space grid on which products do not alias. Lines in x go in pairs.
+        # Flow shear puts the three modes of a triad up to one more place apart.
+        least = 3 * (grid.nkx // 2) + 1 + bool(case.plasma.shearing_rate)
+        self.x_points = 2 * int(next_fast_len((least + 1) // 2, real=True))
+        self.y_points = int(next_fast_len(3 * last + 1, real=True))
+
+    @property
+    def shape(self) -> dict[str, int]:
+        """Of the distribution, in the order of a checkpoint."""
+        grid = self.case.grid
+        return {
+            "ky": len(self.ky),
+            "species": len(self.case.species),
+            "z": self.nz,
+            "mu": grid.nmu,
+            "kx": grid.nkx,
+            "v": grid.nv,
+        }
+
+    @property
+    def box(self) -> tuple[float, float]:
+        return 2 * np.pi / self.kx_min, 2 * np.pi / self.ky_min
+
+    @property
+    def kx_shifts(self) -> NDArray[np.int_]:
+        """For each ky, the places in kx by which a mode moves on leaving the top of the tube."""
+        return self.twist * self.turns * self.harmonics
+
+    @property
+    def twist_phases(self) -> NDArray[np.complex128]:
+        harmonics = self.ky / self.ky_min if self.case.grid.ky else self.harmonics
+        cycles = self.case.grid.twist_phase * self.turns * harmonics
+        return np.asarray(np.exp(2j * np.pi * cycles))
+
+    def chain(self, row: int, moves: int = 0) -> tuple[NDArray[np.int_], Floats]:
+        """The kx that connect to kx = 0 in one row of ky, in order, and z along all of them.
+
+        Flow shear has since moved the row by `moves` places.
+        """
+        shift, half = int(self.kx_shifts[row]), len(self.kx) // 2
+        places = np.arange(-half, half + 1)[:: -1 if shift < 0 else 1]
+        places = places[(places - moves) % shift == 0 if shift else places == moves]
+        length = 2 * np.pi * self.turns
+        return half + places, np.add.outer(length * places / (shift or np.inf), self.z).ravel()
+
+    def kx_reach(self, ky: float) -> float:
+        """The largest kx, with the offset that flow shear may give it."""
+        return float(self.kx[-1] + self.kx_min / 2 * bool(ky and self.case.plasma.shearing_rate))
+
+    def most_k_perp_squared(self, ky: float) -> Floats:
+        """Over z."""
+        kx = self.kx_reach(ky) * np.array([-1, 1])
+        return np.asarray(
+            self.line.k_perp_squared(kx, np.array([ky]), slice(None)).max(axis=(1, 2))
+        )
+
+    @property
+    def shear_period(self) -> float:
+        """The time in which flow shear moves a mode by one tube along its field line, or 0."""
+        length = abs(self.twist) * self.turns * self.kx_min / self.ky_min
+        return float(length / (abs(self.case.plasma.shearing_rate) or np.inf))
+
+    @cached_property
+    def collision_rates(self) -> list[Rates]:
+        """By species; none unless the collisions are those of coulomb.py."""
+        if not self.case.coulomb:
+            return []
+        from alfven.models.gyrokinetic.setup.coulomb import Rates
+
+        return [Rates(self, species) for species in self.case.species]
+
+    def u(self, z: slice | NDArray[np.int_], mu: NDArray[np.int_]) -> Floats:
+        """Perpendicular speeds, as [z][mu]."""
+        return np.outer(self.du[z], mu)
+
+    @cached_property
+    def mirror_force(self) -> Floats:
+        """The conservative scheme's mu dB/dz, as [z][mu]."""
+        return streaming.mirror_force(self.u(slice(None), np.arange(self.case.grid.nmu)), self.dz)
+
+    def volumes(self, z: slice) -> Floats:
+        """Weights of the velocity integral, as [z][mu], with the end correction at u = 0."""
+        correction = np.ones(self.case.grid.nmu)
+        correction[1:3] += [1 / 12 + 22 / 720, -11 / 720]
+        ring = 2 * np.pi * self.u(z, np.arange(len(correction))) * self.du[z, None]
+        return ring * self.dv * correction
+
+    @cached_property
+    def collision_leak(self) -> Floats:
+        """Over z: the particles that the differenced Lenard-Bernstein operator takes from a
+        Maxwellian, at unit frequency. Exact derivatives would take none."""
+
+        def slopes(values: Floats, step: Floats | float) -> tuple[Floats, Floats]:
+            windows = sliding_window_view(values, 5, axis=-1)
+            return windows @ [1, -8, 0, 8, -1] / (12 * step), windows @ [-1, 16, -30, 16, -1] / (
+                12 * step**2
+            )
+
+        along_v, nmu = maxwellian(self.v, 1), self.case.grid.nmu
+        first, second = slopes(np.pad(along_v, 2), self.dv)
+        in_v = (second + self.v * first + 3 * along_v).sum()
+        u = self.u(slice(None), np.arange(-2, nmu))
+        along_u, speed = maxwellian(u, 2), u[:, 3:]
+        first, second = slopes(np.pad(along_u, ((0, 0), (0, 2))), self.du[:, None])
+        in_u = second[:, 1:] + (speed + 1 / speed) * first[:, 1:]  # u = 0 has no volume
+        rates = in_v * along_u[:, 3:] + along_v.sum() * in_u
+        return np.asarray(-(self.volumes(slice(None))[:, 1:] * rates).sum(axis=1))
+
+
+def maxwellian(speed: Floats, dimensions: int) -> Floats:
+    """The factor of the Maxwellian for v (one dimension) or u (two)."""
+    return np.asarray(np.exp(-(speed**2) / 2) / (2 * np.pi) ** (dimensions / 2))

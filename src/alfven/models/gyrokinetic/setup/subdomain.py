@@ -1,0 +1,55 @@
+"""One C++ solver with its tables: the rank's share of a nonlinear run, or of one linear ky."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from alfven.models.gyrokinetic.setup.geometry.field_line import Floats
+from alfven.models.gyrokinetic.setup.tube import Tube
+from alfven.native import core
+from alfven.output.arrays import CHUNK_BYTES, Chunk
+from alfven.parallel.grid import Extent, blocks
+
+Complexes = NDArray[np.complex128]
+Index = tuple[int, ...]
+
+
+class Piece:
+    def __init__(self, tube: Tube, ranks: Any, timers: Any, coulomb_tables: Any) -> None:
+        self.tube, share = tube, tube.share
+        self.solver = core.gyrokinetic.Solver(tube, ranks, timers, coulomb_tables)
+        self.fields: Complexes = self.solver.fields()
+        """[z][ky][kx][phi, A], in the solver's own memory."""
+        self.field_offset = (share.z.first, share.ky.first, 0)
+
+    def budgets(self) -> Floats:
+        return np.asarray(self.solver.budgets())
+
+    def h_chunks(self) -> Iterator[Chunk]:
+        for local, offset, shape in self.blocks(self.tube.z):
+            block = np.empty(shape, np.complex128)
+            self.solver.read(local, block)
+            yield Chunk("h", offset, block)
+
+    def own_h(self) -> Complexes:
+        """All of this rank's at once."""
+        tube = self.tube
+        extents = (tube.ky, tube.share.species, tube.z, tube.mu)
+        h = np.empty([*(extent.count for extent in extents), tube.nkx, tube.v.count], np.complex128)
+        self.solver.read((0, 0, 0, 0), h)
+        return h
+
+    def set_h(self, block_at: Callable[[Index, Index], Complexes]) -> None:
+        """`block_at` takes a global offset and a shape, both as [ky][species][z][mu][kx][v]."""
+        for local, offset, shape in self.blocks(self.tube.z):
+            self.solver.write(local, np.ascontiguousarray(block_at(offset, shape), np.complex128))
+
+    def blocks(self, z: Extent) -> Iterator[tuple[Index, Index, Index]]:
+        """Those of h on these levels, each by its local and global offset and its shape."""
+        share, v, nkx = self.tube.share, self.tube.v, self.tube.nkx
+        extents = (share.ky, share.species, z, share.mu)
+        for local, shape in blocks([e.count for e in extents], CHUNK_BYTES // (16 * nkx * v.count)):
+            offset = (e.first + i for e, i in zip(extents, local, strict=True))
+            yield local, (*offset, 0, v.first), (*shape, nkx, v.count)

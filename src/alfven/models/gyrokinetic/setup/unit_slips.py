@@ -1,0 +1,63 @@
+"""Refuses profiles that no tokamak has, such as temperatures in eV where keV are asked for."""
+
+from alfven.case.unit_slip import (
+    HOTTEST_TOKAMAK,
+    JOULES_PER_EV,
+    THINNEST_IMPURITY,
+    THINNEST_TOKAMAK,
+    unit_slip,
+)
+from alfven.errors import InputError
+from alfven.models.gyrokinetic.keys.case import GyrokineticCase
+from alfven.models.gyrokinetic.setup.geometry.file_surface import FileSurface
+from alfven.tokamak import RadialProfile
+
+DENSEST = 1e26
+COLDEST, HOTTEST, FASTEST = 1e-3, HOTTEST_TOKAMAK / 1e3, 5e3
+"""In keV. The last is for beam ions and fusion products."""
+
+
+def refuse_unit_slips(case: GyrokineticCase, surface: FileSurface) -> None:
+    """For a case in which every species has both profiles."""
+    main_ion = next((one for one in case.species if one.charge > 0), None)
+    psi_n, equilibrium = surface.psi_n, surface.equilibrium
+    for index, species in enumerate(case.species):
+        key, bulk = f"species[{index}]", species is main_ion or species.charge < 0
+        density = RadialProfile(species.density_profile or 0, equilibrium, f"{key}.density_profile")
+        temperature = RadialProfile(
+            species.temperature_profile or 0, equilibrium, f"{key}.temperature_profile"
+        )
+        _check_density(density, psi_n, bulk)
+        _check_temperature(temperature, psi_n, HOTTEST if bulk or species.charge > 2 else FASTEST)
+        if not temperature.states_unit:
+            _check_pressure(temperature, float(density(psi_n)), surface)
+
+
+def _check_density(density: RadialProfile, psi_n: float, bulk: bool) -> None:
+    peak, why = density.peak(psi_n), "at its peak, which no tokamak has"
+    if peak < (THINNEST_TOKAMAK if bulk else THINNEST_IMPURITY) and not density.states_unit:
+        raise unit_slip(density.key, peak, "m^-3", why, "1e19 m^-3", "cm^-3")
+    if peak > DENSEST:
+        problem = f"is {peak:.3g} m^-3 {why}. This key is in m^-3: is it scaled once too often?"
+        raise InputError(problem, density.key)
+
+
+def _check_temperature(temperature: RadialProfile, psi_n: float, hottest: float) -> None:
+    peak, why = temperature.peak(psi_n), "at its peak, which no tokamak has"
+    if not COLDEST < peak < hottest:
+        suspects = ("eV", "K") if peak > COLDEST else ("MeV", "J")
+        raise unit_slip(temperature.key, peak, "keV", why, *suspects)
+
+
+def _check_pressure(temperature: RadialProfile, density: float, surface: FileSurface) -> None:
+    """From 10 to 150 a number may be an edge's eV or a core's keV. The file's pressure tells."""
+    kev, stored = (
+        float(temperature(surface.psi_n)),
+        float(surface.equilibrium.pressure(surface.psi_n)),
+    )
+    pressure = density * 1e3 * kev * JOULES_PER_EV
+    if kev > 10 and 100 * stored < pressure < 1e4 * stored:
+        why = (
+            f"on the surface, which gives {pressure / stored:.0f} times the equilibrium's pressure"
+        )
+        raise unit_slip(temperature.key, kev, "keV", why, "eV")

@@ -1,0 +1,1 @@
+"""Linear and nonlinear runs, as the driver sees them."""

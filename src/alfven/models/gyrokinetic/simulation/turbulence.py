@@ -1,0 +1,94 @@
+"""A nonlinear run."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from alfven.errors import RunError
+from alfven.models.gyrokinetic.keys.case import GyrokineticCase
+from alfven.models.gyrokinetic.results import diagnostics
+from alfven.models.gyrokinetic.simulation.flux_tube import FluxTube
+from alfven.native import core
+from alfven.output.arrays import Dataset, Reader
+
+if TYPE_CHECKING:
+    from mpi4py import MPI
+
+CLOCK = ("step", "time", "dt", "next_look")
+
+
+class Turbulence(FluxTube):
+    def __init__(self, case: GyrokineticCase, comm: MPI.Intracomm) -> None:
+        super().__init__(case, comm)
+        self._run = core.gyrokinetic.Turbulence(
+            self.pieces[0].solver,
+            self.ranks,
+            adaptive=case.time.step is None,
+            largest=self.stepping.step,
+            courant=case.time.courant,
+            interval=case.time.adapt_interval,
+        )
+        self._run.begin()
+
+    @property
+    def step(self) -> int:
+        return int(self._run.clock.step)
+
+    @property
+    def time(self) -> float:
+        return float(self._run.clock.time)
+
+    @property
+    def finished(self) -> bool:
+        return self.time >= self.end
+
+    @property
+    def progress(self) -> float:
+        """By steps, taking those to come to be as long as the present one."""
+        if self.finished:
+            return 1.0
+        return float(self.step / (self.step + (self.end - self.time) / self._run.clock.dt))
+
+    def advance(self, steps: int, until: float) -> None:
+        if not self.finished and not self._run.advance(steps, min(until, self.end)):
+            raise RunError(self._diagnosis())
+
+    def _diagnosis(self) -> str:
+        piece = self.pieces[0]
+        squared, place = self._run.last_finite_peak
+        index = np.add(np.unravel_index(place, piece.fields.shape[:3]), piece.field_offset)
+        squared, (z, ky, kx) = max(self.comm.allgather((squared, index.tolist())))
+        what, cure = "is not finite", "time.step is too long: leave it out for an adaptive step"
+        if self.case.time.step is None:
+            what = "has run away"
+            cure = (
+                "the turbulence does not saturate on this grid, or the initial amplitude is too "
+                "large. Try more modes, more dissipation or a smaller time.courant"
+            )
+        return (
+            f"the potential {what} at step {self.step}, t = {self.time:.6g}. It last peaked at "
+            f"{squared**0.5:.3g}, at kx = {self.grids.kx[kx]:.4g}, ky = {self.grids.ky[ky]:.4g}, "
+            f"z = {self.grids.z[z]:.3g}. Most likely {cure}"
+        )
+
+    def scalars(self) -> dict[str, float]:
+        (piece,) = self.pieces
+        spectra = diagnostics.local_spectra(piece, self.reports_fields)
+        sums = self.summed([diagnostics.local_sums(piece, spectra, self.reports_fields)])
+        return {"dt": self._run.clock.dt, **diagnostics.columns(self.grids, sums)}
+
+    def snapshot(self) -> Dataset:
+        own = [self.pieces[0].fields] if self.reports_fields else None
+        return self.snapshot_of(self.share.z.first, own, {})
+
+    def state(self) -> Dataset:
+        return self.solver_state({"clock": {key: getattr(self._run.clock, key) for key in CLOCK}})
+
+    def restore(self, stored: Reader) -> None:
+        self.restore_solvers(stored)
+        clock = self._run.clock
+        for key in CLOCK:
+            setattr(clock, key, stored.attributes["clock"][key])
+        clock.dt = self.case.time.step or min(clock.dt, self.stepping.step)

@@ -1,0 +1,76 @@
+"""A row of the history. Sums are over the plasma cells."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from alfven.models.hybrid_vlasov.results.ledger import electron_energy, running_sums
+from alfven.models.hybrid_vlasov.results.measurements import measurements
+from alfven.models.hybrid_vlasov.setup.constants import MU0, PROTON_MASS
+from alfven.models.hybrid_vlasov.setup.geometry import PLASMA
+from alfven.models.hybrid_vlasov.setup.sampling import Values
+from alfven.models.hybrid_vlasov.setup.subdomain import Piece
+
+BUDGET = ("deleted", "untranslated", "wall", "rescaled", "boundaries")
+"""In the order of cpp/models/hybrid_vlasov/setup.hpp."""
+
+
+def scalars(piece: Piece, ledger_start: Mapping[str, float]) -> dict[str, float]:
+    """`ledger_start` has the values from which the ledger's columns count."""
+    clock, fields = piece.solver.clock, piece.fields()
+    row = {"dt": clock.dt, "field_subcycles": clock.field_subcycles, **_of_fields(piece, fields)}
+    for index in piece.populations:
+        row |= {f"{name}_{index}": value for name, value in _of_ions(piece, index).items()}
+    row["energy_electrons"] = electron_energy(piece)
+    row["energy_total"] = sum(value for name, value in row.items() if name.startswith("energy_"))
+    row |= {name: x - ledger_start.get(name, 0) for name, x in running_sums(piece, row).items()}
+    row |= measurements(piece, fields)
+    return {name: float(value) for name, value in row.items()}
+
+
+def _of_fields(piece: Piece, fields: dict[str, Values] | None) -> dict[str, float]:
+    energy = divergence = strongest = 0.0
+    if (
+        piece.box
+        and fields
+        and (plasma := piece.box.kinds.reshape(piece.box.shape) == PLASMA).any()
+    ):
+        squared = np.sum(fields["B"] ** 2, axis=0)[plasma]
+        # The solver's energy is that of B1 on the faces, which differ from their mean.
+        uneven = np.sum((fields["B1"] - piece.solver.mesh.magnetic) ** 2, axis=0)[plasma]
+        energy = (squared + uneven).sum() * piece.cell_volume / (2 * MU0)
+        divergence, strongest = abs(fields["div"][0][plasma]).max(), np.sqrt(squared.max())
+    energies, divergences, strengths = zip(
+        *piece.comm.allgather((energy, divergence, strongest)), strict=True
+    )
+    grid = piece.case.grid
+    cell = min((grid.spacing[axis] for axis in grid.resolved), default=0.0)
+    return {
+        "energy_magnetic": sum(energies),
+        "div_b": max(divergences) * cell / (max(strengths) or 1),
+    }
+
+
+def _of_ions(piece: Piece, index: int) -> dict[str, float]:
+    solver, plasma = piece.solver, piece.geometry.plasma[piece.numbers]
+    moments, flow = solver.moment_table(index)[plasma], solver.centred_table(index)[plasma]
+    mass = piece.case.populations[index].mass * PROTON_MASS
+    own = [
+        moments[:, 0].sum(),
+        np.sum(mass * flow[:, 0] * np.sum(flow[:, 1:] ** 2, axis=1)) / 2,
+        moments[:, [4, 7, 9]].sum() / 2,
+        solver.faint_table(index)[plasma].sum(),
+        piece.blocks(index)[plasma].sum(),
+    ]
+    number, flowing, thermal, faint, blocks = piece.comm.allreduce(np.array(own))
+    return {
+        "number": number * piece.cell_volume,
+        **{
+            f"gained_{name}": n
+            for name, n in zip(BUDGET, solver.budgets[index].gained, strict=True)
+        },
+        "energy_flow": flowing * piece.cell_volume,
+        "energy_thermal": thermal * piece.cell_volume,
+        "blocks": blocks,
+        "faint_share": faint / number if number > 0 else 0.0,
+    }

@@ -1,0 +1,83 @@
+"""f of chosen cells as an openPMD particle species: a weighted particle for each value above 0."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from alfven.models.hybrid_vlasov.checkpoint import all_counts
+from alfven.models.hybrid_vlasov.keys.population import BLOCK
+from alfven.models.hybrid_vlasov.setup.constants import CHARGE, PROTON_MASS
+from alfven.models.hybrid_vlasov.setup.geometry import Geometry, Indices
+from alfven.models.hybrid_vlasov.setup.sampling import Cells
+from alfven.models.hybrid_vlasov.setup.subdomain import Piece
+from alfven.output.arrays import Array, Chunk, Constant, Unit
+from alfven.parallel.subdomain import AXES
+
+
+def chosen_cells(geometry: Geometry) -> Indices:
+    """Of those that store f. A point in a boundary gets the cell that stands in there."""
+    output, grid = geometry.case.output, geometry.case.grid
+    points = np.reshape(output.distribution_points, (-1, 3)) - np.array(grid.ranges)[:, 0]
+    places = np.minimum(points // grid.spacing, np.subtract(grid.cells, 1)).astype(np.int64)
+    chosen = [geometry.stand_ins[geometry.numbers(places)].astype(np.int64)]
+    stored = np.flatnonzero(geometry.stored)
+    if output.distribution_stride:
+        chosen.append(stored[stored % output.distribution_stride == 0])
+    if output.distribution_lines:
+        chosen.append(stored[~(geometry.places(stored) % output.distribution_lines).any(axis=1)])
+    return np.setdiff1d(np.concatenate(chosen), [-1])
+
+
+class Distributions:
+    """Making one is collective."""
+
+    def __init__(self, piece: Piece, index: int, chosen: Indices) -> None:
+        self._piece, self._index = piece, index
+        population, numbers = piece.case.populations[index], piece.numbers
+        self._cells = np.flatnonzero(np.isin(numbers, chosen))
+        own = np.zeros(len(numbers), np.int64)
+        own[self._cells] = [
+            np.count_nonzero(piece.solver.values(index, i) > 0) for i in self._cells
+        ]
+        counts = all_counts(piece, own)
+        self._numbers = numbers[self._cells]
+        self._starts = (np.cumsum(counts) - counts)[self._numbers]
+
+        prefix, axes = f"particles/{population.name}/", {"particle": int(counts.sum())}
+        ahead = piece.solver.clock.dt / 2
+        momentum = Unit(PROTON_MASS, {"L": 1, "M": 1, "T": -1})
+        self.arrays = [
+            *(
+                Array(f"{prefix}position/{a}", axes, np.float64, "", Unit(1, {"L": 1}))
+                for a in AXES
+            ),
+            *(Array(f"{prefix}momentum/{a}", axes, np.float32, "", momentum, ahead) for a in AXES),
+            Array(f"{prefix}weighting", axes, np.float64),
+            Array(f"{prefix}f", axes, np.float32, "", Unit(1, {"L": -6, "T": 3}), ahead),
+        ]
+        self.constants = [
+            Constant(f"{prefix}charge", population.charge, Unit(CHARGE, {"T": 1, "I": 1})),
+            Constant(f"{prefix}mass", population.mass, Unit(PROTON_MASS, {"M": 1})),
+        ]
+
+    def _columns(self, cell: int, number: int) -> Iterator[NDArray[Any]]:
+        """In the order of `arrays`."""
+        piece, population = self._piece, self._piece.case.populations[self._index]
+        keys, values = piece.solver.keys(self._index, cell), piece.solver.values(self._index, cell)
+        block, within = np.nonzero(values > 0)
+        centre = Cells(piece.case, piece.geometry.places(np.array([number]))).positions()[0]
+        yield from (np.full(len(block), x) for x in centre)
+        grid = population.velocity
+        for axis, ((low, _), step) in enumerate(zip(grid.ranges, grid.spacing, strict=True)):
+            index = BLOCK * (keys[block] >> 8 * axis & 255) + (within >> 2 * axis & 3)
+            yield population.mass * (low + (index + 0.5) * step)
+        f = self._piece.thresholds[self._index] * values[block, within].astype(np.float64)
+        yield f * np.prod(grid.spacing) * piece.cell_volume
+        yield f
+
+    def chunks(self) -> Iterator[Chunk]:
+        for cell, number, start in zip(self._cells, self._numbers, self._starts, strict=True):
+            for array, values in zip(self.arrays, self._columns(int(cell), number), strict=True):
+                yield Chunk(array.name, (start,), values)

@@ -1,0 +1,70 @@
+"""The energy of the plasma cells, and the ledger of what has changed it."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from alfven.models.hybrid_vlasov.keys.case import VlasovCase
+from alfven.models.hybrid_vlasov.setup.constants import BOLTZMANN, PROTON_MASS
+from alfven.models.hybrid_vlasov.setup.parameters import has_boundaries
+from alfven.models.hybrid_vlasov.setup.sampling import Values
+from alfven.models.hybrid_vlasov.setup.subdomain import Piece
+
+SOURCES = {
+    "energy_face_particles": "ions through the boundaries",
+    "energy_face_fields": "Poynting flux",
+    "energy_electron_flux": "electrons' enthalpy flux",
+    "energy_dissipation": "dissipation of B",
+    "energy_remap": "velocity remaps and the sparse store",
+    "energy_splitting": "splitting of the step",
+}
+"""The history's columns that add up to the change of `energy_total`."""
+
+
+def electron_energy(piece: Piece) -> float:
+    """The internal energy of polytropic electrons, or the free energy of isothermal ones."""
+    case, plasma = piece.case, piece.geometry.plasma[piece.numbers]
+    if (electrons := case.ohm.electrons) is None:
+        return 0.0
+    density = sum(
+        population.charge * piece.solver.centred_table(index)[plasma, 0]
+        for index, population in enumerate(case.populations)
+    )
+    ratio, index = np.maximum(density, 1e-30) / electrons.density, electrons.index
+    shape: Values = ratio * np.log(ratio) if index == 1 else ratio**index / (index - 1)
+    pressure = electrons.density * BOLTZMANN * electrons.temperature
+    return float(piece.comm.allreduce(shape.sum()) * pressure * piece.cell_volume)
+
+
+def _flow_ahead(piece: Piece) -> float:
+    """The energy of the flow in the stored f, less that at the time of the positions."""
+    plasma, ahead = piece.geometry.plasma[piece.numbers], 0.0
+    for index, population in enumerate(piece.case.populations):
+        stored, centred = (
+            np.sum(flow[plasma, :1] * flow[plasma, 1:4] ** 2)
+            for flow in (piece.solver.moment_table(index), piece.solver.centred_table(index))
+        )
+        ahead += population.mass * PROTON_MASS / 2 * (stored - centred)
+    return float(piece.comm.allreduce(ahead) * piece.cell_volume)
+
+
+def _is_closed(case: VlasovCase) -> bool:
+    """Whether B can exchange energy with nothing but the plasma."""
+    background = case.background
+    uniform = all(isinstance(b, float) for b in (background.bx, background.by, background.bz))
+    return uniform and not background.dipoles and not has_boundaries(case)
+
+
+def running_sums(piece: Piece, row: Mapping[str, float]) -> dict[str, float]:
+    """The columns of `SOURCES`, each up to a constant, from the energies in a row. Collective."""
+    # In the order of `Ledger` in cpp/models/hybrid_vlasov/setup.hpp.
+    carried, remap, on_ions, by_field, lorentz, by_pressure, _ = piece.solver.ledger.energy
+    sums = (
+        carried,
+        0.0 if _is_closed(piece.case) else row["energy_magnetic"] + by_field,
+        row["energy_electrons"] + by_pressure,
+        lorentz - by_field,
+        remap,
+        on_ions - _flow_ahead(piece) - lorentz - by_pressure,
+    )
+    return dict(zip(SOURCES, sums, strict=True))

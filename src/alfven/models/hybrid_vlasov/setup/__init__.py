@@ -1,0 +1,1 @@
+"""From a case to the geometry, grids and initial state of a run."""

@@ -1,0 +1,63 @@
+"""What a case will cost, found without allocating it."""
+
+import math
+from functools import partial
+
+from alfven.models.cost import Counts, Estimate, Resources
+from alfven.models.pic.checks import Survey
+from alfven.models.pic.cost.messages import messages
+from alfven.models.pic.cost.work import moment_components, particle_bytes, work
+from alfven.models.pic.keys.case import PicCase
+from alfven.models.pic.setup.decomposition import box_of, choose_layout
+
+FALL_IN_A_CYCLE = 1e-6
+"""As in cpp/solvers/gmres.cpp."""
+
+
+def _expected_solve(case: PicCase) -> Counts:
+    """The iterations for each tenfold fall of the residual are fitted to the examples."""
+    decades = -math.log10(max(case.solver.tolerance, 1e-15))
+    iterations = decades * 1.5
+    cycles = max(decades / -math.log10(FALL_IN_A_CYCLE), iterations / case.solver.restart)
+    return {"iterations": round(iterations), "cycles": math.ceil(cycles - 1e-9)}
+
+
+def estimate(case: PicCase, resources: Resources) -> Estimate:
+    grid, survey, (ranks, _, lanes) = case.grid, Survey(case), resources
+    dimensions, cells, dt = grid.dimensions, math.prod(grid.cells), case.time.step
+    layout, counts = choose_layout(case, ranks), _expected_solve(case)
+    per_cell = sum(survey.per_cell)
+    particles = round(cells * per_cell)
+
+    # Half a block of each chain is empty, and a tenth of the particles may be between tiles.
+    row = particle_bytes(case)
+    slots = particles + cells * sum(survey.occupied) * lanes / 2
+    fields = moment_components(case) + 70 + 3 * math.ceil(counts["iterations"] / counts["cycles"])
+    fields += 36 + 22 * len(case.species)  # the cells' lists, and a snapshot's moments
+    box = box_of(case, layout)
+    stored = (box[0] + 2 + lanes) * math.prod(n + 2 for n in box[1:dimensions])
+    memory = slots * (row + 16 / lanes) + 0.1 * particles * row + 8 * fields * stored * ranks
+
+    light = dt / min(grid.spacing[:dimensions])
+    facts = {
+        "grid": " x ".join(map(str, grid.cells[:dimensions])) + " cells",
+        "cell": " x ".join(f"{step:.4g}" for step in grid.spacing[:dimensions]) + " d_i",
+        "particles per cell": f"{per_cell:.4g}",
+        "step": f"{dt:.4g}; nothing limits it for stability",
+        "c dt / dx": f"{light:.3g}",
+        "omega_p dt": f"up to {survey.plasma_frequency * dt:.3g}",
+        "omega_c dt": f"up to {survey.gyrofrequency * dt:.3g}",
+        "v dt / dx": f"up to {survey.crossing:.3g}; accuracy needs about 1 or less",
+    }
+    return Estimate(
+        unit="particle" if case.species else "cell",
+        units=particles if case.species else cells,
+        memory_bytes=round(memory),
+        steps=case.time.steps,
+        layout=layout,
+        work=partial(work, case, survey, box, lanes),
+        messages=partial(messages, case, layout, survey),
+        counts=counts,
+        facts=facts,
+        warnings=list(survey.warnings()),
+    )

@@ -1,0 +1,87 @@
+"""A row of the history."""
+
+import numpy as np
+
+from alfven.models.pic.keys.case import Mode
+from alfven.models.pic.setup.sampling import Values, mean_of_corners
+from alfven.models.pic.setup.subdomain import Piece
+from alfven.parallel.subdomain import AXES
+
+ENERGY_SOURCES = (
+    "energy_theta",
+    "energy_solver",
+    "energy_external",
+    "energy_face_fields",
+    "energy_face_particles",
+)
+LEDGER = (*ENERGY_SOURCES, "charge_faces")
+"""In the order of cpp/models/pic/setup.hpp."""
+MOMENTUM = tuple(f"momentum_{axis}" for axis in AXES)
+
+
+def scalars(piece: Piece) -> dict[str, float]:
+    case, comm, progress = piece.case, piece.comm, piece.solver.progress
+    charge, kinetic, momentum = piece.particle_sums()
+    electric = piece.total(piece.solver.electric**2) / (8 * np.pi)
+    magnetic = np.sum(piece.state("magnetic") ** 2, axis=(1, 2, 3))
+    magnetic *= np.prod(case.grid.spacing) / (8 * np.pi)
+    own = [
+        *electric,
+        *magnetic,
+        *kinetic,
+        np.sum(piece.gauss_residual(charge) ** 2) / np.prod(case.grid.cells),
+        piece.total(charge),
+        sum(piece.counts(index).sum() for index in range(len(case.species))),
+    ]
+    *energies, squared_error, total_charge, particles = comm.allreduce(np.array(own))
+    momentum = comm.allreduce(momentum + _field_momentum(piece))
+    names = [f"energy_{field}{axis}" for field in "eb" for axis in AXES]
+    names += [f"energy_kinetic_{index}" for index in range(len(kinetic))]
+    row = {
+        **dict(zip(names, energies, strict=True)),
+        "energy_total": sum(energies),
+        **dict(zip(MOMENTUM, momentum, strict=True)),
+        "gauss_error": np.sqrt(squared_error),
+        "charge_total": total_charge,
+        **dict(zip(LEDGER, progress.ledger, strict=True)),
+        "particles": particles,
+        "solver_iterations": progress.iterations,
+        "solver_steps_at_rounding": progress.steps_at_rounding,
+    }
+    for index, y in enumerate(case.diagnostics.sheets):
+        row[f"flux_{index}"] = _flux(piece, y)
+    if mode := case.diagnostics.mode:
+        row["mode_amplitude"] = _amplitude(piece, mode)
+    return {name: float(value) for name, value in row.items()}
+
+
+def _field_momentum(piece: Piece) -> Values:
+    """The integral of E x B / 4 pi over this rank's cells."""
+    grid = piece.case.grid
+    electric = mean_of_corners(piece.solver.electric, grid.dimensions)
+    density = np.cross(electric, piece.state("magnetic"), axis=0) / (4 * np.pi)
+    momentum: Values = density.sum(axis=(1, 2, 3)) * np.prod(grid.spacing)
+    return momentum
+
+
+def _flux(piece: Piece, y: float) -> float:
+    """The range of the flux function along a line of constant y, from By averaged over z."""
+    grid, (along_x, along_y, _) = piece.case.grid, piece.subdomain.extents()
+    below, beyond = divmod(y / grid.spacing[1] - 0.5, 1)
+    rows = int(below) + np.arange(2)
+    rows = np.clip(rows, 0, grid.ny - 1) if piece.subdomain.walls[1] else rows % grid.ny
+    weights = np.bincount(rows, [1 - beyond, beyond], grid.ny)[along_y.owned]
+    line = np.zeros(grid.nx)
+    line[along_x.owned] = np.einsum("zyx,y->x", piece.state("magnetic")[1], weights) / grid.nz
+    line = piece.comm.allreduce(line)
+    return float(np.ptp(np.cumsum(line - line.mean()))) * grid.spacing[0]
+
+
+def _amplitude(piece: Piece, mode: Mode) -> float:
+    """Of the wave a cos(k x + phase), or of a uniform field."""
+    values: Values = piece.state("electric" if mode.field[0] == "e" else "magnetic")
+    coefficient = piece.subdomain.owned(values[AXES.index(mode.field[1])]).astype(complex)
+    for cells, number in zip(piece.subdomain.extents(), [*mode.number, 0, 0], strict=False):
+        phase = 2 * np.pi * number * cells.with_ghosts / cells.total
+        coefficient = coefficient @ np.exp(-1j * phase) / cells.total
+    return float(abs(piece.comm.allreduce(coefficient))) * (2 if any(mode.number) else 1)

@@ -1,0 +1,157 @@
+"""One rank's part of a run: the C++ solver on its box."""
+
+from __future__ import annotations
+
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from alfven.models.pic.keys.case import PicCase
+from alfven.models.pic.setup import loading
+from alfven.models.pic.setup.divergence import source_of
+from alfven.models.pic.setup.electrostatic import electrostatic_field
+from alfven.models.pic.setup.fields import InitialFields, set_fixed_fields
+from alfven.models.pic.setup.sampling import Values, divergence, mean_of_corners
+from alfven.native import core
+from alfven.parallel.collective import on_each
+from alfven.parallel.subdomain import Run, Subdomain
+
+STATE = {"electric": True, "magnetic": False, "gauss_means": False, "background": False}
+"""The solver's fields that a restart needs, and whether each is on nodes."""
+
+
+def _setup(case: PicCase) -> SimpleNamespace:
+    """As in cpp/models/pic/setup.hpp."""
+    dimensions, external = case.grid.dimensions, case.fields.external
+    species = [
+        SimpleNamespace(
+            charge_over_mass=one.charge / one.mass,
+            lattice=loading.lattice_of(one, dimensions),
+            injected=one.injected_density != 0,
+        )
+        for one in case.species
+    ]
+    return SimpleNamespace(
+        dimensions=dimensions,
+        spacing=case.grid.spacing,
+        dt=case.time.step,
+        species=species,
+        faces=[
+            (core.pic.FieldRule[face.fields], core.pic.ParticleRule[face.particles])
+            for face in case.faces
+        ],
+        ids=case.ids,
+        external_electric=(external.ex, external.ey, external.ez) != (0, 0, 0),
+        external_magnetic=(external.bx, external.by, external.bz) != (0, 0, 0),
+        seed=case.plasma.seed,
+        **case.solver.model_dump(),
+        **{f"smoothing_{key}": value for key, value in case.smoothing},
+        **{f"gauss_{key}": value for key, value in case.gauss},
+    )
+
+
+class Piece:
+    """Methods are collective unless they say otherwise."""
+
+    def __init__(self, case: PicCase, subdomain: Subdomain, earlier: Piece | None = None) -> None:
+        """Takes over the state of `earlier`; without it there are no fields or particles yet."""
+        self.case, self.subdomain, self.comm = case, subdomain, subdomain.grid.comm
+        self.row_size = case.grid.dimensions + 4 + case.ids
+        self.solver: Any = core.pic.Simulation(
+            _setup(case),
+            self.comm.py2f(),
+            subdomain.cuts,
+            case.parallel.overlap,
+            earlier.solver if earlier else None,
+        )
+        on_each(self.comm, self._set_fixed)
+        if earlier:
+            for name, nodes in STATE.items():
+                earlier.subdomain.move(earlier.state(name), subdomain, self.state(name), nodes)
+            self.synchronise()
+
+    def _set_fixed(self) -> None:
+        cells = self.subdomain.extents()
+        set_fixed_fields(self.solver, InitialFields(self.case, cells))
+        loading.set_sources(self.solver, self.case, cells)
+
+    def state(self, name: str) -> Values:
+        """A view of this rank's own points of one of `STATE`. Not collective."""
+        return self.subdomain.owned(getattr(self.solver, name), STATE[name])
+
+    def synchronise(self) -> None:
+        """After the state has been set."""
+        nodal = self.case.fields.b_sampling == "nodes" and self.solver.progress.step == 0
+        if nodal:
+            initial = InitialFields(self.case, self.subdomain.extents())
+            external = initial.corners.vector("fields.external", "b")
+            self.solver.acting_magnetic[...] = initial.magnetic_at_corners + external
+        self.solver.synchronise(keep_acting_magnetic=nodal)
+
+    def load(self) -> None:
+        """A given E that has a divergence stands as it is, and any other gains the charge's."""
+        on_each(self.comm, self._load)
+        if self.case.plasma.background != "local" and not source_of(self.case, "e"):
+            field = electrostatic_field(self.case, self.subdomain)
+            self.solver.electric[...] += 0 if field is None else field
+        self.synchronise()
+        if self.case.plasma.background == "none":
+            return
+        excess = self.gauss_residual(self.particle_sums()[0]) / (4 * np.pi)
+        if self.case.plasma.background == "uniform":
+            excess = self.comm.allreduce(excess.sum()) / np.prod(self.case.grid.cells)
+        self.state("background")[...] = excess
+
+    def _load(self) -> None:
+        cells = self.subdomain.extents()
+        initial = InitialFields(self.case, cells)
+        self.solver.electric[...] = initial.electric()
+        self.state("magnetic")[...] = initial.magnetic()
+        for index in range(len(self.case.species)):
+            for first, counts, rows in loading.loaded(self.case, cells, index):
+                self.solver.append_particles(index, first, counts, rows)
+
+    def counts(self, species: int) -> NDArray[np.int64]:
+        """Of the particles in each cell. Not collective."""
+        counts = np.empty(self.subdomain.shape(), np.int64)
+        self.solver.count_particles(species, counts.reshape(-1))
+        return counts
+
+    def particles(self, species: int, run: Run) -> Values:
+        """A row for each, as in cpp/models/pic/blocks.hpp. Not collective."""
+        rows = np.empty((run.size, self.row_size))
+        self.solver.copy_particles(species, run.first, run.end, rows)
+        return rows
+
+    def moments(self, species: int, every: bool) -> Values:
+        """Charge density times 1, v^2 / 2 and v, on all corners of this rank's cells.
+
+        With `every`, also the rest in cpp/models/pic/deposit.hpp.
+        """
+        self.solver.deposit_moments(species, every)
+        moments: Values = self.solver.moments[: 14 if every else 5] / self.solver.volume
+        return moments
+
+    def total(self, on_nodes: Values) -> Values:
+        """The integral over this rank's nodes. Not collective."""
+        owned = self.subdomain.owned(on_nodes * self.solver.volume[0], nodes=True)
+        integral: Values = owned.sum(axis=(-3, -2, -1)) * np.prod(self.case.grid.spacing)
+        return integral
+
+    def particle_sums(self) -> tuple[Values, list[float], Values]:
+        """The charge density on corners, and this rank's energy of each species and momentum."""
+        charge, energies, momentum = np.zeros(self.solver.volume[0].shape), [], np.zeros(3)
+        for index, species in enumerate(self.case.species):
+            moments = self.moments(index, every=False)
+            charge += moments[0]
+            energies.append(float(self.total(moments[1])) * species.mass / species.charge)
+            momentum += self.total(moments[2:]) * species.mass / species.charge
+        return charge, energies, momentum
+
+    def gauss_residual(self, charge: Values) -> Values:
+        """div E - 4 pi rho in this rank's cells. Not collective."""
+        rho = mean_of_corners(charge, self.case.grid.dimensions) + self.state("background")[0]
+        residual: Values = divergence(self.case, self.solver.electric) - 4 * np.pi * rho
+        return residual
