@@ -3,8 +3,8 @@
 #include <nanobind/stl/string_view.h>
 
 #include "core/python.hpp"
-#include "models/drift_kinetic/split.hpp"
-#include "models/drift_kinetic/unsplit.hpp"
+#include "models/drift_kinetic/step/split.hpp"
+#include "models/drift_kinetic/step/unsplit.hpp"
 
 namespace alfven::drift_kinetic {
 namespace {

@@ -7,9 +7,9 @@
 #include <stdexcept>
 
 #include "core/python.hpp"
-#include "models/edge/coupled.hpp"
-#include "models/edge/flights.hpp"
-#include "models/edge/impurities.hpp"
+#include "models/edge/step/coupled.hpp"
+#include "models/edge/step/impurities.hpp"
+#include "models/edge/step/trajectories.hpp"
 
 namespace alfven::edge {
 namespace {

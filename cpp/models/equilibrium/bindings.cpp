@@ -5,8 +5,8 @@
 #include <stdexcept>
 #include <utility>
 
-#include "models/equilibrium/nodal_flux.hpp"
-#include "models/equilibrium/sadourny.hpp"
+#include "models/equilibrium/step/nodal_flux.hpp"
+#include "models/equilibrium/terms/sadourny.hpp"
 
 namespace alfven::equilibrium {
 namespace {

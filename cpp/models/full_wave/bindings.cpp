@@ -6,7 +6,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "core/python.hpp"
-#include "models/full_wave/solver.hpp"
+#include "models/full_wave/simulation.hpp"
 
 namespace alfven::full_wave {
 namespace {

@@ -13,8 +13,8 @@
 #include <stdexcept>
 
 #include "core/python.hpp"
-#include "models/gyrokinetic/linear_mode.hpp"
-#include "models/gyrokinetic/turbulence.hpp"
+#include "models/gyrokinetic/step/linear_mode.hpp"
+#include "models/gyrokinetic/step/turbulence.hpp"
 
 namespace alfven::gyrokinetic {
 namespace {

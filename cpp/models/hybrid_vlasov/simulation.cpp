@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "models/hybrid_vlasov/acceleration.hpp"
+#include "models/hybrid_vlasov/terms/acceleration.hpp"
 
 namespace alfven::hybrid_vlasov {
 namespace {

@@ -4,11 +4,11 @@
 
 #include <memory>
 
-#include "models/hybrid_vlasov/adjustment.hpp"
-#include "models/hybrid_vlasov/boundaries.hpp"
-#include "models/hybrid_vlasov/field_solver.hpp"
-#include "models/hybrid_vlasov/step_control.hpp"
-#include "models/hybrid_vlasov/translation.hpp"
+#include "models/hybrid_vlasov/step/adjustment.hpp"
+#include "models/hybrid_vlasov/step/boundaries.hpp"
+#include "models/hybrid_vlasov/step/field_solver.hpp"
+#include "models/hybrid_vlasov/step/step_control.hpp"
+#include "models/hybrid_vlasov/step/translation.hpp"
 #include "parallel/coupling.hpp"
 
 namespace alfven::hybrid_vlasov {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "models/pic/push.hpp"
+#include "models/pic/step/push.hpp"
 
 namespace alfven::pic {
 namespace {

@@ -3,10 +3,10 @@
 #pragma once
 
 #include "core/timers.hpp"
-#include "models/pic/deposit.hpp"
-#include "models/pic/faces.hpp"
-#include "models/pic/gauss.hpp"
-#include "models/pic/maxwell.hpp"
+#include "models/pic/step/deposit.hpp"
+#include "models/pic/step/faces.hpp"
+#include "models/pic/terms/gauss.hpp"
+#include "models/pic/terms/maxwell.hpp"
 
 namespace alfven::pic {
 

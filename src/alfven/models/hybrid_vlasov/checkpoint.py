@@ -15,7 +15,7 @@ from alfven.output.arrays import Array, Chunk, Dataset, Reader
 
 CLOCK = ("step", "time", "dt", "field_subcycles")
 DEFICIT = 11
-"""The numbers of a `Deficit` in cpp/models/hybrid_vlasov/deficit.hpp."""
+"""The numbers of a `Deficit` in cpp/models/hybrid_vlasov/step/deficit.hpp."""
 
 
 def all_counts(piece: Piece, own: Indices) -> Indices:

@@ -38,7 +38,7 @@ def _fluxes(drift: Values, spread: Values) -> list[list[list[float]]]:
 
 
 def _preconditioner_sweeps(case: PicCase, response: Values) -> int:
-    """As cpp/models/pic/preconditioner.cpp finds them from the trace of the mass matrix."""
+    """As cpp/models/pic/step/preconditioner.cpp finds them from the trace of the mass matrix."""
     grid, tau = case.grid, case.solver.theta * case.time.step
     trace = tau * case.time.step / 2 * (2 / 3) ** grid.dimensions * response
     reach = 2 * tau / min(grid.spacing[: grid.dimensions]) * np.sqrt(np.mean(3 / (3 + trace)))

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 STAY, VELOCITY, SQUARE, NATIVE = range(4)
 LEFT = slice(4, 8)
-"""The tallies of a cell; see cpp/models/edge/flights.hpp."""
+"""The tallies of a cell; see cpp/models/edge/step/trajectories.hpp."""
 VOLUME, PUFF, BEAM = -1, 0.0, -1.0
 """A side, and two energies, that have these meanings in a birthplace."""
 

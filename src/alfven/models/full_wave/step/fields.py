@@ -134,7 +134,7 @@ class Fields:
         return boxes | {f"layer{number}": extents.layer(mesh, *face) for number, face in faces}
 
     def _setup(self) -> SimpleNamespace:
-        """As in cpp/models/full_wave/solver.hpp."""
+        """As in cpp/models/full_wave/simulation.hpp."""
         case, mesh, part = self.plan.case, self.plan.mesh, self.part
         layers = []
         for number, (a, side) in enumerate(extents.pml_faces(mesh)):

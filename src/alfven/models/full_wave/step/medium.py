@@ -1,4 +1,4 @@
-"""The plasma as coefficients of the solver's two currents; see cpp/models/full_wave/current.hpp.
+"""The plasma as coefficients of the solver's two currents; see cpp/models/full_wave/terms/current.hpp.
 
 The cold current is the electron fluid. The hot one gives cyclotron absorption at one frequency.
 Being a current with collisions, it is passive at every other.

@@ -19,7 +19,7 @@ BUDGET = (
     "heat_flux_es",
     "heat_flux_em",
 )
-"""The entries of Budget in cpp/models/gyrokinetic/solver.hpp."""
+"""The entries of Budget in cpp/models/gyrokinetic/simulation.hpp."""
 
 Spectra = dict[str, Floats]
 

@@ -1,6 +1,6 @@
 """The tables of the Lorentz and the conserving collision operator, and their largest rates.
 
-cpp/models/gyrokinetic/coulomb_operator.hpp applies them. Arrays over velocity are [u][v].
+cpp/models/gyrokinetic/terms/coulomb_operator.hpp applies them. Arrays over velocity are [u][v].
 """
 
 from typing import NamedTuple

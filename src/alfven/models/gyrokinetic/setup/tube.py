@@ -1,4 +1,4 @@
-"""One rank's tables for the C++ solver. cpp/models/gyrokinetic/tube.hpp describes each."""
+"""One rank's tables for the C++ solver. cpp/models/gyrokinetic/setup.hpp describes each."""
 
 from dataclasses import dataclass
 

@@ -20,7 +20,7 @@ from alfven.parallel.subdomain import AXES
 COUNTED = 64
 """Of the sampled cells, the ones whose blocks are counted."""
 NEGLIGIBLE = 1e-5
-"""As in cpp/models/hybrid_vlasov/distribution.hpp."""
+"""As in cpp/models/hybrid_vlasov/step/distribution.hpp."""
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The fields' own decomposition, and the fixed arrays of cpp/models/hybrid_vlasov/mesh.hpp."""
+"""The fields' own decomposition, and the fixed arrays of cpp/models/hybrid_vlasov/step/mesh.hpp."""
 
 import itertools
 import math

@@ -17,7 +17,7 @@ Indices = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 
 BODY, FROZEN, OUTFLOW, PLASMA = range(6, 10)
-"""As in cpp/models/hybrid_vlasov/cell.hpp. Inflow cells have the number of their face."""
+"""As in cpp/models/hybrid_vlasov/step/cell.hpp. Inflow cells have the number of their face."""
 
 
 def kinds_at(case: VlasovCase, *indices: Indices) -> NDArray[np.uint8]:

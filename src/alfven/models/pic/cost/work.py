@@ -18,7 +18,7 @@ EFFICIENCY = {
 LEAVER_COST = 5.0
 """Moving a particle to another cell takes as long as advancing so many."""
 TILE_PARTICLES, FEWEST_TILES = 16384, 48
-"""As in cpp/models/pic/particles.cpp. Only the particles that leave a tile migrate."""
+"""As in cpp/models/pic/step/particles.cpp. Only the particles that leave a tile migrate."""
 ROTATION = 27
 """The operations that turn a vector about B."""
 

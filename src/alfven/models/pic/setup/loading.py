@@ -80,7 +80,7 @@ def loaded(
 ) -> Iterator[tuple[int, NDArray[np.int64], Values]]:
     """For runs of a box's cells: the first one's number, the counts, and a row for each particle.
 
-    The rows are as in cpp/models/pic/blocks.hpp. Particles of no weight are left out.
+    The rows are as in cpp/models/pic/step/blocks.hpp. Particles of no weight are left out.
     """
     species, grid = case.species[index], case.grid
     dimensions, count, seed = grid.dimensions, species.count, case.plasma.seed

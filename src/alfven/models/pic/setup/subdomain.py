@@ -120,7 +120,7 @@ class Piece:
         return counts
 
     def particles(self, species: int, run: Run) -> Values:
-        """A row for each, as in cpp/models/pic/blocks.hpp. Not collective."""
+        """A row for each, as in cpp/models/pic/step/blocks.hpp. Not collective."""
         rows = np.empty((run.size, self.row_size))
         self.solver.copy_particles(species, run.first, run.end, rows)
         return rows
@@ -128,7 +128,7 @@ class Piece:
     def moments(self, species: int, every: bool) -> Values:
         """Charge density times 1, v^2 / 2 and v, on all corners of this rank's cells.
 
-        With `every`, also the rest in cpp/models/pic/deposit.hpp.
+        With `every`, also the rest in cpp/models/pic/step/deposit.hpp.
         """
         self.solver.deposit_moments(species, every)
         moments: Values = self.solver.moments[: 14 if every else 5] / self.solver.volume

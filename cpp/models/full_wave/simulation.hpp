@@ -1,0 +1,73 @@
+// The fields and currents of one rank, and their advance. All places are local: the rank's mesh
+// runs from 0, and includes its halos. Python decides what lies where, and fills in the media.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "models/full_wave/step/taps.hpp"
+#include "models/full_wave/terms/yee.hpp"
+#include "parallel/communicator.hpp"
+
+namespace alfven::full_wave {
+
+struct Setup {
+  int dimensions;
+  Waves waves;
+  bool single, time_centred, on_nodes;
+  std::array<double, 3> courant;
+  Box cells, owned;
+  Box plasma, hot;  // of the two currents, with a node to spare on each low side
+  std::vector<std::tuple<Box, int, std::vector<double>, std::vector<double>>> layers;
+  Box mapped;
+  int maps;    // frequencies at which the fields are summed
+  int depth;   // steps in a pass; halos are deeper
+  Point tile;  // in vectors and rows
+  // For each direction that has a neighbour: the rank that the edge goes to and the edge, then the
+  // rank that the opposite halo comes from and that halo. -1 is no rank.
+  std::vector<std::tuple<int, Box, int, Box>> exchanges;
+};
+
+// One component of a patch, for Python to look at.
+struct View {
+  void* first;
+  bool single;
+  Box box;
+  std::array<Index, 3> stride;
+};
+
+// What goes in and comes out in some steps.
+struct Signals {
+  int steps;
+  const double* waveforms;  // [step][for H, for E][signal of the source]
+  const int* sample;        // [step]: the number of the sample at its end, or -1 for none
+  const double* phasors;    // [sample][map][of H, of E][real, imaginary], or 0 to add nothing
+  double* heard;            // [sample][signal of each receiver]
+};
+
+class Solver {
+ public:
+  static std::unique_ptr<Solver> create(Communicator comm, Setup setup);
+  virtual ~Solver() = default;
+
+  virtual std::map<std::string, View> views() = 0;
+
+  // Each replaces what there was, but a receiver is added.
+  virtual void set_metal(std::span<const Tap> taps) = 0;
+  virtual void set_source(bool on_e, std::span<const Tap> taps, std::vector<double> weights,
+                          int signals) = 0;
+  virtual void add_receiver(std::span<const Tap> taps, std::vector<double> weights,
+                            int signals) = 0;
+
+  virtual void advance(const Signals& signals) = 0;
+  virtual void clear() = 0;  // all but the media
+
+  // The scheme's own energy on this rank, in units of eps0 / 2 times a cell's volume.
+  virtual double energy() = 0;
+  virtual std::map<std::string, double> seconds() const = 0;
+};
+
+}  // namespace alfven::full_wave

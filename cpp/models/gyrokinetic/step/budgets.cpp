@@ -1,0 +1,95 @@
+// Entropy, fluxes and dissipation, from the same terms that advance h.
+#include "models/gyrokinetic/simulation.hpp"
+#include "models/gyrokinetic/terms/linear_terms.hpp"
+
+namespace alfven::gyrokinetic {
+namespace {
+
+void operator+=(Budget& total, const Budget& part) {
+  total.entropy += part.entropy;
+  total.free_energy_rate += part.free_energy_rate;
+  total.collisional_dissipation += part.collisional_dissipation;
+  total.numerical_dissipation += part.numerical_dissipation;
+  total.particle_flux_es += part.particle_flux_es;
+  total.particle_flux_em += part.particle_flux_em;
+  total.heat_flux_es += part.heat_flux_es;
+  total.heat_flux_em += part.heat_flux_em;
+}
+
+template <class P>
+[[gnu::flatten]] Budget budget_of(const State& state, Plane plane, const Neighbourhood<P>& here) {
+  LinearTerms<P, all_terms> everything(here);
+  LinearTerms<P, collisions> collisional(here);
+  LinearTerms<P, z_damping> numerical(here);
+  const Row& row = here.z(0);
+  Pack entropy{}, rate{}, collided{}, damped{}, particles_es{}, particles_em{}, heat_es{},
+      heat_em{};
+  for (int k = 0; k < state.tube.packs(); ++k) {
+    const Velocities& at = state.coefficients.velocities()[k];
+    const ComplexPack f = at.owned * (row.h[k] - at.v_f * row.a);
+    const ComplexPack g = f + (at.owned * at.f) * here.p;
+    const Pack inverse_f = 1.0 / (at.f + (1.0 - at.owned));
+    entropy += inverse_f * dot(f, f);
+    // With the field equations, the free energy changes at the rate I[conj(g) dh/dt / F]. The
+    // bracket adds nothing to that.
+    rate += inverse_f * dot(g, everything.next(k, at));
+    collided += inverse_f * dot(g, collisional.next(k, at));
+    damped += inverse_f * dot(g, numerical.next(k, at));
+
+    // Re(-i phi conj(f)) and Re(i v A conj(f)): the radial velocities over ky, times f.
+    const Pack es = dot(times_i(f), row.psi);
+    const Pack em = -at.v * dot(times_i(f), (1 / here.response) * row.a);
+    const Pack energy = 0.5 * at.v_squared + here.c.mu_b;
+    particles_es += es;
+    particles_em += em;
+    heat_es += energy * es;
+    heat_em += energy * em;
+  }
+  const double temperature = state.tube.species[plane.species].temperature;
+  const double weight = state.tube.line_weight[plane.z] * here.c.volume, flux = weight * here.ky;
+  const double over_f = weight * temperature / (here.response * here.c.t_over_e);
+  return {.entropy = 0.5 * over_f * sum(entropy),
+          .free_energy_rate = over_f * sum(rate),
+          .collisional_dissipation = over_f * sum(collided),
+          .numerical_dissipation = over_f * sum(damped),
+          .particle_flux_es = flux * sum(particles_es),
+          .particle_flux_em = flux * sum(particles_em),
+          .heat_flux_es = flux * temperature * sum(heat_es),
+          .heat_flux_em = flux * temperature * sum(heat_em)};
+}
+
+}  // namespace
+
+std::vector<Budget> Solver::budgets() {
+  const Timers::Paused untimed(timers_);
+  const State now = state(h_.data());
+  const std::vector<Group>& groups = sweep_.groups();
+  const Index modes = tube_.modes();
+  Array<Budget> by_group(std::ssize(groups) * modes);
+  sweep_.run(h_.data(), [&](Index task) {
+    for (int i = 0; i < groups[task].count; ++i) {
+      const Plane plane = groups[task].plane(i);
+      with_physics(tube_, plane.species, [&]<class P>(P) {
+        for_each_row<P>(now, plane, 0, tube_.ky.count, [&](const Neighbourhood<P>& here) {
+          by_group[task * modes + here.mode] += budget_of(now, plane, here);
+        });
+      });
+    }
+  });
+  std::vector<Budget> totals(tube_.species_count() * modes);
+  for (Index task = 0; task < std::ssize(groups); ++task) {
+    for (Index mode = 0; mode < modes; ++mode) {
+      totals[groups[task].species * modes + mode] += by_group[task * modes + mode];
+    }
+  }
+  if (!coulomb_) return totals;
+  const std::vector<double> rates = coulomb_->dissipation(h_.data(), fields_.owned().data());
+  for (Index i = 0; i < std::ssize(rates); ++i) {
+    Budget& total = totals[i / (tube_.z.count * modes) * modes + i % modes];
+    total.collisional_dissipation += rates[i];
+    total.free_energy_rate += rates[i];
+  }
+  return totals;
+}
+
+}  // namespace alfven::gyrokinetic

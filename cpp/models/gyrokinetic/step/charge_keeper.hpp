@@ -1,0 +1,43 @@
+// Keeps the conservative scheme's damping along z from moving charge where k_perp is small.
+//
+// The damping acts on f, and so can only lower the entropy. But with the little charge that it
+// moves goes a potential, as 1 / k_perp^2, which can feed a wave. So once in a step that charge is
+// measured and given back as a multiple of E J0. As k_perp falls, the damping then tends to M^-1 D,
+// where g = M f, and lowers the whole free energy.
+#pragma once
+
+#include "core/array.hpp"
+#include "models/gyrokinetic/step/stencil.hpp"
+
+namespace alfven::gyrokinetic {
+
+class ChargeKeeper {
+ public:
+  ChargeKeeper(const Tube& tube, const Coefficients& coefficients, const Ranks& ranks);
+
+  // On these ky rows of a plane, whose ghosts must be current.
+  void measure(const State& state, Plane plane, int first_ky, int end_ky);
+
+  // Adds to `h` what makes up for the damping over this time. Collective.
+  void give_back(ComplexPack* h, double time);
+
+ private:
+  struct Charges {
+    Complex moved;  // in unit time
+    double of_e_j0;
+  };
+
+  // Of the charge that is given back: 1 at k_perp = 0, and 0 from `keeping_permittivity` up.
+  double share(int z, Index mode) const {
+    return 1 - tube_.screening[z * tube_.modes() + mode].permittivity / tube_.keeping_permittivity;
+  }
+
+  const Tube& tube_;
+  const Coefficients& coefficients_;
+  const Ranks& ranks_;
+  double sum_of_f_ = 0;      // over this rank's v
+  Array<Charges> by_plane_;  // [plane][mode]
+  Array<Charges> totals_;    // [z][mode]
+};
+
+}  // namespace alfven::gyrokinetic

@@ -1,0 +1,95 @@
+#include "models/gyrokinetic/step/responses.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/array.hpp"
+#include "models/gyrokinetic/terms/bessel.hpp"
+
+namespace alfven::gyrokinetic {
+namespace {
+
+// k_perp^2, J0 and J1 on one level of z, which may be a ghost.
+void tabulate_gyro_averages(Tube& tube, int z) {
+  const Index level = tube.stored_z(z), modes = tube.modes();
+  double* k_perp_squared = &tube.k_perp_squared[level * modes];
+  for (int j = 0; j < tube.ky.count; ++j) {
+    for (int i = 0; i < tube.nkx; ++i) {
+      const double kx = tube.kx(j, i), ky = tube.ky_values[j];
+      k_perp_squared[j * tube.nkx + i] =
+          tube.gxx[level] * kx * kx + 2 * tube.gxy[level] * kx * ky + tube.gyy[level] * ky * ky;
+    }
+  }
+  for (int s = 0; s < tube.species_count(); ++s) {
+    for (int mu = -tube.mu.ghosts; mu < tube.mu.count + tube.mu.ghosts; ++mu) {
+      const Plane plane{s, z, mu};
+      const double radius = tube.larmor_radius(s, z) * tube.u[tube.stored_z_mu(plane)];
+      for (Index mode = 0, i = tube.stored(plane) * modes; mode < modes; ++mode, ++i) {
+        const double argument = radius * std::sqrt(k_perp_squared[mode]);
+        tube.j0[i] = ::j0(argument);
+        if (!tube.j1.empty()) tube.j1[i] = ::j1(argument);
+      }
+    }
+  }
+}
+
+// This rank's share of sum_s (n e^2 / T) (1 - G0), and of the skin term. That is summed on the
+// grid, as the current is: the two must cancel to high accuracy.
+void sum_screening(Tube& tube, int z, double v_squared_f) {
+  const Index modes = tube.modes();
+  const double* k_perp_squared = &tube.k_perp_squared[tube.stored_z(z) * modes];
+  Screening* sums = &tube.screening[z * modes];
+  std::fill_n(sums, modes, Screening{});
+  for (int s = 0; s < tube.species_count(); ++s) {
+    const Species& species = tube.species[s];
+    const double n_e_squared = species.density * species.charge * species.charge;
+    const double radius = tube.larmor_radius(s, z);
+    for (Index mode = 0; mode < modes && tube.v.first == 0 && tube.mu.first == 0; ++mode) {
+      sums[mode].permittivity += n_e_squared / species.temperature *
+                                 one_less_gamma_0(k_perp_squared[mode] * radius * radius);
+    }
+    for (int mu = 0; mu < tube.mu.count && tube.electromagnetic; ++mu) {
+      const double weight = n_e_squared / species.mass * v_squared_f *
+                            tube.volume[Index{z} * tube.mu.count + mu] *
+                            maxwellian_of_u(tube.u[tube.stored_z_mu({s, z, mu})]);
+      const double* j0 = &tube.j0[tube.stored({s, z, mu}) * modes];
+      for (Index mode = 0; mode < modes; ++mode) sums[mode].skin += weight * j0[mode] * j0[mode];
+    }
+  }
+}
+
+}  // namespace
+
+void tabulate_responses(Tube& tube, const Ranks& ranks) {
+  const Index modes = tube.modes(), points = tube.z.count * modes;
+  tube.k_perp_squared.resize(tube.z.stored() * modes);
+  tube.j0.resize(tube.stored_planes() * modes);
+  tube.j1.resize(tube.conserving ? tube.j0.size() : 0);
+  tube.screening.resize(points);
+  tube.phi_response.resize(points);
+  tube.a_response.resize(points);
+
+  double v_squared_f = 0;
+  for (int i = 0; i < tube.v.count; ++i) {
+    const double v = tube.speed(tube.v.first + i);
+    v_squared_f += v * v * std::exp(-0.5 * v * v);
+  }
+  parallel_for(tube.z.stored(), [&](Index level) {
+    const int z = static_cast<int>(level) - tube.z.ghosts;
+    tabulate_gyro_averages(tube, z);
+    if (z >= 0 && z < tube.z.count) sum_screening(tube, z, v_squared_f);
+  });
+  ranks.velocities.sum({&tube.screening[0].permittivity, 2 * tube.screening.size()}, "screening");
+
+  // Both fields vanish at k = 0.
+  for (Index i = 0; i < points; ++i) {
+    const double k_perp_squared = tube.k_perp_squared[tube.stored_z(0) * modes + i];
+    if (k_perp_squared <= 0) continue;
+    auto& [permittivity, skin] = tube.screening[i];
+    permittivity += tube.debye_length_squared * k_perp_squared + tube.adiabatic_response;
+    tube.phi_response[i] = permittivity > 0 ? 1 / permittivity : 0;
+    if (tube.electromagnetic) tube.a_response[i] = 1 / (k_perp_squared / tube.beta + skin);
+  }
+}
+
+}  // namespace alfven::gyrokinetic

@@ -1,0 +1,64 @@
+// The order in which a stage visits the planes, and the halo messages that each part waits for.
+// All messages start at once; each slice of tasks begins when its own have arrived.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "models/gyrokinetic/setup.hpp"
+#include "models/gyrokinetic/step/phases.hpp"
+#include "parallel/halo.hpp"
+#include "parallel/pipeline.hpp"
+
+namespace alfven::gyrokinetic {
+
+// One thread's task: consecutive planes in mu.
+struct Group {
+  int species, z, first_mu, count;
+
+  Plane plane(int i) const { return {species, z, first_mu + i}; }
+};
+
+class Sweep {
+ public:
+  Sweep(const Tube& tube, const Ranks& ranks, Timers& timers, int largest_group);
+
+  const std::vector<Group>& groups() const { return groups_; }
+  int largest_group() const { return groups_.front().count; }
+  const Complex* v_ghosts() const { return v_ghosts_.data(); }
+
+  // Fills the ghosts of `h`, and calls task(i) for each groups()[i] once it has its own.
+  template <class Task>
+  void run(ComplexPack* h, const Task& task) {
+    start_halos(h);
+    for (const Slice& slice : slices_) {
+      await_halos(slice.first);
+      const auto in_slice = [&](Index i) { task(slice.first + i); };
+      if (slice.halo) {
+        overlapped_for(ranks_.grid.all(), slice.count, in_slice);
+      } else {
+        parallel_for(slice.count, in_slice);
+      }
+    }
+  }
+
+  // The halves of `run`, for a caller with its own loop. Groups must be awaited in order.
+  void start_halos(ComplexPack* h);
+  void await_halos(Index group);
+
+ private:
+  struct Slice {
+    Index first, count;
+    std::optional<Halo> halo;
+  };
+
+  const Ranks& ranks_;
+  Timers& timers_;
+  std::vector<Group> groups_;
+  std::vector<Slice> slices_;
+  Array<Complex> v_ghosts_;
+  std::array<double*, 2> fields_{};
+  std::size_t arrived_ = 0;
+};
+
+}  // namespace alfven::gyrokinetic

@@ -1,0 +1,86 @@
+#include "models/gyrokinetic/step/transposed_bracket.hpp"
+
+#include <algorithm>
+
+namespace alfven::gyrokinetic {
+namespace {
+
+Lines columns_of(Transpose<ComplexPack>& transpose, int matrix, Index x) {
+  return {transpose.columns(matrix) + x, transpose.row_stride()};
+}
+
+}  // namespace
+
+TransposedBracket::TransposedBracket(const Tube& tube, const Ranks& ranks, Timers& timers,
+                                     const Bracket& bracket, Sweep& sweep)
+    : tube_(tube), ranks_(ranks), timers_(timers), bracket_(bracket), sweep_(sweep) {
+  const Dealt x_pairs{tube.x_points / 2, 2};
+  const int vectors = sweep.largest_group() * tube.packs();
+  for (int slot = 0; slot < 2; ++slot) {
+    out_.emplace_back(ranks.xy, slot, Towards::columns, Dealt{tube.ky.total, 2}, x_pairs,
+                      1 + vectors);
+    back_.emplace_back(ranks.xy, 2 + slot, Towards::rows, Dealt{tube.ky.total}, x_pairs, vectors);
+  }
+  speeds_.resize(out_.front().column_count() / 2);
+}
+
+void TransposedBracket::finish_transpose(Transpose<ComplexPack>& transpose) {
+  const Timers::Scope timed(timers_, phase::transposes);
+  transpose.finish();
+}
+
+void TransposedBracket::to_x(const State& state, int slice) {
+  const Timers::Scope timed(timers_, phase::bracket);
+  const Group& group = sweep_.groups()[slice];
+  Transpose<ComplexPack>& out = out_[slice % 2];
+  const int packs = tube_.packs(), matrices = 1 + group.count * packs;
+  overlapped_for(ranks_.xy, Index{matrices} * tube_.ky.count, [&](Index task) {
+    const int ky = static_cast<int>(task / matrices), matrix = static_cast<int>(task % matrices);
+    const Index size = tube_.x_points;
+    const Lines lines{thread_scratch<ComplexPack, Lines>(2 * size), size};
+    if (matrix == 0) {
+      bracket_.potentials_to_x(state, group, ky, lines);
+    } else {
+      const Index plane = tube_.stored(group.plane((matrix - 1) / packs));
+      bracket_.h_to_x(state.h + plane * tube_.plane_size(), (matrix - 1) % packs, ky, lines);
+    }
+    out.put_row(matrix, 2 * ky, lines[0]);
+    out.put_row(matrix, 2 * ky + 1, lines[1]);
+  });
+  out.start();
+}
+
+void TransposedBracket::multiply(const State& state, int slice) {
+  Transpose<ComplexPack>&out = out_[slice % 2], &back = back_[slice % 2];
+  finish_transpose(out);
+  const Timers::Scope timed(timers_, phase::bracket);
+  const int packs = tube_.packs(), vectors = sweep_.groups()[slice].count * packs;
+  overlapped_for(ranks_.xy, std::ssize(speeds_), [&](Index pair) {
+    const Index per_x = bracket_.gradients_per_x();
+    Complex* gradients = thread_scratch<Complex, Bracket>(2 * per_x);
+    for (int x = 0; x < 2; ++x) {
+      const double speed =
+          bracket_.gradients(columns_of(out, 0, 2 * pair + x), gradients + x * per_x);
+      speeds_[pair] = std::max(speeds_[pair], speed);
+    }
+    for (int vector = 0; vector < vectors; ++vector) {
+      bracket_.multiply(columns_of(out, 1 + vector, 2 * pair), gradients, vector / packs,
+                        state.coefficients.velocities()[vector % packs].v,
+                        columns_of(back, vector, 2 * pair));
+    }
+  });
+  back.start();
+}
+
+const ComplexPack* TransposedBracket::to_kx(int slice, int plane, int ky) const {
+  const Timers::Scope timed(timers_, phase::bracket);
+  ComplexPack* line = thread_scratch<ComplexPack, Lines>(tube_.x_points);
+  ComplexPack* term = thread_scratch<ComplexPack, TransposedBracket>(tube_.plane_size());
+  for (int pack = 0; pack < tube_.packs(); ++pack) {
+    back_[slice % 2].get_row(plane * tube_.packs() + pack, ky, line);
+    bracket_.to_kx(line, ky, pack, term);
+  }
+  return term;
+}
+
+}  // namespace alfven::gyrokinetic
