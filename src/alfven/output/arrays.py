@@ -1,12 +1,14 @@
 """Distributed arrays as a model hands them over: global shapes, and each rank's blocks."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
+
+from alfven.parallel.grid import blocks
 
 CHUNK_BYTES = 8 << 20
 """A block should be no larger than this, so that writing needs little memory of its own."""
@@ -104,3 +106,10 @@ def fits(offset: Sequence[int], shape: Sequence[int], whole: Sequence[int]) -> b
         0 <= start <= start + size <= end
         for start, size, end in zip(offset, shape, whole, strict=True)
     )
+
+
+def chunks_of(name: str, values: NDArray[Any], first: int = 0) -> Iterator[Chunk]:
+    """Of an array that one rank holds, from `first` along its slowest axis."""
+    for offset, shape in blocks(values.shape, CHUNK_BYTES // values.itemsize):
+        block = values[tuple(slice(o, o + n) for o, n in zip(offset, shape, strict=True))]
+        yield Chunk(name, (first + offset[0], *offset[1:]), np.ascontiguousarray(block))

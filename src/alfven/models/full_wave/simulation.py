@@ -13,14 +13,14 @@ from alfven.models.full_wave.antenna import ports
 from alfven.models.full_wave.checkpoint import Checkpoint
 from alfven.models.full_wave.keys.case import WaveCase
 from alfven.models.full_wave.reflectometry.detector import Detector
-from alfven.models.full_wave.results.ensemble import Ensemble, chunks_of
+from alfven.models.full_wave.results.ensemble import Ensemble
 from alfven.models.full_wave.results.snapshot import Meshes
 from alfven.models.full_wave.setup.plasma.dispersion import EPSILON0
 from alfven.models.full_wave.setup.problem import Plan
 from alfven.models.full_wave.setup.subdomain import MEMBERS, Part, choose_layout
 from alfven.models.full_wave.step.fields import Fields
 from alfven.models.protocol import Kernel
-from alfven.output.arrays import Array, Dataset, Reader
+from alfven.output.arrays import Array, Dataset, Reader, chunks_of
 from alfven.parallel.collective import on_each
 from alfven.parallel.grid import ProcessGrid
 from alfven.parallel.subdomain import AXES

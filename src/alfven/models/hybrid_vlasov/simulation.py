@@ -149,12 +149,13 @@ class Simulation:
             for index, population in enumerate(case.populations):
                 approach = velocity_box.nearest_approach(self.piece, index)
                 if approach and approach.free_blocks < population.velocity.wall_margin:
-                    return f"{velocity_box.describe(self.piece, index, approach)}. Or set its wall_margin = 0"
+                    problem = velocity_box.describe(self.piece, index, approach)
+                    return f"{problem}. Or set its wall_margin = 0"
                 if (cell := velocity_box.first_thrown_out(self.piece, index)) is not None:
                     return (
                         f"{population.name} was thrown out of its velocity box within one step, in "
-                        f"{velocity_box.locate(self.piece, cell)}. Widen the box, or shorten the step. If "
-                        "the plasma is thin there, raise ohm.least_density"
+                        f"{velocity_box.locate(self.piece, cell)}. Widen the box, or shorten the "
+                        "step. If the plasma is thin there, raise ohm.least_density"
                     )
         if failure == "courant":
             return (

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from alfven.models.drift_kinetic.cost.estimate import recurrence
+from alfven.models.drift_kinetic.checks.limits import recurrence
 from alfven.models.drift_kinetic.dispersion import fastest_mode
 from alfven.models.drift_kinetic.keys import DriftKineticCase
 from alfven.models.protocol import Results

@@ -25,18 +25,6 @@ MOST_LEAK = 0.01
 POINTS, MOST_BETWEEN = 50_000, 400
 
 
-def refuse_unstable_step(plan: Plan, w: float) -> float:
-    """For the largest (wp dt / 2)^2 of a leapfrog current. Returns the step over its limit."""
-    share = math.sqrt((plan.mesh.courant**2).sum() + w)
-    if share >= 1:
-        courant = plan.case.time.courant
-        cure = f"Make it {math.floor(990 * courant / share) / 1000:g} or less"
-        if w > 0.1:
-            cure += ', or use numerics.current = "time-centred" for so dense a plasma'
-        raise InputError(f"is {courant:g}, which is unstable. {cure}", "time.courant")
-    return share
-
-
 class Survey:
     """The plasma at a sample of the nodes, and along the antenna's axis."""
 
@@ -57,7 +45,9 @@ class Survey:
             problem = f"gives {self.cells_per_wavelength:.3g} cells per wavelength"
             raise InputError(f"{problem}, and a wave needs {FEWEST_CELLS}. Add cells", "grid.cells")
         responses = medium.responses(plan, self._sample, indices)
-        self.stability = refuse_unstable_step(plan, medium.stiffness(plan, responses, indices))
+        self.stability = medium.refuse_unstable_step(
+            plan, medium.stiffness(plan, responses, indices)
+        )
 
     def currents(self) -> Iterator[Box]:
         """The box of each. Its faces are looked for among all the nodes between two samples."""

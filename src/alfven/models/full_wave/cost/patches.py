@@ -1,4 +1,4 @@
-"""The arrays of cpp/models/full_wave/step/state.hpp on every rank: their memory, work and messages."""
+"""The memory, work and messages of the arrays in cpp/models/full_wave/step/state.hpp."""
 
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple

@@ -214,7 +214,7 @@ class WaveCase(Case):
 
     def _numerical_defaults(self, _wanted: list[str]) -> dict[str, float]:
         """In 1-D cells are cheap, so they suffice for the phase of an echo from the far side."""
-        from alfven.models.full_wave.setup.plasma.dispersion import LIGHT
+        from scipy.constants import speed_of_light
 
         grid, key = self.grid, "grid.cells_per_wavelength"
         if self.is_measurement or self.dimensions > 1:
@@ -222,7 +222,7 @@ class WaveCase(Case):
         fade = {"boundaries.fade": FADE_IN_1D}
         if grid.cells:
             return fade
-        wavelengths = (grid.x[1] - grid.x[0]) * self.source.band[1] / LIGHT
+        wavelengths = (grid.x[1] - grid.x[0]) * self.source.band[1] / speed_of_light
         # In vacuum the grid's wavenumber is too large by (k dx)^2 (1 - courant^2) / 24.
         lag = 4 * math.pi * wavelengths * (1 - self.time.courant**2) / 24
         wanted = min(2 * math.pi * math.sqrt(lag / PHASE_ERROR), CHEAP_CELLS / max(wavelengths, 1))

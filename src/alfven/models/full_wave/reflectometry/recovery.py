@@ -12,7 +12,6 @@ from alfven.errors import InputError
 from alfven.models.full_wave.keys.case import WaveCase
 from alfven.models.full_wave.reflectometry.inversion import Recovered, invert
 from alfven.models.full_wave.reflectometry.measured import read_measured
-from alfven.models.full_wave.results.ensemble import chunks_of
 from alfven.models.full_wave.setup.plasma.background import Plasma, Sample
 from alfven.models.full_wave.setup.plasma.dispersion import LIGHT
 from alfven.output import arrays
@@ -77,6 +76,8 @@ class Measurement:
     def snapshot(self) -> arrays.Dataset:
         unit = arrays.Unit(dimension={"T": 1})
         delay = arrays.Array("group_delay", {"frequency": self._frequency}, unit=unit)
-        return arrays.Dataset([delay], chunks_of(delay.name, self._delay) if self._writes else ())
+        return arrays.Dataset(
+            [delay], arrays.chunks_of(delay.name, self._delay) if self._writes else ()
+        )
 
     state = snapshot

@@ -13,19 +13,12 @@ from alfven.models.full_wave.reflectometry.detector import Detector, Echo
 from alfven.models.full_wave.results import heating
 from alfven.models.full_wave.setup.subdomain import MEMBERS
 from alfven.models.full_wave.step.fields import Fields
-from alfven.output.arrays import CHUNK_BYTES, Array, Chunk, Reader, Unit
-from alfven.parallel.grid import ProcessGrid, blocks
+from alfven.output.arrays import Array, Chunk, Reader, Unit, chunks_of
+from alfven.parallel.grid import ProcessGrid
 
 Records = tuple[list[Array], Iterator[Chunk], dict[str, Any]]
 Labelled = dict[str, tuple[Mapping[str, Any], NDArray[Any]]]
 """The axes and the values of arrays, by name."""
-
-
-def chunks_of(name: str, values: NDArray[Any], first: int = 0) -> Iterator[Chunk]:
-    """Of an array that one rank holds, from `first` along its slowest axis."""
-    for offset, shape in blocks(values.shape, CHUNK_BYTES // values.itemsize):
-        block = values[tuple(slice(o, o + n) for o, n in zip(offset, shape, strict=True))]
-        yield Chunk(name, (first + offset[0], *offset[1:]), np.ascontiguousarray(block))
 
 
 class Ensemble:

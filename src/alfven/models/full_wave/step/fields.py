@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from alfven.models.full_wave.antenna.metal import metal_runs
-from alfven.models.full_wave.checks.limits import refuse_unstable_step
 from alfven.models.full_wave.setup import extents
 from alfven.models.full_wave.setup.mesh import COMPONENTS, Indices, bounds
 from alfven.models.full_wave.setup.plasma.background import Sample
@@ -87,7 +86,7 @@ class Fields:
         """Empty the mesh, and fill in this member's plasma. Collective."""
         self.member = member
         self.solver.clear()
-        refuse_unstable_step(self.plan, max(on_each(self.comm, self._fill)))
+        medium.refuse_unstable_step(self.plan, max(on_each(self.comm, self._fill)))
 
     def _calm(self, box: Box) -> Sample:
         """Without turbulence. An ensemble works it out once."""

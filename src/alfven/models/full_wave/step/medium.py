@@ -1,4 +1,4 @@
-"""The plasma as coefficients of the solver's two currents; see cpp/models/full_wave/terms/current.hpp.
+"""The coefficients of the two plasma currents in cpp/models/full_wave/terms/current.hpp.
 
 The cold current is the electron fluid. The hot one gives cyclotron absorption at one frequency.
 Being a current with collisions, it is passive at every other.
@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from alfven.case.formula import Array
+from alfven.errors import InputError
 from alfven.models.full_wave.antenna.metal import is_metal
 from alfven.models.full_wave.setup.cell_average import cell_averaged
 from alfven.models.full_wave.setup.mesh import Indices, spread
@@ -145,3 +146,15 @@ def stiffness(plan: Plan, currents: dict[str, Response], indices: Sequence[Indic
     leapfrog = plan.case.numerics.current == "leapfrog"
     w = leapfrog * currents["cold"].w / _wall_factor(plan, indices)
     return float(np.max(w + currents["hot"].w if "hot" in currents else w))
+
+
+def refuse_unstable_step(plan: Plan, w: float) -> float:
+    """For the largest (wp dt / 2)^2 of a leapfrog current. Returns the step over its limit."""
+    share = math.sqrt((plan.mesh.courant**2).sum() + w)
+    if share >= 1:
+        courant = plan.case.time.courant
+        cure = f"Make it {math.floor(990 * courant / share) / 1000:g} or less"
+        if w > 0.1:
+            cure += ', or use numerics.current = "time-centred" for so dense a plasma'
+        raise InputError(f"is {courant:g}, which is unstable. {cure}", "time.courant")
+    return share

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from alfven.models.cost import Work
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
+from alfven.models.gyrokinetic.setup.coulomb import collision_rates
 from alfven.models.gyrokinetic.setup.decomposition import (
     COMPLEX,
     STAGES,
@@ -60,7 +61,7 @@ def _collision_operations(grids: Grids, stepping: Stepping) -> float:
     for ky, substeps in zip(rows, stepping.substeps, strict=False):
         k_perp_squared = grids.most_k_perp_squared(ky)
         time = stepping.step / substeps / grids.case.collisions_in_a_step
-        rates = [species.largest(k_perp_squared) for species in grids.collision_rates]
+        rates = [species.largest(k_perp_squared) for species in collision_rates(grids)]
         terms.append(sum(1.8 + 2.7 * math.sqrt(rate * time) for rate in rates if rate) / len(rates))
     mean = statistics.fmean(terms, stepping.substeps[: len(terms)])
     return 30 + 60 * conserving + mean * (195 + 24 * conserving)

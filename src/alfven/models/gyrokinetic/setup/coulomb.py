@@ -3,11 +3,13 @@
 cpp/models/gyrokinetic/terms/coulomb_operator.hpp applies them. Arrays over velocity are [u][v].
 """
 
+from __future__ import annotations
+
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse, special
-from scipy.sparse.linalg import eigsh
+import scipy  # whose parts load at first use: a collisionless run needs none of them
 
 from alfven.models.gyrokinetic.keys.case import Species
 from alfven.models.gyrokinetic.setup.collisions import scatterers
@@ -58,7 +60,7 @@ class Diffusion(NamedTuple):
 
 
 def _chandrasekhar(y: Floats) -> Floats:
-    return np.asarray(special.gammainc(1.5, y**2) / (2 * y**2))
+    return np.asarray(scipy.special.gammainc(1.5, y**2) / (2 * y**2))
 
 
 def diffusion(grids: Grids, species: Species, u: Floats) -> tuple[Diffusion, Diffusion]:
@@ -69,7 +71,7 @@ def diffusion(grids: Grids, species: Species, u: Floats) -> tuple[Diffusion, Dif
 
     def deflection(frequency: float, speed_ratio: float) -> Floats:
         y = speed_ratio * x
-        return np.asarray(frequency * (special.erf(y) - _chandrasekhar(y)) / x)
+        return np.asarray(frequency * (scipy.special.erf(y) - _chandrasekhar(y)) / x)
 
     def tensor(across: Floats, along: Floats) -> Diffusion:
         vv, uu = (across * u**2 + along * v**2), (across * v**2 + along * u**2)
@@ -137,19 +139,21 @@ class Rates:
         if not (scale := d.across.max()) > 1e-200:
             return 0.0, 0.0, 0.0
         by_v = [
-            sparse.kron(sparse.identity(len(u)), m / grids.dv, "csr")
+            scipy.sparse.kron(scipy.sparse.identity(len(u)), m / grids.dv, "csr")
             for m in _differences(len(grids.v), False)
         ]
         by_u = [
-            sparse.kron(m / grids.du[z], sparse.identity(len(grids.v)), "csr")
+            scipy.sparse.kron(m / grids.du[z], scipy.sparse.identity(len(grids.v)), "csr")
             for m in _differences(len(u), True)
         ]
-        vv, vu, uu, _ = (sparse.diags((masses * part / scale).ravel()) for part in d)
+        vv, vu, uu, _ = (scipy.sparse.diags((masses * part / scale).ravel()) for part in d)
         mixed = by_v[0].T @ vu @ by_u[0]
         form = sum(m.T @ vv @ m for m in by_v) + sum(m.T @ uu @ m for m in by_u) + mixed + mixed.T
-        root = sparse.diags(masses.ravel() ** -0.5)
+        root = scipy.sparse.diags(masses.ravel() ** -0.5)
         start = np.cos(np.arange(masses.size) ** 2)
-        (largest,) = eigsh(root @ form @ root, 1, v0=start, tol=1e-3, return_eigenvectors=False)
+        (largest,) = scipy.sparse.linalg.eigsh(
+            root @ form @ root, 1, v0=start, tol=1e-3, return_eigenvectors=False
+        )
         mean = (masses * (d.vv + d.uu)).sum()
         return scale * largest, (d.uu + d.across).max() / 2, mean
 
@@ -162,3 +166,9 @@ class Rates:
             rate += b * self._gyro_diffusion + (2 + b) * self.mean
         # On a ladder, so that no rounding in the eigenvalue can reach the results.
         return float(2 ** (np.ceil(32 * np.log2(RATE_MARGIN * rate)) / 32)) if rate else 0.0
+
+
+@lru_cache(maxsize=8)
+def collision_rates(grids: Grids) -> list[Rates]:
+    """The bounds of each species, or none if the case has neither of these operators."""
+    return [Rates(grids, species) for species in grids.case.species] if grids.case.coulomb else []

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -14,9 +13,6 @@ from alfven.models.gyrokinetic.keys.case import GyrokineticCase
 from alfven.models.gyrokinetic.setup import streaming
 from alfven.models.gyrokinetic.setup.geometry.equilibria import field_line
 from alfven.models.gyrokinetic.setup.geometry.field_line import Floats
-
-if TYPE_CHECKING:
-    from alfven.models.gyrokinetic.setup.coulomb import Rates
 
 
 class Grids:
@@ -106,15 +102,6 @@ class Grids:
         """The time in which flow shear moves a mode by one tube along its field line, or 0."""
         length = abs(self.twist) * self.turns * self.kx_min / self.ky_min
         return float(length / (abs(self.case.plasma.shearing_rate) or np.inf))
-
-    @cached_property
-    def collision_rates(self) -> list[Rates]:
-        """By species; none unless the collisions are those of coulomb.py."""
-        if not self.case.coulomb:
-            return []
-        from alfven.models.gyrokinetic.setup.coulomb import Rates
-
-        return [Rates(self, species) for species in self.case.species]
 
     def u(self, z: slice | NDArray[np.int_], mu: NDArray[np.int_]) -> Floats:
         """Perpendicular speeds, as [z][mu]."""

@@ -8,6 +8,7 @@ import numpy as np
 from alfven.errors import InputError
 from alfven.models.gyrokinetic.keys.case import Species
 from alfven.models.gyrokinetic.setup import streaming
+from alfven.models.gyrokinetic.setup.coulomb import collision_rates
 from alfven.models.gyrokinetic.setup.geometry.field_line import Floats
 from alfven.models.gyrokinetic.setup.grids import Grids
 from alfven.models.gyrokinetic.setup.responses import (
@@ -144,7 +145,7 @@ def _wave_speed(grids: Grids, ky: float) -> Floats:
 def _split_terms(grids: Grids, ky: float) -> Iterator[tuple[str, float]]:
     """Those taken apart from Runge-Kutta, each with the inverse of its longest step."""
     case = grids.case
-    for species, rates in zip(case.species, grids.collision_rates, strict=False):
+    for species, rates in zip(case.species, collision_rates(grids), strict=False):
         rate = rates.largest(grids.most_k_perp_squared(ky)) / MOST_COLLISION_TIMES
         if ky == 0 and case.adiabatic == "electrons":  # <phi> lags while collisions act
             rate = max(rate, rates.mean / case.collisions_in_a_step)

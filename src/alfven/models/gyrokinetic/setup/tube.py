@@ -6,6 +6,7 @@ import numpy as np
 
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
 from alfven.models.gyrokinetic.setup import streaming
+from alfven.models.gyrokinetic.setup.coulomb import collision_rates
 from alfven.models.gyrokinetic.setup.geometry.field_line import Floats
 from alfven.models.gyrokinetic.setup.grids import Grids
 from alfven.models.gyrokinetic.setup.responses import adiabatic_response, inverse, polarisation
@@ -76,7 +77,7 @@ class Tube:
         k_perp_squared = grids.most_k_perp_squared(
             grids.ky[-1 if case.nonlinear else share.ky.first]
         )
-        self.collision_rates = np.array([r.largest(k_perp_squared) for r in grids.collision_rates])
+        self.collision_rates = np.array([r.largest(k_perp_squared) for r in collision_rates(grids)])
 
     def _zonal_gain(self) -> Floats:
         case, line = self.grids.case, self.grids.line

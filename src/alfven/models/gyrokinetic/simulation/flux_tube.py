@@ -13,6 +13,7 @@ import numpy as np
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
 from alfven.models.gyrokinetic.results import diagnostics
 from alfven.models.gyrokinetic.results.snapshot import FIELDS, snapshot
+from alfven.models.gyrokinetic.setup import coulomb
 from alfven.models.gyrokinetic.setup.decomposition import choose_layout, share_of
 from alfven.models.gyrokinetic.setup.geometry.field_line import Floats
 from alfven.models.gyrokinetic.setup.grids import Grids
@@ -59,8 +60,6 @@ class FluxTube:
         """Collective over the ranks that share these ky."""
         share = replace(share_of(grids, self.grid.layout, self.grid.coordinates), ky=ky)
         if self.case.coulomb and grids.turns not in self._coulomb_tables:
-            from alfven.models.gyrokinetic.setup import coulomb
-
             arrays = coulomb.tables(grids, share.z.owned, core.build_info()["vector_width"])
             self._coulomb_tables[grids.turns] = core.gyrokinetic.CoulombTables(arrays)
         tables = self._coulomb_tables.get(grids.turns)

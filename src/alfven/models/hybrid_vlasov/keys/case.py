@@ -18,9 +18,9 @@ from alfven.case.schema import (
     Section,
 )
 from alfven.errors import InputError
+from alfven.models.hybrid_vlasov.keys.dates import unix_time
 from alfven.models.hybrid_vlasov.keys.diagnostics import Diagnostics
 from alfven.models.hybrid_vlasov.keys.population import FACES, Large, Population, Range, Vector
-from alfven.models.hybrid_vlasov.setup.wind.spacecraft import unix_time
 from alfven.parallel.subdomain import AXES
 
 MOST_CELLS = 2**27

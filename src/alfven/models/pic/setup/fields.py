@@ -130,7 +130,7 @@ def held_electric(rules: Rules, axis: int) -> list[int]:
 
 
 def set_fixed_fields(solver: Any, initial: InitialFields) -> None:
-    """The arrays that cpp/models/pic/step/mesh.hpp lists as fixed, apart from those of the plasma."""
+    """The fixed arrays of cpp/models/pic/step/mesh.hpp, apart from those of the plasma."""
     corners, walls = initial.corners, list(initial.walls())
     solver.volume[...] = 1
     for *_, nodes in walls:

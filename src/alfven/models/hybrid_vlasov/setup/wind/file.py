@@ -16,6 +16,7 @@ from alfven.case.text import parse_number, read_text
 from alfven.case.title import Title
 from alfven.case.units import parse_unit
 from alfven.errors import InputError
+from alfven.models.hybrid_vlasov.keys.dates import unix_time
 from alfven.models.hybrid_vlasov.keys.population import check_inflow_rows
 from alfven.models.hybrid_vlasov.setup.wind import spacecraft
 from alfven.models.hybrid_vlasov.setup.wind.omni import read_archive_table, read_listing
@@ -82,7 +83,7 @@ def _in_numbers(number: int, line: str) -> str:
     try:
         if (other := spacecraft.OTHER_DATE.match(line)) and sum(map(str.isdigit, line)) > 16:
             raise InputError(f"`{other[1]}` is not a date like 2015-10-16T12:00:00")
-        dated = spacecraft.DATE.sub(lambda date: repr(spacecraft.unix_time(date[0])), line)
+        dated = spacecraft.DATE.sub(lambda date: repr(unix_time(date[0])), line)
     except InputError as error:
         raise InputError(f"line {number}: {error.problem}") from None
     return re.sub(r"(?i)\bnan\b", repr(MISSING), dated)

@@ -9,10 +9,11 @@ import numpy as np
 from alfven.case.as_written import is_as_written
 from alfven.errors import InputError
 from alfven.models.hybrid_vlasov.keys.case import ENDLESS, LAYERS, VlasovCase
+from alfven.models.hybrid_vlasov.keys.dates import unix_time
 from alfven.models.hybrid_vlasov.keys.population import FACES
 from alfven.models.hybrid_vlasov.setup.sampling import Cells, Values, on_face, spread_places
 from alfven.models.hybrid_vlasov.setup.wind.file import Wind, read_wind
-from alfven.models.hybrid_vlasov.setup.wind.spacecraft import CALENDAR, Table, unix_time
+from alfven.models.hybrid_vlasov.setup.wind.spacecraft import CALENDAR, Table
 from alfven.parallel.subdomain import AXES
 
 MOST_NORMAL_CHANGE = 0.05

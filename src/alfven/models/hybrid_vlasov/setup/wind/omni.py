@@ -9,12 +9,12 @@ import numpy as np
 from alfven.case.rows import table_text
 from alfven.case.text import parse_number
 from alfven.errors import InputError
+from alfven.models.hybrid_vlasov.keys.dates import unix_time
 from alfven.models.hybrid_vlasov.setup.wind.spacecraft import (
     TO_SI,
     Table,
     fill_values,
     is_in_their_units,
-    unix_time,
 )
 
 _ROW = re.compile(r"\s*(?:19|20)\d\d\s+\d{1,3}\s+\d{1,2}(?:\s+[-+.\d]+)+\s*")

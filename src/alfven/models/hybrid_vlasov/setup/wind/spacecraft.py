@@ -1,7 +1,6 @@
 """What sets measured tables apart: dates, gaps, and the units of space physics."""
 
 import re
-from datetime import UTC, datetime
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,15 +28,6 @@ _FILLS = {
     (6, 7, 8): (999.9, 9999.9, 9999.99),
 }
 """Those of OMNI and ACE by column, in their units, with either sign. They may have been floats."""
-
-
-def unix_time(date: str) -> float:
-    """A date with no time zone is in UTC."""
-    try:
-        moment = datetime.fromisoformat(date)
-    except ValueError:
-        raise InputError(f"`{date[:40]}` is not a date like 2015-10-16T12:00:00") from None
-    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
 
 
 def is_in_their_units(table: Table) -> bool:
