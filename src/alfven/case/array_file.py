@@ -47,9 +47,9 @@ class Stored:
     shape: tuple[int, ...]
     load: Callable[[], Any]
     dimensions: tuple[str, ...] = ()
-    """Empty unless the file names them all."""
+    """The names of the array's dimensions. Empty unless the file names them all."""
     unit: str = ""
-    """From an attribute."""
+    """The unit that the array's attributes give."""
 
     @property
     def title(self) -> Title:
@@ -65,7 +65,7 @@ class Stored:
 
 
 def format_of(path: Path) -> Format | None:
-    """None for text. A netCDF-4 file is HDF5."""
+    """The file's array format, or None for text. A netCDF-4 file counts as HDF5."""
     with path.open("rb") as file:
         start = file.read(4)
     if start == b"CDF\x05":
@@ -77,7 +77,7 @@ def format_of(path: Path) -> Format | None:
 
 @contextmanager
 def open_arrays(path: Path, kind: Format) -> Iterator[dict[str, Stored]]:
-    """By name, or by path within HDF5 groups. They can be read until the block ends."""
+    """The file's arrays, by name or HDF5 path. They can be read until the block ends."""
     try:
         with ExitStack() as files, warnings.catch_warnings(action="ignore"):
             arrays = _archive(path, files) if kind == "npz" else _datasets(path, kind, files)
@@ -101,7 +101,7 @@ def _archive(path: Path, files: ExitStack) -> Iterator[Stored]:
 
 
 def _datasets(path: Path, kind: Format, files: ExitStack) -> Iterator[Stored]:
-    """No array is read before its size is checked, not even a coordinate."""
+    """The file's groups, opened lazily: no array is read before its size is checked."""
     import xarray as xr
 
     lazily: dict[str, Any] = {"decode_cf": False, "create_default_indexes": False}
@@ -124,14 +124,14 @@ def _datasets(path: Path, kind: Format, files: ExitStack) -> Iterator[Stored]:
 
 
 def _unit_in(description: str) -> str:
-    """As in `Te [keV]` or `temperature in keV`. The rest of it is prose."""
+    """The unit in a description such as `Te [keV]` or `temperature in keV`."""
     title = Title.of(description)
     is_marked = description.endswith(("]", ")", f" in {title.unit}")) and not title.doubtful
     return title.unit if is_marked and (title.certain or parse_unit(title.unit)) else ""
 
 
 def _unpacked(name: str, variable: Any) -> Any:
-    """With its scale and offset applied, and NaN for each missing value."""
+    """The variable's values, with its scale and offset applied and NaN where one is missing."""
     import xarray as xr
 
     if variable.dtype.kind not in "fiub":

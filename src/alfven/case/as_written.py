@@ -18,7 +18,7 @@ _Read = TypeVar("_Read")
 
 @contextmanager
 def as_written(purpose: Purpose | None) -> Iterator[None]:
-    """Within the block, tables are read as such a run read them. With None, they are converted."""
+    """Within the block, tables are read without unit conversion, unless `purpose` is None."""
     token = _PURPOSE.set(purpose)
     try:
         yield
@@ -35,7 +35,7 @@ def as_the_run_reads(
     written: Callable[[], _Read],
     difference: Callable[[_Read, _Read], str | None],
 ) -> _Read:
-    """One of a file's two readings. `difference` names what the first changes in the second."""
+    """A file read with or without unit conversion. `difference` names what that changes."""
     plain = None
     if is_as_written():
         with suppress(InputError):  # The run cannot have read such a file.

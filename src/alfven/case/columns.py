@@ -23,7 +23,7 @@ MOST_HEADER_ROWS = 1000
 class Columns:
     header: Row
     rows: list[Row]
-    """All of the file's."""
+    """All rows of the file."""
 
     @cached_property
     def names(self) -> list[str]:
@@ -42,7 +42,7 @@ class Columns:
 
     @cached_property
     def units(self) -> list[str]:
-        """From the row of units, one for each name. A dash there, or no such row, gives none."""
+        """A unit for each column, from the row of units. A dash, or no such row, gives none."""
         if (row := self._units_row or self._units_elsewhere()) is None:
             return [""] * len(self.names)
         cells = row.text.lstrip("#% ").split("\t")  # An empty cell between tabs may count.
@@ -62,14 +62,14 @@ class Columns:
         return list(map(Title.of, self.names, self.units))
 
     def has_numbers(self, column: int) -> bool:
-        """Whether it is more than names, notes, or the index that pandas and R write."""
+        """Whether a column holds data, and not names, notes or the index of pandas or R."""
         if re.fullmatch(r"|Unnamed: \d+|\.\.\.\d+|index|row\.names", self.names[column]):
             return False
         cells = (row.cells[column + self._names_of_rows :][:1] for row in self._body)
         return any(cell and _number(cell[0], True) is not None for cell in cells)
 
     def read(self, wanted: Sequence[int]) -> tuple[Array, list[int]]:
-        """These columns, and the number of each row's line."""
+        """The numbers in the wanted columns, and the line number of each row."""
         if not (body := self._body):
             raise InputError(NO_NUMBERS)
         skipped = self._names_of_rows
@@ -104,7 +104,7 @@ class Columns:
 
     @cached_property
     def _units_row(self) -> Row | None:
-        """It lies between the header and the numbers."""
+        """The row of units between the header and the numbers, if there is one."""
         for row in itertools.islice(self._below(), MOST_HEADER_ROWS):
             if _is_units(row) or (row.comment and self._lists_units(row)):
                 return row
@@ -113,7 +113,7 @@ class Columns:
         return None
 
     def _units_elsewhere(self) -> Row | None:
-        """In a comment after the names, or in a row above them."""
+        """Units given in a comment after the names, or in a row above them."""
         if note := remark(self.header):
             whole = " ".join(note.cells)
             if len(self.names) == 2 and _has_dimension(whole):
@@ -127,7 +127,7 @@ class Columns:
         return next(filter(self._lists_units, captioned + ([] if has_units else rows[:1])), None)
 
     def _lists_units(self, row: Row) -> bool:
-        """A row that may be prose must say that it has units, or have a cell for each column."""
+        """Whether a row that may be prose lists units: it says so, or has one for each column."""
         cells = _without_caption(row.cells)
         if cells != row.cells:
             return any(map(_has_dimension, cells))
@@ -139,7 +139,7 @@ class Columns:
 
     @cached_property
     def _body(self) -> list[Row]:
-        """Files that were joined repeat their header, which is left out."""
+        """The data rows, without the repeated headers of files that were concatenated."""
         heads = [row.cells for row in (self.header, self._units_row) if row]
         return [row for row in self._below() if not row.comment and row.cells not in heads]
 
@@ -174,7 +174,7 @@ def preamble(rows: list[Row]) -> list[Row]:
 
 
 def _with_bare_units(words: list[str]) -> list[str]:
-    """`x cm ne 1e19 m^-3` is two titles. A lone letter, as in `# case A`, makes none."""
+    """Joins names with their units: `x cm ne 1e19 m^-3` is two titles, `# case A` has no unit."""
     titles: list[list[str]] = []
     for word in words:
         last = titles[-1] if titles else []
@@ -193,7 +193,7 @@ def _with_bare_units(words: list[str]) -> list[str]:
 
 
 def _without_caption(cells: list[str]) -> list[str]:
-    """Those after `units:`."""
+    """The cells after a leading `units:`."""
     if not cells or not (caption := re.match(r"(?i)units? *[:=] *", cells[0])):
         return cells
     return [cells[0][caption.end() :]] * (caption.end() < len(cells[0])) + cells[1:]
@@ -206,7 +206,7 @@ def _has_dimension(cell: str) -> bool:
 
 
 def _ends_in_a_note(row: Row, width: int) -> bool:
-    """In a workbook, text to the right of the table shifts no number."""
+    """Whether a workbook's row has only text to the right of the table, which shifts no number."""
     return row.delimiter == "|" and all(_number(cell, True) is None for cell in row.cells[width:])
 
 

@@ -17,13 +17,13 @@ _EXAMPLES = "keV, 1e19 m^-3, cm^-3, nT or km/s"
 @dataclass(frozen=True)
 class Units:
     value: str | None
-    """Of the key's numbers: "1" in a model's normalised units, and None if any unit will do."""
+    """The unit of the key's values: "1" in normalised units, and None if any unit will do."""
     length: str = "m"
-    """Of its coordinates."""
+    """The unit of the coordinates that are lengths."""
 
 
 def coordinate_factor(title: Title, name: str, length: str | None) -> float:
-    """With no `length`, all coordinates stay as they are written."""
+    """The factor that converts a coordinate to the unit `length`; 1 if there is none."""
     unit = title.unit or (title.label if name in LENGTHS else "")  # No range guards a length.
     if length is None or not unit or name == "frame":  # Frames are counted, whatever their unit.
         return 1.0
@@ -40,7 +40,7 @@ def coordinate_factor(title: Title, name: str, length: str | None) -> float:
 def value_factor(
     title: Title, wanted: str | None, unit: str | None = None, scale: float | None = None
 ) -> float:
-    """From the file's title and the profile's keys `unit` and `scale`, to the unit `wanted`."""
+    """The factor that converts a table's values to the unit `wanted`, given `unit` and `scale`."""
     plain = 1.0 if scale is None else scale
     if wanted is None:
         return plain
@@ -63,7 +63,7 @@ def value_factor(
 
 
 def _ratio(unit: Unit | None, wanted: str) -> float | None:
-    """None if they cannot be converted. A bare power of ten, as in `ne [1e19]`, multiplies."""
+    """The factor between two units, or None. A bare power of ten, as in `ne [1e19]`, multiplies."""
     target = parse_unit(wanted)
     if unit is None or target is None:
         return None

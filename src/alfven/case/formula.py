@@ -18,7 +18,7 @@ from alfven.errors import InputError, suggestion
 
 MOST_CHARACTERS = 4000
 MOST_DEPTH = 200
-"""Operations inside each other. A sum of n terms is n deep."""
+"""The deepest nesting of operations in a formula. A sum of n terms is n deep."""
 
 Array = NDArray[np.float64]
 Function = Callable[..., Any]
@@ -110,10 +110,10 @@ _Step = float | str | _Apply
 class Formula:
     steps: tuple[_Step, ...]
     names: tuple[str, ...]
-    """Those that `values` must give, in the order of their first use."""
+    """The variables of the formula, in the order of their first use."""
 
     def __call__(self, values: Mapping[str, Array | float]) -> Array:
-        """In double precision and the written order. The result may be non-finite."""
+        """Evaluate in double precision and in the written order. The result may be non-finite."""
         stack: list[Any] = []
         with np.errstate(all="ignore"):
             for step in self.steps:
@@ -128,7 +128,7 @@ class Formula:
 
 @lru_cache(maxsize=4096)
 def parse(text: str) -> Formula:
-    """Raises `InputError`, with no key."""
+    """Parse a formula. Raises `InputError`, with no key."""
     if len(text) > MOST_CHARACTERS:
         raise _too_large(f"longer than {MOST_CHARACTERS} characters")
     source = " ".join(re.sub("#.*", "", text).translate(_SPELLINGS).split())

@@ -13,7 +13,7 @@ _NO_INPUTS = ("title", "checkpoint.staging")
 
 
 def named_paths(tables: Mapping[str, Any]) -> dict[str, str]:
-    """By key. A resolved case keeps the names of files as absolute paths."""
+    """The paths of a resolved case's input files, by key. They are its absolute paths."""
     return {
         key: value
         for key, value in flattened(tables).items()
@@ -22,7 +22,7 @@ def named_paths(tables: Mapping[str, Any]) -> dict[str, str]:
 
 
 def digest_of(path: str) -> str | None:
-    """None for what is no readable file. Whoever reads it then reports that."""
+    """A file's digest, or None if it cannot be read. Its reader then reports that."""
     try:
         if Path(path).is_file():
             with Path(path).open("rb") as file:
@@ -33,7 +33,7 @@ def digest_of(path: str) -> str | None:
 
 
 def input_digests(case: Case) -> dict[str, str]:
-    """By path."""
+    """The digest of each input file, by path."""
     paths = dict.fromkeys(named_paths(case.model_dump()).values())
     return {path: digest for path in paths if (digest := digest_of(path))}
 

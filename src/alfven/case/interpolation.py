@@ -17,23 +17,23 @@ from numpy.typing import NDArray
 from alfven.case.formula import Array
 
 REACH = 2
-"""The slope at a point depends on so many points on each side."""
+"""The stencil's half-width: a slope depends on this many points on each side."""
 _BLOCK = 1 << 16
-"""Numbers that are worked on at a time, so that they stay in the cache."""
+"""Block size in numbers, small enough to stay in the cache."""
 
 
 class Places(NamedTuple):
-    """Where values are wanted along one axis of a table."""
+    """The points at which to interpolate, along one axis of a table."""
 
     points: Array
     cell: NDArray[np.intp]
     """The index of the table's point below each place."""
     fraction: Array
-    """From 0 at that point to 1 at the next."""
+    """The position within the cell, from 0 at its lower point to 1 at its upper."""
 
 
 def on_grid(values: Array, axes: list[Places], straight: bool) -> Array:
-    """At every combination of the axes' places. The result has one axis for each.
+    """Interpolate on the tensor product of the axes' places. The result has an axis for each.
 
     `straight` leaves out the cubic's bend.
     """
@@ -53,7 +53,7 @@ def on_grid(values: Array, axes: list[Places], straight: bool) -> Array:
 
 
 def at_points(values: Array, axes: list[Places], straight: bool) -> Array:
-    """At scattered points, of which each axis gives one coordinate. It agrees with `on_grid`."""
+    """Interpolate at scattered points, with a coordinate from each axis, as `on_grid` would."""
     values, (first, *others) = _touched(values, axes)
     values, widths = np.ascontiguousarray(values), np.diff(first.points)
     slopes = _table_slopes(values, widths.reshape((-1,) + (1,) * len(others)))
@@ -80,7 +80,7 @@ def at_points(values: Array, axes: list[Places], straight: bool) -> Array:
 def _in_windows(
     values: Array, points: Array, cell: NDArray[np.intp], fraction: Array, straight: bool
 ) -> Array:
-    """Along the first axis of `values`, where each entry of the last has points of its own."""
+    """Interpolate along the first axis. Each entry of the last axis has its own points."""
     widths = np.diff(points, axis=0).reshape((-1,) + (1,) * (values.ndim - 2) + cell.shape)
     slopes = _slopes(values, widths)
 
@@ -113,7 +113,7 @@ def _blocks(count: int, numbers_in_each: int) -> list[slice]:
 
 
 def _table_slopes(values: Array, widths: Array) -> Array:
-    """As `_slopes`, in slabs, so that a large map needs the memory of only one more copy."""
+    """`_slopes` in slabs, so that a large map needs the memory of only one more copy."""
     if values.ndim == 1:
         return _slopes(values, widths)
     slopes = np.empty(values.shape)
@@ -123,7 +123,7 @@ def _table_slopes(values: Array, widths: Array) -> Array:
 
 
 def _slopes(values: Array, widths: Array) -> Array:
-    """At each point along the first axis."""
+    """The limited Akima slope at each point along the first axis."""
     inner = np.diff(values, axis=0) / widths
     if len(inner) == 1:
         return np.concatenate([inner, inner])
@@ -149,7 +149,7 @@ def _cubic(
     t: Array,
     straight: bool,
 ) -> Array:
-    """Hermite's cubic in a cell: the straight line, and its bend."""
+    """The cubic Hermite interpolant in a cell, clipped to the values at its ends."""
     rise, rest = high - low, 1 - t
     bend = rest * (width * low_slope - rise) - t * (width * high_slope - rise)
     values = rest * low + t * high + (not straight) * t * rest * bend

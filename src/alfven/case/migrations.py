@@ -1,4 +1,4 @@
-"""What the cases of version 0.1.0 meant by the keys that they could not name."""
+"""The settings that runs of version 0.1.0 had implicitly, for keys added since."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
@@ -9,17 +9,17 @@ from alfven.case.profile import ProfileFile
 
 
 def linear_tables(case: BaseModel, _stored: Mapping[str, Any]) -> dict[str, Any]:
-    """Tables over a box were interpolated linearly."""
+    """Settings that interpolate every table linearly, as version 0.1.0 did over a box."""
     return {f"{key}.interpolation": "linear" for key, _ in _tables(case, "")}
 
 
 def stored_values(stored: Mapping[str, Any], keys: Iterable[str]) -> dict[str, Any]:
-    """Those that the run has for these keys."""
+    """The values that a stored run has for these keys."""
     return {key: stored[key] for key in keys if key in stored}
 
 
 def table_units(case: BaseModel) -> dict[str, Any]:
-    """The keys `unit`. They change nothing in a run that reads its tables as they are written."""
+    """The case's `unit` keys. They have no effect in a run that does not convert its tables."""
     return {f"{key}.unit": table.unit for key, table in _tables(case, "") if table.unit}
 
 

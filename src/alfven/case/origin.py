@@ -11,7 +11,7 @@ from alfven.errors import InputError
 
 @dataclass(frozen=True)
 class Origin:
-    """No field takes part in comparisons: equal cases are equal wherever they came from."""
+    """Where a case came from. It takes no part in comparisons of cases."""
 
     label: str | None = field(default=None, compare=False)
     """The file or example, as the user named it."""
@@ -24,7 +24,7 @@ class Origin:
     chosen: Collection[str] = field(default=(), compare=False)
     """Keys whose defaults the model chose from other keys. A change of the case chooses again."""
     lost: Mapping[str, str] = field(default_factory=dict, compare=False)
-    """What to say of each path in a stored case that does not hold the run's input."""
+    """The error message for each path of a stored case that no longer holds the run's input."""
     former_paths: Mapping[str, str] = field(default_factory=dict, compare=False)
     """In a restart, the path that each unchanged input file had before."""
 
@@ -38,7 +38,7 @@ class Origin:
 
     @contextmanager
     def blamed(self) -> Iterator[None]:
-        """Name the file, and a deck's own key, in any `InputError` that names no file."""
+        """Add the case's file, and a deck's own key, to any `InputError` that names no file."""
         try:
             yield
         except InputError as error:

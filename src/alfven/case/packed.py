@@ -9,11 +9,11 @@ from alfven.errors import InputError
 
 MOST_UNPACKED = 2 << 30
 MOST_GUNZIPPED = 1 << 30
-"""Lower, since a gzip file has to be unpacked to be measured. This takes a few seconds."""
+"""The limit for gzip files. It is lower, since they must be unpacked to be measured."""
 
 
 def check_gzip(file: IO[bytes]) -> None:
-    """A gzip file does not state its size reliably, so it is counted. The file is left rewound."""
+    """Refuse a gzip file that unpacks to too much, by counting. The file is left rewound."""
     size = 0
     with gzip.GzipFile(fileobj=file) as stream:
         while block := stream.read(1 << 20):
@@ -23,7 +23,7 @@ def check_gzip(file: IO[bytes]) -> None:
 
 
 def check_zip(file: Path | IO[bytes], cure: str, most: int = MOST_UNPACKED) -> None:
-    """Python unpacks no more of a deflated member than the archive's index states."""
+    """Refuse a zip archive whose index states too large a size. Python unpacks no more."""
     with zipfile.ZipFile(file) as archive:
         packed = [one for one in archive.infolist() if one.compress_type != zipfile.ZIP_STORED]
     if any(one.compress_type != zipfile.ZIP_DEFLATED or one.flag_bits & 1 for one in packed):

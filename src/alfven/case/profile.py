@@ -40,7 +40,9 @@ Definitions = Mapping[str, float | str]
 class ProfileFile(Section):
     file: FileName
     variable: str | None = Field(
-        default=None, min_length=1, description="Which array or column of the file holds the values"
+        default=None,
+        min_length=1,
+        description="Name of the array or column of the file that holds the values",
     )
     unit: str | None = Field(
         default=None,
@@ -51,11 +53,12 @@ class ProfileFile(Section):
         default=None, ge=-1e50, le=1e50, description="Factor by which the values are multiplied"
     )
     interpolation: Literal["linear"] | None = Field(
-        default=None, description="Join the points by straight lines, for a table with corners"
+        default=None,
+        description="Linear interpolation in place of the cubic, for a table with corners",
     )
 
     _units: Units = PrivateAttr(default=Units(None))
-    """Those of the key that holds it."""
+    """The units of the key that holds this table."""
 
     def in_units(self, units: Units) -> Self:
         copy = self.model_copy()
@@ -73,7 +76,7 @@ class ProfileFile(Section):
 
     @model_serializer(mode="wrap")
     def _given(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
-        """A checkpoint compares the keys of its case, so one that is not given stays out."""
+        """Serialise without unset keys, since a restart compares the keys with its checkpoint's."""
         return {key: value for key, value in dump(self).items() if value is not None}
 
 
@@ -104,7 +107,7 @@ def _check_constants(constants: dict[str, float | str]) -> dict[str, float | str
 
 
 Profile = Annotated[float | str | ProfileFile, BeforeValidator(_check_kind)]
-"""A case's validator passes each to `check_profile`, with the names that its model knows."""
+"""A number, a formula or a table. A case's validator passes each to `check_profile`."""
 
 
 @dataclass(frozen=True)
@@ -125,11 +128,11 @@ ElectronVoltProfile = Annotated[Profile, InUnits("eV")]
 KiloElectronVoltProfile = Annotated[Profile, InUnits("keV")]
 TeslaProfile = Annotated[Profile, InUnits("T")]
 ShapeProfile = Annotated[Profile, InUnits(None)]
-"""Only its shape or its sign counts, so its values may be in any unit."""
+"""A profile of which only the shape or the sign counts, so that any unit will do."""
 
 _Component = TypeVar("_Component")
 Components = Annotated[list[_Component], Field(min_length=3, max_length=3)]
-"""One for each of x, y and z."""
+"""A vector's profiles, one for each of x, y and z."""
 
 Constants = Annotated[dict[str, float | str], AfterValidator(_check_constants)]
 """Names for numbers and for formulas, which may use each other in any order."""
@@ -227,7 +230,7 @@ def _check_names(key: str, value: float | str, known: Collection[str]) -> None:
 
 
 def _needed(names: Iterable[str], constants: Definitions) -> list[str]:
-    """These names and all that they rest on, each after those that it uses."""
+    """These names and all that they depend on, each after those that it uses."""
     graph: dict[str, tuple[str, ...]] = {}
     pending = list(names)
     while pending:

@@ -11,7 +11,7 @@ from alfven.errors import InputError
 MOST_TEXT_BYTES = 64 << 20
 
 _COMMENT = re.compile(r'"[^"]*"|(?<![\[(])(#)(?!N/A|(?:DIV/0|VALUE|REF|NUM|NULL)!|NAME\?|/c?m|/cc)')
-"""A spreadsheet's error in a cell begins none, nor does the unit #/m^3."""
+"""The start of a comment. A spreadsheet's error code is none, nor is the unit #/m^3."""
 _ENCLOSED = re.compile(r'"[^"]*"|\[[^\[\]]*\]|\([^()]*\)')
 _DECIMAL_COMMAS = re.compile(r"{0}(?:\t+{0})+".format(r"[-+]?\d+(?:,\d+)?(?:[eE][-+]?\d+)?"))
 _WORD = re.compile(rf"(?:{_ENCLOSED.pattern}|\S)+")
@@ -19,13 +19,13 @@ _WORD = re.compile(rf"(?:{_ENCLOSED.pattern}|\S)+")
 
 class Row(NamedTuple):
     number: int
-    """Of its line, from 1."""
+    """The line number, from 1."""
     text: str
     cells: list[str]
     delimiter: str
     """A semicolon, a comma, a tab or a blank; the bar stands for the cells of a workbook."""
     comment: bool = False
-    """It begins with # or %, as do the headers that NumPy and MATLAB users write."""
+    """Whether the row begins with # or %, as do the headers that NumPy and MATLAB users write."""
 
 
 def read_rows(path: Path) -> list[Row]:
@@ -43,20 +43,20 @@ def table_text(path: Path) -> str:
 
 
 def rows_of(text: str) -> list[Row]:
-    """Those that are not empty."""
+    """The rows of a text that are not empty."""
     rows = (_row(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip())
     return [row for row in rows if row.cells]
 
 
 def remark(row: Row) -> Row | None:
-    """The comment that follows its cells, as a row."""
+    """The comment that follows a row's cells, as a row of its own."""
     line = row.text.strip().lstrip("#%")
     start = next((found.end() for found in _COMMENT.finditer(line) if found[1]), None)
     return None if start is None else _row(row.number, f"# {line[start:]}")
 
 
 def _row(number: int, text: str) -> Row:
-    """Between semicolons, commas, tabs or blanks, whichever comes first in that list."""
+    """Split a line at semicolons, commas, tabs or blanks: the first of these that it has."""
     line = text.strip()
     if comment := line[0] == "%" or (line[0] == "#" and bool(_COMMENT.match(line))):
         line = line.lstrip("#%")
@@ -79,7 +79,7 @@ def _row(number: int, text: str) -> Row:
 
 
 def trimmed(cells: list[str]) -> list[str]:
-    """Without blanks round each, and without empty ones at the end."""
+    """The cells without surrounding blanks, and without empty ones at the end."""
     cells = [cell.strip() for cell in cells]
     while cells and not cells[-1]:
         cells.pop()

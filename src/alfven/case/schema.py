@@ -26,8 +26,13 @@ def _absolute(name: str, info: ValidationInfo) -> str:
 FileName = Annotated[str, Field(min_length=1), AfterValidator(_absolute)]
 """A file or folder, given relative to the case file and kept as an absolute path."""
 
-Cocos = Annotated[int | None, Field(ge=1, le=18, description="Its convention; detected by default")]
-"""Of a G-EQDSK file."""
+Cocos = Annotated[
+    int | None,
+    Field(
+        ge=1, le=18, description="COCOS sign convention of the G-EQDSK file; detected by default"
+    ),
+]
+"""The key that gives a G-EQDSK file's coordinate convention."""
 
 Interval = Annotated[float, Field(ge=1e-100)]
 
@@ -51,7 +56,7 @@ class Files(Section):
         default=None,
         ge=1,
         le=2**20,
-        description="ADIOS2 files written at once; one a node by default",
+        description="Number of ADIOS2 subfiles written in parallel; one for each node by default",
     )
 
     @model_validator(mode="after")
@@ -64,7 +69,7 @@ class Files(Section):
 class Output(Files):
     default_rows: ClassVar[int] = 500
     default_snapshots: ClassVar[int] = 20
-    """Over the whole run, if no cadence is given."""
+    """The number of snapshots over the whole run, if no cadence is given."""
 
     history_interval: Interval | None = Field(
         default=None,
@@ -87,30 +92,40 @@ class Output(Files):
 
 class Checkpoint(Files):
     steps: PositiveInt | None = Field(default=None, description="Steps between checkpoints")
-    seconds: Interval = Field(default=1800.0, description="Wall time between checkpoints")
+    seconds: Interval = Field(
+        default=1800.0, description="Wall time between checkpoints, in seconds"
+    )
     at_end: bool = Field(
-        default=True, description="Write one at the end, so that the run can be extended"
+        default=True, description="Write a checkpoint at the end, so that the run can be extended"
     )
     staging: FileName | None = Field(
         default=None,
-        description="Fast local folder to write to first; copied over in the background",
+        description="Fast local folder in which checkpoints are written first, and then copied to"
+        " the run directory in the background",
     )
 
 
 BalanceSteps = Annotated[
-    int, Field(ge=0, le=2**40, description="Steps between looks at the ranks' loads; 0 for never")
+    int, Field(ge=0, le=2**40, description="Steps between checks of the load balance; 0 for never")
 ]
 BalanceTolerance = Annotated[
-    float, Field(ge=0, le=100, description="Move work if the busiest rank gains this share by it")
+    float,
+    Field(
+        ge=0,
+        le=100,
+        description="Least relative gain of the busiest rank for which the load is rebalanced",
+    ),
 ]
 
 
 class Parallel(Section):
     ranks: dict[str, PositiveInt] = Field(
-        default={}, description="Ranks along each axis of the model"
+        default={}, description="Number of MPI ranks along each axis of the domain decomposition"
     )
-    overlap: bool = Field(default=True, description="Compute while messages travel")
-    torus: list[PositiveInt] | None = Field(default=None, description="Shape of the torus of nodes")
+    overlap: bool = Field(default=True, description="Overlap communication with computation")
+    torus: list[PositiveInt] | None = Field(
+        default=None, description="Shape of the network's torus, in nodes along each axis"
+    )
 
 
 class Case(Section):

@@ -13,7 +13,7 @@ from alfven.case.title import Title
 from alfven.errors import InputError
 
 _SLACK = 1e-4
-"""Of a spacing, for coordinates that were written with few digits."""
+"""Tolerance on coordinates written with few digits, as a fraction of the grid spacing."""
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Table:
     """The coordinates whose numbers were converted from the file's unit."""
 
     def __call__(self, coordinates: Mapping[str, Array | float], straight: bool = False) -> Array:
-        """Up to one spacing beyond the grid the edge value holds; further out is an error."""
+        """Interpolate. The edge value holds one spacing beyond the grid; further is an error."""
         wanted = [np.asarray(coordinates[name], dtype=np.float64) for name in self.axes]
         shape = np.broadcast_shapes(*(at.shape for at in wanted))
         if 0 in shape:
@@ -64,7 +64,7 @@ def _places(name: str, points: Array, at: Array) -> Places:
 
 
 def from_grid(axes: Mapping[str, Array], values: Array, title: Title) -> Table:
-    """The points of an axis may come in any order. The values are constant along a lone point."""
+    """A table from a grid whose points may come in any order. It is constant along a lone point."""
     rising = {}
     for number, (name, points) in enumerate(axes.items()):
         rising[name], order, copies = np.unique(points, return_index=True, return_inverse=True)
@@ -80,7 +80,7 @@ def from_grid(axes: Mapping[str, Array], values: Array, title: Title) -> Table:
 
 
 def from_rows(columns: Mapping[str, Array], values: Array, title: Title, lines: list[int]) -> Table:
-    """A row for each point of the grid, in any order and any number of times.
+    """A table from a row for each grid point, in any order and any number of times.
 
     `lines` are the rows' numbers, for messages.
     """

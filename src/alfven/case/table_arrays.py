@@ -76,7 +76,7 @@ def _values(
 def _coordinate(
     arrays: Mapping[str, Stored], names: frozenset[str], name: str, value: Stored
 ) -> Stored | None:
-    """In the values' group or the nearest above it; or else the only one of its name."""
+    """A coordinate's array: in the values' group or the nearest above, or the only one so named."""
     paths = [
         PurePosixPath(path)
         for path, array in arrays.items()
@@ -88,7 +88,7 @@ def _coordinate(
 
 
 def _in_recorded_order(axes: Mapping[str, Stored], value: Stored, cure: str) -> dict[str, Stored]:
-    """A coordinate has a dimension's name or lies along it. Dimensions of one point need none."""
+    """Order the axes by the file's dimensions. Dimensions of one point need no coordinate."""
     ordered = {}
     for dimension, size in zip(value.dimensions, value.shape, strict=True):
         if size == 1:

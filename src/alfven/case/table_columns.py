@@ -39,7 +39,7 @@ def _without_radii(grid: dict[str, Array]) -> dict[str, Array]:
 def from_sheets(
     sheets: dict[str, list[Row]], names: frozenset[str], variable: str | None, length: str | None
 ) -> Table:
-    """From the sheet that `variable = "sheet/column"` names, or else the only one that has it."""
+    """A table from the sheet that `variable = "sheet/column"` names, or the only one with it."""
     sheet, slash, column = (variable or "").partition("/")
     if slash and sheet in sheets:
         sheets, variable = {sheet: sheets[sheet]}, column or None
@@ -66,7 +66,7 @@ def from_sheets(
 def _find_columns(
     rows: list[Row], names: frozenset[str], variable: str | None, with_units: bool = True
 ) -> tuple[Columns, dict[str, int], int]:
-    """With the place of each coordinate, and that of the values."""
+    """The table's columns, with the index of each coordinate's and of the values'."""
     if not any(
         parse_number(c.replace(",", ".")) is not None
         for r in rows

@@ -20,7 +20,7 @@ from alfven.errors import InputError
 def read_table(
     path: Path, names: Collection[str], variable: str | None = None, length: str | None = "m"
 ) -> Table:
-    """`names` are the coordinates that it may use, and `variable` picks an array or a column.
+    """Read a table. `names` are the coordinates allowed, and `variable` picks an array or column.
 
     Lengths among the coordinates are converted to `length`, and with None no coordinate is. The
     values stay in the file's unit. Raises `InputError`, with no key or file.
@@ -38,7 +38,7 @@ def read_with_factor(
     factor: Callable[[Title], float],
     scale: float = 1.0,
 ) -> tuple[Table, float]:
-    """With the `factor` that the values' title calls for, or `scale` alone if units are ignored."""
+    """A table, and the `factor` that its title calls for (`scale` alone if units are ignored)."""
 
     def converted() -> tuple[Table, float]:
         table = read_table(path, names, variable, length)

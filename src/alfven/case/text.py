@@ -11,7 +11,7 @@ from alfven.errors import InputError
 
 SIZE_LIMIT = 4 << 20
 MOST_LEVELS = 32
-"""Tables and lists inside each other, and so the parts of a dotted key."""
+"""The deepest nesting of tables and lists, and so the most parts of a dotted key."""
 TOO_DEEP = f"is nested more than {MOST_LEVELS} levels deep, as no key of a case is. Check its dots"
 
 ENCODING = "utf-8-sig"
@@ -43,7 +43,7 @@ def read_text(path: Path) -> str:
 
 
 def decode(data: bytes) -> str:
-    """A byte that is not UTF-8 becomes U+FFFD: harmless in a comment, and no part of any number."""
+    """UTF-8 as text. A bad byte becomes U+FFFD: harmless in a comment, and no part of a number."""
     text = data.decode(ENCODING, errors="replace")
     if "\0" in text:
         cure = "If it is UTF-16, save it as UTF-8; if it is compressed, unpack it"

@@ -42,21 +42,21 @@ _MANGLED = (  # R and MATLAB put dots or underscores for the signs in `10^19 m^-
 @dataclass(frozen=True)
 class Title:
     text: str = ""
-    """As the file has it."""
+    """The title as the file has it."""
     name: str = ""
     unit: str = ""
-    """Empty if the file gives none."""
+    """The unit. Empty if the file gives none."""
     doubtful: bool = False
-    """The unit may be a subscript, as in `B_T` and `n_T`. It counts only where it fits the key."""
+    """Whether the unit may be a subscript, as in `B_T`. It then counts only if it fits the key."""
     certain: bool = False
-    """The unit stands where nothing else would: in square brackets, a row or an attribute."""
+    """Whether the unit stands where nothing else would: square brackets, a row or an attribute."""
     label: str = ""
     """What a bracket holds in place of a unit, as in `ne (Thomson)`."""
 
     @staticmethod
     @lru_cache(maxsize=4096)
     def of(text: str, unit: str = "") -> "Title":
-        """`unit` is what a units row or an attribute adds."""
+        """Parse a title. `unit` is what a row of units or an attribute adds."""
         title = _with_factor(text) if len(text) <= 2 * LONGEST else Title(text, text)
         unit = unit.strip()
         if re.fullmatch(r"\[.*\]|\([^()]*\)", unit):
@@ -64,7 +64,7 @@ class Title:
         return replace(_with_unit(text, title, unit), certain=True) if unit else title
 
     def coordinate(self, names: Collection[str]) -> str | None:
-        """Which of these it is. `psiN`, `Psi N` and `psi_n` are one name, but `z` is not `Z`."""
+        """The coordinate that it names. `psiN`, `Psi N` and `psi_n` are one; `z` is not `Z`."""
         subscript = self.doubtful and self.unit not in ("m", "RE", "Re", "di", "rhos")  # as `r_s`
         subscript = subscript and bool(_SUBSCRIPT.fullmatch(self.unit))
         for written in (self.text,) if subscript else (self.text, self.name):
@@ -76,7 +76,7 @@ class Title:
 
 
 def called(variable: str, titles: Sequence[Title]) -> list[int]:
-    """The places of the titles that match best: in full or without the unit, then in any case."""
+    """The indices of the titles that match best: in full or without the unit, then in any case."""
     for spelling in (str, _plain):
         for written in ([t.text for t in titles], [t.name for t in titles]):
             if found := [i for i, one in enumerate(written) if spelling(one) == spelling(variable)]:

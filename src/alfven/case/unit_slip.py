@@ -4,11 +4,11 @@ from alfven.errors import InputError
 
 JOULES_PER_EV = 1.602176634e-19
 HOTTEST_TOKAMAK = 150e3
-"""In eV, of a thermal species. The record is near 50 keV."""
+"""The highest plausible temperature of a thermal species, in eV. The record is near 50 keV."""
 THINNEST_TOKAMAK = 1e15
-"""In m^-3. The density of any tokamak is below this number when it is written in cm^-3."""
+"""The lowest plausible density, in m^-3. Any tokamak's density in cm^-3 is a smaller number."""
 THINNEST_IMPURITY = 1e12
-"""In m^-3, for an impurity in a tokamak."""
+"""The lowest plausible density of an impurity in a tokamak, in m^-3."""
 
 
 def unit_slip(
@@ -20,7 +20,7 @@ def unit_slip(
     cure: str | None = None,
     may_be_true: bool = False,
 ) -> InputError:
-    """`why` follows the value in the message, and `suspects` are the units that it may be in.
+    """The error for a value that looks as if it were in one of the units `suspects`.
 
     `cure` is for a key that takes no `unit`. With `may_be_true`, a stated unit is believed.
     """

@@ -14,13 +14,13 @@ from fractions import Fraction
 from functools import lru_cache
 
 LONGEST = 80
-"""Characters of a unit."""
+"""The most characters that a unit may have."""
 
 
 @dataclass(frozen=True)
 class Unit:
     size: Fraction = Fraction(1)
-    """In SI."""
+    """The unit's size in SI."""
     dimension: frozenset[tuple[str, int]] = frozenset()
     """The base units, with their powers."""
 
@@ -132,7 +132,7 @@ _TOKEN = re.compile(
 
 @lru_cache(maxsize=1024)
 def parse_unit(text: str) -> Unit | None:
-    """None if it is not understood. A number in a unit is a power of ten."""
+    """Parse a unit, or return None. A number in a unit is a power of ten."""
     if len(text) > LONGEST:
         return None
     if _NO_DIMENSION.fullmatch(text := text.strip()):

@@ -95,7 +95,7 @@ def _place(error: ErrorDetails, tables: dict[str, Any]) -> list[str | int]:
 
 
 def _causes(errors: list[ErrorDetails], tables: dict[str, Any]) -> list[ErrorDetails]:
-    """The error to report; or, for a value that fits no branch of a union, one for each branch."""
+    """The error to report; or, for a value that fits no branch of a union, one for each."""
     # A misspelt key also shows up as a missing one; the spelling is the cause.
     first = min(errors, key=lambda error: error["type"] != "extra_forbidden")
     if first["type"] not in _TYPES:

@@ -14,7 +14,7 @@ from alfven.errors import InputError
 
 MOST_WORKBOOK_BYTES = 16 << 20
 MOST_CELLS = 4_000_000
-"""With the empty ones before and between them, which take no room in the file."""
+"""The most cells in a workbook, counting the empty ones before and between the filled."""
 
 _TOO_LARGE = "Save the table's sheet as CSV"
 _DAMAGE = (
@@ -24,7 +24,7 @@ _DAMAGE = (
 
 
 def read_sheets(path: Path) -> dict[str, list[Row]]:
-    """Those that are not empty, by name. A formula gives the value that was saved with it."""
+    """The sheets that are not empty, by name. A formula gives the value saved with it."""
     from openpyxl import load_workbook
 
     try:

@@ -32,7 +32,9 @@ Case = Annotated[
 TimedSteps = Annotated[
     int | None, typer.Option(min=1, metavar="N", help="Steps to time; about a second's by default.")
 ]
-Repeats = Annotated[int, typer.Option(min=1, max=1000, metavar="N", help="The median counts.")]
+Repeats = Annotated[
+    int, typer.Option(min=1, max=1000, metavar="N", help="Repetitions; the median counts.")
+]
 
 
 def _counts(text: str | None, option: str, most: int) -> list[int] | None:
@@ -50,7 +52,7 @@ def machine(
     directory: Annotated[Path, typer.Option(metavar="DIR", help="Where files are timed.")] = Path(),
     ranks: Annotated[int | None, typer.Option(metavar="N", help="Ranks of the ping-pong.")] = None,
 ) -> None:
-    """Memory, arithmetic, OpenMP, MPI and files."""
+    """Measure the machine: memory, arithmetic, OpenMP, MPI and files."""
     folder = begin("machine", output, None, "machine.toml")
     present(bench.measure_machine(directory, ranks), folder)
 
@@ -61,12 +63,12 @@ def roofline(
     output: Results = None,
     settings: Settings = None,
     threads: Annotated[
-        int, typer.Option(min=1, max=4096, metavar="N", help="Of the one rank.")
+        int, typer.Option(min=1, max=4096, metavar="N", help="Threads of the single rank.")
     ] = 1,
     steps: TimedSteps = None,
     repeats: Repeats = 3,
 ) -> None:
-    """Each phase against the ceilings; of every model if no case is given."""
+    """Place each phase on the roofline; of every model if no case is given."""
     folder = begin("roofline", output, case)
     options = {"threads": threads, "repeats": repeats}
     present(bench.measure_roofline(case, overrides=settings, steps=steps, **options), folder)
@@ -78,11 +80,14 @@ def scaling(
     output: Results = None,
     settings: Settings = None,
     cores: Annotated[
-        str | None, typer.Option(metavar="A,B,C", help="By default doubling up to a node's.")
+        str | None,
+        typer.Option(metavar="A,B,C", help="Core counts; by default doubling up to a node's."),
     ] = None,
     threads: Annotated[
         int | None,
-        typer.Option(min=1, max=4096, metavar="N", help="Of a rank, in strong and weak scaling."),
+        typer.Option(
+            min=1, max=4096, metavar="N", help="Threads of each rank, in strong and weak scaling."
+        ),
     ] = None,
     only: Annotated[
         str, typer.Option(metavar="KINDS", help="Which of the studies to make.")
@@ -91,16 +96,21 @@ def scaling(
     repeats: Repeats = 3,
     slurm: Annotated[
         int | None,
-        typer.Option(min=1, max=4096, metavar="CORES", help="Write scripts for nodes of so many."),
+        typer.Option(
+            min=1,
+            max=4096,
+            metavar="CORES",
+            help="Write Slurm scripts for nodes of this many cores.",
+        ),
     ] = None,
     collect: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Read the results of those scripts.")
+        Path | None, typer.Option(metavar="DIR", help="Read the results of the Slurm jobs.")
     ] = None,
     force: Annotated[
         bool, typer.Option("--force", help="Remove an earlier study's points.")
     ] = False,
 ) -> None:
-    """Strong and weak scaling, and ranks against threads."""
+    """Measure strong and weak scaling, and ranks against threads."""
     if (case is None) == (collect is None):
         raise InputError("give a case to measure, or else --collect DIR")
     folder = begin("scaling", output or collect, case)
@@ -125,14 +135,17 @@ def scaling(
 @app.command()
 def replay(
     directory: Annotated[Path, typer.Argument(metavar="DIR", help="A run with a checkpoint.")],
-    phase: Annotated[str, typer.Option(metavar="NAME", help="As in the run's timing.")],
+    phase: Annotated[
+        str, typer.Option(metavar="NAME", help="The phase, as named in the run's timing.")
+    ],
     output: Results = None,
     threads: Annotated[
-        str | None, typer.Option(metavar="A,B,C", help="By default doubling up to the cores.")
+        str | None,
+        typer.Option(metavar="A,B,C", help="Thread counts; by default doubling up to the cores."),
     ] = None,
     repeats: Repeats = 5,
 ) -> None:
-    """One phase alone from a checkpoint, compared across thread counts."""
+    """Rerun one phase from a checkpoint, and compare thread counts."""
     folder = begin("replay", output, directory.absolute().name)
     counts = _counts(threads, "--threads", 4096)
     study = bench.replay_phase(directory, phase, threads=counts, repeats=repeats)
@@ -144,12 +157,16 @@ def replay(
 @app.command()
 def history(
     output: Results = None,
-    case: Annotated[str | None, typer.Option(metavar="TEXT", help="A part of its name.")] = None,
-    command: Annotated[str | None, typer.Option(metavar="NAME", help="Such as roofline.")] = None,
+    case: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="Only cases whose name has this text.")
+    ] = None,
+    command: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Only this command, such as roofline.")
+    ] = None,
     against: Annotated[
         str | None, typer.Option(metavar="ID", help="Compare with this study or commit alone.")
     ] = None,
-    last: Annotated[int, typer.Option(min=1, metavar="N", help="Studies to list.")] = 20,
+    last: Annotated[int, typer.Option(min=1, metavar="N", help="Number of studies to list.")] = 20,
     fail: Annotated[bool, typer.Option("--fail", help="Exit with 1 on a slowdown.")] = False,
 ) -> None:
     """List and compare the measurements, and flag slowdowns."""

@@ -8,7 +8,9 @@ from alfven.errors import InputError, suggestion
 
 
 def examples(
-    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="One to print.")] = None,
+    name: Annotated[
+        str | None, typer.Argument(metavar="[NAME]", help="The example to print.")
+    ] = None,
 ) -> None:
     """List the examples, or print one."""
     from alfven.case.text import parse_toml, read_text
@@ -27,7 +29,7 @@ def examples(
 
 
 def _portable(text: str, folder: Path) -> str:
-    """With the whole path of each file that comes with the example, so that a copy finds it."""
+    """An example's text with absolute paths for its files, so that a copy of it finds them."""
     for file in folder.iterdir():
         text = text.replace(f'"{file.name}"', json.dumps(str(file), ensure_ascii=False))
     return text

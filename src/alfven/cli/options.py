@@ -16,14 +16,17 @@ Settings = Annotated[
 Results = Annotated[
     Path | None,
     typer.Option(
-        "--output", "-o", metavar="DIR", help="For JSON and figure; runs/bench by default."
+        "--output", "-o", metavar="DIR", help="Folder for results; runs/bench by default."
     ),
 ]
 Ranks = Annotated[int | None, typer.Option(min=1, metavar="N", help="Number of MPI ranks.")]
 Threads = Annotated[
     int | None,
     typer.Option(
-        min=1, max=4096, metavar="N", help="Threads a rank; by default its share of the cores."
+        min=1,
+        max=4096,
+        metavar="N",
+        help="Threads of each rank; by default its share of the cores.",
     ),
 ]
 Steps = Annotated[

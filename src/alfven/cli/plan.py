@@ -9,12 +9,15 @@ from alfven.cli.studies import begin, present
 
 def plan(
     case: CaseName,
-    nodes: Annotated[int | None, typer.Option(min=1, metavar="N", help="Of the job.")] = None,
+    nodes: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Number of nodes of the job.")
+    ] = None,
     machine: Annotated[
-        str | None, typer.Option(metavar="FILE", help="Or k-computer; by default this one.")
+        str | None,
+        typer.Option(metavar="FILE", help="A machine's file, or k-computer; this one by default."),
     ] = None,
     torus: Annotated[
-        str | None, typer.Option(metavar="XxYxZ", help="The shape of the job's nodes.")
+        str | None, typer.Option(metavar="XxYxZ", help="The shape of the job's torus of nodes.")
     ] = None,
     output: Results = None,
     settings: Settings = None,
@@ -23,7 +26,9 @@ def plan(
     steps: Steps = None,
     calibrate: Annotated[
         str | None,
-        typer.Option(metavar="NODES=SECONDS", help="A measured step of the same case."),
+        typer.Option(
+            metavar="NODES=SECONDS", help="A measured step of the case, to calibrate with."
+        ),
     ] = None,
 ) -> None:
     """Predict the memory, messages, time and cost of a run."""

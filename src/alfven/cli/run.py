@@ -57,7 +57,7 @@ def run(
 
 
 def _standing_for(original: Path, copy: str, continued: Path | None) -> "Case":
-    """So that ranks which Python has started spare the user's file too."""
+    """Load the copy as if it were the user's file, so that the ranks never overwrite that."""
     from alfven.case.as_written import as_written
     from alfven.driver.earlier_defaults import ignores_units
     from alfven.output.directory import Directory

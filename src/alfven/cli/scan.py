@@ -15,7 +15,8 @@ def scan(
     vary: Annotated[
         list[str],
         typer.Option(
-            metavar="KEY=A,B,C", help="Or KEY=FIRST:LAST:COUNT, or that with :log. Repeatable."
+            metavar="KEY=A,B,C",
+            help="Values of a key: a list, FIRST:LAST:COUNT, or that with :log. Repeatable.",
         ),
     ],
     together: Annotated[
@@ -23,16 +24,18 @@ def scan(
     ] = False,
     output: Annotated[
         Path | None,
-        typer.Option("--output", "-o", metavar="DIR", help="runs/CASE-scan by default."),
+        typer.Option(
+            "--output", "-o", metavar="DIR", help="Scan directory; runs/CASE-scan by default."
+        ),
     ] = None,
     settings: Settings = None,
     plot: Annotated[
-        list[str] | None, typer.Option(metavar="RESULT", help="What to plot. Repeatable.")
+        list[str] | None, typer.Option(metavar="RESULT", help="A result to plot. Repeatable.")
     ] = None,
     ranks: Ranks = None,
     threads: Annotated[
         int | None,
-        typer.Option(metavar="N", help="Threads a point; more than 1 if cores are spare."),
+        typer.Option(metavar="N", help="Threads of each point; more than 1 if cores are spare."),
     ] = None,
     steps: Steps = None,
     walltime: Walltime = None,

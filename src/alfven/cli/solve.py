@@ -27,20 +27,24 @@ def solve(
         str, typer.Option(metavar="P", help="jacobi, none or petsc:NAME.")
     ] = "jacobi",
     tolerance: Annotated[
-        float | None, typer.Option(metavar="T", help="On |b - A x| / |b|; 1e-8 by default.")
+        float | None, typer.Option(metavar="T", help="Largest |b - A x| / |b|; 1e-8 by default.")
     ] = None,
-    max_iterations: Annotated[int, typer.Option(metavar="N", help="Then it fails.")] = 10_000,
+    max_iterations: Annotated[
+        int, typer.Option(metavar="N", help="Iterations after which the solve fails.")
+    ] = 10_000,
     restart: Annotated[
         int | None, typer.Option(metavar="N", help="Iterations in a cycle of GMRES.")
     ] = None,
     option: Annotated[
-        list[str] | None, typer.Option(metavar="KEY=VALUE", help="Of the method. Repeatable.")
+        list[str] | None,
+        typer.Option(metavar="KEY=VALUE", help="An option of the method. Repeatable."),
     ] = None,
     product: Annotated[
-        str, typer.Option(metavar="P", help="auto, vector, task or balanced.")
+        str, typer.Option(metavar="P", help="Threading of A x: auto, vector, task or balanced.")
     ] = "auto",
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="FILE", help="For x: .mtx or .npy.")
+        Path | None,
+        typer.Option("--output", "-o", metavar="FILE", help="File for x: .mtx or .npy."),
     ] = None,
     force: Annotated[bool, typer.Option("--force", help="Replace the files to write.")] = False,
     ranks: Ranks = None,

@@ -14,16 +14,22 @@ def verify(
     model: Annotated[
         str | None, typer.Argument(metavar="[MODEL]", help='A model or "solvers"; all by default.')
     ] = None,
-    quick: Annotated[bool, typer.Option("--quick", help="Only the cases of seconds.")] = False,
-    long: Annotated[bool, typer.Option("--long", help="Also those over five minutes.")] = False,
+    quick: Annotated[
+        bool, typer.Option("--quick", help="Run only the cases that take seconds.")
+    ] = False,
+    long: Annotated[
+        bool, typer.Option("--long", help="Also run the cases that take over five minutes.")
+    ] = False,
     names: Annotated[
-        list[str] | None, typer.Option("--case", metavar="NAME", help="Only this. Repeatable.")
+        list[str] | None,
+        typer.Option("--case", metavar="NAME", help="Run only this case. Repeatable."),
     ] = None,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="DIR", help="Keep the runs here.")
     ] = None,
     inputs: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Other people's files, which some need.")
+        Path | None,
+        typer.Option(metavar="DIR", help="Folder of third-party files that some cases need."),
     ] = None,
     force: Annotated[bool, typer.Option("--force", help="Replace earlier runs in DIR.")] = False,
     ranks: Ranks = None,

@@ -24,7 +24,7 @@ def refuse_a_second_run(record: Record) -> None:
 
 
 def refuse_unless_empty(folder: Path, lacks: str) -> None:
-    """For `--restart` in a folder that `lacks` what it would continue from."""
+    """Refuse `--restart` in a folder that is not empty and `lacks` what it would continue from."""
     hidden = {path for path in folder.glob(".*") if path.is_file()}  # such as .DS_Store
     others = sorted(set(folder.iterdir()) - hidden)
     if found := [path for path in others if not path.is_dir() or any(path.iterdir())]:

@@ -3,11 +3,11 @@
 import math
 
 _SLACK = 1e-6
-"""Of an interval. A step that misses an output time by rounding alone still counts."""
+"""Tolerance, in intervals: a step that misses an output time by rounding alone still counts."""
 
 
 class Cadence:
-    """Depends only on the step and the time, so a restart keeps the unbroken run's rhythm."""
+    """When an output is due. It depends only on step and time, so a restart does not shift it."""
 
     def __init__(self, interval: float | None, *periods: int | None) -> None:
         self._interval, self._periods = interval, [steps for steps in periods if steps]
@@ -17,7 +17,7 @@ class Cadence:
         return step >= self.next_step or time >= self.next_time
 
     def passed(self, step: int, time: float) -> None:
-        """Aim at the first multiples after this moment."""
+        """Schedule the next output at the first multiples after this step and time."""
         self.next_step = min(((step // n + 1) * n for n in self._periods), default=math.inf)
         self.next_time = math.inf
         if self._interval:

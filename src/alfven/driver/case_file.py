@@ -18,7 +18,7 @@ def is_read_by(case: Case, record: Record) -> bool:
 
 
 class CaseFile:
-    """An edited one is left as it is if it says all that the case does, and is otherwise kept.
+    """The run's case.toml. An edited one stays if it gives this very case, or else is set aside.
 
     Not collective. Making one touches nothing, and refuses to replace an input by force.
     """
@@ -41,14 +41,14 @@ class CaseFile:
             return False
 
     def start(self, digests: dict[str, str], had_checkpoint: bool) -> Start:
-        """For the record. A file that stays may still name the paths that its inputs had."""
+        """The record of this start. A file that stays may still name its inputs' former paths."""
         before = self._record.start
         if self._stays:
             return Start(self._text, {**before.inputs, **digests}, before.place, had_checkpoint)
         return Start(self._text, digests, os.path.realpath(self._path.parent), had_checkpoint)
 
     def write(self) -> str | None:
-        """Returns a note if an edited file has been set aside."""
+        """Write case.toml. Returns a note if an edited file has been set aside."""
         note = None
         if self._to_keep:
             kept = next_folder(self._path.parent) / self._path.name

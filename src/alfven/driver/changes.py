@@ -30,7 +30,7 @@ def earlier_text(record: Record) -> str:
 
 
 def earlier_keys(record: Record, case: Case) -> dict[str, Any]:
-    """Its values, by the keys' present names."""
+    """The values of the case that the run was last started with, by key."""
     try:
         tables = parse_toml(earlier_text(record))
         rename(tables, case.renamed)
@@ -53,7 +53,7 @@ def former_paths(record: Record, case: Case, digests: Mapping[str, str]) -> dict
 def changed_keys(
     record: Record, case: Case, digests: Mapping[str, str], known: Collection[str] | None = None
 ) -> Changes:
-    """An input file counts by its content. `known` are the keys of the run's version, if told."""
+    """The keys that differ, input files by content. `known` are the keys of the run's version."""
     before, now = earlier_keys(record, case), flattened(case.model_dump(exclude_none=True))
     former, paths = former_paths(record, case, digests), named_paths(now)
     known = set(map(without_indices, before)) if known is None else known
@@ -73,7 +73,7 @@ def is_newer(key: str, known: Collection[str], case: Case) -> bool:
 
 
 def apart_from(changes: Changes, *names: str | None) -> Changes:
-    """Without these keys, and the keys of these tables."""
+    """The changes without these keys, and without the keys of these tables."""
     return {k: v for k, v in changes.items() if not {k, k.partition(".")[0]} & set(names)}
 
 
@@ -83,7 +83,7 @@ def ends_sooner(changes: Changes, case: Case) -> bool:
 
 
 def limit_of(value: object) -> float:
-    """A limit that is not given counts as the latest."""
+    """An end time or last step as a number: infinite if it is not given."""
     return value if isinstance(value, int | float) else math.inf
 
 

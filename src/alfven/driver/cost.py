@@ -19,13 +19,13 @@ if TYPE_CHECKING:
     from mpi4py import MPI
 
 PROGRAM_BYTES = 120e6
-"""Of a rank that runs a tiny case: Python, its libraries and MPI."""
+"""The memory of a rank that runs a tiny case: Python, its libraries and MPI."""
 
 
 def estimate(
     case: Case, ranks: int | None = None, threads: int = 1, lanes: int | None = None
 ) -> Estimate:
-    """By default on as many ranks as `parallel.ranks` asks for, and with this build's vectors."""
+    """The cost of a case; by default on the ranks of `parallel.ranks` and this build's vectors."""
     from alfven.native import core
 
     ranks = ranks or math.prod(case.parallel.ranks.values())

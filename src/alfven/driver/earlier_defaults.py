@@ -12,7 +12,7 @@ from alfven.output.record import Record
 
 
 def earlier_defaults(case: Case, record: Record) -> dict[str, Any]:
-    """Those of the run in this directory that differ from today's.
+    """The defaults that the run in this directory began with, where they differ from today's.
 
     A summary has them under this name, unless version 0.1.0 wrote it.
     """

@@ -62,7 +62,7 @@ class _Worker:
 
 
 class Farm:
-    """`places` is how many commands this rank runs at a time. A stop is passed on to them."""
+    """Runs up to `places` commands at a time on this rank, and passes a stop request on to them."""
 
     def __init__(
         self, comm: MPI.Intracomm, places: int, stop: StopRequest, environment: Mapping[str, str]

@@ -51,7 +51,7 @@ class Job:
         self._screen = Screen(visible=comm.rank == 0 and not quiet)
         self._warnings: list[str] = []
         self._summary: dict[str, Any] = {}
-        """Empty until the job has begun to write in its directory."""
+        """The content of summary.json. Empty until the job has begun to write in its directory."""
         self._loop: Loop | None = None
         self._earlier_defaults: dict[str, Any] = {}
 
@@ -95,7 +95,7 @@ class Job:
             self._warnings.append("this file system has no locks: keep other runs out yourself")
 
     def _start(self, stop: StopRequest, restart: bool, force: bool, held: ExitStack) -> None:
-        """Nothing in the directory changes until the simulation exists."""
+        """Set up or restore the simulation. Nothing in the directory changes until it exists."""
         case, comm = self._case, self._comm
         recorder = Recorder(case, self._directory, comm)
         resumed, record = self._admit(recorder, restart, force), recorder.record
@@ -161,7 +161,7 @@ class Job:
         return Restart(case, recorder, manifest, comm, defaults)
 
     def _begin(self, recorder: Recorder, continues: bool) -> None:
-        """The summary comes straight after the record, since it marks the directory as a run's."""
+        """Write the record, and at once the summary, which marks the directory as a run's."""
         recorder.record.begin(self._case_file.start(recorder.digests, had_checkpoint=continues))
         self._write_summary()
         if note := self._case_file.write():
@@ -213,7 +213,7 @@ class Job:
         self._summary["peak_memory_bytes"] = self._comm.allreduce(machine.peak_memory())
 
     def _conclude(self, reason: str | None) -> None:
-        """The results are on disk before any figure is attempted."""
+        """Write the results, and only then attempt the figures."""
         screen, told = self._screen, len(self._warnings)
         if find_model(self._case.model).writes_geqdsk:
             self._summary["geqdsk_sha256"] = digest_of(str(self._directory.geqdsk))
@@ -244,7 +244,7 @@ class Job:
             self._write_summary()
 
     def _salvage(self, loop: Loop) -> None:
-        """After a failure on all ranks, let a staged checkpoint arrive."""
+        """After a failure on all ranks, wait for a staged checkpoint to be copied."""
         with suppress(AlfvenError):
             loop.recorder.collect(wait=True)
 

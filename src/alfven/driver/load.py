@@ -73,7 +73,7 @@ def load(source: Source, overrides: Overrides | None = None) -> Case:
 
 
 def file_of(source: Source) -> Path | None:
-    """That of the case, without reading it."""
+    """The path of a case's file, without reading it."""
     if isinstance(source, Case):
         return source.origin.path
     with Origin(os.fspath(source)).blamed():

@@ -66,7 +66,7 @@ class Loop:
         return None if self.finished else reason
 
     def _agree(self, pace: float) -> tuple[float, int, float, float]:
-        """Clocks and signals differ between ranks, so all act on the most pressing."""
+        """Agree on what comes next. Ranks differ in clocks and signals; the most urgent wins."""
         from mpi4py import MPI
 
         clocks = self.stop.seconds_left, self.recorder.seconds_to_checkpoint

@@ -44,7 +44,7 @@ def find_moved_inputs(tables: dict[str, Any], origin: Origin) -> Origin:
 
 
 def _namesakes(old: str, folder: Path) -> Iterator[str]:
-    """Those that share the most of its path come first, and then the nearest to the run."""
+    """Files of the same name: first those sharing most of the old path, then the nearest."""
     starts = Path(os.path.realpath(folder)), Path(os.path.abspath(folder))  # noqa: PTH100
     above = dict.fromkeys(base for start in starts for base in (start, *start.parents))
     parts = Path(old).parts
@@ -55,7 +55,7 @@ def _namesakes(old: str, folder: Path) -> Iterator[str]:
 
 
 def _same_file(old: str, namesakes: list[str], digest: str | None) -> str | None:
-    """If the file's content is not known, its namesakes must at least agree with each other."""
+    """The candidate with the old file's content. If that is unknown, all must be identical."""
     if not namesakes:
         return None
     digest = digest or digest_of(old)

@@ -57,10 +57,10 @@ class Recorder:
         """The last step of each kind of output."""
         self._checkpoint_time = time.monotonic()
         self.digests = on_root(comm, lambda: input_digests(case))
-        """Of the input files, by path."""
+        """The digest of each input file, by path."""
         self.record = Record(directory)
         self.history = KeptHistory(self.record)
-        """Only rank 0 uses this and the record."""
+        """The history file. Only rank 0 uses it and the record."""
         self._checkpoint_is_noted = False
 
     def _cadence(
@@ -80,7 +80,7 @@ class Recorder:
 
     @property
     def seconds_to_checkpoint(self) -> float:
-        """By this rank's clock."""
+        """The wall time until the next checkpoint, by this rank's clock."""
         return self._checkpoint_time + self._case.checkpoint.seconds - time.monotonic()
 
     def write_due(self, simulation: Simulation, checkpoint: bool = False) -> None:
@@ -102,7 +102,7 @@ class Recorder:
         on_root(self._comm, self.history.mend)
 
     def collect(self, wait: bool) -> None:
-        """Let a staged checkpoint count, and put on record that the run has had one."""
+        """Commit a staged checkpoint, and put on record that the run has had one."""
         self.checkpoints.collect(wait)
         if self.checkpoints.any_saved and not self._checkpoint_is_noted:
             record, self._checkpoint_is_noted = self.record, True
@@ -134,12 +134,12 @@ class Recorder:
             self._checkpoint_time = time.monotonic()
 
     def resume(self, simulation: Simulation, manifest: Manifest) -> None:
-        """Take up the rhythm of the output from the checkpoint that the simulation came from."""
+        """Resume the output schedule from the checkpoint that the simulation was restored from."""
         self._written = dict(manifest.run["written"])
         for cadence in self._cadences.values():
             cadence.passed(simulation.step, simulation.time)
 
 
 def fixed_keys(case: Case) -> dict[str, Any]:
-    """Those that a restart may not change."""
+    """The keys that a restart may not change, with their values."""
     return {"model": case.model, **as_json(find_model(case.model).fixed_keys(case))}

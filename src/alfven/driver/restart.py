@@ -60,7 +60,7 @@ def find_checkpoint(
 def _refuse_changes(
     case: Case, digests: Mapping[str, str], manifest: Manifest, defaults: Mapping[str, Any]
 ) -> None:
-    """An input file may have moved, but not changed."""
+    """Refuse a case that differs from the checkpoint's. An input file may move, but not change."""
     renamed, now = case.renamed, fixed_keys(case)
     before = {renamed.get(k, k): value for k, value in manifest.run.get("fixed", {}).items()}
     before = {key: value for key, value in defaults.items() if key in now} | before
@@ -86,7 +86,7 @@ def _refuse_changes(
 
 
 def _refuse_an_earlier_end(case: Case, manifest: Manifest, record: Record) -> None:
-    """A run may have finished beyond its last checkpoint."""
+    """Refuse an end before the point that the run reached, which may be past its checkpoint."""
     step, reached = manifest.step, manifest.run.get("reached", 0.0)
     if record.summary.get("status") == "finished":
         step, key = max(step, record.summary["steps"]), case.end_key or ""
@@ -102,13 +102,13 @@ def _refuse_an_earlier_end(case: Case, manifest: Manifest, record: Record) -> No
 
 
 def _has_edited_geqdsk(record: Record) -> bool:
-    """If the summary has no digest of it, it may have been."""
+    """Whether the run's G-EQDSK file may have been edited: its digest differs or is unknown."""
     digest = digest_of(str(file := record.directory.geqdsk))
     return file in record and bool(digest) and digest != record.summary.get("geqdsk_sha256")
 
 
 class Restart:
-    """Collective. Making one touches nothing, and refuses a history that cannot be made whole."""
+    """A restart. Making one is collective, touches nothing, and refuses a broken history."""
 
     def __init__(
         self,
@@ -126,7 +126,7 @@ class Restart:
         self._newer_columns = find_model(case.model).newer_columns
         self.changes, former = on_root(comm, self._examine)
         self.case = case.with_origin(replace(case.origin, former_paths=former))
-        """Knows where its input files were."""
+        """The case, with the former paths of its input files in its origin."""
 
     def _examine(self) -> tuple[Changes, dict[str, str]]:
         case, record, digests = self._case, self._record, self._recorder.digests
@@ -138,7 +138,7 @@ class Restart:
         return changes.apart_from(changed, *free), changes.former_paths(record, case, digests)
 
     def _whole_history(self) -> bytes:
-        """From the file or the checkpoint's copy. With no checksum, all that can be is checked."""
+        """The history up to the checkpoint, from the file or else from the checkpoint's copy."""
         file, run = self._record.directory.history, self._manifest.run
         if "history" not in run:
             rows = history.rows_until(history.read(file), run["written"]["history"])
@@ -153,7 +153,7 @@ class Restart:
         raise self._history_is_not_whole()
 
     def _keeps_its_cadence(self, rows: bytes) -> bool:
-        """The summary and the case tell which steps have had a row since the last start."""
+        """Whether the history has every row that was due since the run was last started."""
         summary, last = self._record.summary, self._manifest.run["written"]["history"]
         period = changes.earlier_keys(self._record, self._case).get("output.history_steps")
         if not (period and self._record.start.case and summary.get("results")):
@@ -170,7 +170,7 @@ class Restart:
         )
 
     def restore(self, simulation: Simulation) -> None:
-        """Refuses a case whose rows would not fit the history."""
+        """Restore the simulation. Refuses a case whose columns would not fit the history."""
         with self._recorder.checkpoints.open(self._manifest) as stored:
             simulation.restore(stored)
             if on_root(self._comm, self._columns_may_differ):
@@ -185,7 +185,7 @@ class Restart:
         return bool(self.changes) or "history" not in self._manifest.run or lacks_some
 
     def _fit_columns(self, columns: list[str]) -> None:
-        """Adds those that are newer than the run, and refuses any other difference."""
+        """Add the history columns that are newer than the run, and refuse any other difference."""
         self._rows = history.widened(self._rows, columns, self._newer_columns)
         if self.changes:
             history.refuse_other_columns(self._record.directory.history, self._rows, columns)

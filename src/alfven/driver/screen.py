@@ -28,7 +28,7 @@ class Screen:
         self._bar: Progress | None = None
 
     def say(self, text: str, aside: bool = False) -> None:
-        """`aside` is for standard error. A closed pipe or terminal does not end a run."""
+        """Print, to standard error if `aside`. A closed pipe or terminal does not end a run."""
         if self.visible:
             with suppress(OSError):
                 print(text, file=sys.stderr if aside else sys.stdout, flush=True)
@@ -37,7 +37,7 @@ class Screen:
         self.say(f"warning: {text}", aside=True)
 
     def table(self, rows: Sequence[Sequence[str]]) -> None:
-        """The header row, then the others."""
+        """Print a table, whose first row is the header."""
         if not (self.visible and rows):
             return
         table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)

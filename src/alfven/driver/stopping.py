@@ -45,7 +45,7 @@ def parse_walltime(value: float | str | None) -> float:
 
 @contextmanager
 def as_a_command() -> Iterator[None]:
-    """For a program that ends with its run, and tells of a stop by its exit status."""
+    """Declare that the program ends with its run, and tells of a stop by its exit status."""
     token = _ends_with_the_run.set(True)
     try:
         yield
@@ -54,7 +54,7 @@ def as_a_command() -> Iterator[None]:
 
 
 class StopRequest:
-    """While entered, the signals only leave a note; ranks agree on it between advances."""
+    """While entered, signals only set a flag; ranks agree on the stop between advances."""
 
     def __init__(self, walltime: float, forward: Callable[[int], None] | None = None) -> None:
         self.signal = 0

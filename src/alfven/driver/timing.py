@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from mpi4py import MPI
 
 Readings = dict[tuple[str, str], float]
-"""Of meters that only rise, by kind and name."""
+"""Readings of cumulative timers and counters, by kind and name."""
 
 
 def _read_meters(simulation: Simulation) -> Readings:
@@ -42,7 +42,7 @@ class Stopwatch:
         self._warm = False
 
     def start(self, make: Callable[[], Simulation], estimate: Estimate) -> Simulation:
-        """Steps that are not alike count from the first. A set-up that needs none counts as one."""
+        """Make the simulation. A steady state is timed from its first step, or else its set-up."""
         start = time.perf_counter()
         simulation, self._warm = make(), not estimate.alike_steps
         if simulation.finished and not estimate.alike_steps:
@@ -67,7 +67,7 @@ class Stopwatch:
         return gains["clock", "wall"] / max(taken, 1)
 
     def summary(self, estimate: Estimate, comm: MPI.Intracomm) -> dict[str, Any]:
-        """For a step: the seconds of the slowest rank, and the rest over the ranks. Collective."""
+        """The timing of a step: the slowest rank's, and statistics over ranks. Collective."""
         steps, by_rank = max(self._steps, 1), comm.allgather(dict(self._totals))
 
         def each(kind: str) -> dict[str, list[float]]:

@@ -16,25 +16,25 @@ Counts = Mapping[str, float]
 class Resources(NamedTuple):
     ranks: int
     threads: int
-    """Of each rank."""
+    """The number of threads of each rank."""
     lanes: int
     """Doubles in a vector."""
 
 
 class Work(NamedTuple):
-    """Of the busiest rank in one phase of a step, counted from the algorithm."""
+    """The busiest rank's work in one phase of a step, counted from the algorithm."""
 
     operations: float
     """Sums, products, quotients and comparisons of reals. A complex transform is 5 n log2 n."""
     bytes: float
-    """Read from memory and written to it, if the caches keep whatever the phase uses again soon."""
+    """Bytes read from and written to memory, if the caches keep whatever is soon used again."""
     efficiency: float
-    """For predictions alone: the share of the peak that its arithmetic reaches, apart from the wait
-    for memory. These are fitted on the reference machine of bench/machine.py."""
+    """The fraction of the peak that the arithmetic reaches, apart from waiting for memory. It
+    serves predictions alone, and is fitted on the reference machine of bench/machine.py."""
     single: bool = False
     """Whether it is in single precision, which doubles the peak."""
     footprint: float | None = None
-    """Of the arrays that it passes over again and again, which a cache may hold meanwhile."""
+    """The bytes of the arrays that the phase passes over repeatedly, which a cache may hold."""
     serial: float = 0.0
     """The share of its arithmetic that the threads do not divide."""
 
@@ -45,17 +45,17 @@ class Estimate:
     units: int
     """How many of `unit` a step advances."""
     memory_bytes: int
-    """Summed over ranks, as if each were the busiest."""
+    """The memory summed over ranks, as if each were the busiest."""
     steps: int
     layout: Mapping[str, int]
     """Ranks along each axis of the decomposition."""
     work: Callable[[Counts], Mapping[str, Work]] = lambda _: {}
-    """By phase."""
+    """The work of each phase."""
     messages: Callable[[Counts], Iterable[Messages]] = lambda _: ()
     counts: Counts = field(default_factory=dict)
-    """Those to expect. A run gives the true ones, and its `units`, in the timing of its summary."""
+    """The expected counts. A run gives the true ones, and its `units`, in its summary's timing."""
     alike_steps: bool = True
-    """If not, as on the way to a steady state, the work is that of the whole run's mean step."""
+    """Whether all steps cost the same. If not, the work is that of the whole run's mean step."""
     facts: Mapping[str, str] = field(default_factory=dict)
     """Resolution and step limits, by label, for `alfven check`."""
     warnings: Sequence[str] = ()

@@ -16,9 +16,9 @@ class Cut(NamedTuple):
     """Values on a line or a plane."""
 
     places: Sequence[Values]
-    """Along each of its axes."""
+    """The coordinates along each of the cut's axes."""
     values: Values
-    """The first of those axes is the last index."""
+    """The values, with the first of the cut's axes as the last index."""
 
 
 def panels(count: int = 1, columns: int = 2, height: float = 3.8) -> tuple[Figure, list[Axes]]:
@@ -29,7 +29,7 @@ def panels(count: int = 1, columns: int = 2, height: float = 3.8) -> tuple[Figur
 
 
 def plain(text: object) -> str:
-    """A user's text, in which matplotlib then finds no formula."""
+    """A user's text, escaped so that matplotlib finds no formula in it."""
     return str(text).encode(errors="replace").decode().replace("$", r"\$")
 
 
@@ -39,13 +39,13 @@ def some(count: int, most: int = 8) -> list[int]:
 
 
 def curve(axes: Axes, time: Values, values: Values, label: str, style: str = "-") -> None:
-    """Markers show a short history, where a line may have no two points to join."""
+    """Plot a history, with markers if it is so short that a line may have no two points to join."""
     marker = "." if len(time) < 10 and style != "." else ""
     axes.plot(time, values, style + marker, label=label, linewidth=1.3)
 
 
 def logarithmic(axes: Axes, decades: int, floor: float = 0) -> None:
-    """Shows at most so many decades, above the floor. With nothing there it stays linear."""
+    """Use a log scale of at most `decades` above the floor. With nothing there it stays linear."""
     values = np.concatenate([np.asarray(line.get_ydata()) for line in axes.lines])
     if len(values := values[values > floor]):
         axes.set_yscale("log", nonpositive="mask")
@@ -59,7 +59,7 @@ def colour_limit(values: Values) -> float:
 
 
 def signed_map(axes: Axes, x: Values, y: Values, values: Values, label: str, **style: Any) -> None:
-    """Red above zero and blue below, with its colour bar."""
+    """A colour map, red above zero and blue below, with its colour bar."""
     norm = CenteredNorm(halfrange=abs(values).max() or 1)
     image = axes.pcolormesh(x, y, values, cmap="RdBu_r", norm=norm, **style)
     axes.figure.colorbar(image, ax=axes, label=label, shrink=0.85)

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 CaseT = TypeVar("CaseT", bound=Case)
 
 COMPUTE_CPU = "compute_cpu"
-"""Among a model's phases, if it measures that: its threads' CPU time, without their waiting."""
+"""The name, among a model's phases, of its threads' CPU time without their waiting."""
 
 
 class Simulation(Protocol):
@@ -56,7 +56,7 @@ class Simulation(Protocol):
         """
 
     def units(self) -> int | None:
-        """How many of its unit this rank advances now, if that differs from the estimate."""
+        """The units of work that this rank advances now, if that differs from the estimate."""
 
     def scalars(self) -> dict[str, float]:
         """One row of the history. Columns called `name[axis=value]` read back as one array."""
@@ -86,15 +86,15 @@ class Kernel(NamedTuple):
 
     run: Callable[[], object]
     prepare: Callable[[], object] | None = None
-    """Makes those of its inputs that a checkpoint lacks."""
+    """Computes the kernel's inputs that a checkpoint lacks."""
     result: Callable[[], Iterable[NDArray[Any]]] | None = None
-    """What it has computed, if that is not in the state."""
+    """Returns what the kernel has computed, if that is not in the state."""
 
 
 @runtime_checkable
 class Replayable(Protocol):
     def kernels(self) -> Mapping[str, Kernel]:
-        """By phase. After one has run, the simulation is good only for `restore`."""
+        """The kernels by phase. After one has run, the simulation is good only for `restore`."""
 
 
 @dataclass(frozen=True)
@@ -121,7 +121,7 @@ class Deck:
 
     tables: dict[str, Any]
     notes: Sequence[str] = ()
-    """Told to the user once, such as the keys that have no effect."""
+    """Notes that the user is told once, such as the keys that have no effect."""
     sources: Mapping[str, str] = field(default_factory=dict)
     """The deck's own name for a case key, for error messages."""
     missing: Mapping[str, str] = field(default_factory=dict)
@@ -139,13 +139,13 @@ class Model(Generic[CaseT]):
     fixed_keys: Callable[[CaseT], Mapping[str, Any]]
     """The keys, with their values, that a restart may not change."""
     estimate: Callable[[CaseT, Resources], Estimate]
-    """Raises `InputError` for an unstable step or a bad layout."""
+    """The cost of a case. Raises `InputError` for an unstable step or a bad layout."""
     start: Callable[[CaseT, MPI.Intracomm], Simulation]
     analyse: Callable[[CaseT, Run], Results]
-    """The run may be unfinished, with a history as short as one row."""
+    """The results of a run, which may be unfinished, with a history as short as one row."""
     figures: Callable[[CaseT, Run], Iterator[Plot]]
     read_deck: Callable[[Path, str], Deck | None] | None = None
-    """From a file's path and text. Returns None if the text is not this model's kind of deck."""
+    """Reads a deck from a file's path and text. Returns None if it is not this model's kind."""
     earlier_defaults: Callable[[CaseT, Mapping[str, Any]], Mapping[str, Any]] = lambda *_: {}
     """For a run of version 0.1.0, whose stored keys are given: its values of the defaults that have
     changed since. A steady state needs none, as it does not depend on the way there."""
@@ -157,7 +157,7 @@ class Model(Generic[CaseT]):
     timing_case: tuple[str, Mapping[str, Any]] | None = None
     """An example and changes to it, which make a typical step that does not fit in a cache."""
     headline: Mapping[str, str | None] = field(default_factory=dict)
-    """Results that a scan plots, if a run has them, each with that which labels its entries."""
+    """The results that a scan plots, each with the result that labels its entries, if any."""
     writes_geqdsk: bool = False
     """Whether a snapshot may come with a G-EQDSK file."""
 

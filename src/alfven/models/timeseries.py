@@ -1,4 +1,4 @@
-"""The mean of a turbulent signal, with an error that allows for its memory."""
+"""The mean of a turbulent signal, with an error that allows for its autocorrelation."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -26,7 +26,7 @@ def evenly_spaced(time: Floats, values: Floats) -> Floats:
 
 
 def average(values: Floats) -> Average:
-    """Of evenly spaced samples. The correlations are summed up to their first zero."""
+    """The mean of evenly spaced samples. The autocorrelation is summed up to its first zero."""
     count, mean = len(values), float(values.mean())
     if count < 2:
         return Average(mean, np.nan, count)
@@ -42,7 +42,7 @@ def average(values: Floats) -> Average:
 
 
 def with_error(mean: float, error: float, sign: str = "+-") -> str:
-    """To three digits, and the error to two. Thousands are written out."""
+    """A mean to three digits and its error to two, as text. Thousands are written out."""
     shown = [f"{float(f'{mean:.3g}'):g}", f"{float(f'{error:.2g}'):g}"]
     return f" {sign} ".join(shown) if np.isfinite(error) else shown[0]
 

@@ -18,13 +18,13 @@ COMPONENTS = {
     3: ["/x", "/y", "/z"],
     6: ["_xx", "_xy", "_xz", "_yy", "_yz", "_zz"],
 }
-"""What follows a mesh's name, by their number. openPMD-viewer reads no tensor as one record."""
+"""Names of a mesh's components, by their count. openPMD-viewer reads no tensor as one record."""
 
 
 @dataclass(frozen=True)
 class Unit:
     si: float = 1.0
-    """What one of this unit is in SI."""
+    """The factor that converts this unit to SI."""
     dimension: Mapping[str, float] = field(default_factory=dict)
     """Powers of L, M, T, I, theta, N and J."""
 
@@ -44,7 +44,7 @@ class Array:
     position: float | Sequence[float] = 0.0
     """Where in its cell a value sits, in cells. The coordinates in `axes` already include it."""
     grid: "Array | None" = None
-    """In a file it has this array's shape, spacing and offset. `output/staggering.py` sets it."""
+    """An array whose shape, spacing and offset this one takes in a file; see `staggering.py`."""
 
     @cached_property
     def shape(self) -> tuple[int, ...]:
@@ -89,7 +89,7 @@ class Dataset:
     length_unit: float = 1.0
     """Metres in a unit of the meshes' coordinates."""
     geqdsk: str | None = None
-    """The text of a G-EQDSK file to keep beside a snapshot. Rank 0's counts."""
+    """The text of a G-EQDSK file to keep beside a snapshot. Only rank 0's is used."""
 
 
 class Reader(Protocol):

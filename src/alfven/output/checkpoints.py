@@ -34,7 +34,7 @@ _OWN_FILES = re.compile(rf"\.?(state_\d+\.(h5|bp)|{MANIFEST}|{HISTORY})({PARTIAL
 
 
 def checkpoint_folders(folder: Path) -> dict[int, Path]:
-    """By falling step, whole or not. One that holds only a user's files is none."""
+    """The checkpoints' folders, newest first, whole or not. One of a user's files is none."""
     found = {}
     for path in folder.glob("step_*"):
         with suppress(OSError):  # it is a file, or its run has just removed it
@@ -46,7 +46,7 @@ def checkpoint_folders(folder: Path) -> dict[int, Path]:
 
 
 def discard(checkpoint: Path) -> None:
-    """The manifest goes first, so that a half-removed checkpoint does not count."""
+    """Remove a checkpoint, its manifest first, so that a half-removed one does not count."""
     remove(checkpoint / MANIFEST)
     for path in list(checkpoint.glob("*")):
         if _OWN_FILES.fullmatch(path.name):
@@ -62,7 +62,7 @@ class Search:
     manifest: Manifest | None
     faults: list[str]
     damaged: bool
-    """Whether one that once counted is among the faults."""
+    """Whether a checkpoint that had been committed is among the faulty ones."""
 
 
 class Checkpoints:
@@ -79,7 +79,7 @@ class Checkpoints:
         self._on_its_way: tuple[Manifest, Future[list[Piece]]] | None = None
         self._history = b""
         self.any_saved = False
-        """Whether one that was saved through this object has come to count."""
+        """Whether a checkpoint that was saved through this object has been committed."""
 
     def check_staging(self) -> None:
         """Refuse, before the run starts, a staging folder that would fail it later."""
@@ -107,7 +107,7 @@ class Checkpoints:
     def save(
         self, step: int, time: float, state: Dataset, run: dict[str, Any], history: bytes = b""
     ) -> None:
-        """With staging this returns once the local copy is written; `collect` finishes it."""
+        """Write a checkpoint. With staging, only the local copy; `collect` then finishes it."""
         self.collect(wait=True)
         self._history = history
         target = self._place(step)
@@ -127,7 +127,7 @@ class Checkpoints:
             )
 
     def collect(self, wait: bool) -> None:
-        """Make a staged checkpoint count, if all of it has arrived."""
+        """Commit a staged checkpoint, if all of it has been copied."""
         if self._on_its_way is None:
             return
         manifest, copies = self._on_its_way

@@ -64,7 +64,7 @@ class Directory:
 
     @property
     def own_files(self) -> list[Path]:
-        """Those that every run writes."""
+        """The files that every run writes."""
         return [self.case, self.summary, self.history, self.report]
 
 

@@ -19,7 +19,7 @@ def next_folder(around: Path) -> Path:
 
 
 def move_aside(paths: Iterable[Path], around: Path) -> Path:
-    """Move those of these that exist to a new folder, and return it."""
+    """Move those of the paths that exist to a new folder, and return it."""
     folder = next_folder(around)
     for path in filter(os.path.lexists, paths):
         target = folder / path.relative_to(around)

@@ -13,7 +13,7 @@ PARTIAL = ".partial"
 
 @contextmanager
 def writing(path: Path) -> Iterator[None]:
-    """Name the file in an error from the system, which a failed `write` does not."""
+    """Add the file's name to an error from the system, since a failed `write` does not give it."""
     try:
         yield
     except OSError as error:
@@ -28,7 +28,7 @@ def cannot_write(path: Path, cause: str) -> str:
 
 
 def partial_of(path: Path) -> Path:
-    """The name under which a file is written."""
+    """The temporary name under which a file is written."""
     return path.with_name(f".{path.name}{PARTIAL}")
 
 

@@ -22,9 +22,9 @@ class Field(NamedTuple):
 @dataclass
 class Grid:
     axes: dict[str, NDArray[np.float64]]
-    """The coordinates along each, slowest first; or indices, if the file has none."""
+    """The coordinates along each axis, slowest first; or indices, if the file has none."""
     fields: dict[str, Field] = field(default_factory=dict)
-    """By their names in `alfven.open`, followed by the index."""
+    """The fields on this grid, by their names in `alfven.open` followed by the layer's index."""
     geometry: list[str] = field(default_factory=list)
     """The arrays with the coordinates of the corners or nodes, if the axes are only indices."""
 
@@ -38,14 +38,14 @@ class Grid:
 
     @property
     def directions(self) -> list[str | None]:
-        """The axis that a viewer shows as its x, y and z."""
+        """The axes that a viewer shows as its x, y and z."""
         if set(self.axes) <= set("xyz"):
             return [name if name in self.axes else None for name in "xyz"]
         return [*reversed(self.axes), None, None][:3]
 
 
 def grids_of(stored: Stored) -> list[Grid]:
-    """The main one first: that of most dimensions, and then of most fields."""
+    """A snapshot's grids, the main one first: that of most dimensions, and then of most fields."""
     meshes = {
         name: mesh.axis_labels
         for name, (mesh, component) in stored.records.items()

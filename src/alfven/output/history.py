@@ -25,7 +25,7 @@ _LABELLED = re.compile(r"(\w+)\[(\w+=[^,]+(?:,\w+=[^,]+)*)\]")
 
 
 def append_row(path: Path, step: int, time: float, scalars: Mapping[str, float]) -> bytes:
-    """Values get as many digits as it takes to read them back exactly. Returns what was added."""
+    """Append a row, with enough digits to read each value back exactly. Returns what was added."""
     header, text = ["step", "time", *scalars], io.StringIO()
     rows = csv.writer(text, lineterminator="\n")
     with writing(path), path.open("a+b") as file:
@@ -46,7 +46,7 @@ def refuse_other_columns(path: Path, rows: bytes, columns: list[str]) -> None:
 
 
 def widened(rows: bytes, columns: list[str], newer: Iterable[str]) -> bytes:
-    """The rows with these columns, if all that they lack match a pattern of `newer`. Those are NaN.
+    """The rows with NaN in the added columns, if each of those matches a pattern of `newer`.
 
     Rows that differ in any other way come back as they are.
     """
@@ -70,7 +70,7 @@ def read(path: Path) -> bytes:
 
 
 def seal(rows: bytes) -> dict[str, Any]:
-    """What a checkpoint notes of the history up to it."""
+    """The size and checksum of the history, which a checkpoint stores."""
     return {"size": len(rows), "checksum": xxhash.xxh3_64_hexdigest(rows)}
 
 
@@ -97,7 +97,7 @@ def rows_until(content: bytes, step: int) -> bytes | None:
 
 
 def parse_columns(text: str) -> dict[str, NDArray[np.float64]]:
-    """A last line without its line end is still being written, and is left out."""
+    """The history's columns. A last line without its end, still being written, is left out."""
     header, *rows = list(csv.reader(io.StringIO(text[: text.rfind("\n") + 1]))) or [[]]
     header = header or ["step", "time"]
     table = np.array(rows, dtype=np.float64).reshape(len(rows), len(header))

@@ -9,7 +9,7 @@ from alfven.output.record import Record
 
 
 class KeptHistory:
-    """Not collective. Rank 0 holds the rows, and writes them again if the file loses any."""
+    """The history file. Rank 0 holds the rows, and writes them again if the file loses any."""
 
     def __init__(self, record: Record) -> None:
         self._record, self._path = record, record.directory.history

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def labelled_fields(stored: Stored, names: str | Iterable[str] | None = None) -> xr.Dataset:
-    """`names` are of records (`E`) or of components (`E_x` or `E/x`); all by default."""
+    """A snapshot's fields: all, or the named records (`E`) or components (`E_x`, `E/x`)."""
     import xarray as xr
 
     variables = {}
@@ -32,7 +32,7 @@ def labelled_fields(stored: Stored, names: str | Iterable[str] | None = None) ->
 
 
 def labelled_particles(stored: Stored, species: str) -> xr.Dataset:
-    """Records that are equal for all particles become attributes."""
+    """A species' particles. Records that are equal for all particles become attributes."""
     import xarray as xr
 
     prefix = f"{PARTICLES}{species}/"

@@ -16,7 +16,7 @@ from alfven.errors import InputError
 LOCK = ".alfven-lock"
 
 _PATIENCE = 1.0
-"""Seconds. The ranks of a job that was just killed take a moment to die."""
+"""Seconds to wait for the lock, since the ranks of a killed job take a moment to die."""
 
 
 @contextmanager

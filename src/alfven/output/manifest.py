@@ -1,4 +1,4 @@
-"""manifest.json: the file whose arrival makes a checkpoint count."""
+"""manifest.json: the file whose arrival commits a checkpoint."""
 
 import json
 from dataclasses import asdict, dataclass
@@ -31,7 +31,7 @@ class Manifest:
 
 
 def read_manifest(folder: Path) -> Manifest | None:
-    """None if it is damaged. One of another format is refused, since it may well be whole."""
+    """A checkpoint's manifest, or None if it is damaged. One of another format is refused."""
     try:
         content = json.loads((folder / MANIFEST).read_bytes())
         stated, version = content.pop("checksum"), int(content["format"])

@@ -14,7 +14,7 @@ _LONG_WRITE_BYTES = 16 << 10
 
 
 def lattice_of(array: Array) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """The corner of its first cell, and its mean spacing."""
+    """The corner of an array's first cell, and its mean grid spacing."""
     axes = [np.asarray(axis) if np.ndim(axis) else np.arange(2.0) for axis in array.axes.values()]
     first = np.array([axis[0] if len(axis) else 0 for axis in axes], float)
     spacing = np.array([np.diff(axis).mean() if len(axis) > 1 else 1 for axis in axes], float)

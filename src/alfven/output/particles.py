@@ -9,11 +9,11 @@ from alfven.output.arrays import Array, Constant, Dataset
 from alfven.output.records import CONSTANT, PARTICLES, allocate, describe, locate
 
 _ADDITIVE = ("weighting", "momentum", "charge", "mass")
-"""Records that grow with the real particles in a macro-particle. All but the first are of one."""
+"""Records that scale with the weighting. All but the first are stored for one real particle."""
 
 
 def particle_counts(dataset: Dataset) -> dict[str, int]:
-    """By species, whose records must all have one axis, of one length."""
+    """The number of particles of each species, whose records must be 1-D and of one length."""
     counts: dict[str, int] = {}
     for array in dataset.arrays:
         if array.name.startswith(PARTICLES):

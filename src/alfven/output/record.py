@@ -48,7 +48,7 @@ class Record:
 
     @cached_property
     def summary(self) -> dict[str, Any]:
-        """Empty if there is none, or if it is damaged or not a run's."""
+        """The run's summary. Empty if there is none, or if it is damaged or not a run's."""
         with suppress(OSError, ValueError, AttributeError):
             summary: dict[str, Any] = json.loads(self.directory.summary.read_bytes())
             if summary.keys() >= {"format", "model", "status", "provenance"}:
@@ -57,7 +57,7 @@ class Record:
 
     @cached_property
     def holds_run(self) -> bool:
-        """A record that was left behind when its run was deleted does not count."""
+        """Whether the directory holds a run. A deleted run's leftover record does not count."""
         files = self.directory
         recorded = files.record.exists() and files.summary.exists()
         return bool(recorded or self.summary or self._checkpointed)
@@ -79,7 +79,7 @@ class Record:
         return self._name(path) in self._names
 
     def files(self, folder: Path | None = None) -> list[Path]:
-        """Those on record that exist, apart from the checkpoints; or only those in a folder."""
+        """The files on record that exist, apart from the checkpoints; or only those in a folder."""
         paths = (self.directory.path / name for name in sorted(self._names))
         return [p for p in paths if os.path.lexists(p) and folder in (None, p.parent)]
 
@@ -115,7 +115,7 @@ class Record:
         write_atomically(path, content)
 
     def remove(self, paths: Iterable[Path], spared: Collection[Path] = ()) -> None:
-        """Those of these that are on record. One that is spared is the user's from then on."""
+        """Remove those of the paths that are on record. A spared one is the user's from then on."""
         for path in filter(self.__contains__, list(paths)):
             if not is_among(path, spared):
                 remove(path)
@@ -123,7 +123,7 @@ class Record:
             self._names.remove(self._name(path))
 
     def clear(self, spared: Collection[Path] = ()) -> None:
-        """Remove the run. What a kill leaves is still known as a run, and is the end of it."""
+        """Remove the run, in such an order that what a kill leaves is still recognised as a run."""
         if not self.holds_run:
             return
         files = self.directory

@@ -43,7 +43,7 @@ def describe(record: Any, unit: Unit, time_offset: float) -> None:
 
 
 def allocate(component: Any, array: Array, tile: Sequence[int] | None = None) -> None:
-    """`tile` is the shape of HDF5's chunks, if it is to have any."""
+    """Declare a component's dataset. `tile` is the shape of HDF5's chunks, if it is to have any."""
     component.unit_SI = array.unit.si
     if array.description:
         component.comment = array.description
@@ -57,7 +57,7 @@ def set_long_attribute(owner: Any, name: str, value: str | list[float]) -> None:
 
 
 def long_attribute(owner: Any, name: str) -> list[Any]:
-    """Its pieces, in order; none if it is absent."""
+    """The pieces of an attribute that was split for its length, in order; none if it is absent."""
     pieces: list[Any] = []
     while owner.contains_attribute(key := f"{name}_{len(pieces)}"):
         pieces.append(owner.get_attribute(key))

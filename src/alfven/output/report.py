@@ -27,7 +27,7 @@ def render_report(
     figures: Sequence[tuple[str, bytes]],
     case: str,
 ) -> str:
-    """`inputs` are tables of parameters, and `figures` are captions with their PNG files."""
+    """The report's HTML. `inputs` are parameter tables; `figures` are captions with PNGs."""
     state = f"{summary['status']} at step {summary['steps']}, time {summary['time']:.6g}"
     notices = filter(None, [summary.get("error"), *summary["warnings"]])
     parts = [

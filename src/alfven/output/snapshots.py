@@ -30,7 +30,7 @@ def write_snapshot(
     comm: MPI.Intracomm,
     claim: Callable[[Path], None] = lambda _: None,
 ) -> None:
-    """Rank 0 calls `claim` with each file before it appears."""
+    """Write a snapshot. Rank 0 calls `claim` with each file before it appears."""
     partial = write(folder / PARTIAL / "snapshot", step, time, on_common_grids(dataset), form, comm)
 
     def finish() -> None:
@@ -51,12 +51,12 @@ def write_snapshot(
 
 
 def snapshot_files(folder: Path) -> dict[int, Path]:
-    """By rising step."""
+    """The snapshots' files, by rising step."""
     names = ((re.fullmatch(r"snapshot_(\d+)\.(h5|bp)", p.name), p) for p in folder.glob("*"))
     return dict(sorted((int(match[1]), path) for match, path in names if match))
 
 
 def series_format(folder: Path) -> str | None:
-    """That of the first snapshot; None if there is none."""
+    """The file format of the first snapshot; None if there is none."""
     names = {f".{suffix}": name for name, suffix in SUFFIXES.items()}
     return next((names[path.suffix] for path in snapshot_files(folder).values()), None)

@@ -11,7 +11,7 @@ from alfven.output.records import PARTICLES
 
 
 def on_common_grids(dataset: Dataset) -> Dataset:
-    """Between walls there is a centre less than there are nodes, so the last one is repeated."""
+    """Pad cell-centred arrays to the shape of the nodes, by repeating their last layer."""
     meshes = [array for array in dataset.arrays if not array.name.startswith(PARTICLES)]
     largest: dict[tuple[str, ...], Array] = {}
     for array in sorted(meshes, key=lambda array: -sum(array.shape)):

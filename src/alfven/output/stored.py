@@ -46,7 +46,7 @@ class Stored:
         self.shapes = {name: self._shape(name) for name in names}
 
     def _shape(self, name: str) -> tuple[int, ...]:
-        """Without the layer that pads values on centres to the shape of the nodes."""
+        """An array's shape, without the layer that pads cell-centred values to the nodes' shape."""
         mesh, component = self.records[name]
         if name.startswith(PARTICLES) or not any(component.position):
             return tuple(component.shape)
@@ -54,7 +54,7 @@ class Stored:
         return tuple(len(known[axis]) if axis in known else size for axis, size in sizes)
 
     def coordinates(self, name: str) -> dict[str, NDArray[np.float64]]:
-        """Of a mesh's values, along the axes that have any."""
+        """The coordinates of a mesh's values, along the axes that have any."""
         mesh, component = self.records[name]
         pieces = {a: long_attribute(component, f"coordinates_{a}") for a in mesh.axis_labels}
         return {axis: np.hstack(parts) for axis, parts in pieces.items() if parts}

@@ -108,7 +108,7 @@ def write(
 
 
 def _in_rounds(file: _File, batches: Iterator[Batch], comm: MPI.Intracomm) -> None:
-    """Declarations and flushes are collective, so a rank that has run out goes on with nothing."""
+    """Write in rounds. Declarations and flushes are collective, so idle ranks take part too."""
     while True:
         batch = next(batches, [])
         shapes = comm.bcast(comm.reduce(_first_shapes(batch), lambda lower, higher: higher | lower))
@@ -188,7 +188,7 @@ class _File:
             self._iteration.series_flush(_TO_DISK)
 
     def try_room_to_close(self) -> None:
-        """Parallel HDF5 hangs if its last write, of metadata, fails. So try one like it first."""
+        """Try a write first: parallel HDF5 hangs if its last write, of metadata, fails."""
         with self._library(), tempfile.TemporaryFile(dir=self._path.parent) as trial:
             trial.seek(self._path.stat().st_size)
             trial.write(bytes(1 << 20))
@@ -212,7 +212,7 @@ class _File:
 
     @contextmanager
     def _library(self) -> Iterator[None]:
-        """HDF5 prints pages about a failure, so standard error is diverted meanwhile."""
+        """Divert standard error around a call of the library: HDF5 prints pages about a failure."""
         sys.stderr.flush()
         screen = os.dup(2)
         os.dup2(self._chatter.fileno(), 2)

@@ -19,7 +19,7 @@ from alfven.output.stored import Stored
 SUFFIX = ".xdmf2"
 """ParaView has several readers for `.xdmf`. This picks the one that can join coordinates."""
 AROUND_A_CELL = (0, 1, 3, 2)
-"""Of the corners SW, SE, NW and NE."""
+"""The order in which XDMF walks round a cell's corners, stored as SW, SE, NW and NE."""
 
 
 def xdmf_files(snapshots: Iterable[Path], folder: str) -> dict[str, bytes]:
@@ -34,7 +34,7 @@ def xdmf_files(snapshots: Iterable[Path], folder: str) -> dict[str, bytes]:
 
 
 def _document(name: str, grids: list[Element]) -> bytes:
-    """The reader cannot follow a rectangular grid that changes its shape. The last counts."""
+    """One XDMF file. If a rectangular grid changes shape, only the last shape can be shown."""
     shapes = [next(grid.iter("Topology")).get("Dimensions") for grid in grids]
     kept = (grid for grid, shape in zip(grids, shapes, strict=True) if shape == shapes[-1])
     times = _element("Grid", *kept, Name=name, GridType="Collection", CollectionType="Temporal")
@@ -83,7 +83,7 @@ class _Snapshot:
                 yield f"particles_{species}", points
 
     def _name(self, grid: Grid) -> str:
-        """The axes, as `alfven.open` calls them. They are the same in every snapshot."""
+        """A grid's name: its axes, as `alfven.open` calls them in every snapshot."""
         array = next(iter(grid.fields.values())).array
         return "-".join(reversed(self._stored.dimensions(array)[-len(grid.axes) :]))
 
@@ -102,7 +102,7 @@ class _Snapshot:
     def _attributes(
         self, fields: Mapping[str, Field], shape: Sequence[int], centre: str
     ) -> Iterator[Element]:
-        """Each component, and the vectors that have all three here."""
+        """XDMF attributes for each component, and each vector with all three on this grid."""
         for label, field in fields.items():
             yield _element("Attribute", self._values(field, shape), Name=label, Center=centre)
             parts = [fields.get(label[:-1] + axis) for axis in "xyz"]
@@ -142,7 +142,7 @@ class _Snapshot:
         )
 
     def _points(self, arrays: Sequence[str | None], count: int) -> Element:
-        """A coordinate that is missing is 0."""
+        """The XDMF geometry of a set of points. A coordinate that is missing is 0."""
         zero = _function(
             "$0 - $0", [count], self._values(Field(next(filter(None, arrays))), [count])
         )
@@ -164,7 +164,7 @@ class _Snapshot:
         )
 
     def _particles(self, prefix: str) -> Element | None:
-        """None if there are none."""
+        """The XDMF grid of one species' particles; None if it has none."""
         fields = {
             name.removeprefix(prefix).replace("/", "_"): Field(name)
             for name, (_, component) in self._stored.records.items()

@@ -30,7 +30,7 @@ PERIODIC = "periodic"
 
 
 class AlfvenSnapshot(OpenPMDDataset):  # type: ignore[misc]
-    """yt prefers the most derived class that takes a file, and this one hands it on."""
+    """The class that `yt.load` picks for alfven's snapshots, since yt prefers the most derived."""
 
     @classmethod
     def _is_valid(cls, filename: str, *_args: Any, **_options: Any) -> bool:
@@ -88,7 +88,7 @@ def _scales(stored: Stored, length: float) -> dict[str, Any]:
 
 
 def _centres(grids: list[Grid], axis: str, periodic: bool | None) -> Values:
-    """Of yt's cells: the model's own, if some values lie on the nodes that bound them."""
+    """The centres of yt's cells: the model's own, if some values lie on their nodes."""
     lines = sorted((grid.axes[axis] for grid in grids), key=lambda line: line[0])
     nodes, last = lines[0], lines[-1]
     if last[0] > nodes[0]:
@@ -99,7 +99,7 @@ def _centres(grids: list[Grid], axis: str, periodic: bool | None) -> Values:
 
 
 def _at(values: Values, axis: int, line: Values, centres: Values) -> Values:
-    """A centre takes the mean of the nodes on its two sides."""
+    """Values moved to the cell centres along an axis: the mean of the nodes on either side."""
     low = values.take(range(len(centres)), axis)
     if line[0] == centres[0]:
         return low
@@ -107,7 +107,7 @@ def _at(values: Values, axis: int, line: Values, centres: Values) -> Values:
 
 
 def _particles(stored: Stored, middles: Mapping[str, float], length: float) -> Data:
-    """A particle's mass is that of all that it stands for, as yt's deposits assume."""
+    """Particle fields for yt. The mass is the whole macro-particle's, as yt's deposits assume."""
     data: Data = {}
     for species in stored.species:
         table, prefix = labelled_particles(stored, species), f"{PARTICLES}{species}/"
@@ -185,7 +185,7 @@ def _edges(centres: Values, width: float) -> Values:
 
 
 def _around(data: Data) -> Values:
-    """The particles' least and greatest place along each axis."""
+    """The bounding box of the particles."""
     places = (
         np.concatenate(
             [[], *(x for (_, name), (x, _) in data.items() if name == f"particle_position_{a}")]

@@ -23,21 +23,21 @@ FORMAT = 1
 
 
 class ScanDirectory:
-    """The index is the record of what the scan has written: its own files, and so many points."""
+    """A scan's directory. Its index records what the scan has written: its files and points."""
 
     def __init__(self, path: Path) -> None:
         self.path, self.index = path, path / "scan.json"
         self.table, self.figure = path / "scan.csv", path / "scan.png"
         self._digests: list[str] = []
         self._table_digest: str | None = None
-        """Of the table as the scan last wrote it."""
+        """The digest of the table as the scan last wrote it."""
 
     def run_of(self, number: int) -> Directory:
         return Directory(self.path / "points" / f"{number:04}")
 
     @property
     def size(self) -> int:
-        """The points that it has ever held."""
+        """The number of points that the directory has ever held."""
         return len(self._digests)
 
     def case_of(self, number: int) -> Path:
@@ -69,7 +69,7 @@ class ScanDirectory:
         return numbers
 
     def write_table(self, text: str) -> str | None:
-        """Returns a warning if the table had been edited, and a copy of that is kept."""
+        """Write scan.csv. If it had been edited, keeps a copy and returns a warning."""
         found, warning = digest_of(str(self.table)), None
         digest = hashlib.sha256(text.encode(errors="replace")).hexdigest()
         if found not in (None, digest, self._table_digest):

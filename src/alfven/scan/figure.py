@@ -20,7 +20,7 @@ Line = list[tuple[Any, float, bool]]
 
 
 def draw(points: Sequence[Point], results: Mapping[str, str | None], together: bool) -> bytes:
-    """`results` gives for each the result that labels its entries, if one does."""
+    """Draw scan.png. `results` maps each result to the one that labels its entries, if any."""
     key, *others = points[0].values
     numeric = all(type(point.values[key]) in (int, float) for point in points)
     figure, all_axes = panels(len(results))
@@ -42,7 +42,7 @@ def draw(points: Sequence[Point], results: Mapping[str, str | None], together: b
 
 
 def _numbers(point: Point, name: str, labels: str | None) -> list[tuple[str, float, bool]]:
-    """Of each entry of a result: its label, its value, and whether that has settled."""
+    """For each entry of a result: its label, its value, and whether that has converged."""
     found, numbers = dict(entries("", point.results)), []
     for column, value in found.items():
         if column != name and not column.startswith((f"{name}[", f"{name}.")):

@@ -36,7 +36,7 @@ class Wanted:
 
     @cached_property
     def digest(self) -> str:
-        """Its entry in the index."""
+        """The digest of the case, which is its entry in the scan's index."""
         return _digest(to_toml(self.case), self.inputs)
 
 
@@ -92,7 +92,7 @@ def has_finished(record: Record, case: Case) -> bool:
 
 
 def _means_the_same(wanted: Wanted, run: Directory) -> bool:
-    """It does not if the run ignored units that now convert its tables."""
+    """Whether a run read its tables as this case would: not if it ignored units that now count."""
     if not wanted.inputs or not ignores_units(Record(run)):
         return True
     try:
@@ -108,7 +108,7 @@ def _digest(text: str, inputs: dict[str, str]) -> str:
 
 
 def _stored_case(earlier: Earlier, like: Wanted) -> Case | None:
-    """With the present paths of its input files, if their content is that of this point's."""
+    """An earlier run's case, with this point's input files where their content is the same."""
     try:
         if _digest(earlier.case_file.read_text("utf-8"), like.inputs) == earlier.digest:
             return load(earlier.case_file, like.paths)
@@ -123,13 +123,13 @@ def _limits(case: Case) -> dict[str, Any]:
 
 
 def _identity(case: Case, inputs: dict[str, str]) -> str:
-    """All but where it ends."""
+    """What identifies a case, apart from where it ends."""
     keys = flattened(case.model_dump()) | inputs | dict.fromkeys(_limits(case))
     return json.dumps(keys, sort_keys=True)
 
 
 def _extends(case: Case, before: Case, run: Directory, varied: Collection[str]) -> bool:
-    """An end that the scan varies makes points of its own. A finished run needs its checkpoint."""
+    """Whether the case continues an earlier run. Not if the scan varies the end itself."""
     old, new = _limits(before), _limits(case)
     changed: Changes = {k: {"from": old[k], "to": new[k]} for k in new if old[k] != new[k]}
     if ends_sooner(changed, case) or changed.keys() & set(varied):

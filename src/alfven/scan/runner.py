@@ -38,7 +38,7 @@ if TYPE_CHECKING:
     from mpi4py import MPI
 
 TABLE_SECONDS = 5.0
-"""The table is brought up to date no more often than this."""
+"""The shortest time between two updates of scan.csv."""
 MOST_PANELS, MOST_SHOWN_COLUMNS = 4, 6
 
 
@@ -49,7 +49,7 @@ class Scan:
 
     @property
     def rows(self) -> list[dict[str, Any]]:
-        """Those of scan.csv. `pandas.DataFrame` takes them."""
+        """The rows of scan.csv. `pandas.DataFrame` takes them."""
         return table.rows(self.points)
 
     @property
@@ -134,7 +134,7 @@ def _share_out(
 
 
 class _Job:
-    """Rank 0's part."""
+    """Rank 0's bookkeeping of a scan."""
 
     def __init__(self, points: list[Point], screen: Screen) -> None:
         self._points, self._screen = points, screen
@@ -224,7 +224,7 @@ class _Job:
         return scan
 
     def _results_to_show(self, chosen: Sequence[str]) -> dict[str, str | None]:
-        """Those asked for, or the model's own choice, or else the first that there are."""
+        """The results asked for, or the model's own choice, or else the first that there are."""
         numbers = (
             name
             for point in self._points
@@ -243,7 +243,7 @@ class _Job:
         return {}
 
     def _read(self, number: int) -> None:
-        """A run that has not finished is still to do, even one that failed."""
+        """Read a point's outcome. An unfinished run is still to do, even one that failed."""
         run = self._directory.run_of(number)
         record = Record(run)
         summary, finished = record.summary, has_finished(record, self._case_of[number])

@@ -8,16 +8,16 @@ from dataclasses import dataclass, field
 from typing import Any
 
 LONGEST_LIST = 64
-"""A longer result, such as a profile, stays in the point's summary.json."""
+"""The longest list in the table. A longer result stays in the point's summary.json."""
 
 
 @dataclass
 class Point:
     values: dict[str, Any]
     status: str = "waiting"
-    """Or "finished", "stopped", "failed", or "refused" if these values make no valid case."""
+    """One of "waiting", "finished", "stopped", "failed" and "refused" (the case is not valid)."""
     directory: str = ""
-    """Of its run, within the scan's."""
+    """The point's run directory, relative to the scan's."""
     results: dict[str, Any] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
     error: str = ""
@@ -28,7 +28,7 @@ class Point:
 
 
 def shown(value: Any) -> str:
-    """As `--set` would take it."""
+    """A value as text, in the form that `--set` takes."""
     if isinstance(value, str):
         return value
     return "none" if value is None else json.dumps(value, default=str, ensure_ascii=False)
@@ -49,7 +49,7 @@ def entries(name: str, value: Any) -> Iterator[tuple[str, Any]]:
 
 
 def rows(points: Sequence[Point]) -> list[dict[str, Any]]:
-    """All have the same columns, with None where a point has no such result."""
+    """The table's rows. All have the same columns, with None where a point has no such result."""
     results = [dict(entries("", point.results)) for point in points]
     names = list(dict.fromkeys(name for found in results for name in found))
     taken = {*points[0].values, "status", "directory", "warnings", "error"}
@@ -73,6 +73,6 @@ def as_csv(table: Sequence[Mapping[str, Any]]) -> str:
 
 
 def _cell(value: Any) -> str:
-    """An apostrophe keeps a spreadsheet from taking text for a formula."""
+    """A value as a CSV cell. An apostrophe keeps a spreadsheet from taking text for a formula."""
     text = "" if value is None else shown(value)
     return f"'{text}" if isinstance(value, str) and text.lstrip()[:1] in list("=+-@") else text

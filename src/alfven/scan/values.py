@@ -40,7 +40,7 @@ def varied(vary: Vary) -> dict[str, list[Any]]:
 
 
 def combinations(values: Mapping[str, list[Any]], together: bool) -> list[dict[str, Any]]:
-    """Every one, the last key changing fastest; or `together`, the first values, the second..."""
+    """All combinations, the last key changing fastest; or with `together`, the values zipped."""
     lengths = [len(listed) for listed in values.values()]
     if together and len(set(lengths)) > 1:
         counts = ", ".join(f"{key} has {len(listed)}" for key, listed in values.items())
@@ -81,7 +81,7 @@ def _value(key: str, text: str) -> Any:
 
 
 def _between_commas(text: str) -> list[str]:
-    """Those within brackets or quotes belong to a value."""
+    """Split at commas, except those within brackets or quotes."""
     parts, depth = [""], 0
     for token in _TOKEN.findall(text):
         depth += (token in ("(", "[", "{")) - (token in (")", "]", "}"))

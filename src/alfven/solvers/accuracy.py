@@ -13,14 +13,14 @@ from alfven.solvers.entries import Vector
 from alfven.solvers.matrix import SparseMatrix
 
 Inverse = Callable[[Vector], Vector]
-"""From a rank's rows of b to those of x."""
+"""A solve with A: takes a rank's rows of b, and returns its rows of x."""
 
 EPSILON = float(np.finfo(float).eps)
 SAMPLES = 3
 
 
 class Conditioning:
-    """In the 2-norm, and good to a factor of about 5. All calls are collective."""
+    """A matrix's 2-norm condition number, good to a factor of about 5. All calls are collective."""
 
     def __init__(self, matrix: SparseMatrix, inverse: Inverse) -> None:
         self._matrix, self._inverse = matrix, inverse
@@ -52,7 +52,7 @@ class Conditioning:
         return max(norm, math.hypot(*shares) / math.sqrt(SAMPLES))
 
     def error(self, b: Vector, x: Vector, factorised: bool) -> float:
-        """About the most that |x - A^-1 b| / |x| can be, with the rounding of A and b counted."""
+        """An estimated bound on |x - A^-1 b| / |x|, with the rounding of A and b counted."""
         matrix = self._matrix
         if (size := matrix.norm(x)) == 0:
             return 0.0

@@ -32,7 +32,7 @@ def converge(
     asked: float | None,
     most: int,
 ) -> Converged:
-    """From a rank's rows of b and x. A method's own residual may drift from the true one.
+    """Solve from a rank's rows of b and x, checking the true residual, since a method's may drift.
 
     Rows of huge entries, as penalties have, would hide all others in |b - A x|. So with each row
     over its largest entry, the residual must also be below `EVEN_RESIDUAL`.

@@ -15,12 +15,12 @@ if TYPE_CHECKING:
     from mpi4py import MPI
 
 Vector: TypeAlias = NDArray[Any]
-"""Of float64 or complex128."""
+"""An array of float64 or complex128."""
 Csr: TypeAlias = Any
-"""A `scipy.sparse.csr_array` of those, with sorted columns and no duplicates."""
+"""A `scipy.sparse.csr_array` of float64 or complex128, with sorted columns and no duplicates."""
 
 SIZE_LIMIT = 2**31 - 1
-"""On the rows of a matrix, and on the entries that one rank holds."""
+"""The limit on the rows of a matrix, and on the entries that one rank holds."""
 
 
 def as_numbers(values: ArrayLike, name: str) -> Vector:
@@ -87,7 +87,7 @@ def check_entries(rows: Csr, first_row: int) -> None:
 
 
 def check_alike(comm: MPI.Intracomm, arrays: list[Vector] | None, name: str, cure: str) -> None:
-    """What ranks give whole must be the same on all that give it."""
+    """Refuse arrays that ranks give whole, unless they are the same on all that give them."""
     if comm.size > 1:
         digest = arrays and tuple(xxhash.xxh3_64_intdigest(array.data) for array in arrays)
         if len(set(comm.allgather(digest)) - {None}) > 1:
@@ -95,10 +95,10 @@ def check_alike(comm: MPI.Intracomm, arrays: list[Vector] | None, name: str, cur
 
 
 def irregular(rows: slice, speed: float) -> NDArray[np.float64]:
-    """Numbers between -1 and 1 that follow no pattern, and depend on the row alone."""
+    """Pseudo-random numbers between -1 and 1, which depend on the row alone."""
     return 2 * (np.sin(speed * np.arange(rows.start + 1, rows.stop + 1)) * 43758.5453 % 1) - 1
 
 
 def doubles(values: Vector) -> NDArray[np.float64]:
-    """As the C++ core takes them: a complex number is two in turn."""
+    """A view as doubles for the C++ core: real and imaginary parts alternate."""
     return values.view(np.float64)

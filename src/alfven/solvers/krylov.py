@@ -13,7 +13,7 @@ from alfven.solvers.preconditioners import Applied, prepare
 
 LONGEST_CYCLE = 2000
 SHORT_CYCLE = 50
-"""In longer cycles GMRES orthogonalises twice."""
+"""The longest GMRES cycle with one orthogonalisation. Longer ones orthogonalise twice."""
 
 
 def cg(matrix: SparseMatrix, settings: Settings, single_reduction: bool = False) -> Method:
@@ -31,7 +31,7 @@ def cg(matrix: SparseMatrix, settings: Settings, single_reduction: bool = False)
 
 
 def gmres(matrix: SparseMatrix, settings: Settings) -> Method:
-    """By default a cycle is as long as 2^23 numbers allow, from 30 to 1000 iterations."""
+    """Restarted GMRES. By default a cycle is as long as 2^23 numbers allow, from 30 to 1000."""
     rows = matrix.shape[0]
     restart = min(settings.restart or min(max(2**23 // rows, 30), 1000), rows)
     if restart > LONGEST_CYCLE:

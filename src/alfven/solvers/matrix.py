@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 
 class SparseMatrix(LinearOperator):  # type: ignore[misc]
-    """From a SciPy sparse matrix or a 2-D array, which ranks other than 0 may give as None.
+    """A distributed matrix, from SciPy's or a 2-D array, which ranks but 0 may give as None.
 
     Every rank makes the same calls. As a `LinearOperator` it takes and gives whole vectors, while
     `multiply` works on a rank's own rows.
@@ -54,7 +54,7 @@ class SparseMatrix(LinearOperator):  # type: ignore[misc]
         threads: int | None = None,
         product: str = "auto",
     ) -> Self:
-        """From each rank's consecutive rows, with all columns, in the order of the ranks."""
+        """A matrix from each rank's consecutive rows, with all columns, in rank order."""
         comm = world() if comm is None else comm
         own: list[Csr] = []
         on_each(comm, lambda: own.append(entries.as_csr(rows)))
@@ -71,7 +71,7 @@ class SparseMatrix(LinearOperator):  # type: ignore[misc]
         threads: int | None = None,
         product: str = "auto",
     ) -> Self:
-        """From Matrix Market, PETSc's binary format or SciPy's `.npz`. Rank 0 reads it."""
+        """Read a matrix on rank 0, from Matrix Market, PETSc's binary format or SciPy's `.npz`."""
         comm = world() if comm is None else comm
         whole: list[Csr] = []
         on_root(comm, lambda: whole.append(read_matrix(Path(path))))
@@ -88,9 +88,9 @@ class SparseMatrix(LinearOperator):  # type: ignore[misc]
         self.comm, self.nnz, self._starts = rows.comm, rows.nnz, rows.starts
         self.gather = rows.gather
         self.rows = rows.own
-        """Those that this rank owns."""
+        """The rows that this rank owns."""
         self.local: Csr = rows.local
-        """These rows as a SciPy matrix. Changing it does not change the product."""
+        """This rank's rows as a SciPy matrix. Changing it does not change the product."""
         self.threads, self.warnings = start_threads(rows.comm, threads)
         self.sharing = share(product, self.local.indptr, self.threads, rows.comm.size)
         self.native = self._compile()
@@ -119,7 +119,7 @@ class SparseMatrix(LinearOperator):  # type: ignore[misc]
 
     @property
     def product(self) -> str:
-        """The one in use on this rank: "vector", "task" or "balanced"."""
+        """How this rank's threads share a product: "vector", "task" or "balanced"."""
         return self.sharing.product
 
     @property
@@ -132,11 +132,11 @@ class SparseMatrix(LinearOperator):  # type: ignore[misc]
         return int(self.local.shape[0])
 
     def diagonal(self) -> Vector:
-        """In this rank's rows."""
+        """The diagonal entries of this rank's rows."""
         return np.asarray(self.local.diagonal(self.rows.start))
 
     def row_without_diagonal(self) -> int | None:
-        """The first whose diagonal entry has no inverse."""
+        """The first row whose diagonal entry has no inverse, if any."""
         with np.errstate(all="ignore"):
             return self.first_row_where(~np.isfinite(1 / self.diagonal()))
 
@@ -150,7 +150,7 @@ class SparseMatrix(LinearOperator):  # type: ignore[misc]
         return 1 / self.diagonal()
 
     def first_row_where(self, condition: NDArray[np.bool_]) -> int | None:
-        """Over all ranks, from a truth value for each of their own rows."""
+        """The first row on any rank where the condition holds. Each gives it for its own rows."""
         own = self.rows.start + int(np.argmax(condition)) if condition.any() else None
         return next((row for row in self.comm.allgather(own) if row is not None), None)
 

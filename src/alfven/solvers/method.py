@@ -18,7 +18,7 @@ class Settings:
 
 
 def read_options(schema: type[SectionT], settings: Settings) -> SectionT:
-    """Text, as the command line gives it, is read as a value of `--set` is."""
+    """A method's options, validated. Text is read as a value of `--set` is."""
     texts = [f"{key}={value}" for key, value in settings.options.items() if isinstance(value, str)]
     return validate(schema, dict(as_pairs(settings.options) + as_pairs(texts)), Origin())
 
@@ -34,7 +34,7 @@ class Attempt(NamedTuple):
 
 
 Method = Callable[[Vector, float, int], Attempt]
-"""From zero: takes a rank's rows of b, whose norm is near 1, a tolerance and an iteration limit."""
+"""A solve from x = 0: takes a rank's rows of b, of norm near 1, a tolerance and a step limit."""
 
 STABLE = "backward stable"
 """The outcome of a method that is as exact as rounding allows."""

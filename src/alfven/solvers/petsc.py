@@ -37,7 +37,7 @@ def library() -> Any:
 
 
 def to_petsc(matrix: SparseMatrix) -> Any:
-    """As an AIJ matrix with the same rows on each rank."""
+    """The matrix in PETSc's AIJ format, with the same rows on each rank."""
     petsc, rows = library(), matrix.local
     if not np.can_cast(matrix.dtype, petsc.ScalarType):
         raise InputError('is built for real numbers. Use the method "gmres"', "petsc")

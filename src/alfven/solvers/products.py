@@ -19,7 +19,7 @@ class Sharing(NamedTuple):
     bounds: list[int]
     """Worker w takes the rank's rows bounds[w] to bounds[w + 1]."""
     messenger: bool
-    """Whether one more thread does nothing but communicate."""
+    """Whether one more thread is dedicated to communication."""
 
 
 def balanced_split(weights: ArrayLike, parts: int) -> list[int]:
@@ -37,7 +37,7 @@ def balanced_split(weights: ArrayLike, parts: int) -> list[int]:
 
 
 def share(product: str, starts: NDArray[np.integer], threads: int, ranks: int) -> Sharing:
-    """`starts` is the number of entries before each row, and then their total."""
+    """Divide the rows among threads. `starts` is the CSR row pointer."""
     if product not in PRODUCTS:
         raise InputError(f'there is no "{product}". {suggestion(product, PRODUCTS)}', "product")
     if product == "auto":

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 class Rows:
     def __init__(self, local: Csr, comm: MPI.Intracomm) -> None:
-        """From each rank's rows, in the form that `as_csr` gives. They are not copied."""
+        """A matrix from each rank's rows, in the form that `as_csr` gives. They are not copied."""
         heights, widths, counts, kinds = zip(
             *comm.allgather((*local.shape, local.nnz, local.dtype)), strict=True
         )
@@ -36,7 +36,7 @@ class Rows:
 
     @classmethod
     def of_whole(cls, matrix: Any, comm: MPI.Intracomm) -> Self:
-        """Rank 0's matrix, dealt out so that all ranks get about as many entries."""
+        """Scatter rank 0's matrix, so that all ranks get about as many entries."""
         given: list[Csr] = []
 
         def convert() -> None:

@@ -23,9 +23,9 @@ class Solution:
     details: Mapping[str, Any] = field(default_factory=dict)
     """What only this method can tell."""
     condition_number: float = math.nan
-    """With `estimate_error`, in the 2-norm. Infinite if the matrix is singular; NaN if unknown."""
+    """The 2-norm condition number, with `estimate_error`. Infinite if singular; NaN if unknown."""
     error: float = math.nan
-    """With `estimate_error`: about the most that |x - A^-1 b| / |x| can be."""
+    """An estimated bound on |x - A^-1 b| / |x|, with `estimate_error`."""
 
 
 class SolverError(RunError):

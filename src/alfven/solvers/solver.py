@@ -84,7 +84,7 @@ class Solver:
     def solve(
         self, b: ArrayLike, x0: ArrayLike | None = None, *, estimate_error: bool = False
     ) -> Solution:
-        """b and x0 are whole vectors, or each rank's own rows. x comes back as b was given.
+        """Solve A x = b. b and x0 are whole, or a rank's own rows; x comes back as b is given.
 
         `estimate_error` takes a few more solves, for the solution's `condition_number` and `error`.
         """
@@ -124,7 +124,7 @@ class Solver:
         return self._converge(b, x, tolerance)
 
     def _roughly(self, b: Vector) -> Vector:
-        """Near enough to A^-1 b that no one mode of a random b is missed."""
+        """A rough A^-1 b, near enough that no one mode of a random b is missed."""
         if self.method in direct.METHODS:
             return self._attempt(b, 0.0, 1).x
         return self._converge(b, np.zeros_like(b), 0.01 / math.sqrt(self.matrix.shape[0])).x
@@ -152,7 +152,7 @@ class Solver:
 
     @cached_property
     def _complex(self) -> Solver:
-        """For a complex right-hand side of a real matrix."""
+        """A solver in complex arithmetic, for a complex right-hand side of a real matrix."""
         return Solver(
             self.matrix.as_complex,
             "auto" if self._automatic else self.method,
@@ -192,7 +192,7 @@ def check_choices(
 
 
 def _own_rows(matrix: SparseMatrix, values: ArrayLike, name: str) -> tuple[Vector, bool]:
-    """With whether the vector came whole."""
+    """This rank's rows of a vector, and whether the vector was given whole."""
     given: list[Vector] = []
 
     def measure() -> tuple[int, int]:

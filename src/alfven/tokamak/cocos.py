@@ -13,7 +13,7 @@ CONVENTIONS = (*range(1, 9), *range(11, 19))
 
 
 def factors(cocos: int) -> tuple[float, float]:
-    """By which psi, and F, are multiplied to bring them to COCOS 1."""
+    """The factors by which psi and F are multiplied to bring them to COCOS 1."""
     if cocos not in CONVENTIONS:
         raise InputError(f"is {cocos}, and must be from 1 to 8 or from 11 to 18", "cocos")
     toroidal = 1 if cocos % 2 else -1

@@ -16,7 +16,7 @@ PSI_N = np.linspace(0, 1, 513)
 
 
 def currents_of_profiles(equilibrium: Equilibrium, last: float = 1.0) -> Floats:
-    """What p' and FF' each carry within the surface psi_n = `last`, in A."""
+    """The toroidal currents that p' and FF' each carry within psi_n = `last`, in A."""
     edge, shares = equilibrium.surface(last, 64), (np.arange(128)[:, None] + 0.5) / 128
     r, z = edge.rays.at(shares * edge.distance)
     psi_n, areas = equilibrium.psi_n(r, z), 2 * np.pi * shares * edge.distance**2
@@ -25,7 +25,7 @@ def currents_of_profiles(equilibrium: Equilibrium, last: float = 1.0) -> Floats:
 
 
 def repaired(equilibrium: Equilibrium) -> tuple[Equilibrium, list[str]]:
-    """With each derivative scaled to that of the file's own p or F, and a warning for each.
+    """The equilibrium with p' and FF' scaled to fit its own p and F, and a warning for each.
 
     The current decides whether it is the derivative that is wrong, or p or F.
     """
@@ -64,7 +64,7 @@ def _scaled(profile: OfFlux, factor: float) -> OfFlux:
 
 
 def _factor(slope: Floats, values: Floats) -> float | None:
-    """That which makes the integral of the slope over psi_n fit the values."""
+    """The factor that makes the integral of the slope over psi_n fit the values."""
     rise = np.cumsum(slope[1:] + slope[:-1]) * PSI_N[1] / 2
     rise, values = rise - rise.mean(), values[1:] - values[1:].mean()
     return _nearest(rise @ values / (rise @ rise), 0.15) if rise.any() else None

@@ -25,7 +25,7 @@ OfFlux = Callable[[ArrayLike], Floats]
 """A function of psi_n, which is constant beyond 0 and 1."""
 
 LAST_SURFACE = 0.9995
-"""Stands for the boundary where q would be infinite on it."""
+"""The psi_n that stands for the boundary, where q would be infinite on a separatrix."""
 
 
 def from_table(values: Floats) -> OfFlux:
@@ -42,7 +42,7 @@ class Equilibrium:
     window: Window
     axis: Point
     x_points: Sequence[Point]
-    """The active one first."""
+    """The X-points, the active one first."""
     psi_axis: float
     psi_boundary: float
     f: OfFlux
@@ -53,21 +53,21 @@ class Equilibrium:
     resolved_from: float = 1e-4
     """Below this psi_n the surfaces are too small to trust, and q is extrapolated."""
     cocos: int | None = 1
-    """Of the source; None if a file does not tell. The values here are in COCOS 1 in any case."""
+    """The source's COCOS; None if a file does not tell. The values here are always in COCOS 1."""
     warnings: Sequence[str] = ()
     stored: Mapping[str, Any] = field(default_factory=dict, repr=False)
     """A file's own values, by FreeQDSK's names."""
     stated_current: float | None = None
-    """Its modulus, if the source knows it better than the flux's gradient does."""
+    """The modulus of the plasma current, if the source knows it better than the flux map does."""
 
     @cached_property
     def facing_x_points(self) -> list[Point]:
-        """Without those on a leg or behind another, which do not shape the closed surfaces."""
+        """The X-points that shape the closed surfaces: not those on a leg or behind another."""
         others = [point for point in self.x_points[1:] if in_sight(self.flux, self.axis, point)]
         return [*self.x_points[:1], *others]
 
     def to_separatrix(self) -> Equilibrium:
-        """With the boundary on the active X-point. Many files stop a little short of it."""
+        """The equilibrium with its boundary on the active X-point. Many files stop short of it."""
         level = float(self.psi_n(*self.x_points[0]))
         if abs(level - 1) < 1e-9:
             return self
@@ -81,7 +81,7 @@ class Equilibrium:
 
     @property
     def convention(self) -> str:
-        """The source's, in words."""
+        """The source's sign convention, in words."""
         return f"COCOS {self.cocos}" if self.cocos else "not told by the file"
 
     @cached_property
@@ -94,7 +94,7 @@ class Equilibrium:
         return np.where(self.window.holds(r, z), values, np.nan)
 
     def psi(self, r: ArrayLike, z: ArrayLike) -> Floats:
-        """NaN outside `window`, like the other functions of R and Z."""
+        """The poloidal flux. It is NaN outside `window`, like the other functions of R and Z."""
         return np.asarray(self._sample(self.flux, r, z)[0])
 
     def psi_n(self, r: ArrayLike, z: ArrayLike) -> Floats:
@@ -115,13 +115,13 @@ class Equilibrium:
         return by_z / np.asarray(r), toroidal / np.asarray(r), -by_r / np.asarray(r)
 
     def current_density(self, r: ArrayLike, z: ArrayLike) -> Floats:
-        """Along phi, in A/m^2, from p' and FF'."""
+        """The toroidal current density in A/m^2, from p' and FF'."""
         psi_n, radius = self.core_psi_n(r, z), np.asarray(r)
         density = -radius * self.p_prime(psi_n) - self.ff_prime(psi_n) / (MU0 * radius)
         return np.where(psi_n < 1, density, 0.0)
 
     def surface(self, psi_n: float, points: int = 256) -> Surface:
-        """A closed one. Its first point lies towards the active X-point, or else outwards."""
+        """A closed flux surface, starting towards the active X-point, or else outwards."""
         if not 0 < psi_n <= 1:
             raise InputError(f"is {psi_n:g}, and closed surfaces lie between 0 and 1", "psi_n")
         cut = np.subtract(self.x_points[0], self.axis) if self.x_points else (1, 0)
@@ -140,7 +140,7 @@ class Equilibrium:
 
     @property
     def current(self) -> float:
-        """In the plasma, with its sign."""
+        """The plasma current in A, with its sign."""
         return self.current_within(1.0)
 
     def current_within(self, psi_n: float) -> float:
@@ -163,7 +163,7 @@ class Equilibrium:
         return abs(float(self.f(psi_n))) / (2 * np.pi) * surface.loop(1 / surface.r)
 
     def label(self, name: str, psi_n: ArrayLike) -> Floats:
-        """Another label, from 0 to 1: the root of psi_n or of the toroidal flux, or the width.
+        """Another flux label, from 0 to 1: the root of psi_n or of the toroidal flux, or the width.
 
         Open surfaces have neither of the last two, which go on there as the root of psi_n.
         """

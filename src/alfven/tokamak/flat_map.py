@@ -8,7 +8,7 @@ import numpy as np
 from alfven.tokamak.flux import Floats
 
 BAND = 6
-"""Cells into the flat part, beyond which a bicubic spline does not feel it."""
+"""The width in cells of the band that is filled in. A bicubic spline feels nothing beyond it."""
 
 
 def is_flat_outside(psi: Floats) -> bool:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 Flux = Callable[[Floats, Floats], Floats]
-"""From R and Z of one shape to psi, dpsi/dR and dpsi/dZ along a new first axis."""
+"""A function from R and Z of one shape to psi, dpsi/dR and dpsi/dZ along a new first axis."""
 
 MU0 = 1.25663706127e-6
 
@@ -41,7 +41,7 @@ class Window(NamedTuple):
 
 
 def spline_flux(window: Window, table: Floats) -> Flux:
-    """Bicubic, through a table over [R, Z]."""
+    """The flux as a bicubic spline through a table over [R, Z]."""
     from scipy.interpolate import RectBivariateSpline
 
     spline = RectBivariateSpline(*window.axes(*table.shape), table)
@@ -64,7 +64,7 @@ class Normalised:
 
 
 def in_sight(flux: Flux, axis: Point, saddle: Point) -> bool:
-    """Whether the flux climbs straight up to it from the axis, so that it may bound the plasma."""
+    """Whether the flux is monotonic from the axis to a saddle, which may then bound the plasma."""
     psi = flux(*np.linspace(axis, saddle, 50).T)[0]
     climb = np.diff(psi) / (psi[-1] - psi[0] or np.inf)
     return bool(climb.min() > -1e-4 and climb.max() > 0)

@@ -28,17 +28,17 @@ from alfven.tokamak.flux import (
 from alfven.tokamak.geqdsk_text import read_numbers
 
 FURTHEST_X_POINT = 1.1
-"""In psi_n. Saddles further out belong to the coils, not to the plasma."""
+"""The largest psi_n of an X-point. Saddles further out belong to the coils, not to the plasma."""
 HIDDEN_X_POINT = 0.05
-"""From psi_n = 1, for a saddle on a leg or behind another, as in a snowflake."""
+"""The largest distance from psi_n = 1 of a saddle on a leg or behind another (a snowflake)."""
 SAME_CURRENT = 0.05
-"""A header this near to the map has the better current: the map's gradient is poor at its edge."""
+"""The relative difference within which the header's current is preferred to the flux map's."""
 ON_SEPARATRIX = 1e-3
 """A header's boundary that is this close in psi_n to an X-point means the separatrix."""
 
 
 def read_geqdsk(path: str | os.PathLike[str], cocos: int | None = None) -> Equilibrium:
-    """The convention is detected unless `cocos` gives it. Raises `InputError`, with the file."""
+    """Read a G-EQDSK file. Its convention is detected unless given. Raises `InputError`."""
     try:
         file = Path(path)
         status = file.stat() if file.is_file() else None
@@ -77,7 +77,7 @@ def _read(path: Path, _version: object, cocos: int | None) -> Equilibrium:
 
 
 def _has_better_current(header: float, of_map: Equilibrium) -> bool:
-    """Than the map. Where the two differ, profiles that agree with the map outvote the header."""
+    """Whether the header's current beats the map's. Profiles that agree with the map outvote it."""
     mapped = abs(of_map.current)
     if not 0.1 * SAME_CURRENT < abs(header / mapped - 1) < SAME_CURRENT:
         return abs(header / mapped - 1) < SAME_CURRENT
@@ -183,7 +183,7 @@ def _contradictions(
 def geqdsk_text(
     equilibrium: Equilibrium, shape: tuple[int, int] = (129, 129), title: str = "alfven"
 ) -> str:
-    """In COCOS 1, on a grid of this many points along R and Z. The title has 48 characters."""
+    """A G-EQDSK file in COCOS 1, with `shape` points along R and Z. The title has 48 characters."""
     from freeqdsk import geqdsk
     from scipy.interpolate import PchipInterpolator
 

@@ -68,7 +68,7 @@ class _Tokens:
 
 
 def _sizes(line: str) -> tuple[int, int]:
-    """The last two integers, which touch from 1000 points on; or those in the standard's columns.
+    """The grid's sizes: the last two integers, which touch from 1000 on, or the standard's columns.
 
     Some codes add a fourth integer: a count of further tables, which is not a size.
     """

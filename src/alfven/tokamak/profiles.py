@@ -18,7 +18,7 @@ from alfven.tokamak.flux import Floats
 
 
 class _Labels(dict[str, Floats]):
-    """Each is worked out only if a formula or a table asks for it."""
+    """The flux labels by name. Each is computed only if a formula or a table asks for it."""
 
     def __init__(self, equilibrium: Equilibrium, psi_n: Floats) -> None:
         self._equilibrium, self._psi_n = equilibrium, psi_n
@@ -40,10 +40,10 @@ class RadialProfile:
     source: Profile | Path
     equilibrium: Equilibrium
     key: str = "profile"
-    """For messages."""
+    """The case's key, for error messages."""
     constants: Mapping[str, float | str] = field(default_factory=dict)
     unit: str | None = None
-    """To which a table is converted. By default that of the case's key, or else the file's own."""
+    """The unit to which a table is converted. By default the case key's, or else the file's own."""
 
     def __post_init__(self) -> None:
         check_profile(self.key, profile := self._profile, LABELS, self.constants)
@@ -64,7 +64,7 @@ class RadialProfile:
         return np.array(np.broadcast_to(values, np.shape(psi_n)))
 
     def logarithmic_slope(self, psi_n: float) -> float:
-        """d ln / d psi_n."""
+        """The derivative of the profile's logarithm with respect to psi_n."""
         step = 1e-4 * min(psi_n, 1 - psi_n)
         low, here, high = self([psi_n - step, psi_n, psi_n + step])
         if here <= 0:

@@ -13,7 +13,7 @@ from alfven.tokamak.flux import Floats, Flux, Point, Window
 class Rays:
     origin: Point
     angles: Floats
-    """Anticlockwise from the direction of R."""
+    """The rays' poloidal angles, anticlockwise from the direction of R."""
 
     def at(self, distance: ArrayLike) -> tuple[Floats, Floats]:
         along = np.asarray(distance)
@@ -27,7 +27,7 @@ class Rays:
         return value, by_r * np.cos(self.angles) + by_z * np.sin(self.angles)
 
     def reach(self, window: Window, x_points: Iterable[Point] = ()) -> Floats:
-        """To the window's edge, or to the line across an X-point, where the flux falls again."""
+        """Each ray's length: to the window's edge, or to the line across an X-point."""
         (r, z), cos, sin = self.origin, np.cos(self.angles), np.sin(self.angles)
         walls = [
             (window.r_max - r, 0),
@@ -43,7 +43,7 @@ class Rays:
     def crossing(
         self, flux: Flux, level: ArrayLike, inside: Floats, outside: Floats, guess: Floats
     ) -> Floats:
-        """Of a flux that rises through the level between two distances, by bounded Newton steps."""
+        """The distance at which a rising flux crosses the level, by bracketed Newton steps."""
         distance, inside, outside = guess.copy(), inside.copy(), outside.copy()
         levels, left = np.broadcast_to(level, distance.shape), np.arange(len(distance))
         slack = 1e-9 * outside.max(initial=0)
@@ -62,7 +62,7 @@ class Rays:
     def first_crossing(
         self, flux: Flux, level: ArrayLike, reach: Floats, steps: int = 32
     ) -> tuple[Floats, NDArray[np.bool_]]:
-        """The distance, and whether the flux reaches the level. If not, where it is highest."""
+        """The distance to the level, and whether the flux gets there; if not, to its maximum."""
         marks = np.linspace(0, 1, steps + 1)[:, None] * reach
         values = flux(*self.at(marks[1:]))[0]
         found: NDArray[np.bool_] = (values >= level).any(axis=0)

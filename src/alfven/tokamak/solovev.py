@@ -34,7 +34,7 @@ _HOMOGENEOUS: list[dict[tuple[int, int, int], float]] = [
 
 
 def _table(terms: dict[tuple[int, int, int], float]) -> Floats:
-    """[power of ln x, of x, of y]"""
+    """A polynomial's coefficients, indexed by [power of ln x, power of x, power of y]."""
     table = np.zeros((2, 7, 7))
     for (i, j, k), coefficient in terms.items():
         table[k, i, j] = coefficient
@@ -49,7 +49,7 @@ def _derivative(table: Floats, by_x: int, by_y: int) -> Floats:
 
 
 def _value(table: Floats, x: Floats | float, y: Floats | float) -> Floats:
-    """By Horner's rule, without the many terms that are zero."""
+    """Evaluate a polynomial by Horner's rule, without the many terms that are zero."""
 
     def line(coefficients: Floats, at: Floats | float) -> Floats | float:
         total: Floats | float = 0.0
@@ -67,7 +67,7 @@ def _value(table: Floats, x: Floats | float, y: Floats | float) -> Floats:
 
 @dataclass(frozen=True)
 class Solovev:
-    """The defaults are ITER's. `share` is A, the part of the current that FF' carries."""
+    """A Solov'ev equilibrium, ITER's by default. `share` is A, the part of the current from FF'."""
 
     major_radius: float = 6.2
     epsilon: float = 0.32
@@ -126,7 +126,7 @@ class Solovev:
 
     @cached_property
     def shape(self) -> Equilibrium:
-        """With Psi0 = 1, and no profiles."""
+        """The equilibrium with Psi0 = 1, and no profiles."""
         big, small = self.major_radius, self.epsilon * self.major_radius
         width, height = min(1.4 * small, 0.5 * (big + small)), 1.35 * self.elongation * small
         window = Window(big - width, big + 1.4 * small, -height, height)
@@ -155,7 +155,7 @@ class Solovev:
 
     @cached_property
     def psi_scale(self) -> float:
-        """Psi0."""
+        """Psi0, the scale of the flux that gives the plasma current."""
         return self.current / self.shape.surface(1.0, 8192).current
 
     @cached_property

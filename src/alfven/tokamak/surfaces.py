@@ -11,7 +11,7 @@ from alfven.tokamak.rays import Rays
 
 @dataclass(frozen=True)
 class Surface:
-    """At even angles round the magnetic axis, anticlockwise, without repeating the first point."""
+    """A flux surface, at even angles anticlockwise round the axis. No point is repeated."""
 
     flux: Flux
     rays: Rays
@@ -31,7 +31,7 @@ class Surface:
 
     @property
     def grad_psi(self) -> Floats:
-        """Its modulus."""
+        """The modulus of grad psi."""
         return np.asarray(np.hypot(*self._gradient))
 
     def loop(self, values: Floats) -> float:
@@ -42,7 +42,7 @@ class Surface:
         return float(2 * np.pi * np.mean(values * self.distance / slope))
 
     def average(self, values: Floats) -> float:
-        """Over the volume between this surface and the next."""
+        """The flux-surface average, over the volume between this surface and the next."""
         return self.loop(values * self.r) / self.loop(self.r)
 
     @property
@@ -89,5 +89,5 @@ class Surface:
 
     @property
     def triangularity(self) -> float:
-        """The mean of the upper and the lower."""
+        """The mean of the upper and the lower triangularity."""
         return (self.major_radius - (self._extremes[3] + self._extremes[5]) / 2) / self.minor_radius

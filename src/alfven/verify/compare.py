@@ -20,7 +20,7 @@ class Row:
     quantity: str
     expected: float
     obtained: float
-    """NaN if the run did not give it."""
+    """The value obtained; NaN if the run did not give it."""
     tolerance: float
     """The largest difference that passes."""
     source: str

@@ -25,9 +25,9 @@ class Check(Section):
     history: str | Annotated[list[str], Field(min_length=1)] | None = Field(
         None, description="A column of the history, or several to add up"
     )
-    time: list[float] | None = Field(None, description="The times to compare that column at")
+    time: list[float] | None = Field(None, description="The times at which the history is compared")
     expected: float | list[float]
-    scale: float = Field(1.0, description="Multiplies what is obtained")
+    scale: float = Field(1.0, description="Factor by which the obtained value is multiplied")
     phase: bool = Field(False, description="Whether whole turns of 2 pi make no difference")
     relative: NonNegativeFloat = 0.0
     absolute: NonNegativeFloat = 0.0
@@ -59,17 +59,21 @@ class Check(Section):
 class KnownCase(Section):
     name: str
     file: str | None = Field(None, description="A case to run")
-    problem: str | None = Field(None, description="Or module.function, which returns the results")
-    input: str | None = Field(None, description="Someone else's file, the function's `path`")
+    problem: str | None = Field(
+        None, description="A module.function that returns the results, in place of a case to run"
+    )
+    input: str | None = Field(
+        None, description="A third-party file, passed to the function as `path`"
+    )
     needs: str | None = Field(None, description="A library that not every install has")
-    set: dict[str, Any] = Field({}, description="Overrides")
+    set: dict[str, Any] = Field({}, description="Overrides of the case's keys")
     speed: Speed = "normal"
     source: str
     check: list[Check] = Field(min_length=1)
 
     @property
     def overrides(self) -> dict[str, Any]:
-        """`grid.nz = 8` and `"grid.nz" = 8` both change that one key, not the whole table."""
+        """The overrides by dotted key: `grid.nz = 8` changes that one key, not the whole table."""
         return _flatten(self.set)
 
     @model_validator(mode="after")

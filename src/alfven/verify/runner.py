@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 
 class Verifier:
-    """Runs are kept under `output` if it is given. Ranks on several nodes need that.
+    """Runs the cases, and keeps them under `output` if it is given, as several nodes need.
 
     Earlier runs there are replaced only with `force`.
     """

@@ -12,7 +12,7 @@ from alfven.solvers.solution import SolverError
 
 
 class Backend(Protocol):
-    """All calls are collective."""
+    """A direct solver's factors. All calls are collective."""
 
     facts: dict[str, Any]
     """`bytes` of the factors on all ranks, and whatever else it knows of the last factorisation."""
@@ -20,7 +20,7 @@ class Backend(Protocol):
     def factor(self, matrix: Rows) -> None: ...
 
     def solve(self, b: Vector) -> Vector:
-        """From whole columns of the matrix's type to whole columns, on every rank."""
+        """Solve for whole columns of the matrix's type. Every rank gets the whole solution."""
 
 
 def singular(evidence: str) -> SolverError:
@@ -43,7 +43,7 @@ def has_mumps() -> bool:
 
 
 def best_backend() -> str:
-    """For a sparse matrix of any pattern."""
+    """The best direct solver here for a sparse matrix of any pattern."""
     return "mumps" if has_mumps() else "superlu"
 
 

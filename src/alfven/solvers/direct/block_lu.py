@@ -19,7 +19,7 @@ from alfven.solvers.rows import Rows
 
 
 def block_size_of(matrix: Rows, given: int | None) -> int:
-    """The least that fits and divides the matrix, or else one that leaves a short last block."""
+    """The least block size that fits and divides the matrix, or else the bandwidth."""
     (first, last), rows = matrix.reach(), np.arange(matrix.size)
 
     def outside(size: int) -> Vector:
@@ -60,7 +60,7 @@ class BlockLu:
         self._pivots = np.concatenate([pivots for _, _, pivots, _ in self._blocks], dtype=np.int32)
 
     def _block_row(self, matrix: Csr, span: slice, size: int) -> tuple[Vector, Vector, Vector]:
-        """As columns in the store, which LAPACK can work on in place."""
+        """One block row, dense and in column order, which LAPACK can work on in place."""
         left, right = max(span.start - size, 0), min(span.stop + size, matrix.shape[0])
         height, offset = span.stop - span.start, 3 * span.start * size
         panel = self._store[offset : offset + height * (right - left)].reshape(-1, height).T

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from mpi4py import MPI
 
 Piece = tuple[Vector, Vector, Vector]
-"""Rows, columns and values, which broadcast to one shape."""
+"""Inserted entries: rows, columns and values, which broadcast to one shape."""
 BAND_ROWS = 1024
 """About so many rows are assembled at a time, which bounds the memory that this takes."""
 
@@ -109,7 +109,7 @@ class BlockTridiagonal(Factors):
         return None
 
     def factor(self, matrix: Any = None) -> None:
-        """Of what has been inserted. Collective."""
+        """Factorise what has been inserted. Collective."""
         if any(self.comm.allgather(matrix is not None)):
             raise InputError("takes its entries through insert. Use Factors for a whole matrix")
         if len(set(self.comm.allgather(self._clearings))) > 1:
@@ -152,7 +152,7 @@ class BlockTridiagonal(Factors):
         return sparse.csr_array((values, ((i - top).astype(np.int32), j)), shape)
 
     def _checked(self, values: Any) -> Vector:
-        """A copy, since users reuse their buffers."""
+        """A checked copy of the values, since users reuse their buffers."""
         array = entries.as_numbers(values, "values")
         if not np.can_cast(array.dtype, self.dtype):
             raise InputError("are complex, but the system was made real", "values")

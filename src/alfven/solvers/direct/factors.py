@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 
 BACKENDS = ("block-lu", "banded", "superlu", "mumps", "scalapack")
 SMALLEST_BLOCK = 12
-"""Banded LU is faster for smaller ones."""
+"""The smallest block size for block LU. Banded LU is faster below it."""
 
 
 class BlockOptions(Section):
@@ -46,7 +46,7 @@ OPTIONS: dict[str, Any] = {"mumps": MumpsOptions, "block-lu": BlockOptions}
 
 
 class Factors:
-    """Of a SciPy matrix, an array or a `SparseMatrix`. Every rank makes the same calls.
+    """Factors of a SciPy matrix, an array or a `SparseMatrix`. Every rank makes the same calls.
 
     `options` are those of the back end. Use `close`, or a `with` block, to free MUMPS's memory on
     several ranks.
@@ -76,12 +76,12 @@ class Factors:
         self._matrix: Rows | None = None
         self._blas = ThreadpoolController()
         self.statistics: dict[str, Any] = {}
-        """Of the last factorisation, and the solves since."""
+        """Statistics of the last factorisation, and of the solves since."""
         if any(comm.allgather(matrix is not None)):
             self.factor(matrix)
 
     def factor(self, matrix: Any) -> None:
-        """New values. On the same pattern MUMPS keeps its analysis."""
+        """Factorise a matrix with new values. On the same pattern MUMPS keeps its analysis."""
         self._matrix, began = None, time.perf_counter()
         if isinstance(matrix, SparseMatrix):
             matrix = Rows(matrix.local, self.comm)
@@ -126,7 +126,7 @@ class Factors:
         return OnRoot(partial(BandedLu, below=below, above=above))
 
     def solve(self, b: ArrayLike | None, *, check: bool = True) -> Solution:
-        """One whole vector, or one in each column. Ranks other than 0 may give None; all get x.
+        """Solve for one whole vector, or one in each column. Ranks but 0 may give None; all get x.
 
         The check reads the matrix once more. Without it the residual is NaN, unless the test at
         factorisation needed refinement: then every solve is checked.
@@ -206,5 +206,5 @@ def _release(library: Mumps | Scalapack | None, ranks: int) -> None:
 
 
 def _joined(columns: Vector, split: bool) -> Vector:
-    """Complex again, if a real matrix took the real and imaginary parts as columns."""
+    """Rejoin the real and imaginary parts that a real matrix solved as separate columns."""
     return np.ascontiguousarray(columns).view(complex) if split else columns

@@ -27,7 +27,7 @@ OUT_OF_WORKSPACE = (-8, -9, -14, -15, -17, -20)
 SINGULAR, OUT_OF_MEMORY = (-6, -10), (-5, -7, -13, -19)
 NO_SUCH_ORDERING, ORDERING_FAILED = -38, -50
 LEAST_ROWS_TO_ORDER = 100
-"""For each rank. The parallel orderings fail on a rank that gets none."""
+"""The fewest rows a rank for a parallel ordering, which fails on a rank that gets none."""
 PARALLEL_ORDERINGS = {"auto": 1, "pt-scotch": 1, "parmetis": 2}
 """Left to choose, MUMPS takes ParMETIS, which can fail on dense blocks."""
 
@@ -35,8 +35,15 @@ PARALLEL_ORDERINGS = {"auto": 1, "pt-scotch": 1, "parmetis": 2}
 class MumpsOptions(Section):
     ordering: Literal["auto", "pt-scotch", "parmetis", "serial"] = "auto"
     host: Literal["working", "idle"] = "working"
-    workspace: int = Field(20, ge=1, le=10**6, description="Per cent above the estimate")
-    retries: int = Field(6, ge=0, le=10, description="Each doubles that")
+    workspace: int = Field(
+        20, ge=1, le=10**6, description="Workspace above MUMPS's estimate, in per cent"
+    )
+    retries: int = Field(
+        6,
+        ge=0,
+        le=10,
+        description="Retries after running out of workspace, each with twice the margin",
+    )
     low_rank: float = Field(0.0, ge=0, lt=1, description="Tolerance of block low-rank factors")
 
 

@@ -13,9 +13,9 @@ from alfven.solvers.rows import Rows
 from alfven.solvers.solution import SolverError
 
 BACKWARD_ERROR = 1e-13
-"""On |b - A x| / (|A| |x| + |b|) in each row, with the row's sum for |A| and x's largest entry."""
+"""The goal for |b - A x| / (|A| |x| + |b|) in each row, with the row's sum and the largest x."""
 ENTRYWISE_ERROR = 1e-11
-"""The same with the true |A| |x|. If the test solve exceeds it, columns differ widely in scale."""
+"""The limit on the componentwise backward error. Above it, columns differ widely in scale."""
 MOST_REFINEMENTS = 30
 SINGULAR_RESIDUAL = 1e-4
 """A backward-stable solve leaves this much of a test vector if the condition is above 1e12."""
@@ -27,13 +27,13 @@ MOST_CONDITION = 0.05 / np.finfo(float).eps
 class Refined(NamedTuple):
     x: Vector
     r: Vector
-    """In this rank's rows."""
+    """The residual, in this rank's rows."""
     refinements: int
     error: float
 
 
 class Refiner:
-    """`substitute` takes whole columns b to whole columns x. All calls are collective."""
+    """Iterative refinement of `substitute`, a solve for whole columns. Calls are collective."""
 
     def __init__(self, matrix: Rows, substitute: Callable[[Vector], Vector], name: str) -> None:
         self._matrix, self._substitute, self._name = matrix, substitute, name
@@ -46,7 +46,7 @@ class Refiner:
         self._test(sizes)
 
     def _test(self, sizes: Csr) -> None:
-        """Each test vector is weighted by the last one's |A| |x|, which undoes any scaling."""
+        """Test solves. Each vector is weighted by the last one's |A| |x|, to undo any scaling."""
         matrix, weights = self._matrix, self._row_sums
         signs = irregular(slice(0, matrix.size), 12.9)[:, None].astype(matrix.dtype)
         for _ in range(RESCALINGS):
@@ -66,7 +66,7 @@ class Refiner:
             raise singular(f"to working precision, with a condition number of {condition:.0e}")
 
     def _condition(self, sizes: Csr, weights: Vector) -> float:
-        """Of the scaled matrix, from the growth of random vectors."""
+        """The scaled matrix's condition number, estimated from the growth of random vectors."""
         matrix = self._matrix
         random = np.random.default_rng(0).standard_normal((matrix.size, 4)).astype(matrix.dtype)
         with np.errstate(all="ignore"):

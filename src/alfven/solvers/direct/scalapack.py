@@ -34,7 +34,7 @@ class Scalapack:
         self.facts: dict[str, Any] = {}
 
     def _call(self, name: str, *arguments: Any) -> None:
-        """As Fortran takes them: all by address, and then the length of each text."""
+        """Call a Fortran routine: all arguments by address, and then the length of each string."""
         held = [np.array(x, np.int32) if isinstance(x, int | list) else x for x in arguments]
         addresses = [x if isinstance(x, bytes) else ctypes.c_void_p(x.ctypes.data) for x in held]
         lengths = [ctypes.c_size_t(len(x)) for x in held if isinstance(x, bytes)]

@@ -14,7 +14,7 @@ from alfven.solvers.entries import Csr, Vector
 from alfven.solvers.rows import Rows
 
 CHUNK = 1 << 22
-"""Entries whose places in a band are worked out at once."""
+"""The number of entries that are placed in the band at a time."""
 
 
 class SerialFactors(Protocol):
@@ -46,7 +46,7 @@ class OnRoot:
 
 
 def fill_band(band: Vector, rows: Csr, first_row: int, diagonal: int) -> None:
-    """LAPACK's storage: entry (i, j) goes to band[diagonal + i - j, j]."""
+    """Fill LAPACK's band storage: entry (i, j) goes to band[diagonal + i - j, j]."""
     height = max(1, CHUNK * rows.shape[0] // max(rows.nnz, 1))
     for top in range(0, rows.shape[0], height):
         part = rows[top : top + height].tocoo()
@@ -54,7 +54,7 @@ def fill_band(band: Vector, rows: Csr, first_row: int, diagonal: int) -> None:
 
 
 class BandedLu:
-    """With partial pivoting over the whole band."""
+    """LAPACK's banded LU, with partial pivoting over the whole band."""
 
     def __init__(self, matrix: Csr, below: int, above: int) -> None:
         shape = 2 * below + above + 1, matrix.shape[0]

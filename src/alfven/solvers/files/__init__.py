@@ -33,7 +33,7 @@ def read_matrix(path: str | os.PathLike[str]) -> Csr:
 
 
 def read_vector(path: str | os.PathLike[str]) -> Vector:
-    """From the same formats, or from text with a number on each line."""
+    """A vector, from any format of `read_matrix` or from text with a number on each line."""
     with _opened(Path(path)) as file:
         values = _read(file, vector=True)
         if values.ndim == 2 and 1 not in values.shape:
@@ -62,7 +62,7 @@ def check_output(path: Path) -> None:
 
 
 def write_vector(path: str | os.PathLike[str], x: ArrayLike) -> None:
-    """As Matrix Market or `.npy`, by the extension. Every digit is kept."""
+    """Write a vector as Matrix Market or `.npy`, by the extension. Every digit is kept."""
     path, vector, content = Path(path), as_vector(x, "x"), io.BytesIO()
     check_output(path)
     if path.suffix.lower() == ".npy":

@@ -29,7 +29,7 @@ MIRRORS: dict[str, Any] = {
 CHUNK = 1 << 22
 LONGEST_LINE = 1 << 16
 MOST_IDLE_LINES = 100_000
-"""Comments and empty lines, beyond two for each entry."""
+"""The most comments and empty lines that a file may have, beyond two for each entry."""
 _SPELLINGS = str.maketrans({"D": "e", "d": "e", "\u2212": "-", "\u00a0": " ", "\x1a": " "})
 
 

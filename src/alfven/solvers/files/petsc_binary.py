@@ -34,7 +34,7 @@ class Stored(NamedTuple):
     body: int
     value_size: int
     sample: bytes
-    """Its first values."""
+    """The bytes of its first values, from which their type is told."""
 
 
 def recognises(head: bytes) -> bool:
@@ -102,7 +102,7 @@ def _value_size(file: IO[bytes], first: int, count: int, end: int) -> int:
 
 
 def _scalar(file: IO[bytes], size: int) -> np.dtype[Any]:
-    """One build wrote the whole file, so the matrix and the vector are judged together."""
+    """The type of the file's scalars, judged from its matrix and its vector together."""
     samples = []
     with suppress(InputError):  # a later object may be damaged
         for one in islice(_objects(file), 2):

@@ -15,11 +15,11 @@ ENOUGH, DOUBTFUL = 3.0, 2.0
 """Odds of 1000 to 1 overrule double precision, and those of 100 to 1 put it in doubt."""
 ROUND_DIGITS = 6
 CHANCE_DIGITS = 3
-"""By which two readings of one value may differ for no reason."""
+"""The digits by which two readings of one value may differ by chance."""
 
 
 def is_single_complex(data: bytes) -> bool:
-    """Rather than real doubles. Without any imaginary part it cannot be told, and is not."""
+    """Whether the data are single-precision complex, not doubles. False if they are all real."""
     words = np.frombuffer(data, ">u8")
     words = words[words & 0x1FFFFFFF != 0]  # The others may be singles, widened.
     # A double shares its last bits with its multiples by powers of 2, which are no more evidence.
@@ -41,7 +41,7 @@ def is_single_complex(data: bytes) -> bool:
 
 
 def is_quadruple(data: bytes) -> bool:
-    """Rather than complex doubles."""
+    """Whether the data are quadruple-precision reals and not complex doubles."""
     words = np.unique(np.frombuffer(data, "V16"))
     evidence, all_real = 0.0, not words.view(">c16").imag.any()
     for word in map(bytes, words[:: 1 + len(words) // MOST_VALUES]):
@@ -67,12 +67,12 @@ def _decades_apart(pair: np.complexfloating) -> float:
 
 
 def _digits(value: np.floating) -> int:
-    """Of the shortest decimal that gives it."""
+    """The number of digits of the shortest decimal that gives the value."""
     mantissa = np.format_float_scientific(abs(value)).partition("e")[0]
     return len(mantissa.replace(".", "").rstrip("0"))
 
 
 def _digits_saved(usual: int, other: int) -> int:
-    """Only a reading that is round counts, either way."""
+    """How many digits fewer the other reading has. It counts only if one of the two is round."""
     is_round = min(usual, other) <= ROUND_DIGITS
     return usual - other if is_round and abs(usual - other) > CHANCE_DIGITS else 0

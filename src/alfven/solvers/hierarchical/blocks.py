@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 BLOCK = np.dtype(
     [(name, np.int64) for name in ("row", "rows", "column", "columns", "rank", "bytes")]
 )
-"""A leaf's place in the order of the clusters. A dense one has the rank -1."""
+"""A leaf's record: its place in the cluster ordering, and its rank, which is -1 if dense."""
 
 DENSE, LOW_RANK = "#c44e52", "Greens"
 

@@ -21,7 +21,7 @@ Points = NDArray[np.float64]
 Coordinates = ArrayLike | str | os.PathLike[str] | None
 
 AXES = 4
-"""The core's. A mesh that is periodic in two directions needs as many to lie flat."""
+"""The core's number of coordinates. A mesh periodic in two directions needs four to embed."""
 LANDMARKS = 16
 
 
@@ -70,7 +70,7 @@ def _checked(given: Any, size: int) -> Points:
 
 
 def _from_graph(matrix: Csr, nmin: int) -> Points:
-    """Each connected part is laid out alone. They stand in a row."""
+    """Coordinates from the matrix's graph. Its connected components are laid out side by side."""
     graph = _without_hubs(matrix)
     count, labels = connected_components(graph, connection="strong")
     sizes, order = np.bincount(labels), np.argsort(labels, kind="stable")
@@ -87,7 +87,7 @@ def _from_graph(matrix: Csr, nmin: int) -> Points:
 
 
 def _without_hubs(matrix: Csr) -> Csr:
-    """An almost full row, such as a constraint's, would bring all unknowns within two steps."""
+    """The graph without nearly full rows, which would bring all unknowns within two steps."""
     lengths = np.diff(matrix.indptr)
     hubs = lengths > 10 * max(lengths.mean(), np.sqrt(len(lengths)) / 10)
     if not hubs.any():

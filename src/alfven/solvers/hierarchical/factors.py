@@ -19,7 +19,7 @@ from alfven.solvers.hierarchical.options import Kind, Options
 from alfven.solvers.solution import SolverError
 
 MEMORY_SHARE = 0.9
-"""Of the node's memory, at which a factorisation gives up."""
+"""The fraction of the node's memory at which a factorisation gives up."""
 LESS_MEMORY = "Raise eps or eta, give coordinates, or use another method"
 
 
@@ -48,7 +48,7 @@ class LocalFactors:
         room = max(room, peak_memory())
 
         def watch() -> None:
-            """Python also handles Ctrl-C while it is here."""
+            """Check the memory while factorising. Python also handles Ctrl-C here."""
             if peak_memory() > room:
                 raise RunError(f"the hierarchical matrix takes {too_much}")
 

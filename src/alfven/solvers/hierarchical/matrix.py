@@ -62,17 +62,17 @@ class HierarchicalMatrix:
         self.first_parts = first_parts
         """The sizes of the root's parts: two domains and any separator, or two halves."""
         self.negative_pivots = negative_pivots
-        """As many as M has negative eigenvalues."""
+        """The number of negative pivots, which is that of M's negative eigenvalues."""
         self.seconds = time.perf_counter() - began
 
     @property
     def bytes(self) -> int:
-        """In the leaves, with their lists of rows and their headers."""
+        """The memory of the leaves, with their lists of rows and their headers."""
         return int(self.blocks["bytes"].sum())
 
     @property
     def ranks(self) -> NDArray[np.int64]:
-        """Of the blocks that are kept as U V^T."""
+        """The ranks of the low-rank blocks, which are kept as U V^T."""
         return np.asarray(self.blocks["rank"][self.blocks["rank"] >= 0])
 
     def solve(self, b: ArrayLike) -> Vector:
@@ -133,5 +133,5 @@ def _gathered(matrix: SparseMatrix) -> Csr:
 
 
 def _norm(vector: Vector) -> float:
-    """Without BLAS, whose sums may depend on its threads."""
+    """The 2-norm without BLAS, whose sums may depend on its threads."""
     return math.sqrt(np.einsum("i,i", vector, vector))

@@ -23,7 +23,7 @@ DIMENSIONS = {
 }
 GAUSS_POINTS = 6
 BYTES_PER_ENTRY = 50
-"""While the matrix is assembled."""
+"""Peak memory for each entry while the matrix is assembled."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class _Line:
     points: Values
     weights: Values
     basis: Csr
-    """At the points."""
+    """The basis functions at the quadrature points."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class PoissonProblem:
     matrix: Csr
     b: Values
     coordinates: Values
-    """A row for each unknown."""
+    """The coordinates of the unknowns, a row for each."""
     _line: _Line = field(repr=False)
 
     def error(self, x: ArrayLike) -> float:
@@ -59,7 +59,7 @@ class PoissonProblem:
 
 
 def poisson_problem(elements: str, size: int, dimension: int | None = None) -> PoissonProblem:
-    """With `size` unknowns along each side, by default in as few dimensions as the elements have.
+    """The problem with `size` unknowns a side, by default in the elements' fewest dimensions.
 
     The `elements` are "finite-differences", "linear" (on triangles, or prisms), "bilinear",
     "trilinear" or "cubic-splines". Splines have size - 1 elements a side, and the others size + 1.
@@ -109,7 +109,7 @@ def _nodes(size: int) -> _Line:
 
 
 def _splines(size: int, degree: int) -> _Line:
-    """On even knots with repeated ends, without the first and the last function."""
+    """B-splines on even knots with repeated ends, without the first and the last function."""
     from scipy.interpolate import BSpline
 
     cells = size + 2 - degree
@@ -132,14 +132,14 @@ def _splines(size: int, degree: int) -> _Line:
 
 
 def _triangle_mass(size: int) -> Csr:
-    """Each cell is cut along its rising diagonal, so a node has six neighbours."""
+    """The mass matrix of linear triangles, with each cell cut along its rising diagonal."""
     up, same = sparse.eye_array(size, k=1), sparse.eye_array(size)
     half = _kron(same, 3 * same + up) + _kron(up, same + up)
     return (half + half.T) / (12 * (size + 1) ** 2)
 
 
 def _extruded(stiffness: Csr, mass: Csr, line: _Line) -> tuple[Csr, Csr]:
-    """The matrices with one more dimension."""
+    """The stiffness and mass matrices of the tensor product with one more dimension."""
     return _kron(stiffness, line.mass) + _kron(mass, line.stiffness), _kron(mass, line.mass)
 
 

@@ -23,7 +23,7 @@ MOST_NODES = 2**32
 
 
 class Element(NamedTuple):
-    """A cell couples two of its corners by its coefficient times one of the first three."""
+    """A cell's stiffness: two corners couple by its coefficient times one of the first three."""
 
     along_x: float
     along_y: float
@@ -39,7 +39,7 @@ def element_of(stencil: str, dx: float, dy: float) -> Element:
 
 
 class Domain:
-    """`fixed` has the flat indices of the fixed nodes, and `holders` their places in `names`."""
+    """The grid's nodes. `fixed` are the Dirichlet nodes, and `holders` their places in `names`."""
 
     def __init__(
         self,
@@ -107,7 +107,7 @@ class Domain:
         return [*conductors, WALL], np.concatenate(groups), holders
 
     def potentials(self, given: Mapping[str, float]) -> Floats:
-        """In the order of `names`. The wall alone has a default, which is zero."""
+        """The fixed potentials, in the order of `names`. Only the wall has a default, zero."""
         if not isinstance(given, Mapping):
             raise InputError('must map names to numbers, as in {"probe": 1.0}', "potentials")
         for name in given:
@@ -124,7 +124,7 @@ class Domain:
         return flags
 
     def digest(self) -> int:
-        """The same on two ranks only if their domains are."""
+        """A digest that is the same on two ranks only if their domains are."""
         state = xxh3_64(repr((self.cells, self.element, self.names)).encode())
         for array in (self.hole, self.fixed, self.holders):
             state.update(array.data)

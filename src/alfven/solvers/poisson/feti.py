@@ -26,7 +26,7 @@ _libraries = cache(ThreadpoolController)
 
 @dataclass
 class _History:
-    """Of one run of CG."""
+    """The convergence history of one run of CG."""
 
     jumps: list[float] = field(default_factory=list)
     steps: list[float] = field(default_factory=list)

@@ -49,7 +49,7 @@ def pair(value: Any, key: str) -> tuple[Any, Any]:
 
 
 def mask(value: ArrayLike, shape: tuple[int, int], key: str, places: str) -> Flags:
-    """A copy, since the caller's array may change."""
+    """A checked copy of a mask, since the caller's array may change."""
     flags = _numbers(value, key)
     if flags.shape != shape:
         raise _wrong_shape(flags.shape, shape, key, places)

@@ -18,7 +18,7 @@ class Report(NamedTuple):
 
 class Method(Protocol):
     def update(self, coefficient: Floats) -> bool:
-        """Returns False, and changes nothing, unless the coefficient is positive and finite."""
+        """Set the coefficient. If it is not positive and finite, do nothing and return False."""
 
     def set_potential(self, start: Floats) -> None: ...
 

@@ -191,7 +191,7 @@ class Poisson:
         return inputs.strip(values, self._domain.nodes, self.rows, key, "nodes")
 
     def _blame(self, source: Floats, start: Floats | None) -> None:
-        """Values are searched only after a solve has met one that is not finite."""
+        """Name the input that is not finite, after a solve has met such a value."""
         inputs.require_finite(source, self._domain.present(), self.rows, "source")
         if start is not None:
             inputs.require_finite(start, self._domain.unknown, self.rows, "start")

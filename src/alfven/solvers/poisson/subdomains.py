@@ -1,4 +1,4 @@
-"""The grid torn into boxes of cells, and one rank's share of them.
+"""The decomposition of the grid into boxes of cells, and one rank's share of them.
 
 Each box has a copy of every node that its cells touch. An unknown on the border between boxes is
 primal, which is to say shared, at their corners and where the border meets a hole or an open side.
@@ -24,7 +24,7 @@ CORNERS_Y, CORNERS_X = np.array([0, 0, 1, 1]), np.array([0, 1, 0, 1])
 
 
 class Subdomains:
-    """Vectors are on this rank's copies. `interior`, `dual`, `primal` and `fixed` index them."""
+    """A rank's subdomains. `interior`, `dual`, `primal` and `fixed` index its copies of nodes."""
 
     def __init__(self, domain: Domain, size: tuple[int, int], comm: MPI.Intracomm) -> None:
         self._element = domain.element
@@ -58,7 +58,7 @@ class Subdomains:
         self.signs = np.where(self.boxes[self.dual] == later, 1.0, -1.0)
 
     def _deal(self, box: Indices, comm: MPI.Intracomm) -> Indices:
-        """This rank's cells. Boxes that lie wholly in the hole go to nobody."""
+        """This rank's cells, after assigning boxes to ranks. Boxes inside the hole go to none."""
         weights = np.bincount(box)
         busy = np.flatnonzero(weights)
         self.count = busy.size
@@ -88,7 +88,7 @@ class Subdomains:
         return copies, np.searchsorted(nodes, self.nodes[copies])
 
     def stiffness(self, coefficient: Floats) -> Any:
-        """The boxes' own matrices, as the blocks of one."""
+        """The block-diagonal matrix of the subdomains' stiffness matrices."""
         x, y, d, _ = self._element
         couplings = np.array([[0, x, y, d], [x, 0, d, y], [y, d, 0, x], [d, y, x, 0]])
         cell = (x + y + d) * np.eye(4) - couplings

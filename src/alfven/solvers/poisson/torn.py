@@ -113,7 +113,7 @@ class TornSystem:
         return load
 
     def precondition(self, jump: Floats) -> Floats:
-        """Dirichlet's B_D S B_D^T, where B_D is B weighted by the neighbour's share."""
+        """The Dirichlet preconditioner B_D S B_D^T; B_D is B times the neighbour's share."""
         parts = self._parts
         weights = parts.signs * (1 - self.shares[parts.dual])
         border = weights * jump[parts.multiplier_of]

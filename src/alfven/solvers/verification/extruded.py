@@ -15,7 +15,7 @@ from alfven.solvers.entries import Csr, Vector
 BOX = np.array([1000.0, 1000.0, 250.0])
 MASS = 1e-8
 NODES = list(combinations_with_replacement(range(4), 2))
-"""Of a tetrahedron: the midpoint of two corners, or a corner twice."""
+"""The nodes of a quadratic tetrahedron, each the midpoint of two corners or a corner twice."""
 
 
 def extruded_pressure(cells: int, layers: int) -> tuple[Csr, Vector]:
@@ -41,7 +41,7 @@ def extruded_pressure(cells: int, layers: int) -> tuple[Csr, Vector]:
 
 
 def _spread(numbers: NDArray[np.int64]) -> NDArray[np.int64]:
-    """With a zero between each two bits."""
+    """The numbers with a zero bit between each two bits, for Morton order."""
     table = np.array([int(f"{number:b}", 4) for number in range(numbers.max() + 1)])
     return table[numbers]
 
@@ -68,7 +68,7 @@ def _box_matrices() -> tuple[Vector, Vector]:
 
 
 def _means(degree: int) -> Vector:
-    """Over a tetrahedron, of each product of so many barycentric coordinates."""
+    """The mean over a tetrahedron of each product of `degree` barycentric coordinates."""
     means = np.empty((4,) * degree)
     for factors in np.ndindex(means.shape):
         powers = prod(factorial(factors.count(p)) for p in range(4))

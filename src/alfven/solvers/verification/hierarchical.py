@@ -9,7 +9,7 @@ from alfven.solvers import HierarchicalMatrix, SparseMatrix, poisson_problem, so
 
 
 def splines(cells: list[int], **where: Any) -> dict[str, Any]:
-    """The separator's width is that of the first one, which runs across the square."""
+    """Errors with cubic splines, and the width of the first separator, which crosses the square."""
     unknowns, errors, widths = [], [], []
     for count in cells:
         problem = poisson_problem("cubic-splines", count + 1)
@@ -23,7 +23,7 @@ def splines(cells: list[int], **where: Any) -> dict[str, Any]:
 
 
 def convergence(elements: str, size: int, dimension: int, **where: Any) -> dict[str, Any]:
-    """The problem's own right-hand side is nearly an eigenvector, so noise is added to it."""
+    """Convergence on the Poisson problem, with noise added to its nearly eigenvector right side."""
     problem = poisson_problem(elements, size, dimension)
     matrix = SparseMatrix(problem.matrix, **where)
     b = problem.b + problem.b.max() * np.random.default_rng(0).standard_normal(len(problem.b))

@@ -36,7 +36,7 @@ def _hole(cells: int) -> NDArray[np.bool_]:
 
 
 def model_problem(cells: int, jump: float | None = None) -> ModelProblem:
-    """With a `jump`, the coefficient is that on every other field of a board, and 1 on the rest."""
+    """The model problem. With a `jump`, the coefficient is a chequerboard of that value and 1."""
     x = _centres(cells, SIDE)
     if jump is None:
         coefficient = 10 ** (0.5 + 0.5 * np.sin(np.pi * x) * np.cos(1.5 * np.pi * x[:, None]))
@@ -62,7 +62,7 @@ def scrape_off_layer(cells: int, **options: Any) -> dict[str, Any]:
 
 
 def iterations(cells: Sequence[int], jump: float | None = None, **options: Any) -> dict[str, Any]:
-    """The count on each grid, and how it grows from the first on."""
+    """The iteration count on each grid, and how it grows from the first grid on."""
     counts = []
     for size in cells:
         problem = model_problem(size, jump)
@@ -74,7 +74,7 @@ def iterations(cells: Sequence[int], jump: float | None = None, **options: Any) 
 def feti_dp(
     subdomains: int, cells: Sequence[int], hollow: bool = False, **options: Any
 ) -> dict[str, Any]:
-    """For each number of cells along a subdomain. Iterations reduce the jump by 1e-8."""
+    """FETI-DP for each subdomain size in `cells`. Iterations reduce the jump by 1e-8."""
     found = []
     for size in cells:
         n = subdomains * size

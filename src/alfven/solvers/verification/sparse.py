@@ -37,7 +37,7 @@ def extruded(
 
 
 def from_file(path: Path, method: str, restart: int = 0, **where: Any) -> dict[str, Any]:
-    """The solution is 1 + i / n. GMRES does not restart unless it is told to."""
+    """Solve a file's matrix for x = 1 + i / n. GMRES does not restart unless it is told to."""
     matrix = SparseMatrix.from_file(path, **where)
     size = matrix.shape[0]
     b = matrix @ (1 + np.arange(size) / size)
