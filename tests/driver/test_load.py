@@ -154,22 +154,20 @@ def test_any_damage_to_a_file_is_refused_or_read(file, start, length, junk):
 
 
 @pytest.mark.parametrize(
-    ("written", "settings", "expected"),
+    ("model", "old", "new"),
     [
-        ("[balance]\nsteps = 3", [], 3),
-        ("[balance]\nsteps = 3", ["parallel.balance_steps=4"], 4),
-        ("[balance]\nsteps = 3", ["balance.steps=none"], 20),
-        ("[parallel]\nbalance_steps = 3", ["balance={steps=5}"], 5),
+        ("full-wave", "grid.courant", "time.courant"),
+        ("pic", "balance.steps", "parallel.balance_steps"),
+        ("pic", "balance.tolerance", "parallel.balance_tolerance"),
     ],
 )
-def test_a_renamed_key_still_counts_and_the_last_setting_wins(file, written, settings, expected):
-    file.write_text(f'model = "pic"\ngrid = {{nx=8, lx=1}}\ntime = {{step=1, end=1}}\n{written}')
-    assert alfven.load(file, settings).parallel.balance_steps == expected
-
-
-def test_a_file_may_not_give_both_names_of_a_key(file):
-    file.write_text('model = "pic"\nbalance.steps = 3\nparallel.balance_steps = 7')
-    with pytest.raises(InputError, match=r"balance\.steps: is another name of parallel"):
+def test_a_former_name_of_a_key_is_refused_with_the_present_one(file, model, old, new):
+    message = f'{old}: unknown key. Did you mean "{new}"'
+    file.write_text(f'model = "{model}"')
+    with pytest.raises(InputError, match=message):
+        alfven.load(file, [f"{old}=1"])
+    file.write_text(f'model = "{model}"\n{old} = 1')
+    with pytest.raises(InputError, match=message):
         alfven.load(file)
 
 

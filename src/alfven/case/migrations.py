@@ -1,11 +1,29 @@
-"""The settings that runs of version 0.1.0 had implicitly, for keys added since."""
+"""How to read what earlier versions stored: keys that have moved, and keys added since."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from pydantic import BaseModel
 
+from alfven.case.overrides import assign, lookup, split_key
 from alfven.case.profile import ProfileFile
+
+MOVED_KEYS = {
+    "grid.courant": "time.courant",
+    "balance.steps": "parallel.balance_steps",
+    "balance.tolerance": "parallel.balance_tolerance",
+}
+"""The present name of each key that a stored run may have under another. A new case may not."""
+
+
+def move_stored_keys(tables: dict[str, Any]) -> None:
+    """Give a stored case's keys their present names. A table that this empties goes too."""
+    for old, new in MOVED_KEYS.items():
+        table, name = old.split(".")
+        if lookup(tables, [table, name]) is not None and lookup(tables, split_key(new)) is None:
+            assign(tables, new, tables[table].pop(name))
+            if not tables[table]:
+                del tables[table]
 
 
 def linear_tables(case: BaseModel, _stored: Mapping[str, Any]) -> dict[str, Any]:

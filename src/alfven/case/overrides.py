@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from alfven.case.text import MOST_LEVELS, TOO_DEEP, check_depth, parse_toml
@@ -66,23 +66,6 @@ def assign(tables: dict[str, Any], key: str, value: Any) -> None:
             del container[part]
         else:
             container[part] = value
-
-
-def rename(tables: dict[str, Any], names: Mapping[str, str]) -> None:
-    """Move each value from its old key to its new one. A table that this empties goes too."""
-    for old, new in names.items():
-        parts = split_key(old)
-        if (value := lookup(tables, parts)) is not None:
-            assign(tables, new, value)
-            assign(tables, old, None)
-            if parts[:-1] and not lookup(tables, parts[:-1]):
-                assign(tables, join_key(parts[:-1]), None)
-
-
-def refuse_both_names(names: Mapping[str, str], given: Callable[[str], bool]) -> None:
-    for old, new in names.items():
-        if given(old) and given(new):
-            raise InputError(f"is another name of {new}, which is given too. Remove it", old)
 
 
 def lookup(tables: Any, parts: Iterable[str | int]) -> Any:

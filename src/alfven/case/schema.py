@@ -129,9 +129,6 @@ class Parallel(Section):
 
 
 class Case(Section):
-    renamed: ClassVar[dict[str, str]] = {}
-    """Keys that cases and checkpoints may still use, each with its present name."""
-
     model: str = Field(description="Which model runs the case")
     title: str = Field(default="", description="One line about the case")
     last_step: int | None = Field(

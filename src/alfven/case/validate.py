@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, TypeVar, get_args, get_origin
 
 import tomli_w
@@ -122,7 +122,9 @@ def _explain(
     holds_tables = path in fields and section_of(fields[path].annotation)
     given = json.dumps(error["input"], default=str, ensure_ascii=False, skipkeys=True)
     given = given if len(given) <= 40 else given[:37] + "..."
-    if kind == "extra_forbidden":
+    if kind == "extra_forbidden" and (joined := _as_one_key(path, error["input"], fields)):
+        key, problem = joined[0], f'unknown key. Did you mean "{joined[1]}"?'
+    elif kind == "extra_forbidden":
         problem = f"unknown key. {_nearest_key(path, list(fields))}"
     elif kind == "missing":
         problem = "is missing. Add it" + (f" ({meaning})" if meaning else "")
@@ -141,6 +143,15 @@ def _explain(
     else:
         problem = f"cannot be {given}. {error['msg']}"
     return InputError(problem, key)
+
+
+def _as_one_key(path: str, table: object, valid: Iterable[str]) -> tuple[str, str] | None:
+    """A key `a.b` of an unknown table, and a valid key that is called `a_b`."""
+    names = {key.rpartition(".")[2]: key for key in valid}
+    for entry in table if isinstance(table, dict) else ():
+        if found := names.get(f"{path.rpartition('.')[2]}_{entry}"):
+            return f"{path}.{entry}", found
+    return None
 
 
 def _nearest_key(path: str, valid: list[str]) -> str:

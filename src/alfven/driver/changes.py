@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from alfven.case.inputs import digest_of, named_paths
-from alfven.case.overrides import flattened, rename
+from alfven.case.migrations import move_stored_keys
+from alfven.case.overrides import flattened
 from alfven.case.schema import Case, has_default
 from alfven.case.text import parse_toml, read_text
 from alfven.errors import InputError
@@ -29,11 +30,11 @@ def earlier_text(record: Record) -> str:
         return ""
 
 
-def earlier_keys(record: Record, case: Case) -> dict[str, Any]:
+def earlier_keys(record: Record) -> dict[str, Any]:
     """The values of the case that the run was last started with, by key."""
     try:
         tables = parse_toml(earlier_text(record))
-        rename(tables, case.renamed)
+        move_stored_keys(tables)
     except InputError:
         return {}
     return flattened(tables)
@@ -41,7 +42,7 @@ def earlier_keys(record: Record, case: Case) -> dict[str, Any]:
 
 def former_paths(record: Record, case: Case, digests: Mapping[str, str]) -> dict[str, str]:
     """For each input file that is the one that the run read, the path that it had then."""
-    before, former = earlier_keys(record, case), {}
+    before, former = earlier_keys(record), {}
     for key, path in named_paths(case.model_dump()).items():
         if isinstance(old := before.get(key), str):
             digest = record.start.inputs.get(old) or digest_of(old)
@@ -54,7 +55,7 @@ def changed_keys(
     record: Record, case: Case, digests: Mapping[str, str], known: Collection[str] | None = None
 ) -> Changes:
     """The keys that differ, input files by content. `known` are the keys of the run's version."""
-    before, now = earlier_keys(record, case), flattened(case.model_dump(exclude_none=True))
+    before, now = earlier_keys(record), flattened(case.model_dump(exclude_none=True))
     former, paths = former_paths(record, case, digests), named_paths(now)
     known = set(map(without_indices, before)) if known is None else known
     changes = {}

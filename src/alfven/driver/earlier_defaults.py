@@ -20,7 +20,7 @@ def earlier_defaults(case: Case, record: Record) -> dict[str, Any]:
         return {}
     if "earlier_defaults" in record.summary:
         return dict(record.summary["earlier_defaults"])
-    return dict(find_model(case.model).earlier_defaults(case, earlier_keys(record, case)))
+    return dict(find_model(case.model).earlier_defaults(case, earlier_keys(record)))
 
 
 def ignores_units(record: Record) -> bool:

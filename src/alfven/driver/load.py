@@ -6,16 +6,9 @@ from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
 
+from alfven.case.migrations import move_stored_keys
 from alfven.case.origin import Origin
-from alfven.case.overrides import (
-    Overrides,
-    as_pairs,
-    assign,
-    lookup,
-    refuse_both_names,
-    rename,
-    split_key,
-)
+from alfven.case.overrides import Overrides, as_pairs, assign, lookup, split_key
 from alfven.case.schema import Case
 from alfven.case.text import parse_toml, read_text
 from alfven.case.validate import validate
@@ -23,6 +16,8 @@ from alfven.driver.moved import find_moved_inputs
 from alfven.errors import InputError, suggestion
 from alfven.models.protocol import Deck
 from alfven.models.registry import MODULES, all_models, examples, find_model
+from alfven.output.directory import Directory
+from alfven.output.record import Record
 
 Source = Case | str | os.PathLike[str]
 
@@ -42,8 +37,11 @@ def load(source: Source, overrides: Overrides | None = None) -> Case:
             path = _locate(label)
             deck = _read(path)
         origin = Origin(label, path.absolute(), deck.notes, deck.sources)
+        record = Record(Directory(path.absolute().parent))
         with origin.blamed():
-            origin = find_moved_inputs(deck.tables, origin)
+            if origin.path == record.directory.case and record.holds_run:
+                move_stored_keys(deck.tables)
+                origin = find_moved_inputs(deck.tables, origin, record)
 
     with origin.blamed():
         pairs = as_pairs(overrides)
@@ -55,13 +53,8 @@ def load(source: Source, overrides: Overrides | None = None) -> Case:
     )
     with origin.blamed():
         tables = deepcopy(deck.tables)
-        model = changed.get("model") or tables.get("model")
-        renamed = find_model(model).schema.renamed if model else {}
-        refuse_both_names(renamed, lambda key: lookup(tables, split_key(key)) is not None)
-        rename(tables, renamed)
         for key, value in pairs:
-            assign(tables, renamed.get(key, key), value)
-            rename(tables, renamed)
+            assign(tables, key, value)
         for key, message in deck.missing.items():
             if lookup(tables, split_key(key)) is None:
                 raise InputError(message, key)

@@ -13,19 +13,12 @@ from typing import Any
 from alfven.case.inputs import digest_of, named_paths
 from alfven.case.origin import Origin
 from alfven.case.overrides import assign
-from alfven.output.directory import Directory
 from alfven.output.record import Record
 
 
-def find_moved_inputs(tables: dict[str, Any], origin: Origin) -> Origin:
+def find_moved_inputs(tables: dict[str, Any], origin: Origin, record: Record) -> Origin:
     """Put the present paths in the tables of a run's case. The origin learns what was not found."""
-    paths = named_paths(tables)
-    if origin.path is None or not paths:
-        return origin
-    record = Record(Directory(origin.path.parent))
-    if origin.path != record.directory.case or not record.holds_run:
-        return origin
-    folder, start = origin.path.parent, record.start
+    paths, folder, start = named_paths(tables), record.directory.path, record.start
     found, lost, notes = {}, {}, list(origin.notes)
     for old in dict.fromkeys(paths.values()):
         is_users_own = start.case is not None and old not in start.inputs and start.place

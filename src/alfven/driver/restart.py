@@ -10,6 +10,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from alfven.case.inputs import digest_of, files_read, named_paths
+from alfven.case.migrations import MOVED_KEYS
 from alfven.case.overrides import flattened
 from alfven.case.schema import Case
 from alfven.driver import changes
@@ -61,10 +62,9 @@ def _refuse_changes(
     case: Case, digests: Mapping[str, str], manifest: Manifest, defaults: Mapping[str, Any]
 ) -> None:
     """Refuse a case that differs from the checkpoint's. An input file may move, but not change."""
-    renamed, now = case.renamed, fixed_keys(case)
-    before = {renamed.get(k, k): value for k, value in manifest.run.get("fixed", {}).items()}
+    now, inputs = fixed_keys(case), manifest.run.get("inputs", {})
+    before = {MOVED_KEYS.get(k, k): value for k, value in manifest.run.get("fixed", {}).items()}
     before = {key: value for key, value in defaults.items() if key in now} | before
-    inputs = {renamed.get(k, k): digest for k, digest in manifest.run.get("inputs", {}).items()}
     known = {*manifest.run.get("schema", ()), *map(changes.without_indices, before)}
     paths = named_paths(now)
     for key in now | before:
@@ -90,7 +90,7 @@ def _refuse_an_earlier_end(case: Case, manifest: Manifest, record: Record) -> No
     step, reached = manifest.step, manifest.run.get("reached", 0.0)
     if record.summary.get("status") == "finished":
         step, key = max(step, record.summary["steps"]), case.end_key or ""
-        ends = changes.earlier_keys(record, case), flattened(case.model_dump())
+        ends = changes.earlier_keys(record), flattened(case.model_dump())
         if changes.limit_of(ends[1].get(key)) < (before := ends[0].get(key, 0)):
             reached = max(reached, min(record.summary["time"], before))
     if (last := case.last_step) is not None and last < step:
@@ -132,7 +132,7 @@ class Restart:
         case, record, digests = self._case, self._record, self._recorder.digests
         self._rows = self._stored_rows = self._whole_history()
         changed: Changes = {}
-        if changes.earlier_keys(record, case):
+        if changes.earlier_keys(record):
             changed = changes.changed_keys(record, case, digests, self._manifest.run.get("schema"))
         free = *changes.WITHOUT_EFFECT, "output", "last_step", case.end_key, *self._defaults
         return changes.apart_from(changed, *free), changes.former_paths(record, case, digests)
@@ -155,7 +155,7 @@ class Restart:
     def _keeps_its_cadence(self, rows: bytes) -> bool:
         """Whether the history has every row that was due since the run was last started."""
         summary, last = self._record.summary, self._manifest.run["written"]["history"]
-        period = changes.earlier_keys(self._record, self._case).get("output.history_steps")
+        period = changes.earlier_keys(self._record).get("output.history_steps")
         if not (period and self._record.start.case and summary.get("results")):
             return True
         first = summary["steps"] - summary["timing"]["timed_steps"] + 1

@@ -87,7 +87,7 @@ def has_finished(record: Record, case: Case) -> bool:
     """Whether a run has come to this case's end, and not only to an earlier one."""
     if record.summary.get("status") != "finished":
         return False
-    ran = earlier_keys(record, case)
+    ran = earlier_keys(record)
     return not ran or all(ran.get(key) == value for key, value in _limits(case).items())
 
 

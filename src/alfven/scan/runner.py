@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from alfven.case.overrides import Overrides, as_pairs, refuse_both_names
+from alfven.case.overrides import Overrides, as_pairs
 from alfven.case.schema import Case
 from alfven.driver.cost import PROGRAM_BYTES, estimate, refuse_beyond
 from alfven.driver.farm import Farm, Outcome
@@ -160,7 +160,6 @@ class _Job:
         if not self._cases:
             raise errors[0]
         first = next(iter(self._cases.values()))
-        refuse_both_names(first.renamed, self._points[0].values.__contains__)
         self._headline = find_model(first.model).headline
         return first.origin.path.stem if first.origin.path else first.model, memory
 

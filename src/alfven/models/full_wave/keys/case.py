@@ -167,8 +167,6 @@ class WaveOutput(Output):
 
 
 class WaveCase(Case):
-    renamed: ClassVar[dict[str, str]] = {"grid.courant": "time.courant"}
-
     constants: Constants = Field({}, description="Names that formulas may use")
     grid: Grid = Grid(x=[0.0, 1.0])
     boundaries: Boundaries = Boundaries()

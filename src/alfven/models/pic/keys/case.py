@@ -7,7 +7,7 @@ lengths in d_i, and a species' gyrofrequency is charge B / mass.
 import math
 from collections.abc import Callable, Iterator
 from importlib import import_module
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, PositiveInt, model_validator
 
@@ -275,11 +275,6 @@ class PicParallel(Parallel):
 
 
 class PicCase(Case):
-    renamed: ClassVar[dict[str, str]] = {
-        "balance.steps": "parallel.balance_steps",
-        "balance.tolerance": "parallel.balance_tolerance",
-    }
-
     output: PicOutput = PicOutput()
     parallel: PicParallel = PicParallel()
     constants: Constants = Field({}, description="Names for formulas: numbers, or formulas too")
