@@ -8,7 +8,7 @@ from vlasov_cases import OPEN, PLASMA
 import alfven
 from alfven.errors import InputError
 from alfven.models.hybrid_vlasov.results.analysis import analyse
-from alfven.models.hybrid_vlasov.results.exponentials import fit_exponentials
+from alfven.numerics.exponentials import fit_exponentials
 from alfven.output.history import as_dataset
 
 EVERYTHING = {

@@ -13,7 +13,7 @@ from alfven.models.gyrokinetic.results.snapshot import real_space_axes, row_valu
 from alfven.models.gyrokinetic.results.spectrum import eigenfunctions
 from alfven.models.gyrokinetic.setup.grids import Grids
 from alfven.models.protocol import Plot
-from alfven.models.timeseries import with_error
+from alfven.numerics.timeseries import with_error
 from alfven.output.run import Run
 
 KY, KX, TIME = r"$k_y \rho$", r"$k_x \rho$", r"$t\ (R/v_0)$"

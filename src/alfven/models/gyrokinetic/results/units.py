@@ -13,7 +13,7 @@ from alfven.models.gyrokinetic.keys.case import GyrokineticCase
 from alfven.models.gyrokinetic.setup.from_file import JOULES_PER_KEV, references
 from alfven.models.gyrokinetic.setup.geometry.file_surface import file_surface
 from alfven.models.protocol import Results
-from alfven.models.timeseries import with_error
+from alfven.numerics.timeseries import with_error
 
 
 @dataclass(frozen=True)

@@ -11,13 +11,13 @@ import numpy as np
 from alfven.models.hybrid_vlasov.keys.case import VlasovCase
 from alfven.models.hybrid_vlasov.keys.diagnostics import Mode
 from alfven.models.hybrid_vlasov.results.diagnostics import BUDGET
-from alfven.models.hybrid_vlasov.results.exponentials import Complex, Fit, fit_exponentials
 from alfven.models.hybrid_vlasov.results.ledger import SOURCES
 from alfven.models.hybrid_vlasov.results.measurements import subsolar_origin
 from alfven.models.hybrid_vlasov.setup.geometry import Flags, Geometry
 from alfven.models.hybrid_vlasov.setup.parameters import has_boundaries
 from alfven.models.hybrid_vlasov.setup.sampling import Values
 from alfven.models.protocol import Results
+from alfven.numerics.exponentials import Complex, Fit, fit_exponentials
 from alfven.parallel.subdomain import AXES
 
 if TYPE_CHECKING:

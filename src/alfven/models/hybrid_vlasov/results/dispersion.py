@@ -13,9 +13,9 @@ import numpy as np
 from scipy.special import wofz
 
 from alfven.models.hybrid_vlasov.keys.case import VlasovCase
-from alfven.models.hybrid_vlasov.results.exponentials import Complex
 from alfven.models.hybrid_vlasov.setup.constants import BOLTZMANN, CHARGE, MU0, PROTON_MASS
 from alfven.models.hybrid_vlasov.setup.sampling import CENTRE, Cells, Values
+from alfven.numerics.exponentials import Complex
 
 SAMPLES = 64
 NOISE = 0.1

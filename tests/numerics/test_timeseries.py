@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.signal import lfilter
 
-from alfven.models.timeseries import average, end_of_transient, has_saturated, is_stationary
+from alfven.numerics.timeseries import average, end_of_transient, has_saturated, is_stationary
 
 
 def red_noise(memory, count, seed):

@@ -5,8 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from alfven.models.hybrid_vlasov.setup.sampling import Values
-
+Values = NDArray[np.float64]
 Complex = NDArray[np.complex128]
 MOST_SAMPLES = 256
 """For the first guess."""

@@ -1,0 +1,1 @@
+"""Numerical methods in NumPy that several models use."""
