@@ -14,7 +14,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from alfven.case.formula import Array
+from alfven.array_types import Floats
 from alfven.case.packed import MOST_UNPACKED, check_zip
 from alfven.case.title import Title
 from alfven.case.units import parse_unit
@@ -55,7 +55,7 @@ class Stored:
     def title(self) -> Title:
         return Title.of(self.name.rpartition("/")[2], self.unit)
 
-    def read(self) -> Array:
+    def read(self) -> Floats:
         _check_size(self.name, 8 * math.prod(self.shape))
         if (values := self.load()).dtype.kind not in "fiub" or np.isinf(values).any():
             raise InputError(f"{self.name} must hold finite real numbers only")

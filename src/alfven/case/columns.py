@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from alfven.case.formula import Array
+from alfven.array_types import Floats
 from alfven.case.rows import Row, remark
 from alfven.case.text import parse_number
 from alfven.case.title import Title
@@ -68,7 +68,7 @@ class Columns:
         cells = (row.cells[column + self._names_of_rows :][:1] for row in self._body)
         return any(cell and _number(cell[0], True) is not None for cell in cells)
 
-    def read(self, wanted: Sequence[int]) -> tuple[Array, list[int]]:
+    def read(self, wanted: Sequence[int]) -> tuple[Floats, list[int]]:
         """The numbers in the wanted columns, and the line number of each row."""
         if not (body := self._body):
             raise InputError(NO_NUMBERS)

@@ -12,32 +12,31 @@ from functools import lru_cache, partial, reduce
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from alfven.array_types import Floats
 from alfven.errors import InputError, suggestion
 
 MOST_CHARACTERS = 4000
 MOST_DEPTH = 200
 """The deepest nesting of operations in a formula. A sum of n terms is n deep."""
 
-Array = NDArray[np.float64]
 Function = Callable[..., Any]
 
 
-def _where(condition: Array, yes: Array | float, no: Array | float) -> Array:
+def _where(condition: Floats, yes: Floats | float, no: Floats | float) -> Floats:
     """An undefined condition gives an undefined result; the branch not taken may be anything."""
     return np.where(np.isnan(condition), np.nan, np.where(condition != 0, yes, no))
 
 
-def _both(a: Array, b: Array) -> Array:
+def _both(a: Floats, b: Floats) -> Floats:
     return _where(a, _where(b, 1.0, 0.0), 0.0)
 
 
-def _either(a: Array, b: Array) -> Array:
+def _either(a: Floats, b: Floats) -> Floats:
     return _where(a, 1.0, _where(b, 1.0, 0.0))
 
 
-def _compare(tests: list[Function], *operands: Array) -> Array:
+def _compare(tests: list[Function], *operands: Floats) -> Floats:
     links = zip(tests, operands, operands[1:], strict=False)
     truths = (np.where(np.isnan(a) | np.isnan(b), np.nan, test(a, b)) for test, a, b in links)
     return reduce(_both, truths)
@@ -47,7 +46,7 @@ def _folded(function: Function) -> Function:
     return lambda *operands: reduce(function, operands)
 
 
-def _erf(x: Array) -> Any:
+def _erf(x: Floats) -> Any:
     from scipy.special import erf
 
     return erf(x)
@@ -112,7 +111,7 @@ class Formula:
     names: tuple[str, ...]
     """The variables of the formula, in the order of their first use."""
 
-    def __call__(self, values: Mapping[str, Array | float]) -> Array:
+    def __call__(self, values: Mapping[str, Floats | float]) -> Floats:
         """Evaluate in double precision and in the written order. The result may be non-finite."""
         stack: list[Any] = []
         with np.errstate(all="ignore"):

@@ -12,9 +12,8 @@ no limited Akima slope, and loop in Python over scattered points of a map.
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from alfven.case.formula import Array
+from alfven.array_types import Floats, Indices
 
 REACH = 2
 """The stencil's half-width: a slope depends on this many points on each side."""
@@ -25,14 +24,14 @@ _BLOCK = 1 << 16
 class Places(NamedTuple):
     """The points at which to interpolate, along one axis of a table."""
 
-    points: Array
-    cell: NDArray[np.intp]
+    points: Floats
+    cell: Indices
     """The index of the table's point below each place."""
-    fraction: Array
+    fraction: Floats
     """The position within the cell, from 0 at its lower point to 1 at its upper."""
 
 
-def on_grid(values: Array, axes: list[Places], straight: bool) -> Array:
+def on_grid(values: Floats, axes: list[Places], straight: bool) -> Floats:
     """Interpolate on the tensor product of the axes' places. The result has an axis for each.
 
     `straight` leaves out the cubic's bend.
@@ -52,7 +51,7 @@ def on_grid(values: Array, axes: list[Places], straight: bool) -> Array:
     return values
 
 
-def at_points(values: Array, axes: list[Places], straight: bool) -> Array:
+def at_points(values: Floats, axes: list[Places], straight: bool) -> Floats:
     """Interpolate at scattered points, with a coordinate from each axis, as `on_grid` would."""
     values, (first, *others) = _touched(values, axes)
     values, widths = np.ascontiguousarray(values), np.diff(first.points)
@@ -78,13 +77,13 @@ def at_points(values: Array, axes: list[Places], straight: bool) -> Array:
 
 
 def _in_windows(
-    values: Array, points: Array, cell: NDArray[np.intp], fraction: Array, straight: bool
-) -> Array:
+    values: Floats, points: Floats, cell: Indices, fraction: Floats, straight: bool
+) -> Floats:
     """Interpolate along the first axis. Each entry of the last axis has its own points."""
     widths = np.diff(points, axis=0).reshape((-1,) + (1,) * (values.ndim - 2) + cell.shape)
     slopes = _slopes(values, widths)
 
-    def at(array: Array, step: int) -> Array:
+    def at(array: Floats, step: int) -> Floats:
         return np.moveaxis(array[cell + step, ..., np.arange(len(cell))], 0, -1)
 
     return _cubic(
@@ -98,7 +97,7 @@ def _in_windows(
     )
 
 
-def _touched(values: Array, axes: list[Places]) -> tuple[Array, list[Places]]:
+def _touched(values: Floats, axes: list[Places]) -> tuple[Floats, list[Places]]:
     """The part of the table on which the places depend."""
     parts = [slice(max(a.cell.min() - REACH, 0), a.cell.max() + REACH + 2) for a in axes]
     return values[tuple(parts)], [
@@ -112,7 +111,7 @@ def _blocks(count: int, numbers_in_each: int) -> list[slice]:
     return [slice(start, start + step) for start in range(0, count, step)]
 
 
-def _table_slopes(values: Array, widths: Array) -> Array:
+def _table_slopes(values: Floats, widths: Floats) -> Floats:
     """`_slopes` in slabs, so that a large map needs the memory of only one more copy."""
     if values.ndim == 1:
         return _slopes(values, widths)
@@ -122,7 +121,7 @@ def _table_slopes(values: Array, widths: Array) -> Array:
     return slopes
 
 
-def _slopes(values: Array, widths: Array) -> Array:
+def _slopes(values: Floats, widths: Floats) -> Floats:
     """The limited Akima slope at each point along the first axis."""
     inner = np.diff(values, axis=0) / widths
     if len(inner) == 1:
@@ -133,7 +132,7 @@ def _slopes(values: Array, widths: Array) -> Array:
     roughness = abs(np.diff(secants, axis=0)) + abs(secants[1:] + secants[:-1]) / 2
     before, after = secants[1:-2], secants[2:-1]
     share = roughness[:-2] / np.maximum(roughness[:-2] + roughness[2:], np.finfo(float).tiny)
-    slopes: Array = before + share * (after - before)
+    slopes: Floats = before + share * (after - before)
     least, most = np.minimum(3 * inner, 0), np.maximum(3 * inner, 0)
     for ends in (slopes[:-1], slopes[1:]):
         np.minimum(np.maximum(ends, least, out=ends), most, out=ends)
@@ -141,14 +140,14 @@ def _slopes(values: Array, widths: Array) -> Array:
 
 
 def _cubic(
-    low: Array,
-    high: Array,
-    low_slope: Array,
-    high_slope: Array,
-    width: Array,
-    t: Array,
+    low: Floats,
+    high: Floats,
+    low_slope: Floats,
+    high_slope: Floats,
+    width: Floats,
+    t: Floats,
     straight: bool,
-) -> Array:
+) -> Floats:
     """The cubic Hermite interpolant in a cell, clipped to the values at its ends."""
     rise, rest = high - low, 1 - t
     bend = rest * (width * low_slope - rise) - t * (width * high_slope - rise)

@@ -22,9 +22,10 @@ from pydantic import (
 )
 from pydantic_core import CoreSchema, PydanticCustomError, core_schema
 
+from alfven.array_types import Floats
 from alfven.case.as_written import is_as_written
 from alfven.case.conversion import Units, value_factor
-from alfven.case.formula import BUILT_IN, NUMBERS, Array, parse
+from alfven.case.formula import BUILT_IN, NUMBERS, parse
 from alfven.case.schema import FileName, Section
 from alfven.case.table import Table
 from alfven.case.table_file import read_with_factor
@@ -158,8 +159,8 @@ def check_profile(
 
 
 def evaluate(
-    key: str, profile: Profile, values: Mapping[str, Array | float], constants: Definitions
-) -> Array:
+    key: str, profile: Profile, values: Mapping[str, Floats | float], constants: Definitions
+) -> Floats:
     """A checked profile, in the broadcast shape of those `values` that it uses. Always finite."""
     if isinstance(profile, ProfileFile):
         with _blamed(key, profile.file):
@@ -171,7 +172,7 @@ def evaluate(
             return result
     if not isinstance(profile, str):
         return np.array(profile, dtype=np.float64)
-    scope: dict[str, Array | float] = {}
+    scope: dict[str, Floats | float] = {}
     for name in _needed(_uses(profile), constants):
         value = constants[name] if name in constants else values[name]
         scope[name] = parse(value)(scope) if isinstance(value, str) else value
@@ -196,7 +197,7 @@ def states_unit(profile: Profile, names: Collection[str]) -> bool:
     return unit is not None and bool(unit.dimension) and (bool(profile.unit) or not title.doubtful)
 
 
-def _why_not_finite(result: Array, used: Mapping[str, Array | float]) -> str:
+def _why_not_finite(result: Floats, used: Mapping[str, Floats | float]) -> str:
     first = np.unravel_index(np.argmin(np.isfinite(result)), result.shape)
     varying = {name: value for name, value in used.items() if np.ndim(value)} or used
     place = ", ".join(

@@ -2,12 +2,12 @@
 
 import itertools
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from alfven.case.formula import Array
+from alfven.array_types import Floats
 from alfven.case.interpolation import Places, at_points, on_grid
 from alfven.case.title import Title
 from alfven.errors import InputError
@@ -18,15 +18,15 @@ _SLACK = 1e-4
 
 @dataclass(frozen=True)
 class Table:
-    axes: dict[str, Array]
+    axes: dict[str, Floats]
     """Two or more rising points for each coordinate, in the order of the axes of `values`."""
-    values: Array
+    values: Floats
     title: Title = field(default_factory=Title)
     """What the file calls the values, with the unit that they are still in."""
     converted: tuple[Title, ...] = ()
     """The coordinates whose numbers were converted from the file's unit."""
 
-    def __call__(self, coordinates: Mapping[str, Array | float], straight: bool = False) -> Array:
+    def __call__(self, coordinates: Mapping[str, Floats | float], straight: bool = False) -> Floats:
         """Interpolate. The edge value holds one spacing beyond the grid; further is an error."""
         wanted = [np.asarray(coordinates[name], dtype=np.float64) for name in self.axes]
         shape = np.broadcast_shapes(*(at.shape for at in wanted))
@@ -40,7 +40,7 @@ class Table:
         return on_grid(self.values, places, straight).transpose(order).reshape(shape)
 
 
-def _grid_order(wanted: list[Array]) -> list[int] | None:
+def _grid_order(wanted: Sequence[Floats]) -> list[int] | None:
     """If each coordinate varies along axes of its own, their order from slowest to fastest."""
     varying = [[axis - at.ndim for axis, n in enumerate(at.shape) if n > 1] for at in wanted]
     order = sorted(range(len(wanted)), key=varying.__getitem__)
@@ -48,7 +48,7 @@ def _grid_order(wanted: list[Array]) -> list[int] | None:
     return order if used == sorted(set(used)) else None
 
 
-def _places(name: str, points: Array, at: Array) -> Places:
+def _places(name: str, points: Floats, at: Floats) -> Places:
     lowest = points[0] - (1 + _SLACK) * (points[1] - points[0])
     highest = points[-1] + (1 + _SLACK) * (points[-1] - points[-2])
     if not lowest <= at.min() <= at.max() <= highest:
@@ -63,7 +63,7 @@ def _places(name: str, points: Array, at: Array) -> Places:
     return Places(points, cell, fraction)
 
 
-def from_grid(axes: Mapping[str, Array], values: Array, title: Title) -> Table:
+def from_grid(axes: Mapping[str, Floats], values: Floats, title: Title) -> Table:
     """A table from a grid whose points may come in any order. It is constant along a lone point."""
     rising = {}
     for number, (name, points) in enumerate(axes.items()):
@@ -79,7 +79,9 @@ def from_grid(axes: Mapping[str, Array], values: Array, title: Title) -> Table:
     return Table({name: rising[name] for name in names if len(rising[name]) > 1}, values, title)
 
 
-def from_rows(columns: Mapping[str, Array], values: Array, title: Title, lines: list[int]) -> Table:
+def from_rows(
+    columns: Mapping[str, Floats], values: Floats, title: Title, lines: list[int]
+) -> Table:
     """A table from a row for each grid point, in any order and any number of times.
 
     `lines` are the rows' numbers, for messages.
@@ -88,7 +90,7 @@ def from_rows(columns: Mapping[str, Array], values: Array, title: Title, lines: 
     order = np.lexsort(list(columns.values())[::-1])
     points, values = np.column_stack(list(columns.values()))[order], values[order]
 
-    def place(point: tuple[float, ...] | Array) -> str:
+    def place(point: tuple[float, ...] | Floats) -> str:
         return ", ".join(f"{name} = {float(at)!r}" for name, at in zip(axes, point, strict=True))
 
     repeated = (points[1:] == points[:-1]).all(axis=1)

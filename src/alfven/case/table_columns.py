@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from alfven.array_types import Floats
 from alfven.case.columns import NO_NUMBERS, Columns, preamble
 from alfven.case.conversion import LENGTHS, coordinate_factor
-from alfven.case.formula import Array
 from alfven.case.rows import Row
 from alfven.case.table import Table, from_rows
 from alfven.case.text import parse_number
@@ -26,7 +26,7 @@ def from_columns(
     return replace(table, converted=tuple(titles[axes[n]] for n in grid if factors[n] != 1))
 
 
-def _without_radii(grid: dict[str, Array]) -> dict[str, Array]:
+def _without_radii(grid: dict[str, Floats]) -> dict[str, Floats]:
     """A radial table often lists R beside its flux label, which then is the only coordinate."""
     labels = [name for name in grid if name not in {*LENGTHS, "theta", "frame"}]
     if len(labels) != 1 or len(grid) == 1:

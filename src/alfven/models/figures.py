@@ -7,17 +7,16 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import CenteredNorm
 from matplotlib.figure import Figure
-from numpy.typing import NDArray
 
-Values = NDArray[np.floating[Any]]
+from alfven.array_types import Floats
 
 
 class Cut(NamedTuple):
     """Values on a line or a plane."""
 
-    places: Sequence[Values]
+    places: Sequence[Floats]
     """The coordinates along each of the cut's axes."""
-    values: Values
+    values: Floats
     """The values, with the first of the cut's axes as the last index."""
 
 
@@ -38,7 +37,7 @@ def some(count: int, most: int = 8) -> list[int]:
     return sorted({round(index) for index in np.linspace(0, count - 1, min(count, most))})
 
 
-def curve(axes: Axes, time: Values, values: Values, label: str, style: str = "-") -> None:
+def curve(axes: Axes, time: Floats, values: Floats, label: str, style: str = "-") -> None:
     """Plot a history, with markers if it is so short that a line may have no two points to join."""
     marker = "." if len(time) < 10 and style != "." else ""
     axes.plot(time, values, style + marker, label=label, linewidth=1.3)
@@ -52,13 +51,13 @@ def logarithmic(axes: Axes, decades: int, floor: float = 0) -> None:
         axes.set_ylim(max(values.min(), values.max() / 10**decades) / 2, values.max() * 2)
 
 
-def colour_limit(values: Values) -> float:
+def colour_limit(values: Floats) -> float:
     """The top of a colour scale, which a few noisy points do not set."""
     finite = abs(values[np.isfinite(values)])
     return float(np.quantile(finite, 0.998) or finite.max()) if finite.any() else 1.0
 
 
-def signed_map(axes: Axes, x: Values, y: Values, values: Values, label: str, **style: Any) -> None:
+def signed_map(axes: Axes, x: Floats, y: Floats, values: Floats, label: str, **style: Any) -> None:
     """A colour map, red above zero and blue below, with its colour bar."""
     norm = CenteredNorm(halfrange=abs(values).max() or 1)
     image = axes.pcolormesh(x, y, values, cmap="RdBu_r", norm=norm, **style)

@@ -3,10 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-Values = NDArray[np.float64]
-Complex = NDArray[np.complex128]
+from alfven.array_types import Complexes, Floats
+
 MOST_SAMPLES = 256
 """For the first guess."""
 
@@ -14,18 +13,18 @@ MOST_SAMPLES = 256
 class Fit(NamedTuple):
     """signal = sum of amplitude exp(-i omega (t - first)), by falling real part of omega."""
 
-    omega: Complex
-    amplitude: Complex
+    omega: Complexes
+    amplitude: Complexes
     first: float
     last: float
     misfit: float
     """The rms error over the rms signal."""
 
-    def at(self, time: Values) -> Complex:
+    def at(self, time: Floats) -> Complexes:
         return np.exp(-1j * np.outer(time - self.first, self.omega)) @ self.amplitude
 
 
-def _guess(time: Values, signal: Complex, count: int) -> Complex:
+def _guess(time: Floats, signal: Complexes, count: int) -> Complexes:
     """The matrix pencil of Hua and Sarkar, on even samples between the times 0 and 1."""
     even = np.linspace(0, 1, min(len(time), MOST_SAMPLES))
     hankel = np.lib.stride_tricks.sliding_window_view(np.interp(even, time, signal), len(even) // 2)
@@ -34,7 +33,7 @@ def _guess(time: Values, signal: Complex, count: int) -> Complex:
     return np.asarray((1j * np.log(abs(factors) + 1e-300) - np.angle(factors)) / even[1])
 
 
-def fit_exponentials(time: Values, signal: Complex, count: int) -> Fit | None:
+def fit_exponentials(time: Floats, signal: Complexes, count: int) -> Fit | None:
     """None with too few points, or no signal."""
     from scipy.optimize import least_squares
 
@@ -43,7 +42,7 @@ def fit_exponentials(time: Values, signal: Complex, count: int) -> Fit | None:
     span = time[-1] - time[0]
     share, signal = (time - time[0]) / span, signal / size
 
-    def solve(parts: Values) -> tuple[Complex, Complex, Complex]:
+    def solve(parts: Floats) -> tuple[Complexes, Complexes, Complexes]:
         omega = parts[:count] + 1j * np.clip(parts[count:], -100, 100)
         terms = np.exp(-1j * np.outer(share, omega))
         norms = np.linalg.norm(terms, axis=0)

@@ -1,12 +1,10 @@
 """The mean of a turbulent signal, with an error that allows for its autocorrelation."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.floating[Any]]
+from alfven.array_types import Floats
 
 LEAST_SAMPLES = 16
 LEAST_INDEPENDENT_SAMPLES = 5

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from alfven.array_types import Floats
 from alfven.parallel.grid import blocks
 
 CHUNK_BYTES = 8 << 20
@@ -35,7 +36,7 @@ class Array:
 
     name: str
     """A mesh, `rho`; a component of one, `E/x`; or `particles/<species>/<record>[/<component>]`."""
-    axes: Mapping[str, NDArray[np.floating[Any]] | int]
+    axes: Mapping[str, Floats | int]
     """Slowest axis first: its name, and its coordinates or just its length. Particles have one."""
     dtype: type[np.generic] = np.float64
     description: str = ""

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from alfven.array_types import Floats
 from alfven.output.records import PARTICLES
 from alfven.output.stored import Stored
 
@@ -21,7 +21,7 @@ class Field(NamedTuple):
 
 @dataclass
 class Grid:
-    axes: dict[str, NDArray[np.float64]]
+    axes: dict[str, Floats]
     """The coordinates along each axis, slowest first; or indices, if the file has none."""
     fields: dict[str, Field] = field(default_factory=dict)
     """The fields on this grid, by their names in `alfven.open` followed by the layer's index."""

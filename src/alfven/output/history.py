@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import xxhash
-from numpy.typing import NDArray
 
+from alfven.array_types import Floats
 from alfven.errors import InputError
 from alfven.output.files import writing
 
@@ -96,7 +96,7 @@ def rows_until(content: bytes, step: int) -> bytes | None:
     return None
 
 
-def parse_columns(text: str) -> dict[str, NDArray[np.float64]]:
+def parse_columns(text: str) -> dict[str, Floats]:
     """The history's columns. A last line without its end, still being written, is left out."""
     header, *rows = list(csv.reader(io.StringIO(text[: text.rfind("\n") + 1]))) or [[]]
     header = header or ["step", "time"]
@@ -104,12 +104,12 @@ def parse_columns(text: str) -> dict[str, NDArray[np.float64]]:
     return dict(zip(header, table.T, strict=True))
 
 
-def as_dataset(columns: Mapping[str, NDArray[np.float64]]) -> xr.Dataset:
+def as_dataset(columns: Mapping[str, Floats]) -> xr.Dataset:
     """Columns called `name[axis=value]` become one variable over time and that axis."""
     import xarray as xr
 
     labels: dict[str, dict[str, int]] = {}
-    groups: dict[str, list[tuple[dict[str, int], NDArray[np.float64]]]] = {}
+    groups: dict[str, list[tuple[dict[str, int], Floats]]] = {}
     for column, values in columns.items():
         match = _LABELLED.fullmatch(column)
         index = {}

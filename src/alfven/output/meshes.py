@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from alfven.array_types import Floats
 from alfven.output.arrays import Array
 from alfven.output.records import allocate, describe, locate, set_long_attribute
 
 _LONG_WRITE_BYTES = 16 << 10
 
 
-def lattice_of(array: Array) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+def lattice_of(array: Array) -> tuple[Floats, Floats]:
     """The corner of an array's first cell, and its mean grid spacing."""
     axes = [np.asarray(axis) if np.ndim(axis) else np.arange(2.0) for axis in array.axes.values()]
     first = np.array([axis[0] if len(axis) else 0 for axis in axes], float)

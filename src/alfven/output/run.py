@@ -8,9 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-from numpy.typing import NDArray
-
+from alfven.array_types import Floats
 from alfven.errors import InputError, suggestion
 from alfven.output.directory import Directory
 from alfven.output.history import as_dataset, parse_columns, read
@@ -49,7 +47,7 @@ class Run:
         return f"<Run {self.directory}: {self.status} at step {self.summary['steps']}>"
 
     @cached_property
-    def columns(self) -> dict[str, NDArray[np.float64]]:
+    def columns(self) -> dict[str, Floats]:
         """The history, by the names in the header of history.csv."""
         try:
             return parse_columns(self._history.decode())

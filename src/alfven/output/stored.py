@@ -9,6 +9,7 @@ import numpy as np
 import openpmd_api as pmd
 from numpy.typing import NDArray
 
+from alfven.array_types import Floats
 from alfven.errors import InputError, RunError, suggestion
 from alfven.output.arrays import fits
 from alfven.output.records import ATTRIBUTES, PARTICLES, component_names, locate, long_attribute
@@ -53,7 +54,7 @@ class Stored:
         known, sizes = self.coordinates(name), zip(mesh.axis_labels, component.shape, strict=True)
         return tuple(len(known[axis]) if axis in known else size for axis, size in sizes)
 
-    def coordinates(self, name: str) -> dict[str, NDArray[np.float64]]:
+    def coordinates(self, name: str) -> dict[str, Floats]:
         """The coordinates of a mesh's values, along the axes that have any."""
         mesh, component = self.records[name]
         pieces = {a: long_attribute(component, f"coordinates_{a}") for a in mesh.axis_labels}

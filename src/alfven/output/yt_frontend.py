@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 import yt
-from numpy.typing import NDArray
 from yt.frontends.open_pmd.api import OpenPMDDataset
 
+from alfven.array_types import Floats
 from alfven.errors import AlfvenError, InputError, suggestion
 from alfven.output.grids import Field, Grid, grids_of
 from alfven.output.labelled import labelled_particles
@@ -21,8 +21,7 @@ from alfven.output.records import PARTICLES
 from alfven.output.stored import Stored
 from alfven.output.xdmf import AROUND_A_CELL
 
-Values = NDArray[np.float64]
-Data = dict[Any, tuple[Values, str]]
+Data = dict[Any, tuple[Floats, str]]
 
 BASE_UNITS = ("m", "kg", "s", "A", "K", "mol", "cd")
 PERIODIC = "periodic"
@@ -60,14 +59,14 @@ class AlfvenSnapshot(OpenPMDDataset):  # type: ignore[misc]
             return _box(stored, grids, whole=mesh is None)
 
 
-def _in_si(stored: Stored, name: str, values: Any) -> tuple[Values, str]:
+def _in_si(stored: Stored, name: str, values: Any) -> tuple[Floats, str]:
     record, component = stored.records[name]
     powers = zip(BASE_UNITS, record.unit_dimension, strict=True)
     unit = "*".join(f"{base}**({power:g})" for base, power in powers if power)
     return np.asarray(values, float) * component.unit_SI, unit or "dimensionless"
 
 
-def _read(stored: Stored, field: Field) -> tuple[Values, str]:
+def _read(stored: Stored, field: Field) -> tuple[Floats, str]:
     return _in_si(stored, field.array, stored.read(field.array)[field.layer])
 
 
@@ -87,7 +86,7 @@ def _scales(stored: Stored, length: float) -> dict[str, Any]:
     return units | {"sim_time": stored.time * stored.time_unit, "unit_system": "mks"}
 
 
-def _centres(grids: list[Grid], axis: str, periodic: bool | None) -> Values:
+def _centres(grids: list[Grid], axis: str, periodic: bool | None) -> Floats:
     """The centres of yt's cells: the model's own, if some values lie on their nodes."""
     lines = sorted((grid.axes[axis] for grid in grids), key=lambda line: line[0])
     nodes, last = lines[0], lines[-1]
@@ -98,7 +97,7 @@ def _centres(grids: list[Grid], axis: str, periodic: bool | None) -> Values:
     return np.asarray(nodes + nodes[1] / 2)[: len(nodes) - (not periodic)]
 
 
-def _at(values: Values, axis: int, line: Values, centres: Values) -> Values:
+def _at(values: Floats, axis: int, line: Floats, centres: Floats) -> Floats:
     """Values moved to the cell centres along an axis: the mean of the nodes on either side."""
     low = values.take(range(len(centres)), axis)
     if line[0] == centres[0]:
@@ -177,14 +176,14 @@ def _box(stored: Stored, grids: list[Grid], whole: bool) -> Any:
     )
 
 
-def _edges(centres: Values, width: float) -> Values:
+def _edges(centres: Floats, width: float) -> Floats:
     if len(centres) == 1:
         return np.asarray(centres[0] + np.array([-width, width]) / 2)
     around = np.pad(centres, 1, "reflect", reflect_type="odd")
     return np.asarray((around[1:] + around[:-1]) / 2)
 
 
-def _around(data: Data) -> Values:
+def _around(data: Data) -> Floats:
     """The bounding box of the particles."""
     places = (
         np.concatenate(

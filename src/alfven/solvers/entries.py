@@ -9,6 +9,7 @@ import xxhash
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
+from alfven.array_types import Floats
 from alfven.errors import InputError
 
 if TYPE_CHECKING:
@@ -94,11 +95,11 @@ def check_alike(comm: MPI.Intracomm, arrays: list[Vector] | None, name: str, cur
             raise InputError(f"differs between the ranks. {cure}", name)
 
 
-def irregular(rows: slice, speed: float) -> NDArray[np.float64]:
+def irregular(rows: slice, speed: float) -> Floats:
     """Pseudo-random numbers between -1 and 1, which depend on the row alone."""
     return 2 * (np.sin(speed * np.arange(rows.start + 1, rows.stop + 1)) * 43758.5453 % 1) - 1
 
 
-def doubles(values: Vector) -> NDArray[np.float64]:
+def doubles(values: Vector) -> Floats:
     """A view as doubles for the C++ core: real and imaginary parts alternate."""
     return values.view(np.float64)

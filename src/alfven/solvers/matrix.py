@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 from scipy.sparse.linalg import LinearOperator
 
+from alfven.array_types import Flags
 from alfven.errors import InputError
 from alfven.parallel.collective import on_each, on_root, private_to
 from alfven.parallel.launcher import world
@@ -149,7 +150,7 @@ class SparseMatrix(LinearOperator):  # type: ignore[misc]
             )
         return 1 / self.diagonal()
 
-    def first_row_where(self, condition: NDArray[np.bool_]) -> int | None:
+    def first_row_where(self, condition: Flags) -> int | None:
         """The first row on any rank where the condition holds. Each gives it for its own rows."""
         own = self.rows.start + int(np.argmax(condition)) if condition.any() else None
         return next((row for row in self.comm.allgather(own) if row is not None), None)

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from alfven.array_types import Floats
 from alfven.errors import AlfvenError, InputError, RunError, suggestion
 from alfven.parallel.collective import on_each
 from alfven.solvers import petsc
@@ -31,7 +31,7 @@ class Applied:
             operator if callable(operator) else getattr(operator, "solve", lambda r: operator @ r)
         )
 
-    def __call__(self, residual: NDArray[np.float64], correction: NDArray[np.float64]) -> None:
+    def __call__(self, residual: Floats, correction: Floats) -> None:
         matrix = self._matrix
         given = residual.view(matrix.dtype).copy()
         given = matrix.gather(given) if self._whole else given

@@ -6,8 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from alfven.array_types import Floats
 from alfven.tokamak.equilibrium import Equilibrium, OfFlux
-from alfven.tokamak.flux import MU0, Floats
+from alfven.tokamak.flux import MU0
 
 FACTORS = {1.0: "1", 2.0: "2", 2 * math.pi: "2 pi", 1 / MU0: "1 / mu0"}
 FACTORS |= {0.5: "1/2", 1 / (2 * math.pi): "1 / (2 pi)", MU0: "mu0"}

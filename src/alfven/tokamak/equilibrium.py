@@ -14,8 +14,9 @@ from typing import Any, Literal, get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
+from alfven.array_types import Floats
 from alfven.errors import InputError, suggestion
-from alfven.tokamak.flux import MU0, Floats, Flux, Normalised, Point, Window, in_sight
+from alfven.tokamak.flux import MU0, Flux, Normalised, Point, Window, in_sight
 from alfven.tokamak.rays import Rays
 from alfven.tokamak.surfaces import Surface
 

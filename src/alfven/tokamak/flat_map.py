@@ -5,7 +5,7 @@ A spline rings at that kink, and would give a wrong field and current near the b
 
 import numpy as np
 
-from alfven.tokamak.flux import Floats
+from alfven.array_types import Floats
 
 BAND = 6
 """The width in cells of the band that is filled in. A bicubic spline feels nothing beyond it."""

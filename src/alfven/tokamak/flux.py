@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from alfven.array_types import Flags, Floats
+
 Flux = Callable[[Floats, Floats], Floats]
 """A function from R and Z of one shape to psi, dpsi/dR and dpsi/dZ along a new first axis."""
 
@@ -31,7 +31,7 @@ class Window(NamedTuple):
     def size(self) -> float:
         return max(self.r_max - self.r_min, self.z_max - self.z_min)
 
-    def holds(self, r: Floats, z: Floats) -> NDArray[np.bool_]:
+    def holds(self, r: Floats, z: Floats) -> Flags:
         return (r >= self.r_min) & (r <= self.r_max) & (z >= self.z_min) & (z <= self.z_max)
 
     def axes(self, columns: int, rows: int) -> tuple[Floats, Floats]:

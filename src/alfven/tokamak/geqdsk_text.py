@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
+from alfven.array_types import Floats
 from alfven.case.text import decode, parse_number
 from alfven.errors import InputError
-from alfven.tokamak.flux import Floats
 
 MOST_BYTES = 128 << 20
 LARGEST = 1e100

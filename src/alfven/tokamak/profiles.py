@@ -9,12 +9,12 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
+from alfven.array_types import Floats
 from alfven.case.as_written import is_as_written
 from alfven.case.conversion import Units
 from alfven.case.profile import Profile, ProfileFile, check_profile, evaluate, states_unit
 from alfven.errors import InputError
 from alfven.tokamak.equilibrium import LABELS, Equilibrium
-from alfven.tokamak.flux import Floats
 
 
 class _Labels(dict[str, Floats]):

@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from alfven.tokamak.flux import Floats, Flux, Point, Window
+from alfven.array_types import Flags, Floats
+from alfven.tokamak.flux import Flux, Point, Window
 
 
 @dataclass(frozen=True)
@@ -61,11 +62,11 @@ class Rays:
 
     def first_crossing(
         self, flux: Flux, level: ArrayLike, reach: Floats, steps: int = 32
-    ) -> tuple[Floats, NDArray[np.bool_]]:
+    ) -> tuple[Floats, Flags]:
         """The distance to the level, and whether the flux gets there; if not, to its maximum."""
         marks = np.linspace(0, 1, steps + 1)[:, None] * reach
         values = flux(*self.at(marks[1:]))[0]
-        found: NDArray[np.bool_] = (values >= level).any(axis=0)
+        found: Flags = (values >= level).any(axis=0)
         first = np.where(found, np.argmax(values >= level, axis=0), np.argmax(values, axis=0))
         inside, outside = (np.take_along_axis(marks, first[None] + k, 0)[0] for k in (0, 1))
         return self.crossing(flux, level, np.where(found, inside, outside), outside, outside), found

@@ -12,9 +12,10 @@ from functools import cached_property
 import numpy as np
 from numpy.polynomial import polynomial
 
+from alfven.array_types import Floats
 from alfven.errors import InputError
 from alfven.tokamak.equilibrium import Equilibrium
-from alfven.tokamak.flux import MU0, Floats, Point, Window, polish
+from alfven.tokamak.flux import MU0, Point, Window, polish
 
 # Terms c x^i y^j (ln x)^k, as {(i, j, k): c}.
 _HOMOGENEOUS: list[dict[tuple[int, int, int], float]] = [

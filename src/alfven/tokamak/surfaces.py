@@ -5,7 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from alfven.tokamak.flux import MU0, Floats, Flux
+from alfven.array_types import Floats
+from alfven.tokamak.flux import MU0, Flux
 from alfven.tokamak.rays import Rays
 
 

@@ -11,15 +11,12 @@ from dataclasses import astuple, dataclass, field
 from functools import lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.linalg import solve_banded
 from scipy.special import wofz
 
-from alfven.case.formula import Array
+from alfven.array_types import Complexes, Floats
 from alfven.models.drift_kinetic.keys import DriftKineticCase
 from alfven.models.drift_kinetic.setup.profiles import Profiles
-
-Complexes = NDArray[np.complex128]
 
 SEARCH_CELLS = 96
 FINE_CELLS = (2048, 4096)
@@ -30,7 +27,7 @@ FINE_CELLS = (2048, 4096)
 class Eigenmode:
     frequency: float
     growth_rate: float
-    r: Array
+    r: Floats
     phi: Complexes
     """1 where it is largest."""
 

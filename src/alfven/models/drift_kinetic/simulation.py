@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from alfven.case.formula import Array as Values
+from alfven.array_types import Floats
 from alfven.errors import RunError
 from alfven.models.drift_kinetic.keys import DriftKineticCase
 from alfven.models.drift_kinetic.results.diagnostics import Diagnostics
@@ -39,7 +39,7 @@ class ScrewPinch:
             )
         else:
             self.scheme = core.drift_kinetic.Unsplit(self.comm.py2f(), self.mesh)
-        self.views: dict[str, Values] = self.scheme.views()
+        self.views: dict[str, Floats] = self.scheme.views()
         self.f = self.views["f"]
         """This rank's [v, z, theta, r], in the scheme's own memory."""
 
@@ -99,7 +99,7 @@ class ScrewPinch:
 
         return Dataset(arrays, chunks(), dt=self.case.time.step)
 
-    def _blocks(self) -> Iterator[tuple[tuple[int, ...], Values]]:
+    def _blocks(self) -> Iterator[tuple[tuple[int, ...], Floats]]:
         """Global offsets, and views of f."""
         for offset, shape in blocks(self.f.shape, BLOCK):
             part = tuple(slice(first, first + n) for first, n in zip(offset, shape, strict=True))
@@ -120,7 +120,7 @@ class ScrewPinch:
         def alone(phase: str) -> Callable[[], object]:
             return partial(self.scheme.run_alone, phase, self.case.time.step)
 
-        def interpolated() -> list[Values]:
+        def interpolated() -> list[Floats]:
             alone("interpolation")()
             return [self.f]
 

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from alfven.case.formula import Array as Values
+from alfven.array_types import Floats
 from alfven.case.inputs import input_digests
 from alfven.errors import RunError
 from alfven.models.edge.keys import EdgeCase
@@ -189,7 +189,7 @@ class Divertor:
             self.plasma, self._atoms.errors if self._kinetic else None, self._comm.rank == 0
         )
 
-    def _stored(self) -> dict[str, Values]:
+    def _stored(self) -> dict[str, Floats]:
         plasma, atoms = self.plasma, self._atoms
         arrays = {name: plasma.views[name] for name in (*"nut", *COEFFICIENTS)}
         return arrays | {"tallies": atoms.tallies, "errors": atoms.errors, "ionised": atoms.ionised}

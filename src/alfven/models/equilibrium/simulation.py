@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from alfven.array_types import Floats
 from alfven.errors import RunError
 from alfven.models.equilibrium.keys import EquilibriumCase
 from alfven.models.equilibrium.results.snapshot import snapshot
@@ -23,7 +24,6 @@ from alfven.models.equilibrium.step.solovev import SolovevTest
 from alfven.models.equilibrium.step.solution import Problem, Solution
 from alfven.models.protocol import Kernel
 from alfven.output.arrays import Array, Chunk, Dataset, Reader
-from alfven.tokamak.flux import Floats
 
 if TYPE_CHECKING:
     from mpi4py import MPI

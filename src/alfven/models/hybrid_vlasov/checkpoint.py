@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from alfven.models.hybrid_vlasov.setup.geometry import Indices
+from alfven.array_types import Indices
 from alfven.models.hybrid_vlasov.setup.subdomain import Piece
 from alfven.native import core
 from alfven.output.arrays import Array, Chunk, Dataset, Reader

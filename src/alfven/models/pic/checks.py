@@ -5,18 +5,19 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.special import ndtr
 
+from alfven.array_types import Floats
 from alfven.models.pic.keys.case import PicCase
 from alfven.models.pic.setup import turbulence
 from alfven.models.pic.setup.divergence import refuse_monopoles, source_of
 from alfven.models.pic.setup.flow import Flow
-from alfven.models.pic.setup.sampling import Places, Values, sample_rows
+from alfven.models.pic.setup.sampling import Places, sample_rows
 from alfven.models.pic.setup.scales import MOST_FILTERED, filtered_share
 
 MOST_SWEEPS = 200
 MOST_GROWTH = 8.0
 
 
-def _check_nodes(case: PicCase, centres: list[Values]) -> None:
+def _check_nodes(case: PicCase, centres: list[Floats]) -> None:
     """Most fields are taken on nodes, where 1 / x can fail though it is finite in every cell."""
     nodes = Places.on_mesh(case, [np.append(row - 0.5, row[-1] + 0.5) for row in centres])
     held = any(face.fields in ("conducting", "inflow") for face in case.faces)
@@ -29,7 +30,7 @@ def _check_nodes(case: PicCase, centres: list[Values]) -> None:
             nodes.density(index)
 
 
-def _fluxes(drift: Values, spread: Values) -> list[list[list[float]]]:
+def _fluxes(drift: Floats, spread: Floats) -> list[list[list[float]]]:
     """Of drifting Maxwellians, as the mean of the samples."""
     ratio = np.clip(drift / np.maximum(spread, 1e-100), -40, 40)
     forward = drift * ndtr(ratio) + spread * np.exp(-(ratio**2) / 2) / np.sqrt(2 * np.pi)
@@ -37,7 +38,7 @@ def _fluxes(drift: Values, spread: Values) -> list[list[list[float]]]:
     return fluxes
 
 
-def _preconditioner_sweeps(case: PicCase, response: Values) -> int:
+def _preconditioner_sweeps(case: PicCase, response: Floats) -> int:
     """As cpp/models/pic/step/preconditioner.cpp finds them from the trace of the mass matrix."""
     grid, tau = case.grid, case.solver.theta * case.time.step
     trace = tau * case.time.step / 2 * (2 / 3) ** grid.dimensions * response

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.io import mmwrite
 
+from alfven.array_types import Floats
 from alfven.case.text import ENCODING
 from alfven.errors import InputError
 from alfven.solvers.entries import Vector
@@ -108,9 +109,10 @@ def _sizes(line: str, number: int, dense: bool, symmetry: str) -> tuple[int, int
     )
 
 
-def _numbers(text: IO[str], before: int, width: int, count: int | None) -> NDArray[np.float64]:
+def _numbers(text: IO[str], before: int, width: int, count: int | None) -> Floats:
     """The rest of the file, after `before` lines, as `count` lines of `width` numbers."""
-    parts, found = [np.empty((0, width))], 0
+    parts: list[Floats] = [np.empty((0, width))]
+    found = 0
     while chunk := text.read(CHUNK):
         chunk = (chunk + text.readline(LONGEST_LINE)).translate(_SPELLINGS)
         if (part := _parsed(chunk, width)) is None:
@@ -126,7 +128,7 @@ def _numbers(text: IO[str], before: int, width: int, count: int | None) -> NDArr
     return np.concatenate(parts)
 
 
-def _parsed(chunk: str, width: int) -> NDArray[np.float64] | None:
+def _parsed(chunk: str, width: int) -> Floats | None:
     try:
         with warnings.catch_warnings(action="ignore"):
             table = np.loadtxt(io.StringIO(chunk.replace("#", "%")), comments="%", ndmin=2)
@@ -149,7 +151,7 @@ def _bad_line(chunk: str, before: int, width: int) -> InputError:
     return InputError(problem, f"line {before + low + 1}")
 
 
-def _indices(numbers: NDArray[np.float64], size: int, name: str) -> NDArray[np.int32]:
+def _indices(numbers: Floats, size: int, name: str) -> NDArray[np.int32]:
     good = (numbers >= 1) & (numbers <= size) & (numbers == np.floor(numbers))
     if not good.all():
         place = int(np.argmin(good))

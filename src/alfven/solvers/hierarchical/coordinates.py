@@ -8,16 +8,16 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from alfven.array_types import Floats
 from alfven.case.text import decode
 from alfven.errors import InputError
 from alfven.solvers.entries import Csr, as_numbers
 from alfven.solvers.files import market, numpy_files
 
-Points = NDArray[np.float64]
 Coordinates = ArrayLike | str | os.PathLike[str] | None
 
 AXES = 4
@@ -25,7 +25,7 @@ AXES = 4
 LANDMARKS = 16
 
 
-def locate(matrix: Csr, given: Coordinates, nmin: int) -> Points:
+def locate(matrix: Csr, given: Coordinates, nmin: int) -> Floats:
     if given is None:
         return _from_graph(matrix, nmin)
     if not isinstance(given, str | os.PathLike):
@@ -56,7 +56,7 @@ def _read(path: Path) -> Any:
         raise InputError(f"is not a table of numbers: {str(error).partition(';')[0]}") from None
 
 
-def _checked(given: Any, size: int) -> Points:
+def _checked(given: Any, size: int) -> Floats:
     table = as_numbers(given.toarray() if sparse.issparse(given) else given, "coordinates")
     table = table[:, None] if table.ndim == 1 else table
     if table.ndim != 2 or len(table) != size or not 1 <= table.shape[1] <= AXES:
@@ -69,7 +69,7 @@ def _checked(given: Any, size: int) -> Points:
     return np.ascontiguousarray(np.pad(table, [(0, 0), (0, AXES - table.shape[1])]))
 
 
-def _from_graph(matrix: Csr, nmin: int) -> Points:
+def _from_graph(matrix: Csr, nmin: int) -> Floats:
     """Coordinates from the matrix's graph. Its connected components are laid out side by side."""
     graph = _without_hubs(matrix)
     count, labels = connected_components(graph, connection="strong")
@@ -98,7 +98,7 @@ def _without_hubs(matrix: Csr) -> Csr:
     return graph
 
 
-def _lay_out(graph: Csr) -> Points:
+def _lay_out(graph: Csr) -> Floats:
     """Points whose distances are about those in the graph, by landmark multidimensional scaling."""
     from alfven.native import core
 
@@ -115,7 +115,7 @@ def _lay_out(graph: Csr) -> Points:
     return np.asarray(points @ _mesh_axes(edges))
 
 
-def _mesh_axes(edges: Points) -> Points:
+def _mesh_axes(edges: Floats) -> Floats:
     """The linear map that makes edges equally long in all directions, and turns them as far as it
     can along the axes. Planes across those axes then cut the fewest."""
     spread, turn = np.linalg.eigh(edges.T @ edges / len(edges))

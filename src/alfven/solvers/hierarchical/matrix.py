@@ -11,6 +11,7 @@ from typing import Any, get_args
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from alfven.array_types import Indices
 from alfven.errors import InputError, suggestion
 from alfven.output.files import format_bytes
 from alfven.parallel.collective import on_root
@@ -71,7 +72,7 @@ class HierarchicalMatrix:
         return int(self.blocks["bytes"].sum())
 
     @property
-    def ranks(self) -> NDArray[np.int64]:
+    def ranks(self) -> Indices:
         """The ranks of the low-rank blocks, which are kept as U V^T."""
         return np.asarray(self.blocks["rank"][self.blocks["rank"] >= 0])
 

@@ -5,14 +5,13 @@ from functools import reduce
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy import sparse
 
+from alfven.array_types import Floats
 from alfven.errors import InputError, suggestion
 from alfven.parallel.machine import memory_limit
 from alfven.solvers.entries import SIZE_LIMIT, Csr
-
-Values = NDArray[np.float64]
 
 DIMENSIONS = {
     "finite-differences": (2, 3),
@@ -30,11 +29,11 @@ BYTES_PER_ENTRY = 50
 class _Line:
     """A basis on [0, 1] that is zero at both ends, with a quadrature."""
 
-    centres: Values
+    centres: Floats
     stiffness: Csr
     mass: Csr
-    points: Values
-    weights: Values
+    points: Floats
+    weights: Floats
     basis: Csr
     """The basis functions at the quadrature points."""
 
@@ -42,8 +41,8 @@ class _Line:
 @dataclass(frozen=True)
 class PoissonProblem:
     matrix: Csr
-    b: Values
-    coordinates: Values
+    b: Floats
+    coordinates: Floats
     """The coordinates of the unknowns, a row for each."""
     _line: _Line = field(repr=False)
 
@@ -147,5 +146,5 @@ def _kron(a: Any, b: Any) -> Csr:
     return sparse.csr_array(sparse.kron(a, b, format="csr"))
 
 
-def _outer(values: Values, dimension: int) -> Values:
+def _outer(values: Floats, dimension: int) -> Floats:
     return np.asarray(reduce(np.multiply.outer, [values] * dimension))

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from xxhash import xxh3_64
 
+from alfven.array_types import Flags, Floats, Indices
 from alfven.errors import InputError
 from alfven.solvers.poisson import inputs
-from alfven.solvers.poisson.inputs import Flags, Floats, Indices
 from alfven.solvers.poisson.regions import floating_cell
 
 WALL = "wall"

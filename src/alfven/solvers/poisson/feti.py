@@ -13,9 +13,9 @@ import numpy as np
 from scipy.linalg import eigvalsh_tridiagonal
 from threadpoolctl import ThreadpoolController
 
+from alfven.array_types import Floats
 from alfven.solvers.poisson import inputs
 from alfven.solvers.poisson.domain import Domain
-from alfven.solvers.poisson.inputs import Floats
 from alfven.solvers.poisson.method import Report
 from alfven.solvers.poisson.strips import Strips
 from alfven.solvers.poisson.subdomains import Subdomains
@@ -47,8 +47,8 @@ class FetiDp:
         width, height = (inputs.count(n, "subdomain") for n in inputs.pair(subdomain, "subdomain"))
         self._domain, self._strips = domain, strips
         self._parts = Subdomains(domain, (width, height), strips.comm)
-        self._potential = np.zeros(self._parts.nodes.size)
-        self._held = np.zeros(len(domain.names))
+        self._potential: Floats = np.zeros(self._parts.nodes.size)
+        self._held: Floats = np.zeros(len(domain.names))
 
     def update(self, coefficient: Floats) -> bool:
         whole = self._strips.gather(coefficient)

@@ -8,11 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from alfven.array_types import Flags, Floats
 from alfven.errors import InputError, suggestion
-
-Floats = NDArray[np.float64]
-Flags = NDArray[np.bool_]
-Indices = NDArray[np.intp]
 
 
 def choice(value: Any, valid: Collection[str], key: str) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Protocol
 
-from alfven.solvers.poisson.inputs import Floats
+from alfven.array_types import Floats
 
 
 class Report(NamedTuple):

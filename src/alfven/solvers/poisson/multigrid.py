@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from alfven.array_types import Floats
 from alfven.parallel.collective import private_to
 from alfven.solvers.poisson.domain import Domain
-from alfven.solvers.poisson.inputs import Floats
 from alfven.solvers.poisson.method import Report
 from alfven.solvers.poisson.strips import Strips
 

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from alfven.solvers.poisson.inputs import Flags, Indices
+from alfven.array_types import Flags, Indices
 
 
 def floating_cell(filled: Flags, fixed_y: Indices, fixed_x: Indices) -> tuple[int, int] | None:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Literal, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
+from alfven.array_types import Floats
 from alfven.errors import InputError
 from alfven.parallel.collective import on_each
 from alfven.parallel.launcher import world
@@ -18,7 +19,6 @@ from alfven.solvers.entries import check_alike
 from alfven.solvers.poisson import inputs
 from alfven.solvers.poisson.domain import SIDES, Domain
 from alfven.solvers.poisson.feti import FetiDp
-from alfven.solvers.poisson.inputs import Floats
 from alfven.solvers.poisson.method import Method, Report
 from alfven.solvers.poisson.multigrid import Multigrid
 from alfven.solvers.poisson.strips import Strips

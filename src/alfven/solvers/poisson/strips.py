@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from alfven.array_types import Floats, Indices
 from alfven.errors import InputError
 from alfven.solvers.poisson.domain import Domain
-from alfven.solvers.poisson.inputs import Floats, Indices
 
 if TYPE_CHECKING:
     from mpi4py import MPI

@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from scipy import sparse
 
+from alfven.array_types import Floats, Indices
 from alfven.errors import InputError
 from alfven.solvers.poisson.domain import Domain
-from alfven.solvers.poisson.inputs import Floats, Indices
 from alfven.solvers.poisson.strips import even_parts
 
 if TYPE_CHECKING:

@@ -9,8 +9,8 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import splu
 
+from alfven.array_types import Floats, Indices
 from alfven.parallel.collective import on_each
-from alfven.solvers.poisson.inputs import Floats, Indices
 from alfven.solvers.poisson.subdomains import Subdomains
 from alfven.solvers.solution import SolverError
 

@@ -7,9 +7,9 @@ from itertools import combinations_with_replacement, permutations
 from math import factorial, prod
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
+from alfven.array_types import Indices
 from alfven.solvers.entries import Csr, Vector
 
 BOX = np.array([1000.0, 1000.0, 250.0])
@@ -40,7 +40,7 @@ def extruded_pressure(cells: int, layers: int) -> tuple[Csr, Vector]:
     return half + half.T, np.cos((5 * x + 3 * y) / (2 * cells)) + z / (2 * layers)
 
 
-def _spread(numbers: NDArray[np.int64]) -> NDArray[np.int64]:
+def _spread(numbers: Indices) -> Indices:
     """The numbers with a zero bit between each two bits, for Morton order."""
     table = np.array([int(f"{number:b}", 4) for number in range(numbers.max() + 1)])
     return table[numbers]

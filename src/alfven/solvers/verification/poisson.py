@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from alfven.array_types import Flags, Floats
 from alfven.solvers import Poisson
 
 SIDE = 4.0
@@ -15,10 +15,10 @@ PROBES = ((0.25, 2.0), (2.0, 3.5), (2.0, 0.5), (3.75, 3.75))
 class ModelProblem(NamedTuple):
     """A square of 4 m with a hole of 3 m, and a conductor at 1 V below the hole."""
 
-    coefficient: NDArray[np.float64]
-    source: NDArray[np.float64]
-    hole: NDArray[np.bool_]
-    conductor: NDArray[np.bool_]
+    coefficient: Floats
+    source: Floats
+    hole: Flags
+    conductor: Flags
 
     def solver(self, **options: Any) -> Poisson:
         cells = len(self.hole)
@@ -26,11 +26,11 @@ class ModelProblem(NamedTuple):
         return Poisson(cells, SIDE / cells, self.coefficient, **masks, **options)
 
 
-def _centres(cells: int, side: float) -> NDArray[np.float64]:
+def _centres(cells: int, side: float) -> Floats:
     return (np.arange(cells) + 0.5) * side / cells
 
 
-def _hole(cells: int) -> NDArray[np.bool_]:
+def _hole(cells: int) -> Flags:
     inside = abs(_centres(cells, 1.0) - 0.5) < 3 / 8
     return inside[:, None] & inside
 

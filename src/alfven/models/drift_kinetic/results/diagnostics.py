@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from alfven.case.formula import Array
+from alfven.array_types import Floats
 from alfven.models.drift_kinetic.setup.mesh import Mesh
 
 if TYPE_CHECKING:
     from mpi4py import MPI
 
 
-def trapezoid(count: int, spacing: float) -> Array:
+def trapezoid(count: int, spacing: float) -> Floats:
     weights = np.full(count, spacing)
     weights[[0, -1]] /= 2
     return weights
@@ -22,7 +22,7 @@ def trapezoid(count: int, spacing: float) -> Array:
 class Diagnostics:
     """Collective. Every rank holds the whole of each quantity in space."""
 
-    def __init__(self, mesh: Mesh, scheme: Any, views: dict[str, Array], comm: MPI.Intracomm):
+    def __init__(self, mesh: Mesh, scheme: Any, views: dict[str, Floats], comm: MPI.Intracomm):
         self._mesh, self._scheme, self._comm = mesh, scheme, comm
         self._phi, self._phi_theta = views["phi"], views["phi_theta"]
         self._density, self._kinetic = views["density"], views["kinetic"]
@@ -38,11 +38,11 @@ class Diagnostics:
         squares, least = zip(*self._comm.allgather((by_z[0].sum(), by_z[1].min())), strict=True)
         return sum(squares) * mesh.dr * mesh.dtheta * mesh.dz, min(least)
 
-    def _integral(self, *factors: Array) -> float:
+    def _integral(self, *factors: Floats) -> float:
         by_r = np.einsum(",".join(["ztr"] * len(factors)) + "->r", *factors)
         return float(by_r @ self._volumes)
 
-    def _at_middle(self) -> Array:
+    def _at_middle(self) -> Floats:
         """phi at r_p, which is a node or lies half-way between two."""
         half = self._mesh.nr // 2
         if self._mesh.nr % 2:
@@ -84,7 +84,7 @@ class Diagnostics:
             **{f"phi_m[m={m}]": amplitude for m, amplitude in enumerate(by_m)},
         }
 
-    def fields(self) -> dict[str, tuple[Array, str]]:
+    def fields(self) -> dict[str, tuple[Floats, str]]:
         """For a snapshot, with their descriptions."""
         self._find_moments()
         return {

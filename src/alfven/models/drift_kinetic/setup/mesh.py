@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from alfven.case.formula import Array
+from alfven.array_types import Floats
 from alfven.case.profile import evaluate
 from alfven.errors import InputError
 from alfven.models.drift_kinetic.keys import DriftKineticCase
@@ -22,8 +22,8 @@ class Mesh:
         self.dtheta = 2 * np.pi / grid.ntheta
         self.dz = 2 * np.pi * geometry.major_radius / grid.nz
         self.dv = 2 * grid.v_max / (grid.nv - 1)
-        self.theta: Array = self.dtheta * np.arange(grid.ntheta, dtype=float)
-        self.z: Array = self.dz * np.arange(grid.nz, dtype=float)
+        self.theta: Floats = self.dtheta * np.arange(grid.ntheta, dtype=float)
+        self.z: Floats = self.dz * np.arange(grid.nz, dtype=float)
         self.v = np.linspace(-grid.v_max, grid.v_max, grid.nv)
 
         self.profiles = profiles = Profiles.of(case, grid.nr)
@@ -37,25 +37,25 @@ class Mesh:
             raise InputError(f"{problem}. Use more points, or a gentler profile", "grid.nr")
 
     @property
-    def f_eq(self) -> Array:
+    def f_eq(self) -> Floats:
         return self.profiles.maxwellian(self.v)
 
     @property
-    def space(self) -> dict[str, Array]:
+    def space(self) -> dict[str, Floats]:
         return {"z": self.z, "theta": self.theta, "r": self.r}
 
     @property
     def shape(self) -> dict[str, int]:
         return {"v": self.nv, "z": self.nz, "theta": self.ntheta, "r": self.nr}
 
-    def perturbation(self, z: float) -> Array:
+    def perturbation(self, z: float) -> Floats:
         """(f - f_eq) / f_eq at the start, as [theta, r]."""
         given, theta = self.case.perturbation, self.theta[:, None]
         if given.shape is None:
             envelope = np.exp(-((self.r - self.case.geometry.middle) ** 2) / given.width)
             shape = envelope * np.cos(given.m * theta + given.n * z / self.major_radius)
         else:
-            place: dict[str, Array | float] = {"r": self.r, "theta": theta, "z": z}
+            place: dict[str, Floats | float] = {"r": self.r, "theta": theta, "z": z}
             shape = evaluate("perturbation.shape", given.shape, place, self.case.constants)
         relative = np.broadcast_to(given.amplitude * shape, (self.ntheta, self.nr))
         if (largest := abs(relative).max()) > 1:

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from alfven.case.formula import Array
+from alfven.array_types import Floats
 from alfven.case.profile import evaluate
 from alfven.errors import InputError
 from alfven.models.drift_kinetic.keys import PROFILES, DriftKineticCase, Radial
@@ -16,13 +16,13 @@ RANGE = 1e6
 
 @dataclass(frozen=True)
 class Profiles:
-    r: Array
-    density: Array
-    ion_temperature: Array
-    electron_temperature: Array
-    density_slope: Array
+    r: Floats
+    density: Floats
+    ion_temperature: Floats
+    electron_temperature: Floats
+    density_slope: Floats
     """d ln n0 / dr."""
-    temperature_slope: Array
+    temperature_slope: Floats
     """d ln Ti / dr."""
 
     @classmethod
@@ -40,7 +40,7 @@ class Profiles:
         )
         return cls(r, density, ion, electron, density_slope, temperature_slope)
 
-    def maxwellian(self, v: Array) -> Array:
+    def maxwellian(self, v: Floats) -> Floats:
         """f_eq, as [v, r]."""
         spread = 2 * self.ion_temperature
         return np.asarray(
@@ -51,7 +51,7 @@ class Profiles:
 _MIDPOINTS = (np.arange(4096) + 0.5) / 4096
 
 
-def _profile(case: DriftKineticCase, name: str, r: Array) -> Array:
+def _profile(case: DriftKineticCase, name: str, r: Floats) -> Floats:
     given: Radial = getattr(case, name)
     if given.profile is None:
         key = f"{name}.kappa"

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from alfven.case.formula import Array
+from alfven.array_types import Floats
 from alfven.models.drift_kinetic.simulation import ScrewPinch
 from alfven.models.drift_kinetic.verification.pinch import largest, start
 
@@ -17,7 +17,7 @@ def _error(pinch: ScrewPinch, in_r: float, in_theta: float, in_z: float, in_v: f
     mesh = pinch.mesh
     v, z, theta, r = np.ix_(mesh.v[pinch.own.owned], mesh.z, mesh.theta, mesh.r)
 
-    def smooth(r: Any, theta: Any, z: Any, v: Any) -> Array:
+    def smooth(r: Any, theta: Any, z: Any, v: Any) -> Floats:
         """It is f_eq at the ends of r and v, to rounding."""
         wave = np.cos(theta) * np.cos(z / mesh.major_radius)
         bump = np.exp(-0.75 * (r - mesh.case.geometry.middle) ** 2)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from alfven.case.formula import Array
+from alfven.array_types import Floats
 from alfven.models.edge.setup.atomic.rates import EV
 from alfven.models.edge.setup.equations import Plasma
 from alfven.models.edge.setup.mesh import Kind
@@ -16,7 +16,7 @@ POWER_SINKS = {
 }
 
 
-def _flow_energy(plasma: Plasma) -> Array:
+def _flow_energy(plasma: Plasma) -> Floats:
     """The kinetic power that leaves through each face."""
     mesh, ions = plasma.mesh, plasma.mixture.charge > 0
     edge = np.flatnonzero(mesh.outward)
@@ -27,7 +27,7 @@ def _flow_energy(plasma: Plasma) -> Array:
     return power
 
 
-def heat_load(plasma: Plasma) -> Array:
+def heat_load(plasma: Plasma) -> Floats:
     """In W/m^2 on each boundary face, with what the ions give up as they recombine there."""
     mesh, mixture = plasma.mesh, plasma.mixture
     stored = np.concatenate(
@@ -58,7 +58,7 @@ def power_balance(plasma: Plasma) -> dict[str, float]:
     return {name: float(value) for name, value in (row | radiated).items()}
 
 
-def _taken_up(plasma: Plasma, e: int) -> tuple[Array, Array]:
+def _taken_up(plasma: Plasma, e: int) -> tuple[Floats, Floats]:
     """An element's atoms, and its ions that do not return as atoms, per second on each face."""
     atoms, *ions = plasma.mesh.outward * plasma.views["flux"][plasma.mixture.states[e]]
     return atoms, (1 - plasma.views["recycling"][e]) * sum(ions)

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import LogNorm
 
-from alfven.case.formula import Array
+from alfven.array_types import Floats
 from alfven.models.edge.keys import EdgeCase
 from alfven.models.edge.results.ledger import POWER_SINKS
 from alfven.models.figures import curve, logarithmic, panels
@@ -23,7 +23,7 @@ def figures(case: EdgeCase, run: Run) -> Iterator[Plot]:
     yield _balance(case, run.history)
 
 
-def _map(axes: Axes, corners: Array, values: Array, label: str) -> None:
+def _map(axes: Axes, corners: Floats, values: Floats, label: str) -> None:
     top = values.max() or 1
     norm = LogNorm(min(max(values.min(), top / 1e5), top / 2), top, clip=True)
     cells = PolyCollection(list(corners), array=values.ravel(), norm=norm, cmap="inferno")

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import softmax
 
-from alfven.case.formula import Array
+from alfven.array_types import Floats
 from alfven.models.edge.setup.atomic import rates as atomic
 
 
@@ -24,7 +24,7 @@ def two_point(
     return upstream(target), target, n_up * upstream(target) / (2 * target)
 
 
-def charge_states(element: str, te: Array, ne_tau: float = np.inf) -> Array:
+def charge_states(element: str, te: Floats, ne_tau: float = np.inf) -> Floats:
     """Their shares, as [charge, Te]: coronal, or with atoms fed in and all lost in a time tau."""
     up, down = atomic.ionisation(element, te), atomic.recombination(element, te)
     ratios, leak = np.zeros_like(up), 1 / ne_tau

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from alfven.case.formula import Array as Values
+from alfven.array_types import Floats
 from alfven.models.edge.results.ledger import heat_load, sinks, wall_returns
 from alfven.models.edge.setup.atomic.rates import EV
 from alfven.models.edge.setup.equations import Plasma
@@ -19,10 +19,10 @@ UNITS = {
     "W/m^3": Unit(1, {"L": -1, "M": 1, "T": -3}),
     "m^3": Unit(1, {"L": 3}),
 }
-Record = tuple[str, Mapping[str, int], str, Values]
+Record = tuple[str, Mapping[str, int], str, Floats]
 
 
-def _records(plasma: Plasma, errors: Values | None) -> Iterator[Record]:
+def _records(plasma: Plasma, errors: Floats | None) -> Iterator[Record]:
     mesh, mixture = plasma.mesh, plasma.mixture
     plane, ne = {"row": mesh.ny, "column": mesh.nx}, mixture.charge @ plasma.n
     for name, values in zip(plasma.case.coordinates, mesh.corners.T, strict=True):
@@ -52,7 +52,7 @@ def _records(plasma: Plasma, errors: Values | None) -> Iterator[Record]:
         yield f"{side}_heat_load", row, "W/m^2", load[faces]
 
 
-def snapshot(plasma: Plasma, errors: Values | None, writes: bool) -> Dataset:
+def snapshot(plasma: Plasma, errors: Floats | None, writes: bool) -> Dataset:
     records = list(_records(plasma, errors))
     arrays = [
         Array(name, axes, description=f"In {u}", unit=UNITS[u]) for name, axes, u, _ in records

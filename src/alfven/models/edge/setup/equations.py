@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from alfven.case.formula import Array
+from alfven.array_types import Floats
 from alfven.case.profile import evaluate
 from alfven.errors import InputError
 from alfven.models.edge.keys import EdgeCase
@@ -42,10 +42,10 @@ class Plasma:
     def __init__(self, case: EdgeCase, mesh: Mesh, mixture: Mixture) -> None:
         self.case, self.mesh, self.mixture = case, mesh, mixture
         self.equations = core.edge.Coupled(mesh, mixture)
-        self.views: dict[str, Array] = self.equations.views()
+        self.views: dict[str, Floats] = self.equations.views()
         self.n, self.u, self.t = (self.views[name] for name in "nut")
         self.fields = 2 + 3 * case.hydrogens
-        self.strength = np.ones(len(case.species))
+        self.strength: Floats = np.ones(len(case.species))
         """Of each element's sources, over what the case gives."""
         self._set_boundaries()
         self._set_sources()
@@ -76,7 +76,7 @@ class Plasma:
             raise InputError(problem, "sources.shape")
         shape /= shape.sum()
 
-        def spread(faces: Array) -> Array:
+        def spread(faces: Floats) -> Floats:
             return mesh.area * faces / (mesh.area @ faces or 1)
 
         from_core = mesh.on_cells(spread(mesh.kind == Kind.CORE))
@@ -91,7 +91,7 @@ class Plasma:
         )
         self.set_strength(self.strength)
 
-    def set_strength(self, strength: Array) -> None:
+    def set_strength(self, strength: Floats) -> None:
         self.strength = strength
         self.views["ion_source"][:] = strength[:, None] * self._ions
         self.views["atom_source"][:] = [
@@ -99,23 +99,23 @@ class Plasma:
         ]
         self.views["atom_source"][: self.case.hydrogens] += LEAST_ATOMS * self.mesh.volume
 
-    def rates(self) -> Array:
+    def rates(self) -> Floats:
         """Of change of the coupled unknowns, as [cell * fields + field]. It updates `views`."""
         rates = np.empty(self.mesh.cells * self.fields)
         self.equations.find_rates(rates)
         return rates
 
-    def saved(self) -> list[Array]:
+    def saved(self) -> list[Floats]:
         return [part.copy() for part in (self.n, self.u, self.t)]
 
-    def put_back(self, saved: list[Array]) -> None:
+    def put_back(self, saved: list[Floats]) -> None:
         self.n[:], self.u[:], self.t[:] = saved
 
     @property
-    def cell_velocity(self) -> Array:
+    def cell_velocity(self) -> Floats:
         return np.asarray(self.u[:, self.mesh.faces[:, :2]].mean(axis=2))
 
-    def radiation(self, e: int) -> Array:
+    def radiation(self, e: int) -> Floats:
         """Of an element, in W/m^3."""
         states = self.mixture.states[e]
         return np.asarray(

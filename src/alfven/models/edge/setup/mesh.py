@@ -8,12 +8,10 @@ from collections.abc import Callable
 from enum import IntEnum
 
 import numpy as np
-from numpy.typing import NDArray
 
-from alfven.case.formula import Array
+from alfven.array_types import Floats, Indices
 from alfven.models.edge.keys import Slab
 
-Indices = NDArray[np.int64]
 ENDS = np.array([[0, 2], [1, 3], [0, 1], [2, 3]])
 """Of the west, east, south and north sides, among the corners SW, SE, NW and NE."""
 
@@ -22,14 +20,16 @@ class Kind(IntEnum):
     INTERIOR, CLOSED, TARGET, CORE, WALL = range(5)
 
 
-def stretched(count: int, stretch: float) -> Array:
+def stretched(count: int, stretch: float) -> Floats:
     """From 0 to 1, closest at 1."""
     even = np.linspace(0, 1, count + 1)
     return np.asarray(np.expm1(-stretch * even) / np.expm1(-stretch) if stretch > 1e-9 else even)
 
 
 class Mesh:
-    def __init__(self, corners: Array, leg: int, pitch: Callable[[Array, Array], Array]) -> None:
+    def __init__(
+        self, corners: Floats, leg: int, pitch: Callable[[Floats, Floats], Floats]
+    ) -> None:
         """`corners` is [row, column, corner, axis], and a leg has `leg` columns: 0 in a slab.
 
         `pitch` gives b on faces across x, from their ends [face, end, axis] and their areas.
@@ -109,10 +109,10 @@ class Mesh:
             [1, 0, 1, 0], self.low[self.faces], self.high[self.faces]
         )
 
-    def _depth(self, radius: Array) -> Array:
+    def _depth(self, radius: Floats) -> Floats:
         return 2 * np.pi * radius if self.toroidal else np.ones_like(radius)
 
-    def _volumes(self) -> Array:
+    def _volumes(self) -> Floats:
         triangles = self.corners[:, [[0, 1, 3], [0, 3, 2]]]
         areas = abs(np.linalg.det(triangles[:, :, 1:] - triangles[:, :, :1])) / 2
         return np.asarray((areas * self._depth(triangles[..., 0].mean(axis=2))).sum(axis=1))
@@ -130,12 +130,12 @@ class Mesh:
         main = self.centres[first : first + self.nx - 2 * self.leg, 0]
         return int(first + main.argmax() * self.toroidal)
 
-    def on_cells(self, on_faces: Array) -> Array:
+    def on_cells(self, on_faces: Floats) -> Floats:
         """Sums what belongs to boundary faces in their cells."""
         return np.asarray(np.bincount(self.inside, on_faces, self.cells), float)
 
 
-def corners_of(nodes: Array) -> Array:
+def corners_of(nodes: Floats) -> Floats:
     return np.stack([nodes[:-1, :-1], nodes[:-1, 1:], nodes[1:, :-1], nodes[1:, 1:]], axis=2)
 
 

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from alfven.case.formula import Array
+from alfven.array_types import Floats
 from alfven.errors import InputError
 from alfven.models.edge.keys import SingleNull
 from alfven.models.edge.setup.mesh import Mesh, corners_of, stretched
@@ -50,17 +50,17 @@ class _Tracer:
         self.to_core = axes[:, 0] * np.sign(axes[:, 0] @ (np.array(equilibrium.axis) - self.null))
         self.outboard = axes[:, 1] * np.sign(axes[0, 1])
 
-    def flux(self, points: Array) -> tuple[Array, Array]:
+    def flux(self, points: Floats) -> tuple[Floats, Floats]:
         values = self.equilibrium.normalised(*points.T)
         return values[0], values[1:].T
 
-    def onto(self, points: Array, level: Array | float) -> Array:
+    def onto(self, points: Floats, level: Floats | float) -> Floats:
         for _ in range(2):
             value, gradient = self.flux(points)
             points = points + gradient * ((level - value) / (gradient**2).sum(axis=1))[:, None]
         return points
 
-    def branches(self, length: float) -> list[Array]:
+    def branches(self, length: float) -> list[Floats]:
         """The inner leg from its target, the closed part from its inner side, and the outer leg."""
         along, across = np.sqrt(abs(self.curvatures[::-1]))
         heading = -along * self.to_core + np.outer([-1, 1], across * self.outboard)
@@ -74,7 +74,7 @@ class _Tracer:
         inner, outer = np.swapaxes(legs, 0, 1)
         return [inner[::-1], ring[:: 1 if (ring[1] - ring[-2]) @ self.outboard < 0 else -1], outer]
 
-    def spaced(self, branch: Array, shares: Array) -> Array:
+    def spaced(self, branch: Floats, shares: Floats) -> Floats:
         arc = np.append(0, np.cumsum(np.linalg.norm(np.diff(branch, axis=0), axis=1)))
         points = np.column_stack([np.interp(shares * arc[-1], arc, axis) for axis in branch.T])
         free = (points != self.null).any(axis=1) & (
@@ -84,7 +84,7 @@ class _Tracer:
         points[~free] = self.null
         return points
 
-    def follow(self, starts: Array, bisectors: Array, reach: Array, rows: int) -> Array:
+    def follow(self, starts: Floats, bisectors: Floats, reach: Floats, rows: int) -> Floats:
         """[row, point, axis], up to psi_n = level + reach. Lines leave the X-point on `bisectors`.
 
         The variable is s = sqrt(share of the reach), in which those lines are smooth too.
@@ -97,7 +97,7 @@ class _Tracer:
             starts + (at_null * offset)[:, None] * bisectors, self.level + reach * s**2
         )
 
-        def slope(where: Array, at: float) -> Array:
+        def slope(where: Floats, at: float) -> Floats:
             gradient = self.flux(where)[1]
             return np.asarray(gradient * (2 * at * reach / (gradient**2).sum(axis=1))[:, None])
 
@@ -134,7 +134,7 @@ def single_null_mesh(given: SingleNull, nx: int, ny: int, stretch: float) -> Mes
     corners = np.delete(corners_of(nodes), [leg, nx - leg + 1], axis=1)
     _refuse_bad_cells(corners, equilibrium, leg)
 
-    def pitch(ends: Array, areas: Array) -> Array:
+    def pitch(ends: Floats, areas: Floats) -> Floats:
         """So that each row is an exact flux tube."""
         flux = abs(np.diff(equilibrium.psi(ends[..., 0], ends[..., 1]))[:, 0])
         field = np.linalg.norm(equilibrium.field(*ends.mean(axis=1).T), axis=0)
@@ -143,7 +143,7 @@ def single_null_mesh(given: SingleNull, nx: int, ny: int, stretch: float) -> Mes
     return Mesh(corners, leg, pitch)
 
 
-def _refuse_bad_cells(corners: Array, equilibrium: Equilibrium, leg: int) -> None:
+def _refuse_bad_cells(corners: Floats, equilibrium: Equilibrium, leg: int) -> None:
     ring = corners[:, :, [0, 1, 3, 2]]
     edges = np.roll(ring, -1, axis=2) - ring
     with np.errstate(invalid="ignore"):

@@ -2,14 +2,13 @@
 
 import numpy as np
 
-from alfven.case.formula import Array
+from alfven.array_types import Floats, Indices
 from alfven.errors import InputError
 from alfven.models.edge.keys import EdgeCase, Species
 from alfven.models.edge.setup.atomic import rates as atomic
 from alfven.models.edge.setup.atomic.adf11 import read_adf11
 from alfven.models.edge.setup.atomic.adf11_process import PROCESSES, other_process
 from alfven.models.edge.setup.core_values import core_density, core_temperature
-from alfven.models.edge.setup.mesh import Indices
 
 TEMPERATURES = np.geomspace(0.02, 1e5, 320)
 DENSITIES = np.geomspace(1e15, 1e23, 33)
@@ -77,14 +76,14 @@ class Mixture:
         )
 
 
-def thermal_force(charge: Indices | Array, mass: Array, main_mass: float) -> Array:
+def thermal_force(charge: Indices | Floats, mass: Floats, main_mass: float) -> Floats:
     """beta, the coefficient of the ion temperature's gradient."""
     mu = mass / (mass + main_mass)
     own = 5 * np.sqrt(2) * charge**2 * (1.1 * mu**2.5 - 0.35 * mu**1.5)
     return np.asarray(3 * (mu + own - 1) / (2.6 - 2 * mu + 5.4 * mu**2))
 
 
-def _rates(index: int, species: Species, ne: Array) -> Array:
+def _rates(index: int, species: Species, ne: Floats) -> Floats:
     """Ionisation, recombination and radiation in eV m^3/s, as [process, charge, ne, Te]."""
     name, te = species.element, TEMPERATURES
     rates = np.zeros((3, species.nuclear_charge + 1, len(ne), len(te)))
@@ -119,7 +118,7 @@ def _rates(index: int, species: Species, ne: Array) -> Array:
     return rates
 
 
-def _read(index: int, species: Species, kind: str, ne: Array) -> Array:
+def _read(index: int, species: Species, kind: str, ne: Floats) -> Floats:
     path, charge = getattr(species.adf11, kind), species.nuclear_charge
     table = read_adf11(path)
     if table.nuclear_charge != charge or len(table.blocks) != charge:

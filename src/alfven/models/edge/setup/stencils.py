@@ -4,7 +4,8 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import SuperLU, splu
 
-from alfven.models.edge.setup.mesh import Indices, Mesh
+from alfven.array_types import Indices
+from alfven.models.edge.setup.mesh import Mesh
 
 W, E, S, N = range(4)
 FIVE_POINT: list[tuple[int, ...]] = [(), (W,), (E,), (S,), (N,)]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from alfven.case.formula import Array
+from alfven.array_types import Floats
 from alfven.models.edge.setup.equations import Plasma
 from alfven.models.edge.step.newton import MOST_CHANGE
 from alfven.native import core
@@ -25,10 +25,10 @@ class Anderson:
         self._weights = np.concatenate([part.ravel() for part in weights])
         self._counted = np.flatnonzero(self._weights > 1e-3)
         self._before = self._state()
-        self._outcomes: list[Array] = []
-        self._residuals: list[Array] = []
+        self._outcomes: list[Floats] = []
+        self._residuals: list[Floats] = []
 
-    def _state(self) -> Array:
+    def _state(self) -> Floats:
         plasma = self._plasma
         parts = np.log(plasma.n), plasma.u / core.edge.unit_speed, np.log(plasma.t)
         return np.concatenate([part.ravel() for part in parts])

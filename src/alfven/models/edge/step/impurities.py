@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from alfven.case.formula import Array
+from alfven.array_types import Floats
 from alfven.models.edge.keys import EdgeCase
 from alfven.models.edge.setup.equations import Plasma
 from alfven.models.edge.setup.species import Mixture
@@ -57,7 +57,7 @@ class Impurities:
         """This rank's, in two halves. No two runs of a half are neighbours."""
         self._own = [s for _, run in own for s in run]
 
-    def update(self, dt: float, relaxation: float = RELAXATION) -> Array:
+    def update(self, dt: float, relaxation: float = RELAXATION) -> Floats:
         """Returns each state's change, over its element's density, as [species, cell].
 
         Only the share `relaxation` of it is taken.
@@ -116,5 +116,5 @@ class Impurities:
         return float(due / (self._plasma.radiation(e) @ self._plasma.mesh.volume))
 
 
-def _limited(factor: Array) -> Array:
+def _limited(factor: Floats) -> Floats:
     return np.clip(factor, 1 / MOST_GROWTH, MOST_GROWTH)

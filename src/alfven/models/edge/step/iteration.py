@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from alfven.case.formula import Array
+from alfven.array_types import Floats
 from alfven.errors import RunError
 from alfven.models.edge.setup.equations import Plasma
 from alfven.models.edge.step.anderson import Anderson
@@ -91,7 +91,7 @@ class Progress:
         self.quiet_steps = quiet * (self.quiet_steps + 1)
         self.quiet_time = quiet * (self.quiet_time + self.dt)
 
-    def damp(self, swing: Array) -> None:
+    def damp(self, swing: Floats) -> None:
         """Radiation that cools the plasma can undo itself, in a cycle. Smaller updates break it."""
         before = np.array(self.swing or 0 * swing)
         if swing @ before < -REVERSAL * (before @ before):
@@ -193,7 +193,7 @@ class Iteration:
         def factorise() -> None:
             held[:] = [newton.factorise(now.dt, now.lag)]
 
-        def move() -> list[Array]:
+        def move() -> list[Floats]:
             return [newton.move(held[0], now.dt, now.lag).step]
 
         kernels = {"matrix": Kernel(factorise, result=move), "plasma": Kernel(move, factorise)}
@@ -235,18 +235,18 @@ class Iteration:
         if now.dt == longest:
             now.dt = STEADY_STEP
 
-    def _radiation(self) -> Array:
+    def _radiation(self) -> Floats:
         plasma, mesh = self._plasma, self._plasma.mesh
         power = sum(map(plasma.radiation, range(len(plasma.case.species)))) * mesh.volume
         parts = np.array_split(power.reshape(mesh.shape).sum(axis=0), 4)
         return np.array([part.sum() for part in parts])
 
-    def _update_impurities(self, dt: float, relaxation: float = RELAXATION) -> Array | None:
+    def _update_impurities(self, dt: float, relaxation: float = RELAXATION) -> Floats | None:
         self._timed.count(self._plasma, updates=bool(self._impurities))
         with self._timed("impurities"):
             return self._impurities.update(dt, relaxation) if self._impurities else None
 
-    def _note(self, now: Progress, step: Array, of_impurities: Array | None) -> None:
+    def _note(self, now: Progress, step: Floats, of_impurities: Floats | None) -> None:
         plasma, mixture = self._plasma, self._plasma.mixture
         changes = abs(step.reshape(-1, plasma.fields).T)
         if of_impurities is not None:

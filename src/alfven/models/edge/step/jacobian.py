@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from alfven.case.formula import Array
+from alfven.array_types import Floats
 from alfven.models.edge.setup.equations import Plasma
 from alfven.models.edge.setup.stencils import PATHS, colouring, least_fill, stencil
 from alfven.native import core
@@ -24,7 +24,7 @@ class Jacobian:
         self.fill = core.edge.Fill(self.rows, self.columns, place)
         self._slopes = np.empty((self._count, fields, plasma.mesh.cells, fields))
 
-    def blocks(self) -> Array:
+    def blocks(self) -> Floats:
         """For the cells in `rows` and `columns`, as [pair, unknown, equation].
 
         They are found at the state of the last `Plasma.rates`.
@@ -54,7 +54,7 @@ class Implicit:
         self.outrun: bool = sign < 0
         """The determinant is negative: an odd number of modes grow faster than 1 / dt."""
 
-    def __call__(self, rates: Array) -> Array:
+    def __call__(self, rates: Floats) -> Floats:
         step = np.empty_like(rates)
         self._factors.solve(rates, step)
         return step

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from alfven.case.formula import Array
+from alfven.array_types import Floats
 from alfven.models.edge.setup.atomic.rates import EV
 from alfven.models.edge.setup.equations import Plasma
 from alfven.models.edge.setup.mesh import Kind
@@ -75,7 +75,7 @@ class KineticAtoms:
         plasma.equations.set_kinetic(True)
         return apart / total, noise / total
 
-    def _strata(self, e: int) -> list[Array]:
+    def _strata(self, e: int) -> list[Floats]:
         """Targets, walls and recombination, each with rows of cell, side, energy and rate."""
         plasma, mesh = self._plasma, self._plasma.mesh
         states, strata = plasma.mixture.states[e], []
@@ -96,7 +96,7 @@ class KineticAtoms:
         )
         return [stratum.reshape(-1, 4) for stratum in strata]
 
-    def _follow(self, e: int, number: int, histories: int) -> tuple[Array, float]:
+    def _follow(self, e: int, number: int, histories: int) -> tuple[Floats, float]:
         plasma, case = self._plasma, self._plasma.case
         atom, given = plasma.mixture.states[e].start, case.neutrals
         exchange = plasma.views["charge_exchange"][e] * (e < case.hydrogens)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse.linalg import LinearOperator, gmres
 
-from alfven.case.formula import Array
+from alfven.array_types import Floats
 from alfven.models.edge.setup.equations import Plasma
 from alfven.models.edge.setup.stencils import FIVE_POINT
 from alfven.models.edge.step.jacobian import Implicit, Jacobian
@@ -25,7 +25,7 @@ HALVINGS, MOST_PRODUCTS = 4, 12
 
 @dataclass(frozen=True)
 class Move:
-    step: Array
+    step: Floats
     """What the linear system asked for."""
     share: float
     """How much of that was taken."""
@@ -68,7 +68,7 @@ class Newton:
         return dt if FIRST_STEP < dt < longest else None
 
     @contextmanager
-    def _held(self, lag: float) -> Iterator[Array]:
+    def _held(self, lag: float) -> Iterator[Floats]:
         """Gives the rates, and holds this share of the flux limits' factors meanwhile."""
         rates = self._plasma.rates()
         self._plasma.equations.hold_limits(lag)
@@ -79,13 +79,13 @@ class Newton:
         with self._held(lag) as rates:
             return self._search(solve, dt, rates)
 
-    def _search(self, solve: Implicit | None, dt: float, rates: Array) -> Move:
+    def _search(self, solve: Implicit | None, dt: float, rates: Floats) -> Move:
         """Halves the step until the next correction shrinks."""
         plasma, before = self._plasma, self._plasma.saved()
         if solve is None or not np.isfinite(first := solve(rates)).all():
             return Move(rates * dt, 0)
 
-        def correction(step: Array) -> Array:
+        def correction(step: Floats) -> Floats:
             plasma.put_back(before)
             plasma.equations.change(step)
             return solve(plasma.rates() - step / dt)
@@ -106,7 +106,7 @@ class Newton:
         return Move(weights * step, 0)
 
 
-def _weights(plasma: Plasma) -> Array:
+def _weights(plasma: Plasma) -> Floats:
     """Atoms count less where they are too few to matter, and follow the plasma exponentially."""
     weights, count = np.ones((plasma.mesh.cells, plasma.fields)), 2 * plasma.case.hydrogens
     atoms, ions = plasma.n[:count:2], plasma.n[1:count:2]
@@ -114,14 +114,14 @@ def _weights(plasma: Plasma) -> Array:
     return weights.ravel()
 
 
-def _gentle(step: Array) -> Array:
+def _gentle(step: Floats) -> Floats:
     return np.asarray(np.arcsinh(step))
 
 
-def _refined(first: Array, correction: Callable[[Array], Array]) -> tuple[Array, int]:
+def _refined(first: Floats, correction: Callable[[Floats], Floats]) -> tuple[Floats, int]:
     """GMRES on the whole equations, and its count of products. The matrix only preconditions it."""
 
-    def product(direction: Array) -> Array:
+    def product(direction: Floats) -> Floats:
         h = 1e-6 / (abs(direction).max() or 1)
         return np.asarray((first - correction(h * direction)) / h)
 

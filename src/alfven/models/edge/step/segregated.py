@@ -6,7 +6,7 @@ Each of these five-point systems is a block of the Jacobian, which is found anew
 import numpy as np
 from scipy import sparse
 
-from alfven.case.formula import Array
+from alfven.array_types import Floats
 from alfven.models.edge.setup.equations import Plasma
 from alfven.models.edge.setup.stencils import factorise
 from alfven.models.edge.step.jacobian import Jacobian
@@ -20,7 +20,7 @@ class Simple:
     def __init__(self, plasma: Plasma) -> None:
         self._plasma, self._jacobian = plasma, Jacobian(plasma)
 
-    def sweep(self, dt: float) -> Array:
+    def sweep(self, dt: float) -> Floats:
         """Returns the changes, before their relaxation."""
         plasma, order, fields = self._plasma, self._jacobian.order, self._plasma.fields
         left = plasma.rates()[order]
@@ -30,7 +30,7 @@ class Simple:
         def block(row: int, column: int) -> sparse.csr_array:
             return matrix[row::fields][:, column::fields]
 
-        def unmet(row: int) -> Array:
+        def unmet(row: int) -> Floats:
             return np.asarray((left - matrix @ step)[row::fields])
 
         def solve(*common: int) -> None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from alfven.case.formula import Array
+from alfven.array_types import Floats
 from alfven.models.edge.keys import ELEMENTS
 from alfven.models.edge.setup.atomic import rates as atomic
 from alfven.models.edge.setup.mesh import Mesh
@@ -27,7 +27,7 @@ class Flights:
     thermal_energy = 3.0
     """Of an atom that a wall does not reflect, in eV."""
 
-    def __init__(self, mesh: Mesh, element: str, wall: str, albedo: Array, plasma: Array) -> None:
+    def __init__(self, mesh: Mesh, element: str, wall: str, albedo: Floats, plasma: Floats) -> None:
         """`plasma` has the frequencies of ionisation and charge exchange, u and Ti, by cell."""
         self._mesh, self.toroidal, self.albedo = mesh, mesh.toroidal, albedo
         self.mass = atomic.PROTON * ELEMENTS[element][1]
@@ -43,8 +43,8 @@ class Flights:
         self.regions = np.hstack([part.reshape(mesh.cells, -1) for part in parts]).copy()
 
     def follow(
-        self, births: Array, histories: int, batches: int, key: int, comm: MPI.Intracomm
-    ) -> Array:
+        self, births: Floats, histories: int, batches: int, key: int, comm: MPI.Intracomm
+    ) -> Floats:
         """`births` has rows of cell, side, energy and rate. Returns [batch, cell, tally].
 
         Ranks and threads share the batches, so the result does not depend on them.
@@ -60,5 +60,5 @@ class Flights:
         return tallies
 
 
-def standard_error(by_batch: Array) -> Array:
+def standard_error(by_batch: Floats) -> Floats:
     return np.asarray(by_batch.std(axis=0, ddof=1) / np.sqrt(len(by_batch)))

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.linalg import block_diag
 
-from alfven.case.formula import Array
+from alfven.array_types import Floats
 from alfven.models.edge.setup.equations import Plasma
 from alfven.models.edge.setup.mesh import Mesh
 
@@ -19,7 +19,7 @@ def _parts(mesh: Mesh) -> tuple[list[int], list[int]]:
     ]
 
 
-def _linear(old: int, new: int) -> Array:
+def _linear(old: int, new: int) -> Floats:
     before, after = ((np.arange(count) + 0.5) / count for count in (old, new))
     return np.array([np.interp(after, before, unit) for unit in np.eye(old)]).T
 
@@ -30,7 +30,7 @@ def transfer(old: Plasma, new: Plasma) -> None:
         for before, after in zip(_parts(old.mesh), _parts(new.mesh), strict=True)
     )
 
-    def moved(values: Array) -> Array:
+    def moved(values: Floats) -> Floats:
         return np.asarray(rows @ values.reshape(-1, *old.mesh.shape) @ columns.T).reshape(
             len(values), -1
         )

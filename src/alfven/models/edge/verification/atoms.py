@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from alfven.case.formula import Array
+from alfven.array_types import Floats
 from alfven.models.edge.keys import Slab
 from alfven.models.edge.setup.atomic import rates as atomic
 from alfven.models.edge.setup.mesh import Kind, Mesh, slab_mesh
@@ -17,7 +17,7 @@ SPEED = np.sqrt(2 * 3 * atomic.EV / (2 * atomic.PROTON))
 
 def _follow(
     length: float, cells: int, exchange: float, energy: float, comm: Any, threads: int | None
-) -> tuple[Mesh, Array]:
+) -> tuple[Mesh, Floats]:
     """One atom a second enters at x = 0. Both ends absorb, and the sides are mirrors."""
     start_threads(comm, threads)
     mesh = slab_mesh(Slab(length=length, width=1.0), cells, 1, 0)
@@ -29,7 +29,7 @@ def _follow(
     return mesh, Flights(mesh, "D", "W", albedo, plasma).follow(births, HISTORIES, BATCHES, 1, comm)
 
 
-def _apart(by_batch: Array, known: Any, relative: float) -> Array:
+def _apart(by_batch: Floats, known: Any, relative: float) -> Floats:
     """`relative` is the known answer's own error."""
     return np.asarray(
         (by_batch.mean(axis=0) - known) / (standard_error(by_batch) + relative * np.abs(known) / 4)

@@ -9,13 +9,13 @@ from matplotlib.colors import CenteredNorm
 from matplotlib.ticker import MaxNLocator
 from matplotlib.tri import Triangulation
 
+from alfven.array_types import Floats
 from alfven.models.equilibrium.keys import EquilibriumCase
 from alfven.models.equilibrium.setup.grid import Grid, nodes_up_to
 from alfven.models.equilibrium.step.sadourny import Operator
 from alfven.models.figures import panels
 from alfven.models.protocol import Plot
 from alfven.output.run import Run
-from alfven.tokamak.flux import Floats
 
 MOST_RINGS_DRAWN = 32
 CLOSE_UP = 9

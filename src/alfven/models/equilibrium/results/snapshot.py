@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
+from alfven.array_types import Floats
 from alfven.models.equilibrium.keys import EquilibriumCase
 from alfven.models.equilibrium.step.solovev import solovev_of
 from alfven.models.equilibrium.step.solution import Solution
 from alfven.output.arrays import Array, Chunk, Dataset, Unit
-from alfven.tokamak.flux import Floats
 from alfven.tokamak.geqdsk import geqdsk_text
 
 EXTRAPOLATED = "alfven: psi is extrapolated outside the {}"

@@ -5,12 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
+from alfven.array_types import Floats
 from alfven.case.profile import evaluate
 from alfven.errors import InputError, RunError
 from alfven.models.equilibrium.keys import EquilibriumCase, Plasma
 from alfven.tokamak import Equilibrium
 from alfven.tokamak.equilibrium import OfFlux
-from alfven.tokamak.flux import MU0, Floats
+from alfven.tokamak.flux import MU0
 
 PSI_N = np.linspace(0, 1, 4097)
 

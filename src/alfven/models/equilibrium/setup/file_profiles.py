@@ -5,10 +5,11 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
+from alfven.array_types import Floats
 from alfven.tokamak import Equilibrium
 from alfven.tokamak.derivatives import currents_of_profiles
 from alfven.tokamak.equilibrium import OfFlux
-from alfven.tokamak.flux import MU0, Floats
+from alfven.tokamak.flux import MU0
 
 CONSISTENT = 0.05
 """By how much the profiles' current density may miss the map's, in the mean square's root."""

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
 
+from alfven.array_types import Floats, Indices
 from alfven.errors import InputError
 from alfven.models.equilibrium.setup.outline import Outline
 from alfven.native import core
 from alfven.tokamak import Equilibrium
-from alfven.tokamak.flux import Floats, Flux, Point
+from alfven.tokamak.flux import Flux, Point
 from alfven.tokamak.rays import Rays
 
 
@@ -21,7 +21,7 @@ def nodes_up_to(ring: int) -> int:
 
 
 @lru_cache(maxsize=8)
-def numbering(rings: int) -> tuple[NDArray[np.int64], Floats]:
+def numbering(rings: int) -> tuple[Indices, Floats]:
     """Each node's ring, and its fraction of the way round."""
     ring = np.repeat(np.arange(rings + 1), np.maximum(6 * np.arange(rings + 1), 1))
     index = np.arange(len(ring)) - np.where(ring > 0, 1 + 3 * ring * (ring - 1), 0)
@@ -36,7 +36,7 @@ class Grid:
     """[axis, node]"""
 
     @property
-    def ring(self) -> NDArray[np.int64]:
+    def ring(self) -> Indices:
         return numbering(self.rings)[0]
 
     @property

@@ -8,10 +8,11 @@ from functools import cached_property
 
 import numpy as np
 
+from alfven.array_types import Floats
 from alfven.errors import InputError
 from alfven.models.equilibrium.keys import Cross, Shape
 from alfven.tokamak import Equilibrium, Solovev
-from alfven.tokamak.flux import Floats, Point
+from alfven.tokamak.flux import Point
 
 POINTS = 2048
 SHARP = 0.5

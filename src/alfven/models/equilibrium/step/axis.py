@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from alfven.array_types import Floats
 from alfven.models.equilibrium.step.sadourny import Operator
-from alfven.tokamak.flux import Floats, Point
+from alfven.tokamak.flux import Point
 
 POWERS = np.array([(i, j) for i in range(4) for j in range(4 - i)])
 

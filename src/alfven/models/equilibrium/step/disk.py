@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import numpy as np
 
+from alfven.array_types import Floats
 from alfven.models.equilibrium.keys import EquilibriumCase
 from alfven.models.equilibrium.setup.grid import Grid, disk, nodes_up_to
 from alfven.models.equilibrium.step.iteration import Outcome, iterate
 from alfven.models.equilibrium.step.lai import polar_grid, solve_polar
 from alfven.models.equilibrium.step.solution import Solution, checked_operator, for_an_order
-from alfven.tokamak.flux import Floats
 
 
 class Disk:

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from alfven.array_types import Floats
 from alfven.errors import InputError, RunError
 from alfven.models.equilibrium.keys import EquilibriumCase
 from alfven.models.equilibrium.setup import outline as outlines
@@ -17,7 +18,7 @@ from alfven.models.equilibrium.step.iteration import Outcome, iterate
 from alfven.models.equilibrium.step.sadourny import MOST_RINGS_TO_FACTOR, Operator
 from alfven.models.equilibrium.step.solution import Solution, checked_operator
 from alfven.tokamak import Equilibrium, read_geqdsk
-from alfven.tokamak.flux import MU0, Floats, Normalised, Window
+from alfven.tokamak.flux import MU0, Normalised, Window
 
 COARSE_TOLERANCE = 1e-6
 """For the grids that only lead up to the case's own."""

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from alfven.array_types import Floats
 from alfven.models.equilibrium.step.sadourny import Operator, near_inverse
-from alfven.tokamak.flux import Floats
 
 DEPTH = 6
 

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import fft
 from scipy.linalg import solve_banded
 
-from alfven.tokamak.flux import Floats
+from alfven.array_types import Floats
 
 
 def polar_grid(rings: int, angles: int) -> tuple[Floats, Floats]:

@@ -7,9 +7,9 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import splu
 
+from alfven.array_types import Floats
 from alfven.models.equilibrium.setup.grid import Grid, nodes_up_to, numbering
 from alfven.native import core
-from alfven.tokamak.flux import Floats
 
 MOST_RINGS_TO_FACTOR = 40
 

@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from alfven.array_types import Floats
 from alfven.models.equilibrium.keys import EquilibriumCase
 from alfven.models.equilibrium.setup import outline as outlines
 from alfven.models.equilibrium.setup.grid import Grid
@@ -14,7 +15,7 @@ from alfven.models.equilibrium.step.fixed_boundary import FixedBoundary
 from alfven.models.equilibrium.step.iteration import Outcome, iterate
 from alfven.models.equilibrium.step.solution import Solution, checked_operator, for_an_order
 from alfven.tokamak import Equilibrium, Solovev
-from alfven.tokamak.flux import MU0, Floats
+from alfven.tokamak.flux import MU0
 
 
 def solovev_of(case: EquilibriumCase) -> Solovev:

@@ -5,13 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Protocol
 
+from alfven.array_types import Floats
 from alfven.errors import RunError
 from alfven.models.equilibrium.keys import EquilibriumCase
 from alfven.models.equilibrium.setup.grid import Grid
 from alfven.models.equilibrium.step.iteration import Outcome
 from alfven.models.equilibrium.step.sadourny import Operator
 from alfven.tokamak import Equilibrium
-from alfven.tokamak.flux import Floats
 
 
 @dataclass(frozen=True)

@@ -9,24 +9,23 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from alfven.case.formula import Array
+from alfven.array_types import Complexes, Floats, Indices
 from alfven.case.profile import evaluate
 from alfven.errors import InputError
 from alfven.models.full_wave.keys.aperture import Aperture
-from alfven.models.full_wave.setup.mesh import Axis, Indices, spread, stagger
+from alfven.models.full_wave.setup.mesh import Axis, spread, stagger
 from alfven.models.full_wave.setup.plasma import dispersion
 from alfven.models.full_wave.setup.plasma.background import Coordinates
 from alfven.models.full_wave.setup.plasma.dispersion import IMPEDANCE, LIGHT
 from alfven.models.full_wave.setup.problem import Plan
 from alfven.models.full_wave.setup.sightline import Sightline
-from alfven.models.full_wave.setup.waveform import Complex
 
 RADII = 3.8
 """Beyond so many of its radii a Gaussian beam is below 1e-6."""
 MOST_WAVES = 4096
 """In a beam's spectrum along one axis."""
 
-Sheet = dict[int, Complex]
+Sheet = dict[int, Complexes]
 """By component, as [z, y, x] with one point along the normal. H is Z0 H."""
 
 
@@ -72,7 +71,7 @@ class Pattern:
         return indices
 
     @property
-    def in_box(self) -> Array:
+    def in_box(self) -> Floats:
         """1 at those of its points that lie in the user's box."""
         axes = zip(self.indices, self._mesh.axes, strict=True)
         inside = [(i >= axis.box.start) & (i < axis.box.stop) for i, axis in axes]
@@ -102,7 +101,7 @@ class Pattern:
             c: values / math.sqrt(power) if power > 0 else 0 * values for c, values in sheet.items()
         }
 
-    def to_reference(self, frequency: Array) -> Complex:
+    def to_reference(self, frequency: Floats) -> Complexes:
         """The factor that refers an amplitude on the plane to `antenna.reference`."""
         across = [2 * np.pi * frequency / LIGHT * part for part in self._keys.frame[0]]
         normal = self._normal_wavenumber(frequency, across)[0]
@@ -136,7 +135,7 @@ class Pattern:
         radius = math.hypot(keys.waist, divergence * keys.focus)
         return float(RADII * radius / cosine * (1 + 2 * divergence / cosine))
 
-    def _wavenumbers(self, number: int, frequency: float) -> Array:
+    def _wavenumbers(self, number: int, frequency: float) -> Floats:
         """Along one of the axes across the aperture."""
         axis, keys = self._mesh.axes[number], self._keys
         k0 = 2 * np.pi * frequency / LIGHT
@@ -169,8 +168,8 @@ class Pattern:
         return np.array([2 * np.pi * round(waves) / period])
 
     def _normal_wavenumber(
-        self, frequency: Array | float, k: Sequence[Array]
-    ) -> tuple[Array, Array]:
+        self, frequency: Floats | float, k: Sequence[Floats]
+    ) -> tuple[Floats, Floats]:
         """From the grid's dispersion relation; 0 for an evanescent wave. Also K, the vector that
         the differences see: 2 (c dt / dx) sin(k dx / 2)."""
         mesh, n = self._mesh, self.normal
@@ -181,7 +180,7 @@ class Pattern:
         sine = np.clip(big_k[n] / (2 * mesh.courant[n]), -1, 1)
         return 2 * np.arcsin(sine) / mesh.axes[n].spacing, np.array(np.broadcast_arrays(*big_k))
 
-    def _spectrum(self, frequency: float) -> tuple[list[Array], Array, Complex]:
+    def _spectrum(self, frequency: float) -> tuple[list[Floats], Floats, Complexes]:
         keys, n = self._keys, self.normal
         k = spread([self._wavenumbers(axis, frequency) for axis in range(3)])
         k[n], big_k = self._normal_wavenumber(frequency, k)
@@ -199,7 +198,7 @@ class Pattern:
             amplitude *= jacobian * np.exp(-aside * keys.waist**2 / 4 + 1j * phase)
         return k, big_k, amplitude
 
-    def _polarisation(self, frequency: float) -> Complex:
+    def _polarisation(self, frequency: float) -> Complexes:
         keys = self._keys
         if isinstance(keys.polarisation, str):
             y = self._gyration / (2 * np.pi * frequency)
@@ -212,7 +211,7 @@ class Pattern:
         # A receiver takes in the time reverse of what it would send, and that turns the other way.
         return vector.conj() if self._receives else vector
 
-    def _sum(self, amplitudes: Complex, k: Sequence[Array], component: int) -> Complex:
+    def _sum(self, amplitudes: Complexes, k: Sequence[Floats], component: int) -> Complexes:
         for number in self._keys.axes[1:]:
             axis, indices = self._mesh.axes[number], self.indices[number]
             centre = self._origin[number]

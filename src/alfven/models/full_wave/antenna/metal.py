@@ -6,19 +6,17 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from alfven.case.formula import Array
+from alfven.array_types import Flags, Floats, Indices
 from alfven.case.profile import evaluate
 from alfven.models.full_wave.antenna.aperture_field import guide_walls
 from alfven.models.full_wave.keys.aperture import Aperture
-from alfven.models.full_wave.setup.mesh import Indices, Mesh, spread, stagger
+from alfven.models.full_wave.setup.mesh import Mesh, spread, stagger
 from alfven.models.full_wave.setup.plasma.background import Coordinates
 from alfven.models.full_wave.setup.problem import Plan
 from alfven.models.full_wave.setup.subdomain import Part, in_blocks
 
-Mask = NDArray[np.bool_]
 
-
-def is_metal(plan: Plan, indices: Sequence[Indices], component: int) -> Mask:
+def is_metal(plan: Plan, indices: Sequence[Indices], component: int) -> Flags:
     mesh, case = plan.mesh, plan.case
     mask = np.zeros([len(along) for along in indices[::-1]], bool)
     for number, (axis, index) in enumerate(zip(mesh.axes, spread(indices), strict=True)):
@@ -34,7 +32,7 @@ def is_metal(plan: Plan, indices: Sequence[Indices], component: int) -> Mask:
     return mask
 
 
-def _guide_and_horn(mesh: Mesh, aperture: Aperture, places: Sequence[Array]) -> Mask:
+def _guide_and_horn(mesh: Mesh, aperture: Aperture, places: Sequence[Floats]) -> Flags:
     """Walls two cells thick, from the mouth back out of the mesh."""
     normal = aperture.axes[0]
     ahead = aperture.sign * (places[normal] - aperture.centre[normal]) - aperture.guide_length

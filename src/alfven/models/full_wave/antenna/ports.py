@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from alfven.case.formula import Array
+from alfven.array_types import Floats
 from alfven.models.full_wave.antenna.aperture_field import Pattern, Sheet
 from alfven.models.full_wave.setup.plasma.dispersion import IMPEDANCE
 from alfven.models.full_wave.setup.problem import Plan
@@ -31,7 +31,7 @@ class Port:
 
     def taps(
         self, part: Part, components: Iterable[int], owned: bool
-    ) -> tuple[NDArray[np.int32], Array]:
+    ) -> tuple[NDArray[np.int32], Floats]:
         """This rank's taps, and their weights as real and imaginary parts in turn."""
         taps, weights = [np.zeros((0, 5))], [np.zeros((0, self.terms), complex)]
         for component in sorted(self.weights.keys() & components):

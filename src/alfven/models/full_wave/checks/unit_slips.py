@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from alfven.case.formula import Array
+from alfven.array_types import Floats
 from alfven.case.profile import states_unit
 from alfven.case.unit_slip import JOULES_PER_EV, THINNEST_TOKAMAK, unit_slip
 from alfven.models.full_wave.setup.plasma.background import Coordinates, Sample
@@ -18,7 +18,7 @@ MOST_KEV = 30
 """A temperature above this number is not in keV."""
 
 
-def refuse_unit_slips(plan: Plan, sample: Sample, places: Sequence[Array]) -> None:
+def refuse_unit_slips(plan: Plan, sample: Sample, places: Sequence[Floats]) -> None:
     keys, at = plan.case.plasma, Coordinates(plan.plasma, places)
     density, frequency = float(sample.density.max()), plan.waveform.low
     faint = sample.stix(frequency)[0].max() < FAINTEST

@@ -3,9 +3,9 @@
 from typing import Annotated, Literal, Self
 
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
+from alfven.array_types import Floats
 from alfven.case.schema import NonNegative, Positive, Real, Section
 from alfven.errors import InputError
 
@@ -69,11 +69,11 @@ class Aperture(Section):
         return 1 if self.facing[0] == "+" else -1
 
     @property
-    def centre(self) -> NDArray[np.float64]:
+    def centre(self) -> Floats:
         return np.array([*self.position, 0, 0][:3], float)
 
     @property
-    def frame(self) -> NDArray[np.float64]:
+    def frame(self) -> Floats:
         """Unit vectors in rows: along the beam, and the two that were its axes before the tilt."""
         tilt, turn = np.radians([self.angle, self.toroidal_angle])
         normal, first, second = np.eye(3)[list(self.axes)] * [[self.sign], [1], [1]]
@@ -131,5 +131,5 @@ class Antenna(Aperture):
         return self.waveform or ("continuous" if len(set(self.frequencies)) == 1 else "pulse")
 
     @property
-    def listed(self) -> NDArray[np.float64]:
+    def listed(self) -> Floats:
         return np.linspace(*self.band, self.count) if self.count else np.array(self.frequencies)

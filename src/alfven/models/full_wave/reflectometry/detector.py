@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from alfven.case.formula import Array
+from alfven.array_types import Complexes, Floats
 from alfven.models.full_wave.antenna.ports import Port
 from alfven.models.full_wave.setup.problem import TAPER, WINDOW_PERIODS, Plan
-from alfven.models.full_wave.setup.waveform import Complex, Sweep, rise
+from alfven.models.full_wave.setup.waveform import Sweep, rise
 
 EARLIER = 0.8
 """A result is worked out again from this share of the time after the launch, to see it settled."""
@@ -20,11 +20,11 @@ BLOCK = 1 << 18
 class Echo(NamedTuple):
     """Each is [receiver, frequency]. A delay is NaN where the waveform cannot give it."""
 
-    reflection_real: Array
-    reflection_imag: Array
-    group_delay: Array
-    beat_delay: Array
-    unsettled: Array
+    reflection_real: Floats
+    reflection_imag: Floats
+    group_delay: Floats
+    beat_delay: Floats
+    unsettled: Floats
     """By how much r differs from the earlier one."""
 
 
@@ -43,7 +43,7 @@ class Detector:
         self._maps = np.array(plan.maps)
         self._sent = self._spectrum(self._sent_signal(self._window), self._maps)[0]
 
-    def window(self, count: int) -> Array:
+    def window(self, count: int) -> Floats:
         """The weights of the first so many samples in a Fourier sum."""
         if self._continuous:
             late = np.arange(count) - (count - self._width - 1)
@@ -51,14 +51,14 @@ class Detector:
         end = self.time[0] * (count + 1)
         return rise((end - self.time[:count]) / (TAPER * max(end - self._waveform.launch, end / 8)))
 
-    def phasors(self, first: int, end: int) -> Array:
+    def phasors(self, first: int, end: int) -> Floats:
         """Factors for some samples, such that the solver's sums end as the complex fields."""
         times = self.time[first:end, None, None] - [self._plan.dt / 2, 0]
         waves = np.exp(2j * np.pi * self._maps[:, None] * times)
         weights = self._window[first:end, None, None] / np.where(self._sent, self._sent, 1)[:, None]
         return np.ascontiguousarray(weights * waves)[..., None].view(float)
 
-    def mixed(self, first: int, end: int) -> Complex:
+    def mixed(self, first: int, end: int) -> Complexes:
         """[receiver, sample]: 2 s(t) exp(i theta), relative to what is sent, and unfiltered."""
         time = self.time[first:end]
         frequency = np.clip(self._waveform.frequency(time), *self._waveform.support)
@@ -71,12 +71,12 @@ class Detector:
             ]
         )
 
-    def present(self, count: int) -> Complex:
+    def present(self, count: int) -> Complexes:
         """I + iQ of each receiver after so many samples."""
         kernel = self._low_pass[len(self._low_pass) - min(count, len(self._low_pass)) :]
         return np.asarray((self.mixed(count - len(kernel), count) * kernel).sum(axis=1))
 
-    def iq(self, count: int) -> Complex:
+    def iq(self, count: int) -> Complexes:
         """[receiver, sample], filtered about each sample. It holds its last whole value."""
         kernel, mixed = self._low_pass, self.mixed(0, count)
         middle = np.minimum(np.arange(count) + len(kernel) // 2, count - 1)
@@ -98,7 +98,7 @@ class Detector:
         return Echo(r.real, r.imag, delay, beat, np.abs(r - earlier))
 
     @property
-    def _low_pass(self) -> Array:
+    def _low_pass(self) -> Floats:
         """It stops the sum frequency. For a pulse it is as short as the band allows."""
         width = self._width if self._waveform.low == self._waveform.high else 0
         if not width:
@@ -109,7 +109,7 @@ class Detector:
         kernel = np.blackman(2 * max(width // 2, 1) + 3)[1:-1]
         return np.asarray(kernel / kernel.sum())
 
-    def _beat_delay(self, sweep: Sweep, count: int) -> Array:
+    def _beat_delay(self, sweep: Sweep, count: int) -> Floats:
         """The beat frequency is rate * delay, for the frequency that was sent that long before."""
         from scipy.ndimage import uniform_filter1d
 
@@ -130,11 +130,11 @@ class Detector:
         low, high = self._to_reference(number, frequency)
         return float(-np.angle(high / low) / (2 * np.pi * 1e-9 * self._waveform.low))
 
-    def _to_reference(self, number: int, frequency: Array) -> Complex:
+    def _to_reference(self, number: int, frequency: Floats) -> Complexes:
         patterns = self._source.pattern, self._receivers[number].pattern
         return patterns[0].to_reference(frequency) * patterns[1].to_reference(frequency)
 
-    def _combined(self, number: int, terms: Complex, frequency: Array) -> Complex:
+    def _combined(self, number: int, terms: Complexes, frequency: Floats) -> Complexes:
         """A receiver's amplitude, from its columns of `terms` and the frequency of each row."""
         own = terms[:, self._starts[number] : self._starts[number + 1]]
         amplitude = (own * self._waveform.polynomials(frequency, own.shape[1])).sum(axis=1)
@@ -144,7 +144,7 @@ class Detector:
             / np.sqrt(self._plan.case.source.power)
         )
 
-    def _ratio(self, count: int, frequency: Array) -> Complex:
+    def _ratio(self, count: int, frequency: Floats) -> Complexes:
         window = self.window(count)
         heard = self.heard[:count].view(complex) * window[:, None]
         spectra = self._spectrum(np.hstack([heard, self._sent_signal(window)]), frequency)
@@ -152,10 +152,10 @@ class Detector:
         receivers = range(len(self._receivers))
         return np.array([self._combined(n, spectra.T, frequency) / sent for n in receivers])
 
-    def _sent_signal(self, window: Array) -> Array:
+    def _sent_signal(self, window: Floats) -> Floats:
         return (self._waveform.signal(self.time[: len(window)]).real * window)[:, None]
 
-    def _spectrum(self, signals: Complex | Array, frequency: Array) -> Complex:
+    def _spectrum(self, signals: Complexes | Floats, frequency: Floats) -> Complexes:
         """[signal, frequency], from [sample, signal]."""
         total = np.zeros((signals.shape[1], len(frequency)), complex)
         rows = max(BLOCK // max(len(frequency), 1), 1)

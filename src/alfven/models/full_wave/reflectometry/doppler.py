@@ -4,20 +4,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from alfven.case.formula import Array
-from alfven.models.full_wave.setup.waveform import Complex
+from alfven.array_types import Complexes, Floats
 
 FEWEST_FRAMES = 8
 
 
 class Spectrum(NamedTuple):
-    shift: Array
+    shift: Floats
     """In Hz, above the frequency that is sent."""
-    power: Array
+    power: Floats
     peak: float
 
 
-def doppler_spectrum(echo: Complex, interval: float) -> Spectrum:
+def doppler_spectrum(echo: Complexes, interval: float) -> Spectrum:
     """Of the echo's part that varies. The peak is the mean of all within 20 dB of the highest
     that is joined to it, since one stretch of turbulence gives a speckled spectrum."""
     from scipy.ndimage import gaussian_filter1d

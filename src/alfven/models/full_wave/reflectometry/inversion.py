@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from scipy.constants import c, e, epsilon_0, m_e
 from scipy.special import exprel
 
-from alfven.case.formula import Array
+from alfven.array_types import Floats
 from alfven.errors import InputError
 from alfven.models.full_wave.keys.inversion import Inversion
 
@@ -31,15 +31,15 @@ _CRITICAL = (2 * np.pi / e) ** 2 * epsilon_0 * m_e
 _DEEPEST = 100.0
 """In m. No first cut-off is looked for beyond."""
 
-Along = Callable[[Array], Array | float]
+Along = Callable[[Floats], Floats | float]
 
 
 class Recovered(NamedTuple):
     """The cut-off of each frequency, in rising order of frequency."""
 
-    frequency: Array
-    position: Array
-    density: Array
+    frequency: Floats
+    position: Floats
+    density: Floats
     warnings: list[str]
 
 
@@ -52,16 +52,16 @@ class _Plasma:
     """None for the O-mode, whose cut-off is that of the X-mode without a field."""
     mass_factor: Along | None
 
-    def mass(self, depth: Array) -> Array:
+    def mass(self, depth: Floats) -> Floats:
         return np.ones_like(depth) * (
             self.mass_factor(self.edge + depth) if self.mass_factor else 1
         )
 
-    def cyclotron(self, depth: Array) -> Array:
+    def cyclotron(self, depth: Floats) -> Floats:
         field = np.abs(self.field(self.edge + depth)) if self.field else 0.0
         return np.asarray(e * field / (2 * np.pi * m_e * self.mass(depth)))
 
-    def cut_off_density(self, f: Array | float, depth: Array) -> Array:
+    def cut_off_density(self, f: Floats | float, depth: Floats) -> Floats:
         fp2 = f * np.maximum(f - self.cyclotron(depth), 0)
         return np.asarray(fp2 * self.mass(depth) * _CRITICAL)
 
@@ -112,7 +112,7 @@ def invert(
     return Recovered(f, section.edge + depth, density, warnings)
 
 
-def _usable(frequency: Array, delay: Array, start: float) -> tuple[Array, Array, list[str]]:
+def _usable(frequency: Floats, delay: Floats, start: float) -> tuple[Floats, Floats, list[str]]:
     """In rising order, above the edge's cut-off, and with repeated frequencies averaged."""
     finite, above = np.isfinite(frequency + delay), frequency > start * (1 + 1e-6)
     warnings = []
@@ -137,7 +137,7 @@ def _usable(frequency: Array, delay: Array, start: float) -> tuple[Array, Array,
     return distinct, np.bincount(group, delay) / np.bincount(group), warnings
 
 
-def _refined(f: Array, tau: Array) -> tuple[Array, Array]:
+def _refined(f: Floats, tau: Floats) -> tuple[Floats, Floats]:
     from scipy.interpolate import PchipInterpolator
 
     parts = np.ceil(_STEPS * np.diff(f) / (f[-1] - f[0])).astype(int)
@@ -146,8 +146,8 @@ def _refined(f: Array, tau: Array) -> tuple[Array, Array]:
 
 
 def _assumed(
-    section: Inversion, plasma: _Plasma, g: Array, f: Array, tau: Array
-) -> tuple[Array, list[str]]:
+    section: Inversion, plasma: _Plasma, g: Floats, f: Floats, tau: Floats
+) -> tuple[Floats, list[str]]:
     """Delays from the edge at `g`, from its cut-off up to the first of `f`; and warnings."""
     if section.initial == "constant":
         return np.full_like(g, tau[0]), []
@@ -243,7 +243,7 @@ class _Foot:
         """The WKB phase over 2 pi."""
         top = self.plasma.cut_off_density(self.first, np.array([self.depth]))
 
-        def density(x: Array) -> Array:
+        def density(x: Floats) -> Floats:
             rise = x / self.depth
             return np.asarray(
                 top * rise * exprel(np.minimum(self.folds * rise, 100)) / exprel(self.folds)
@@ -260,7 +260,7 @@ class _Foot:
         return float(2 * f / c * _path(x, np.append(index[:-1], 0)))
 
 
-def _abel(f: Array, g: Array, tau: Array) -> Array:
+def _abel(f: Floats, g: Floats, tau: Floats) -> Floats:
     """x(f) = (c/pi) integral of tau(g) dg / sqrt(f^2 - g^2), exact for tau linear between the g."""
     slope = np.diff(tau) / np.diff(g)
     offset = tau[:-1] - slope * g[:-1]
@@ -273,7 +273,7 @@ def _abel(f: Array, g: Array, tau: Array) -> Array:
     return np.asarray(c / np.pi * depth)
 
 
-def _march(plasma: _Plasma, f: Array, tau: Array) -> tuple[Array, Array]:
+def _march(plasma: _Plasma, f: Floats, tau: Floats) -> tuple[Floats, Floats]:
     """Each cut-off's depth from those before it, and whether the phase would have it go back."""
     turns = np.append(0, np.cumsum(np.diff(f) * (tau[1:] + tau[:-1]) / 2))
     depth, fp2, stalled = np.zeros((3, len(f)))
@@ -288,14 +288,14 @@ def _march(plasma: _Plasma, f: Array, tau: Array) -> tuple[Array, Array]:
     return depth, stalled
 
 
-def _index(f: float, fp2: Array, fc: Array) -> Array:
+def _index(f: float, fp2: Floats, fc: Floats) -> Floats:
     """N of the X-mode above its upper cut-off, from the plasma and cyclotron frequencies."""
     x, y = fp2 / f**2, fc / f
     drop = np.divide(x * (1 - x), 1 - x - y**2, out=np.ones_like(x), where=x < 1 - y)
     return np.asarray(np.sqrt(np.maximum(1 - np.where(x > 0, drop, 0), 1e-20)))
 
 
-def _path(depth: Array, index: Array) -> float:
+def _path(depth: Floats, index: Floats) -> float:
     """The integral of N, with N^2 linear between the points."""
     a, b = index[:-1], index[1:]
     return float(2 / 3 * np.diff(depth) @ (a + b - a * b / (a + b)))

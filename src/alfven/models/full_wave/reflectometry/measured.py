@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
+from alfven.array_types import Floats
 from alfven.case.array_file import format_of, open_arrays
 from alfven.case.columns import Columns, preamble
-from alfven.case.formula import Array
 from alfven.case.rows import Row, read_rows
 from alfven.case.table_file import reading
 from alfven.case.workbook import read_sheets
@@ -36,7 +36,7 @@ _NOISE = 0.01
 
 def read_measured(
     path: Path | str, convention: Convention = "exp(-iwt)", smoothing: int | None = None
-) -> tuple[Array, Array]:
+) -> tuple[Floats, Floats]:
     """Rising frequencies in Hz and their delays in s, which are d arg(I + iQ) / d omega."""
     try:
         with reading(Path(path)):
@@ -61,7 +61,7 @@ def read_measured(
     return f, data["delay"]
 
 
-def _read(path: Path) -> dict[str, Array]:
+def _read(path: Path) -> dict[str, Floats]:
     if (kind := format_of(path)) in (None, "xlsx"):
         sheets = read_sheets(path).values() if kind else [read_rows(path)]
         if len(sweeps := [sweep for rows in sheets if (sweep := _from_rows(rows))]) > 1:
@@ -80,7 +80,7 @@ def _read(path: Path) -> dict[str, Array]:
     return data
 
 
-def _from_rows(rows: list[Row]) -> dict[str, Array] | None:
+def _from_rows(rows: list[Row]) -> dict[str, Floats] | None:
     for header in preamble(rows):
         columns = Columns(header, rows)
         if _choose(columns.names) and (
@@ -133,7 +133,7 @@ def _column(name: str, found: list[tuple[int, str]], header: Sequence[str]) -> t
     return known[0][0], units.get(known[0][1], 1.0)
 
 
-def _phase_steps(data: dict[str, Array]) -> Array:
+def _phase_steps(data: dict[str, Floats]) -> Floats:
     f = data["frequency"]
     if not np.diff(f).all():
         raise InputError(f"repeats {f[np.argmin(np.diff(f))] / 1e9:g} GHz. Give one sweep")
@@ -152,7 +152,7 @@ def _phase_steps(data: dict[str, Array]) -> Array:
     return steps
 
 
-def _slope(f: Array, steps: Array, convention: Convention, smoothing: int | None) -> Array:
+def _slope(f: Floats, steps: Floats, convention: Convention, smoothing: int | None) -> Floats:
     from scipy.interpolate import CubicSpline
     from scipy.signal import savgol_filter
 

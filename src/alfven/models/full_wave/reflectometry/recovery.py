@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from alfven.case.formula import Array
+from alfven.array_types import Floats
 from alfven.errors import InputError
 from alfven.models.full_wave.keys.case import WaveCase
 from alfven.models.full_wave.reflectometry.inversion import Recovered, invert
@@ -20,14 +20,14 @@ if TYPE_CHECKING:
     from mpi4py import MPI
 
 
-def along_x(case: WaveCase, x: Array) -> Sample:
+def along_x(case: WaveCase, x: Floats) -> Sample:
     """At the antenna's y and z. Beyond a simulation's box the plasma is as at its face."""
     centre = case.antenna.centre if case.antenna else np.zeros(3)
     x = x if case.is_measurement else np.clip(x, *case.grid.ranges[0])
     return Plasma(case)(np.asarray(x, float), centre[1:2].reshape(()), centre[2:].reshape(()))
 
 
-def recover(case: WaveCase, frequency: Array, delay: Array) -> Recovered:
+def recover(case: WaveCase, frequency: Floats, delay: Floats) -> Recovered:
     keys = case.inversion
     assert keys is not None
     if (mode := keys.mode or (case.mode if case.antenna else None)) is None:
@@ -35,10 +35,10 @@ def recover(case: WaveCase, frequency: Array, delay: Array) -> Recovered:
     if case.antenna and not case.is_measurement:
         delay = delay + 2 * case.antenna.reference / LIGHT
 
-    def field(x: Array) -> Array:
+    def field(x: Floats) -> Floats:
         return along_x(case, x).strength
 
-    def mass(x: Array) -> Array:
+    def mass(x: Floats) -> Floats:
         return along_x(case, x).mass
 
     return invert(keys, mode, frequency, delay, field, mass if case.plasma.temperature else None)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from alfven.array_types import Complexes
 from alfven.errors import InputError
 from alfven.models.full_wave.keys.case import WaveCase
 from alfven.models.full_wave.reflectometry.detector import Echo
@@ -13,7 +14,6 @@ from alfven.models.full_wave.reflectometry.doppler import FEWEST_FRAMES, doppler
 from alfven.models.full_wave.reflectometry.recovery import along_x, recover
 from alfven.models.full_wave.results import power_balance
 from alfven.models.full_wave.setup.problem import Plan
-from alfven.models.full_wave.setup.waveform import Complex
 from alfven.models.protocol import Results
 
 if TYPE_CHECKING:
@@ -99,14 +99,14 @@ def _echo(plan: Plan, echoes: xr.Dataset) -> dict[str, Any]:
     return values
 
 
-def _correlation(r: Complex) -> Any:
+def _correlation(r: Complexes) -> Any:
     """Of each echo's fluctuation with that of the antenna's first frequency."""
     varying = r - r.mean(axis=0)
     varying /= np.maximum(np.linalg.norm(varying, axis=0), 1e-300)
     return abs((varying * varying[:, :1, :1].conj()).sum(axis=0))
 
 
-def _polarimetry(plan: Plan, r: Complex) -> dict[str, Any]:
+def _polarimetry(plan: Plan, r: Complexes) -> dict[str, Any]:
     """If the antenna is linear, and the first two receivers face it and are too, but crossed."""
     case, antenna = plan.case, plan.case.source
     if any((one.axes, -one.sign) != (antenna.axes, antenna.sign) for one in case.receivers[:2]):

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from alfven.array_types import Floats
 from alfven.models.full_wave.reflectometry.detector import Detector, Echo
 from alfven.models.full_wave.results import heating
 from alfven.models.full_wave.setup.subdomain import MEMBERS
@@ -49,7 +50,7 @@ class Ensemble:
         if not samples and not self._done:
             return [], iter(()), {"realisations": 0}
         plan, detector = self._plan, self._detector
-        echoes = self._echoes[:, : self._done]
+        echoes: Floats = self._echoes[:, : self._done]
         if not self._done:
             echoes = np.array(detector.echo(samples))[:, None]
         receivers = np.arange(self._shape[0], dtype=float)

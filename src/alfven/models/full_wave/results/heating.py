@@ -10,13 +10,12 @@ import math
 
 import numpy as np
 
-from alfven.case.formula import Array
+from alfven.array_types import Complexes, Floats
 from alfven.models.full_wave.setup.mesh import COMPONENTS, stagger
 from alfven.models.full_wave.setup.plasma.background import Coordinates
 from alfven.models.full_wave.setup.plasma.dispersion import EPSILON0, IMPEDANCE
 from alfven.models.full_wave.setup.problem import Plan
 from alfven.models.full_wave.setup.subdomain import Box, in_blocks, shape_of
-from alfven.models.full_wave.setup.waveform import Complex
 from alfven.models.full_wave.step.fields import Fields
 
 BEAM_PLANES = 33
@@ -60,15 +59,15 @@ class Heating:
         self._fields, self._plan, self._part = fields, fields.plan, fields.part
         self._mesh = fields.plan.mesh
 
-    def absorbed(self, box: Box) -> list[Array]:
+    def absorbed(self, box: Box) -> list[Floats]:
         """By the cold and the hot current, in W/m^3."""
         reach = self._plan.case.numerics.on_nodes and self._mesh.dimensions > 1
         e = np.array([self._on_nodes(c, box) if reach else self._map(c, box) for c in range(3)])
         return [self._loss(current, e, box) for current in ("cold", "hot")]
 
-    def tally(self) -> dict[str, Array]:
+    def tally(self) -> dict[str, Floats]:
         """This rank's part of the sums over the user's box, in W."""
-        sums = {name: np.zeros(shape) for name, shape in sizes(self._plan).items()}
+        sums: dict[str, Floats] = {name: np.zeros(n) for name, n in sizes(self._plan).items()}
         if not self._plan.maps:
             return sums
         for box in in_blocks(self._part.own([axis.box for axis in self._mesh.axes])):
@@ -89,15 +88,15 @@ class Heating:
         box[axis] = range(index, index + 1)
         return self._part.own(box)
 
-    def _map(self, component: int, box: Box) -> Complex:
+    def _map(self, component: int, box: Box) -> Complexes:
         real, imag = (f"map0_{part}_{COMPONENTS[component]}" for part in ("real", "imag"))
         return np.asarray(self._fields.padded(real, box) + 1j * self._fields.padded(imag, box))
 
-    def _on_nodes(self, component: int, box: Box) -> Complex:
+    def _on_nodes(self, component: int, box: Box) -> Complexes:
         before = _moved(box, component, -self._mesh.axes[component].used)
         return (self._map(component, box) + self._map(component, before)) / 2
 
-    def _loss(self, current: str, e: Complex, box: Box) -> Array:
+    def _loss(self, current: str, e: Complexes, box: Box) -> Floats:
         """With phi = omega dt / 2, (nu dt / 2 - i tan phi - b x) Jmean = 2 w E."""
         w, alpha = (self._fields.padded(f"{current}_{name}", box) for name in ("w", "alpha"))
         if not w.any():
@@ -113,7 +112,7 @@ class Heating:
         factor = math.cos(phi) ** (1 if centred else -1) * EPSILON0 / (2 * self._plan.dt)
         return np.asarray(factor * (mean * e.conj()).real.sum(axis=0))
 
-    def _add_losses(self, sums: dict[str, Array], box: Box) -> None:
+    def _add_losses(self, sums: dict[str, Floats], box: Box) -> None:
         cold, hot = (density * self._mesh.cell_volume for density in self.absorbed(box))
         sums["absorbed"] += cold.sum(), hot.sum()
         if not (power := hot if self._plan.heated else cold).any():
@@ -134,7 +133,7 @@ class Heating:
         area = self._mesh.cell_volume / self._mesh.axes[axis].spacing
         return float(total * area / (2 * IMPEDANCE))
 
-    def _beam_moments(self, plane: int) -> Array:
+    def _beam_moments(self, plane: int) -> Floats:
         normal, *across = self._plan.case.source.axes
         moments = np.zeros((2, 3))
         for box in in_blocks(self._plane(normal, plane)):

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from alfven.case.formula import Array
+from alfven.array_types import Floats
 from alfven.models.full_wave.results.heating import beam_planes, deposition_range
 from alfven.models.full_wave.setup.problem import Plan
 
@@ -62,13 +62,13 @@ def add(
     return [["result", "value"], *rows]
 
 
-def _spread(moments: Array) -> tuple[Array, Array]:
+def _spread(moments: Floats) -> tuple[Floats, Floats]:
     """The mean and the rms width, from sums of the powers 0, 1 and 2 along the last axis."""
     mean, square = np.moveaxis(moments[..., 1:] / np.maximum(moments[..., :1], 1e-300), -1, 0)
     return mean, np.sqrt(np.maximum(square - mean**2, 0))
 
 
-def _deposition(plan: Plan, power: Array, moments: Array) -> dict[str, Any]:
+def _deposition(plan: Plan, power: Floats, moments: Floats) -> dict[str, Any]:
     edges = np.linspace(*deposition_range(plan), len(power) + 1)
     centre, width = _spread(moments)
     values = {
@@ -86,7 +86,7 @@ def _deposition(plan: Plan, power: Array, moments: Array) -> dict[str, Any]:
     return values
 
 
-def _beam(plan: Plan, moments: Array) -> dict[str, Any]:
+def _beam(plan: Plan, moments: Floats) -> dict[str, Any]:
     """The width is twice the rms of |E|^2, which for a Gaussian beam is its radius w."""
     axis = plan.mesh.axes[plan.case.source.axes[0]]
     centre, rms = _spread(moments)

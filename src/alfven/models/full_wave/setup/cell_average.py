@@ -7,10 +7,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
-from alfven.case.formula import Array
-from alfven.models.full_wave.setup.mesh import THINNEST_PLASMA, Axis, Indices, spread
+from alfven.array_types import Flags, Floats, Indices
+from alfven.models.full_wave.setup.mesh import THINNEST_PLASMA, Axis, spread
 from alfven.models.full_wave.setup.plasma.background import Sample
 from alfven.models.full_wave.setup.plasma.dispersion import SQUARED_FREQUENCY_PER_DENSITY
 from alfven.models.full_wave.setup.problem import Plan
@@ -43,7 +42,7 @@ def cell_averaged(plan: Plan, indices: Sequence[Indices], on_nodes: Sample) -> S
     return replace(sample, field_spread=np.where(change < STEEPEST_FIELD, change, 0))
 
 
-def _density(plan: Plan, indices: Sequence[Indices], on_nodes: Array) -> Array:
+def _density(plan: Plan, indices: Sequence[Indices], on_nodes: Floats) -> Floats:
     """`on_nodes`, with the mean of each sharp cell in place of its node's value."""
     sharp, varying = _sharp_cells(plan, indices, on_nodes, 0.5)
     if varying == 1:
@@ -66,7 +65,7 @@ def _density(plan: Plan, indices: Sequence[Indices], on_nodes: Array) -> Array:
     return density
 
 
-def _equivalent(plan: Plan, within: Sample, on_nodes: Array) -> Array:
+def _equivalent(plan: Plan, within: Sample, on_nodes: Floats) -> Floats:
     """The density that gives each cell its mean permittivity. `within` is [cell, point].
 
     For the X-mode 1 - N^2 is X (1 - X) / (1 - X - Y^2), in the middle of the band. A cell's mean X
@@ -85,15 +84,15 @@ def _equivalent(plan: Plan, within: Sample, on_nodes: Array) -> Array:
     return np.where(resonant, on_nodes, wanted)
 
 
-def _beside(axis: Axis, index: Indices, offset: Array) -> Array:
+def _beside(axis: Axis, index: Indices, offset: Floats) -> Floats:
     """So many cells from each node. On a face of the box, and beyond it, a cell has no depth."""
     inner = (index > axis.box.start) & (index < axis.box.stop)
     return axis.at(np.clip(index, axis.box.start, axis.box.stop) + inner * offset)
 
 
 def _sharp_cells(
-    plan: Plan, indices: Sequence[Indices], on_nodes: Array, reach: float
-) -> tuple[NDArray[np.bool_], int]:
+    plan: Plan, indices: Sequence[Indices], on_nodes: Floats, reach: float
+) -> tuple[Flags, int]:
     """From the corners at `reach` cells from each node; and how many axes the density uses."""
     ends = [
         np.unique(_beside(axis, along, np.array([[-reach], [reach]])), return_inverse=True)

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from alfven.models.full_wave.setup.mesh import Indices, Mesh
+from alfven.array_types import Indices
+from alfven.models.full_wave.setup.mesh import Mesh
 from alfven.models.full_wave.setup.subdomain import Box
 
 

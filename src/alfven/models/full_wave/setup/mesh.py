@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from alfven.case.formula import Array
+from alfven.array_types import Flags, Floats, Indices
 from alfven.errors import InputError
 from alfven.models.full_wave.keys.case import WaveCase
 from alfven.models.full_wave.setup.plasma.background import Plasma
@@ -19,7 +19,6 @@ MOST_CELLS_ALONG_AN_AXIS = 1 << 24
 THINNEST_PLASMA = 1e-4
 """The X below which a face counts as vacuum."""
 
-Indices = NDArray[np.int_]
 COMPONENTS = ("Ex", "Ey", "Ez", "Hx", "Hy", "Hz")
 
 
@@ -28,13 +27,13 @@ def stagger(component: int) -> list[float]:
     return [0.5 * ((axis == component % 3) == (component < 3)) for axis in range(3)]
 
 
-def spread(arrays: Sequence[ArrayLike]) -> list[Array]:
+def spread(arrays: Sequence[ArrayLike]) -> list[Floats]:
     """Values along x, y and z, shaped to broadcast as [z, y, x]."""
     shapes = (1, 1, -1), (1, -1, 1), (-1, 1, 1)
     return [np.asarray(values).reshape(shape) for values, shape in zip(arrays, shapes, strict=True)]
 
 
-def bounds(where: NDArray[np.bool_], indices: Sequence[Indices]) -> Indices | None:
+def bounds(where: Flags, indices: Sequence[Indices]) -> Indices | None:
     """[axis, first and last] of the indices at which a mask [z, y, x] is set, if it is anywhere."""
     if not where.any():
         return None
@@ -72,17 +71,17 @@ class Axis:
         """Between walls there is one node more than cells."""
         return self.cells + (not self.periodic)
 
-    def at(self, index: Array | Indices | float, shift: float = 0.0) -> Array:
+    def at(self, index: Floats | Indices | float, shift: float = 0.0) -> Floats:
         return np.asarray(self.low + (index + shift * self.used - self.first) * self.spacing)
 
     def nearest(self, coordinate: float) -> int:
         return self.first + round((coordinate - self.low) / self.spacing) * self.used
 
-    def beyond(self, index: Array | Indices, side: int) -> Array:
+    def beyond(self, index: Floats | Indices, side: int) -> Floats:
         """Cells outside the box."""
         return np.asarray(index - self.box.stop if side else self.first - index, float)
 
-    def fading(self, index: Indices) -> Array:
+    def fading(self, index: Indices) -> Floats:
         """From 0 in the box to 1 where the PML begins."""
         depth = np.zeros(len(index))
         for side in (0, 1):
@@ -90,7 +89,7 @@ class Axis:
                 depth += np.clip(self.beyond(index, side) / max(self.fades[side], 1), 0, 1)
         return depth
 
-    def pml_decay(self, index: Indices, shift: float, side: int, courant: float) -> Array:
+    def pml_decay(self, index: Indices, shift: float, side: int, courant: float) -> Floats:
         """b = exp(-sigma dt / eps0), with sigma rising as depth^3 to 3.2 / (Z0 dx)."""
         beyond = self.beyond(index.astype(float) + shift, side)
         depth = np.maximum(beyond - self.fades[side], 0) / self.layers[side]
@@ -109,10 +108,10 @@ class Mesh:
 
     def places(
         self, indices: Sequence[Indices], shifts: Sequence[float] = (0, 0, 0)
-    ) -> list[Array]:
+    ) -> list[Floats]:
         return spread(list(map(Axis.at, self.axes, indices, shifts)))
 
-    def places_in_box(self, indices: Sequence[Indices]) -> list[Array]:
+    def places_in_box(self, indices: Sequence[Indices]) -> list[Floats]:
         """Of nodes. Outside the box the plasma goes on as it is at the nearest face."""
         boxes = (axis.box for axis in self.axes)
         return self.places(

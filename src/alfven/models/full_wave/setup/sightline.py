@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from alfven.case.formula import Array
+from alfven.array_types import Floats
 from alfven.models.full_wave.keys.aperture import Aperture
 from alfven.models.full_wave.keys.case import WaveCase
 from alfven.models.full_wave.setup.plasma import absorption
@@ -34,16 +34,16 @@ class Sightline:
             np.argmax(self.along(self.sample.density > 1e-4 * self.sample.density.max()))
         )
 
-    def place(self, distance: Array | float) -> Array:
+    def place(self, distance: Floats | float) -> Floats:
         return np.asarray(self._start + np.multiply.outer(distance, self._path * self._used)).T
 
-    def at(self, distance: Array | float) -> Sample:
+    def at(self, distance: Floats | float) -> Sample:
         return self._plasma(*map(np.asarray, self.place(distance)))
 
-    def along(self, values: np.typing.ArrayLike) -> Array:
+    def along(self, values: np.typing.ArrayLike) -> Floats:
         return np.broadcast_to(np.asarray(values, float), self.distance.shape)
 
-    def stix(self, frequency: float, shifted: bool = True) -> tuple[Array, Array]:
+    def stix(self, frequency: float, shifted: bool = True) -> tuple[Floats, Floats]:
         x, y = self.sample.stix(frequency, shifted)
         return self.along(x), self.along(y)
 
@@ -65,7 +65,7 @@ class Sightline:
             brentq(margin, low, high, xtol=1e-12) if margin(low) * margin(high) < 0 else low
         )
 
-    def index(self, mode: str, frequency: float) -> Array:
+    def index(self, mode: str, frequency: float) -> Floats:
         """N, and 0 from the first place where the wave cannot go."""
         squared = squared_index(mode, *self.stix(frequency), self.cosine)
         return np.sqrt(np.clip(squared, 0, 25) * np.logical_and.accumulate(squared > 0))

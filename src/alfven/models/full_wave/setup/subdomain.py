@@ -8,7 +8,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from alfven.models.full_wave.setup.mesh import Indices, Mesh
+from alfven.array_types import Indices
+from alfven.models.full_wave.setup.mesh import Mesh
 from alfven.models.full_wave.setup.problem import Plan
 from alfven.parallel.grid import Extent, blocks, possible_layouts
 from alfven.parallel.subdomain import AXES

@@ -8,13 +8,10 @@ import math
 
 import numpy as np
 from numpy.polynomial import chebyshev
-from numpy.typing import NDArray
 
-from alfven.case.formula import Array
+from alfven.array_types import Complexes, Floats, Indices
 from alfven.errors import InputError
 from alfven.models.full_wave.keys.aperture import Antenna
-
-Complex = NDArray[np.complex128]
 
 RAMP_PERIODS = 12
 EDGE = 0.06
@@ -22,7 +19,7 @@ EDGE = 0.06
 EDGE_WIDTHS = 6
 
 
-def rise(fraction: Array) -> Array:
+def rise(fraction: Floats) -> Floats:
     """From 0 to 1, with two smooth derivatives at each end."""
     part = np.clip(fraction, 0, 1)
     return np.asarray(part - np.sin(2 * np.pi * part) / (2 * np.pi))
@@ -38,25 +35,25 @@ class Waveform:
         """By `launch` all has been sent, or a fixed frequency has its full power."""
         self.ends = math.inf
 
-    def frequency(self, time: Array) -> Array:
+    def frequency(self, time: Floats) -> Floats:
         """Of the detector's local oscillator."""
         return np.full_like(time, (self.low + self.high) / 2)
 
-    def theta(self, time: Array) -> Array:
+    def theta(self, time: Floats) -> Floats:
         return np.pi * (self.low + self.high) * time
 
-    def envelope(self, time: Array) -> Array:
+    def envelope(self, time: Floats) -> Floats:
         return rise(time / self.ramp)
 
-    def signal(self, time: Array) -> Complex:
+    def signal(self, time: Floats) -> Complexes:
         return np.asarray(self.envelope(time) * np.exp(-1j * self.theta(time)))
 
-    def polynomials(self, frequency: Array, terms: int) -> Array:
+    def polynomials(self, frequency: Floats, terms: int) -> Floats:
         low, high = self.support
         place = (2 * frequency - low - high) / max(high - low, 1e-30)
         return np.asarray(chebyshev.chebvander(np.clip(place, -1, 1), terms - 1))
 
-    def filtered(self, half_steps: NDArray[np.int_], dt: float, terms: int) -> Complex:
+    def filtered(self, half_steps: Indices, dt: float, terms: int) -> Complexes:
         """[half step, term]. A sweep is slow enough to be filtered at its present frequency."""
         time = half_steps.astype(float) * (dt / 2)
         return self.signal(time)[:, None] * self.polynomials(self.frequency(time), terms)
@@ -79,13 +76,13 @@ class Sweep(Waveform):
         self.support = self.low - margin, self.high + margin
         self.launch = self.ends = antenna.sweep_time + 2 * self.lead
 
-    def frequency(self, time: Array) -> Array:
+    def frequency(self, time: Floats) -> Floats:
         return self.support[0] + self.rate * time
 
-    def theta(self, time: Array) -> Array:
+    def theta(self, time: Floats) -> Floats:
         return 2 * np.pi * (self.support[0] + self.rate * time / 2) * time
 
-    def envelope(self, time: Array) -> Array:
+    def envelope(self, time: Floats) -> Floats:
         return rise(time / self.ramp) * rise((self.ends - time) / self.ramp)
 
 
@@ -98,14 +95,14 @@ class Pulse(Waveform):
         self.support = self.low - EDGE_WIDTHS * self._edge, self.high + EDGE_WIDTHS * self._edge
         self._peak = EDGE_WIDTHS / (2 * np.pi * self._edge) + spread
         self.launch = self.ends = 2 * self._peak
-        self._tables: dict[int, Complex] = {}
+        self._tables: dict[int, Complexes] = {}
 
-    def envelope(self, time: Array) -> Array:
+    def envelope(self, time: Floats) -> Floats:
         late = time - self._peak
         flat = np.sinc((self.high - self.low + 2 * self._edge) * late)
         return np.asarray(flat * np.exp(-2 * (np.pi * self._edge * late) ** 2) * (time < self.ends))
 
-    def filtered(self, half_steps: NDArray[np.int_], dt: float, terms: int) -> Complex:
+    def filtered(self, half_steps: Indices, dt: float, terms: int) -> Complexes:
         if terms not in self._tables:
             count = math.ceil(2 * self.ends / dt)
             spectrum = np.fft.ifft(self.signal(np.arange(count, dtype=float) * (dt / 2)))

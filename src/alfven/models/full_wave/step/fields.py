@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from alfven.array_types import Indices
 from alfven.models.full_wave.antenna.metal import metal_runs
 from alfven.models.full_wave.setup import extents
-from alfven.models.full_wave.setup.mesh import COMPONENTS, Indices, bounds
+from alfven.models.full_wave.setup.mesh import COMPONENTS, bounds
 from alfven.models.full_wave.setup.plasma.background import Sample
 from alfven.models.full_wave.setup.problem import Plan
 from alfven.models.full_wave.setup.subdomain import Box, Part, in_blocks, overlap, shape_of, within

@@ -11,13 +11,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
-from alfven.case.formula import Array
+from alfven.array_types import Flags, Floats, Indices
 from alfven.errors import InputError
 from alfven.models.full_wave.antenna.metal import is_metal
 from alfven.models.full_wave.setup.cell_average import cell_averaged
-from alfven.models.full_wave.setup.mesh import Indices, spread
+from alfven.models.full_wave.setup.mesh import spread
 from alfven.models.full_wave.setup.plasma import absorption
 from alfven.models.full_wave.setup.plasma.background import Sample
 from alfven.models.full_wave.setup.plasma.dispersion import (
@@ -44,11 +43,11 @@ RIGID = 1e4
 class Response:
     """(a - b x) Jmean = J + 2 w E."""
 
-    w: Array
-    a: Array
-    b: Sequence[Array]
+    w: Floats
+    a: Floats
+    b: Sequence[Floats]
 
-    def coefficients(self) -> Iterator[tuple[str, Array]]:
+    def coefficients(self) -> Iterator[tuple[str, Floats]]:
         """An error in alpha gains or loses energy in every step, so near 2 it is rounded once."""
         b_squared = sum(component**2 for component in self.b)
         scale = 2 / (self.a**2 + b_squared)
@@ -74,7 +73,7 @@ def sample_nodes(plan: Plan, indices: Sequence[Indices], averaged: bool = False)
     )
 
 
-def occupied(plan: Plan, sample: Sample) -> dict[str, NDArray[np.bool_]]:
+def occupied(plan: Plan, sample: Sample) -> dict[str, Flags]:
     """Where each current flows, whatever turbulence does to the density."""
     where = {"cold": sample.density > 0}
     if plan.heated:
@@ -91,7 +90,7 @@ def _heated_modes(plan: Plan) -> str:
     return "OX" if plan.case.waves == "both" else plan.case.waves
 
 
-def _wall_factor(plan: Plan, indices: Sequence[Indices]) -> Array:
+def _wall_factor(plan: Plan, indices: Sequence[Indices]) -> Floats:
     """A node on a wall sees half of the normal E, and must stand for its image too."""
     factor = np.ones(())
     if plan.case.numerics.on_nodes and plan.mesh.dimensions > 1:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from alfven.models.gyrokinetic.setup.geometry.field_line import Floats
+from alfven.array_types import Floats
 from alfven.models.gyrokinetic.setup.grids import Grids
 from alfven.models.gyrokinetic.setup.responses import adiabatic_response
 from alfven.models.gyrokinetic.setup.subdomain import Piece

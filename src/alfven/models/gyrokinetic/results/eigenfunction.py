@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
+from alfven.array_types import Complexes
 from alfven.models.gyrokinetic.setup.grids import Grids
 from alfven.models.gyrokinetic.setup.responses import larmor_radius
-
-if TYPE_CHECKING:
-    from alfven.models.gyrokinetic.setup.subdomain import Complexes
 
 PURE_PARITY = 0.8
 """The share of |phi|^2 from which a mode counts as even, or as odd."""

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from alfven.array_types import Complexes, Floats
 from alfven.models.gyrokinetic.results.diagnostics import multiplicity
-from alfven.models.gyrokinetic.setup.geometry.field_line import Floats
 from alfven.models.gyrokinetic.setup.grids import Grids
 from alfven.output.arrays import CHUNK_BYTES, Array, Chunk, Dataset
 from alfven.parallel.grid import blocks
@@ -16,7 +16,6 @@ from alfven.parallel.grid import blocks
 if TYPE_CHECKING:
     import xarray as xr
 
-    from alfven.models.gyrokinetic.setup.subdomain import Complexes
 
 FIELDS = {
     "phi": "Electrostatic potential, in (T/e) rho/R",

@@ -6,13 +6,12 @@ from functools import cached_property
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import NDArray
 from scipy.fft import next_fast_len
 
+from alfven.array_types import Complexes, Floats, Indices
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
 from alfven.models.gyrokinetic.setup import streaming
 from alfven.models.gyrokinetic.setup.geometry.equilibria import field_line
-from alfven.models.gyrokinetic.setup.geometry.field_line import Floats
 
 
 class Grids:
@@ -65,17 +64,17 @@ class Grids:
         return 2 * np.pi / self.kx_min, 2 * np.pi / self.ky_min
 
     @property
-    def kx_shifts(self) -> NDArray[np.int_]:
+    def kx_shifts(self) -> Indices:
         """For each ky, the places in kx by which a mode moves on leaving the top of the tube."""
         return self.twist * self.turns * self.harmonics
 
     @property
-    def twist_phases(self) -> NDArray[np.complex128]:
+    def twist_phases(self) -> Complexes:
         harmonics = self.ky / self.ky_min if self.case.grid.ky else self.harmonics
         cycles = self.case.grid.twist_phase * self.turns * harmonics
         return np.asarray(np.exp(2j * np.pi * cycles))
 
-    def chain(self, row: int, moves: int = 0) -> tuple[NDArray[np.int_], Floats]:
+    def chain(self, row: int, moves: int = 0) -> tuple[Indices, Floats]:
         """The kx that connect to kx = 0 in one row of ky, in order, and z along all of them.
 
         Flow shear has since moved the row by `moves` places.
@@ -103,7 +102,7 @@ class Grids:
         length = abs(self.twist) * self.turns * self.kx_min / self.ky_min
         return float(length / (abs(self.case.plasma.shearing_rate) or np.inf))
 
-    def u(self, z: slice | NDArray[np.int_], mu: NDArray[np.int_]) -> Floats:
+    def u(self, z: slice | Indices, mu: Indices) -> Floats:
         """Perpendicular speeds, as [z][mu]."""
         return np.outer(self.du[z], mu)
 

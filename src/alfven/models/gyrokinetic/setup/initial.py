@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from alfven.array_types import Complexes
 from alfven.models.gyrokinetic.setup.grids import Grids, maxwellian
 from alfven.models.gyrokinetic.setup.responses import gyro_average, inverse
-from alfven.models.gyrokinetic.setup.subdomain import Complexes, Index, Piece
+from alfven.models.gyrokinetic.setup.subdomain import Index, Piece
 
 
 def _mode_amplitudes(grids: Grids, row: int) -> Complexes:

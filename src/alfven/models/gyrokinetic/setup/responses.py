@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import special
 
+from alfven.array_types import Floats
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase, Species
-from alfven.models.gyrokinetic.setup.geometry.field_line import Floats
 
 
 def larmor_radius(species: Species, b: Floats) -> Floats:

@@ -11,8 +11,9 @@ keep the particles, and leave a Maxwellian alone.
 
 import numpy as np
 
+from alfven.array_types import Floats
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
-from alfven.models.gyrokinetic.setup.geometry.field_line import FieldLine, Floats
+from alfven.models.gyrokinetic.setup.geometry.field_line import FieldLine
 
 OFFSETS = (-2, -1, 1, 2)
 SLOPE = np.array([1, -8, 8, -1]) / 12

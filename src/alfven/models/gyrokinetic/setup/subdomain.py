@@ -4,15 +4,13 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from alfven.models.gyrokinetic.setup.geometry.field_line import Floats
+from alfven.array_types import Complexes, Floats
 from alfven.models.gyrokinetic.setup.tube import Tube
 from alfven.native import core
 from alfven.output.arrays import CHUNK_BYTES, Chunk
 from alfven.parallel.grid import Extent, blocks
 
-Complexes = NDArray[np.complex128]
 Index = tuple[int, ...]
 
 

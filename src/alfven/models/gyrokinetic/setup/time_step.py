@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from alfven.array_types import Floats
 from alfven.errors import InputError
 from alfven.models.gyrokinetic.keys.case import Species
 from alfven.models.gyrokinetic.setup import streaming
 from alfven.models.gyrokinetic.setup.coulomb import collision_rates
-from alfven.models.gyrokinetic.setup.geometry.field_line import Floats
 from alfven.models.gyrokinetic.setup.grids import Grids
 from alfven.models.gyrokinetic.setup.responses import (
     adiabatic_response,

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from alfven.array_types import Floats
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
 from alfven.models.gyrokinetic.setup import streaming
 from alfven.models.gyrokinetic.setup.coulomb import collision_rates
-from alfven.models.gyrokinetic.setup.geometry.field_line import Floats
 from alfven.models.gyrokinetic.setup.grids import Grids
 from alfven.models.gyrokinetic.setup.responses import adiabatic_response, inverse, polarisation
 from alfven.parallel.grid import Extent

@@ -10,15 +10,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from alfven.array_types import Complexes, Floats
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
 from alfven.models.gyrokinetic.results import diagnostics
 from alfven.models.gyrokinetic.results.snapshot import FIELDS, snapshot
 from alfven.models.gyrokinetic.setup import coulomb
 from alfven.models.gyrokinetic.setup.decomposition import choose_layout, share_of
-from alfven.models.gyrokinetic.setup.geometry.field_line import Floats
 from alfven.models.gyrokinetic.setup.grids import Grids
 from alfven.models.gyrokinetic.setup.initial import perturb
-from alfven.models.gyrokinetic.setup.subdomain import Complexes, Index, Piece
+from alfven.models.gyrokinetic.setup.subdomain import Index, Piece
 from alfven.models.gyrokinetic.setup.time_step import stepping
 from alfven.models.gyrokinetic.setup.tube import Tube
 from alfven.models.protocol import Kernel

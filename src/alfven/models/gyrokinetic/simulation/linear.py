@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from alfven.array_types import Complexes
 from alfven.errors import RunError
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
 from alfven.models.gyrokinetic.results import diagnostics
@@ -16,7 +17,7 @@ from alfven.models.gyrokinetic.results.eigenfunction import Eigenfunction
 from alfven.models.gyrokinetic.setup.grids import Grids
 from alfven.models.gyrokinetic.setup.lengthening import Length, Look, next_look, reconsidered
 from alfven.models.gyrokinetic.setup.responses import inverse
-from alfven.models.gyrokinetic.setup.subdomain import Complexes, Piece
+from alfven.models.gyrokinetic.setup.subdomain import Piece
 from alfven.models.gyrokinetic.setup.time_step import stepping
 from alfven.models.gyrokinetic.simulation.flux_tube import FluxTube
 from alfven.native import core

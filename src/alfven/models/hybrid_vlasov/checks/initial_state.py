@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from alfven.array_types import Floats
 from alfven.errors import InputError
 from alfven.models.hybrid_vlasov.checks.unit_slips import refuse_unit_slips
 from alfven.models.hybrid_vlasov.keys.case import LAYERS, VlasovCase
@@ -13,7 +14,7 @@ from alfven.models.hybrid_vlasov.keys.population import BLOCK, Population
 from alfven.models.hybrid_vlasov.setup.constants import CHARGE, MU0, PROTON_MASS
 from alfven.models.hybrid_vlasov.setup.geometry import BODY, OUTFLOW, PLASMA, in_body
 from alfven.models.hybrid_vlasov.setup.parameters import least_densities
-from alfven.models.hybrid_vlasov.setup.sampling import CENTRE, Values
+from alfven.models.hybrid_vlasov.setup.sampling import CENTRE
 from alfven.models.hybrid_vlasov.setup.sources import Sources, peak_values, thermal_speeds
 from alfven.parallel.subdomain import AXES
 
@@ -28,14 +29,14 @@ class Peaks:
     """Maxwellians of one population, as [peak, axis]."""
 
     key: str
-    density: Values
-    drift: Values
-    thermal_speed: Values
-    reach: Values
+    density: Floats
+    drift: Floats
+    thermal_speed: Floats
+    reach: Floats
     """From the drift to where f falls to the threshold; 0 if it never reaches that."""
 
     @classmethod
-    def of(cls, case: VlasovCase, index: int, threshold: float, key: str, rows: Values) -> "Peaks":
+    def of(cls, case: VlasovCase, index: int, threshold: float, key: str, rows: Floats) -> "Peaks":
         population = case.populations[index]
         speed, top = thermal_speeds(population, rows), peak_values(population, rows)[:, None]
         height = np.log(np.maximum(top / threshold, 1))
@@ -79,7 +80,7 @@ class Survey:
         self.stored_cells = self.plasma_cells + round(math.prod(grid.cells) * surface)
         """With the inner layer of the faces that have an f of their own."""
         field = cells.magnetic() + cells.background(CENTRE, np.zeros(len(cells.places), bool))
-        self.field: Values = np.hypot.reduce(field)
+        self.field: Floats = np.hypot.reduce(field)
         self.warnings = list(sources.inflows.warnings())
         self.blocks: list[float] = []
         """Of each population, in a plasma cell on average."""

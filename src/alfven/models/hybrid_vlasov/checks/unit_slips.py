@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from alfven.array_types import Floats
 from alfven.case.as_written import is_as_written
 from alfven.case.profile import states_unit
 from alfven.case.unit_slip import unit_slip
 from alfven.models.hybrid_vlasov.keys.case import VlasovCase
 from alfven.models.hybrid_vlasov.setup.constants import BOLTZMANN, CHARGE, MU0, PROTON_MASS
-from alfven.models.hybrid_vlasov.setup.sampling import Values
 from alfven.models.hybrid_vlasov.setup.sources import Sources
 from alfven.parallel.subdomain import AXES
 
@@ -36,7 +36,7 @@ class _Source(NamedTuple):
     density_has_unit: bool = False
 
 
-def refuse_unit_slips(case: VlasovCase, sampled: Sources, field: Values) -> None:
+def refuse_unit_slips(case: VlasovCase, sampled: Sources, field: Floats) -> None:
     """`field` is |B| in the sampled cells."""
     if (
         is_as_written()

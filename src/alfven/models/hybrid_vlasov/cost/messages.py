@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from alfven.array_types import Indices
 from alfven.models.cost import Counts
 from alfven.models.hybrid_vlasov.checks.initial_state import Survey
 from alfven.models.hybrid_vlasov.keys.case import VlasovCase
 from alfven.models.hybrid_vlasov.setup.field_mesh import field_cuts
-from alfven.models.hybrid_vlasov.setup.geometry import BODY, Geometry, Indices
+from alfven.models.hybrid_vlasov.setup.geometry import BODY, Geometry
 from alfven.models.hybrid_vlasov.setup.parameters import has_boundaries
 from alfven.models.hybrid_vlasov.setup.partition import Curve, work
 from alfven.parallel.messages import Amounts, Messages, RankGrid, Ranks, by_pair

@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from alfven.array_types import Complexes, Flags, Floats
 from alfven.models.hybrid_vlasov.keys.case import VlasovCase
 from alfven.models.hybrid_vlasov.keys.diagnostics import Mode
 from alfven.models.hybrid_vlasov.results.diagnostics import BUDGET
 from alfven.models.hybrid_vlasov.results.ledger import SOURCES
 from alfven.models.hybrid_vlasov.results.measurements import subsolar_origin
-from alfven.models.hybrid_vlasov.setup.geometry import Flags, Geometry
+from alfven.models.hybrid_vlasov.setup.geometry import Geometry
 from alfven.models.hybrid_vlasov.setup.parameters import has_boundaries
-from alfven.models.hybrid_vlasov.setup.sampling import Values
 from alfven.models.protocol import Results
-from alfven.numerics.exponentials import Complex, Fit, fit_exponentials
+from alfven.numerics.exponentials import Fit, fit_exponentials
 from alfven.parallel.subdomain import AXES
 
 if TYPE_CHECKING:
@@ -59,7 +59,7 @@ LABELS = {
 }
 
 
-def budget(history: xr.Dataset, index: int) -> dict[str, Values]:
+def budget(history: xr.Dataset, index: int) -> dict[str, Floats]:
     """A population's change since the start, and its causes, over its first mass (or largest)."""
     number = history[f"number_{index}"].values
     parts = {"change": number, **{c: history[f"gained_{c}_{index}"].values for c in BUDGET}}
@@ -68,7 +68,7 @@ def budget(history: xr.Dataset, index: int) -> dict[str, Values]:
     return {name: (values - values[0]) / scale for name, values in parts.items()}
 
 
-def energy_ledger(history: xr.Dataset) -> dict[str, Values]:
+def energy_ledger(history: xr.Dataset) -> dict[str, Floats]:
     """The change of the energy and its causes, over the largest energy. Empty without a ledger."""
     if "energy_total" not in history:
         return {}
@@ -79,12 +79,12 @@ def energy_ledger(history: xr.Dataset) -> dict[str, Values]:
     return {name: (values - values[first]) / scale for name, values in parts.items()}
 
 
-def signal(history: xr.Dataset, name: str) -> Complex:
+def signal(history: xr.Dataset, name: str) -> Complexes:
     """Of the mode, or of the spectrum."""
     return np.asarray(history[f"{name}_real"].values + 1j * history[f"{name}_imag"].values)
 
 
-def _within(time: Values, window: list[float]) -> Flags:
+def _within(time: Floats, window: list[float]) -> Flags:
     return (time >= window[0] * (1 - 1e-9)) & (time <= window[1] * (1 + 1e-9))
 
 
@@ -160,7 +160,7 @@ def _shown(value: Any) -> str:
     return ", ".join(f"{x:.4g}" if math.isfinite(x) else "none" for x in np.ravel(value))
 
 
-def _energy_warnings(case: VlasovCase, ledger: dict[str, Values]) -> Iterator[str]:
+def _energy_warnings(case: VlasovCase, ledger: dict[str, Floats]) -> Iterator[str]:
     """A periodic box exchanges energy only with its background, and only if all of it evolves."""
     numerics, gained = case.numerics, ledger["change"][-1] - ledger["energy_face_fields"][-1]
     evolves = numerics.accelerate and numerics.advance_fields and numerics.translate

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from alfven.array_types import Floats
 from alfven.models.hybrid_vlasov.results.ledger import electron_energy, running_sums
 from alfven.models.hybrid_vlasov.results.measurements import measurements
 from alfven.models.hybrid_vlasov.setup.constants import MU0, PROTON_MASS
 from alfven.models.hybrid_vlasov.setup.geometry import PLASMA
-from alfven.models.hybrid_vlasov.setup.sampling import Values
 from alfven.models.hybrid_vlasov.setup.subdomain import Piece
 
 BUDGET = ("deleted", "untranslated", "wall", "rescaled", "boundaries")
@@ -28,7 +28,7 @@ def scalars(piece: Piece, ledger_start: Mapping[str, float]) -> dict[str, float]
     return {name: float(value) for name, value in row.items()}
 
 
-def _of_fields(piece: Piece, fields: dict[str, Values] | None) -> dict[str, float]:
+def _of_fields(piece: Piece, fields: dict[str, Floats] | None) -> dict[str, float]:
     energy = divergence = strongest = 0.0
     if (
         piece.box

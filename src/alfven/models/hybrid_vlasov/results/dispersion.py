@@ -12,10 +12,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import wofz
 
+from alfven.array_types import Complexes, Floats
 from alfven.models.hybrid_vlasov.keys.case import VlasovCase
 from alfven.models.hybrid_vlasov.setup.constants import BOLTZMANN, CHARGE, MU0, PROTON_MASS
-from alfven.models.hybrid_vlasov.setup.sampling import CENTRE, Cells, Values
-from alfven.numerics.exponentials import Complex
+from alfven.models.hybrid_vlasov.setup.sampling import CENTRE, Cells
 
 SAMPLES = 64
 NOISE = 0.1
@@ -27,17 +27,17 @@ class Plasma:
     gyrofrequency: float
     """In rad/s, with the sign of B along the axis."""
     inertial_length: float
-    peaks: Values
+    peaks: Floats
     """Rows of n, q, m, u, A and w, for the axis turned to lie along B."""
 
-    def _residual(self, k: float, omega: Complex) -> Complex:
+    def _residual(self, k: float, omega: Complexes) -> Complexes:
         n, q, m, u, anisotropy, w = self.peaks.T[..., None]
         y = omega - k * u - q / m
         z = 1j * np.sqrt(np.pi) * wofz(y / (abs(k) * w)) / (abs(k) * w)
         ions = np.sum(n * q**2 / m * (anisotropy - 1 + (anisotropy * y + q / m) * z), axis=0)
         return np.asarray(ions - omega + k * np.sum(n * q * u) - k**2)
 
-    def branches(self, k: float) -> Complex:
+    def branches(self, k: float) -> Complexes:
         """The least damped root of positive frequency, then of negative; NaN if there is none."""
         guesses = np.geomspace(0.1 * min(abs(k), 1), 2 * (k**2 + abs(k)), 12)
         omega = (np.append(guesses, -guesses) + 0.1j * min(abs(k), 1)).astype(np.complex128)

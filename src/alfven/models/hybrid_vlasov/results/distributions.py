@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from alfven.array_types import Indices
 from alfven.models.hybrid_vlasov.checkpoint import all_counts
 from alfven.models.hybrid_vlasov.keys.population import BLOCK
 from alfven.models.hybrid_vlasov.setup.constants import CHARGE, PROTON_MASS
-from alfven.models.hybrid_vlasov.setup.geometry import Geometry, Indices
+from alfven.models.hybrid_vlasov.setup.geometry import Geometry
 from alfven.models.hybrid_vlasov.setup.sampling import Cells
 from alfven.models.hybrid_vlasov.setup.subdomain import Piece
 from alfven.output.arrays import Array, Chunk, Constant, Unit

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from alfven.array_types import Floats
 from alfven.models.hybrid_vlasov.keys.case import VlasovCase
 from alfven.models.hybrid_vlasov.setup.constants import BOLTZMANN, PROTON_MASS
 from alfven.models.hybrid_vlasov.setup.parameters import has_boundaries
-from alfven.models.hybrid_vlasov.setup.sampling import Values
 from alfven.models.hybrid_vlasov.setup.subdomain import Piece
 
 SOURCES = {
@@ -31,7 +31,7 @@ def electron_energy(piece: Piece) -> float:
         for index, population in enumerate(case.populations)
     )
     ratio, index = np.maximum(density, 1e-30) / electrons.density, electrons.index
-    shape: Values = ratio * np.log(ratio) if index == 1 else ratio**index / (index - 1)
+    shape: Floats = ratio * np.log(ratio) if index == 1 else ratio**index / (index - 1)
     pressure = electrons.density * BOLTZMANN * electrons.temperature
     return float(piece.comm.allreduce(shape.sum()) * pressure * piece.cell_volume)
 

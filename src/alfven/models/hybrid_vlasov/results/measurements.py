@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
+from alfven.array_types import Complexes, Floats
 from alfven.models.hybrid_vlasov.keys.case import VlasovCase
 from alfven.models.hybrid_vlasov.keys.diagnostics import Diagnostics, Region, Subsolar, Wave
 from alfven.models.hybrid_vlasov.setup.geometry import PLASMA
-from alfven.models.hybrid_vlasov.setup.sampling import Cells, Values
+from alfven.models.hybrid_vlasov.setup.sampling import Cells
 from alfven.models.hybrid_vlasov.setup.subdomain import Piece
 from alfven.parallel.subdomain import AXES
 
@@ -16,7 +16,7 @@ MOMENTS = ("density", "vx", "vy", "vz", "pxx", "pxy", "pxz", "pyy", "pyz", "pzz"
 Columns = Iterator[tuple[str, float]]
 
 
-def measurements(piece: Piece, fields: dict[str, Values] | None) -> dict[str, float]:
+def measurements(piece: Piece, fields: dict[str, Floats] | None) -> dict[str, float]:
     """Collective. `fields` is `piece.fields()`."""
     wanted = piece.case.diagnostics
     if wanted == Diagnostics():
@@ -48,15 +48,15 @@ def wavenumber(case: VlasovCase, wave: Wave) -> float:
     return 2 * np.pi / (high - low)
 
 
-def subsolar_origin(case: VlasovCase) -> Values:
+def subsolar_origin(case: VlasovCase) -> Floats:
     """The body's centre or the origin, or the nearest point of the box."""
     body = case.boundaries.body
     low, high = np.transpose(case.grid.ranges)
-    origin: Values = np.clip(body.centre if body else np.zeros(3), low, high)
+    origin: Floats = np.clip(body.centre if body else np.zeros(3), low, high)
     return origin
 
 
-def outermost(x: Values, values: Values, level: float, otherwise: float) -> float:
+def outermost(x: Floats, values: Floats, level: float, otherwise: float) -> float:
     """The last point at which the line through the values is at or above the level."""
     if not len(above := np.flatnonzero(values >= level)):
         return otherwise
@@ -67,7 +67,7 @@ def outermost(x: Values, values: Values, level: float, otherwise: float) -> floa
 class _Mesh:
     """B and the moments of this rank's box of the fields, which may be empty, as [name, cell]."""
 
-    def __init__(self, piece: Piece, fields: dict[str, Values] | None) -> None:
+    def __init__(self, piece: Piece, fields: dict[str, Floats] | None) -> None:
         self._case, self._comm, box = piece.case, piece.comm, piece.box
         self._names = [f"b{axis}" for axis in AXES]
         parts = [fields["B"]] if fields else []
@@ -82,13 +82,13 @@ class _Mesh:
         self._positions = Cells(piece.case, self._places).positions()
         self._plasma = box.kinds == PLASMA if box else np.empty(0, np.bool_)
 
-    def _along(self, axis: int, values: Values) -> Values:
+    def _along(self, axis: int, values: Floats) -> Floats:
         """Sums over the other two axes, and over the ranks."""
         own = np.bincount(self._places[:, axis], values, self._case.grid.cells[axis])
-        total: Values = self._comm.allreduce(own.astype(np.float64))
+        total: Floats = self._comm.allreduce(own.astype(np.float64))
         return total
 
-    def coefficients(self, wave: Wave, numbers: Sequence[int]) -> NDArray[np.complex128]:
+    def coefficients(self, wave: Wave, numbers: Sequence[int]) -> Complexes:
         """The mean over the box of the field times exp(-i k x)."""
         grid, axis = self._case.grid, AXES.index(wave.axis)
         if wave.field == "b":

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from alfven.array_types import Floats
 from alfven.models.hybrid_vlasov.results.distributions import Distributions, chosen_cells
-from alfven.models.hybrid_vlasov.setup.sampling import Values
 from alfven.models.hybrid_vlasov.setup.subdomain import Piece
 from alfven.output.arrays import COMPONENTS, Array, Chunk, Dataset, Unit
 from alfven.parallel.subdomain import AXES
@@ -23,7 +23,7 @@ QUANTITIES = {
 }
 
 
-def _records(piece: Piece) -> Iterator[tuple[str, str, Values | None]]:
+def _records(piece: Piece) -> Iterator[tuple[str, str, Floats | None]]:
     """Each one's name, quantity and values on this rank's box."""
     fields, box = piece.fields(), piece.box
     if fields and box:

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from alfven.array_types import Flags, Indices
 from alfven.models.hybrid_vlasov.keys.case import LAYERS, VlasovCase
-from alfven.models.hybrid_vlasov.setup.geometry import BODY, PLASMA, Flags, Geometry, Indices
+from alfven.models.hybrid_vlasov.setup.geometry import BODY, PLASMA, Geometry
 from alfven.models.hybrid_vlasov.setup.sampling import Cells, on_edge
 from alfven.parallel.mapping import factorisations
 from alfven.parallel.subdomain import Cuts, even_cuts

@@ -11,10 +11,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from alfven.array_types import Flags, Indices
 from alfven.models.hybrid_vlasov.keys.case import LAYERS, Body, VlasovCase
-
-Indices = NDArray[np.int64]
-Flags = NDArray[np.bool_]
 
 BODY, FROZEN, OUTFLOW, PLASMA = range(6, 10)
 """As in cpp/models/hybrid_vlasov/step/cell.hpp. Inflow cells have the number of their face."""

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from alfven.models.hybrid_vlasov.setup.geometry import Geometry, Indices
+from alfven.array_types import Indices
+from alfven.models.hybrid_vlasov.setup.geometry import Geometry
 from alfven.native import core
 from alfven.parallel.curve import cut_curve, hilbert_keys
 

@@ -3,31 +3,31 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from alfven.array_types import Flags, Floats, Indices
 from alfven.case.profile import Profile, evaluate
 from alfven.errors import InputError
 from alfven.models.hybrid_vlasov.keys.case import NOISE, Dipole, VlasovCase
 from alfven.native import core
 from alfven.parallel.subdomain import AXES
 
-Values = NDArray[np.float64]
 CENTRE = (0.5, 0.5, 0.5)
 EARTH = {"point": 8e15, "line": 126.2e6}
 
 
-def on_face(axis: int) -> Values:
+def on_face(axis: int) -> Floats:
     """The middle of a cell's lower face, in cells from its low corner."""
-    face: Values = 0.5 - np.eye(3)[axis] / 2
+    face: Floats = 0.5 - np.eye(3)[axis] / 2
     return face
 
 
-def on_edge(axis: int) -> Values:
-    edge: Values = np.eye(3)[axis] / 2
+def on_edge(axis: int) -> Floats:
+    edge: Floats = np.eye(3)[axis] / 2
     return edge
 
 
-def spread_places(cells: tuple[int, int, int], most: int) -> NDArray[np.int64]:
+def spread_places(cells: tuple[int, int, int], most: int) -> Indices:
     """Of all cells, or of about so many that are spread evenly over the mesh."""
     along = round(most ** (1 / max(sum(n > 1 for n in cells), 1)))
     rows = [((np.arange(min(n, along)) + 0.5) * n / min(n, along)).astype(np.int64) for n in cells]
@@ -37,17 +37,17 @@ def spread_places(cells: tuple[int, int, int], most: int) -> NDArray[np.int64]:
 @dataclass(frozen=True)
 class Cells:
     case: VlasovCase
-    places: NDArray[np.int64]
+    places: Indices
     """[cell, axis]"""
 
-    def positions(self, within: ArrayLike = CENTRE) -> Values:
+    def positions(self, within: ArrayLike = CENTRE) -> Floats:
         """Along an axis of one cell, always its middle."""
         grid = self.case.grid
         shares = np.where(np.greater(grid.cells, 1), self.places + np.asarray(within), 0.5)
-        positions: Values = np.array(grid.ranges)[:, 0] + shares * grid.spacing
+        positions: Floats = np.array(grid.ranges)[:, 0] + shares * grid.spacing
         return positions
 
-    def _noise(self) -> dict[str, Values]:
+    def _noise(self) -> dict[str, Floats]:
         numbers = np.ravel_multi_index(
             tuple(self.places.T[::-1]), self.case.grid.cells[::-1], "wrap"
         )
@@ -55,13 +55,13 @@ class Cells:
         core.fill_random(values, self.case.seed, numbers, False)
         return dict(zip(NOISE, values[:, 0].T - 0.5, strict=True))
 
-    def scalar(self, key: str, profile: Profile, within: ArrayLike = CENTRE) -> Values:
-        names: dict[str, Values | float] = dict(self.case.box_names)
+    def scalar(self, key: str, profile: Profile, within: ArrayLike = CENTRE) -> Floats:
+        names: dict[str, Floats | float] = dict(self.case.box_names)
         if not isinstance(profile, float | int):
             names |= dict(zip(AXES, self.positions(within).T, strict=True)) | self._noise()
         return np.broadcast_to(evaluate(key, profile, names, self.case.constants), len(self.places))
 
-    def _bounded(self, key: str, profile: Profile, low: float, high: float, cure: str) -> Values:
+    def _bounded(self, key: str, profile: Profile, low: float, high: float, cure: str) -> Floats:
         values = self.scalar(key, profile)
         if (wrong := (values < low) | (values > high)).any():
             position = self.positions()[np.argmax(wrong)]
@@ -69,7 +69,7 @@ class Cells:
             raise InputError(f"is {values[np.argmax(wrong)]:g} at {place}. {cure}", key)
         return values
 
-    def peaks(self, population: int) -> Values:
+    def peaks(self, population: int) -> Floats:
         """[cell, peak, value], where the values are n, the velocity and the three temperatures."""
         peaks = self.case.populations[population].peaks
         values = np.empty((len(self.places), len(peaks), 7))
@@ -89,19 +89,19 @@ class Cells:
                 values[:, number, 4 + axis] = self._bounded(name, given, 1e-6, 1e14, cure)
         return values
 
-    def _field(self, table: str, name: str, within: ArrayLike) -> Values:
+    def _field(self, table: str, name: str, within: ArrayLike) -> Floats:
         values = self.scalar(f"{table}.{name}", getattr(getattr(self.case, table), name), within)
         if name[0] == "b" and (strongest := abs(values).max(initial=0)) > 1e6:
             raise InputError(f"reaches {strongest:g}. Fields are in T", f"{table}.{name}")
         return values
 
-    def from_potential(self, face: int) -> Values:
+    def from_potential(self, face: int) -> Floats:
         """The circulation of the vector potential round the lower faces across one axis."""
 
-        def derivative(component: int, axis: int) -> Values:
+        def derivative(component: int, axis: int) -> Floats:
             edge, name = on_edge(component), f"a{AXES[component]}"
             low, high = (self._field("fields", name, edge + s * np.eye(3)[axis]) for s in (0, 1))
-            slope: Values = (high - low) / self.case.grid.spacing[axis]
+            slope: Floats = (high - low) / self.case.grid.spacing[axis]
             return slope
 
         first, second = (face + 1) % 3, (face + 2) % 3
@@ -112,12 +112,12 @@ class Cells:
             raise InputError(f"{problem}. Potentials are in T m", "fields")
         return curl
 
-    def magnetic(self) -> Values:
+    def magnetic(self) -> Floats:
         """The evolving B on the lower faces, as [component, cell]."""
         given = (self._field("fields", f"b{AXES[axis]}", on_face(axis)) for axis in range(3))
         return np.stack([b + self.from_potential(axis) for axis, b in enumerate(given)])
 
-    def background(self, within: ArrayLike, in_inflow: NDArray[np.bool_]) -> Values:
+    def background(self, within: ArrayLike, in_inflow: Flags) -> Floats:
         """As [component, cell]."""
         background = self.case.background
         given = np.stack([self._field("background", f"b{axis}", within) for axis in AXES])
@@ -127,11 +127,11 @@ class Cells:
         # What a plane cannot hold.
         dipoles[1] *= self.case.grid.ny > 1
         dipoles[:2] *= self.case.grid.nz > 1
-        total: Values = given + dipoles * (background.dipoles_in_inflow | ~in_inflow)
+        total: Floats = given + dipoles * (background.dipoles_in_inflow | ~in_inflow)
         return total
 
 
-def _dipole_field(dipole: Dipole, positions: Values) -> Values:
+def _dipole_field(dipole: Dipole, positions: Floats) -> Floats:
     """Zero on the dipole itself."""
     line = dipole.kind == "line"
     r = (positions - dipole.centre) * [1, not line, 1]
@@ -139,5 +139,5 @@ def _dipole_field(dipole: Dipole, positions: Values) -> Values:
     squared[squared == 0] = np.inf
     order = 2 if line else 3
     shape = np.array([0, 0, 1]) - order * r[:, 2:] * r / squared
-    field: Values = dipole.strength * EARTH[dipole.kind] * shape / squared ** (order / 2)
+    field: Floats = dipole.strength * EARTH[dipole.kind] * shape / squared ** (order / 2)
     return field

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from alfven.array_types import Floats
 from alfven.errors import InputError
 from alfven.models.hybrid_vlasov.keys.case import VlasovCase
 from alfven.models.hybrid_vlasov.keys.population import Population
 from alfven.models.hybrid_vlasov.setup.constants import BOLTZMANN, PROTON_MASS
 from alfven.models.hybrid_vlasov.setup.geometry import PLASMA, kinds_at
-from alfven.models.hybrid_vlasov.setup.sampling import Cells, Values, spread_places
+from alfven.models.hybrid_vlasov.setup.sampling import Cells, spread_places
 from alfven.models.hybrid_vlasov.setup.wind.inflows import Inflows
 
 SAMPLES = 2**14
@@ -21,15 +22,15 @@ DEEPEST, SHALLOWEST = 1e-8, 1e-5
 Maxwellian out, and 3% once a shock has heated it a hundredfold."""
 
 
-def thermal_speeds(population: Population, rows: Values) -> Values:
-    speeds: Values = np.sqrt(BOLTZMANN * rows[:, 4:] / (population.mass * PROTON_MASS))
+def thermal_speeds(population: Population, rows: Floats) -> Floats:
+    speeds: Floats = np.sqrt(BOLTZMANN * rows[:, 4:] / (population.mass * PROTON_MASS))
     return speeds
 
 
-def peak_values(population: Population, rows: Values) -> Values:
+def peak_values(population: Population, rows: Floats) -> Floats:
     """Of f, for rows of n, the velocity and the three temperatures."""
     widths = math.sqrt(2 * np.pi) * thermal_speeds(population, rows)
-    peaks: Values = rows[:, 0] / np.prod(widths, axis=1)
+    peaks: Floats = rows[:, 0] / np.prod(widths, axis=1)
     return peaks
 
 
@@ -45,7 +46,7 @@ class Sources:
         self.starts = [self.cells.peaks(index) for index in range(len(case.populations))]
         self.inflows = Inflows(case)
 
-    def maxwellians(self, index: int) -> Iterator[tuple[str, Values]]:
+    def maxwellians(self, index: int) -> Iterator[tuple[str, Floats]]:
         """A population's sources, its peaks first: each one's key, and its rows."""
         case, key = self._case, f"populations[{index}]"
         for number, rows in enumerate(self.starts[index].transpose(1, 0, 2)):

@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from alfven.array_types import Floats, Indices
 from alfven.models.hybrid_vlasov.setup.field_mesh import FieldBox, field_cuts
-from alfven.models.hybrid_vlasov.setup.geometry import BODY, FROZEN, Geometry, Indices
+from alfven.models.hybrid_vlasov.setup.geometry import BODY, FROZEN, Geometry
 from alfven.models.hybrid_vlasov.setup.parameters import setup
 from alfven.models.hybrid_vlasov.setup.partition import Owners
-from alfven.models.hybrid_vlasov.setup.sampling import Cells, Values
+from alfven.models.hybrid_vlasov.setup.sampling import Cells
 from alfven.models.hybrid_vlasov.setup.sources import Sources
 from alfven.native import core
 from alfven.parallel.collective import on_each
@@ -85,7 +86,7 @@ class Piece:
         self.solver.redistribute(owners)
         self.owners = owners
 
-    def fields(self) -> dict[str, Values] | None:
+    def fields(self) -> dict[str, Floats] | None:
         """Cell averages on this rank's box, as [component, z, y, x]: B, its evolving part B1, E
         and div B1. None on a rank with no box."""
         observed = self.solver.observe()
@@ -101,7 +102,7 @@ class Piece:
         total = evolving + mesh.background
         return {"B": total, "B1": evolving, "E": observed[:3], "div": observed[3:]}
 
-    def moments(self, population: int) -> dict[str, Values] | None:
+    def moments(self, population: int) -> dict[str, Floats] | None:
         """Likewise the density, velocity, pressure (xx, xy, xz, yy, yz, zz) and stored blocks."""
         centred, own = self.solver.centred_table(population), self.solver.moment_table(population)
         values = self.solver.to_mesh(

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from alfven.array_types import Floats
 from alfven.models.pic.keys.case import Mode, PicCase
 from alfven.models.pic.results.diagnostics import ENERGY_SOURCES, MOMENTUM
 from alfven.models.pic.setup.fields import InitialFields
 from alfven.models.pic.setup.flow import Flow
-from alfven.models.pic.setup.sampling import Places, Values
+from alfven.models.pic.setup.sampling import Places
 from alfven.models.protocol import Results
 from alfven.parallel.grid import Extent
 
@@ -40,7 +41,7 @@ class Fit(NamedTuple):
     """The rms error of the logarithm, or the relative scatter of the maxima's spacing if larger."""
 
 
-def fit_mode(mode: Mode, time: Values, amplitude: Values) -> Fit | None:
+def fit_mode(mode: Mode, time: Floats, amplitude: Floats) -> Fit | None:
     """A line through the logarithm, or through its maxima. None with too few points."""
     first, last = mode.window or (time[0], time[-1])
     inside = (time >= first * (1 - 1e-9)) & (time <= last * (1 + 1e-9)) & (amplitude > 0)
@@ -60,7 +61,7 @@ def fit_mode(mode: Mode, time: Values, amplitude: Values) -> Fit | None:
     return Fit(*map(float, (slope, intercept, frequency, times[0], times[-1], misfit)))
 
 
-def _vertex(x: Values, y: Values) -> tuple[float, float]:
+def _vertex(x: Floats, y: Floats) -> tuple[float, float]:
     parabola = np.polyfit(x - x[1], y, 2)
     offset = -parabola[1] / (2 * parabola[0])
     return x[1] + offset, float(np.polyval(parabola, offset))
@@ -81,14 +82,14 @@ def reference_field(case: PicCase) -> float:
     return float(np.abs(InitialFields(case, column).magnetic()[0]).max()) or 1.0
 
 
-def reconnection(case: PicCase, history: xr.Dataset) -> tuple[Values, Values]:
+def reconnection(case: PicCase, history: xr.Dataset) -> tuple[Floats, Floats]:
     """Omega_i t, and the flux of each sheet in B0 d_i."""
     field, sheets = reference_field(case), range(len(case.diagnostics.sheets))
     fluxes = np.array([history[f"flux_{index}"].values for index in sheets])
     return history["time"].values * field, fluxes / field
 
 
-def _reconnection_results(time: Values, fluxes: Values) -> dict[str, Any]:
+def _reconnection_results(time: Floats, fluxes: Floats) -> dict[str, Any]:
     starts = time[time <= time[-1] - RATE_SPAN * (1 - 1e-9)]
     rates, crossings = [], []
     for flux in fluxes:
@@ -105,7 +106,7 @@ def _reconnection_results(time: Values, fluxes: Values) -> dict[str, Any]:
     }
 
 
-def energy_changes(history: xr.Dataset) -> tuple[Values, Values]:
+def energy_changes(history: xr.Dataset) -> tuple[Floats, Floats]:
     """The relative change of the total energy, and the part that the ledger does not explain."""
     total = history["energy_total"].values
     entered = sum(history[name].values for name in ENERGY_SOURCES)

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from alfven.array_types import Floats
 from alfven.models.pic.keys.case import Mode
-from alfven.models.pic.setup.sampling import Values, mean_of_corners
+from alfven.models.pic.setup.sampling import mean_of_corners
 from alfven.models.pic.setup.subdomain import Piece
 from alfven.parallel.subdomain import AXES
 
@@ -55,12 +56,12 @@ def scalars(piece: Piece) -> dict[str, float]:
     return {name: float(value) for name, value in row.items()}
 
 
-def _field_momentum(piece: Piece) -> Values:
+def _field_momentum(piece: Piece) -> Floats:
     """The integral of E x B / 4 pi over this rank's cells."""
     grid = piece.case.grid
     electric = mean_of_corners(piece.solver.electric, grid.dimensions)
     density = np.cross(electric, piece.state("magnetic"), axis=0) / (4 * np.pi)
-    momentum: Values = density.sum(axis=(1, 2, 3)) * np.prod(grid.spacing)
+    momentum: Floats = density.sum(axis=(1, 2, 3)) * np.prod(grid.spacing)
     return momentum
 
 
@@ -79,7 +80,7 @@ def _flux(piece: Piece, y: float) -> float:
 
 def _amplitude(piece: Piece, mode: Mode) -> float:
     """Of the wave a cos(k x + phase), or of a uniform field."""
-    values: Values = piece.state("electric" if mode.field[0] == "e" else "magnetic")
+    values: Floats = piece.state("electric" if mode.field[0] == "e" else "magnetic")
     coefficient = piece.subdomain.owned(values[AXES.index(mode.field[1])]).astype(complex)
     for cells, number in zip(piece.subdomain.extents(), [*mode.number, 0, 0], strict=False):
         phase = 2 * np.pi * number * cells.with_ghosts / cells.total

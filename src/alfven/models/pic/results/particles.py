@@ -6,20 +6,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from alfven.array_types import Flags, Floats, Indices
 from alfven.models.pic.checkpoint import ROWS_AT_ONCE
-from alfven.models.pic.setup.sampling import Values
 from alfven.models.pic.setup.subdomain import Piece
 from alfven.models.pic.setup.units import Scales
 from alfven.output.arrays import Array, Chunk, Constant, Unit
 from alfven.parallel.subdomain import AXES, Run
 
 
-def one_in(keys: NDArray[np.uint64], group: int) -> NDArray[np.bool_]:
+def one_in(keys: NDArray[np.uint64], group: int) -> Flags:
     """Picks one of each `group` keys in a row. A fixed one would pick a pattern of the loading."""
     numbers, members = np.divmod(keys, np.uint64(group))
     for multiplier in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB):  # SplitMix64's
         numbers = (numbers ^ (numbers >> np.uint64(30))) * np.uint64(multiplier)
-    picked: NDArray[np.bool_] = members == (numbers >> np.uint64(31)) % np.uint64(group)
+    picked: Flags = members == (numbers >> np.uint64(31)) % np.uint64(group)
     return picked
 
 
@@ -56,7 +56,7 @@ class ParticleRecords:
             Constant(f"{prefix}mass", species.mass, scales.mass),
         ]
 
-    def _select(self, run: Run) -> tuple[NDArray[np.int64], Values]:
+    def _select(self, run: Run) -> tuple[Indices, Floats]:
         """The cell and the row of each particle of a run that is written."""
         case, rows = self._piece.case, self._piece.particles(self._index, run)
         cells = np.repeat(np.arange(run.first, run.end), self._counts.ravel()[run.first : run.end])
@@ -66,7 +66,7 @@ class ParticleRecords:
         kept = one_in(rows.view(np.uint64)[:, -1] if case.ids else in_order, case.output.thinning)
         return cells[kept], rows[kept]
 
-    def _columns(self, cells: NDArray[np.int64], rows: Values) -> Iterator[NDArray[Any]]:
+    def _columns(self, cells: Indices, rows: Floats) -> Iterator[NDArray[Any]]:
         """In the order of `arrays`."""
         case, subdomain = self._piece.case, self._piece.subdomain
         species, dimensions = case.species[self._index], case.grid.dimensions

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from alfven.array_types import Floats
 from alfven.models.pic.keys.case import Species
 from alfven.models.pic.results.particles import ParticleRecords
-from alfven.models.pic.setup.sampling import Values
 from alfven.models.pic.setup.subdomain import Piece
 from alfven.models.pic.setup.units import Scales
 from alfven.output.arrays import COMPONENTS, Array, Chunk, Dataset
@@ -30,10 +30,10 @@ DESCRIPTIONS = {
 class Record(NamedTuple):
     name: str
     quantity: str
-    values: Values
+    values: Floats
 
 
-def _of_species(species: Species, moments: Values) -> dict[str, Values]:
+def _of_species(species: Species, moments: Floats) -> dict[str, Floats]:
     per_particle = 4 * np.pi / species.charge * moments
     density, flow, second = per_particle[:1], per_particle[2:5], per_particle[5:11]
     velocity = flow / np.where(density > 0, density, 1)

@@ -4,10 +4,11 @@ import itertools
 
 import numpy as np
 
+from alfven.array_types import Floats
 from alfven.case.profile import ProfileFile
 from alfven.errors import InputError
 from alfven.models.pic.keys.case import PicCase
-from alfven.models.pic.setup.sampling import Places, Values, sample_rows
+from alfven.models.pic.setup.sampling import Places, sample_rows
 from alfven.parallel.subdomain import AXES
 
 MOST_IMBALANCE = 0.1
@@ -16,7 +17,7 @@ SINGLE_PRECISION = 1e-6
 GAUSS_POINTS = (-(12**-0.5), 12**-0.5)
 
 
-def _mean_on_faces(case: PicCase, key: str, axis: int, side: float) -> Values:
+def _mean_on_faces(case: PicCase, key: str, axis: int, side: float) -> Floats:
     """Of a component, on the sampled cells' faces across an axis. A periodic box is closed."""
     grid, rows = case.grid, sample_rows(case)
     shifts = [(side,) if other == axis else GAUSS_POINTS for other in range(grid.dimensions)]
@@ -31,7 +32,7 @@ def _mean_on_faces(case: PicCase, key: str, axis: int, side: float) -> Values:
     return np.asarray(np.mean(values, axis=0))
 
 
-def _without_outer_cells(values: Values) -> Values:
+def _without_outer_cells(values: Floats) -> Floats:
     """A table on the cells' centres says nothing about the faces of the box."""
     inner = tuple(slice(1, -1) if size > 2 else slice(None) for size in values.shape)
     kept = np.zeros_like(values)
@@ -39,9 +40,10 @@ def _without_outer_cells(values: Values) -> Values:
     return kept
 
 
-def source_of(case: PicCase, letter: str) -> tuple[str, Values] | None:
+def source_of(case: PicCase, letter: str) -> tuple[str, Floats] | None:
     """The key of the largest term, and the divergence in the sampled cells; None if it has none."""
-    terms, floor = {}, 0.0
+    terms: dict[str, Floats] = {}
+    floor = 0.0
     for axis, spacing in enumerate(case.grid.spacing[: case.grid.dimensions]):
         if not isinstance(getattr(case.fields, key := letter + AXES[axis]), int | float):
             low, high = (_mean_on_faces(case, key, axis, side) for side in (-0.5, 0.5))

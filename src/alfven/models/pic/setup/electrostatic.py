@@ -9,9 +9,10 @@ from functools import partial
 
 import numpy as np
 
+from alfven.array_types import Floats
 from alfven.models.pic.keys.case import PicCase
 from alfven.models.pic.setup.flow import Flow
-from alfven.models.pic.setup.sampling import Places, Values, derivative
+from alfven.models.pic.setup.sampling import Places, derivative
 from alfven.parallel.collective import on_each
 from alfven.parallel.grid import Extent
 from alfven.parallel.subdomain import Subdomain
@@ -19,7 +20,7 @@ from alfven.parallel.subdomain import Subdomain
 ROUNDING = 1e-12
 
 
-def electrostatic_field(case: PicCase, subdomain: Subdomain) -> Values | None:
+def electrostatic_field(case: PicCase, subdomain: Subdomain) -> Floats | None:
     """On the corners of this rank's cells; None if the plasma is neutral. Collective.
 
     Rank 0 solves Poisson's equation.
@@ -51,7 +52,7 @@ def _window(cells: Sequence[Extent], padded_axes: int) -> tuple[slice, ...]:
     return tuple(slice(e.first, e.first + n) for e, n in zip(cells, sizes, strict=True))[::-1]
 
 
-def _potential(case: PicCase, charge: Values) -> Values:
+def _potential(case: PicCase, charge: Floats) -> Floats:
     """On the centres, with a layer beyond each face. All but magnetic walls are earthed.
 
     Particles share their charge among the nodes, and a cell has the mean of its nodes. That filter

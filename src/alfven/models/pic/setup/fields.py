@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from alfven.array_types import Floats
 from alfven.models.pic.keys.boundaries import Rules
 from alfven.models.pic.keys.case import PicCase
 from alfven.models.pic.setup import turbulence
 from alfven.models.pic.setup.flow import Flow
-from alfven.models.pic.setup.sampling import Places, Values, curl, mean_of_corners
+from alfven.models.pic.setup.sampling import Places, curl, mean_of_corners
 from alfven.parallel.grid import Extent
 
 
@@ -26,21 +27,21 @@ class InitialFields:
     def corners(self) -> Places:
         return Places.corners(self.case, self.cells)
 
-    def _from_potential(self, cells: Sequence[Extent]) -> Values:
+    def _from_potential(self, cells: Sequence[Extent]) -> Floats:
         corners = Places.corners(self.case, cells)
         potential = corners.vector("fields", "a")
         if self.case.fields.turbulence:
             potential += turbulence.potential(corners, self.case.fields.turbulence)
         return curl(self.case, potential)
 
-    def magnetic(self) -> Values:
+    def magnetic(self) -> Floats:
         if self.case.fields.b_sampling == "nodes":
             given = mean_of_corners(self.corners.vector("fields", "b"), self.case.grid.dimensions)
         else:
             given = Places.centres(self.case, self.cells).vector("fields", "b")
         return given + self._from_potential(self.cells)
 
-    def _round_corners(self, part: Callable[[Sequence[Extent]], Values]) -> Values:
+    def _round_corners(self, part: Callable[[Sequence[Extent]], Floats]) -> Floats:
         """The mean at the corners of something on centres, which is extrapolated to a wall."""
         dimensions = self.case.grid.dimensions
         layers, missing = [[cells] for cells in self.cells], [(0, 0)] * 4
@@ -60,11 +61,11 @@ class InitialFields:
         return mean_of_corners(np.pad(wider, missing, "reflect", reflect_type="odd"), dimensions)
 
     @cached_property
-    def magnetic_at_corners(self) -> Values:
+    def magnetic_at_corners(self) -> Floats:
         return self.corners.vector("fields", "b") + self._round_corners(self._from_potential)
 
     @cached_property
-    def magnetic_from_centres(self) -> Values:
+    def magnetic_from_centres(self) -> Floats:
         """At the corners, as the mesh's curl sees it."""
         return self._round_corners(lambda cells: InitialFields(self.case, cells).magnetic())
 
@@ -76,7 +77,7 @@ class InitialFields:
                 if touches and rules.fields != "periodic":
                     yield axis, side, rules, (..., -side, *(slice(None),) * axis)
 
-    def electric(self) -> Values:
+    def electric(self) -> Floats:
         """With what the walls hold it at."""
         values = self._frozen_in() if self._flows else self.corners.vector("fields", "e")
         # Where a conductor meets an inflow, the conductor has its way.
@@ -93,10 +94,10 @@ class InitialFields:
         drifting = {one.charge > 0 for one in species if one.drift != [0, 0, 0]}
         return fields.motional and not given and len(drifting) == 2
 
-    def _frozen_in(self) -> Values:
+    def _frozen_in(self) -> Floats:
         """-u x B of the bulk flow, where the plasma is dense enough to carry B along: v_A < c."""
 
-        def on_centres(cells: Sequence[Extent]) -> Values:
+        def on_centres(cells: Sequence[Extent]) -> Floats:
             centres = Places.centres(self.case, cells)
             flow, external = Flow(centres), centres.vector("fields.external", "b")
             magnetic = InitialFields(self.case, cells).magnetic() + external
@@ -106,7 +107,7 @@ class InitialFields:
         return self._round_corners(on_centres)
 
     @cached_property
-    def _motional(self) -> Values:
+    def _motional(self) -> Floats:
         """-u x B, less the external E, with u the plasma's centre-of-mass velocity."""
         corners, shape = self.corners, self.corners.shape
         mass, momentum = np.zeros(shape), np.zeros((3, *shape))
@@ -117,7 +118,7 @@ class InitialFields:
             momentum += share * np.stack(corners.drift(index))
         velocity = momentum / np.where(mass > 0, mass, 1)
         magnetic = self.magnetic_at_corners + corners.vector("fields.external", "b")
-        motional: Values = np.cross(magnetic, velocity, axis=0)
+        motional: Floats = np.cross(magnetic, velocity, axis=0)
         return motional - corners.vector("fields.external", "e")
 
 

@@ -10,8 +10,9 @@ from functools import cached_property
 
 import numpy as np
 
+from alfven.array_types import Floats
 from alfven.models.pic.keys.case import PicCase
-from alfven.models.pic.setup.sampling import Places, Values
+from alfven.models.pic.setup.sampling import Places
 from alfven.models.pic.setup.scales import harmless_passes
 
 FEWEST_PASSES, FLUTE_PASSES, MOST_PASSES = 4, 16, 32
@@ -33,19 +34,19 @@ class Flow:
                 else np.maximum(n, places.density(i, "injected_density"))
                 for i, (one, n) in enumerate(zip(self._species, self._densities, strict=True))
             ]
-        self.mass_density: Values = self._sum([one.mass for one in self._species])
+        self.mass_density: Floats = self._sum([one.mass for one in self._species])
 
-    def _sum(self, factors: Sequence[float | Values]) -> Values:
+    def _sum(self, factors: Sequence[float | Floats]) -> Floats:
         """Over the species, of the density times a factor."""
         terms = (n * factor for n, factor in zip(self._densities, factors, strict=True))
         return sum(terms, np.zeros(self._places.shape))
 
     @cached_property
-    def charge_density(self) -> Values:
+    def charge_density(self) -> Floats:
         return self._sum([one.charge for one in self._species])
 
     @cached_property
-    def unsigned_charge_density(self) -> Values:
+    def unsigned_charge_density(self) -> Floats:
         return self._sum([abs(one.charge) for one in self._species])
 
     @property
@@ -57,7 +58,7 @@ class Flow:
         return len({one.charge > 0 for one in self._species}) == 2
 
     @cached_property
-    def velocity(self) -> Values:
+    def velocity(self) -> Floats:
         """What positive and negative charges share of each component; the rest is a current."""
         drifts = [np.stack(self._places.drift(index)) for index in range(len(self._species))]
         means = []
@@ -68,11 +69,11 @@ class Flow:
         low, high = np.min(means, axis=0), np.max(means, axis=0)
         return np.asarray(np.maximum(low, 0) + np.minimum(high, 0))
 
-    def _mean(self, values: Values) -> float:
+    def _mean(self, values: Floats) -> float:
         return float(np.sum(self.mass_density * values) / (self.mass_density.sum() or 1))
 
     @cached_property
-    def _squared_spreads(self) -> list[Values]:
+    def _squared_spreads(self) -> list[Floats]:
         indices = range(len(self._species))
         return [np.mean(np.square(self._places.thermal_speed(i)), axis=0) for i in indices]
 

@@ -4,17 +4,17 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from alfven.array_types import Floats, Indices
 from alfven.models.pic.keys.case import PicCase, Species
-from alfven.models.pic.setup.sampling import Places, Values, mean_of_corners
+from alfven.models.pic.setup.sampling import Places, mean_of_corners
 from alfven.native import core
 from alfven.parallel.grid import Extent
 
 PARTICLES_AT_ONCE = 2**15
 
 
-def radical_inverse(numbers: NDArray[np.int64], base: int) -> Values:
+def radical_inverse(numbers: Indices, base: int) -> Floats:
     """The digits of each number, mirrored about the point."""
     inverse, scale = np.zeros(numbers.shape), 1.0
     while numbers.any():
@@ -24,7 +24,7 @@ def radical_inverse(numbers: NDArray[np.int64], base: int) -> Values:
     return inverse
 
 
-def _shuffled(count: int, base: int) -> Values:
+def _shuffled(count: int, base: int) -> Floats:
     """The middles of `count` equal parts of (0, 1), in the order of the radical inverses.
 
     The inverses themselves lean towards 0, unless `count` is a power of the base.
@@ -44,7 +44,7 @@ def lattice_of(species: Species, dimensions: int) -> list[int]:
     return lattice
 
 
-def _even_positions(species: Species, dimensions: int) -> Values:
+def _even_positions(species: Species, dimensions: int) -> Floats:
     """In the cell, as [particle, axis]."""
     lattice, numbers = lattice_of(species, dimensions), np.arange(species.count)
     if isinstance(species.particles_per_cell, int) and max(lattice) > 2 * min(lattice[:dimensions]):
@@ -54,21 +54,21 @@ def _even_positions(species: Species, dimensions: int) -> Values:
     return np.stack([(indices[a] + 0.5) / lattice[a] for a in range(dimensions)], axis=-1)
 
 
-def _quiet_deviates(count: int) -> Values:
+def _quiet_deviates(count: int) -> Floats:
     from scipy.special import ndtri
 
-    deviates: Values = ndtri(np.stack([_shuffled(count, base) for base in (2, 3, 5)], axis=-1))
+    deviates: Floats = ndtri(np.stack([_shuffled(count, base) for base in (2, 3, 5)], axis=-1))
     # The quantiles lack the tails, so they would be too cold.
     return deviates / deviates.std(axis=0) if count > 1 else deviates
 
 
-def _random(key: int, cells: NDArray[np.int64], shape: tuple[int, int], normal: bool) -> Values:
+def _random(key: int, cells: Indices, shape: tuple[int, int], normal: bool) -> Floats:
     values = np.empty((len(cells), *shape))
     core.fill_random(values, key, cells, normal)
     return values
 
 
-def cell_density(case: PicCase, cells: Sequence[Extent], index: int, name: str) -> Values:
+def cell_density(case: PicCase, cells: Sequence[Extent], index: int, name: str) -> Floats:
     if case.species[index].density_sampling == "corners":
         corners = Places.corners(case, cells).density(index, name)
         return mean_of_corners(corners, case.grid.dimensions)
@@ -77,7 +77,7 @@ def cell_density(case: PicCase, cells: Sequence[Extent], index: int, name: str) 
 
 def loaded(
     case: PicCase, cells: Sequence[Extent], index: int
-) -> Iterator[tuple[int, NDArray[np.int64], Values]]:
+) -> Iterator[tuple[int, Indices, Floats]]:
     """For runs of a box's cells: the first one's number, the counts, and a row for each particle.
 
     The rows are as in cpp/models/pic/step/blocks.hpp. Particles of no weight are left out.

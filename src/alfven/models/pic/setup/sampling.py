@@ -9,18 +9,17 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from alfven.array_types import Floats
 from alfven.case.profile import Profile, evaluate
 from alfven.errors import InputError
 from alfven.models.pic.keys.case import PicCase
 from alfven.parallel.grid import Extent
 from alfven.parallel.subdomain import AXES
 
-Values = NDArray[np.float64]
-
 SAMPLES = 2**16
 
 
-def sample_rows(case: PicCase) -> list[Values]:
+def sample_rows(case: PicCase) -> list[Floats]:
     """The centres along each axis, in cells, of all cells or of as many as are quick."""
     most = round(SAMPLES ** (1 / case.grid.dimensions))
     return [np.floor(np.linspace(0, n - 1, min(n, most))) + 0.5 for n in case.grid.cells]
@@ -29,7 +28,7 @@ def sample_rows(case: PicCase) -> list[Values]:
 @dataclass(frozen=True)
 class Places:
     case: PicCase
-    coordinates: Sequence[Values]
+    coordinates: Sequence[Floats]
     """Along the resolved axes; they broadcast against each other."""
 
     @classmethod
@@ -63,15 +62,15 @@ class Places:
         return np.broadcast_shapes(*(values.shape for values in self.coordinates))
 
     @property
-    def by_name(self) -> dict[str, Values | float]:
+    def by_name(self) -> dict[str, Floats | float]:
         middles = [length / 2 for length in self.case.grid.lengths[len(self.coordinates) :]]
         return dict(zip(AXES, [*self.coordinates, *middles], strict=True))
 
-    def scalar(self, key: str, profile: Profile) -> Values:
+    def scalar(self, key: str, profile: Profile) -> Floats:
         names = {**self.case.box_names, **self.by_name}
         return np.broadcast_to(evaluate(key, profile, names, self.case.constants), self.shape)
 
-    def vector(self, table: str, letter: str) -> Values:
+    def vector(self, table: str, letter: str) -> Floats:
         """Such as `bx`, `by` and `bz` of "fields.external"."""
         section = self.case.fields if table == "fields" else self.case.fields.external
         profiles = {f"{table}.{letter}{axis}": getattr(section, letter + axis) for axis in AXES}
@@ -80,10 +79,10 @@ class Places:
             [self._within(k, self.scalar(k, p), -1e12, 1e12, cure) for k, p in profiles.items()]
         )
 
-    def magnetic(self) -> Values:
+    def magnetic(self) -> Floats:
         """With the external field, and the potential's curl across a cell about each place."""
 
-        def derivative(axis: int, step: float) -> Values:
+        def derivative(axis: int, step: float) -> Floats:
             sides = (
                 [along + shift * (a == axis) for a, along in enumerate(self.coordinates)]
                 for shift in (-step / 2, step / 2)
@@ -95,17 +94,17 @@ class Places:
         curl = np.stack([by_y[2] - by_z[1], by_z[0] - by_x[2], by_x[1] - by_y[0]])
         return np.asarray(curl + self.vector("fields", "b") + self.vector("fields.external", "b"))
 
-    def density(self, species: int, name: str = "density") -> Values:
+    def density(self, species: int, name: str = "density") -> Floats:
         key = f"species[{species}].{name}"
         values = self.scalar(key, getattr(self.case.species[species], name))
         return self._within(key, values, 0, 1e12, "A density cannot be negative, or above 1e12")
 
-    def drift(self, species: int) -> list[Values]:
+    def drift(self, species: int) -> list[Floats]:
         keyed = self._by_axis(species, "drift")
         cure = "Speeds are in units of c, and the model is not relativistic"
         return [self._within(key, values, -1, 1, cure) for key, values in keyed]
 
-    def thermal_speed(self, species: int) -> list[Values]:
+    def thermal_speed(self, species: int) -> list[Floats]:
         one = self.case.species[species]
         if one.temperature is not None:
             cure = "It must lie between 0 and mass c^2, as the model is not relativistic"
@@ -114,13 +113,13 @@ class Places:
         cure = "It must lie between 0 and 1, the speed of light"
         return [self._within(k, v, 0, 1, cure) for k, v in self._by_axis(species, "thermal_speed")]
 
-    def _by_axis(self, species: int, name: str) -> list[tuple[str, Values]]:
+    def _by_axis(self, species: int, name: str) -> list[tuple[str, Floats]]:
         key, given = f"species[{species}].{name}", getattr(self.case.species[species], name) or 0.0
         if not isinstance(given, list):
             return [(key, self.scalar(key, given))] * 3
         return [(f"{key}[{c}]", self.scalar(f"{key}[{c}]", part)) for c, part in enumerate(given)]
 
-    def _within(self, key: str, values: Values, low: float, high: float, cure: str) -> Values:
+    def _within(self, key: str, values: Floats, low: float, high: float, cure: str) -> Floats:
         distinct = values[tuple(slice(None) if step else slice(1) for step in values.strides)]
         if distinct.size and (distinct.min() < low or distinct.max() > high):
             index = np.unravel_index(np.argmax((values < low) | (values > high)), values.shape)
@@ -134,12 +133,12 @@ class Places:
         )
 
 
-def _pairs(values: Values, axis: int) -> tuple[Values, Values]:
+def _pairs(values: Floats, axis: int) -> tuple[Floats, Floats]:
     along = values.swapaxes(-1 - axis, -1)
     return along[..., :-1].swapaxes(-1 - axis, -1), along[..., 1:].swapaxes(-1 - axis, -1)
 
 
-def mean_of_corners(values: Values, axes: int, but: int | None = None) -> Values:
+def mean_of_corners(values: Floats, axes: int, but: int | None = None) -> Floats:
     for axis in range(axes):
         if axis != but:
             low, high = _pairs(values, axis)
@@ -147,7 +146,7 @@ def mean_of_corners(values: Values, axes: int, but: int | None = None) -> Values
     return values
 
 
-def derivative(case: PicCase, corners: Values, axis: int) -> Values:
+def derivative(case: PicCase, corners: Floats, axis: int) -> Floats:
     """At the centres of the cells."""
     dimensions = case.grid.dimensions
     if axis >= dimensions:
@@ -156,12 +155,12 @@ def derivative(case: PicCase, corners: Values, axis: int) -> Values:
     return mean_of_corners(high - low, dimensions, but=axis) / case.grid.spacing[axis]
 
 
-def divergence(case: PicCase, corners: Values) -> Values:
+def divergence(case: PicCase, corners: Floats) -> Floats:
     x, y, z = (derivative(case, corners[axis], axis) for axis in range(3))
     return x + y + z
 
 
-def curl(case: PicCase, corners: Values) -> Values:
+def curl(case: PicCase, corners: Floats) -> Floats:
     pairs = ((1, 2), (2, 0), (0, 1))
     return np.stack(
         [derivative(case, corners[b], a) - derivative(case, corners[a], b) for a, b in pairs]

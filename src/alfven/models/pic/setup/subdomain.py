@@ -6,14 +6,14 @@ from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from alfven.array_types import Floats, Indices
 from alfven.models.pic.keys.case import PicCase
 from alfven.models.pic.setup import loading
 from alfven.models.pic.setup.divergence import source_of
 from alfven.models.pic.setup.electrostatic import electrostatic_field
 from alfven.models.pic.setup.fields import InitialFields, set_fixed_fields
-from alfven.models.pic.setup.sampling import Values, divergence, mean_of_corners
+from alfven.models.pic.setup.sampling import divergence, mean_of_corners
 from alfven.native import core
 from alfven.parallel.collective import on_each
 from alfven.parallel.subdomain import Run, Subdomain
@@ -77,7 +77,7 @@ class Piece:
         set_fixed_fields(self.solver, InitialFields(self.case, cells))
         loading.set_sources(self.solver, self.case, cells)
 
-    def state(self, name: str) -> Values:
+    def state(self, name: str) -> Floats:
         """A view of this rank's own points of one of `STATE`. Not collective."""
         return self.subdomain.owned(getattr(self.solver, name), STATE[name])
 
@@ -113,34 +113,34 @@ class Piece:
             for first, counts, rows in loading.loaded(self.case, cells, index):
                 self.solver.append_particles(index, first, counts, rows)
 
-    def counts(self, species: int) -> NDArray[np.int64]:
+    def counts(self, species: int) -> Indices:
         """Of the particles in each cell. Not collective."""
         counts = np.empty(self.subdomain.shape(), np.int64)
         self.solver.count_particles(species, counts.reshape(-1))
         return counts
 
-    def particles(self, species: int, run: Run) -> Values:
+    def particles(self, species: int, run: Run) -> Floats:
         """A row for each, as in cpp/models/pic/step/blocks.hpp. Not collective."""
         rows = np.empty((run.size, self.row_size))
         self.solver.copy_particles(species, run.first, run.end, rows)
         return rows
 
-    def moments(self, species: int, every: bool) -> Values:
+    def moments(self, species: int, every: bool) -> Floats:
         """Charge density times 1, v^2 / 2 and v, on all corners of this rank's cells.
 
         With `every`, also the rest in cpp/models/pic/step/deposit.hpp.
         """
         self.solver.deposit_moments(species, every)
-        moments: Values = self.solver.moments[: 14 if every else 5] / self.solver.volume
+        moments: Floats = self.solver.moments[: 14 if every else 5] / self.solver.volume
         return moments
 
-    def total(self, on_nodes: Values) -> Values:
+    def total(self, on_nodes: Floats) -> Floats:
         """The integral over this rank's nodes. Not collective."""
         owned = self.subdomain.owned(on_nodes * self.solver.volume[0], nodes=True)
-        integral: Values = owned.sum(axis=(-3, -2, -1)) * np.prod(self.case.grid.spacing)
+        integral: Floats = owned.sum(axis=(-3, -2, -1)) * np.prod(self.case.grid.spacing)
         return integral
 
-    def particle_sums(self) -> tuple[Values, list[float], Values]:
+    def particle_sums(self) -> tuple[Floats, list[float], Floats]:
         """The charge density on corners, and this rank's energy of each species and momentum."""
         charge, energies, momentum = np.zeros(self.solver.volume[0].shape), [], np.zeros(3)
         for index, species in enumerate(self.case.species):
@@ -150,8 +150,8 @@ class Piece:
             momentum += self.total(moments[2:]) * species.mass / species.charge
         return charge, energies, momentum
 
-    def gauss_residual(self, charge: Values) -> Values:
+    def gauss_residual(self, charge: Floats) -> Floats:
         """div E - 4 pi rho in this rank's cells. Not collective."""
         rho = mean_of_corners(charge, self.case.grid.dimensions) + self.state("background")[0]
-        residual: Values = divergence(self.case, self.solver.electric) - 4 * np.pi * rho
+        residual: Floats = divergence(self.case, self.solver.electric) - 4 * np.pi * rho
         return residual

@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from alfven.array_types import Floats
 from alfven.errors import InputError
 from alfven.models.pic.keys.case import PicCase, Turbulence
-from alfven.models.pic.setup.sampling import Places, Values
+from alfven.models.pic.setup.sampling import Places
 from alfven.native import core
 from alfven.parallel.subdomain import AXES
 
@@ -15,7 +16,7 @@ def plane_of(turbulence: Turbulence) -> tuple[int, int, int]:
     return first, (first + 1) % 3, (first + 2) % 3
 
 
-def spectrum(case: PicCase, turbulence: Turbulence) -> tuple[list[Values], np.ndarray]:
+def spectrum(case: PicCase, turbulence: Turbulence) -> tuple[list[Floats], np.ndarray]:
     """Wavenumbers along the plane's axes, and the complex amplitude of each pair of them.
 
     Only modes that the mesh resolves take part, and each stands for its opposite too.
@@ -51,7 +52,7 @@ def spectrum(case: PicCase, turbulence: Turbulence) -> tuple[list[Values], np.nd
     return [along.ravel() for along in k], size * np.exp(2j * np.pi * phase.reshape(chosen.shape))
 
 
-def potential(corners: Places, turbulence: Turbulence) -> Values:
+def potential(corners: Places, turbulence: Turbulence) -> Floats:
     *axes, normal = plane_of(turbulence)
     k, amplitudes = spectrum(corners.case, turbulence)
     places = [np.asarray(corners.by_name[AXES[axis]]) for axis in axes]

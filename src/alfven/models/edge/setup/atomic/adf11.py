@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from alfven.case.formula import Array
+from alfven.array_types import Floats
 from alfven.case.text import read_text
 from alfven.errors import InputError
 
@@ -17,13 +17,13 @@ _RULE = re.compile(r"\s*C?-{4,}")
 @dataclass(frozen=True)
 class Adf11:
     nuclear_charge: int
-    densities: Array
+    densities: Floats
     """In 1/m^3."""
-    temperatures: Array
-    blocks: dict[int, Array]
+    temperatures: Floats
+    blocks: dict[int, Floats]
     """By Z1: ln of the rate in m^3/s or W m^3, as [temperature, density]."""
 
-    def __call__(self, z1: int, ne: Array, te: Array) -> Array:
+    def __call__(self, z1: int, ne: Floats, te: Floats) -> Floats:
         """As [ne, te]. It is clamped outside the table, and has a continuous slope inside."""
         from scipy.interpolate import PchipInterpolator
 

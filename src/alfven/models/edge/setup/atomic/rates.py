@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from alfven.case.formula import Array
+from alfven.array_types import Floats
 from alfven.models.edge.keys import ELEMENTS
 
 DATA = Path(__file__).with_name("data")
@@ -24,12 +24,12 @@ def _fits(name: str) -> Any:
 
 
 @cache
-def _rows(name: str, charge: int) -> Array:
+def _rows(name: str, charge: int) -> Floats:
     lines = (line.split(",") for line in (DATA / f"{name}.csv").read_text().splitlines()[1:])
     return np.array([line[1:] for line in lines if int(line[0]) == charge], float)
 
 
-def binding(element: str) -> Array:
+def binding(element: str) -> Floats:
     """In eV, for each charge state; 0 for the bare ion."""
     return np.append(_rows("ionisation_energies", ELEMENTS[element][0])[:, 1], 0)
 
@@ -38,7 +38,7 @@ def _of(element: str) -> Any:
     return _fits("rate")["H" if ELEMENTS[element][0] == 1 else element]
 
 
-def ionisation(element: str, te: Array) -> Array:
+def ionisation(element: str, te: Floats) -> Floats:
     rates = np.zeros((ELEMENTS[element][0] + 1, len(te)))
     if element == "W":  # Lotz's formula
         from scipy.special import exp1
@@ -53,7 +53,7 @@ def ionisation(element: str, te: Array) -> Array:
     return rates
 
 
-def recombination(element: str, te: Array) -> Array:
+def recombination(element: str, te: Floats) -> Floats:
     rates, t = np.zeros((ELEMENTS[element][0] + 1, len(te))), KELVIN * te
     if element == "W":  # Seaton's formula
         ratio, charge = binding("W")[:-1, None] / te, np.arange(1, 75)[:, None]
@@ -69,16 +69,16 @@ def recombination(element: str, te: Array) -> Array:
     return 1e-6 * rates
 
 
-def simple_ionisation(te: Array) -> Array:
+def simple_ionisation(te: Floats) -> Floats:
     return np.array([3e-14 * te**2 / (300 + te**2), 0 * te])
 
 
-def _faded(te: Array, least: float) -> Array:
+def _faded(te: Floats, least: float) -> Floats:
     """Cooling must vanish below its table, or it would take Te to zero."""
-    return np.minimum(te / least, 1) ** 2
+    return np.asarray(np.minimum(te / least, 1) ** 2)
 
 
-def ion_cooling(element: str, te: Array) -> Array | None:
+def ion_cooling(element: str, te: Floats) -> Floats | None:
     """None if it is not known by charge state."""
     table = _rows("ion_cooling", ELEMENTS[element][0])
     if not len(table):
@@ -88,7 +88,7 @@ def ion_cooling(element: str, te: Array) -> Array | None:
     return np.asarray(1e-13 * cooling * _faded(te, table[0, 0] / KELVIN))
 
 
-def mavrin(element: str, quantity: str, te: Array, ne_tau: float = np.inf) -> Array:
+def mavrin(element: str, quantity: str, te: Floats, ne_tau: float = np.inf) -> Floats:
     """The element's `cooling` or `mean_charge`; coronal unless `ne_tau` is given."""
     fits = _fits("mavrin")[element]
     edges = 1e3 * np.array(fits["T_edges_keV"]) if element == "W" else fits[quantity]["T_edges_eV"]
@@ -105,7 +105,7 @@ def mavrin(element: str, quantity: str, te: Array, ne_tau: float = np.inf) -> Ar
     return np.asarray(10**values * (_faded(te, edges[0]) if quantity == "cooling" else 1))
 
 
-def reflection(element: str, wall: str) -> tuple[Array, Array]:
+def reflection(element: str, wall: str) -> tuple[Floats, Floats]:
     """Energies at even steps of their logarithm, and [energy, angle, particles or energy] at even
     steps from 0 to 90 degrees. The table is empty for a pair without data."""
     header, *lines = (line.split(",") for line in (DATA / "reflection.csv").read_text().split())

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import PowerNorm
 
-from alfven.case.formula import Array
+from alfven.array_types import Floats
 from alfven.models.figures import panels
 from alfven.models.full_wave.antenna.metal import is_metal
 from alfven.models.full_wave.setup.plasma.background import Coordinates
@@ -32,7 +32,7 @@ STYLES = {
 class _Picture:
     """A cut through the snapshot, on the nodes `indices` of the box."""
 
-    def __init__(self, plan: Plan, frequency: float, density: Array, indices: list[Any]) -> None:
+    def __init__(self, plan: Plan, frequency: float, density: Floats, indices: list[Any]) -> None:
         self.plan, self.indices = plan, indices
         self.nodes = [axis.first + i for axis, i in zip(plan.mesh.axes, indices, strict=True)]
         self.places = plan.mesh.places(self.nodes)
@@ -42,11 +42,11 @@ class _Picture:
         self._x, self._y = np.squeeze(x * ratio), np.squeeze(y + 0 * ratio)
         self._bare_y = np.squeeze(calm.stix(frequency, shifted=False)[1] + 0 * ratio)
 
-    def cut(self, values: Array, squeeze: bool = True) -> Array:
+    def cut(self, values: Floats, squeeze: bool = True) -> Floats:
         picked = values[(None,) * (3 - values.ndim)][np.ix_(*self.indices[::-1])]
         return np.squeeze(picked) if squeeze else picked
 
-    def layers(self) -> dict[str, Array]:
+    def layers(self) -> dict[str, Floats]:
         """Each lies where its values are 0."""
         x, y = self._x, self._y
         plasma = np.where(x > 0, 0, np.nan)
@@ -86,7 +86,7 @@ def field(plan: Plan, run: Run, has_map: bool) -> Plot:
     return Plot("field", f"{when}{which}, with cut-offs and resonances.", figure)
 
 
-def _line(axes: Axes, picture: _Picture, squares: dict[str, Array], label: str) -> None:
+def _line(axes: Axes, picture: _Picture, squares: dict[str, Floats], label: str) -> None:
     x = picture.places[0].ravel()
     for axis, square in squares.items():
         colour = {"x": "0.6", "y": "black", "z": "tab:blue"}[axis]
@@ -101,7 +101,7 @@ def _line(axes: Axes, picture: _Picture, squares: dict[str, Array], label: str) 
         axes.legend(fontsize="small")
 
 
-def _plane(axes: Axes, picture: _Picture, size: Array, side: int, label: str) -> None:
+def _plane(axes: Axes, picture: _Picture, size: Floats, side: int, label: str) -> None:
     plan, values = picture.plan, picture.cut(size)
     x, y = picture.places[0].ravel(), picture.places[side].ravel()
     norm = PowerNorm(0.6, 0, max(float(np.quantile(values, 0.9995)), 1e-30))

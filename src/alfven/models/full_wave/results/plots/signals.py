@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 from matplotlib.axes import Axes
 
+from alfven.array_types import Complexes
 from alfven.models.figures import curve, logarithmic, panels, some
 from alfven.models.full_wave.reflectometry.doppler import FEWEST_FRAMES, doppler_spectrum
 from alfven.models.full_wave.setup.problem import Plan
-from alfven.models.full_wave.setup.waveform import Complex, Sweep
+from alfven.models.full_wave.setup.waveform import Sweep
 from alfven.models.protocol import Plot
 
 if TYPE_CHECKING:
@@ -46,7 +47,7 @@ def traces(plan: Plan, run: Run, has_signals: bool) -> Iterator[Plot]:
         yield Plot("spectrogram", "The beat of the sweep with its echo.", figure)
 
 
-def _spectrogram(axes: Axes, plan: Plan, sweep: Sweep, iq: Complex, interval: float) -> None:
+def _spectrogram(axes: Axes, plan: Plan, sweep: Sweep, iq: Complexes, interval: float) -> None:
     width = min(round(2 / np.sqrt(sweep.rate) / interval), len(iq) // 2)
     starts = np.linspace(0, len(iq) - width, 300).astype(int)
     delays = np.linspace(0, 2 * plan.round_trip + 2 / np.sqrt(sweep.rate), 200)

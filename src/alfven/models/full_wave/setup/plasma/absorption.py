@@ -7,12 +7,9 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from alfven.case.formula import Array
+from alfven.array_types import Complexes, Flags, Floats
 from alfven.models.full_wave.setup.plasma.dispersion import REST_ENERGY, squared_index
-
-Complex = NDArray[np.complex128]
 
 HARMONICS = {"O": 1, "X": 2}
 DEEPEST = 25.0
@@ -21,11 +18,11 @@ THIN, POINTS = 0.2, 64
 """A cell across which z changes by more than the first is averaged over so many points."""
 
 
-def _detuning(mode: str, y: Array, temperature: Array) -> Array:
+def _detuning(mode: str, y: Floats, temperature: Floats) -> Floats:
     return np.asarray(REST_ENERGY * (1 - HARMONICS[mode] * y) / np.maximum(temperature, 1e-30))
 
 
-def dnestrovskii(z: Array) -> Complex:
+def dnestrovskii(z: Floats) -> Complexes:
     """F of index 7/2. Far from 0 the closed form cancels, and its series takes over."""
     from scipy.special import wofz
 
@@ -37,9 +34,7 @@ def dnestrovskii(z: Array) -> Complex:
     return np.asarray(np.where(z == near, 8 / 15 * closed, series))
 
 
-def in_layer(
-    mode: str, y: Array, temperature: Array, spread: Array | float = 0.0
-) -> NDArray[np.bool_]:
+def in_layer(mode: str, y: Floats, temperature: Floats, spread: Floats | float = 0.0) -> Flags:
     """`spread` is the relative change of Y across a cell, of which any part counts."""
     low, high = (_detuning(mode, y * (1 + side * spread), temperature) for side in (0.5, -0.5))
     return (low < 0) & (high > -DEEPEST)
@@ -48,11 +43,11 @@ def in_layer(
 def cell_mean(
     mode: str,
     function: Callable[..., Any],
-    x: Array,
-    y: Array,
-    temperature: Array,
-    spread: Array,
-    *more: Array,
+    x: Floats,
+    y: Floats,
+    temperature: Floats,
+    spread: Floats,
+    *more: Floats,
 ) -> Any:
     """Of function(X, Y, z, *more), for arrays of one shape. A cool layer is thinner than a cell."""
     z, across = _detuning(mode, y, temperature), _detuning(mode, 0 * y, temperature) * spread
@@ -63,7 +58,7 @@ def cell_mean(
     return values
 
 
-def o1_loss(x: Array, _y: Array, z: Array) -> Array:
+def o1_loss(x: Floats, _y: Floats, z: Floats) -> Floats:
     """The imaginary part that P gains. The real part changes the optical depth by under 1%."""
     depth = np.where(z > -DEEPEST, np.maximum(-z, 0), 0)
     shape = 8 * np.sqrt(np.pi) / 15 * depth**2.5 * np.exp(-depth)
@@ -78,7 +73,7 @@ def thin_layer_depth(mode: str, x: float, temperature: float, k_length: float) -
     return float(np.pi / 2 * q * index * factor * k_length * temperature / REST_ENERGY)
 
 
-def x2_squared_index(x: Array, y: Array, z: Array, mass: Array) -> Complex:
+def x2_squared_index(x: Floats, y: Floats, z: Floats, mass: Floats) -> Complexes:
     """N^2 (R + L - p N^2) = 2 L (R - p N^2), with p = q F: the root that is cold at p = 0.
 
     X and Y are those of the rest mass, since F holds the shift of the resonance. R and L have
@@ -90,7 +85,7 @@ def x2_squared_index(x: Array, y: Array, z: Array, mass: Array) -> Complex:
     return np.asarray(4 * right * left / (middle * (1 + root)))
 
 
-def warm_index(mode: str, x: Array, y: Array, temperature: Array, mass: Array) -> Complex:
+def warm_index(mode: str, x: Floats, y: Floats, temperature: Floats, mass: Floats) -> Complexes:
     """The complex N with all of F, as a ray would see it."""
     z = _detuning(mode, y, temperature)
     if mode == "X":

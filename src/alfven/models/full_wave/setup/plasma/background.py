@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from alfven.case.formula import Array
+from alfven.array_types import Floats
 from alfven.case.profile import Profile, evaluate
 from alfven.errors import InputError
 from alfven.models.full_wave.keys.case import Tokamak, WaveCase
@@ -25,32 +25,32 @@ HOTTEST, DENSEST, STRONGEST = 1e5, 1e32, 1e6
 class Sample:
     """Arrays that broadcast together."""
 
-    density: Array
-    field: Sequence[Array]
-    collision_rate: Array
-    temperature: Array
-    mass: Array
+    density: Floats
+    field: Sequence[Floats]
+    collision_rate: Floats
+    temperature: Floats
+    mass: Floats
     """Relative to the rest mass."""
-    envelope: Array
+    envelope: Floats
     """Of the turbulence."""
-    field_spread: Array | float = 0.0
+    field_spread: Floats | float = 0.0
     """By how much the field's strength varies across the cell of each place, over that strength."""
 
     @cached_property
-    def strength(self) -> Array:
+    def strength(self) -> Floats:
         return np.sqrt(sum(component**2 for component in self.field))
 
-    def stix(self, frequency: float, shifted: bool = True) -> tuple[Array, Array]:
+    def stix(self, frequency: float, shifted: bool = True) -> tuple[Floats, Floats]:
         """X and Y, with the effective mass or without."""
         omega, mass = 2 * np.pi * frequency, self.mass if shifted else 1
         x = dispersion.SQUARED_FREQUENCY_PER_DENSITY / omega**2 * self.density / mass
         return x, dispersion.GYRATION_PER_TESLA / omega * self.strength / mass
 
 
-class Coordinates(dict[str, Array]):
+class Coordinates(dict[str, Floats]):
     """What formulas and tables see. A flux label is worked out only when it is asked for."""
 
-    def __init__(self, plasma: Plasma, place: Sequence[Array]) -> None:
+    def __init__(self, plasma: Plasma, place: Sequence[Floats]) -> None:
         super().__init__(zip("xyz", place, strict=True))
         self.inside = np.ones((), bool)
         if (keys := plasma.tokamak) is None:
@@ -87,7 +87,7 @@ class Coordinates(dict[str, Array]):
             {**dict.fromkeys(self.keys()), **dict.fromkeys(LABELS if "psi_n" in self else ())}
         )
 
-    def __missing__(self, name: str) -> Array:
+    def __missing__(self, name: str) -> Floats:
         return self.setdefault(name, self._equilibrium.label(name, self["psi_n"]))
 
 
@@ -113,12 +113,12 @@ class Plasma:
             self._reaches[key] = defined_up_to(profile, self._case.constants, self.last_psi_n)
         return self._reaches[key]
 
-    def __call__(self, *place: Array) -> Sample:
+    def __call__(self, *place: Floats) -> Sample:
         case, keys, at = self._case, self._case.plasma, Coordinates(self, place)
         if keys.edge is not None:
             at.inside = at.inside & (at["x"] >= keys.edge)
 
-        def value(key: str, profile: Profile, most: float, unit: str, where: Coordinates) -> Array:
+        def value(key: str, profile: Profile, most: float, unit: str, where: Coordinates) -> Floats:
             if self.tokamak and not self.tokamak.last_psi_n and self.last_psi_n > 1:
                 where = where.held_at(self._reach(key, profile))
             values = evaluate(key, profile, where, case.constants)

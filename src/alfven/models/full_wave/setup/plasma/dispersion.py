@@ -1,10 +1,9 @@
 """Waves in a cold electron fluid. X = wp^2 / w^2 and Y = |Omega| / w, as in Stix's book."""
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import constants
 
-from alfven.case.formula import Array
+from alfven.array_types import Complexes, Floats
 
 LIGHT, EPSILON0 = constants.c, constants.epsilon_0
 IMPEDANCE = 1 / (LIGHT * EPSILON0)
@@ -14,12 +13,12 @@ REST_ENERGY = constants.m_e * LIGHT**2 / constants.e
 """In eV."""
 
 
-def mass_factor(temperature: Array) -> Array:
+def mass_factor(temperature: Floats) -> Floats:
     """The effective mass that moves the cut-offs of a warm plasma: sqrt(1 + 5 Te / m c^2)."""
     return np.asarray(np.sqrt(1 + 5 * temperature / REST_ENERGY))
 
 
-def squared_index(mode: str, x: Array, y: Array, cosine: Array | float = 0.0) -> Array:
+def squared_index(mode: str, x: Floats, y: Floats, cosine: Floats | float = 0.0) -> Floats:
     """The Appleton-Hartree formula, at this cosine of the angle between k and B."""
     across = y**2 * (1 - np.square(cosine)) / 2
     root = np.sqrt(across**2 + (y * cosine * (1 - x)) ** 2)
@@ -28,7 +27,7 @@ def squared_index(mode: str, x: Array, y: Array, cosine: Array | float = 0.0) ->
     return np.asarray(np.nan_to_num(index, nan=0.0, posinf=1e6, neginf=-1e6))
 
 
-def polarisation(mode: str, y: Array, frame: Array) -> NDArray[np.complex128]:
+def polarisation(mode: str, y: Floats, frame: Floats) -> Complexes:
     """E of a pure mode in a thin plasma, for the vector Y and a frame with k along its first row.
 
     There E = (1 - i Y x) J across k. The O-mode has the larger eigenvalue, and without a field it

@@ -12,7 +12,7 @@ from dataclasses import astuple, dataclass
 
 import numpy as np
 
-from alfven.case.formula import Array
+from alfven.array_types import Floats
 from alfven.models.full_wave.setup.plasma import absorption
 from alfven.models.full_wave.setup.plasma.background import Sample
 from alfven.models.full_wave.setup.plasma.dispersion import REST_ENERGY, squared_index
@@ -27,18 +27,18 @@ SQUARED_FACTORS = (0.1, 4.0)
 
 @dataclass(frozen=True)
 class SecondHarmonic:
-    cold_gyration: Array
+    cold_gyration: Floats
     """Over that of the cold plasma."""
-    strength: Array
-    gyration: Array
-    collisions: Array
+    strength: Floats
+    gyration: Floats
+    collisions: Floats
     """W, G and nu of the hot current."""
 
 
 ABSENT = SecondHarmonic(*(np.array(value) for value in (1.0, 0.0, 1.0, DETUNING)))
 
 
-def second_harmonic(sample: Sample, frequency: float, beam: Array) -> SecondHarmonic:
+def second_harmonic(sample: Sample, frequency: float, beam: Floats) -> SecondHarmonic:
     """`beam` is the direction of the launch. The warm term goes as the square of N across B."""
     along = sum(k * b for k, b in zip(beam, sample.field, strict=True))
     across = 1 - (along / np.maximum(sample.strength, 1e-30)) ** 2

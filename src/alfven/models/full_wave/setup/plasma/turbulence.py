@@ -4,9 +4,8 @@ import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
-from alfven.case.formula import Array
+from alfven.array_types import Complexes, Floats
 from alfven.case.interpolation import REACH
 from alfven.case.table import Table
 from alfven.errors import InputError
@@ -31,7 +30,7 @@ class Fluctuations:
     def __init__(self, section: Turbulence, bounds: Bounds, periodic: Sequence[bool]) -> None:
         self._source = (_Frames if section.file else _Spectrum)(section, bounds, periodic)
 
-    def __call__(self, member: int, x: Array, y: Array, z: Array) -> Array:
+    def __call__(self, member: int, x: Floats, y: Floats, z: Floats) -> Floats:
         """On the grid of these points, indexed [z, y, x]."""
         return self._source(member, [np.asarray(at, np.float64).ravel() for at in (x, y, z)])
 
@@ -76,10 +75,10 @@ class _Spectrum:
             )
         self._k = [(first[i] + np.arange(n)) * spacing[i] for i, n in enumerate(counts)]
         self._k += [np.zeros(1)] * (3 - len(lengths))
-        self._drawn: tuple[int, NDArray[np.complex128]] | None = None
-        self._kept: dict[int, tuple[Array, NDArray[np.complex128]]] = {}
+        self._drawn: tuple[int, Complexes] | None = None
+        self._kept: dict[int, tuple[Floats, Complexes]] = {}
 
-    def __call__(self, member: int, points: list[Array]) -> Array:
+    def __call__(self, member: int, points: list[Floats]) -> Floats:
         x, y, z = (at - member * shift for at, shift in zip(points, self._shift, strict=True))
         modes = self._amplitudes(0 if self._section.velocity else member)
         result = np.empty((len(z), len(y), len(x)))
@@ -92,7 +91,7 @@ class _Spectrum:
                     result[k, j, i] = rows @ along_x.view(np.float64).T
         return result
 
-    def _amplitudes(self, draw: int) -> NDArray[np.complex128]:
+    def _amplitudes(self, draw: int) -> Complexes:
         if self._drawn is None or self._drawn[0] != draw:
             offsets = np.ix_(*[k - k0 for k, k0 in zip(self._k, self._mean, strict=True)][::-1])
             exponent = np.zeros([len(k) for k in self._k[::-1]])
@@ -105,9 +104,7 @@ class _Spectrum:
             self._drawn = draw, modes
         return self._drawn[1]
 
-    def _waves(
-        self, axis: int, points: Array, width: int
-    ) -> Iterator[tuple[slice, NDArray[np.complex128]]]:
+    def _waves(self, axis: int, points: Floats, width: int) -> Iterator[tuple[slice, Complexes]]:
         """exp(i k r) as [point, mode], in pieces. Each point yields `width` sums."""
         size = max(1, _CHUNK // max(len(self._k[axis]), width))
         for start in range(0, len(points), size):
@@ -137,11 +134,11 @@ class _Frames:
                         "Extend the table, or check its units"
                     )
 
-    def __call__(self, member: int, points: list[Array]) -> Array:
+    def __call__(self, member: int, points: list[Floats]) -> Floats:
         if self._frame is None or self._frame[0] != member:
             self._frame = member, self._extended(member)
         table = self._frame[1]
-        places: dict[str, Array] = {}
+        places: dict[str, Floats] = {}
         share = np.ones([len(at) for at in points[::-1]])
         for name, at in zip("zyx", np.ix_(*points[::-1]), strict=True):
             if name in table.axes:
@@ -170,5 +167,5 @@ class _Frames:
         return Table(axes, values)
 
 
-def _three(vector: list[float] | None) -> Array:
+def _three(vector: list[float] | None) -> Floats:
     return np.array([*(vector or []), 0.0, 0.0, 0.0][:3])

@@ -4,10 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from alfven.array_types import Floats
 from alfven.errors import InputError
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
 from alfven.models.gyrokinetic.keys.geometry import Geometry, Helical
-from alfven.models.gyrokinetic.setup.geometry.field_line import FieldLine, Floats
+from alfven.models.gyrokinetic.setup.geometry.field_line import FieldLine
 from alfven.models.gyrokinetic.setup.geometry.local_equilibrium import local_equilibrium
 from alfven.models.gyrokinetic.setup.geometry.miller import miller
 

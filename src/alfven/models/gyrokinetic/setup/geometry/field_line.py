@@ -1,12 +1,11 @@
 """What a geometry is: the field strength, metric and drifts along one field line."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.floating[Any]]
+from alfven.array_types import Floats, Indices
 
 
 @dataclass(frozen=True)
@@ -50,7 +49,7 @@ class FieldLine:
         """Of the field-line average."""
         return np.asarray(self.jacobian / self.jacobian.sum())
 
-    def k_perp_squared(self, kx: Floats, ky: Floats, z: slice | NDArray[np.int_]) -> Floats:
+    def k_perp_squared(self, kx: Floats, ky: Floats, z: slice | Indices) -> Floats:
         """As [z][ky][kx]."""
         gxx, gxy, gyy = (table[z, None, None] for table in (self.gxx, self.gxy, self.gyy))
         return np.asarray(gxx * kx**2 + 2 * gxy * kx * ky[:, None] + gyy * ky[:, None] ** 2)

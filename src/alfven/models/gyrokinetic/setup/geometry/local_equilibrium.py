@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from alfven.array_types import Floats
 from alfven.models.gyrokinetic.keys.geometry import Geometry
-from alfven.models.gyrokinetic.setup.geometry.field_line import FieldLine, Floats
+from alfven.models.gyrokinetic.setup.geometry.field_line import FieldLine
 
 THETA = np.linspace(0, 2 * np.pi, 2049)
 

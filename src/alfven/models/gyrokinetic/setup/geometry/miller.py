@@ -5,9 +5,10 @@ R = R0(r) + r cos(theta + asin(delta) sin theta) and Z = kappa r sin theta, with
 
 import numpy as np
 
+from alfven.array_types import Floats
 from alfven.errors import InputError
 from alfven.models.gyrokinetic.keys.geometry import Geometry, Miller
-from alfven.models.gyrokinetic.setup.geometry.field_line import FieldLine, Floats
+from alfven.models.gyrokinetic.setup.geometry.field_line import FieldLine
 from alfven.models.gyrokinetic.setup.geometry.local_equilibrium import (
     THETA,
     Contour,

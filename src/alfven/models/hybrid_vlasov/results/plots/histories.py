@@ -5,12 +5,12 @@ from collections.abc import Mapping
 import numpy as np
 import xarray as xr
 
+from alfven.array_types import Floats
 from alfven.models.figures import curve, logarithmic, panels
 from alfven.models.hybrid_vlasov.keys.case import VlasovCase
 from alfven.models.hybrid_vlasov.results.analysis import CAUSES, budget
 from alfven.models.hybrid_vlasov.results.ledger import SOURCES
 from alfven.models.hybrid_vlasov.results.plots.view import KM, MOST_POPULATIONS
-from alfven.models.hybrid_vlasov.setup.sampling import Values
 from alfven.models.protocol import Plot
 
 
@@ -36,7 +36,7 @@ def energies(case: VlasovCase, history: xr.Dataset) -> Plot:
     return Plot("energies", "Energies in the plasma cells.", figure)
 
 
-def ledger(history: xr.Dataset, parts: Mapping[str, Values]) -> Plot:
+def ledger(history: xr.Dataset, parts: Mapping[str, Floats]) -> Plot:
     figure, (axes,) = panels(1)
     time = history["time"].values
     curve(axes, time, parts["change"], "change of the energy", "k-")

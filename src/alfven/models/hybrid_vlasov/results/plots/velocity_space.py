@@ -6,10 +6,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
 
+from alfven.array_types import Floats
 from alfven.models.figures import panels, some
 from alfven.models.hybrid_vlasov.keys.population import BLOCK, Population
 from alfven.models.hybrid_vlasov.results.plots.view import KM, MOST_POINTS, View
-from alfven.models.hybrid_vlasov.setup.sampling import Values
 from alfven.models.protocol import Plot
 from alfven.output.stored import Stored
 from alfven.parallel.subdomain import AXES
@@ -20,7 +20,7 @@ DECADES = 4
 PAIRS = (0, 1), (0, 2), (1, 2)
 
 
-def _batches(stored: Stored, ions: Population) -> Iterator[tuple[Values, Values, Values]]:
+def _batches(stored: Stored, ions: Population) -> Iterator[tuple[Floats, Floats, Floats]]:
     """Positions and velocities as [value, axis], and f."""
     prefix = f"particles/{ions.name}/"
     names = [f"{prefix}{record}/{axis}" for record in ("position", "momentum") for axis in AXES]
@@ -31,7 +31,7 @@ def _batches(stored: Stored, ions: Population) -> Iterator[tuple[Values, Values,
         yield table[:, :3], table[:, 3:6] / ions.mass, table[:, 6]
 
 
-def _places(stored: Stored, ions: Population) -> Values:
+def _places(stored: Stored, ions: Population) -> Floats:
     """Of the cells, whose values follow each other."""
     parts = [
         x[np.diff(x, axis=0, prepend=np.inf).any(axis=1)] for x, _, _ in _batches(stored, ions)
@@ -39,15 +39,15 @@ def _places(stored: Stored, ions: Population) -> Values:
     return np.unique(np.concatenate([np.empty((0, 3)), *parts]), axis=0)
 
 
-def _edges(ions: Population, axis: int) -> Values:
+def _edges(ions: Population, axis: int) -> Floats:
     low, high = ions.velocity.ranges[axis]
     return np.linspace(low, high, BLOCK * ions.velocity.blocks[axis] + 1)
 
 
-def projections(stored: Stored, ions: Population, place: Values) -> list[Values]:
+def projections(stored: Stored, ions: Population, place: Floats) -> list[Floats]:
     """One cell's integral of f over the third velocity, for each of `PAIRS`."""
     edges = [_edges(ions, axis) for axis in range(3)]
-    sums = [np.zeros((len(edges[a]) - 1, len(edges[b]) - 1)) for a, b in PAIRS]
+    sums: list[Floats] = [np.zeros((len(edges[a]) - 1, len(edges[b]) - 1)) for a, b in PAIRS]
     for x, v, f in _batches(stored, ions):
         here = (x == place).all(axis=1)
         for index, (a, b) in enumerate(PAIRS):
@@ -56,7 +56,7 @@ def projections(stored: Stored, ions: Population, place: Values) -> list[Values]
     return sums
 
 
-def _draw(axes: Axes, edges: list[Values], values: Values, label: str) -> None:
+def _draw(axes: Axes, edges: list[Floats], values: Floats, label: str) -> None:
     """Leaves out the empty margins."""
     scale = LogNorm(values.max() / 10**DECADES, values.max())
     shown = np.ma.masked_less(values, values.max() / 10**DECADES)
@@ -67,7 +67,7 @@ def _draw(axes: Axes, edges: list[Values], values: Values, label: str) -> None:
     axes.figure.colorbar(mesh, cax=axes.inset_axes((1.03, 0, 0.04, 1)), label=label)
 
 
-def _distributions(view: View, stored: Stored, cells: list[tuple[Population, Values]]) -> Plot:
+def _distributions(view: View, stored: Stored, cells: list[tuple[Population, Floats]]) -> Plot:
     figure, all_axes = panels(3 * len(cells), 3, height=2.9)
     for row, (ions, place) in enumerate(cells):
         three = all_axes[3 * row : 3 * row + 3]
@@ -85,7 +85,7 @@ def _distributions(view: View, stored: Stored, cells: list[tuple[Population, Val
     return Plot("distributions", caption, figure)
 
 
-def _phase_space(view: View, stored: Stored, ions: Population, places: Values) -> Plot:
+def _phase_space(view: View, stored: Stored, ions: Population, places: Floats) -> Plot:
     (axis,) = view.axes
     x = places[some(len(places), MOST_POINTS), axis]
     along = np.concatenate([x[:1], (x[1:] + x[:-1]) / 2, x[-1:]])

@@ -4,13 +4,13 @@ import numpy as np
 import xarray as xr
 from matplotlib.colors import LogNorm
 
+from alfven.array_types import Floats
 from alfven.models.figures import curve, logarithmic, panels
 from alfven.models.hybrid_vlasov.keys.case import VlasovCase
 from alfven.models.hybrid_vlasov.keys.diagnostics import Mode, Spectrum
 from alfven.models.hybrid_vlasov.results.analysis import fit_mode, signal
 from alfven.models.hybrid_vlasov.results.dispersion import uniform_plasma
 from alfven.models.hybrid_vlasov.results.measurements import wavenumber
-from alfven.models.hybrid_vlasov.setup.sampling import Values
 from alfven.models.protocol import Plot
 from alfven.parallel.subdomain import AXES
 
@@ -38,7 +38,7 @@ def mode(wanted: Mode, history: xr.Dataset) -> Plot:
     return Plot("mode", "The Fourier mode. The dashed fit covers the shaded times.", figure)
 
 
-def power(history: xr.Dataset) -> tuple[Values, Values]:
+def power(history: xr.Dataset) -> tuple[Floats, Floats]:
     """Frequencies in rad/s, and the power as [frequency, mode] over each mode's peak."""
     time = history["time"].values
     even = np.linspace(time[0], time[-1], min(len(time), MOST_ROWS))

@@ -6,14 +6,15 @@ from pathlib import Path
 
 import numpy as np
 
+from alfven.array_types import Floats
 from alfven.case.as_written import is_as_written
 from alfven.errors import InputError
 from alfven.models.hybrid_vlasov.keys.case import ENDLESS, LAYERS, VlasovCase
 from alfven.models.hybrid_vlasov.keys.dates import unix_time
 from alfven.models.hybrid_vlasov.keys.population import FACES
-from alfven.models.hybrid_vlasov.setup.sampling import Cells, Values, on_face, spread_places
+from alfven.models.hybrid_vlasov.setup.sampling import Cells, on_face, spread_places
 from alfven.models.hybrid_vlasov.setup.wind.file import Wind, read_wind
-from alfven.models.hybrid_vlasov.setup.wind.spacecraft import CALENDAR, Table
+from alfven.models.hybrid_vlasov.setup.wind.spacecraft import CALENDAR
 from alfven.parallel.subdomain import AXES
 
 MOST_NORMAL_CHANGE = 0.05
@@ -23,7 +24,7 @@ MOST_NORMAL_CHANGE = 0.05
 @dataclass
 class FaceInflow:
     key: str
-    table: Table
+    table: Floats
     interval: float
     dated: bool = False
     gaps: Sequence[float] = ()
@@ -33,7 +34,7 @@ class FaceInflow:
     def rows(self) -> list[list[float]]:
         return list(self.table.tolist())
 
-    def until(self, end: float) -> Table:
+    def until(self, end: float) -> Floats:
         """The rows that a run sees, with one for its start and one for its end."""
         time = self.table[:, 0]
         seen = [0.0, *time[(time > 0) & (time < end)], end]
@@ -109,7 +110,7 @@ class Inflows:
                     f"must be a date or a Unix time, as those of {inflow.key} are", "time.start"
                 )
 
-    def _on_face(self, face: int, table: str) -> Values:
+    def _on_face(self, face: int, table: str) -> Floats:
         """The mean over a face of the B that `[fields]` or `[background]` gives as such."""
         case, axis = self._case, face // 2
         places = spread_places(case.grid.cells, 2**12)

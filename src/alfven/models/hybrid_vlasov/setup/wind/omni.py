@@ -6,16 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
+from alfven.array_types import Floats
 from alfven.case.rows import table_text
 from alfven.case.text import parse_number
 from alfven.errors import InputError
 from alfven.models.hybrid_vlasov.keys.dates import unix_time
-from alfven.models.hybrid_vlasov.setup.wind.spacecraft import (
-    TO_SI,
-    Table,
-    fill_values,
-    is_in_their_units,
-)
+from alfven.models.hybrid_vlasov.setup.wind.spacecraft import TO_SI, fill_values, is_in_their_units
 
 _ROW = re.compile(r"\s*(?:19|20)\d\d\s+\d{1,3}\s+\d{1,2}(?:\s+[-+.\d]+)+\s*")
 _ITEM = re.compile(r"\s*\d{1,2} +([A-Za-z#%].*)")
@@ -44,7 +40,7 @@ _WHOLE_RECORD = [*[""] * 10, "bx", "", "", "by", "bz", "", "", "", *_USUAL[3:]]
 _KEEP = "Keep the listing's .fmt file beside it under the same name, or its own heading above it"
 
 
-def read_listing(path: Path, text: str) -> tuple[Table, list[int]] | None:
+def read_listing(path: Path, text: str) -> tuple[Floats, list[int]] | None:
     """An OMNIWeb listing in SI and Unix time, with each row's line. None for other text."""
     lines = text.split("\n")
     numbered = {n: line.split() for n, line in enumerate(lines, 1) if _ROW.fullmatch(line)}
@@ -67,7 +63,7 @@ def read_listing(path: Path, text: str) -> tuple[Table, list[int]] | None:
     return _table(_seconds(values[:, :clock]), columns), list(numbered)
 
 
-def read_archive_table(text: str) -> tuple[Table, list[int]] | None:
+def read_archive_table(text: str) -> tuple[Floats, list[int]] | None:
     """Likewise one that has the archive's own names over its columns, and a date in each row."""
     lines = [(n, line) for n, line in enumerate(text.split("\n"), 1) if line[:1] not in ("", "#")]
     if not lines or not _ARCHIVE.match(heading := lines[0][1].lower()) or "[" in heading:
@@ -102,7 +98,7 @@ def _items(lines: list[str]) -> list[str]:
     return list(itertools.dropwhile(_CLOCK.match, found))
 
 
-def _layout(items: list[str], values: Table) -> tuple[int, list[str]]:
+def _layout(items: list[str], values: Floats) -> tuple[int, list[str]]:
     """How many columns the clock has, and what the others are."""
     width = values.shape[1]
     if items:
@@ -133,16 +129,16 @@ def _named(items: list[str]) -> list[str]:
     return names
 
 
-def _seconds(clock: Table) -> Table:
+def _seconds(clock: Floats) -> Floats:
     years = (clock[:, 0].astype(np.int64) - 1970).astype("datetime64[Y]")
     within = (clock[:, 1:] - np.eye(clock.shape[1] - 1)[0]) @ [86400, 3600, 60][
         : clock.shape[1] - 1
     ]
-    seconds: Table = years.astype("datetime64[s]").astype(np.int64) + within
+    seconds: Floats = years.astype("datetime64[s]").astype(np.int64) + within
     return seconds
 
 
-def _table(time: Table, columns: dict[str, Table]) -> Table:
+def _table(time: Floats, columns: dict[str, Floats]) -> Floats:
     if "vx" not in columns and "speed" in columns:
         columns |= _components(columns)
     wanted = [*_USUAL[6:], *_USUAL[3:6], *_USUAL[:3]]
@@ -151,11 +147,11 @@ def _table(time: Table, columns: dict[str, Table]) -> Table:
             f"lists no {', '.join(missing)}. On OMNIWeb choose Bx, By and Bz, the velocity or "
             "the speed, and the protons' density and temperature"
         )
-    table: Table = np.column_stack([time, *(columns[name] for name in wanted)]) * TO_SI
+    table: Floats = np.column_stack([time, *(columns[name] for name in wanted)]) * TO_SI
     return table
 
 
-def _components(columns: dict[str, Table]) -> dict[str, Table]:
+def _components(columns: dict[str, Floats]) -> dict[str, Floats]:
     """The wind comes from the Sun, at +x. OMNI's angles are positive towards +y and +z."""
     speed = columns["speed"]
     probe = np.outer(speed, TO_SI)

@@ -1,14 +1,14 @@
-"""What sets measured tables apart: dates, gaps, and the units of space physics."""
+"""What sets measured tables apart: dates, gaps, and the units of space physics.
+
+A table has rows of t, n, T, vx, vy, vz, bx, by and bz.
+"""
 
 import re
 
 import numpy as np
-from numpy.typing import NDArray
 
+from alfven.array_types import Flags, Floats
 from alfven.errors import InputError
-
-Table = NDArray[np.float64]
-"""Rows of t, n, T, vx, vy, vz, bx, by and bz."""
 
 TO_SI = np.array([1, 1e6, 1, 1e3, 1e3, 1e3, 1e-9, 1e-9, 1e-9])
 """From s, cm^-3, K, km/s and nT."""
@@ -30,7 +30,7 @@ _FILLS = {
 """Those of OMNI and ACE by column, in their units, with either sign. They may have been floats."""
 
 
-def is_in_their_units(table: Table) -> bool:
+def is_in_their_units(table: Floats) -> bool:
     """In SI, such a table would be a plasma of a few ions in a magnet of several tesla."""
     table = table[np.isfinite(table).all(axis=1)]
     if not len(table):
@@ -41,7 +41,7 @@ def is_in_their_units(table: Table) -> bool:
     return bool(1e-3 < density < 1e3 and temperature > 1e3 and 100 < speed < 1e5 and has_field)
 
 
-def fill_values(table: Table) -> NDArray[np.bool_]:
+def fill_values(table: Floats) -> Flags:
     """Where a table in SI has no measurement."""
     found = np.zeros(table.shape, np.bool_)
     for columns, fills in _FILLS.items():
@@ -51,7 +51,7 @@ def fill_values(table: Table) -> NDArray[np.bool_]:
     return found
 
 
-def bridged(table: Table, names: tuple[str, ...]) -> Table:
+def bridged(table: Floats, names: tuple[str, ...]) -> Floats:
     """With straight lines across the gaps of each column, which are NaN."""
     time, whole = table[:, 0], table.copy()
     for name, column in zip(names, whole.T, strict=True):

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.fft import dctn, idctn
 
+from alfven.array_types import Floats
 from alfven.models.figures import Cut
-from alfven.models.pic.setup.sampling import Values
 
 
 def flux_function(across: Cut, up: Cut) -> Cut:
@@ -29,5 +29,5 @@ def flux_function(across: Cut, up: Cut) -> Cut:
 def curl(across: Cut, up: Cut) -> Cut:
     """Towards the reader."""
     x, y = up.places
-    values: Values = np.gradient(up.values, x, axis=1) - np.gradient(across.values, y, axis=0)
+    values: Floats = np.gradient(up.values, x, axis=1) - np.gradient(across.values, y, axis=0)
     return Cut(up.places, values)

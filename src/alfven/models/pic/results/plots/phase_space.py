@@ -5,11 +5,11 @@ from itertools import product
 
 import numpy as np
 
+from alfven.array_types import Floats
 from alfven.models.figures import panels, some
 from alfven.models.pic.keys.case import Species
 from alfven.models.pic.results.plots.labels import length_label, moment
 from alfven.models.pic.results.plots.view import View
-from alfven.models.pic.setup.sampling import Values
 from alfven.models.protocol import Plot
 from alfven.output.stored import Stored
 from alfven.parallel.subdomain import AXES
@@ -19,7 +19,7 @@ BINS = 128, 96
 MOST_KINDS = 3
 
 
-def _batches(stored: Stored, kind: Sequence[Species], axis: int) -> Iterator[list[Values]]:
+def _batches(stored: Stored, kind: Sequence[Species], axis: int) -> Iterator[list[Floats]]:
     """Positions, velocities and weights."""
     records = f"position/{AXES[axis]}", f"momentum/{AXES[axis]}", "weighting"
     for species in kind:
@@ -44,7 +44,7 @@ def _velocity_range(view: View, kind: Sequence[Species], steps: list[int]) -> tu
 
 def distribution(
     stored: Stored, kind: Sequence[Species], axis: int, ranges: Sequence[tuple[float, float]]
-) -> Values:
+) -> Floats:
     """The real particles in each bin, as [position, velocity]."""
     total = np.zeros(BINS)
     for place, velocity, weight in _batches(stored, kind, axis):
