@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 from freeqdsk import geqdsk
 from pytest import approx
+from scipy.constants import mu_0
 
 from alfven.errors import InputError
 from alfven.tokamak import read_geqdsk
 from alfven.tokamak.cocos import CONVENTIONS
-from alfven.tokamak.flux import MU0
 from alfven.tokamak.geqdsk import geqdsk_text
 
 
@@ -81,7 +81,7 @@ def test_the_field_obeys_amperes_law_and_is_the_vacuums_in_the_private_region(ex
     r, z, h = 7.0, 1.0, 1e-4
     (above, _, _), (below, _, _) = exact.field(r, z + h), exact.field(r, z - h)
     (_, _, outer), (_, _, inner) = exact.field(r + h, z), exact.field(r - h, z)
-    assert (above - below - outer + inner) / (2 * h) == approx(MU0 * exact.current_density(r, z))
+    assert (above - below - outer + inner) / (2 * h) == approx(mu_0 * exact.current_density(r, z))
     assert exact.psi_n(5.4, -4.2) < 1
     assert exact.field(5.4, -4.2)[1] == approx(6.2 * 5.3 / 5.4)
     assert exact.current_density(5.4, -4.2) == 0
@@ -212,7 +212,7 @@ def test_a_file_is_read_without_a_limiter_that_is_cut_short(text, read):
 
 
 @pytest.mark.parametrize("name", ["pprime", "ffprime"])
-@pytest.mark.parametrize("factor", [-1, 2 * np.pi, -1 / (2 * np.pi), 2, MU0])
+@pytest.mark.parametrize("factor", [-1, 2 * np.pi, -1 / (2 * np.pi), 2, mu_0])
 def test_a_derivative_in_another_convention_is_mended(exact, text, read, name, factor):
     equilibrium = read(changed(text, **{name: lambda values: factor * values}))
     assert equilibrium.current_density(7.0, 1.0) == approx(
@@ -222,7 +222,7 @@ def test_a_derivative_in_another_convention_is_mended(exact, text, read, name, f
 
 
 def test_a_pressure_in_another_unit_does_not_change_a_sound_derivative(exact, text, read):
-    assert read(changed(text, pres=lambda p: MU0 * p)).p_prime(0.5) == approx(exact.p_prime(0.5))
+    assert read(changed(text, pres=lambda p: mu_0 * p)).p_prime(0.5) == approx(exact.p_prime(0.5))
 
 
 def test_a_flat_map_has_the_right_current_and_q_up_to_its_boundary(exact, read):

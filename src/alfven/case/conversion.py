@@ -3,11 +3,15 @@
 import math
 import re
 from dataclasses import dataclass
+from typing import Literal, get_args
 
 from alfven.case.title import Title
 from alfven.case.units import Unit, parse_unit
 from alfven.errors import InputError
 
+Label = Literal["psi_n", "rho_pol", "rho_tor", "r_over_a"]
+LABELS: tuple[str, ...] = get_args(Label)
+"""The coordinates that are flux labels of a tokamak."""
 LENGTHS = frozenset("xyzrRZ")
 """The coordinates that are lengths. Flux labels and angles have no dimension."""
 _POWER_OF_TEN = re.compile(r"10|(?<![A-Za-z])[eEdD][-+]?\d")

@@ -2,7 +2,6 @@
 
 from alfven.errors import InputError
 
-JOULES_PER_EV = 1.602176634e-19
 HOTTEST_TOKAMAK = 150e3
 """The highest plausible temperature of a thermal species, in eV. The record is near 50 keV."""
 THINNEST_TOKAMAK = 1e15

@@ -5,13 +5,13 @@ import math
 from dataclasses import replace
 
 import numpy as np
+from scipy.constants import mu_0
 
 from alfven.array_types import Floats
 from alfven.tokamak.equilibrium import Equilibrium, OfFlux
-from alfven.tokamak.flux import MU0
 
-FACTORS = {1.0: "1", 2.0: "2", 2 * math.pi: "2 pi", 1 / MU0: "1 / mu0"}
-FACTORS |= {0.5: "1/2", 1 / (2 * math.pi): "1 / (2 pi)", MU0: "mu0"}
+FACTORS = {1.0: "1", 2.0: "2", 2 * math.pi: "2 pi", 1 / mu_0: "1 / mu0"}
+FACTORS |= {0.5: "1/2", 1 / (2 * math.pi): "1 / (2 pi)", mu_0: "mu0"}
 """2 is for the derivative of F^2."""
 PSI_N = np.linspace(0, 1, 513)
 
@@ -21,7 +21,7 @@ def currents_of_profiles(equilibrium: Equilibrium, last: float = 1.0) -> Floats:
     edge, shares = equilibrium.surface(last, 64), (np.arange(128)[:, None] + 0.5) / 128
     r, z = edge.rays.at(shares * edge.distance)
     psi_n, areas = equilibrium.psi_n(r, z), 2 * np.pi * shares * edge.distance**2
-    densities = -r * equilibrium.p_prime(psi_n), -equilibrium.ff_prime(psi_n) / (MU0 * r)
+    densities = -r * equilibrium.p_prime(psi_n), -equilibrium.ff_prime(psi_n) / (mu_0 * r)
     return np.asarray(np.mean(densities * areas, axis=(1, 2)))
 
 

@@ -9,19 +9,19 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal, get_args
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.constants import mu_0
 
 from alfven.array_types import Floats
+from alfven.case.conversion import LABELS
 from alfven.errors import InputError, suggestion
-from alfven.tokamak.flux import MU0, Flux, Normalised, Point, Window, in_sight
+from alfven.tokamak.flux import Flux, Normalised, Point, Window, in_sight
 from alfven.tokamak.rays import Rays
 from alfven.tokamak.surfaces import Surface
 
-Label = Literal["psi_n", "rho_pol", "rho_tor", "r_over_a"]
-LABELS: tuple[str, ...] = get_args(Label)
 OfFlux = Callable[[ArrayLike], Floats]
 """A function of psi_n, which is constant beyond 0 and 1."""
 
@@ -118,7 +118,7 @@ class Equilibrium:
     def current_density(self, r: ArrayLike, z: ArrayLike) -> Floats:
         """The toroidal current density in A/m^2, from p' and FF'."""
         psi_n, radius = self.core_psi_n(r, z), np.asarray(r)
-        density = -radius * self.p_prime(psi_n) - self.ff_prime(psi_n) / (MU0 * radius)
+        density = -radius * self.p_prime(psi_n) - self.ff_prime(psi_n) / (mu_0 * radius)
         return np.where(psi_n < 1, density, 0.0)
 
     def surface(self, psi_n: float, points: int = 256) -> Surface:

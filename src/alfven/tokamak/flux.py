@@ -11,8 +11,6 @@ from alfven.array_types import Flags, Floats
 Flux = Callable[[Floats, Floats], Floats]
 """A function from R and Z of one shape to psi, dpsi/dR and dpsi/dZ along a new first axis."""
 
-MU0 = 1.25663706127e-6
-
 
 class Point(NamedTuple):
     r: float

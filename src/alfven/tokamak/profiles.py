@@ -11,10 +11,10 @@ from numpy.typing import ArrayLike
 
 from alfven.array_types import Floats
 from alfven.case.as_written import is_as_written
-from alfven.case.conversion import Units
+from alfven.case.conversion import LABELS, Units
 from alfven.case.profile import Profile, ProfileFile, check_profile, evaluate, states_unit
 from alfven.errors import InputError
-from alfven.tokamak.equilibrium import LABELS, Equilibrium
+from alfven.tokamak.equilibrium import Equilibrium
 
 
 class _Labels(dict[str, Floats]):

@@ -11,11 +11,12 @@ from functools import cached_property
 
 import numpy as np
 from numpy.polynomial import polynomial
+from scipy.constants import mu_0
 
 from alfven.array_types import Floats
 from alfven.errors import InputError
 from alfven.tokamak.equilibrium import Equilibrium
-from alfven.tokamak.flux import MU0, Point, Window, polish
+from alfven.tokamak.flux import Point, Window, polish
 
 # Terms c x^i y^j (ln x)^k, as {(i, j, k): c}.
 _HOMOGENEOUS: list[dict[tuple[int, int, int], float]] = [
@@ -163,7 +164,10 @@ class Solovev:
     def equilibrium(self) -> Equilibrium:
         scale, big = self.psi_scale, self.major_radius
         on_axis = scale * self.shape.psi_axis
-        p_prime, ff_prime = -(1 - self.share) * scale / (MU0 * big**4), -self.share * scale / big**2
+        p_prime, ff_prime = (
+            -(1 - self.share) * scale / (mu_0 * big**4),
+            -self.share * scale / big**2,
+        )
         if (big * self.field) ** 2 + 2 * ff_prime * on_axis <= 0:
             raise InputError(
                 "has too weak a toroidal field for this current: F^2 would be negative"

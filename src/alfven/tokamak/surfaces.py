@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.constants import mu_0
 
 from alfven.array_types import Floats
-from alfven.tokamak.flux import MU0, Flux
+from alfven.tokamak.flux import Flux
 from alfven.tokamak.rays import Rays
 
 
@@ -49,7 +50,7 @@ class Surface:
     @property
     def current(self) -> float:
         """The modulus of the toroidal current inside, by Ampere's law."""
-        return self.loop(self.grad_psi**2 / self.r) / MU0
+        return self.loop(self.grad_psi**2 / self.r) / mu_0
 
     @property
     def area(self) -> float:

@@ -1,9 +1,9 @@
 """Where the particles and the power go, from the fluxes through the boundary."""
 
 import numpy as np
+from scipy.constants import eV
 
 from alfven.array_types import Floats
-from alfven.models.edge.setup.atomic.rates import EV
 from alfven.models.edge.setup.equations import Plasma
 from alfven.models.edge.setup.mesh import Kind
 
@@ -33,7 +33,7 @@ def heat_load(plasma: Plasma) -> Floats:
     stored = np.concatenate(
         [np.append(0, mixture.binding[s][:-1].cumsum()) for s in mixture.states]
     )
-    power = plasma.views["energy_flux"].sum(axis=0) + EV * stored @ plasma.views["flux"]
+    power = plasma.views["energy_flux"].sum(axis=0) + eV * stored @ plasma.views["flux"]
     return np.asarray((mesh.outward * power + _flow_energy(plasma)) / mesh.area)
 
 
@@ -51,7 +51,7 @@ def power_balance(plasma: Plasma) -> dict[str, float]:
         "power_targets": out[mesh.kind == Kind.TARGET].sum() + views["to_targets"].sum(),
         "power_walls": out[mesh.kind == Kind.WALL].sum(),
         "power_radiated": sum(radiated.values()),
-        "power_ionising": EV * mixture.binding @ (views["ionisation"] * plasma.n) @ mesh.volume,
+        "power_ionising": eV * mixture.binding @ (views["ionisation"] * plasma.n) @ mesh.volume,
         "power_atoms": views["to_atoms"].sum(),
     }
     row["power_error"] = 1 - sum(row[sink] for sink in POWER_SINKS) / (row["power_in"] or 1)

@@ -1,6 +1,7 @@
 """Simple models to set beside a run: the two-point model, and charge states without transport."""
 
 import numpy as np
+from scipy.constants import eV, m_p
 from scipy.optimize import brentq
 from scipy.special import softmax
 
@@ -17,8 +18,8 @@ def two_point(
         return float((target**3.5 + 3.5 * heat_flux * length / kappa) ** (2 / 7))
 
     def excess(target: float) -> float:
-        speed = np.sqrt(2 * atomic.EV * target / (mass_number * atomic.PROTON))
-        return float(gamma * n_up * upstream(target) / 2 * atomic.EV * speed - heat_flux)
+        speed = np.sqrt(2 * eV * target / (mass_number * m_p))
+        return float(gamma * n_up * upstream(target) / 2 * eV * speed - heat_flux)
 
     target = brentq(excess, 1e-9, 1e9, xtol=1e-14)
     return upstream(target), target, n_up * upstream(target) / (2 * target)

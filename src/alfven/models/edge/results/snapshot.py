@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping
 
 import numpy as np
+from scipy.constants import eV
 
 from alfven.array_types import Floats
 from alfven.models.edge.results.ledger import heat_load, sinks, wall_returns
-from alfven.models.edge.setup.atomic.rates import EV
 from alfven.models.edge.setup.equations import Plasma
 from alfven.output.arrays import Array, Chunk, Dataset, Unit
 
@@ -14,7 +14,7 @@ UNITS = {
     "m": Unit(1, {"L": 1}),
     "1/m^3": Unit(1, {"L": -3}),
     "m/s": Unit(1, {"L": 1, "T": -1}),
-    "eV": Unit(EV, {"L": 2, "M": 1, "T": -2}),
+    "eV": Unit(eV, {"L": 2, "M": 1, "T": -2}),
     "W/m^2": Unit(1, {"M": 1, "T": -3}),
     "W/m^3": Unit(1, {"L": -1, "M": 1, "T": -3}),
     "m^3": Unit(1, {"L": 3}),

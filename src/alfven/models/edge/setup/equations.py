@@ -1,12 +1,12 @@
 """A case on one mesh: the C++ equations, with their sources and their state."""
 
 import numpy as np
+from scipy.constants import eV
 
 from alfven.array_types import Floats
 from alfven.case.profile import evaluate
 from alfven.errors import InputError
 from alfven.models.edge.keys import EdgeCase
-from alfven.models.edge.setup.atomic.rates import EV
 from alfven.models.edge.setup.mesh import Kind, Mesh, slab_mesh
 from alfven.models.edge.setup.species import Mixture
 from alfven.native import core
@@ -119,7 +119,7 @@ class Plasma:
         """Of an element, in W/m^3."""
         states = self.mixture.states[e]
         return np.asarray(
-            EV * np.einsum("sc,sc->c", self.views["radiation"][states], self.n[states])
+            eV * np.einsum("sc,sc->c", self.views["radiation"][states], self.n[states])
         )
 
     def field_name(self, field: int) -> str:

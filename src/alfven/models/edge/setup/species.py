@@ -1,6 +1,7 @@
 """All charge states of a case, with their rates on one grid, as cpp/models/edge reads them."""
 
 import numpy as np
+from scipy.constants import eV, m_p
 
 from alfven.array_types import Floats, Indices
 from alfven.errors import InputError
@@ -30,7 +31,7 @@ class Mixture:
         self.element = np.repeat(np.arange(len(ends)), np.diff(ends, prepend=0))
         self.charge = np.concatenate([np.arange(one.nuclear_charge + 1) for one in elements])
         masses = np.array([one.mass_number for one in elements])
-        self.mass = atomic.PROTON * masses[self.element]
+        self.mass = m_p * masses[self.element]
         self.binding = np.concatenate([atomic.binding(name) for name in self.names])
 
         beta = thermal_force(self.charge, masses[self.element], masses[: case.hydrogens].mean())
@@ -105,16 +106,16 @@ def _rates(index: int, species: Species, ne: Floats) -> Floats:
     elif "plt" not in files:
         cooling = atomic.ion_cooling(name, te) if species.radiation == "ions" else None
         cooling = atomic.mavrin(name, "cooling", te) if cooling is None else cooling[:, None]
-        radiating[:] = cooling / atomic.EV
+        radiating[:] = cooling / eV
     if "plt" in files:
-        radiating[:-1] = files["plt"] / atomic.EV
+        radiating[:-1] = files["plt"] / eV
     if "prb" in files:
         if "plt" not in files:
             raise InputError(
                 "needs plt too: the shipped cooling has both in one", f"species[{index}].adf11.prb"
             )
         radiating[-1] = 0
-        radiating[1:] += files["prb"] / atomic.EV
+        radiating[1:] += files["prb"] / eV
     return rates
 
 

@@ -10,9 +10,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 import numpy as np
+from scipy.constants import eV
 
 from alfven.array_types import Floats
-from alfven.models.edge.setup.atomic.rates import EV
 from alfven.models.edge.setup.equations import Plasma
 from alfven.models.edge.setup.mesh import Kind
 from alfven.models.edge.step.trajectories import (
@@ -127,15 +127,15 @@ class KineticAtoms:
         ion, tallies = plasma.mixture.states[e].start + 1, self.tallies[e]
         mass, u, ti = plasma.mixture.mass[ion], plasma.cell_velocity[ion], plasma.t[1]
         open_areas = mesh.side_areas * (1 - views["albedo"][e][mesh.faces])
-        speed = np.sqrt(EV * ti / (2 * np.pi * mass))
+        speed = np.sqrt(eV * ti / (2 * np.pi * mass))
         faint = max(0.1 * weight, 1e-30) * mesh.volume / (speed * mesh.side_areas.sum(axis=1))
         stay = tallies[:, STAY] + faint
         escape = mesh.volume * tallies[:, LEFT].T + faint * speed * open_areas.T
         views["escape"][4 * e : 4 * e + 4] = escape / stay
 
         velocity = (tallies[:, VELOCITY] + faint * u) / stay
-        square = (tallies[:, SQUARE] + faint * (u**2 + 3 * EV * ti / mass)) / stay
-        thermal = np.maximum(mass * (square - velocity**2) / (2 * EV), 0)
+        square = (tallies[:, SQUARE] + faint * (u**2 + 3 * eV * ti / mass)) / stay
+        thermal = np.maximum(mass * (square - velocity**2) / (2 * eV), 0)
         native = (tallies[:, NATIVE] + faint) / stay
         views["following"][e], views["drift"][e] = native, velocity - native * u
         views["warming"][e] = np.minimum(1.5 * native, thermal / ti)

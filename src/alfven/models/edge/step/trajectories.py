@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 import numpy as np
+from scipy.constants import m_p
 
 from alfven.array_types import Floats
 from alfven.models.edge.keys import ELEMENTS
@@ -30,7 +31,7 @@ class Flights:
     def __init__(self, mesh: Mesh, element: str, wall: str, albedo: Floats, plasma: Floats) -> None:
         """`plasma` has the frequencies of ionisation and charge exchange, u and Ti, by cell."""
         self._mesh, self.toroidal, self.albedo = mesh, mesh.toroidal, albedo
-        self.mass = atomic.PROTON * ELEMENTS[element][1]
+        self.mass = m_p * ELEMENTS[element][1]
         energies, self.reflection = atomic.reflection(element, wall)
         self.least_energy, self.energy_step = energies[0], np.log(energies[1] / energies[0])
         self.angles = self.reflection.shape[1]

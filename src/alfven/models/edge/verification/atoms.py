@@ -3,16 +3,16 @@
 from typing import Any
 
 import numpy as np
+from scipy.constants import eV, m_p
 
 from alfven.array_types import Floats
 from alfven.models.edge.keys import Slab
-from alfven.models.edge.setup.atomic import rates as atomic
 from alfven.models.edge.setup.mesh import Kind, Mesh, slab_mesh
 from alfven.models.edge.step.trajectories import BEAM, LEFT, PUFF, STAY, Flights, standard_error
 from alfven.parallel.threads import start_threads
 
 IONISATION, BATCHES, HISTORIES = 3e5, 64, 400_000
-SPEED = np.sqrt(2 * 3 * atomic.EV / (2 * atomic.PROTON))
+SPEED = np.sqrt(2 * 3 * eV / (2 * m_p))
 
 
 def _follow(

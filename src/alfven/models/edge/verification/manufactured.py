@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
+from scipy.constants import eV, m_e, m_p
 
 from alfven.models.edge.keys import EdgeCase
-from alfven.models.edge.setup.atomic.rates import EV, PROTON
 from alfven.models.edge.setup.equations import ATOM_ENERGY, Plasma, mesh_of
 from alfven.models.edge.setup.single_null import equilibrium_of
 from alfven.models.edge.setup.species import HYDROGEN_LOSS, Mixture
@@ -24,7 +24,7 @@ Array = Any
 """Real or complex."""
 Field = Callable[[Array], Array]
 """Of R + i Z. Vectors in the poloidal plane are complex too."""
-MASS, ELECTRON_MASS, LOGARITHM = 2 * PROTON, 9.1093837139e-31, 12
+MASS, LOGARITHM = 2 * m_p, 12
 D, NU, CHI, H = 3.0, 2.0, 5.0, 2e-4
 DAMPING = 3e3
 """Towards the solution, in 1/s. The forcing has modes that grow, and would resonate with them."""
@@ -84,7 +84,7 @@ def rates(x: Array, direction: Field) -> Array:
         return np.asarray(density(y) * 1.7e-14 * (0.3 * ti(y) / 2) ** 0.333)
 
     def pressure(t: Field) -> Field:
-        return lambda y: EV * density(y) * t(y)
+        return lambda y: eV * density(y) * t(y)
 
     def ion_time(y: Array) -> Array:
         return 2.1e13 * np.sqrt(2) * ti(y) ** 1.5 / (LOGARITHM * density(y))
@@ -94,10 +94,10 @@ def rates(x: Array, direction: Field) -> Array:
 
     def heating(t: Field, factor: float, time: Field, mass: float) -> Array:
         def heat_flux(y: Array) -> Array:
-            conducted = -factor * pressure(t)(y) * time(y) / mass * EV * along(t, y)
-            limit = 0.2 * pressure(t)(y) * np.sqrt(EV * t(y) / mass)
+            conducted = -factor * pressure(t)(y) * time(y) / mass * eV * along(t, y)
+            limit = 0.2 * pressure(t)(y) * np.sqrt(eV * t(y) / mass)
             parallel = direction(y) * conducted / (1 + abs(conducted) / limit)
-            return parallel + EV * (2.5 * t(y) * flux(y) - density(y) * CHI * across(t, y))
+            return parallel + eV * (2.5 * t(y) * flux(y) - density(y) * CHI * across(t, y))
 
         return speed(x) * along(pressure(t), x) - divergence(heat_flux, x)
 
@@ -109,7 +109,7 @@ def rates(x: Array, direction: Field) -> Array:
     ionised = n * atoms(x) * 3e-14 * te(x) ** 2 / (300 + te(x) ** 2)
     gain = ionised - divergence(flux, x)
     diffused = divergence(
-        lambda y: gradient(lambda w: EV * atoms(w) * ti(w), y) / (MASS * exchange(y)), x
+        lambda y: gradient(lambda w: eV * atoms(w) * ti(w), y) / (MASS * exchange(y)), x
     )
     force = (
         -along(pressure(te), x) - along(pressure(ti), x) - MASS * dot(flux(x), gradient(speed, x))
@@ -118,22 +118,11 @@ def rates(x: Array, direction: Field) -> Array:
         lambda y: MASS * density(y) * NU * across(speed, y) - direction(y) * stress(y), x
     )
     force -= MASS * u * (ionised + atoms(x) * exchange(x))
-    to_ions = (
-        3
-        * ELECTRON_MASS
-        / MASS
-        * n**2
-        * LOGARITHM
-        * EV
-        * (te(x) - ti(x))
-        / (3.44e11 * te(x) ** 1.5)
-    )
+    to_ions = 3 * m_e / MASS * n**2 * LOGARITHM * eV * (te(x) - ti(x)) / (3.44e11 * te(x) ** 1.5)
     to_ions += D / n * dot(across(density, x), gradient(pressure(te), x))
-    electrons = (
-        heating(te, 3.16, electron_time, ELECTRON_MASS) - to_ions - HYDROGEN_LOSS * EV * ionised
-    )
+    electrons = heating(te, 3.16, electron_time, m_e) - to_ions - HYDROGEN_LOSS * eV * ionised
     ions = (
-        heating(ti, 3.9, ion_time, MASS) + to_ions + ionised * (ATOM_ENERGY * EV + MASS * u**2 / 2)
+        heating(ti, 3.9, ion_time, MASS) + to_ions + ionised * (ATOM_ENERGY * eV + MASS * u**2 / 2)
     )
     ions += MASS * n * NU * abs(across(speed, x)) ** 2 - stress(x) * along(speed, x)
     heats = [

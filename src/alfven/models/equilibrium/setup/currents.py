@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.constants import mu_0
 
 from alfven.array_types import Floats
 from alfven.case.profile import evaluate
@@ -11,7 +12,6 @@ from alfven.errors import InputError, RunError
 from alfven.models.equilibrium.keys import EquilibriumCase, Plasma
 from alfven.tokamak import Equilibrium
 from alfven.tokamak.equilibrium import OfFlux
-from alfven.tokamak.flux import MU0
 
 PSI_N = np.linspace(0, 1, 4097)
 
@@ -72,7 +72,7 @@ class Currents:
         below = np.minimum(place.astype(np.intp), len(PSI_N) - 2)
         place -= below
         p_prime, ff_prime = (table[below] + place * np.diff(table)[below] for table in self.tables)
-        return np.array([-r * p_prime, -ff_prime / (MU0 * r)])
+        return np.array([-r * p_prime, -ff_prime / (mu_0 * r)])
 
     def scales(self, carried: Floats, depth: float) -> Floats:
         """Of the two terms, from the current that each carries and psi_boundary - psi_axis."""

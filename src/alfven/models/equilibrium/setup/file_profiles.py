@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.constants import mu_0
 
 from alfven.array_types import Floats
 from alfven.tokamak import Equilibrium
 from alfven.tokamak.derivatives import currents_of_profiles
 from alfven.tokamak.equilibrium import OfFlux
-from alfven.tokamak.flux import MU0
 
 CONSISTENT = 0.05
 """By how much the profiles' current density may miss the map's, in the mean square's root."""
@@ -25,7 +25,7 @@ def with_consistent_profiles(source: Equilibrium) -> tuple[Equilibrium, list[str
     r, z = (x.ravel() for x in edge.rays.at(shares * edge.distance))
     weights = (np.sqrt(shares) * edge.distance).ravel()
     basis = _basis(source.psi_n(r, z))
-    terms = np.hstack([-r[:, None] * basis, -basis / (MU0 * r[:, None])])
+    terms = np.hstack([-r[:, None] * basis, -basis / (mu_0 * r[:, None])])
     of_map = _current_density(source, r, z)
     missing = of_map - source.current_density(r, z)
     sizes = np.linalg.norm(terms, axis=0)
@@ -66,4 +66,4 @@ def _current_density(source: Equilibrium, r: Floats, z: Floats) -> Floats:
     h = 1e-3 * source.boundary.minor_radius
     along_r = source.flux(r + h, z)[1] / (r + h) - source.flux(r - h, z)[1] / (r - h)
     along_z = (source.flux(r, z + h)[2] - source.flux(r, z - h)[2]) / r
-    return np.asarray((along_r + along_z) / (2 * h * MU0))
+    return np.asarray((along_r + along_z) / (2 * h * mu_0))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 import numpy as np
+from scipy.constants import mu_0
 
 from alfven.array_types import Floats
 from alfven.errors import InputError, RunError
@@ -18,7 +19,7 @@ from alfven.models.equilibrium.step.iteration import Outcome, iterate
 from alfven.models.equilibrium.step.sadourny import MOST_RINGS_TO_FACTOR, Operator
 from alfven.models.equilibrium.step.solution import Solution, checked_operator
 from alfven.tokamak import Equilibrium, read_geqdsk
-from alfven.tokamak.flux import MU0, Normalised, Window
+from alfven.tokamak.flux import Normalised, Window
 
 COARSE_TOLERANCE = 1e-6
 """For the grids that only lead up to the case's own."""
@@ -89,7 +90,7 @@ class FixedBoundary:
         current = self._currents.current or np.sum(
             self._currents.parts(psi_n, r) @ checked_operator(self._case, grid).areas
         )
-        return grid, MU0 * (current or 1) * self._radius / (4 * np.pi) * (psi_n - 1)
+        return grid, mu_0 * (current or 1) * self._radius / (4 * np.pi) * (psi_n - 1)
 
     def _on_known(self, known: Equilibrium, rings: int) -> tuple[Grid, Floats]:
         edge = known.psi_axis + self._last * (known.psi_boundary - known.psi_axis)
@@ -114,7 +115,7 @@ class FixedBoundary:
     def describe(self, grid: Grid, outcome: Outcome) -> Solution:
         psi, outline = outcome.values, self.placement.outline
         plasma = _Plasma(self._case, self._currents, checked_operator(self._case, grid))
-        current = plasma.load(psi).sum() / MU0
+        current = plasma.load(psi).sum() / mu_0
         if not outline.is_seen_whole_from(plasma.axis):
             raise RunError(
                 "the axis has moved to where it cannot see the whole boundary. Lower the pressure"
@@ -173,5 +174,5 @@ class _Plasma:
         self.scales = self._currents.scales(parts @ self._areas, self.depth)
         self.density, load = np.zeros((2, len(psi)))
         self.density[:count] = self.scales @ parts
-        load[:count] = MU0 * self._areas * self.density[:count]
+        load[:count] = mu_0 * self._areas * self.density[:count]
         return load

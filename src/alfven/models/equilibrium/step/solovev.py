@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
+from scipy.constants import mu_0
 
 from alfven.array_types import Floats
 from alfven.models.equilibrium.keys import EquilibriumCase
@@ -15,7 +16,6 @@ from alfven.models.equilibrium.step.fixed_boundary import FixedBoundary
 from alfven.models.equilibrium.step.iteration import Outcome, iterate
 from alfven.models.equilibrium.step.solution import Solution, checked_operator, for_an_order
 from alfven.tokamak import Equilibrium, Solovev
-from alfven.tokamak.flux import MU0
 
 
 def solovev_of(case: EquilibriumCase) -> Solovev:
@@ -54,7 +54,7 @@ class SolovevTest(FixedBoundary):
 
     def solve(self, grid: Grid, guess: Floats) -> Outcome:
         operator, solver = checked_operator(self._case, grid), self._case.solver
-        load = MU0 * operator.areas * self._source(grid)
+        load = mu_0 * operator.areas * self._source(grid)
         return iterate(operator, lambda _: load, guess, solver.tolerance, solver.max_iterations)
 
     def describe(self, grid: Grid, outcome: Outcome) -> Solution:

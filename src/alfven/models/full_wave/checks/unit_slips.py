@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.constants import eV
 
 from alfven.array_types import Floats
 from alfven.case.profile import states_unit
-from alfven.case.unit_slip import JOULES_PER_EV, THINNEST_TOKAMAK, unit_slip
+from alfven.case.unit_slip import THINNEST_TOKAMAK, unit_slip
 from alfven.models.full_wave.setup.plasma.background import Coordinates, Sample
 from alfven.models.full_wave.setup.problem import Plan
 
@@ -38,7 +39,7 @@ def refuse_unit_slips(plan: Plan, sample: Sample, places: Sequence[Floats]) -> N
         # Near the boundary a file's pressure is a matter of convention.
         core = at.inside & (at["psi_n"] < 0.95)
         stored = np.sum(core * plan.plasma.equilibrium.pressure(at["psi_n"]))
-        pressure = np.sum(core * 2 * sample.density * sample.temperature) * JOULES_PER_EV
+        pressure = np.sum(core * 2 * sample.density * sample.temperature) * eV
         if 0 < 300 * pressure < stored:
             why = f"at most, which gives 1/{stored / pressure:.0f} of the equilibrium's pressure"
             raise unit_slip("plasma.temperature", temperature, "eV", why, "keV", may_be_true=True)

@@ -7,6 +7,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import Field, PositiveInt, model_validator
 
 from alfven.case.chosen import with_chosen
+from alfven.case.conversion import LABELS, Label
 from alfven.case.profile import (
     Components,
     Constants,
@@ -24,7 +25,6 @@ from alfven.models.full_wave.keys.aperture import Antenna, Aperture, Frequency, 
 from alfven.models.full_wave.keys.inversion import Inversion
 from alfven.models.full_wave.keys.turbulence import Turbulence
 from alfven.parallel.subdomain import AXES
-from alfven.tokamak.equilibrium import LABELS, Label
 
 FURTHEST_PSI_N = 4
 CHOSEN = ("grid.cells_per_wavelength", "boundaries.fade")

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from alfven.models.gyrokinetic.keys.case import ADIABATIC, GyrokineticCase, Species
 
+# GKV's own values, so that its decks give its collision frequencies.
 ELEMENTARY_CHARGE = 4.80320425e-10  # statcoulomb
 ERG_PER_EV = 1.60217657e-12
 

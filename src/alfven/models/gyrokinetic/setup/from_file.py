@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+from scipy.constants import eV, mu_0
+
 from alfven.errors import InputError
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
 from alfven.models.gyrokinetic.setup.collisions import (
@@ -12,9 +14,8 @@ from alfven.models.gyrokinetic.setup.collisions import (
 from alfven.models.gyrokinetic.setup.geometry.file_surface import FileSurface, file_surface
 from alfven.models.gyrokinetic.setup.unit_slips import refuse_unit_slips
 from alfven.tokamak import RadialProfile
-from alfven.tokamak.flux import MU0
 
-JOULES_PER_KEV = 1.602176634e-16
+JOULES_PER_KEV = 1e3 * eV
 
 
 def references(case: GyrokineticCase, surface: FileSurface) -> tuple[float, float]:
@@ -23,7 +24,7 @@ def references(case: GyrokineticCase, surface: FileSurface) -> tuple[float, floa
 
 
 def reference_beta(density: float, kev: float, surface: FileSurface) -> float:
-    return MU0 * density * kev * JOULES_PER_KEV / surface.field**2
+    return mu_0 * density * kev * JOULES_PER_KEV / surface.field**2
 
 
 def _references(local: list[dict[str, Any]]) -> tuple[float, float]:

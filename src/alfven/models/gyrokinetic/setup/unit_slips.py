@@ -1,12 +1,8 @@
 """Refuses profiles that no tokamak has, such as temperatures in eV where keV are asked for."""
 
-from alfven.case.unit_slip import (
-    HOTTEST_TOKAMAK,
-    JOULES_PER_EV,
-    THINNEST_IMPURITY,
-    THINNEST_TOKAMAK,
-    unit_slip,
-)
+from scipy.constants import eV
+
+from alfven.case.unit_slip import HOTTEST_TOKAMAK, THINNEST_IMPURITY, THINNEST_TOKAMAK, unit_slip
 from alfven.errors import InputError
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
 from alfven.models.gyrokinetic.setup.geometry.file_surface import FileSurface
@@ -55,7 +51,7 @@ def _check_pressure(temperature: RadialProfile, density: float, surface: FileSur
         float(temperature(surface.psi_n)),
         float(surface.equilibrium.pressure(surface.psi_n)),
     )
-    pressure = density * 1e3 * kev * JOULES_PER_EV
+    pressure = density * 1e3 * kev * eV
     if kev > 10 and 100 * stored < pressure < 1e4 * stored:
         why = (
             f"on the surface, which gives {pressure / stored:.0f} times the equilibrium's pressure"

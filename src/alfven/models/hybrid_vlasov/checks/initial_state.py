@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from scipy.constants import elementary_charge, m_p, mu_0
 
 from alfven.array_types import Floats
 from alfven.errors import InputError
 from alfven.models.hybrid_vlasov.checks.unit_slips import refuse_unit_slips
 from alfven.models.hybrid_vlasov.keys.case import LAYERS, VlasovCase
 from alfven.models.hybrid_vlasov.keys.population import BLOCK, Population
-from alfven.models.hybrid_vlasov.setup.constants import CHARGE, MU0, PROTON_MASS
 from alfven.models.hybrid_vlasov.setup.geometry import BODY, OUTFLOW, PLASMA, in_body
 from alfven.models.hybrid_vlasov.setup.parameters import least_densities
 from alfven.models.hybrid_vlasov.setup.sampling import CENTRE
@@ -90,8 +90,8 @@ class Survey:
         self._floors = least_densities(case, sources)
         self.thresholds = sources.thresholds()
         for index, (population, initial) in enumerate(zip(case.populations, starts, strict=True)):
-            self.charge += population.charge * CHARGE * initial[..., 0].sum(axis=1)
-            self.mass += population.mass * PROTON_MASS * initial[..., 0].sum(axis=1)
+            self.charge += population.charge * elementary_charge * initial[..., 0].sum(axis=1)
+            self.mass += population.mass * m_p * initial[..., 0].sum(axis=1)
             blocks = [
                 self._take(index, Peaks.of(case, index, self.thresholds[index], *source))
                 for source in sources.maxwellians(index)
@@ -122,8 +122,8 @@ class Survey:
         if floor < 1e-5 * self.charge.max() and (self.field[self.charge <= floor] > 0).any():
             self.warnings.append(
                 "some cells have a magnetic field and no net positive charge, so their waves and "
-                f"forces are set by ohm.least_density = {floor / CHARGE:.3g} m^-3. About a "
-                "hundredth of the plasma's density keeps the step long"
+                f"forces are set by ohm.least_density = {floor / elementary_charge:.3g} m^-3. "
+                "About a hundredth of the plasma's density keeps the step long"
             )
 
     def _check_body(self) -> None:
@@ -185,7 +185,7 @@ class Survey:
     @property
     def gyration(self) -> float:
         ratio = max(abs(one.charge) / one.mass for one in self._case.populations)
-        return ratio * CHARGE / PROTON_MASS * float(self.field.max())
+        return ratio * elementary_charge / m_p * float(self.field.max())
 
     @property
     def typical_gyration(self) -> float:
@@ -195,7 +195,7 @@ class Survey:
     def ion_length(self) -> float:
         """The median d_i; infinite in a vacuum."""
         filled = self.charge > 0
-        lengths = np.sqrt(self.mass[filled] / MU0) / self.charge[filled]
+        lengths = np.sqrt(self.mass[filled] / mu_0) / self.charge[filled]
         return float(np.median(lengths)) if filled.any() else math.inf
 
     @property
@@ -207,8 +207,8 @@ class Survey:
         cell = min(grid.spacing[axis] for axis in grid.resolved)
         least_charge, least_mass = self._floors
         charge, mass = np.maximum(self.charge, least_charge), np.maximum(self.mass, least_mass)
-        alfven = self.field / np.sqrt(MU0 * mass)
-        h = (np.pi / cell) ** 2 * mass / MU0 / charge**2
+        alfven = self.field / np.sqrt(mu_0 * mass)
+        h = (np.pi / cell) ** 2 * mass / mu_0 / charge**2
         whistler = alfven * (1 + 2 * h / np.sqrt(1 + h)) * case.ohm.hall
         speed = np.maximum(np.minimum(alfven, case.numerics.max_wave_speed or np.inf), whistler)
         return float(speed.max() / cell)

@@ -9,13 +9,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from scipy.constants import Boltzmann, elementary_charge, m_p, mu_0, speed_of_light
 
 from alfven.array_types import Floats
 from alfven.case.as_written import is_as_written
 from alfven.case.profile import states_unit
 from alfven.case.unit_slip import unit_slip
 from alfven.models.hybrid_vlasov.keys.case import VlasovCase
-from alfven.models.hybrid_vlasov.setup.constants import BOLTZMANN, CHARGE, MU0, PROTON_MASS
 from alfven.models.hybrid_vlasov.setup.sources import Sources
 from alfven.parallel.subdomain import AXES
 
@@ -23,7 +23,6 @@ THINNEST = 1e3
 """In m^-3. The magnetotail's lobes have more; only the space between galaxies has less."""
 SLOWEST = 100.0
 """In m/s. A velocity box within this belongs to a test problem in units of its own."""
-LIGHT = 299792458.0
 
 
 class _Source(NamedTuple):
@@ -50,8 +49,8 @@ def refuse_unit_slips(case: VlasovCase, sampled: Sources, field: Floats) -> None
     for source in sources:
         _check_temperature(case, source)
     _check_electrons(case, densest)
-    mass = case.populations[densest.population].mass * PROTON_MASS * densest.density
-    if (typical := float(np.median(field))) > 100 * LIGHT * math.sqrt(MU0 * mass):
+    mass = case.populations[densest.population].mass * m_p * densest.density
+    if (typical := float(np.median(field))) > 100 * speed_of_light * math.sqrt(mu_0 * mass):
         why = "in the median cell, where Alfven waves would be over 100 times as fast as light"
         key = "fields" if case.fields != type(case.fields)() else "background"
         raise unit_slip(key, typical, "T", why, "nT")
@@ -82,7 +81,7 @@ def _cure(source: _Source, title: str) -> str | None:
 def _check_density(case: VlasovCase, densest: _Source) -> None:
     if densest.density >= THINNEST or densest.density_has_unit:
         return
-    inertial_length = math.sqrt(PROTON_MASS / MU0) / CHARGE / math.sqrt(densest.density)
+    inertial_length = math.sqrt(m_p / mu_0) / elementary_charge / math.sqrt(densest.density)
     if max(high - low for low, high in case.grid.ranges) < 10 * inertial_length:
         why = f"at most, which makes the proton inertial length {inertial_length:.3g} m"
         key, cure = densest.density_key, _cure(densest, "n[cm^-3]")
@@ -95,7 +94,7 @@ def _check_density(case: VlasovCase, densest: _Source) -> None:
 def _check_temperature(case: VlasovCase, source: _Source) -> None:
     """A number in eV gives a thermal speed that is 108 times too small for the grid."""
     population = case.populations[source.population]
-    speed = math.sqrt(BOLTZMANN * source.temperature / (population.mass * PROTON_MASS))
+    speed = math.sqrt(Boltzmann * source.temperature / (population.mass * m_p))
     if source.temperature < 1e5 and (ratio := min(population.velocity.spacing) / speed) > 10:
         why = f"at most, for which the velocity cells are {ratio:.0f} thermal speeds wide"
         key, cure = source.temperature_key, _cure(source, "T[eV]")

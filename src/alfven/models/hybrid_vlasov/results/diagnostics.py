@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 
 import numpy as np
+from scipy.constants import m_p, mu_0
 
 from alfven.array_types import Floats
 from alfven.models.hybrid_vlasov.results.ledger import electron_energy, running_sums
 from alfven.models.hybrid_vlasov.results.measurements import measurements
-from alfven.models.hybrid_vlasov.setup.constants import MU0, PROTON_MASS
 from alfven.models.hybrid_vlasov.setup.geometry import PLASMA
 from alfven.models.hybrid_vlasov.setup.subdomain import Piece
 
@@ -38,7 +38,7 @@ def _of_fields(piece: Piece, fields: dict[str, Floats] | None) -> dict[str, floa
         squared = np.sum(fields["B"] ** 2, axis=0)[plasma]
         # The solver's energy is that of B1 on the faces, which differ from their mean.
         uneven = np.sum((fields["B1"] - piece.solver.mesh.magnetic) ** 2, axis=0)[plasma]
-        energy = (squared + uneven).sum() * piece.cell_volume / (2 * MU0)
+        energy = (squared + uneven).sum() * piece.cell_volume / (2 * mu_0)
         divergence, strongest = abs(fields["div"][0][plasma]).max(), np.sqrt(squared.max())
     energies, divergences, strengths = zip(
         *piece.comm.allgather((energy, divergence, strongest)), strict=True
@@ -54,7 +54,7 @@ def _of_fields(piece: Piece, fields: dict[str, Floats] | None) -> dict[str, floa
 def _of_ions(piece: Piece, index: int) -> dict[str, float]:
     solver, plasma = piece.solver, piece.geometry.plasma[piece.numbers]
     moments, flow = solver.moment_table(index)[plasma], solver.centred_table(index)[plasma]
-    mass = piece.case.populations[index].mass * PROTON_MASS
+    mass = piece.case.populations[index].mass * m_p
     own = [
         moments[:, 0].sum(),
         np.sum(mass * flow[:, 0] * np.sum(flow[:, 1:] ** 2, axis=1)) / 2,

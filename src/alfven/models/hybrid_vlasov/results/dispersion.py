@@ -10,11 +10,11 @@ where y = omega - k u - q / m, A = T_perp / T_par and w is the parallel thermal 
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.constants import Boltzmann, elementary_charge, m_p, mu_0
 from scipy.special import wofz
 
 from alfven.array_types import Complexes, Floats
 from alfven.models.hybrid_vlasov.keys.case import VlasovCase
-from alfven.models.hybrid_vlasov.setup.constants import BOLTZMANN, CHARGE, MU0, PROTON_MASS
 from alfven.models.hybrid_vlasov.setup.sampling import CENTRE, Cells
 
 SAMPLES = 64
@@ -65,10 +65,10 @@ def uniform_plasma(case: VlasovCase, axis: int) -> Plasma | None:
                 return None
             n, drift, parallel = peak[[0, 1 + axis, 4 + axis]].mean(axis=1)
             anisotropy = (peak[4:].mean(axis=1).sum() / parallel - 1) / 2
-            speed = np.sqrt(2 * BOLTZMANN * parallel / (ions.mass * PROTON_MASS))
+            speed = np.sqrt(2 * Boltzmann * parallel / (ions.mass * m_p))
             rows.append([n, ions.charge, ions.mass, np.sign(along) * drift, anisotropy, speed])
     if (electrons := sum(n * q for n, q, *_ in rows)) <= 0 or not case.ohm.hall:
         return None
-    alfven = abs(along) / np.sqrt(MU0 * electrons * PROTON_MASS)
-    omega = CHARGE * along / PROTON_MASS
+    alfven = abs(along) / np.sqrt(mu_0 * electrons * m_p)
+    omega = elementary_charge * along / m_p
     return Plasma(omega, alfven / abs(omega), np.divide(rows, [electrons, 1, 1, alfven, 1, alfven]))

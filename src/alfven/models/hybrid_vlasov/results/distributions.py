@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.constants import elementary_charge, m_p
 
 from alfven.array_types import Indices
 from alfven.models.hybrid_vlasov.checkpoint import all_counts
 from alfven.models.hybrid_vlasov.keys.population import BLOCK
-from alfven.models.hybrid_vlasov.setup.constants import CHARGE, PROTON_MASS
 from alfven.models.hybrid_vlasov.setup.geometry import Geometry
 from alfven.models.hybrid_vlasov.setup.sampling import Cells
 from alfven.models.hybrid_vlasov.setup.subdomain import Piece
@@ -48,7 +48,7 @@ class Distributions:
 
         prefix, axes = f"particles/{population.name}/", {"particle": int(counts.sum())}
         ahead = piece.solver.clock.dt / 2
-        momentum = Unit(PROTON_MASS, {"L": 1, "M": 1, "T": -1})
+        momentum = Unit(m_p, {"L": 1, "M": 1, "T": -1})
         self.arrays = [
             *(
                 Array(f"{prefix}position/{a}", axes, np.float64, "", Unit(1, {"L": 1}))
@@ -59,8 +59,10 @@ class Distributions:
             Array(f"{prefix}f", axes, np.float32, "", Unit(1, {"L": -6, "T": 3}), ahead),
         ]
         self.constants = [
-            Constant(f"{prefix}charge", population.charge, Unit(CHARGE, {"T": 1, "I": 1})),
-            Constant(f"{prefix}mass", population.mass, Unit(PROTON_MASS, {"M": 1})),
+            Constant(
+                f"{prefix}charge", population.charge, Unit(elementary_charge, {"T": 1, "I": 1})
+            ),
+            Constant(f"{prefix}mass", population.mass, Unit(m_p, {"M": 1})),
         ]
 
     def _columns(self, cell: int, number: int) -> Iterator[NDArray[Any]]:

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 
 import numpy as np
+from scipy.constants import Boltzmann, m_p
 
 from alfven.array_types import Floats
 from alfven.models.hybrid_vlasov.keys.case import VlasovCase
-from alfven.models.hybrid_vlasov.setup.constants import BOLTZMANN, PROTON_MASS
 from alfven.models.hybrid_vlasov.setup.parameters import has_boundaries
 from alfven.models.hybrid_vlasov.setup.subdomain import Piece
 
@@ -32,7 +32,7 @@ def electron_energy(piece: Piece) -> float:
     )
     ratio, index = np.maximum(density, 1e-30) / electrons.density, electrons.index
     shape: Floats = ratio * np.log(ratio) if index == 1 else ratio**index / (index - 1)
-    pressure = electrons.density * BOLTZMANN * electrons.temperature
+    pressure = electrons.density * Boltzmann * electrons.temperature
     return float(piece.comm.allreduce(shape.sum()) * pressure * piece.cell_volume)
 
 
@@ -44,7 +44,7 @@ def _flow_ahead(piece: Piece) -> float:
             np.sum(flow[plasma, :1] * flow[plasma, 1:4] ** 2)
             for flow in (piece.solver.moment_table(index), piece.solver.centred_table(index))
         )
-        ahead += population.mass * PROTON_MASS / 2 * (stored - centred)
+        ahead += population.mass * m_p / 2 * (stored - centred)
     return float(piece.comm.allreduce(ahead) * piece.cell_volume)
 
 

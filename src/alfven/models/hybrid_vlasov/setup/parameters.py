@@ -4,8 +4,9 @@ import math
 from collections.abc import Sequence
 from types import SimpleNamespace
 
+from scipy.constants import Boltzmann, elementary_charge, m_p
+
 from alfven.models.hybrid_vlasov.keys.case import ENDLESS, VlasovCase
-from alfven.models.hybrid_vlasov.setup.constants import BOLTZMANN, CHARGE, PROTON_MASS
 from alfven.models.hybrid_vlasov.setup.sources import Sources
 from alfven.models.hybrid_vlasov.setup.wind.inflows import Inflows
 
@@ -18,8 +19,8 @@ def _population(
     population = case.populations[index]
     grid, sparse, dynamic = population.velocity, population.sparse, population.sparse.dynamic
     return SimpleNamespace(
-        mass=population.mass * PROTON_MASS,
-        charge=population.charge * CHARGE,
+        mass=population.mass * m_p,
+        charge=population.charge * elementary_charge,
         blocks=grid.blocks,
         lowest=[low for low, _ in grid.ranges],
         spacing=grid.spacing,
@@ -39,7 +40,7 @@ def least_densities(case: VlasovCase, sources: Sources) -> tuple[float, float]:
     """The field solver's floors on the densities of charge and of mass."""
     lightest = min(population.mass / abs(population.charge) for population in case.populations)
     electrons = sources.least_density()
-    return electrons * CHARGE, electrons * lightest * PROTON_MASS
+    return electrons * elementary_charge, electrons * lightest * m_p
 
 
 def has_boundaries(case: VlasovCase) -> bool:
@@ -75,10 +76,10 @@ def setup(case: VlasovCase, thresholds: Sequence[float], sources: Sources) -> Si
         max_wave_speed=numerics.max_wave_speed or math.inf,
         least_charge_density=least_charge,
         least_mass_density=least_mass,
-        electron_pressure=electrons.density * BOLTZMANN * electrons.temperature
+        electron_pressure=electrons.density * Boltzmann * electrons.temperature
         if electrons
         else 0.0,
-        electron_charge_density=electrons.density * CHARGE if electrons else 1.0,
+        electron_charge_density=electrons.density * elementary_charge if electrons else 1.0,
         electron_index=electrons.index if electrons else 0.0,
         overlap=case.parallel.overlap,
         dynamic=case.parallel.schedule == "dynamic",

@@ -4,12 +4,12 @@ import math
 from collections.abc import Iterator
 
 import numpy as np
+from scipy.constants import Boltzmann, m_p
 
 from alfven.array_types import Floats
 from alfven.errors import InputError
 from alfven.models.hybrid_vlasov.keys.case import VlasovCase
 from alfven.models.hybrid_vlasov.keys.population import Population
-from alfven.models.hybrid_vlasov.setup.constants import BOLTZMANN, PROTON_MASS
 from alfven.models.hybrid_vlasov.setup.geometry import PLASMA, kinds_at
 from alfven.models.hybrid_vlasov.setup.sampling import Cells, spread_places
 from alfven.models.hybrid_vlasov.setup.wind.inflows import Inflows
@@ -23,7 +23,7 @@ Maxwellian out, and 3% once a shock has heated it a hundredfold."""
 
 
 def thermal_speeds(population: Population, rows: Floats) -> Floats:
-    speeds: Floats = np.sqrt(BOLTZMANN * rows[:, 4:] / (population.mass * PROTON_MASS))
+    speeds: Floats = np.sqrt(Boltzmann * rows[:, 4:] / (population.mass * m_p))
     return speeds
 
 

@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from scipy.constants import Boltzmann, eV
 
 from alfven.array_types import Floats
 from alfven.models.edge.keys import ELEMENTS
 
 DATA = Path(__file__).with_name("data")
-EV, KELVIN = 1.602176634e-19, 11604.518
-PROTON = 1.67262192595e-27
+KELVIN = eV / Boltzmann
 
 
 @cache

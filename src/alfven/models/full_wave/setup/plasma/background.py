@@ -10,13 +10,13 @@ from functools import cached_property
 import numpy as np
 
 from alfven.array_types import Floats
+from alfven.case.conversion import LABELS
 from alfven.case.profile import Profile, evaluate
 from alfven.errors import InputError
 from alfven.models.full_wave.keys.case import Tokamak, WaveCase
 from alfven.models.full_wave.setup.plasma import dispersion
 from alfven.models.full_wave.setup.plasma.reach import defined_up_to, density_reach
 from alfven.tokamak import Equilibrium, read_geqdsk
-from alfven.tokamak.equilibrium import LABELS
 
 HOTTEST, DENSEST, STRONGEST = 1e5, 1e32, 1e6
 

@@ -4,10 +4,10 @@ from contextlib import suppress
 
 import numpy as np
 
+from alfven.case.conversion import LABELS
 from alfven.case.profile import Definitions, Profile, ProfileFile, evaluate
 from alfven.errors import InputError
 from alfven.models.full_wave.keys.case import FURTHEST_PSI_N, WaveCase
-from alfven.tokamak.equilibrium import LABELS
 
 FADED = 1e-3
 """Of the density on the separatrix: where a formula's scrape-off layer ends."""

@@ -3,11 +3,11 @@
 from functools import cached_property
 
 import numpy as np
+from scipy.constants import mu_0
 
 from alfven.errors import InputError
 from alfven.models.gyrokinetic.setup.geometry.local_equilibrium import THETA, Contour
 from alfven.tokamak import Equilibrium, read_geqdsk
-from alfven.tokamak.flux import MU0
 from alfven.tokamak.rays import Rays
 
 STEP = 0.02
@@ -35,7 +35,7 @@ class FileSurface:
         depth = abs(equilibrium.psi_boundary - equilibrium.psi_axis)
         self.psi_n_by_x = self.field * self.major_radius**2 * self.epsilon / (self.q * depth)
         """R d psi_n / dx, where x = psi q / epsilon is the coordinate of the model's gradients."""
-        in_field_units = MU0 / self.field**2
+        in_field_units = mu_0 / self.field**2
         self.pressure = in_field_units * float(equilibrium.pressure(psi_n))
         """mu0 p / B0^2."""
         by_psi_n = equilibrium.p_prime(psi_n) * (equilibrium.psi_boundary - equilibrium.psi_axis)

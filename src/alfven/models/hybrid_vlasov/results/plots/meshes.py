@@ -6,10 +6,10 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from scipy.constants import Boltzmann
 
 from alfven.models.figures import Cut, colour_limit, panels, some
 from alfven.models.hybrid_vlasov.results.plots.view import KM, View
-from alfven.models.hybrid_vlasov.setup.constants import BOLTZMANN
 from alfven.models.protocol import Plot
 from alfven.output.stored import Stored
 from alfven.parallel.subdomain import AXES
@@ -43,7 +43,7 @@ def _quantities(view: View, stored: Stored, axes: list[int]) -> Iterator[tuple[s
                 *(f"pressure_{a}{a}" for a in AXES),
             )
         )
-        temperature = sum(pressures) / (3 * BOLTZMANN * np.where(density > 0, density, np.nan))
+        temperature = sum(pressures) / (3 * Boltzmann * np.where(density > 0, density, np.nan))
         yield f"{name}: $n$ (cm$^{{-3}}$)", Cut(places, density / 1e6), False
         yield f"{name}: $u_{AXES[axes[0]]}$ (km/s)", Cut(places, flow / KM), True
         yield f"{name}: $T$ (MK)", Cut(places, temperature / 1e6), False

@@ -1,6 +1,0 @@
-"""CODATA 2022, in SI, as in cpp/models/hybrid_vlasov/setup.hpp."""
-
-MU0 = 1.25663706127e-6
-BOLTZMANN = 1.380649e-23
-CHARGE = 1.602176634e-19
-PROTON_MASS = 1.67262192595e-27
