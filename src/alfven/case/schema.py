@@ -1,5 +1,8 @@
 """The parts of a case that mean the same in every model."""
 
+from collections.abc import Iterable, Sequence
+from copy import deepcopy
+from dataclasses import replace
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import (
@@ -14,7 +17,7 @@ from pydantic import (
 )
 
 from alfven.case.origin import Origin
-from alfven.case.overrides import split_key
+from alfven.case.overrides import assign, lookup, split_key
 from alfven.errors import InputError
 
 
@@ -145,6 +148,31 @@ class Case(Section):
     def model_post_init(self, context: object) -> None:
         if isinstance(context, Origin):
             self._origin = context
+
+    @classmethod
+    def model_validate(cls, obj: Any, **options: Any) -> Self:
+        """Validate, fill in the dependent defaults, and validate again.
+
+        A model validator here would run before those of the subclasses, on an unchecked case.
+        """
+        case = super().model_validate(obj, **options)
+        chosen = [key for key in case.dependent_keys() if lookup(obj, split_key(key)) is None]
+        if not chosen:
+            return case
+        tables = deepcopy(obj)
+        for key, value in dict(case.dependent_defaults(chosen)).items():
+            if key in chosen:
+                assign(tables, key, value)
+        case = super().model_validate(tables, **options)
+        return case.with_origin(replace(case.origin, chosen=chosen))
+
+    def dependent_keys(self) -> Sequence[str]:
+        """The keys whose defaults follow from the rest of the case, and change when it does."""
+        return ()
+
+    def dependent_defaults(self, _wanted: list[str]) -> Iterable[tuple[str, Any]]:
+        """Values for those of `dependent_keys` that are left out. Others are ignored."""
+        return ()
 
     @property
     def origin(self) -> Origin:

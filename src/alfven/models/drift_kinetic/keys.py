@@ -4,13 +4,12 @@ Lengths are in ion sound gyroradii, time in inverse ion gyrofrequencies, and tem
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Iterator
 from importlib import import_module
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from alfven.case.chosen import with_chosen
 from alfven.case.profile import Constants, InUnits, Profile, check_profile
 from alfven.case.schema import Case, Output, Positive, Real, Section
 from alfven.errors import InputError
@@ -223,9 +222,10 @@ class DriftKineticCase(Case):
             raise InputError(f"{problem}. {cure}", "perturbation.n")
         return self
 
-    @model_validator(mode="wrap")
-    @classmethod
-    def _fill_in(cls, tables: Any, handler: Callable[[Any], Self]) -> Self:
-        choose = import_module("alfven.models.drift_kinetic.checks.resolution").chosen_keys
-        case: Self = with_chosen(tables, handler, CHOSEN, choose)
-        return case
+    def dependent_keys(self) -> list[str]:
+        return list(CHOSEN)
+
+    def dependent_defaults(self, wanted: list[str]) -> Iterator[tuple[str, float]]:
+        yield from import_module("alfven.models.drift_kinetic.checks.resolution").chosen_keys(
+            self, wanted
+        )

@@ -1,11 +1,10 @@
 """The keys of an edge case. Units are SI, but temperatures are in eV."""
 
-from collections.abc import Callable
-from typing import Annotated, Any, Literal, Self
+from collections.abc import Iterator
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from alfven.case.chosen import with_chosen
 from alfven.case.profile import (
     Constants,
     DensityProfile,
@@ -252,14 +251,12 @@ class EdgeCase(Case):
     def coordinates(self) -> tuple[str, str]:
         return ("x", "y") if self.slab else ("r", "z")
 
-    @model_validator(mode="wrap")
-    @classmethod
-    def _choose(cls, tables: Any, handler: Callable[[Any], Self]) -> Self:
-        case: Self = with_chosen(tables, handler, ["grid.stretch"], cls._numerical_defaults)
-        return case
+    def dependent_keys(self) -> list[str]:
+        return ["grid.stretch"]
 
-    def _numerical_defaults(self, _wanted: list[str]) -> dict[str, float]:
-        return {"grid.stretch": SLAB_STRETCH if self.slab else self.grid.stretch}
+    def dependent_defaults(self, _wanted: list[str]) -> Iterator[tuple[str, float]]:
+        if self.slab:
+            yield "grid.stretch", SLAB_STRETCH
 
     @model_validator(mode="after")
     def _check_geometry(self) -> Self:

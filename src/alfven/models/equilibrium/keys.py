@@ -1,11 +1,10 @@
 """The keys of an equilibrium case. Units are SI, and signs are those of COCOS 1."""
 
-from collections.abc import Callable
-from typing import Annotated, Any, Literal, Self
+from collections.abc import Iterator
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, PositiveInt, model_validator
 
-from alfven.case.chosen import with_chosen
 from alfven.case.profile import Constants, InUnits, Profile, check_profile
 from alfven.case.schema import Case, Cocos, FileName, NonNegative, Output, Positive, Real, Section
 from alfven.errors import InputError
@@ -164,17 +163,13 @@ class EquilibriumCase(Case):
     def end_key(self) -> str:
         return "solver.max_steps"
 
-    @model_validator(mode="wrap")
-    @classmethod
-    def _choose(cls, tables: Any, handler: Callable[[Any], Self]) -> Self:
-        case: Self = with_chosen(tables, handler, ["grid.rings"], cls._numerical_defaults)
-        return case
+    def dependent_keys(self) -> list[str]:
+        return ["grid.rings"]
 
-    def _numerical_defaults(self, _wanted: list[str]) -> dict[str, float]:
+    def dependent_defaults(self, _wanted: list[str]) -> Iterator[tuple[str, float]]:
         """Measured profiles have pedestals. Open rings are counted in the closed ones' spacing."""
-        return {
-            "grid.rings": FILE_RINGS if self.file and not self.grid.open_rings else self.grid.rings
-        }
+        if self.file and not self.grid.open_rings:
+            yield "grid.rings", FILE_RINGS
 
     @model_validator(mode="after")
     def _check_problem(self) -> Self:

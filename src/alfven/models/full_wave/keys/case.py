@@ -1,12 +1,11 @@
 """The keys of a full-wave case. Units are SI, but for temperatures in eV and angles in degrees."""
 
 import math
-from collections.abc import Callable
-from typing import Annotated, Any, ClassVar, Literal, Self
+from collections.abc import Iterator
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, PositiveInt, model_validator
 
-from alfven.case.chosen import with_chosen
 from alfven.case.conversion import LABELS, Label
 from alfven.case.profile import (
     Components,
@@ -204,27 +203,24 @@ class WaveCase(Case):
             raise InputError('needs several frequencies, and an antenna facing "+x"', "inversion")
         return self
 
-    @model_validator(mode="wrap")
-    @classmethod
-    def _choose(cls, tables: Any, handler: Callable[[Any], Self]) -> Self:
-        case: Self = with_chosen(tables, handler, CHOSEN, cls._numerical_defaults)
-        return case
+    def dependent_keys(self) -> list[str]:
+        return list(CHOSEN)
 
-    def _numerical_defaults(self, _wanted: list[str]) -> dict[str, float]:
+    def dependent_defaults(self, _wanted: list[str]) -> Iterator[tuple[str, float]]:
         """In 1-D cells are cheap, so they suffice for the phase of an echo from the far side."""
         from scipy.constants import speed_of_light
 
         grid, key = self.grid, "grid.cells_per_wavelength"
         if self.is_measurement or self.dimensions > 1:
-            return {}
-        fade = {"boundaries.fade": FADE_IN_1D}
+            return
+        yield "boundaries.fade", FADE_IN_1D
         if grid.cells:
-            return fade
+            return
         wavelengths = (grid.x[1] - grid.x[0]) * self.source.band[1] / speed_of_light
         # In vacuum the grid's wavenumber is too large by (k dx)^2 (1 - courant^2) / 24.
         lag = 4 * math.pi * wavelengths * (1 - self.time.courant**2) / 24
         wanted = min(2 * math.pi * math.sqrt(lag / PHASE_ERROR), CHEAP_CELLS / max(wavelengths, 1))
-        return fade | {key: float(math.ceil(max(wanted, grid.cells_per_wavelength)))}
+        yield key, float(math.ceil(max(wanted, grid.cells_per_wavelength)))
 
     def _check_profiles(self) -> None:
         plasma, names = self.plasma, [*AXES, *(("R", "Z", *LABELS) if self.equilibrium else ())]

@@ -5,13 +5,12 @@ lengths in d_i, and a species' gyrofrequency is charge B / mass.
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from importlib import import_module
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, PositiveInt, model_validator
 
-from alfven.case.chosen import with_chosen
 from alfven.case.profile import Components, Constants, InUnits, Profile, check_profile
 from alfven.case.schema import (
     BalanceSteps,
@@ -371,18 +370,11 @@ class PicCase(Case):
             raise InputError("the first time must come before the last", "diagnostics.mode.window")
         return self
 
-    @model_validator(mode="wrap")
-    @classmethod
-    def _fill_in(cls, tables: Any, handler: Callable[[Any], Self]) -> Self:
-        """Chooses the defaults that depend on the plasma."""
-        case: Self = with_chosen(tables, handler, cls._chosen_keys, cls._defaults)
-        return case
-
-    def _chosen_keys(self) -> list[str]:
+    def dependent_keys(self) -> list[str]:
         opened = sorted({face.key for face in self.faces if face.fields == "open"})
         return [*CHOSEN, *(f"boundaries.{name}.wave_speed" for name in opened)]
 
-    def _defaults(self, wanted: list[str]) -> Iterator[tuple[str, float | str]]:
+    def dependent_defaults(self, wanted: list[str]) -> Iterator[tuple[str, float | str]]:
         """Profiles are read only if a wanted key depends on them."""
         closed = all(face.fields in ("periodic", "magnetic") for face in self.faces)
         if closed and any(
