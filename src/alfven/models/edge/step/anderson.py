@@ -1,4 +1,4 @@
-"""Anderson's mixing of the rounds in which impurities and plasma take turns."""
+"""Anderson mixing of the rounds in which impurities and plasma take turns."""
 
 import numpy as np
 
@@ -6,14 +6,15 @@ from alfven.array_types import Floats
 from alfven.models.edge.setup.equations import Plasma
 from alfven.models.edge.step.newton import MOST_CHANGE
 from alfven.native import core
+from alfven.numerics.anderson import Anderson
 
 REGULARISATION = 1e-6
 
 
-class Anderson:
-    """Each charge state counts by its share of its element, at the start."""
+class RoundMixer:
+    """Mixes ln n, u and ln T. Each charge state counts by its initial share of its element."""
 
-    def __init__(self, plasma: Plasma) -> None:
+    def __init__(self, plasma: Plasma, rounds: int) -> None:
         self._plasma, shares = plasma, np.ones_like(plasma.n)
         for states in plasma.mixture.states[plasma.case.hydrogens :]:
             shares[states] = plasma.n[states] / plasma.n[states].sum(axis=0)
@@ -25,8 +26,7 @@ class Anderson:
         self._weights = np.concatenate([part.ravel() for part in weights])
         self._counted = np.flatnonzero(self._weights > 1e-3)
         self._before = self._state()
-        self._outcomes: list[Floats] = []
-        self._residuals: list[Floats] = []
+        self._anderson = Anderson(rounds, REGULARISATION)
 
     def _state(self) -> Floats:
         plasma = self._plasma
@@ -36,21 +36,13 @@ class Anderson:
     def mix(self) -> None:
         """Call it after each round. It moves the state to the best blend of their outcomes."""
         plasma, state = self._plasma, self._state()
-        self._outcomes.append(state)
-        self._residuals.append(((state - self._before) * self._weights)[self._counted])
-        if len(self._outcomes) > 1:
-            differences = np.array(self._residuals[:-1]) - self._residuals[-1]
-            gram = differences @ differences.T
-            gram += np.diag(REGULARISATION * gram.diagonal() + 1e-300)
-            shares = np.linalg.solve(gram, -differences @ self._residuals[-1])
-            move = sum(
-                x * (other - state) for x, other in zip(shares, self._outcomes, strict=False)
-            )
-            move *= MOST_CHANGE / max(2 * abs(move * self._weights).max(), MOST_CHANGE)
-            n, u, t = np.split(
-                np.clip(move, -MOST_CHANGE, MOST_CHANGE), np.cumsum([plasma.n.size, plasma.u.size])
-            )
-            plasma.n *= np.exp(n).reshape(plasma.n.shape)
-            plasma.u += core.edge.unit_speed * u.reshape(plasma.u.shape)
-            plasma.t *= np.exp(t).reshape(plasma.t.shape)
+        residual = ((state - self._before) * self._weights)[self._counted]
+        move = self._anderson.correction(state, residual)
+        move *= MOST_CHANGE / max(2 * abs(move * self._weights).max(), MOST_CHANGE)
+        n, u, t = np.split(
+            np.clip(move, -MOST_CHANGE, MOST_CHANGE), np.cumsum([plasma.n.size, plasma.u.size])
+        )
+        plasma.n *= np.exp(n).reshape(plasma.n.shape)
+        plasma.u += core.edge.unit_speed * u.reshape(plasma.u.shape)
+        plasma.t *= np.exp(t).reshape(plasma.t.shape)
         self._before = self._state()

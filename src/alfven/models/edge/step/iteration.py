@@ -18,7 +18,7 @@ import numpy as np
 from alfven.array_types import Floats
 from alfven.errors import RunError
 from alfven.models.edge.setup.equations import Plasma
-from alfven.models.edge.step.anderson import Anderson
+from alfven.models.edge.step.anderson import RoundMixer
 from alfven.models.edge.step.impurities import RELAXATION, Impurities
 from alfven.models.edge.step.jacobian import Implicit
 from alfven.models.edge.step.newton import FIRST_STEP, STEADY_STEP, TINY_MOVE, Move, Newton
@@ -219,7 +219,7 @@ class Iteration:
             if anderson and turn + 1 < ROUNDS:
                 anderson.mix()
             elif now.change < SMALL_CHANGE:
-                anderson = Anderson(self._plasma)
+                anderson = RoundMixer(self._plasma, ROUNDS)
         return move
 
     def _relax(self, simple: Simple, now: Progress) -> None:

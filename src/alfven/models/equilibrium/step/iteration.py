@@ -1,6 +1,5 @@
-"""div(c grad u) = source(u) on one grid, by Picard's iteration with Anderson's mixing."""
+"""div(c grad u) = source(u) on one grid, by Picard's iteration with Anderson mixing."""
 
-from collections import deque
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -8,8 +7,9 @@ import numpy as np
 
 from alfven.array_types import Floats
 from alfven.models.equilibrium.step.sadourny import Operator, near_inverse
+from alfven.numerics.anderson import Anderson
 
-DEPTH = 6
+DEPTH, REGULARISATION = 6, 1e-12
 
 
 class Outcome(NamedTuple):
@@ -25,23 +25,12 @@ def iterate(
     """`load` is the source times each node's area. The guess has the boundary's values."""
     matrix, inner, values = operator.matrix(), operator.grid.inner, guess.copy()
     inverse = near_inverse(matrix[:, :inner], operator.grid.rings)
-    changes, targets = np.empty((2, DEPTH, inner))
-    recent: deque[tuple[Floats, Floats]] = deque(maxlen=1)
+    anderson = Anderson(DEPTH, REGULARISATION)
     for count in range(1, most + 1):
         change = inverse(-load(values)[:inner] - matrix @ values)
         values[:inner] += change
         residual = float(abs(change).max() / (np.ptp(values) or 1))
         if not residual > tolerance:
-            break
-        if recent:
-            slot, kept = (count - 2) % DEPTH, min(count - 1, DEPTH)
-            changes[slot], targets[slot] = change - recent[0][0], values[:inner] - recent[0][1]
-        recent.append((change, values[:inner].copy()))
-        if count > 1:
-            products = changes[:kept] @ changes[:kept].T
-            sizes = np.sqrt(np.diag(products)) + 1e-300
-            mix = np.linalg.lstsq(
-                products / np.outer(sizes, sizes), changes[:kept] @ change / sizes, 1e-12
-            )[0]
-            values[:inner] -= mix / sizes @ targets[:kept]
-    return Outcome(values, count, residual)
+            return Outcome(values, count, residual)
+        values[:inner] += anderson.correction(values[:inner], change)
+    return Outcome(values, most, residual)
