@@ -70,7 +70,7 @@ def test_the_dispersion_diagram_has_theory_where_that_applies(short):
 
 
 def test_a_large_mesh_is_sampled_on_its_middle_plane(short, monkeypatch):
-    monkeypatch.setattr(view, "MOST_POINTS", 4)
+    monkeypatch.setattr("alfven.numerics.box.MOST_POINTS", 4)
     field = {"fields": {}, "background": {"bx": "1e-15 * (x + 2*y + 3*z)"}}
     plane = view.View(*short(PLASMA, SHAPES["xyz"] | field))
     with Stored(plane.files[0]) as stored:

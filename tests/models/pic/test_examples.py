@@ -103,7 +103,7 @@ def test_a_run_without_snapshots_has_its_histories(start):
 
 
 def test_a_large_mesh_is_sampled_on_its_middle_plane(start, monkeypatch):
-    monkeypatch.setattr(view, "MOST_POINTS", 4)
+    monkeypatch.setattr("alfven.numerics.box.MOST_POINTS", 4)
     overrides = {"grid.nx": 7, "grid.ny": 10, "fields.bz": "x + 10*y + 100*z", "species": []}
     overrides |= {"fields.allow_divergence": True}
     plane = view.View(*start(overrides))

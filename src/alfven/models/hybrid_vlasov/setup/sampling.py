@@ -10,6 +10,7 @@ from alfven.case.profile import Profile, evaluate
 from alfven.errors import InputError
 from alfven.models.hybrid_vlasov.keys.case import NOISE, Dipole, VlasovCase
 from alfven.native import core
+from alfven.numerics import box
 from alfven.parallel.subdomain import AXES
 
 CENTRE = (0.5, 0.5, 0.5)
@@ -28,10 +29,8 @@ def on_edge(axis: int) -> Floats:
 
 
 def spread_places(cells: tuple[int, int, int], most: int) -> Indices:
-    """Of all cells, or of about so many that are spread evenly over the mesh."""
-    along = round(most ** (1 / max(sum(n > 1 for n in cells), 1)))
-    rows = [((np.arange(min(n, along)) + 0.5) * n / min(n, along)).astype(np.int64) for n in cells]
-    return np.stack(np.meshgrid(*rows), axis=-1).reshape(-1, 3)
+    """The indices [cell, axis] of all cells, or of about `most` spread evenly over the mesh."""
+    return np.stack(np.meshgrid(*box.sample_cells(cells, most)), axis=-1).reshape(-1, 3)
 
 
 @dataclass(frozen=True)
@@ -63,11 +62,7 @@ class Cells:
 
     def _bounded(self, key: str, profile: Profile, low: float, high: float, cure: str) -> Floats:
         values = self.scalar(key, profile)
-        if (wrong := (values < low) | (values > high)).any():
-            position = self.positions()[np.argmax(wrong)]
-            place = ", ".join(f"{axis} = {x:g}" for axis, x in zip(AXES, position, strict=True))
-            raise InputError(f"is {values[np.argmax(wrong)]:g} at {place}. {cure}", key)
-        return values
+        return box.within(key, values, (low, high), cure, lambda: list(self.positions().T))
 
     def peaks(self, population: int) -> Floats:
         """[cell, peak, value], where the values are n, the velocity and the three temperatures."""

@@ -9,6 +9,7 @@ from alfven.case.profile import ProfileFile
 from alfven.errors import InputError
 from alfven.models.pic.keys.case import PicCase
 from alfven.models.pic.setup.sampling import Places, sample_rows
+from alfven.numerics.box import place_of
 from alfven.parallel.subdomain import AXES
 
 MOST_IMBALANCE = 0.1
@@ -66,7 +67,8 @@ def refuse_monopoles(case: PicCase) -> None:
     key, divergence = source
     index = np.unravel_index(abs(divergence).argmax(), divergence.shape)
     raise InputError(
-        f"gives B a divergence, of {divergence[index]:.3g} at {Places.sample(case).place(index)}, "
+        f"gives B a divergence, of {divergence[index]:.3g} at "
+        f"{place_of(index, Places.sample(case).coordinates)}, "
         "which the run would keep for ever. Give B as the curl of fields.ax, ay and az, or set "
         "fields.allow_divergence = true",
         key,

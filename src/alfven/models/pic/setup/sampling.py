@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from alfven.array_types import Floats
 from alfven.case.profile import Profile, evaluate
-from alfven.errors import InputError
 from alfven.models.pic.keys.case import PicCase
+from alfven.numerics.box import sample_cells, within
 from alfven.parallel.grid import Extent
 from alfven.parallel.subdomain import AXES
 
@@ -21,8 +21,7 @@ SAMPLES = 2**16
 
 def sample_rows(case: PicCase) -> list[Floats]:
     """The centres along each axis, in cells, of all cells or of as many as are quick."""
-    most = round(SAMPLES ** (1 / case.grid.dimensions))
-    return [np.floor(np.linspace(0, n - 1, min(n, most))) + 0.5 for n in case.grid.cells]
+    return [row + 0.5 for row in sample_cells(case.grid.cells, SAMPLES)]
 
 
 @dataclass(frozen=True)
@@ -120,17 +119,7 @@ class Places:
         return [(f"{key}[{c}]", self.scalar(f"{key}[{c}]", part)) for c, part in enumerate(given)]
 
     def _within(self, key: str, values: Floats, low: float, high: float, cure: str) -> Floats:
-        distinct = values[tuple(slice(None) if step else slice(1) for step in values.strides)]
-        if distinct.size and (distinct.min() < low or distinct.max() > high):
-            index = np.unravel_index(np.argmax((values < low) | (values > high)), values.shape)
-            raise InputError(f"is {values[index]:g} at {self.place(index)}. {cure}", key)
-        return values
-
-    def place(self, index: tuple[np.intp, ...]) -> str:
-        return ", ".join(
-            f"{axis} = {np.broadcast_to(along, self.shape)[index]:g}"
-            for axis, along in zip(AXES, self.coordinates, strict=False)
-        )
+        return within(key, values, (low, high), cure, lambda: self.coordinates)
 
 
 def _pairs(values: Floats, axis: int) -> tuple[Floats, Floats]:

@@ -9,8 +9,9 @@ from matplotlib.colors import LogNorm
 from alfven.array_types import Floats
 from alfven.models.figures import panels, some
 from alfven.models.hybrid_vlasov.keys.population import BLOCK, Population
-from alfven.models.hybrid_vlasov.results.plots.view import KM, MOST_POINTS, View
+from alfven.models.hybrid_vlasov.results.plots.view import KM, View
 from alfven.models.protocol import Plot
+from alfven.numerics.box import MOST_POINTS
 from alfven.output.stored import Stored
 from alfven.parallel.subdomain import AXES
 

@@ -1,18 +1,19 @@
 """Lines and planes of the snapshots, read a row at a time."""
 
+from functools import partial
+
 import numpy as np
 
 from alfven.models.figures import Cut
 from alfven.models.hybrid_vlasov.keys.case import VlasovCase
 from alfven.models.hybrid_vlasov.results.measurements import subsolar_origin
 from alfven.models.hybrid_vlasov.setup.geometry import PLASMA
+from alfven.numerics.box import read_cut
 from alfven.output.directory import Directory
 from alfven.output.run import Run
 from alfven.output.snapshots import snapshot_files
 from alfven.output.stored import Stored
 
-MOST_POINTS = 1024
-"""Along an axis of a plane. A larger mesh is sampled."""
 MOST_POPULATIONS = 3
 KM = 1e3
 
@@ -31,18 +32,18 @@ class View:
 
     def cut(self, stored: Stored, name: str, axes: list[int]) -> Cut:
         """Along one or two axes; the first is the last index."""
-        grid, most = self.case.grid, MOST_POINTS ** (2 // len(axes))
-        kept = [np.arange(0, grid.cells[a], -(-grid.cells[a] // most)) for a in axes]
-        order, rows = self.axes[::-1], []
-        shape = [grid.cells[a] if a == axes[0] else 1 for a in order]
-        for row in kept[1] if len(axes) == 2 else [0]:
-            start = [0 if a == axes[0] else row if a in axes else self._middle[a] for a in order]
-            rows.append(stored.read(name, start, shape).ravel()[kept[0]])
+        grid = self.case.grid
+        kept, values = read_cut(
+            partial(stored.read, name),
+            [grid.cells[a] for a in self.axes],
+            [self.axes.index(a) for a in axes],
+            [int(self._middle[a]) for a in self.axes],
+        )
         places = [
             (grid.ranges[a][0] + (cells + 0.5) * grid.spacing[a]) / KM
             for a, cells in zip(axes, kept, strict=True)
         ]
-        return Cut(places, np.array(rows) if len(axes) == 2 else rows[0])
+        return Cut(places, values)
 
     def plasma(self, stored: Stored, name: str, axes: list[int]) -> Cut:
         """With NaN in the boundary cells."""
