@@ -3,6 +3,7 @@
 import re
 import tomllib
 
+import f90nml
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -10,6 +11,8 @@ from pytest import approx
 
 import alfven
 from alfven.models.gyrokinetic.deck import read_deck
+from alfven.models.gyrokinetic.deck.keys import Keys
+from alfven.models.gyrokinetic.deck.namelist import read_groups
 
 pytestmark = pytest.mark.usefixtures("no_figures")
 
@@ -201,6 +204,20 @@ def test_the_header_must_have_as_many_species_as_the_namelist(load, tmp_path):
         load(CARBON)
 
 
+@pytest.mark.parametrize(
+    "values", ["3*1.d0", "1, 2*.5, 3,,", "1 2 3, tau = , 5", "1, 2, 3, tau(1:2) = 2*-7e-1"]
+)
+def test_an_array_is_read_as_f90nml_reads_it(values):
+    first, _, again = values.partition("tau")
+    expected = f90nml.reads(f"&physp tau = {first} /")["physp"]["tau"][:4]
+    if again:
+        later = f90nml.reads(f"&physp tau{again} /")["physp"]
+        for index, value in enumerate(later["tau"], later.start_index.get("tau", [0])[0]):
+            expected[index] = expected[index] if value is None else value
+    keys = Keys(read_groups(f"&physp tau = {values} /"))
+    assert keys.numbers("tau") == expected
+
+
 REFUSED = [
     (edited(col_type='"full"'), "col_type: 'full' is not supported"),
     (edited(equib_type='"vmec"'), "equib_type: 'vmec' is not supported"),
@@ -217,9 +234,11 @@ REFUSED = [
     (edited(eps_r=2), "line 12: eps_r (geometry.epsilon): must be below 1"),
     (edited(nu=-1), "nu(0) (species[0].collision_frequency): must be at least 0"),
     (edited(n_tht=1.5), "n_tht: must be a whole number"),
-    (edited(q_0="1d999"), "q_0: is too large"),
+    (edited(q_0="1d999"), "q_0: `1d999` is not a finite number"),
+    (edited(ch_res=1), "ch_res: must be .true. or .false., not `1`"),
+    (edited(z_bound=1), "z_bound: must be text in quotes, not 1"),
     (edited(q_0="NaN"), "q_0: cannot read 'NaN'"),
-    (edited(q_0="1,4"), "q_0: takes one value, not 2"),
+    (edited(q_0="1,4"), "q_0: takes one value, and has 2: 1 4. Decimals need a point"),
     (edited(s_hat="\N{MINUS SIGN}0.6"), r"s_hat: cannot read '\u22120.6'"),
     (edited(del_c="1/4"), "line 11: 4: comes after the end of &nperi"),
     (edited(calc_type="linear"), "calc_type: cannot read 'linear'"),

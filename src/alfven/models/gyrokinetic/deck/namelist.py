@@ -1,15 +1,13 @@
 """Splits a Fortran namelist into assignments that know their line.
 
-f90nml converts the values. Given a whole file, it would silently drop what it cannot read: a
-typographic minus sign, a group with no end, whatever follows the slash of a fraction.
+f90nml would silently drop what it cannot read: a typographic minus sign, a group with no end,
+whatever follows the slash of a fraction.
 """
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
-
-import f90nml
+from itertools import pairwise
 
 from alfven.errors import InputError
 
@@ -40,13 +38,15 @@ class Assignment:
     """Where the values start in an array. GKV's arrays count from 0."""
     literals: list[str] = field(default_factory=list)
 
-    def values(self) -> list[Any]:
-        """None stands for a value left out between commas."""
-        found = f90nml.reads(f"&group key = {' '.join(self.literals)} /")["group"]["key"]
-        values = found if isinstance(found, list) else [found]
-        while values and values[-1] is None:
-            values.pop()
-        return values
+    def words(self) -> list[str]:
+        """The values, with `2*0.5` written out. One that is left out between commas is empty."""
+        words = []
+        for before, literal in pairwise([",", *self.literals]):
+            if repeat := re.fullmatch(r"([0-9]+)\*(.*)", literal):
+                words += [repeat[2]] * int(repeat[1])
+            elif literal != "," or before == ",":
+                words.append(literal.removeprefix(","))
+        return words
 
 
 @dataclass

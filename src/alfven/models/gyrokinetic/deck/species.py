@@ -28,10 +28,10 @@ def _positive(keys: Keys, key: str, value: float) -> float:
 
 def _rows(keys: Keys, header: Header) -> list[dict[str, float]]:
     """GKV's values for each species."""
-    count = len(keys.given("sgn", float) or [keys.default("sgn", float)])
+    count = len(keys.numbers("sgn") or [keys.number("sgn")])
     columns = {}
     for key in ("sgn", *ARRAYS.values()):
-        columns[key] = keys.given(key, float) or [keys.default(key, float)] * count
+        columns[key] = keys.numbers(key) or [keys.number(key)] * count
         if len(columns[key]) != count:
             problem = f"has {len(columns[key])} values and sgn has {count}. Give one a species"
             raise keys.error(key, problem)
@@ -71,7 +71,7 @@ def read_species(keys: Keys, header: Header, lorentz: bool) -> list[dict[str, An
     for species, row in zip(found, rows, strict=True):
         if row["nu"] == 0:
             continue
-        scales = [_positive(keys, key, keys.get(key, float)) for key in ("Nref", "Lref", "Tref")]
+        scales = [_positive(keys, key, keys.number(key)) for key in ("Nref", "Lref", "Tref")]
         frequencies = {
             other["name"]: row["nu"] * reference_collision_frequency(species, other, *scales)
             for other in found

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from alfven.case.draft import CaseDraft
 from alfven.models.gyrokinetic.deck.header import COUNTS, find_header
 from alfven.models.gyrokinetic.deck.keys import Keys
 from alfven.models.gyrokinetic.deck.namelist import read_groups
@@ -46,56 +47,44 @@ def read_deck(path: Path, text: str) -> Deck | None:
     return _Translation(Keys(read_groups(text)), path).deck()
 
 
-class _Translation:
+class _Translation(CaseDraft[Keys]):
+    model = "gyrokinetic"
+
     def __init__(self, keys: Keys, path: Path) -> None:
-        self.keys, self.header = keys, find_header(path)
-        self.tables: dict[str, Any] = {"model": "gyrokinetic"}
-        self.notes: list[str] = []
-        self.sources: dict[str, str] = {}
+        super().__init__(keys)
+        self.header = find_header(path)
         self.missing: dict[str, str] = {}
 
     def deck(self) -> Deck:
         self.refuse_unsupported()
-        self.copy("title", "memo", str)
+        self.put("title", self.keys.text("memo"), "memo")
         self.choose("mode", "calc_type", MODES)
         self.grid()
         self.geometry()
         self.plasma()
         self.numerics()
         self.time()
-        if unused := self.keys.unused():
-            self.notes.append(f"These keys have no effect here: {', '.join(unused)}")
-        return Deck(self.tables, self.notes, self.sources, self.missing)
-
-    def put(self, key: str, value: Any, source: str) -> None:
-        *parents, name = key.split(".")
-        table = self.tables
-        for parent in parents:
-            table = table.setdefault(parent, {})
-        table[name] = value
-        self.sources[key] = source
-
-    def copy(self, key: str, theirs: str, kind: type = float) -> None:
-        self.put(key, self.keys.get(theirs, kind), self.keys.place(theirs))
+        self.keys.note_skipped()
+        return Deck(self.tables, self.keys.notes, self.sources, self.missing)
 
     def choose(self, key: str, theirs: str, meanings: Mapping[Any, Any]) -> None:
-        self.put(key, self.keys.choice(theirs, meanings), self.keys.place(theirs))
+        self.put(key, self.keys.meaning(theirs, meanings), theirs)
 
     def refuse_unsupported(self) -> None:
         keys = self.keys
-        keys.choice("equib_type", GEOMETRIES, unsupported=("vmec", "eqdsk", "ring"))
-        keys.choice("col_type", OPERATORS, unsupported=("full",))
+        keys.meaning("equib_type", GEOMETRIES, unsupported=("vmec", "eqdsk", "ring"))
+        keys.meaning("col_type", OPERATORS, unsupported=("full",))
         explicit = {"rkg4": None, "auto_init": None}
-        if keys.get("col_type", str).rstrip() == "lorentz":  # these never limit the step
-            keys.choice("time_advnc", explicit | {"imp_colli": None})
+        if keys.text("col_type").rstrip() == "lorentz":  # these never limit the step
+            keys.meaning("time_advnc", explicit | {"imp_colli": None})
         else:
-            keys.choice("time_advnc", explicit, unsupported=("imp_colli",))
-        if keys.get("icheck", int) != 0:
+            keys.meaning("time_advnc", explicit, unsupported=("imp_colli",))
+        if keys.integer("icheck") != 0:
             raise keys.error("icheck", "the test of GKV's collisions is not supported. Use 0")
-        if keys.get("ch_res", bool):
+        if keys.flag("ch_res"):
             raise keys.error("ch_res", "a restart on another grid is not supported. Use .false.")
-        if (job := keys.get("inum", int)) > 1:
-            self.notes.append(
+        if (job := keys.integer("inum")) > 1:
+            self.note(
                 f"inum = {job}: GKV's restart files are not read, so the run starts at time 0"
             )
 
@@ -104,10 +93,10 @@ class _Translation:
             if (count := self.header.count(key)) is None:
                 self.missing[key] = self.header.why_missing(key)
             else:
-                self.put(key, count, self.header.place(key))
+                self.put_from(key, count, self.header.place(key))
         self.copy("grid.ky_min", "kymin")
-        self.copy("grid.turns", "n_tht", int)
-        self.copy("grid.twist", "m_j", int)
+        self.count("grid.turns", "n_tht")
+        self.count("grid.twist", "m_j")
         self.copy("grid.twist_phase", "del_c")
         self.copy("grid.v_max", "vmax")
         # GKV takes any other value for 0; only these two are documented.
@@ -126,8 +115,8 @@ class _Translation:
         for ours, theirs in HELICAL_NUMBERS.items():
             self.copy(f"geometry.helical.{ours}", theirs)
         for ours, names in HELICAL_HARMONICS.items():
-            values = [self.keys.get(name, float) for name in names]
-            self.put(f"geometry.helical.{ours}", values, ", ".join(names))
+            values = [self.keys.number(name) for name in names]
+            self.put_from(f"geometry.helical.{ours}", values, ", ".join(names))
         if geometry["helical"] == Helical().model_dump():  # No harmonics: a tokamak.
             geometry["kind"] = "s-alpha"
             del geometry["helical"]
@@ -137,7 +126,7 @@ class _Translation:
         self.copy("plasma.shearing_rate", "gamma_e")
         lorentz = self.tables["collisions"]["operator"] == "lorentz"
         species = read_species(self.keys, self.header, lorentz)
-        self.put("species", species, "&physp")
+        self.put_from("species", species, "&physp")
         for index in range(len(species)):
             for ours, theirs in ARRAYS.items():
                 self.sources[f"species[{index}].{ours}"] = f"{self.keys.place(theirs)}({index})"
@@ -149,8 +138,8 @@ class _Translation:
         self.copy("plasma.beta", "beta")
         self.copy("plasma.debye_length_squared", "lambda_i")
         if len({one["charge"] > 0 for one in species if one["density"] > 0}) == 1:
-            self.put("plasma.adiabatic_temperature_ratio", 0.0, "&physp")
-            self.notes.append(
+            self.put_from("plasma.adiabatic_temperature_ratio", 0.0, "&physp")
+            self.note(
                 "All charges have one sign. With several species GKV adds no adiabatic response, "
                 "so plasma.adiabatic_temperature_ratio is 0; set it to add one"
             )
@@ -160,8 +149,8 @@ class _Translation:
         if not ions:
             self.copy("plasma.beta", "beta")
         for key in ("beta", "lambda_i") if ions else ("lambda_i",):
-            if value := self.keys.get(key, float):
-                self.notes.append(
+            if value := self.keys.number(key):
+                self.note(
                     f"{key} = {value:g} is taken as 0, as GKV does with adiabatic "
                     + ("electrons" if ions else "ions")
                 )
@@ -172,12 +161,12 @@ class _Translation:
         if self.tables["numerics"]["z_scheme"] == "centred":
             self.copy("numerics.z_diffusion", "art_diff")
         self.choose("numerics.z_filter", "z_filt", {"off": False, "on": True})
-        self.copy("initial.random_phases", "init_random", bool)
-        self.copy("initial.kx_modes", "nx0", int)
+        self.switch("initial.random_phases", "init_random")
+        self.count("initial.kx_modes", "nx0")
 
     def time(self) -> None:
         self.copy("time.end", "tend")
-        if self.keys.get("adapt_dt", bool):
+        if self.keys.flag("adapt_dt"):
             self.copy("time.max_step", "dt_max")
             self.copy("time.courant", "courant_num")
             self.copy("time.adapt_interval", "dtout_dtc")

@@ -33,12 +33,6 @@ class Draft(CaseDraft[Keys]):
     def resolves(self, axis: str) -> bool:
         return bool(self.tables["grid"][f"n{axis}"] > 1)
 
-    def count(self, key: str, theirs: str) -> None:
-        self.put(key, self.keys.integer(theirs), theirs)
-
-    def switch(self, key: str, theirs: str) -> None:
-        self.put(key, self.keys.flag(theirs), theirs)
-
     def copy_list(self, key: str, theirs: Iterable[str]) -> None:
         for index, source in enumerate(theirs):
             self.copy(f"{key}[{index}]", source)

@@ -43,7 +43,7 @@ def read_boundaries(draft: Draft, folder: Path) -> None:
 
 
 def _is_periodic(keys: Keys, key: str) -> bool:
-    if (word := keys.text(key)) not in ("yes", "no", "0"):
+    if (word := keys.word(key)) not in ("yes", "no", "0"):
         raise keys.error(key, f"must be yes or no. Vlasiator would read `{word[:40]}` as no")
     return word == "yes"
 
@@ -64,7 +64,7 @@ def _outflow_rule(keys: Keys, side: str) -> str:
     rules = set()
     for population in keys.populations:
         key, rule = f"{population}_outflow.face", "frozen"
-        if side in keys.texts(key):
+        if side in keys.words(key):
             key = f"{population}_outflow.vlasovScheme_face_{side}"
             rule = _SCHEMES[keys.choice(key, _SCHEMES)]
         rules.add(rule)
@@ -102,7 +102,7 @@ def _inflow(draft: Draft, side: str, face: str, folder: Path) -> None:
 
 
 def _side_file(keys: Keys, key: str, folder: Path) -> Path:
-    name = keys.text(key)
+    name = keys.word(key)
     for path in (folder / name, Path(name)):
         if os.path.isfile(path):  # noqa: PTH113 (Path's raises for a name that is too long)
             return path

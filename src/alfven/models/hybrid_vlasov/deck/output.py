@@ -12,7 +12,7 @@ def read_output(draft: Draft) -> None:
     if keys.number("io.restart_walltime_interval") > 0:
         draft.copy("checkpoint.seconds", "io.restart_walltime_interval")
     draft.count("parallel.balance_steps", "loadBalance.rebalanceInterval")
-    if keys.texts("loadBalance.algorithm"):
+    if keys.words("loadBalance.algorithm"):
         draft.note(
             "loadBalance.algorithm has no effect. Cells are dealt along a Hilbert curve, unless "
             "--set parallel.partitioner=rcb (or rib, hsfc, graph, hypergraph) chooses otherwise"

@@ -1,14 +1,9 @@
 """Splits a .cfg file into values that know their line."""
 
 import re
-from typing import NamedTuple
 
+from alfven.case.deck_keys import Entry
 from alfven.errors import InputError
-
-
-class Entry(NamedTuple):
-    line: int
-    value: str
 
 
 def read_entries(text: str) -> dict[str, list[Entry]]:
@@ -21,7 +16,7 @@ def read_entries(text: str) -> dict[str, list[Entry]]:
         if heading := re.fullmatch(r"\[([^\[\]=]+)\]", line):
             prefix = f"{heading[1].strip()}."
         elif key and equals and not key.startswith("["):
-            entries.setdefault(prefix + key, []).append(Entry(number, value))
+            entries.setdefault(prefix + key, []).append(Entry(number, [value]))
         elif line:
             cure = "Write key = value or [section] on a line of its own, and # before a comment"
             raise InputError(f"cannot read `{line[:60]}`. {cure}", f"line {number}")

@@ -45,7 +45,7 @@ def read_deck(path: Path, text: str) -> Deck | None:
     keys.check_names()
 
     draft = Draft(keys)
-    draft.put("title", project := keys.text("project"), "project")
+    draft.put("title", project := keys.word("project"), "project")
     for axis in AXES:
         draft.count(f"grid.n{axis}", f"gridbuilder.{axis}_length")
         draft.copy_list(f"grid.{axis}", (f"gridbuilder.{axis}_{end}" for end in ("min", "max")))
@@ -62,7 +62,7 @@ def read_deck(path: Path, text: str) -> Deck | None:
 
 
 def _refuse_unsupported(keys: Keys) -> None:
-    if "project" in keys and (project := keys.text("project")) not in PROJECTS:
+    if "project" in keys and (project := keys.word("project")) not in PROJECTS:
         cure = f"Choose from {', '.join(PROJECTS)}, or write the set-up as formulas in a case"
         raise keys.error("project", f"`{project[:40]}` is not supported. {cure}")
     if keys.integer("AMR.max_spatial_level"):
@@ -73,11 +73,11 @@ def _refuse_unsupported(keys: Keys) -> None:
     ):
         if keys.flag(key):
             raise keys.error(key, f"{what} is not supported. Use 0")
-    for index, kind in enumerate(keys.texts("boundaries.boundary")):
+    for index, kind in enumerate(keys.words("boundaries.boundary")):
         if kind.lower() == "ionosphere":
             problem = "the ionosphere is not supported. Use Copysphere for a conducting body"
             raise keys.error("boundaries.boundary", problem, index)
-    if keys.text("restart.filename"):
+    if keys.word("restart.filename"):
         problem = "Vlasiator's restart files cannot be read. Remove the key to start from t = 0"
         raise keys.error("restart.filename", problem)
 

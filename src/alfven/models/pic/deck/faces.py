@@ -49,7 +49,7 @@ def _particle_rule(draft: Draft, key: str) -> ParticleRule:
     rule = _meaning(keys, key, _PARTICLES)
     if rule not in ("thermal", "injecting") or "rhoINJECT" not in keys:
         return rule
-    densities = keys.numbers("rhoINJECT", len(draft.tables["species"]))
+    densities = keys.array("rhoINJECT", len(draft.tables["species"]))
     if max(densities) <= 0:
         return rule
     for index, density in enumerate(densities):

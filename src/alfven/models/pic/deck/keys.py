@@ -2,7 +2,7 @@
 
 from difflib import get_close_matches
 
-from alfven.case.text import parse_number
+from alfven.case.deck_keys import DeckKeys
 from alfven.errors import InputError
 from alfven.models.pic.deck.syntax import read_assignments
 
@@ -31,108 +31,54 @@ KNOWN = frozenset(_NAMES.split()) | {
 }
 """What iPIC3D reads, in its energy-conserving or its classic version."""
 
-_FALSE = ("0", "false", "f", "no", "n", "none")
-_TRUE = ("1", "true", "t", "yes", "y", "on")
 
-
-class Keys:
-    """A deck's values by key. It remembers which were asked for, and what to tell the user."""
+class Keys(DeckKeys):
+    code = "iPIC3D"
+    switches = dict.fromkeys(("0", "false", "f", "no", "n", "none"), False)
+    switches |= dict.fromkeys(("1", "true", "t", "yes", "y", "on"), True)
 
     def __init__(self, text: str) -> None:
-        self._assignments, prose = read_assignments(text, KNOWN)
-        self._used: set[str] = set()
-        self.notes: list[str] = []
+        assignments, prose = read_assignments(text, KNOWN)
+        super().__init__({key: [entry] for key, entry in assignments.items()}, {})
         if prose:
             lines = ", ".join(map(str, prose[:10])) + ", ..." * (len(prose) > 10)
             self.notes.append(f"These lines are not key = value, and are skipped: {lines}")
 
-    def __contains__(self, key: str) -> bool:
-        return key in self._assignments
-
-    def place(self, key: str) -> str:
-        return f"line {self._assignments[key].line}: {key}" if key in self else key
-
-    def error(self, key: str, problem: str) -> InputError:
-        return InputError(problem, self.place(key))
-
-    def words(self, key: str) -> list[str]:
-        """None at all for a key that is left out."""
-        self._used.add(key)
-        return self._assignments[key].words if key in self else []
-
     def text(self, key: str) -> str:
         return " ".join(self.words(key)).strip("\"'")
 
-    def number(self, key: str, default: float | None = None) -> float:
-        if key not in self and default is not None:
-            return default
-        return self._number(key, self._word(key))
-
-    def integer(self, key: str, default: int | None = None) -> int:
-        return self._integer(key, self.number(key, default))
-
-    def numbers(self, key: str, count: int, each: str = "species") -> list[float]:
+    def array(self, key: str, count: int, each: str = "species") -> list[float]:
         """The first `count` values of a list."""
-        self.require(key)
-        values = [self._number(key, word) for word in self.words(key)[:count]]
-        if len(values) < count:
+        if key not in self:
+            raise self.missing(key)
+        if len(values := self.numbers(key, count)) < count:
             problem = f"needs {count} values and has {len(values)}. Give one for each {each}"
             raise self.error(key, problem)
         return values
 
-    def integers(self, key: str, count: int) -> list[int]:
-        return [self._integer(key, value) for value in self.numbers(key, count)]
+    def flag(self, key: str, default: bool | None = False) -> bool:
+        return super().flag(key, default)
 
-    def flag(self, key: str, default: bool = False) -> bool:
-        return self._flag(key, self._word(key)) if key in self else default
+    def as_flag(self, key: str, word: str) -> bool:
+        if word.lower() not in self.switches:
+            self.notes.append(f"{key} = {word[:40]} counts as true, as in iPIC3D. False is 0")
+        return self.switches.get(word.lower(), True)
 
-    def flags(self, key: str, count: int) -> list[bool]:
-        return [self._flag(key, word) for word in self.words(key)[:count]]
+    def missing(self, key: str, cure: str = "Add it") -> InputError:
+        if wrong := [name for name in self._unknown() if _nearest(name) == key]:
+            cure = f"Is {wrong[0]} on line {self.entries[wrong[0]][0].line} meant?"
+        return super().missing(key, cure)
 
-    def require(self, key: str) -> None:
-        if key not in self:
-            wrong = [name for name in self._unknown() if _nearest(name) == key]
-            cure = (
-                f"Is {wrong[0]} on line {self._assignments[wrong[0]].line} meant?" if wrong else ""
-            )
-            raise self.error(
-                key, f"is missing, and iPIC3D has no default for it. {cure or 'Add it'}"
-            )
-
-    def note_unused(self) -> None:
-        if idle := [key for key in self._assignments if key in KNOWN and key not in self._used]:
-            self.notes.append(f"These keys have no effect here: {', '.join(idle)}")
+    def note_skipped(self) -> None:
+        """List the keys that have no effect, and those that iPIC3D does not know."""
+        self.note_unused(key for key in self.entries if key in KNOWN)
         if unknown := self._unknown():
             hints = (f"{key} ({near}?)" if (near := _nearest(key)) else key for key in unknown)
             self.notes.append(f"These keys are unknown, and are skipped: {', '.join(hints)}")
 
     def _unknown(self) -> list[str]:
         """No more than can be read in one message."""
-        return [key for key in self._assignments if key not in KNOWN][:100]
-
-    def _word(self, key: str) -> str:
-        self.require(key)
-        words = self.words(key)
-        if len(words) != 1:
-            found = f"{len(words)}: {' '.join(words)[:60]}. Put # before a comment"
-            raise self.error(key, f"takes one value, and has {found if words else 'none'}")
-        return words[0]
-
-    def _number(self, key: str, word: str) -> float:
-        if (value := parse_number(word)) is None:
-            cure = "Write numbers like 0.5 or 1e-3, with blanks between them and # before a comment"
-            raise self.error(key, f"`{word[:40]}` is not a finite number. {cure}")
-        return value
-
-    def _integer(self, key: str, value: float) -> int:
-        if value != int(value) or abs(value) >= 2**31:
-            raise self.error(key, f"must be a whole number below 2^31, not {value:g}")
-        return int(value)
-
-    def _flag(self, key: str, word: str) -> bool:
-        if word.lower() not in (*_FALSE, *_TRUE):
-            self.notes.append(f"{key} = {word[:40]} counts as true, as in iPIC3D. False is 0")
-        return word.lower() not in _FALSE
+        return [key for key in self.entries if key not in KNOWN][:100]
 
 
 def _nearest(wrong: str) -> str | None:

@@ -56,7 +56,8 @@ _UNSUPPORTED = (
 
 
 def setup_name(keys: Keys) -> str:
-    keys.require("Case")
+    if "Case" not in keys:
+        raise keys.missing("Case")
     name = keys.text("Case")
     if name.startswith(_UNSUPPORTED):
         cure = f"Use one of {', '.join(SETUPS)}, or write the case in TOML with formulas"

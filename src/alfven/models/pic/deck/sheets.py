@@ -81,7 +81,7 @@ def custom_parameters(draft: Draft, *meanings: str) -> list[float]:
     keys = draft.keys
     if keys.integer("nparam", len(meanings)) < len(meanings):
         raise keys.error("nparam", f"must be {len(meanings)}, for {', '.join(meanings)}")
-    return keys.numbers("custom_parameters", len(meanings), f"of {', '.join(meanings)}")
+    return keys.array("custom_parameters", len(meanings), f"of {', '.join(meanings)}")
 
 
 def _parameters(draft: Draft) -> None:

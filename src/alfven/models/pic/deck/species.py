@@ -16,8 +16,8 @@ def read_species(draft: Draft, cold: bool) -> None:
     count = keys.integer("ns")
     if not 1 <= count <= MOST_SPECIES:
         raise keys.error("ns", f"must be from 1 to {MOST_SPECIES}, not {count}")
-    lists = {key: keys.numbers(key, count) for key in ("qom", "rhoINIT", *DRIFTS, *THERMAL_SPEEDS)}
-    lattice = {key: keys.integers(key, count) for key in LATTICE}
+    lists = {key: keys.array(key, count) for key in ("qom", "rhoINIT", *DRIFTS, *THERMAL_SPEEDS)}
+    lattice = {key: [keys.as_integer(key, n) for n in keys.array(key, count)] for key in LATTICE}
     if 0 in lists["qom"]:
         raise keys.error("qom", "cannot be 0: neutral particles are not modelled")
 
@@ -40,4 +40,6 @@ def read_species(draft: Draft, cold: bool) -> None:
             along = LATTICE[axis]
             draft.put(f"{here}.particles_per_cell[{axis}]", lattice[along][index], along)
         draft.sources[f"{here}.particles_per_cell"] = " * ".join(LATTICE)
-    draft.put("plasma.ids", any(keys.flags("TrackParticleID", count)), "TrackParticleID")
+    key = "TrackParticleID"
+    tracked = [keys.as_flag(key, word) for word in keys.words(key)[:count]]
+    draft.put("plasma.ids", any(tracked), key)

@@ -1,24 +1,19 @@
 """Splits an iPIC3D deck into assignments that know their line."""
 
 from collections.abc import Collection
-from typing import NamedTuple
 
+from alfven.case.deck_keys import Entry
 from alfven.case.text import parse_number
 from alfven.errors import InputError
 
 
-class Assignment(NamedTuple):
-    line: int
-    words: list[str]
-
-
-def read_assignments(text: str, keys: Collection[str]) -> tuple[dict[str, Assignment], list[int]]:
+def read_assignments(text: str, keys: Collection[str]) -> tuple[dict[str, Entry], list[int]]:
     """The last assignment to each key, and the other lines that belong to none.
 
     A value goes on over the following lines that have no `=`, until a blank one. iPIC3D drops
     what comes after that; here it is an error if it looks like a value or like one of `keys`.
     """
-    assignments: dict[str, Assignment] = {}
+    assignments: dict[str, Entry] = {}
     prose = []
     current = None
     for number, line in enumerate(text.split("\n"), 1):
@@ -28,7 +23,7 @@ def read_assignments(text: str, keys: Collection[str]) -> tuple[dict[str, Assign
             current = None
             prose.append(number)
         elif equals:
-            current = assignments[" ".join(words)] = Assignment(number, value.split())
+            current = assignments[" ".join(words)] = Entry(number, value.split())
         elif not words:
             current = current if line.strip() else None
         elif (first := words[0].partition(":")[0]) in keys:

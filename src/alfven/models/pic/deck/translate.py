@@ -63,7 +63,7 @@ def read_deck(path: Path, text: str) -> Deck | None:  # noqa: ARG001
     read_output(draft, classic)
     if classic:
         draft.note("This classic deck is run with the energy-conserving method")
-    keys.note_unused()
+    keys.note_skipped()
     return Deck(draft.tables, keys.notes, draft.sources)
 
 
