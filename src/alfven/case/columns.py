@@ -74,30 +74,7 @@ class Columns:
             raise InputError(NO_NUMBERS)
         skipped = self._names_of_rows
         width, wanted = len(self.names) + skipped, [i + skipped for i in wanted]
-        used = [[row.cells[i] for i in wanted if i < len(row.cells)] for row in body]
-        # Where both marks occur, one of them separates thousands, and the commas are refused.
-        decimal_comma = body[0].delimiter in ";\t" and not any("." in "".join(u) for u in used)
-        numbers = []
-        for row, cells in zip(body, used, strict=True):
-            values = [_number(cell, decimal_comma) for cell in cells]
-            if "" in cells:
-                cure = "Fill it in, or remove the row"
-                raise InputError(f"line {row.number}: has an empty cell for a number. {cure}")
-            if None in values:
-                raise InputError(
-                    f"line {row.number}: `{cells[values.index(None)][:40]}` is not a finite "
-                    "number. Write numbers like 1234.5 or 1e-3, and put # before other text"
-                )
-            # Empty cells at the end of a line are lost; between blanks, any of them may be.
-            marked = len(wanted) == len(values) and row.delimiter not in " \t"
-            is_wide = len(row.cells) > width and not _ends_in_a_note(row, width)
-            if is_wide or (len(row.cells) < width and not marked):
-                raise InputError(
-                    f"line {row.number}: has {len(row.cells)} values for {width} columns. "
-                    "Give one for each, with decimal points"
-                )
-            numbers.append(values)
-        return np.array(numbers, dtype=np.float64).T, [row.number for row in body]
+        return read_numbers(body, width, wanted).T, [row.number for row in body]
 
     def _below(self) -> Iterator[Row]:
         return itertools.dropwhile(lambda row: row.number <= self.header.number, self.rows)
@@ -164,6 +141,34 @@ class Columns:
 
 
 NO_NUMBERS = "has no row of numbers. Write rows like 0.5,1e-3, with decimal points"
+
+
+def read_numbers(body: list[Row], width: int, wanted: Sequence[int], names: str = "") -> Floats:
+    """The wanted cells of one or more rows of `width` cells. `names` are for messages."""
+    used = [[row.cells[i] for i in wanted if i < len(row.cells)] for row in body]
+    # Where both marks occur, one of them separates thousands, and the commas are refused.
+    decimal_comma = body[0].delimiter in ";\t" and not any("." in "".join(u) for u in used)
+    numbers = []
+    for row, cells in zip(body, used, strict=True):
+        values = [_number(cell, decimal_comma) for cell in cells]
+        if "" in cells:
+            cure = "Fill it in, or remove the row"
+            raise InputError(f"line {row.number}: has an empty cell for a number. {cure}")
+        if None in values:
+            raise InputError(
+                f"line {row.number}: `{cells[values.index(None)][:40]}` is not a finite "
+                "number. Write numbers like 1234.5 or 1e-3, and put # before other text"
+            )
+        # Empty cells at the end of a line are lost; between blanks, any of them may be.
+        marked = len(wanted) == len(values) and row.delimiter not in " \t"
+        is_wide = len(row.cells) > width and not _ends_in_a_note(row, width)
+        if is_wide or (len(row.cells) < width and not marked):
+            raise InputError(
+                f"line {row.number}: has {len(row.cells)} values for {width} columns. "
+                f"Give one for each{names and f' of {names}'}, with decimal points"
+            )
+        numbers.append(values)
+    return np.array(numbers, dtype=np.float64)
 
 
 def preamble(rows: list[Row]) -> list[Row]:

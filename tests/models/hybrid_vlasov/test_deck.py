@@ -228,8 +228,8 @@ def test_side_file_beside_the_deck_comes_first(wind):
     ("text", "message"),
     [
         ("# nothing\n", "has no rows"),
-        (WIND + "4 1 1\n", "line 5: has 3 values"),
-        (WIND + "4 1,5 1 0 0 0 0 0 0\n", "line 5: `1,5` is not a number"),
+        (WIND + "4 1 1\n", "line 5: has 3 values for 9 columns. .* t n T vx"),
+        (WIND + "4 1,5 1 0 0 0 0 0 0\n", "line 5: `1,5` is not a finite number"),
         (WIND + "2 1 1 0 0 0 0 0 0\n", "line 5: times must rise"),
         (WIND + "4 1 0 0 0 0 0 0 0\n", "line 5: .*T must be above 1e-6 K"),
     ],

@@ -44,7 +44,7 @@ def read(file: IO[bytes], plain: bool) -> Any:
     if not words or words[0].lstrip("%") != "matrixmarket":
         if plain and "matrixmarket" not in banner.lower() and "\0" not in banner:
             text.seek(0)
-            return _numbers(text, 0, 1, None)[:, 0]
+            return read_numbers(text, 0, 1, None)[:, 0]
         raise InputError(
             "is none of Matrix Market (which begins with %%MatrixMarket), PETSc binary and .npz. "
             "If it is an archive, unpack it; if it is UTF-16, save it as UTF-8"
@@ -53,7 +53,7 @@ def read(file: IO[bytes], plain: bool) -> Any:
     number, line = next((pair for pair in lines if not pair[1].startswith("%")), (number, ""))
     rows, columns, count = _sizes(line, number, dense, symmetry)
     check_room(rows, columns, count * (1 if symmetry == "general" else 2))
-    table = _numbers(text, number, FIELDS[field] + (0 if dense else 2), count)
+    table = read_numbers(text, number, FIELDS[field] + (0 if dense else 2), count)
     values: Vector = table[:, -1] if FIELDS[field] else np.ones(count)
     if field == "complex":
         values = np.ascontiguousarray(table[:, -2:]).view(complex).ravel()
@@ -109,7 +109,7 @@ def _sizes(line: str, number: int, dense: bool, symmetry: str) -> tuple[int, int
     )
 
 
-def _numbers(text: IO[str], before: int, width: int, count: int | None) -> Floats:
+def read_numbers(text: IO[str], before: int, width: int, count: int | None) -> Floats:
     """The rest of the file, after `before` lines, as `count` lines of `width` numbers."""
     parts: list[Floats] = [np.empty((0, width))]
     found = 0

@@ -2,7 +2,7 @@
 
 import io
 import os
-import warnings
+import re
 from itertools import combinations
 from pathlib import Path
 from typing import Any
@@ -45,15 +45,16 @@ def _read(path: Path) -> Any:
                 return numpy_files.read(file, head)
             if b"matrixmarket" in head.lower():
                 return market.read(file, plain=False)
-            text = decode(file.read()).translate(str.maketrans(",Dd%", " ee#"))
-        with warnings.catch_warnings(action="ignore"):
-            return np.loadtxt(io.StringIO(text), ndmin=2)
+            text = decode(file.read()).replace(",", " ")
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror or error}") from None
-    except InputError:
-        raise
-    except ValueError as error:
-        raise InputError(f"is not a table of numbers: {str(error).partition(';')[0]}") from None
+    first = re.search(r"^[^\S\n]*[^\s#%][^#%\n]*", text, re.MULTILINE)
+    try:
+        return market.read_numbers(
+            io.StringIO(text), 0, len(first[0].split()) if first else 1, None
+        )
+    except InputError as error:
+        raise InputError(f"is not a table of numbers: {error}") from None
 
 
 def _checked(given: Any, size: int) -> Floats:

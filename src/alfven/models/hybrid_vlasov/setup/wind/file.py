@@ -10,7 +10,7 @@ import numpy as np
 
 from alfven.case import rows as text_rows
 from alfven.case.as_written import as_the_run_reads
-from alfven.case.columns import Columns, preamble
+from alfven.case.columns import Columns, preamble, read_numbers
 from alfven.case.conversion import value_factor
 from alfven.case.text import parse_number, read_text
 from alfven.case.title import Title
@@ -172,23 +172,13 @@ def _column(name: str) -> str | None:
 
 
 def _by_position(text: str) -> dict[int, list[float]]:
-    rows = {}
-    for number, line in enumerate(text.split("\n"), 1):
-        if words := line.partition("#")[0].split():
-            try:
-                rows[number] = _row(words)
-            except InputError as error:
-                raise InputError(f"line {number}: {error.problem}") from None
-    return rows
-
-
-def _row(words: list[str]) -> list[float]:
-    row = []
-    for word in words:
-        if (value := parse_number(word)) is None or (abs(value) > LARGEST and value != MISSING):
-            cure = "Write numbers like 1.5e6, with blanks between them and # before a comment"
-            raise InputError(f"`{word[:40]}` is not a number within {LARGEST:g}. {cure}")
-        row.append(value)
-    if len(row) != len(COLUMNS):
-        raise InputError(f"has {len(row)} values, and needs {len(COLUMNS)}: {' '.join(COLUMNS)}")
-    return row
+    """Vlasiator's own format, with blanks between the numbers and no header."""
+    rows = [
+        text_rows.Row(number, line, words, " ")
+        for number, line in enumerate(text.split("\n"), 1)
+        if (words := line.partition("#")[0].split())
+    ]
+    if not rows:
+        return {}
+    numbers = read_numbers(rows, len(COLUMNS), range(len(COLUMNS)), " ".join(COLUMNS))
+    return {row.number: values for row, values in zip(rows, numbers.tolist(), strict=True)}
