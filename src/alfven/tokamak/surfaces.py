@@ -50,7 +50,7 @@ class Surface:
     @property
     def current(self) -> float:
         """The modulus of the toroidal current inside, by Ampere's law."""
-        return self.loop(self.grad_psi**2 / self.r) / mu_0
+        return float(self.loop(self.grad_psi**2 / self.r) / mu_0)
 
     @property
     def area(self) -> float:

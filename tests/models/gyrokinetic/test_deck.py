@@ -204,18 +204,15 @@ def test_the_header_must_have_as_many_species_as_the_namelist(load, tmp_path):
         load(CARBON)
 
 
-@pytest.mark.parametrize(
-    "values", ["3*1.d0", "1, 2*.5, 3,,", "1 2 3, tau = , 5", "1, 2, 3, tau(1:2) = 2*-7e-1"]
-)
+@pytest.mark.parametrize("values", ["3*1.d0", "1, 2*.5, 3,", "1 2, 2*-7e-1"])
 def test_an_array_is_read_as_f90nml_reads_it(values):
-    first, _, again = values.partition("tau")
-    expected = f90nml.reads(f"&physp tau = {first} /")["physp"]["tau"][:4]
-    if again:
-        later = f90nml.reads(f"&physp tau{again} /")["physp"]
-        for index, value in enumerate(later["tau"], later.start_index.get("tau", [0])[0]):
-            expected[index] = expected[index] if value is None else value
-    keys = Keys(read_groups(f"&physp tau = {values} /"))
-    assert keys.numbers("tau") == expected
+    text = f"&physp tau = {values} /"
+    assert Keys(read_groups(text)).numbers("tau") == f90nml.reads(text)["physp"]["tau"]
+
+
+def test_a_later_assignment_changes_only_the_entries_that_it_gives():
+    text = "&physp tau = 4*1, tau = , 5, tau(3) = 7 /"
+    assert Keys(read_groups(text)).numbers("tau") == [1, 5, 1, 7]
 
 
 REFUSED = [

@@ -104,7 +104,7 @@ class Keys(DeckKeys):
     def as_flag(self, key: str, word: str) -> bool:
         return super().as_flag(key, word.strip("."))
 
-    def meaning(self, key: str, meanings: Mapping[Any, T], unsupported: Iterable[str] = ()) -> T:
+    def meaning(self, key: str, meanings: Mapping[Any, T], unsupported: Iterable[Any] = ()) -> T:
         """What the key's value means here, given the values of GKV that are and are not."""
         value = self.integer(key) if 0 in meanings else self.text(key).rstrip()
         if value not in meanings:

@@ -63,7 +63,7 @@ class Units:
     @property
     def megawatts(self) -> float:
         """Likewise at a heat flux of 1."""
-        return 1e-6 * self.particles * self.temperature * JOULES_PER_KEV
+        return float(1e-6 * self.particles * self.temperature * JOULES_PER_KEV)
 
     @property
     def diffusivity(self) -> float:

@@ -24,7 +24,7 @@ def references(case: GyrokineticCase, surface: FileSurface) -> tuple[float, floa
 
 
 def reference_beta(density: float, kev: float, surface: FileSurface) -> float:
-    return mu_0 * density * kev * JOULES_PER_KEV / surface.field**2
+    return float(mu_0 * density * kev * JOULES_PER_KEV / surface.field**2)
 
 
 def _references(local: list[dict[str, Any]]) -> tuple[float, float]:

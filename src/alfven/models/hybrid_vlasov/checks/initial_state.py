@@ -185,7 +185,7 @@ class Survey:
     @property
     def gyration(self) -> float:
         ratio = max(abs(one.charge) / one.mass for one in self._case.populations)
-        return ratio * elementary_charge / m_p * float(self.field.max())
+        return float(ratio * elementary_charge / m_p * float(self.field.max()))
 
     @property
     def typical_gyration(self) -> float:
