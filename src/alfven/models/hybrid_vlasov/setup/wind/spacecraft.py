@@ -45,7 +45,8 @@ def fill_values(table: Floats) -> Flags:
     """Where a table in SI has no measurement."""
     found = np.zeros(table.shape, np.bool_)
     for columns, fills in _FILLS.items():
-        theirs = (table / TO_SI)[:, columns, None]
+        with np.errstate(over="ignore"):
+            theirs = (table / TO_SI)[:, columns, None]
         found[:, columns] = np.isclose(abs(theirs), fills, rtol=7e-8, atol=0).any(axis=-1)
     found[:, 2] |= (table[:, 0] >= CALENDAR) & (table[:, 2] == 1e7)  # the fill value, in six digits
     return found
