@@ -16,9 +16,9 @@ from alfven.case.profile import evaluate
 from alfven.case.text import read_text
 from alfven.case.validate import to_toml, validate
 from alfven.errors import InputError
+from alfven.models.pic import MODEL
 from alfven.models.pic.deck import read_deck
 from alfven.models.pic.deck.keys import KNOWN
-from alfven.models.pic.keys.case import PicCase
 from alfven.models.registry import examples
 
 DECK = """\
@@ -52,7 +52,7 @@ def read(text, overrides=()):
     for key, value in overrides:
         assign(tables, key, value)
     with origin.blamed():
-        return validate(PicCase, tables, origin)
+        return validate(MODEL.schema, tables, origin)
 
 
 def changed(**keys):
@@ -108,7 +108,7 @@ def test_every_deck_of_ipic3d_converts_to_toml_that_reads_back_equal(folder):
     assert len(paths) >= 11
     for path in paths:
         case = read(read_text(path))
-        assert validate(PicCase, tomllib.loads(to_toml(case)), Origin()) == case
+        assert validate(MODEL.schema, tomllib.loads(to_toml(case)), Origin()) == case
         assert "unknown" not in notes(case)
 
 

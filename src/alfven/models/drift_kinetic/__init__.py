@@ -1,6 +1,6 @@
 """Global drift-kinetic turbulence in a screw pinch. See docs/drift-kinetic.md."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +8,16 @@ from alfven.case.migrations import linear_tables, stored_values
 from alfven.case.overrides import flattened
 from alfven.models.drift_kinetic.keys import CHOSEN, PROFILES, DriftKineticCase
 from alfven.models.protocol import Model, deferred, of_history
+
+
+class ResolvedDriftKineticCase(DriftKineticCase):
+    """The keys, with the grid and the times that the physics asks for."""
+
+    def dependent_keys(self) -> list[str]:
+        return list(CHOSEN)
+
+    def dependent_defaults(self, wanted: list[str]) -> Iterator[tuple[str, float]]:
+        yield from deferred(f"{__name__}.checks.resolution", "chosen_keys")(self, wanted)
 
 
 def _fixed_keys(case: DriftKineticCase) -> dict[str, Any]:
@@ -22,14 +32,14 @@ def _earlier_defaults(case: DriftKineticCase, stored: Mapping[str, Any]) -> dict
 
 MODEL = Model(
     name="drift-kinetic",
-    schema=DriftKineticCase,
+    schema=ResolvedDriftKineticCase,
     folder=Path(__file__).parent,
     fixed_keys=_fixed_keys,
     earlier_defaults=_earlier_defaults,
-    estimate=deferred("alfven.models.drift_kinetic.cost.estimate", "estimate"),
-    start=deferred("alfven.models.drift_kinetic.simulation", "ScrewPinch"),
-    analyse=of_history(deferred("alfven.models.drift_kinetic.results.analysis", "analyse")),
-    figures=deferred("alfven.models.drift_kinetic.results.plots", "figures"),
+    estimate=deferred(f"{__name__}.cost.estimate", "estimate"),
+    start=deferred(f"{__name__}.simulation", "ScrewPinch"),
+    analyse=of_history(deferred(f"{__name__}.results.analysis", "analyse")),
+    figures=deferred(f"{__name__}.results.plots", "figures"),
     enlarged=lambda case, factor: {"grid.nz": case.grid.nz * factor},
     timing_case=("screw-pinch-turbulence", {}),
     headline=dict.fromkeys(("growth_rate", "heat_flux")),

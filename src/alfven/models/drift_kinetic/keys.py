@@ -4,8 +4,6 @@ Lengths are in ion sound gyroradii, time in inverse ion gyrofrequencies, and tem
 """
 
 import math
-from collections.abc import Iterator
-from importlib import import_module
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
@@ -221,11 +219,3 @@ class DriftKineticCase(Case):
             problem = f"makes {waves:g} waves along {along}, too many for {self.grid.nz} planes"
             raise InputError(f"{problem}. {cure}", "perturbation.n")
         return self
-
-    def dependent_keys(self) -> list[str]:
-        return list(CHOSEN)
-
-    def dependent_defaults(self, wanted: list[str]) -> Iterator[tuple[str, float]]:
-        yield from import_module("alfven.models.drift_kinetic.checks.resolution").chosen_keys(
-            self, wanted
-        )

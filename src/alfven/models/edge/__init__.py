@@ -24,10 +24,10 @@ MODEL = Model(
     folder=Path(__file__).parent,
     fixed_keys=_fixed_keys,
     earlier_defaults=_earlier_defaults,
-    estimate=deferred("alfven.models.edge.cost.estimate", "estimate"),
-    start=deferred("alfven.models.edge.simulation", "Divertor"),
-    analyse=deferred("alfven.models.edge.results.analysis", "analyse"),
-    figures=deferred("alfven.models.edge.results.plots", "figures"),
+    estimate=deferred(f"{__name__}.cost.estimate", "estimate"),
+    start=deferred(f"{__name__}.simulation", "Divertor"),
+    analyse=deferred(f"{__name__}.results.analysis", "analyse"),
+    figures=deferred(f"{__name__}.results.plots", "figures"),
     enlarged=lambda case, factor: {
         f"grid.{n}": round(getattr(case.grid, n) * factor**0.5) for n in ("nx", "ny")
     },

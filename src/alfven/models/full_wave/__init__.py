@@ -9,8 +9,16 @@ from alfven.case.overrides import flattened
 from alfven.models.full_wave.keys.case import CHOSEN, WaveCase
 from alfven.models.protocol import Model, Simulation, deferred
 
-PACKAGE = "alfven.models.full_wave"
 FREE = {"model", "title", "last_step", "inversion", "output", "checkpoint", "parallel"}
+
+
+class ResolvedWaveCase(WaveCase):
+    """The keys, with the end time that follows from the mesh and the echoes."""
+
+    @property
+    def end_time(self) -> float:
+        plan = deferred(f"{__name__}.setup.problem", "Plan")
+        return 1.0 if self.is_measurement else float(plan(self).end_time)
 
 
 def _fixed_keys(case: WaveCase) -> dict[str, Any]:
@@ -31,7 +39,7 @@ def _start(case: WaveCase, comm: Any) -> Simulation:
         if case.is_measurement
         else ("simulation", "Simulation")
     )
-    simulation: Simulation = deferred(f"{PACKAGE}.{module}", name)(case, comm)
+    simulation: Simulation = deferred(f"{__name__}.{module}", name)(case, comm)
     return simulation
 
 
@@ -45,14 +53,14 @@ def _enlarged(case: WaveCase, factor: int) -> dict[str, Any]:
 
 MODEL = Model(
     name="full-wave",
-    schema=WaveCase,
+    schema=ResolvedWaveCase,
     folder=Path(__file__).parent,
     fixed_keys=_fixed_keys,
     earlier_defaults=_earlier_defaults,
-    estimate=deferred(f"{PACKAGE}.cost.estimate", "estimate"),
+    estimate=deferred(f"{__name__}.cost.estimate", "estimate"),
     start=_start,
-    analyse=deferred(f"{PACKAGE}.results.analysis", "analyse"),
-    figures=deferred(f"{PACKAGE}.results.plots", "figures"),
+    analyse=deferred(f"{__name__}.results.analysis", "analyse"),
+    figures=deferred(f"{__name__}.results.plots", "figures"),
     enlarged=_enlarged,
     timing_case=("horn-sweep", {"grid.cells_per_wavelength": 40.0}),
     headline={"group_delay": "frequency", "reflection": "frequency", "power_absorbed": None},

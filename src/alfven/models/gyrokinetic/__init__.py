@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +14,13 @@ from alfven.models.protocol import Model, Simulation, deferred
 
 if TYPE_CHECKING:
     from mpi4py import MPI
+
+
+class ResolvedGyrokineticCase(GyrokineticCase):
+    """The keys, with those that an equilibrium file and the profiles determine."""
+
+    def keys_from_file(self) -> Iterator[tuple[str, float]]:
+        yield from deferred(f"{__name__}.setup.from_file", "derived_keys")(self)
 
 
 def _fixed_keys(case: GyrokineticCase) -> dict[str, Any]:
@@ -46,13 +53,13 @@ def _start(case: GyrokineticCase, comm: MPI.Intracomm) -> Simulation:
 
 MODEL = Model(
     name="gyrokinetic",
-    schema=GyrokineticCase,
+    schema=ResolvedGyrokineticCase,
     folder=Path(__file__).parent,
     fixed_keys=_fixed_keys,
-    estimate=deferred("alfven.models.gyrokinetic.cost.estimate", "estimate"),
+    estimate=deferred(f"{__name__}.cost.estimate", "estimate"),
     start=_start,
-    analyse=deferred("alfven.models.gyrokinetic.results.analysis", "analyse"),
-    figures=deferred("alfven.models.gyrokinetic.results.plots", "figures"),
+    analyse=deferred(f"{__name__}.results.analysis", "analyse"),
+    figures=deferred(f"{__name__}.results.plots", "figures"),
     read_deck=read_deck,
     earlier_defaults=_earlier_defaults,
     enlarged=lambda case, factor: {"grid.nmu": case.grid.nmu * factor},

@@ -9,7 +9,6 @@ from alfven.case.overrides import flattened
 from alfven.models.hybrid_vlasov.keys.case import VlasovCase
 from alfven.models.protocol import Model, deferred, of_history
 
-PACKAGE = "alfven.models.hybrid_vlasov"
 PHYSICS = {
     "seed",
     "constants",
@@ -65,11 +64,11 @@ MODEL = Model(
         "energy_remap",
         "energy_splitting",
     ),
-    estimate=deferred(f"{PACKAGE}.cost.estimate", "estimate"),
-    start=deferred(f"{PACKAGE}.simulation", "Simulation"),
-    analyse=of_history(deferred(f"{PACKAGE}.results.analysis", "analyse")),
-    figures=deferred(f"{PACKAGE}.results.plots", "figures"),
-    read_deck=deferred(f"{PACKAGE}.deck", "read_deck"),
+    estimate=deferred(f"{__name__}.cost.estimate", "estimate"),
+    start=deferred(f"{__name__}.simulation", "Simulation"),
+    analyse=of_history(deferred(f"{__name__}.results.analysis", "analyse")),
+    figures=deferred(f"{__name__}.results.plots", "figures"),
+    read_deck=deferred(f"{__name__}.deck", "read_deck"),
     enlarged=_enlarged,
     timing_case=("magnetosphere", {}),
     headline=dict.fromkeys(

@@ -1,15 +1,38 @@
 """Energy-conserving semi-implicit particle-in-cell; see docs/pic.md."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from alfven.case.migrations import linear_tables
 from alfven.case.overrides import flattened
-from alfven.models.pic.keys.case import PicCase
+from alfven.models.pic.keys.case import CHOSEN, PicCase
 from alfven.models.protocol import Model, deferred, of_history
 
 PHYSICS = {"constants", "grid", "species", "plasma", "fields", "boundaries", "diagnostics"}
+
+
+class ResolvedPicCase(PicCase):
+    """The keys, with the numerical defaults that the plasma asks for."""
+
+    def dependent_keys(self) -> list[str]:
+        opened = sorted({face.key for face in self.faces if face.fields == "open"})
+        return [*CHOSEN, *(f"boundaries.{name}.wave_speed" for name in opened)]
+
+    def dependent_defaults(self, wanted: list[str]) -> Iterator[tuple[str, float | str]]:
+        """Profiles are read only if a wanted key depends on them."""
+        closed = all(face.fields in ("periodic", "magnetic") for face in self.faces)
+        if closed and any(
+            sum(other.charge for other in self.species if other.density == one.density)
+            for one in self.species
+        ):
+            yield "plasma.background", "uniform"
+        axes = self.grid.dimensions
+        drifts = any(one.drift[:axes] != [0] * axes for one in self.species)
+        if drifts and {"smoothing.passes", "gauss.strength"} & set(wanted):
+            yield from deferred(f"{__name__}.setup.flow", "numerical_defaults")(self)
+        if self.species and any(key.endswith("wave_speed") for key in wanted):
+            yield from deferred(f"{__name__}.setup.open_faces", "wave_speeds")(self)
 
 
 def _fixed_keys(case: PicCase) -> dict[str, Any]:
@@ -29,16 +52,16 @@ def _earlier_defaults(case: PicCase, stored: Mapping[str, Any]) -> dict[str, Any
 
 MODEL = Model(
     name="pic",
-    schema=PicCase,
+    schema=ResolvedPicCase,
     folder=Path(__file__).parent,
     fixed_keys=_fixed_keys,
     earlier_defaults=_earlier_defaults,
     newer_columns=["momentum_*"],
-    estimate=deferred("alfven.models.pic.cost.estimate", "estimate"),
-    start=deferred("alfven.models.pic.simulation", "Simulation"),
-    analyse=of_history(deferred("alfven.models.pic.results.analysis", "analyse")),
-    figures=deferred("alfven.models.pic.results.plots", "figures"),
-    read_deck=deferred("alfven.models.pic.deck", "read_deck"),
+    estimate=deferred(f"{__name__}.cost.estimate", "estimate"),
+    start=deferred(f"{__name__}.simulation", "Simulation"),
+    analyse=of_history(deferred(f"{__name__}.results.analysis", "analyse")),
+    figures=deferred(f"{__name__}.results.plots", "figures"),
+    read_deck=deferred(f"{__name__}.deck", "read_deck"),
     enlarged=lambda case, factor: {
         "grid.nx": case.grid.nx * factor,
         "grid.lx": case.grid.lx * factor,

@@ -4,13 +4,14 @@ from typing import Any
 
 import numpy as np
 
+from alfven.models.drift_kinetic import ResolvedDriftKineticCase
 from alfven.models.drift_kinetic.keys import DriftKineticCase
 from alfven.models.drift_kinetic.simulation import ScrewPinch
 from alfven.parallel.threads import start_threads
 
 
 def standard(**tables: Any) -> DriftKineticCase:
-    return DriftKineticCase.model_validate({"model": "drift-kinetic", **tables})
+    return ResolvedDriftKineticCase.model_validate({"model": "drift-kinetic", **tables})
 
 
 def start(comm: Any, threads: int | None, **tables: Any) -> ScrewPinch:

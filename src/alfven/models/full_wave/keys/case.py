@@ -297,12 +297,6 @@ class WaveCase(Case):
         return not (self.equilibrium or any(self.plasma.field[:2]))
 
     @property
-    def end_time(self) -> float:
-        from alfven.models.full_wave.setup.problem import Plan
-
-        return 1.0 if self.is_measurement else Plan(self).end_time
-
-    @property
     def end_key(self) -> str | None:
         """The members of an ensemble run one after the other, so it cannot be extended."""
         return None if self.turbulence and self.turbulence.members > 1 else "time.end"

@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 from copy import deepcopy
 from dataclasses import replace
-from importlib import import_module
 from typing import Any, Literal, Self
 
 from pydantic import Field, PrivateAttr, model_serializer, model_validator
@@ -171,9 +170,7 @@ class GyrokineticCase(Case):
 
         derived = {}
         if case.geometry.kind == "file":
-            derived = fill(
-                import_module("alfven.models.gyrokinetic.setup.from_file").derived_keys(case)
-            )
+            derived = fill(case.keys_from_file())
             case = handler(tables)
         elif case.has_profiles:
             raise InputError('profiles need geometry.kind = "file"', "species")
@@ -181,6 +178,10 @@ class GyrokineticCase(Case):
         case = handler(tables)
         case._derived, case._origin = derived, replace(case.origin, chosen=list(chosen))
         return case
+
+    def keys_from_file(self) -> Iterable[tuple[str, float]]:
+        """The keys that `geometry.file` and the profiles determine."""
+        raise NotImplementedError
 
     def _numerical_defaults(self) -> Iterator[tuple[str, float]]:
         # Turbulence gets a square box, as far as the largest kx still reaches the largest ky.

@@ -6,7 +6,6 @@ lengths in d_i, and a species' gyrofrequency is charge B / mass.
 
 import math
 from collections.abc import Iterator
-from importlib import import_module
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, PositiveInt, model_validator
@@ -369,22 +368,3 @@ class PicCase(Case):
         if mode and mode.window and mode.window[0] >= mode.window[1]:
             raise InputError("the first time must come before the last", "diagnostics.mode.window")
         return self
-
-    def dependent_keys(self) -> list[str]:
-        opened = sorted({face.key for face in self.faces if face.fields == "open"})
-        return [*CHOSEN, *(f"boundaries.{name}.wave_speed" for name in opened)]
-
-    def dependent_defaults(self, wanted: list[str]) -> Iterator[tuple[str, float | str]]:
-        """Profiles are read only if a wanted key depends on them."""
-        closed = all(face.fields in ("periodic", "magnetic") for face in self.faces)
-        if closed and any(
-            sum(other.charge for other in self.species if other.density == one.density)
-            for one in self.species
-        ):
-            yield "plasma.background", "uniform"
-        axes = self.grid.dimensions
-        drifts = any(one.drift[:axes] != [0] * axes for one in self.species)
-        if drifts and {"smoothing.passes", "gauss.strength"} & set(wanted):
-            yield from import_module("alfven.models.pic.setup.flow").numerical_defaults(self)
-        if self.species and any(key.endswith("wave_speed") for key in wanted):
-            yield from import_module("alfven.models.pic.setup.open_faces").wave_speeds(self)
