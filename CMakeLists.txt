@@ -24,6 +24,7 @@ include(cmake/zoltan.cmake)
 include(cmake/factorisers.cmake)
 include(cmake/cpu.cmake)
 include(cmake/commit.cmake)
+include(cmake/terms.cmake)
 
 # Never -ffast-math: it would reorder the sums that make results independent of the thread count.
 # With trapping math and AVX-512, gcc 12 can apply `if (flag) vector /= other` to one lane alone.
@@ -51,3 +52,4 @@ nanobind_add_module(_build NB_SUPPRESS_WARNINGS cmake/build_module.cpp)
 target_include_directories(_build PRIVATE ${PROJECT_BINARY_DIR}/generated)
 
 install(TARGETS _core _build LIBRARY DESTINATION alfven)
+include(cmake/stubs.cmake)

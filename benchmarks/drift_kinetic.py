@@ -19,6 +19,7 @@ from scipy.ndimage import map_coordinates
 from timing import parse_arguments, report, side_by_side
 
 from alfven.models.drift_kinetic.verification.pinch import start
+from alfven.native import core
 from alfven.parallel.launcher import world
 
 EXAMPLE, GRID, STEP = Path("screw-pinch-itg"), (64, 64, 16, 64), 8
@@ -62,6 +63,7 @@ def compare_interpolation(smooth: bool, repeats: int) -> None:
         feet = nodes + np.random.default_rng(0).uniform(-2, 2, nodes.shape)
     feet[[0, 3]] = feet[[0, 3]].clip(0, 63)
     places, ours, theirs = feet[::-1].copy(), np.zeros(POINTS), np.zeros(POINTS)
+    assert isinstance(pinch.scheme, core.drift_kinetic.Unsplit)
     codes = {
         "SciPy": partial(map_coordinates, f, feet, theirs, order=3, mode="grid-wrap"),
         "alfven": partial(pinch.scheme.interpolate, places, ours),

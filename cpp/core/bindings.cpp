@@ -20,8 +20,10 @@
 
 #include "build_config.hpp"
 #include "core/fft.hpp"
+#include "core/python.hpp"
 #include "core/random.hpp"
 #include "core/timers.hpp"
+#include "parallel/process_grid.hpp"
 
 namespace alfven {
 namespace {
@@ -39,7 +41,7 @@ std::string mpi_library() {
   return name;
 }
 
-nanobind::dict build_info() {
+nanobind::typed<nanobind::dict, nanobind::str, nanobind::any> build_info() {
   nanobind::dict info;
   info["compiler"] = ALFVEN_COMPILER;
   info["vector_width"] = lanes;
@@ -97,6 +99,8 @@ void fill_random(const nanobind::ndarray<double, nanobind::ndim<3>, nanobind::c_
 }  // namespace
 
 void bind_core(nanobind::module_& m) {
+  m.attr("lanes") = lanes;
+  bind_setup<Extent>(m, "Extent");
   m.def("build_info", build_info, "Compiler, vector width in doubles, flags, commit and MPI.");
   m.def("set_threads", set_threads);
   m.def("release_threads", release_threads);

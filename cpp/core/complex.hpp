@@ -6,12 +6,13 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "core/counted.hpp"
 #include "core/simd.hpp"
 
 namespace alfven {
 
 template <class T>
-concept Real = std::same_as<T, double> || std::same_as<T, Pack>;
+concept Real = std::same_as<T, double> || std::same_as<T, Pack> || std::same_as<T, Counted>;
 
 template <Real T>
 struct ComplexOf {

@@ -4,7 +4,13 @@
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
 
+#include <array>
+#include <cstring>
 #include <initializer_list>
+#include <sstream>
+#include <stdexcept>
+#include <string>
+#include <tuple>
 #include <vector>
 
 namespace alfven {
@@ -41,6 +47,57 @@ class Attributes {
  private:
   nanobind::handle object_;
 };
+
+namespace detail {
+
+// How Python gives a field of type T.
+template <class T>
+struct Given {
+  using Type = T;
+  static T converted(Type value) { return value; }
+};
+
+// A table is an array of any shape, flattened in C order. Its rows may be records of doubles.
+template <class T>
+  requires(std::is_trivially_copyable_v<T> && !std::integral<T> && !requires { T::field_names; })
+struct Given<std::vector<T>> {
+  using Type = nanobind::ndarray<const double, nanobind::c_contig, nanobind::device::cpu>;
+  static std::vector<T> converted(const Type& table) {
+    if (table.nbytes() % sizeof(T) != 0) throw std::length_error("a table ends within a row");
+    std::vector<T> rows(table.nbytes() / sizeof(T));
+    if (!rows.empty()) std::memcpy(static_cast<void*>(rows.data()), table.data(), table.nbytes());
+    return rows;
+  }
+};
+
+template <class T, class... Fields, std::size_t... I>
+void bind_fields(nanobind::class_<T>& bound, std::tuple<Fields&...>* /*fields*/,
+                 std::index_sequence<I...> /*places*/) {
+  std::array<std::string, sizeof...(I)> names;
+  std::istringstream list(T::field_names);
+  for (std::string& name : names) std::getline(list >> std::ws, name, ',');
+  bound.def(
+      "__init__",
+      [](T* self, typename Given<Fields>::Type... values) {
+        T setup{};
+        T::every_field_must_be_listed(setup);
+        setup.tied_fields() = std::tuple(Given<Fields>::converted(std::move(values))...);
+        new (self) T(std::move(setup));
+      },
+      nanobind::kw_only(), nanobind::arg(names[I].c_str())...);
+}
+
+}  // namespace detail
+
+// Binds a struct that lists its ALFVEN_FIELDS. Its constructor needs each of them by name.
+template <class T>
+nanobind::class_<T> bind_setup(nanobind::module_& m, const char* name) {
+  using Fields = decltype(std::declval<T&>().tied_fields());
+  nanobind::class_<T> bound(m, name);
+  detail::bind_fields(bound, static_cast<Fields*>(nullptr),
+                      std::make_index_sequence<std::tuple_size_v<Fields>>{});
+  return bound;
+}
 
 // C++ memory as a NumPy array of T. The binding's return policy says who owns it.
 template <class T>

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <bit>
+#include <concepts>
 #include <cstdint>
 #include <cstring>
 #include <utility>
@@ -101,6 +102,20 @@ ALFVEN_INLINE Pack broadcast(double value) { return value - Pack{}; }
 ALFVEN_INLINE Pack min(Pack a, Pack b) { return a < b ? a : b; }
 ALFVEN_INLINE Pack max(Pack a, Pack b) { return a > b ? a : b; }
 ALFVEN_INLINE Pack abs(Pack a) { return max(a, -a); }
+
+// For a formula that is a template on its number type.
+template <std::floating_point T>
+ALFVEN_INLINE T min(T a, T b) {
+  return a < b ? a : b;
+}
+template <std::floating_point T>
+ALFVEN_INLINE T max(T a, T b) {
+  return a > b ? a : b;
+}
+template <std::floating_point T>
+ALFVEN_INLINE T abs(T a) {
+  return max(a, -a);
+}
 
 ALFVEN_INLINE Pack sqrt(Pack a) {
 #if defined(__AVX512F__)

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/fields.hpp"
 #include "parallel/communicator.hpp"
 
 namespace alfven {
@@ -25,6 +26,8 @@ struct Extent {
 
   int stored() const { return count + 2 * ghosts; }
   bool is_split() const { return count < total; }
+
+  ALFVEN_FIELDS(total, first, count, ghosts)
 };
 
 // Ranks arranged along named axes. The first axis varies fastest with the rank.

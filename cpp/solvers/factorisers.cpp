@@ -1,6 +1,10 @@
 // Where the build found MUMPS and ScaLAPACK, and the layout of MUMPS's control structure, which
 // differs between versions. Python calls both libraries, since each call is a whole factorisation.
 #include <nanobind/nanobind.h>
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/tuple.h>
 
 #include <cstddef>
 
@@ -15,13 +19,15 @@ namespace alfven {
 
 namespace nb = nanobind;
 
-void bind_factorisers(nb::module_& m) {
-  nb::dict found;
+namespace {
+
+// MUMPS's version, the size of its structure, and the offset and size of each field that we use.
+auto mumps_structure() {
+  std::map<std::string, std::pair<std::size_t, std::size_t>> fields;
 #if ALFVEN_HAS_MUMPS
   static_assert(sizeof(DMUMPS_STRUC_C) == sizeof(ZMUMPS_STRUC_C));
-  nb::dict fields;
 #define ALFVEN_FIELD(name) \
-  fields[#name] = nb::make_tuple(offsetof(DMUMPS_STRUC_C, name), sizeof(DMUMPS_STRUC_C::name))
+  fields[#name] = {offsetof(DMUMPS_STRUC_C, name), sizeof(DMUMPS_STRUC_C::name)}
   ALFVEN_FIELD(par);
   ALFVEN_FIELD(job);
   ALFVEN_FIELD(comm_fortran);
@@ -38,14 +44,29 @@ void bind_factorisers(nb::module_& m) {
   ALFVEN_FIELD(infog);
   ALFVEN_FIELD(version_number);
 #undef ALFVEN_FIELD
+  return std::tuple(std::string(MUMPS_VERSION), sizeof(DMUMPS_STRUC_C), fields);
+#else
+  return std::tuple(std::string(), std::size_t{0}, fields);
+#endif
+}
+
+std::map<std::string, std::string> libraries() {
+  std::map<std::string, std::string> found;
+#if ALFVEN_HAS_MUMPS
   found["dmumps"] = ALFVEN_DMUMPS;
   found["zmumps"] = ALFVEN_ZMUMPS;
-  m.attr("mumps_structure") = nb::make_tuple(MUMPS_VERSION, sizeof(DMUMPS_STRUC_C), fields);
 #endif
 #if defined(ALFVEN_SCALAPACK)
   found["scalapack"] = ALFVEN_SCALAPACK;
 #endif
-  m.attr("factorisers") = found;
+  return found;
+}
+
+}  // namespace
+
+void bind_factorisers(nb::module_& m) {
+  m.def("mumps_structure", mumps_structure);
+  m.def("factorisers", libraries);
 }
 
 }  // namespace alfven

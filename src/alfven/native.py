@@ -3,9 +3,12 @@
 import os
 from importlib import import_module
 from importlib.util import find_spec
-from typing import Any
+from types import ModuleType
+from typing import TYPE_CHECKING
 
 from alfven.errors import AlfvenError
+
+__all__ = ["InstallError", "core", "optional_libraries"]
 
 
 class InstallError(AlfvenError, ImportError):
@@ -31,7 +34,7 @@ def _start_mpi() -> None:
         )
 
 
-def _load_core() -> Any:
+def _load_core() -> ModuleType:
     # GNU OpenMP spins for milliseconds at a barrier. If anything else wants the cores, each barrier
     # then costs a whole time slice, and a small run takes a hundred times as long.
     chosen = {"GOMP_SPINCOUNT", "OMP_WAIT_POLICY"} & os.environ.keys()
@@ -49,13 +52,16 @@ def optional_libraries() -> dict[str, bool]:
     return {
         "zoltan": core.has_zoltan(),
         "petsc": find_spec("petsc4py") is not None,
-        "mumps": "dmumps" in core.factorisers,
-        "scalapack": "scalapack" in core.factorisers,
+        "mumps": "dmumps" in core.factorisers(),
+        "scalapack": "scalapack" in core.factorisers(),
     }
 
 
 _check_cpu()
 _start_mpi()
-core: Any = _load_core()
+if TYPE_CHECKING:
+    from alfven import _core as core
+else:
+    core = _load_core()
 # A forked child has none of the OpenMP threads, and would wait for them for ever.
 os.register_at_fork(before=core.release_threads)

@@ -13,7 +13,7 @@ from alfven.solvers import SparseMatrix, balanced_split
 from alfven.solvers.products import share
 from alfven.solvers.verification.extruded import extruded_pressure
 
-VECTORISED = core.build_info()["vector_width"] >= 4
+VECTORISED = core.lanes >= 4
 
 
 @pytest.mark.parametrize(

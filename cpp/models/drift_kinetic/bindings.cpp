@@ -13,34 +13,6 @@ namespace nb = nanobind;
 using Values = nb::ndarray<double, nb::ndim<1>, nb::c_contig>;
 using View = nb::ndarray<nb::numpy, double>;
 
-Mesh read_mesh(nb::handle from, MPI_Fint handle) {
-  Mesh mesh{};
-  const Attributes given(from);
-  given.copy("nr", mesh.nr);
-  given.copy("ntheta", mesh.ntheta);
-  given.copy("nz", mesh.nz);
-  given.copy("nv", mesh.nv);
-  given.copy("r_min", mesh.r_min);
-  given.copy("dr", mesh.dr);
-  given.copy("dtheta", mesh.dtheta);
-  given.copy("dz", mesh.dz);
-  given.copy("v_max", mesh.v_max);
-  given.copy("dv", mesh.dv);
-  given.copy("major_radius", mesh.major_radius);
-  given.copy("iota", mesh.iota);
-  given.copy("zonal_flows", mesh.zonal_flows);
-  given.copy("density", mesh.density);
-  given.copy("density_slope", mesh.density_slope);
-  given.copy("ion_temperature", mesh.ion_temperature);
-  given.copy("electron_temperature", mesh.electron_temperature);
-  given.copy("f_eq", mesh.f_eq);
-  int rank = 0, ranks = 1;
-  MPI_Comm_rank(MPI_Comm_f2c(handle), &rank);
-  MPI_Comm_size(MPI_Comm_f2c(handle), &ranks);
-  mesh.own = Extent::share(mesh.nv, ranks, rank);
-  return mesh;
-}
-
 // As [z, theta, r].
 View view_of(const Mesh& mesh, Volume& volume, nb::handle owner) {
   return View(volume[0], {std::size_t(mesh.nz), std::size_t(mesh.ntheta), std::size_t(mesh.nr)},
@@ -48,10 +20,10 @@ View view_of(const Mesh& mesh, Volume& volume, nb::handle owner) {
 }
 
 // The solver's own memory, by name. f is this rank's [v, z, theta, r].
-nb::dict views(nb::handle self) {
+std::map<std::string, View> views(nb::handle self) {
   auto& scheme = nb::cast<Scheme&>(self);
   const Mesh& mesh = scheme.mesh;
-  nb::dict all;
+  std::map<std::string, View> all;
   all["f"] = View(
       scheme.f.plane(0, 0),
       {std::size_t(mesh.own.count), std::size_t(mesh.nz), std::size_t(mesh.ntheta),
@@ -70,6 +42,7 @@ nb::dict views(nb::handle self) {
 
 void bind(nb::module_& m) {
   const nb::call_guard<nb::gil_scoped_release> released;
+  bind_setup<Mesh>(m, "Mesh");
   nb::class_<Scheme>(m, "Scheme")
       .def("views", views)
       .def("transport", &Scheme::transport, released)
@@ -93,13 +66,13 @@ void bind(nb::module_& m) {
           released)
       .def("seconds", [](const Scheme& self) { return self.timers.seconds(); });
   nb::class_<Split, Scheme>(m, "Split")
-      .def("__init__", [](Split* self, MPI_Fint handle, nb::handle mesh, bool overlap) {
-        new (self) Split(Communicator::from_handle(handle), read_mesh(mesh, handle), overlap);
+      .def("__init__", [](Split* self, MPI_Fint handle, const Mesh& mesh, bool overlap) {
+        new (self) Split(Communicator::from_handle(handle), mesh, overlap);
       });
   nb::class_<Unsplit, Scheme>(m, "Unsplit")
       .def("__init__",
-           [](Unsplit* self, MPI_Fint handle, nb::handle mesh) {
-             new (self) Unsplit(Communicator::from_handle(handle), read_mesh(mesh, handle));
+           [](Unsplit* self, MPI_Fint handle, const Mesh& mesh) {
+             new (self) Unsplit(Communicator::from_handle(handle), mesh);
            })
       .def(
           "interpolate",

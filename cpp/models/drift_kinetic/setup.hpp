@@ -25,6 +25,10 @@ struct Mesh {
   std::vector<double> f_eq;                                                           // [v][r]
   Extent own;                                                                         // of v
 
+  ALFVEN_FIELDS(nr, ntheta, nz, nv, r_min, dr, dtheta, dz, v_max, dv, major_radius, iota,
+                zonal_flows, density, density_slope, ion_temperature, electron_temperature, f_eq,
+                own)
+
   int line() const { return packs_for(nr); }
   Index plane() const { return Index{ntheta} * line(); }
   double r(double cells) const { return r_min + cells * dr; }

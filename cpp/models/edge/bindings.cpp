@@ -79,7 +79,8 @@ Problem read_problem(nb::handle mesh, nb::handle from) {
 }
 
 // The solver's own memory, by name.
-nb::dict views(nb::handle owner, std::initializer_list<std::pair<const char*, Rows*>> named) {
+nb::typed<nb::dict, nb::str, nb::any> views(
+    nb::handle owner, std::initializer_list<std::pair<const char*, Rows*>> named) {
   nb::dict all;
   for (const auto& [name, rows] : named) {
     all[name] = nb::ndarray<nb::numpy, double>(
@@ -88,7 +89,7 @@ nb::dict views(nb::handle owner, std::initializer_list<std::pair<const char*, Ro
   return all;
 }
 
-nb::dict views_of_plasma(nb::handle self) {
+nb::typed<nb::dict, nb::str, nb::any> views_of_plasma(nb::handle self) {
   auto& coupled = nb::cast<Coupled&>(self);
   Problem& p = coupled.problem;
   State& state = coupled.state;

@@ -49,7 +49,7 @@ Setup read_setup(nb::handle from) {
 }
 
 // By name: the first local cell, and the values as [z, y, x]. They keep the solver alive.
-nb::dict views(nb::handle self) {
+nb::typed<nb::dict, nb::str, nb::any> views(nb::handle self) {
   nb::dict all;
   for (const auto& [name, view] : nb::cast<Solver&>(self).views()) {
     const auto size = [&](int axis) { return static_cast<std::size_t>(view.box.extent(axis)); };

@@ -9,10 +9,10 @@
 #include <nanobind/stl/vector.h>
 
 #include <bit>
-#include <cstring>
 #include <stdexcept>
 
 #include "core/python.hpp"
+#include "models/gyrokinetic/step/costs.hpp"
 #include "models/gyrokinetic/step/linear_mode.hpp"
 #include "models/gyrokinetic/step/turbulence.hpp"
 
@@ -24,70 +24,8 @@ using nb::literals::operator""_a;
 using Unlocked = nb::call_guard<nb::gil_scoped_release>;
 using Values = nb::ndarray<std::complex<double>, nb::ndim<6>, nb::c_contig>;
 
-Extent extent_from(nb::handle extent) {
-  const Attributes from(extent);
-  return {from["total"], from["first"], from["count"], from["ghosts"]};
-}
-
-Tube tube_from(nb::handle python) {
-  const Attributes from(python);
-  Tube tube{};
-  tube.ky = extent_from(python.attr("ky"));
-  tube.z = extent_from(python.attr("z"));
-  tube.mu = extent_from(python.attr("mu"));
-  tube.v = extent_from(python.attr("v"));
-  const bool lenard_bernstein = from["lenard_bernstein"];
-  for (const nb::handle species : python.attr("species")) {
-    const Attributes s(species);
-    tube.species.push_back({s["charge"], s["mass"], s["density"], s["temperature"],
-                            s["thermal_speed"], s["density_gradient"], s["temperature_gradient"],
-                            lenard_bernstein ? s["collision_frequency"] : 0.0});
-  }
-  const auto scheme = nb::cast<std::string>(python.attr("z_scheme"));
-  tube.scheme = Scheme::conservative;
-  if (scheme == "centred") tube.scheme = Scheme::centred;
-  if (scheme == "upwind") tube.scheme = Scheme::upwind;
-  const auto line_end = nb::cast<std::string>(python.attr("line_end"));
-  tube.line_end = LineEnd::zero;
-  if (line_end == "outflow") tube.line_end = LineEnd::outflow;
-  if (line_end == "mixed") tube.line_end = LineEnd::mixed;
-  for (const auto phase : nb::cast<std::vector<std::complex<double>>>(python.attr("twist_phase"))) {
-    tube.twist_phase.push_back({phase.real(), phase.imag()});
-  }
-  tube.twist = nb::cast<std::vector<int>>(python.attr("twist"));
-
-#define COPY(name) from.copy(#name, tube.name)
-  COPY(nkx), COPY(nonlinear), COPY(electromagnetic), COPY(fixed_mu), COPY(z_filter);
-  COPY(gyro_collisions), COPY(z_diffusion), COPY(dz), COPY(dv), COPY(v_max), COPY(kx_values);
-  COPY(ky_values), COPY(x_points), COPY(y_points), COPY(dx), COPY(dy), COPY(b), COPY(db_dz);
-  COPY(jacobian), COPY(drift_x), COPY(drift_y), COPY(curvature_y), COPY(du), COPY(line_weight);
-  COPY(u), COPY(volume), COPY(gxx), COPY(gxy), COPY(gyy), COPY(zonal_gain), COPY(beta);
-  COPY(debye_length_squared), COPY(adiabatic_response), COPY(shearing_rate), COPY(conserving);
-  COPY(collision_rates), COPY(mirror_force), COPY(mirror_weights), COPY(damping_profile);
-  COPY(damping_wavenumber), COPY(outflow_per_permittivity), COPY(keeping_permittivity);
-#undef COPY
-  tube.inverse_dv = 1 / tube.dv;
-  tube.kx_moves.resize(tube.ky.count);
-  tube.kx_offsets.resize(tube.ky.count);
-  return tube;
-}
-
-// Python has laid the tables out as these types are.
-CoulombTables coulomb_tables_from(nb::handle python) {
-  const auto copy = [&]<class T>(const char* name, std::vector<T>& to) {
-    const auto table = nb::cast<nb::ndarray<const double, nb::c_contig>>(python[name]);
-    to.resize(table.nbytes() / sizeof(T));
-    std::memcpy(to.data(), table.data(), to.size() * sizeof(T));
-  };
-  CoulombTables tables;
-#define COPY(name) copy(#name, tables.name)
-  COPY(in_v), COPY(in_u), COPY(all), COPY(like), COPY(inverse_norms), COPY(axis_rate);
-#undef COPY
-  return tables;
-}
-
 // A table of the tube over [z][mode], from the rank's first z.
-nb::object table_of(const Tube& tube, const double* first, int stride = 1) {
+auto table_of(const Tube& tube, const double* first, int stride = 1) {
   const auto size = [](int count) { return static_cast<std::size_t>(count); };
   return nb::ndarray<nb::numpy, const double>(
              first, {size(tube.z.count), size(tube.ky.count), size(tube.nkx)}, nb::handle(),
@@ -108,28 +46,48 @@ Box box_of(const Tube& tube, const std::array<int, 4>& first, const Values& valu
   return box;
 }
 
+void bind_setups(nb::module_& m) {
+  nb::enum_<Scheme>(m, "Scheme")
+      .value("conservative", Scheme::conservative)
+      .value("centred", Scheme::centred)
+      .value("upwind", Scheme::upwind);
+  nb::enum_<LineEnd>(m, "LineEnd")
+      .value("outflow", LineEnd::outflow)
+      .value("mixed", LineEnd::mixed)
+      .value("zero", LineEnd::zero);
+  bind_setup<Species>(m, "Species");
+  bind_setup<Setup>(m, "Setup");
+  bind_setup<CoulombTables>(m, "CoulombTables");
+}
+
+void bind_costs(nb::module_& m) {
+  nb::class_<StepLimit>(m, "StepLimit")
+      .def_ro("step", &StepLimit::step)
+      .def_ro("safe", &StepLimit::safe)
+      .def_ro("frequency", &StepLimit::frequency)
+      .def_ro("term", &StepLimit::term)
+      .def_ro("species", &StepLimit::species);
+  m.def("step_limits", [](const Setup& setup) { return step_limits(Tube(setup)); });
+  m.def("linear_operations", [](const Setup& setup) { return linear_operations(Tube(setup)); });
+  m.def("term_names", [] { return LinearTerms::names; });
+}
+
 void bind_solver(nb::module_& m) {
   nb::class_<Ranks>(m, "Ranks")
-      .def("__init__", [](Ranks* self, MPI_Fint comm, ProcessGrid::Axes axes, bool overlap) {
-        new (self) Ranks(ProcessGrid(Communicator::from_handle(comm), std::move(axes)));
-        self->overlap = overlap;
-      });
-  m.def("make_timers", make_timers);
-
-  nb::class_<CoulombTables>(m, "CoulombTables")
-      .def("__init__", [](CoulombTables* self, nb::handle tables) {
-        new (self) CoulombTables(coulomb_tables_from(tables));
-      });
-
-  nb::class_<Solver>(m, "Solver")
       .def(
           "__init__",
-          [](Solver* self, nb::handle tube, const Ranks& ranks, Timers& timers,
-             const CoulombTables* tables) {
-            new (self) Solver(tube_from(tube), ranks, timers, tables);
+          [](Ranks* self, MPI_Fint comm, ProcessGrid::Axes axes, bool overlap) {
+            new (self) Ranks(ProcessGrid(Communicator::from_handle(comm), std::move(axes)));
+            self->overlap = overlap;
           },
-          "tube"_a, "ranks"_a, "timers"_a, "tables"_a.none(), nb::keep_alive<1, 3>(),
-          nb::keep_alive<1, 4>(), nb::keep_alive<1, 5>())
+          "comm"_a, "axes"_a, "overlap"_a);
+  m.def("make_timers", make_timers);
+
+  nb::class_<Solver>(m, "Solver")
+      .def(nb::init<const Setup&, const Ranks&, Timers&, const CoulombTables*>(), "setup"_a,
+           "ranks"_a, "timers"_a, "tables"_a.none(), nb::keep_alive<1, 3>(), nb::keep_alive<1, 4>(),
+           nb::keep_alive<1, 5>())
+      .def("apply_term", &Solver::apply_term, "name"_a)
       .def("k_perp_squared",
            [](const Solver& self) {
              const Tube& tube = self.tube();
@@ -235,6 +193,8 @@ void bind_linear_modes(nb::module_& m) {
 }  // namespace
 
 void bind(nb::module_& m) {
+  bind_setups(m);
+  bind_costs(m);
   bind_solver(m);
   bind_turbulence(m);
   bind_linear_modes(m);

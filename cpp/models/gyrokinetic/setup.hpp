@@ -1,5 +1,5 @@
 // One rank's part of a flux tube: its grids, its tables and the order of its data. Python fills it
-// in (models/gyrokinetic/tube.py), and docs/gyrokinetic.md defines the symbols.
+// in (setup/tube.py), and docs/gyrokinetic.md defines the symbols.
 //
 // The distribution is stored as [species][z][mu][ky][kx][v], with v in vectors. A "plane" is all of
 // one (species, z, mu), a "mode" one (ky, kx), and a "row" the velocities of one mode of a plane.
@@ -22,6 +22,9 @@ struct Species {
   double charge, mass, density, temperature, thermal_speed;
   double density_gradient, temperature_gradient;
   double collision_frequency;  // of the Lenard-Bernstein operator
+
+  ALFVEN_FIELDS(charge, mass, density, temperature, thermal_speed, density_gradient,
+                temperature_gradient, collision_frequency)
 };
 
 // The differences along the field line. The last two are GKV's.
@@ -42,11 +45,11 @@ struct Screening {
 };
 
 // The Maxwellian over exp(-v^2/2).
-inline double maxwellian_of_u(double u) {
-  return std::pow(2 * std::numbers::pi, -1.5) * std::exp(-u * u / 2);
+inline double maxwellian_of_mu_b(double mu_b) {
+  return std::pow(2 * std::numbers::pi, -1.5) * std::exp(-mu_b);
 }
 
-struct Tube {
+struct Setup {
   Extent ky, z, mu, v;
   int nkx;
   std::vector<Species> species;
@@ -57,11 +60,8 @@ struct Tube {
   double z_diffusion, beta, debye_length_squared, adiabatic_response, shearing_rate;
   std::vector<double> collision_rates;  // [species]: bounds on those of coulomb.hpp
 
-  double dz, dv, inverse_dv, v_max;
+  double dz, dv, v_max, kx_spacing;
   std::vector<double> kx_values, ky_values;
-  // [ky]. Flow shear has moved a row by so many places in kx, and its kx by an offset more.
-  std::vector<long> kx_moves;
-  std::vector<double> kx_offsets;
   // Leaving the top of the tube, a mode goes on `twist` places up in kx, over `twist_phase`.
   std::vector<int> twist;            // [ky]
   std::vector<Complex> twist_phase;  // [ky]
@@ -76,16 +76,31 @@ struct Tube {
   std::vector<double> u;                 // [z][mu], with ghosts
   std::vector<double> volume;            // [z][mu]: 2 pi dv du c u
 
-  // Of the conservative scheme, from models/gyrokinetic/streaming.py.
-  std::vector<double> mirror_force;     // [z][mu]: its mu B'
-  std::vector<double> mirror_weights;   // [-2, -1, 1, 2][v], for all v: its d/dv
-  std::vector<double> damping_profile;  // [z]: a factor on z_diffusion
-  double damping_wavenumber, outflow_per_permittivity;
-  double keeping_permittivity;  // see charge_keeper.hpp; 0 if no mode needs that
+  // For the conservative scheme.
+  double mean_length, damping_length;  // see terms/linear/z_damping.hpp
+  double outflow_per_permittivity;     // see terms/linear/outflow.hpp
+  double keeping_permittivity;         // see charge_keeper.hpp; 0 if no mode needs that
 
   // phi = phi_response * charge and A = a_response * current. With adiabatic electrons the row
   // ky = 0 gains phi_response * zonal_gain[kx] * <phi>.
   std::vector<double> zonal_gain;
+
+  ALFVEN_FIELDS(ky, z, mu, v, nkx, species, nonlinear, electromagnetic, fixed_mu, z_filter,
+                gyro_collisions, conserving, scheme, line_end, z_diffusion, beta,
+                debye_length_squared, adiabatic_response, shearing_rate, collision_rates, dz, dv,
+                v_max, kx_spacing, kx_values, ky_values, twist, twist_phase, x_points, y_points, dx,
+                dy, db_dz, jacobian, drift_x, drift_y, curvature_y, du, line_weight, b, gxx, gxy,
+                gyy, u, volume, mean_length, damping_length, outflow_per_permittivity,
+                keeping_permittivity, zonal_gain)
+};
+
+// The set-up, with what follows from it.
+struct Tube : Setup {
+  explicit Tube(const Setup& setup) : Setup(setup), kx_moves(ky.count), kx_offsets(ky.count) {}
+
+  // [ky]. Flow shear has moved a row by so many places in kx, and its kx by an offset more.
+  std::vector<long> kx_moves;
+  std::vector<double> kx_offsets;
 
   // From responses.hpp.
   std::vector<double> j0, j1;                    // [plane][mode], with ghosts; J1 if `conserving`
@@ -106,14 +121,33 @@ struct Tube {
     const Species& one = species[s];
     return std::sqrt(one.temperature * one.mass) / (std::abs(one.charge) * b[stored_z(at)]);
   }
-
-  // The conservative scheme's damping is this times PlaneFactors::z_damping.
-  double damping_rise(double k_squared) const {
-    return std::sqrt(damping_wavenumber * damping_wavenumber + k_squared);
+  // b / k_perp^2 in the collisions, or 0 if they leave out the finite Larmor radius.
+  double gyro_diffusion(int s, int at) const {
+    return gyro_collisions ? std::pow(larmor_radius(s, at), 2) : 0;
   }
-  // Of what leaves by an end of the line, in the conservative scheme.
-  double absorbed_share(int at, Index mode) const {
-    return std::min(1.0, outflow_per_permittivity * screening[at * modes() + mode].permittivity);
+  double k_squared(Index stored_level, double k_x, double k_y) const {
+    return gxx[stored_level] * k_x * k_x + 2 * gxy[stored_level] * k_x * k_y +
+           gyy[stored_level] * k_y * k_y;
+  }
+  // F(v) = exp(-v^2/2), and 0 beyond the grid.
+  double maxwellian(int global) const {
+    return global >= 0 && global < v.total ? std::exp(-0.5 * std::pow(speed(global), 2)) : 0.0;
+  }
+  double t_over_e(Plane p) const {
+    return species[p.species].temperature / species[p.species].charge;
+  }
+  // mu B / T, on the plane or `levels` further along z.
+  double mu_b(Plane p, int levels = 0) const {
+    p.z = z.is_split() ? p.z + levels : (p.z + levels + z.total) % z.total;
+    return u[stored_z_mu(p)] * u[stored_z_mu(p)] / 2;
+  }
+  // B J: the length of the field line in a unit of z.
+  double length(int at) const { return b[stored_z(at)] * jacobian[at]; }
+  // v_s / (B J): how fast z changes at v = 1.
+  double along_line(Plane p) const { return species[p.species].thermal_speed / length(p.z); }
+  // n_s times the plane's weight in velocity integrals.
+  double weight(Plane p) const {
+    return species[p.species].density * volume[Index{p.z} * mu.count + p.mu];
   }
 
   // Place of a point in the tables "with ghosts".

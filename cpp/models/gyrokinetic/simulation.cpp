@@ -1,7 +1,7 @@
 #include "models/gyrokinetic/simulation.hpp"
 
 #include "models/gyrokinetic/step/responses.hpp"
-#include "models/gyrokinetic/terms/linear_terms.hpp"
+#include "models/gyrokinetic/step/rows.hpp"
 
 namespace alfven::gyrokinetic {
 namespace {
@@ -12,12 +12,13 @@ template <class P, class Sink>
                                  const ComplexPack* bracket, Sink sink) {
   const int packs = state.tube.packs();
   const Velocities* velocities = state.coefficients.velocities();
-  for_each_row<P>(state, plane, first_ky, end_ky, [&](const Neighbourhood<P>& here) {
-    LinearTerms<P, all_terms> terms(here);
+  const LinearTerms& terms = state.coefficients.terms(plane);
+  for_each_row<P>(state, plane, first_ky, end_ky, [&](const auto& here, auto& reader) {
+    const auto linear_rate = terms.row(here, all_terms);
     for (int k = 0; k < packs; ++k) {
       const Index i = here.mode * packs + k;
-      here.prefetch_beyond(k);
-      ComplexPack dh_dt = terms.next(k, velocities[k]);
+      reader.prefetch_beyond(k);
+      ComplexPack dh_dt = linear_rate(velocities[k], reader.next(k));
       if (bracket != nullptr) {
         prefetch(bracket[i]);
         dh_dt += bracket[i];
@@ -39,8 +40,8 @@ struct Store {
 
 }  // namespace
 
-Solver::Solver(Tube tube, const Ranks& ranks, Timers& timers, const CoulombTables* tables)
-    : tube_(std::move(tube)),
+Solver::Solver(const Setup& setup, const Ranks& ranks, Timers& timers, const CoulombTables* tables)
+    : tube_(setup),
       ranks_(ranks),
       timers_(timers),
       coefficients_(tube_),
@@ -195,7 +196,7 @@ StageUpdate Solver::update_of(Plane plane, const Stage& stage, double dt, Comple
 // Smooths the stored dh/dt along z with the weights (-1, 4, 10, 4, -1) / 16, and updates h in
 // place.
 void Solver::filtered_update(const Stage& stage, double dt) {
-  constexpr std::array weights{-1 / 16., 4 / 16., 10 / 16., 4 / 16., -1 / 16.};
+  constexpr Around<double, 2> weights{-1 / 16., 4 / 16., 10 / 16., 4 / 16., -1 / 16.};
   const State dh_dt = state(next_h_.data());
   const int packs = tube_.packs();
   sweep_.run(next_h_.data(), [&](Index task) {

@@ -29,7 +29,7 @@ struct Box {
 class Solver {
  public:
   // Collective. The ranks, the timers and the tables, if any, must outlive the solver.
-  Solver(Tube tube, const Ranks& ranks, Timers& timers, const CoulombTables* tables);
+  Solver(const Setup& setup, const Ranks& ranks, Timers& timers, const CoulombTables* tables);
   Solver(const Solver&) = delete;
   Solver& operator=(const Solver&) = delete;
 
@@ -42,6 +42,9 @@ class Solver {
 
   // One phase of the first stage by itself, on one rank. The bracket takes the place of h.
   void run_alone(std::string_view phase, double dt);
+
+  // Replaces h by one linear term's dh/dt, on one rank. The formula runs on scalars.
+  void apply_term(std::string_view name);
 
   // Multiplies h and the fields by a factor for each mode.
   void scale(std::span<const double> factors);

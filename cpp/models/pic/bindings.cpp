@@ -22,39 +22,6 @@ using Unlocked = nb::call_guard<nb::gil_scoped_release>;
 using Counts = nb::ndarray<long, nb::ndim<1>, nb::c_contig>;
 using Values = nb::ndarray<double, nb::ndim<2>, nb::c_contig>;
 
-Setup read_setup(nb::handle object) {
-  const Attributes from(object);
-  Setup setup{};
-  from.copy("dimensions", setup.dimensions);
-  setup.spacing = nb::cast<std::array<double, 3>>(object.attr("spacing"));
-  from.copy("dt", setup.dt);
-  from.copy("theta", setup.theta);
-  for (const nb::handle one : object.attr("species")) {
-    setup.species.push_back({Attributes(one)["charge_over_mass"],
-                             nb::cast<Point>(one.attr("lattice")), Attributes(one)["injected"]});
-  }
-  for (int face = 0; face < 6; ++face) {
-    const nb::object rules = object.attr("faces")[face];
-    setup.faces[face / 2][face % 2] = {nb::cast<FieldRule>(rules[0]),
-                                       nb::cast<ParticleRule>(rules[1])};
-  }
-  from.copy("ids", setup.ids);
-  from.copy("external_electric", setup.external_electric);
-  from.copy("external_magnetic", setup.external_magnetic);
-  from.copy("seed", setup.seed);
-  from.copy("tolerance", setup.tolerance);
-  from.copy("max_iterations", setup.max_iterations);
-  from.copy("restart", setup.restart);
-  from.copy("smoothing_passes", setup.smoothing_passes);
-  from.copy("centred_b", setup.centred_b);
-  from.copy("smoothing_weight", setup.smoothing_weight);
-  from.copy("smoothing_every", setup.smoothing_every);
-  from.copy("gauss_strength", setup.gauss_strength);
-  from.copy("gauss_charge_rate", setup.gauss_charge_rate);
-  from.copy("gauss_field_rate", setup.gauss_field_rate);
-  return setup;
-}
-
 // As [component][z][y][x], over all the corners of this rank's cells.
 void bind_field(nb::class_<Simulation>& simulation, const char* name, Field Mesh::* member) {
   simulation.def_prop_ro(name, [member](Simulation& self) {
@@ -143,6 +110,9 @@ void bind_enumerations(nb::module_& m) {
 
 void bind(nb::module_& m) {
   bind_enumerations(m);
+  bind_setup<FaceRules>(m, "FaceRules");
+  bind_setup<Species>(m, "Species");
+  bind_setup<Setup>(m, "Setup");
   nb::class_<Progress>(m, "Progress")
       .def_rw("step", &Progress::step)
       .def_ro("cycles", &Progress::cycles)
@@ -156,10 +126,10 @@ void bind(nb::module_& m) {
   simulation
       .def(
           "__init__",
-          [](Simulation* self, nb::handle setup, MPI_Fint comm, Subdomain::Cuts cuts, bool overlap,
-             Simulation* earlier) {
-            new (self) Simulation(read_setup(setup), Communicator::from_handle(comm),
-                                  std::move(cuts), overlap, earlier);
+          [](Simulation* self, const Setup& setup, MPI_Fint comm, Subdomain::Cuts cuts,
+             bool overlap, Simulation* earlier) {
+            new (self) Simulation(setup, Communicator::from_handle(comm), std::move(cuts), overlap,
+                                  earlier);
           },
           "setup"_a, "comm"_a, "cuts"_a, "overlap"_a, "earlier"_a.none())
       .def("synchronise", &Simulation::synchronise, "keep_acting_magnetic"_a)

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/box.hpp"
+#include "core/fields.hpp"
 
 namespace alfven::pic {
 
@@ -18,12 +19,16 @@ enum class ParticleRule { periodic, reflecting, absorbing, thermal, injecting, o
 struct FaceRules {
   FieldRule fields;
   ParticleRule particles;
+
+  ALFVEN_FIELDS(fields, particles)
 };
 
 struct Species {
   double charge_over_mass;
   Point lattice;  // particles that a cell is filled with, along each axis
   bool injected;  // if not, an injecting face is a thermal one
+
+  ALFVEN_FIELDS(charge_over_mass, lattice, injected)
 };
 
 struct Setup {
@@ -42,6 +47,11 @@ struct Setup {
   double smoothing_weight;
   long smoothing_every;
   double gauss_strength, gauss_charge_rate, gauss_field_rate;
+
+  ALFVEN_FIELDS(dimensions, spacing, dt, theta, species, faces, ids, external_electric,
+                external_magnetic, seed, tolerance, max_iterations, restart, centred_b,
+                smoothing_passes, smoothing_weight, smoothing_every, gauss_strength,
+                gauss_charge_rate, gauss_field_rate)
 
   int species_count() const { return static_cast<int>(species.size()); }
   double cell_volume() const { return spacing[0] * spacing[1] * spacing[2]; }

@@ -15,11 +15,19 @@ using namespace nb::literals;
 // From here up, rounding to single precision is small beside the truncation.
 constexpr double least_single_eps = 1e-6;
 
+template <class T>
+using Table = nb::ndarray<T, nb::c_contig>;
+
 // The caller keeps the array alive.
 template <class T>
-std::span<T> flat(nb::handle array) {
-  const auto table = nb::cast<nb::ndarray<T, nb::c_contig>>(array, false);
+std::span<T> flat(const Table<T>& table) {
   return {table.data(), table.size()};
+}
+
+// One array of a SciPy matrix.
+template <class T>
+std::span<T> flat(nb::handle array) {
+  return flat(nb::cast<Table<T>>(array, false));
 }
 
 Graph graph_of(nb::handle matrix) {
@@ -29,9 +37,9 @@ Graph graph_of(nb::handle matrix) {
 
 class Matrix {
  public:
-  Matrix(nb::handle matrix, nb::handle coordinates, int nmin, bool dissect) {
+  Matrix(nb::handle matrix, const Table<const double>& coordinates, int nmin, bool dissect) {
     const Graph graph = graph_of(matrix);
-    const std::span<const double> numbers = flat<const double>(coordinates);
+    const std::span<const double> numbers = flat(coordinates);
     if (std::ssize(numbers) != Index{graph.size()} * most_axes)
       throw nb::value_error("coordinates");
     const nb::gil_scoped_release unlocked;
@@ -43,7 +51,7 @@ class Matrix {
   int negative_pivots() const { return negative_pivots_; }
 
   void compute(nb::handle matrix, double eps, double eta, bool stabilise, bool definite,
-               bool inverse, nb::handle watch) {
+               bool inverse, const nb::typed<nb::callable, void()>& watch) {
     lapack::load();
     const Entries entries(graph_of(matrix), flat<const double>(matrix.attr("data")), tree_);
     Team team([&] {
@@ -62,8 +70,8 @@ class Matrix {
   }
 
   // In place, on vectors that follow each other, in the tree's order.
-  void solve(nb::handle vectors) const {
-    const std::span<double> numbers = flat<double>(vectors);
+  void solve(const Table<double>& vectors) const {
+    const std::span<double> numbers = flat(vectors);
     const int size = tree_.root.size;
     const View given{numbers.data(), size, static_cast<int>(numbers.size() / size), size};
     const nb::gil_scoped_release unlocked;
@@ -106,8 +114,8 @@ class Matrix {
 void bind(nb::module_& m) {
   const nb::exception<NotDefinite> not_definite(m, "NotDefinite");
   nb::class_<Matrix>(m, "HierarchicalMatrix")
-      .def(nb::init<nb::handle, nb::handle, int, bool>(), "matrix"_a, "coordinates"_a, "nmin"_a,
-           "dissect"_a)
+      .def(nb::init<nb::handle, const Table<const double>&, int, bool>(), "matrix"_a,
+           "coordinates"_a, "nmin"_a, "dissect"_a)
       .def("order",
            [](const Matrix& self) {
              return nb::bytes(self.tree().order.data(), self.tree().order.size() * sizeof(int));
@@ -122,13 +130,15 @@ void bind(nb::module_& m) {
                             double enough) { return near_field(self.tree().root, eta, enough); })
       .def("compute", &Matrix::compute, "matrix"_a, "eps"_a, "eta"_a, "stabilise"_a, "definite"_a,
            "inverse"_a, "watch"_a)
-      .def("solve", &Matrix::solve)
+      .def("solve", &Matrix::solve, "vectors"_a.noconvert())
       .def("leaves", &Matrix::leaves)
       .def_prop_ro("negative_pivots", &Matrix::negative_pivots);
-  m.def("measure_from_landmarks",
-        [](nb::handle matrix, nb::handle landmarks, nb::handle distances) {
-          measure_from_landmarks(graph_of(matrix), flat<int>(landmarks), flat<int>(distances));
-        });
+  m.def(
+      "measure_from_landmarks",
+      [](nb::handle matrix, const Table<int>& landmarks, const Table<int>& distances) {
+        measure_from_landmarks(graph_of(matrix), flat(landmarks), flat(distances));
+      },
+      "matrix"_a, "landmarks"_a.noconvert(), "distances"_a.noconvert());
 }
 
 }  // namespace alfven::hierarchical

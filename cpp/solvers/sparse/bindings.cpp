@@ -1,7 +1,9 @@
 // The sparse matrix, and the Krylov methods on it. Complex arrays come as views of doubles.
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
+#include <nanobind/stl/array.h>
 #include <nanobind/stl/pair.h>
+#include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
 #include <algorithm>
@@ -22,29 +24,32 @@ using namespace nb::literals;
 template <class T>
 using Line = nb::ndarray<T, nb::ndim<1>, nb::c_contig>;
 
-// The caller keeps the array alive.
+using Given = Line<const double>;
+using Offsets = Line<const long>;
+using CsrParts = std::tuple<Offsets, Line<const std::int32_t>, Given>;
+
+// The caller keeps the array alive, so no argument may be converted.
 template <class T>
-std::span<T> span_of(nb::handle array) {
-  const auto line = nb::cast<Line<T>>(array, false);
+std::span<T> span_of(const Line<T>& line) {
   return {line.data(), line.size()};
 }
 
 template <class T>
-std::span<T> vector_of(const Matrix& matrix, nb::handle array) {
-  const std::span<T> values = span_of<T>(array);
-  if (std::ssize(values) != matrix.doubles()) throw std::invalid_argument("wrong length");
-  return values;
+std::span<T> vector_of(const Matrix& matrix, const Line<T>& line) {
+  if (std::cmp_not_equal(line.size(), matrix.doubles()))
+    throw std::invalid_argument("wrong length");
+  return span_of(line);
 }
 
-Array<double> padded(const Matrix& matrix, nb::handle array) {
+Array<double> padded(const Matrix& matrix, const Given& line) {
   Array<double> copy(matrix.padded_doubles());
-  std::ranges::copy(vector_of<const double>(matrix, array), copy.data());
+  std::ranges::copy(vector_of(matrix, line), copy.data());
   return copy;
 }
 
-Csr csr_of(const nb::tuple& parts, int width) {
-  return {span_of<const long>(parts[0]), span_of<const std::int32_t>(parts[1]),
-          span_of<const double>(parts[2]), width};
+Csr csr_of(const CsrParts& parts, int width) {
+  const auto& [starts, columns, values] = parts;
+  return {span_of(starts), span_of(columns), span_of(values), width};
 }
 
 // The preconditioner is an array of weights, or a Python function(residual, correction).
@@ -52,7 +57,8 @@ class SparseSystem final : public HermitianSystem {
  public:
   SparseSystem(Matrix& matrix, nb::handle preconditioner)
       : matrix_(matrix), function_(preconditioner) {
-    if (!nb::isinstance<nb::callable>(preconditioner)) weights_ = padded(matrix, preconditioner);
+    if (!nb::isinstance<nb::callable>(preconditioner))
+      weights_ = padded(matrix, nb::cast<Given>(preconditioner, false));
   }
 
   void apply(std::span<double> x, std::span<double> product) override {
@@ -108,27 +114,27 @@ class SparseSystem final : public HermitianSystem {
 
 // Runs method(system, b, x) without the GIL, and puts the solution in `x`.
 template <class Method>
-std::pair<KrylovOutcome, int> run(Matrix& matrix, nb::handle preconditioner, nb::handle b,
-                                  nb::handle x, const Method& method) {
+std::pair<KrylovOutcome, int> run(Matrix& matrix, nb::handle preconditioner, const Given& b,
+                                  const Line<double>& x, const Method& method) {
   SparseSystem system(matrix, preconditioner);
   Array<double> right_side = padded(matrix, b), solution(matrix.padded_doubles());
-  const std::span<double> result = vector_of<double>(matrix, x);
+  const std::span<double> result = vector_of(matrix, x);
   const nb::gil_scoped_release unlocked;
   const auto report = method(system, right_side.doubles(), solution.doubles());
   std::copy_n(solution.data(), result.size(), result.begin());
   return {report.outcome, report.iterations};
 }
 
-auto cg(Matrix& matrix, nb::handle preconditioner, nb::handle b, nb::handle x, double tolerance,
-        int max_iterations, bool single_reduction) {
+auto cg(Matrix& matrix, nb::handle preconditioner, const Given& b, const Line<double>& x,
+        double tolerance, int max_iterations, bool single_reduction) {
   const CgOptions options{tolerance, max_iterations, single_reduction};
   return run(matrix, preconditioner, b, x, [&](SparseSystem& system, auto r, auto solution) {
     return conjugate_gradients(matrix.comm(), system, options, r, solution);
   });
 }
 
-auto gmres(Matrix& matrix, nb::handle preconditioner, nb::handle b, nb::handle x, double tolerance,
-           int max_iterations, int restart, bool reorthogonalise) {
+auto gmres(Matrix& matrix, nb::handle preconditioner, const Given& b, const Line<double>& x,
+           double tolerance, int max_iterations, int restart, bool reorthogonalise) {
   const bool complex = matrix.width() == 2;
   Gmres solver(matrix.comm(), matrix.padded_doubles(),
                {tolerance, max_iterations, restart, complex, reorthogonalise});
@@ -142,26 +148,28 @@ auto gmres(Matrix& matrix, nb::handle preconditioner, nb::handle b, nb::handle x
 
 void bind(nb::module_& m) {
   nb::class_<Matrix>(m, "SparseMatrix")
-      .def("__init__",
-           [](Matrix* self, MPI_Fint comm, const nb::tuple& own, const nb::tuple& other, int width,
-              const nb::tuple& ghosts) {
-             new (self)
-                 Matrix(Communicator::borrowed(comm), csr_of(own, width), csr_of(other, width),
-                        {span_of<const long>(ghosts[0]), span_of<const long>(ghosts[1]),
-                         span_of<const long>(ghosts[2])});
-           })
+      .def(
+          "__init__",
+          [](Matrix* self, MPI_Fint comm, const CsrParts& own, const CsrParts& other, int width,
+             const std::array<Offsets, 3>& ghosts) {
+            new (self)
+                Matrix(Communicator::borrowed(comm), csr_of(own, width), csr_of(other, width),
+                       {span_of(ghosts[0]), span_of(ghosts[1]), span_of(ghosts[2])});
+          },
+          "comm"_a, "own"_a.noconvert(), "other"_a.noconvert(), "width"_a, "ghosts"_a.noconvert())
       .def("share_out", &Matrix::share_out)
-      .def("multiply",
-           [](Matrix& self, nb::handle x, nb::handle y) {
-             self.multiply(vector_of<const double>(self, x).data(),
-                           vector_of<double>(self, y).data());
-           })
+      .def(
+          "multiply",
+          [](Matrix& self, const Given& x, const Line<double>& y) {
+            self.multiply(vector_of(self, x).data(), vector_of(self, y).data());
+          },
+          "x"_a.noconvert(), "y"_a.noconvert())
       .def_prop_ro("layout", [](const Matrix& self) { return self.layout().name(); })
       .def_prop_ro("bytes", [](const Matrix& self) { return self.layout().bytes(); })
-      .def("cg", cg, "preconditioner"_a, "b"_a, "x"_a, "tolerance"_a, "max_iterations"_a,
-           "single_reduction"_a)
-      .def("gmres", gmres, "preconditioner"_a, "b"_a, "x"_a, "tolerance"_a, "max_iterations"_a,
-           "restart"_a, "reorthogonalise"_a);
+      .def("cg", cg, "preconditioner"_a, "b"_a, "x"_a.noconvert(), "tolerance"_a,
+           "max_iterations"_a, "single_reduction"_a)
+      .def("gmres", gmres, "preconditioner"_a, "b"_a, "x"_a.noconvert(), "tolerance"_a,
+           "max_iterations"_a, "restart"_a, "reorthogonalise"_a);
 }
 
 }  // namespace alfven::sparse

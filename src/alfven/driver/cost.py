@@ -29,7 +29,7 @@ def estimate(
     from alfven.native import core
 
     ranks = ranks or math.prod(case.parallel.ranks.values())
-    resources = Resources(ranks, threads, lanes or core.build_info()["vector_width"])
+    resources = Resources(ranks, threads, lanes or core.lanes)
     with case.origin.blamed():
         cost = find_model(case.model).estimate(case, resources)
     return cost if case.last_step is None else replace(cost, steps=min(cost.steps, case.last_step))

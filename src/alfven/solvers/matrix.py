@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 from scipy.sparse.linalg import LinearOperator
 
-from alfven.array_types import Flags
+from alfven.array_types import Flags, Floats
 from alfven.errors import InputError
 from alfven.parallel.collective import on_each, on_root, private_to
 from alfven.parallel.launcher import world
@@ -26,6 +26,8 @@ from alfven.solvers.rows import Rows
 
 if TYPE_CHECKING:
     from mpi4py import MPI
+
+    from alfven.native import core
 
 
 class SparseMatrix(LinearOperator):  # type: ignore[misc]
@@ -97,7 +99,7 @@ class SparseMatrix(LinearOperator):  # type: ignore[misc]
         self.native = self._compile()
         self.native.share_out(self.sharing.bounds, self.sharing.messenger)
 
-    def _compile(self) -> Any:
+    def _compile(self) -> core.SparseMatrix:
         from alfven.native import core
 
         own, other = self.local, sparse.csr_array(self.local.shape, dtype=self.dtype)
@@ -115,7 +117,7 @@ class SparseMatrix(LinearOperator):  # type: ignore[misc]
             _arrays(own, own.indices),
             _arrays(other, ghost_columns),
             self.dtype.itemsize // 8,
-            tuple(part.astype(np.int64) for part in plan),
+            [part.astype(np.int64) for part in plan],
         )
 
     @property
@@ -226,5 +228,7 @@ class SparseMatrix(LinearOperator):  # type: ignore[misc]
         return np.conj(self.comm.allreduce(self.local.T @ np.ravel(x)[self.rows].conj()))  # type: ignore[no-any-return]
 
 
-def _arrays(block: Csr, columns: NDArray[np.integer]) -> tuple[NDArray[Any], ...]:
+def _arrays(
+    block: Csr, columns: NDArray[np.integer]
+) -> tuple[NDArray[np.int64], NDArray[np.int32], Floats]:
     return block.indptr.astype(np.int64), columns.astype(np.int32, copy=False), doubles(block.data)

@@ -1,6 +1,6 @@
-// Entropy, fluxes and dissipation, from the same terms that advance h.
+// Entropy, fluxes, dissipation and single terms, from the same formulas that advance h.
 #include "models/gyrokinetic/simulation.hpp"
-#include "models/gyrokinetic/terms/linear_terms.hpp"
+#include "models/gyrokinetic/step/rows.hpp"
 
 namespace alfven::gyrokinetic {
 namespace {
@@ -17,37 +17,43 @@ void operator+=(Budget& total, const Budget& part) {
 }
 
 template <class P>
-[[gnu::flatten]] Budget budget_of(const State& state, Plane plane, const Neighbourhood<P>& here) {
-  LinearTerms<P, all_terms> everything(here);
-  LinearTerms<P, collisions> collisional(here);
-  LinearTerms<P, z_damping> numerical(here);
+[[gnu::flatten]] Budget budget_of(const State& state, const Neighbourhood<P>& here,
+                                  RowReader<P>& reader) {
+  const Tube& tube = state.tube;
+  const Plane plane = here.plane;
+  const LinearTerms& terms = state.coefficients.terms(plane);
+  const auto everything = terms.row(here, all_terms);
+  const auto collisional = terms.row(here, terms_that_are<Role::collisional>);
+  const auto numerical = terms.row(here, terms_that_are<Role::numerical>);
+  const double mu_b = tube.mu_b(plane);
   const Row& row = here.z(0);
   Pack entropy{}, rate{}, collided{}, damped{}, particles_es{}, particles_em{}, heat_es{},
       heat_em{};
-  for (int k = 0; k < state.tube.packs(); ++k) {
+  for (int k = 0; k < tube.packs(); ++k) {
     const Velocities& at = state.coefficients.velocities()[k];
-    const ComplexPack f = at.owned * (row.h[k] - at.v_f * row.a);
+    const auto h = reader.next(k);
+    const ComplexPack f = at.owned * (h.centre - at.v_f * row.a);
     const ComplexPack g = f + (at.owned * at.f) * here.p;
     const Pack inverse_f = 1.0 / (at.f + (1.0 - at.owned));
     entropy += inverse_f * dot(f, f);
     // With the field equations, the free energy changes at the rate I[conj(g) dh/dt / F]. The
     // bracket adds nothing to that.
-    rate += inverse_f * dot(g, everything.next(k, at));
-    collided += inverse_f * dot(g, collisional.next(k, at));
-    damped += inverse_f * dot(g, numerical.next(k, at));
+    rate += inverse_f * dot(g, everything(at, h));
+    collided += inverse_f * dot(g, collisional(at, h));
+    damped += inverse_f * dot(g, numerical(at, h));
 
     // Re(-i phi conj(f)) and Re(i v A conj(f)): the radial velocities over ky, times f.
     const Pack es = dot(times_i(f), row.psi);
     const Pack em = -at.v * dot(times_i(f), (1 / here.response) * row.a);
-    const Pack energy = 0.5 * at.v_squared + here.c.mu_b;
+    const Pack energy = 0.5 * at.v_squared + mu_b;
     particles_es += es;
     particles_em += em;
     heat_es += energy * es;
     heat_em += energy * em;
   }
-  const double temperature = state.tube.species[plane.species].temperature;
-  const double weight = state.tube.line_weight[plane.z] * here.c.volume, flux = weight * here.ky;
-  const double over_f = weight * temperature / (here.response * here.c.t_over_e);
+  const double temperature = tube.species[plane.species].temperature;
+  const double weight = tube.line_weight[plane.z] * tube.weight(plane), flux = weight * here.ky;
+  const double over_f = weight * temperature / (here.response * tube.t_over_e(plane));
   return {.entropy = 0.5 * over_f * sum(entropy),
           .free_energy_rate = over_f * sum(rate),
           .collisional_dissipation = over_f * sum(collided),
@@ -70,8 +76,8 @@ std::vector<Budget> Solver::budgets() {
     for (int i = 0; i < groups[task].count; ++i) {
       const Plane plane = groups[task].plane(i);
       with_physics(tube_, plane.species, [&]<class P>(P) {
-        for_each_row<P>(now, plane, 0, tube_.ky.count, [&](const Neighbourhood<P>& here) {
-          by_group[task * modes + here.mode] += budget_of(now, plane, here);
+        for_each_row<P>(now, plane, 0, tube_.ky.count, [&](const auto& here, auto& reader) {
+          by_group[task * modes + here.mode] += budget_of(now, here, reader);
         });
       });
     }
@@ -90,6 +96,39 @@ std::vector<Budget> Solver::budgets() {
     total.free_energy_rate += rates[i];
   }
   return totals;
+}
+
+void Solver::apply_term(std::string_view name) {
+  const auto is_named = [&](const auto& term) { return term.name == name; };
+  const LinearTerms::Tables tables(tube_);
+  const auto apply = [&](const auto& here, auto& reader) {
+    const auto rate = coefficients_.terms(here.plane).row(here, is_named);
+    ComplexPack* row =
+        &next_h_[(tube_.stored(here.plane) * tube_.modes() + here.mode) * tube_.packs()];
+    for (int k = 0; k < tube_.packs(); ++k) {
+      const auto h = reader.next(k);
+      for (int lane = 0; lane < lanes; ++lane) {
+        const auto one = [=](const ComplexPack& all) {
+          return Complex{all.re[lane], all.im[lane]};
+        };
+        const Complex dh_dt =
+            rate(LinearTerms::in_v(tube_, tables, k * lanes + lane),
+                 Values{one(h.centre), [&](int n) { return one(h.z(n)); },
+                        [&](int n) { return one(h.v(n)); }, [&](int n) { return one(h.mu(n)); }});
+        const double owned = coefficients_.velocities()[k].owned[lane];
+        row[k].re[lane] = owned * dh_dt.re;
+        row[k].im[lane] = owned * dh_dt.im;
+      }
+    }
+  };
+  for (const Group& group : sweep_.groups()) {
+    for (int i = 0; i < group.count; ++i) {
+      with_physics(tube_, group.species, [&]<class P>(P) {
+        for_each_row<P>(state(h_.data()), group.plane(i), 0, tube_.ky.count, apply);
+      });
+    }
+  }
+  std::swap(h_, next_h_);
 }
 
 }  // namespace alfven::gyrokinetic

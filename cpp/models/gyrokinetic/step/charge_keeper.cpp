@@ -16,7 +16,7 @@ ChargeKeeper::ChargeKeeper(const Tube& tube, const Coefficients& coefficients, c
 void ChargeKeeper::measure(const State& state, Plane plane, int first_ky, int end_ky) {
   const Stencil stencil(state, plane, LineEnd::zero);
   const Index stored = tube_.stored(plane), modes = tube_.modes();
-  const PlaneFactors& factors = coefficients_.of(stored);
+  const ZDamping& damping = coefficients_.terms(plane).term<ZDamping>();
   for (Index mode = Index{first_ky} * tube_.nkx; mode < Index{end_ky} * tube_.nkx; ++mode) {
     if (share(plane.z, mode) <= 0) continue;
     const auto density = [&](int n) {
@@ -27,12 +27,11 @@ void ChargeKeeper::measure(const State& state, Plane plane, int first_ky, int en
       return total;
     };
     const double j0 = tube_.j0[stored * modes + mode];
-    const double weight = tube_.species[plane.species].charge * factors.volume * j0;
-    const double rise =
-        tube_.damping_rise(tube_.k_perp_squared[tube_.stored_z(plane.z) * modes + mode]);
-    by_plane_[stored * modes + mode] = {
-        (weight * rise) * sum(weighted_sum(factors.z_damping, density)),
-        weight * j0 * coefficients_.response(stored) * sum_of_f_};
+    const double weight = tube_.species[plane.species].charge * tube_.weight(plane) * j0;
+    const auto weights =
+        damping.weights(tube_, tube_.k_perp_squared[tube_.stored_z(plane.z) * modes + mode]);
+    by_plane_[stored * modes + mode] = {weight * sum(weighted_sum(weights, density)),
+                                        weight * j0 * coefficients_.response(stored) * sum_of_f_};
   }
 }
 

@@ -41,7 +41,7 @@ class Fields {
     const Index stored = tube_.stored(plane);
     const Species& species = tube_.species[plane.species];
     return {&shares_[stored * tube_.modes()], &tube_.j0[stored * tube_.modes()],
-            species.charge * coefficients_.of(stored).volume, species.thermal_speed};
+            species.charge * tube_.weight(plane), species.thermal_speed};
   }
 
   // From the moments of every plane, added in a fixed order.

@@ -15,9 +15,7 @@ void tabulate_gyro_averages(Tube& tube, int z) {
   double* k_perp_squared = &tube.k_perp_squared[level * modes];
   for (int j = 0; j < tube.ky.count; ++j) {
     for (int i = 0; i < tube.nkx; ++i) {
-      const double kx = tube.kx(j, i), ky = tube.ky_values[j];
-      k_perp_squared[j * tube.nkx + i] =
-          tube.gxx[level] * kx * kx + 2 * tube.gxy[level] * kx * ky + tube.gyy[level] * ky * ky;
+      k_perp_squared[j * tube.nkx + i] = tube.k_squared(level, tube.kx(j, i), tube.ky_values[j]);
     }
   }
   for (int s = 0; s < tube.species_count(); ++s) {
@@ -51,7 +49,7 @@ void sum_screening(Tube& tube, int z, double v_squared_f) {
     for (int mu = 0; mu < tube.mu.count && tube.electromagnetic; ++mu) {
       const double weight = n_e_squared / species.mass * v_squared_f *
                             tube.volume[Index{z} * tube.mu.count + mu] *
-                            maxwellian_of_u(tube.u[tube.stored_z_mu({s, z, mu})]);
+                            maxwellian_of_mu_b(tube.mu_b({s, z, mu}));
       const double* j0 = &tube.j0[tube.stored({s, z, mu}) * modes];
       for (Index mode = 0; mode < modes; ++mode) sums[mode].skin += weight * j0[mode] * j0[mode];
     }

@@ -6,7 +6,6 @@
 #include <cstdlib>
 
 #include "models/gyrokinetic/step/coefficients.hpp"
-#include "models/gyrokinetic/terms/differences.hpp"
 
 namespace alfven::gyrokinetic {
 
@@ -17,19 +16,6 @@ struct State {
   const ComplexPack* h;
   const Complex* v_ghosts;   // [plane][mode][-2, -1, nv, nv + 1], where ranks split v
   const Potentials* fields;  // [z][mode], with ghosts
-};
-
-// A row of h, with the fields that it feels.
-struct Row {
-  const ComplexPack* h;
-  Complex psi;  // J0 phi
-  Complex a;    // E v_s J0 A / F(v), so that f = h - v F a
-};
-
-// A row at the same z and mode, and so with the same fields.
-struct RowInMu {
-  const ComplexPack* h;
-  double j0, response;
 };
 
 class Stencil {

@@ -10,7 +10,7 @@ CoulombOperator::CoulombOperator(const Tube& tube, const Coefficients& coefficie
                                  const CoulombTables& tables, int species, int z, Index mode)
     : rows_(tube.mu.count - 1),
       packs_(tube.packs()),
-      b_(coefficients.of(tube.stored({species, z, 0})).gyro_diffusion *
+      b_(tube.gyro_diffusion(species, z) *
          tube.k_perp_squared[tube.stored_z(z) * tube.modes() + mode]),
       in_v_(tables.in_v.data()),
       in_u_(&tables.in_u[Index{z} * rows_]),

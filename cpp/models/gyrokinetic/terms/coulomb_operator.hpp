@@ -40,6 +40,8 @@ struct CoulombTables {
   std::vector<Diffusion> all, like;       // [species][z][block]; `like` is the conserving part
   std::vector<double> inverse_norms;      // [species][z][m]: 1 / N_m
   std::vector<Pack> axis_rate;            // [species][z][v]: see Coulomb::follow_on_axis
+
+  ALFVEN_FIELDS(in_v, in_u, all, like, inverse_norms, axis_rate)
 };
 
 class CoulombOperator {

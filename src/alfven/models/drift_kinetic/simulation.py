@@ -17,13 +17,38 @@ from alfven.models.drift_kinetic.setup.mesh import Mesh
 from alfven.models.protocol import Kernel
 from alfven.native import core
 from alfven.output.arrays import CHUNK_BYTES, Array, Chunk, Dataset, Reader
-from alfven.parallel.grid import ProcessGrid, blocks
+from alfven.parallel.grid import Extent, ProcessGrid, blocks
 
 if TYPE_CHECKING:
     from mpi4py import MPI
 
 BLOCK = CHUNK_BYTES // 64
 """Values of f that are copied at a time."""
+
+
+def _setup(mesh: Mesh, own: Extent) -> core.drift_kinetic.Mesh:
+    """The C++ scheme's set-up, for a rank that owns these v."""
+    return core.drift_kinetic.Mesh(
+        nr=mesh.nr,
+        ntheta=mesh.ntheta,
+        nz=mesh.nz,
+        nv=mesh.nv,
+        r_min=mesh.r_min,
+        dr=mesh.dr,
+        dtheta=mesh.dtheta,
+        dz=mesh.dz,
+        v_max=mesh.v_max,
+        dv=mesh.dv,
+        major_radius=mesh.major_radius,
+        iota=mesh.iota,
+        zonal_flows=mesh.zonal_flows,
+        density=mesh.density,
+        density_slope=mesh.density_slope,
+        ion_temperature=mesh.ion_temperature,
+        electron_temperature=mesh.electron_temperature,
+        f_eq=mesh.f_eq,
+        own=core.Extent(**vars(own)),
+    )
 
 
 class ScrewPinch:
@@ -33,12 +58,12 @@ class ScrewPinch:
         self.case, self.mesh, self.step = case, Mesh(case), 0
         self._grid = ProcessGrid(comm, {"v": comm.size}, case.parallel.torus)
         self.comm, self.own = self._grid.comm, self._grid.extent("v", self.mesh.nv)
-        if case.numerics.scheme == "split":
-            self.scheme = core.drift_kinetic.Split(
-                self.comm.py2f(), self.mesh, case.parallel.overlap
-            )
-        else:
-            self.scheme = core.drift_kinetic.Unsplit(self.comm.py2f(), self.mesh)
+        setup, handle = _setup(self.mesh, self.own), self.comm.py2f()
+        self.scheme = (
+            core.drift_kinetic.Split(handle, setup, case.parallel.overlap)
+            if case.numerics.scheme == "split"
+            else core.drift_kinetic.Unsplit(handle, setup)
+        )
         self.views: dict[str, Floats] = self.scheme.views()
         self.f = self.views["f"]
         """This rank's [v, z, theta, r], in the scheme's own memory."""

@@ -51,9 +51,9 @@ def load(library: str, title: str) -> ctypes.CDLL:
     from alfven.native import core
 
     cure = "The cluster environment has it: see docs/cluster.md"
-    if library not in core.factorisers:
+    if library not in core.factorisers():
         raise InputError(f"this install was built without {title}. {cure}", "backend")
     try:
-        return ctypes.CDLL(core.factorisers[library])
+        return ctypes.CDLL(core.factorisers()[library])
     except OSError as error:
         raise InputError(f"{title} cannot be loaded: {error}. {cure}", "backend") from None

@@ -55,7 +55,7 @@ class Instance:
 
         name = "zmumps" if dtype.kind == "c" else "dmumps"
         self._call = load(name, "MUMPS")[f"{name}_c"]
-        version, size, self._fields = core.mumps_structure
+        version, size, self._fields = core.mumps_structure()
         self._memory = np.zeros(2 * size, np.uint8)  # with room, should the version differ
         self._held: dict[str, NDArray[Any]] = {}
         self.integer = np.dtype(f"i{self._fields['n'][1]}")

@@ -11,7 +11,6 @@ from pytest import approx
 import alfven
 from alfven.case.validate import to_toml
 from alfven.models.gyrokinetic import MODEL
-from alfven.models.gyrokinetic.setup import streaming
 from alfven.models.gyrokinetic.setup.grids import Grids
 from alfven.native import core
 from alfven.parallel.launcher import world
@@ -94,19 +93,6 @@ def test_without_dissipation_streaming_keeps_the_free_energy_at_tight_aspect_rat
     after = simulation.scalars()
     assert after["phi2"] != approx(before["phi2"], rel=0.1)
     assert after["free_energy"] == approx(before["free_energy"], rel=1e-5)
-
-
-@pytest.mark.parametrize(("count", "v_max"), [(4, 2.0), (16, 4.5), (96, 4.5), (8, 12.0)])
-def test_the_slope_in_v_is_antisymmetric_and_exact_for_a_maxwellian(count, v_max):
-    v = np.linspace(-v_max, v_max, count)
-    weights, root = streaming.mirror_weights(v), np.exp(-(v**2) / 4)
-    on_g = sum(
-        w[:, None] * np.eye(count, k=n) for w, n in zip(weights, streaming.OFFSETS, strict=True)
-    )
-    slope = on_g * root / root[:, None]
-    np.testing.assert_allclose(slope, -slope.T, atol=1e-12)
-    np.testing.assert_allclose(slope @ root, -v * root / 2, rtol=1e-9)
-    assert abs(np.linalg.eigvals(slope)).max() <= streaming.largest_slope(v)
 
 
 def test_each_ky_gets_the_length_that_its_mode_needs(run_example):

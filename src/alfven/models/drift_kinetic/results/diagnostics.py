@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,6 +11,8 @@ from alfven.models.drift_kinetic.setup.mesh import Mesh
 
 if TYPE_CHECKING:
     from mpi4py import MPI
+
+    from alfven.native import core
 
 
 def trapezoid(count: int, spacing: float) -> Floats:
@@ -22,7 +24,13 @@ def trapezoid(count: int, spacing: float) -> Floats:
 class Diagnostics:
     """Collective. Every rank holds the whole of each quantity in space."""
 
-    def __init__(self, mesh: Mesh, scheme: Any, views: dict[str, Floats], comm: MPI.Intracomm):
+    def __init__(
+        self,
+        mesh: Mesh,
+        scheme: core.drift_kinetic.Scheme,
+        views: dict[str, Floats],
+        comm: MPI.Intracomm,
+    ):
         self._mesh, self._scheme, self._comm = mesh, scheme, comm
         self._phi, self._phi_theta = views["phi"], views["phi_theta"]
         self._density, self._kinetic = views["density"], views["kinetic"]

@@ -1,4 +1,4 @@
-"""The grid and the equilibrium on it, under the names that cpp/models/drift_kinetic reads."""
+"""The grid and the equilibrium on it."""
 
 import numpy as np
 

@@ -49,7 +49,8 @@ class Impurities:
     def __init__(self, plasma: Plasma, comm: MPI.Intracomm) -> None:
         self._plasma, self._comm, mesh = plasma, comm, plasma.mesh
         cells, neighbours = reached(mesh, FIVE_POINT)
-        fill = core.edge.Fill(neighbours, cells, least_fill(stencil(mesh, FIVE_POINT)))
+        order = least_fill(stencil(mesh, FIVE_POINT))
+        fill = core.edge.Fill(neighbours.tolist(), cells.tolist(), order.tolist())
         self._kernel = core.edge.Impurities(plasma.equations, fill)
         self._elements = range(plasma.case.hydrogens, len(plasma.case.species))
         own = runs_of(plasma.case, plasma.mixture)[comm.rank :: comm.size]

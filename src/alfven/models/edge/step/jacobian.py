@@ -21,7 +21,7 @@ class Jacobian:
         self._pattern = pattern = sparse.csr_array(pattern[cells][:, cells])
         self.rows = np.repeat(cells, np.diff(pattern.indptr))
         self.columns = cells[pattern.indices]
-        self.fill = core.edge.Fill(self.rows, self.columns, place)
+        self.fill = core.edge.Fill(self.rows.tolist(), self.columns.tolist(), place.tolist())
         self._slopes = np.empty((self._count, fields, plasma.mesh.cells, fields))
 
     def blocks(self) -> Floats:

@@ -56,9 +56,8 @@ class Grid:
         return float(np.hypot(*last).mean()) / self.rings
 
     def flux(self, values: Floats) -> Flux:
-        nodal = core.equilibrium.NodalFlux(
-            self.rings, *self.points, values, self.spacing * self.rings / 12
-        )
+        r, z = self.points
+        nodal = core.equilibrium.NodalFlux(self.rings, r, z, values, self.spacing * self.rings / 12)
 
         def sample(r: Floats, z: Floats) -> Floats:
             samples = np.empty((3, *np.shape(r)))

@@ -19,8 +19,9 @@ class Operator:
         self.grid, count = grid, nodes_up_to(grid.rings)
         self.neighbours, self._weights = np.empty((count, 6), np.int32), np.empty((count, 6))
         self.areas, least = np.empty((2, count))
+        r, z = grid.points
         outputs = self.neighbours, self._weights, self.areas, least
-        core.equilibrium.assemble(grid.rings, *grid.points, toroidal, voronoi, *outputs)
+        core.equilibrium.assemble(grid.rings, r, z, toroidal, voronoi, *outputs)
         flipped = grid.ring[~(least > 0)]
         self.flipped_ring = int(flipped[0]) if len(flipped) else None
         """The first that has a triangle with no positive area."""

@@ -42,7 +42,7 @@ class Fields:
         self.extents = self._extents()
         """The global box of each patch that is not the whole mesh, by the start of its names."""
         self._single = plan.case.numerics.precision == "single"
-        self._width = core.build_info()["vector_width"] * (1 + self._single)
+        self._width = core.lanes * (1 + self._single)
         self.solver = core.full_wave.Solver.create(comm.py2f(), self._setup())
         self._views: dict[str, tuple[list[int], NDArray[Any]]] = self.solver.views()
         self.components = [c for c, name in enumerate(COMPONENTS) if name in self._views]

@@ -7,8 +7,7 @@ import numpy as np
 
 from alfven.models.gyrokinetic.setup.decomposition import COMPLEX, STAGES, planes_in_a_group
 from alfven.models.gyrokinetic.setup.grids import Grids
-from alfven.models.gyrokinetic.setup.streaming import keeping_permittivity
-from alfven.models.gyrokinetic.setup.tube import mu_ghosts, z_ghosts
+from alfven.models.gyrokinetic.setup.tube import keeping_permittivity, mu_ghosts, z_ghosts
 from alfven.parallel.messages import Messages, RankGrid, Ranks
 
 SLICES_PER_SPECIES = 8

@@ -5,7 +5,6 @@ import statistics
 from collections.abc import Mapping, Sequence
 
 from alfven.models.cost import Work
-from alfven.models.gyrokinetic.keys.case import GyrokineticCase
 from alfven.models.gyrokinetic.setup.coulomb import collision_rates
 from alfven.models.gyrokinetic.setup.decomposition import (
     COMPLEX,
@@ -15,8 +14,12 @@ from alfven.models.gyrokinetic.setup.decomposition import (
 )
 from alfven.models.gyrokinetic.setup.grids import Grids
 from alfven.models.gyrokinetic.setup.time_step import Stepping
+from alfven.models.gyrokinetic.setup.tube import Tube
+from alfven.native import core
 
 EFFICIENCY = {"linear_terms": 0.59, "bracket": 0.63, "fields": 0.02, "collisions": 0.5}
+UPDATE_AND_MOMENTS = 21
+"""Operations for one complex value, as the mean over the stages."""
 ROW_COST = 4.5
 """Finding a row's factors takes as long as so many vectors of it."""
 SHEAR_COST = 60
@@ -28,19 +31,11 @@ TRANSPOSED_COST = {"linear_terms": 1.3, "bracket": 2.5}
 """In place of that where ranks split ky, and the work goes row by row through the buffers."""
 
 
-def _linear_operations(case: GyrokineticCase) -> int:
-    """For one complex value and stage."""
-    collides = case.lenard_bernstein
-    terms = {
-        "fields": 10 + 8 * (case.plasma.beta > 0) * (1 + collides / 2) + 4 * collides,
-        "z": {"conservative": 26, "centred": 25, "upwind": 50}[case.z_scheme],
-        "v": 20 + 6 * (case.z_scheme == "conservative") + 14 * collides,
-        "mu": 14 * collides + 22 * (case.grid.perpendicular == "speed"),
-        "sum of these": 6 + 2 * case.nonlinear,
-        "filter": 18 * case.numerics.z_filter,
-        "update and moments": 19 + 4 * (case.plasma.beta > 0),
-    }
-    return round(sum(terms.values()))
+def _stage_operations(grids: Grids) -> float:
+    """For one complex value: the linear terms, and what the stage does with their sum."""
+    case = grids.case
+    terms = core.gyrokinetic.linear_operations(Tube(grids).setup())
+    return terms + UPDATE_AND_MOMENTS + 2 * case.nonlinear + 18 * case.numerics.z_filter
 
 
 def _bracket_operations(grids: Grids, ky: int, x_share: float) -> tuple[float, float]:
@@ -86,7 +81,7 @@ def work(
     cost = TRANSPOSED_COST if transposed else dict.fromkeys(TRANSPOSED_COST, spills)
     phases = {
         "linear_terms": Work(
-            values * _linear_operations(case),
+            values * _stage_operations(grids),
             values * COMPLEX * passes + tables,
             EFFICIENCY["linear_terms"] * filled * packs / (packs + ROW_COST) / cost["linear_terms"],
             footprint=None if case.nonlinear else 3 * planes * plane,  # of one ky

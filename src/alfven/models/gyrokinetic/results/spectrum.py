@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, partial
@@ -17,7 +18,7 @@ from alfven.models.gyrokinetic.setup.lengthening import (
     NEGLIGIBLE_CHANGE,
     ROUGH_WANDER,
 )
-from alfven.models.gyrokinetic.setup.streaming import damping_rate
+from alfven.models.gyrokinetic.setup.tube import DAMPING_LENGTH
 from alfven.models.protocol import Results
 
 if TYPE_CHECKING:
@@ -94,7 +95,8 @@ def _problems(
             'numerics.z_scheme = "conservative" and grid.perpendicular = "mu", or a shorter step'
         )
         return
-    damped = mode.roughness * damping_rate(case, float(record["ky"]) ** 2)
+    rise = math.hypot(1, record["ky"] * DAMPING_LENGTH * (case.z_scheme == "conservative"))
+    damped = mode.roughness * case.numerics.z_diffusion * rise * (case.z_scheme != "upwind")
     rough = mode.roughness > MOST_ROUGHNESS or damped > MOST_DAMPED_SHARE * record["growth_rate"]
     if rough and not coarse:
         yield f"has not converged: the mode is too narrow for the points in a turn. {finer}"

@@ -6,7 +6,7 @@ cpp/models/gyrokinetic/terms/coulomb_operator.hpp applies them. Arrays over velo
 from __future__ import annotations
 
 from functools import lru_cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import scipy  # whose parts load at first use: a collisionless run needs none of them
@@ -16,6 +16,9 @@ from alfven.models.gyrokinetic.keys.case import Species
 from alfven.models.gyrokinetic.setup.collisions import scatterers
 from alfven.models.gyrokinetic.setup.grids import Grids, maxwellian
 from alfven.models.gyrokinetic.setup.responses import larmor_radius
+
+if TYPE_CHECKING:
+    from alfven.native import core
 
 SLOPE = np.array([1, -8, 0, 8, -1]) / 12
 ROUGHNESS = np.array([1, -4, 6, -4, 1]) / 48**0.5
@@ -90,9 +93,11 @@ def _masses(grids: Grids, z: slice) -> tuple[Floats, Floats]:
     return u, (grids.volumes(z)[:, 1:] * maxwellian(u, 2))[..., None] * maxwellian(grids.v, 1)
 
 
-def tables(grids: Grids, z: slice, lanes: int) -> dict[str, Floats]:
-    """The members of CoulombTables, for these z."""
-    grid, du = grids.case.grid, grids.du[z]
+def tables(grids: Grids, z: slice) -> core.gyrokinetic.CoulombTables:
+    """The solver's tables for these z."""
+    from alfven.native import core  # Figures are drawn without it.
+
+    grid, du, lanes = grids.case.grid, grids.du[z], core.lanes
 
     def in_vectors(values: Floats, after: int) -> Floats:
         """Splits the last axis, and moves the count of vectors before `after` more axes."""
@@ -110,15 +115,14 @@ def tables(grids: Grids, z: slice, lanes: int) -> dict[str, Floats]:
         norms.append(np.sum(forms, axis=(2, 3)).T)
         axis_rates.append(4 * diffusion(grids, species, 0 * du)[0].uu / du[:, None] ** 2)
     in_u = np.moveaxis(_bands(*_differences(grid.nmu - 1, from_axis=True)), -1, 0)
-    found = {
-        "in_v": in_vectors(_bands(*_differences(grid.nv, from_axis=False)) / grids.dv, 2),
-        "in_u": in_u / du[:, None, None, None],
-        "all": every,
-        "like": like,
-        "inverse_norms": 1 / np.where(np.array(norms) > 1e-200, norms, np.inf),
-        "axis_rate": in_vectors(np.array(axis_rates), 0),
-    }
-    return {name: np.ascontiguousarray(table) for name, table in found.items()}
+    return core.gyrokinetic.CoulombTables(
+        in_v=in_vectors(_bands(*_differences(grid.nv, from_axis=False)) / grids.dv, 2),
+        in_u=in_u / du[:, None, None, None],
+        all=np.array(every),
+        like=np.array(like),
+        inverse_norms=1 / np.where(np.array(norms) > 1e-200, norms, np.inf),
+        axis_rate=in_vectors(np.array(axis_rates), 0),
+    )
 
 
 class Rates:

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from alfven.errors import InputError
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
 from alfven.models.gyrokinetic.setup.grids import Grids
-from alfven.models.gyrokinetic.setup.streaming import keeping_permittivity
-from alfven.models.gyrokinetic.setup.tube import Share, mu_ghosts, z_ghosts
+from alfven.models.gyrokinetic.setup.tube import Share, keeping_permittivity, mu_ghosts, z_ghosts
 from alfven.parallel.grid import Extent, possible_layouts
 from alfven.parallel.mapping import machine_shape
 

@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
-from functools import cached_property
-
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from scipy.fft import next_fast_len
 
 from alfven.array_types import Complexes, Floats, Indices
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
-from alfven.models.gyrokinetic.setup import streaming
 from alfven.models.gyrokinetic.setup.geometry.equilibria import field_line
 
 
@@ -106,38 +102,12 @@ class Grids:
         """Perpendicular speeds, as [z][mu]."""
         return np.outer(self.du[z], mu)
 
-    @cached_property
-    def mirror_force(self) -> Floats:
-        """The conservative scheme's mu dB/dz, as [z][mu]."""
-        return streaming.mirror_force(self.u(slice(None), np.arange(self.case.grid.nmu)), self.dz)
-
     def volumes(self, z: slice) -> Floats:
         """Weights of the velocity integral, as [z][mu], with the end correction at u = 0."""
         correction = np.ones(self.case.grid.nmu)
         correction[1:3] += [1 / 12 + 22 / 720, -11 / 720]
         ring = 2 * np.pi * self.u(z, np.arange(len(correction))) * self.du[z, None]
         return ring * self.dv * correction
-
-    @cached_property
-    def collision_leak(self) -> Floats:
-        """Over z: the particles that the differenced Lenard-Bernstein operator takes from a
-        Maxwellian, at unit frequency. Exact derivatives would take none."""
-
-        def slopes(values: Floats, step: Floats | float) -> tuple[Floats, Floats]:
-            windows = sliding_window_view(values, 5, axis=-1)
-            return windows @ [1, -8, 0, 8, -1] / (12 * step), windows @ [-1, 16, -30, 16, -1] / (
-                12 * step**2
-            )
-
-        along_v, nmu = maxwellian(self.v, 1), self.case.grid.nmu
-        first, second = slopes(np.pad(along_v, 2), self.dv)
-        in_v = (second + self.v * first + 3 * along_v).sum()
-        u = self.u(slice(None), np.arange(-2, nmu))
-        along_u, speed = maxwellian(u, 2), u[:, 3:]
-        first, second = slopes(np.pad(along_u, ((0, 0), (0, 2))), self.du[:, None])
-        in_u = second[:, 1:] + (speed + 1 / speed) * first[:, 1:]  # u = 0 has no volume
-        rates = in_v * along_u[:, 3:] + along_v.sum() * in_u
-        return np.asarray(-(self.volumes(slice(None))[:, 1:] * rates).sum(axis=1))
 
 
 def maxwellian(speed: Floats, dimensions: int) -> Floats:

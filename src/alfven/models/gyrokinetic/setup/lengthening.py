@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from alfven.models.gyrokinetic.keys.grid import MOST_Z_POINTS
 from alfven.models.gyrokinetic.setup.grids import Grids
-from alfven.models.gyrokinetic.setup.time_step import limits
+from alfven.models.gyrokinetic.setup.time_step import limits_of_row
 
 NEGLIGIBLE_AT_ENDS = 0.03
 MOST_AT_ENDS = 0.1
@@ -85,6 +85,8 @@ def _longer(grids: Grids, row: int) -> int | None:
         if case.z_points(turns) > min(MOST_Z_POINTS, MOST_POINTS // per_level):
             break
         if turns * (1 + 2 * (case.grid.nkx // 2 // (shift * turns))) >= wanted:
-            fixed, ky = case.time.step, float(grids.ky[row])
-            return turns if not fixed or fixed <= limits(Grids(case, turns), ky).safe else None
+            fixed = case.time.step
+            return (
+                turns if not fixed or fixed <= limits_of_row(Grids(case, turns), row).safe else None
+            )
     return None

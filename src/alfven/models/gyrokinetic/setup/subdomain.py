@@ -1,7 +1,6 @@
 """One C++ solver with its tables: the rank's share of a nonlinear run, or of one linear ky."""
 
 from collections.abc import Callable, Iterator
-from typing import Any
 
 import numpy as np
 
@@ -15,9 +14,15 @@ Index = tuple[int, ...]
 
 
 class Piece:
-    def __init__(self, tube: Tube, ranks: Any, timers: Any, coulomb_tables: Any) -> None:
+    def __init__(
+        self,
+        tube: Tube,
+        ranks: core.gyrokinetic.Ranks,
+        timers: core.Timers,
+        coulomb_tables: core.gyrokinetic.CoulombTables | None,
+    ) -> None:
         self.tube, share = tube, tube.share
-        self.solver = core.gyrokinetic.Solver(tube, ranks, timers, coulomb_tables)
+        self.solver = core.gyrokinetic.Solver(tube.setup(), ranks, timers, coulomb_tables)
         self.fields: Complexes = self.solver.fields()
         """[z][ky][kx][phi, A], in the solver's own memory."""
         self.field_offset = (share.z.first, share.ky.first, 0)

@@ -1,16 +1,26 @@
 """One rank's tables for the C++ solver. cpp/models/gyrokinetic/setup.hpp describes each."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from alfven.array_types import Floats
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
-from alfven.models.gyrokinetic.setup import streaming
 from alfven.models.gyrokinetic.setup.coulomb import collision_rates
 from alfven.models.gyrokinetic.setup.grids import Grids
 from alfven.models.gyrokinetic.setup.responses import adiabatic_response, inverse, polarisation
 from alfven.parallel.grid import Extent
+
+if TYPE_CHECKING:
+    from alfven.native import core
+
+KEEPING_SHARE = 0.02
+"""The permittivity at k_perp rho of about 0.2, over the species' n e^2 / T."""
+DAMPING_LENGTH = 2.0
+"""The conservative scheme's damping along z rises with k_perp above the inverse of this."""
 
 
 @dataclass(frozen=True)
@@ -32,58 +42,118 @@ def mu_ghosts(case: GyrokineticCase) -> int:
     return 2 if case.lenard_bernstein or case.grid.perpendicular == "speed" else 0
 
 
+def keeping_permittivity(case: GyrokineticCase) -> float:
+    """The permittivity below which the damping along z is kept from moving charge.
+
+    An adiabatic species shields that charge, so then it is 0. See step/charge_keeper.hpp.
+    """
+    damps = case.z_scheme == "conservative" and case.numerics.z_diffusion > 0
+    if case.adiabatic or not damps:
+        return 0.0
+    return KEEPING_SHARE * sum(s.density * s.charge**2 / s.temperature for s in case.species)
+
+
+def _outflow_per_permittivity(case: GyrokineticCase) -> float:
+    """See terms/linear/outflow.hpp."""
+    if case.numerics.z_boundary == "zero":
+        return 0.0
+    currents = sum(s.density * s.charge**2 / s.temperature * s.thermal_speed for s in case.species)
+    return 5 * max(s.thermal_speed for s in case.species) / currents
+
+
 class Tube:
-    def __init__(self, grids: Grids, share: Share) -> None:
-        case, line, z, rows = grids.case, grids.line, share.z.owned, share.ky.owned
-        self.grids, self.share = grids, share
+    """A share of the grids. Without one it is the whole tube."""
+
+    def __init__(self, grids: Grids, share: Share | None = None) -> None:
+        whole = {
+            axis: Extent(count, 0, count) for axis, count in grids.shape.items() if axis != "kx"
+        }
+        self.grids, self.share = grids, (share := share or Share(**whole))
         self.ky, self.z, self.mu, self.v = share.ky, share.z, share.mu, share.v
-        self.species = case.species[share.species.owned]
-        self.nkx = case.grid.nkx
+        self.species, self.nkx = grids.case.species[share.species.owned], grids.case.grid.nkx
+        self.ky_values, self.line_weight = grids.ky[self.ky.owned], grids.line.weights[self.z.owned]
+        self.beta, self.electromagnetic = grids.case.plasma.beta, grids.case.plasma.beta > 0
 
-        self.nonlinear, self.electromagnetic = case.nonlinear, case.plasma.beta > 0
-        self.fixed_mu = case.grid.perpendicular == "mu"
-        self.z_scheme, self.z_filter = case.z_scheme, case.numerics.z_filter
-        self.line_end, self.z_diffusion = case.numerics.z_boundary, case.numerics.z_diffusion
-        self.gyro_collisions = case.collisions.finite_larmor_radius
-        self.lenard_bernstein = case.lenard_bernstein
-        self.conserving = case.coulomb and case.collisions.operator == "conserving"
-        self.beta, self.debye_length_squared = case.plasma.beta, case.plasma.debye_length_squared
-        self.adiabatic_response = adiabatic_response(case)
-        self.shearing_rate = case.plasma.shearing_rate
+    def setup(self) -> core.gyrokinetic.Setup:
+        from alfven.native import core  # Figures are drawn without it.
 
-        self.dz, self.dv, self.v_max = grids.dz, grids.dv, case.grid.v_max
-        self.kx_values, self.ky_values = grids.kx, grids.ky[rows]
-        self.twist = np.clip(grids.kx_shifts[rows], -self.nkx, self.nkx).tolist()
-        self.twist_phase = grids.twist_phases[rows].tolist()
-        self.x_points, self.y_points = grids.x_points, grids.y_points
-        self.dx, self.dy = grids.box[0] / self.x_points, grids.box[1] / self.y_points
-
-        self.db_dz, self.jacobian = line.db_dz[z], line.jacobian[z]
-        self.drift_x, self.drift_y = line.drift_x[z], line.drift_y[z]
-        self.curvature_y, self.line_weight = line.curvature_y[z], line.weights[z]
-        self.du, self.volume = grids.du[z], grids.volumes(z)[:, share.mu.owned]
-        stored = share.z.with_ghosts % grids.nz
-        self.u, self.b = grids.u(stored, share.mu.with_ghosts), line.b[stored]
-        self.gxx, self.gxy, self.gyy = line.gxx[stored], line.gxy[stored], line.gyy[stored]
-        self.mirror_force = np.ascontiguousarray(grids.mirror_force[z, share.mu.owned])
-        self.mirror_weights = streaming.mirror_weights(grids.v)
-        self.damping_profile = streaming.damping_profile(line)[z]
-        self.damping_wavenumber = streaming.DAMPING_WAVENUMBER
-        self.keeping_permittivity = streaming.keeping_permittivity(case)
-        self.outflow_per_permittivity = streaming.outflow_per_permittivity(case)
-        self.zonal_gain = self._zonal_gain()
-
+        grids, case, line = self.grids, self.grids.case, self.grids.line
+        z, rows, stored = self.z.owned, self.ky.owned, self.z.with_ghosts % grids.nz
         # Ranks that split a nonlinear run take the same series, so that they agree with one rank.
         k_perp_squared = grids.most_k_perp_squared(
-            grids.ky[-1 if case.nonlinear else share.ky.first]
+            grids.ky[-1 if case.nonlinear else self.ky.first]
         )
-        self.collision_rates = np.array([r.largest(k_perp_squared) for r in collision_rates(grids)])
+        species = [
+            core.gyrokinetic.Species(
+                charge=one.charge,
+                mass=one.mass,
+                density=one.density,
+                temperature=one.temperature,
+                thermal_speed=one.thermal_speed,
+                density_gradient=one.density_gradient,
+                temperature_gradient=one.temperature_gradient,
+                collision_frequency=one.collision_frequency * case.lenard_bernstein,
+            )
+            for one in self.species
+        ]
+        return core.gyrokinetic.Setup(
+            ky=core.Extent(**vars(self.ky)),
+            z=core.Extent(**vars(self.z)),
+            mu=core.Extent(**vars(self.mu)),
+            v=core.Extent(**vars(self.v)),
+            nkx=self.nkx,
+            species=species,
+            nonlinear=case.nonlinear,
+            electromagnetic=self.electromagnetic,
+            fixed_mu=case.grid.perpendicular == "mu",
+            z_filter=case.numerics.z_filter,
+            gyro_collisions=case.collisions.finite_larmor_radius,
+            conserving=case.coulomb and case.collisions.operator == "conserving",
+            scheme=core.gyrokinetic.Scheme[case.z_scheme],
+            line_end=core.gyrokinetic.LineEnd[case.numerics.z_boundary],
+            z_diffusion=case.numerics.z_diffusion,
+            beta=self.beta,
+            debye_length_squared=case.plasma.debye_length_squared,
+            adiabatic_response=adiabatic_response(case),
+            shearing_rate=case.plasma.shearing_rate,
+            collision_rates=np.array([r.largest(k_perp_squared) for r in collision_rates(grids)]),
+            dz=grids.dz,
+            dv=grids.dv,
+            v_max=case.grid.v_max,
+            kx_spacing=grids.kx_min,
+            kx_values=grids.kx,
+            ky_values=self.ky_values,
+            twist=np.clip(grids.kx_shifts[rows], -self.nkx, self.nkx).tolist(),
+            twist_phase=grids.twist_phases[rows].view(np.float64),
+            x_points=grids.x_points,
+            y_points=grids.y_points,
+            dx=grids.box[0] / grids.x_points,
+            dy=grids.box[1] / grids.y_points,
+            db_dz=line.db_dz[z],
+            jacobian=line.jacobian[z],
+            drift_x=line.drift_x[z],
+            drift_y=line.drift_y[z],
+            curvature_y=line.curvature_y[z],
+            du=grids.du[z],
+            line_weight=self.line_weight,
+            b=line.b[stored],
+            gxx=line.gxx[stored],
+            gxy=line.gxy[stored],
+            gyy=line.gyy[stored],
+            u=grids.u(stored, self.mu.with_ghosts),
+            volume=grids.volumes(z)[:, self.mu.owned],
+            mean_length=float((line.b * line.jacobian).mean()),
+            damping_length=DAMPING_LENGTH,
+            outflow_per_permittivity=_outflow_per_permittivity(case),
+            keeping_permittivity=keeping_permittivity(case),
+            zonal_gain=self._zonal_gain(),
+        )
 
     def _zonal_gain(self) -> Floats:
         case, line = self.grids.case, self.grids.line
         if case.adiabatic != "electrons" or self.ky_values[0] != 0:
             return np.zeros(0)
-        k_perp_squared = line.k_perp_squared(self.kx_values, np.zeros(1), slice(None))[:, 0]
+        k_perp_squared = line.k_perp_squared(self.grids.kx, np.zeros(1), slice(None))[:, 0]
         ions, electrons = (
             polarisation(case, k_perp_squared, line.b[:, None]),
             adiabatic_response(case),

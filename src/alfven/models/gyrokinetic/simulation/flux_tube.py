@@ -36,8 +36,7 @@ class FluxTube:
     def __init__(self, case: GyrokineticCase, comm: MPI.Intracomm) -> None:
         self.case, self.grids = case, Grids(case)
         self.stepping = stepping(self.grids)
-        lanes = core.build_info()["vector_width"]
-        layout = choose_layout(self.grids, comm.size, lanes)
+        layout = choose_layout(self.grids, comm.size, core.lanes)
         self.grid = ProcessGrid(comm, layout, case.parallel.torus)
         self.comm, self._across_ky = self.grid.comm, self.grid.along("xy")
         self.share = share_of(self.grids, layout, self.grid.coordinates)
@@ -48,7 +47,7 @@ class FluxTube:
             self.comm.py2f(), list(layout.items()), case.parallel.overlap
         )
         self._timers = core.gyrokinetic.make_timers()
-        self._coulomb_tables: dict[int, Any] = {}
+        self._coulomb_tables: dict[int, core.gyrokinetic.CoulombTables] = {}
         ky = self.share.ky
         rows = [ky] if case.nonlinear else [Extent(ky.total, int(j), 1) for j in ky.with_ghosts]
         self.pieces = [self.make_piece(self.grids, row) for row in rows]
@@ -60,8 +59,7 @@ class FluxTube:
         """Collective over the ranks that share these ky."""
         share = replace(share_of(grids, self.grid.layout, self.grid.coordinates), ky=ky)
         if self.case.coulomb and grids.turns not in self._coulomb_tables:
-            arrays = coulomb.tables(grids, share.z.owned, core.build_info()["vector_width"])
-            self._coulomb_tables[grids.turns] = core.gyrokinetic.CoulombTables(arrays)
+            self._coulomb_tables[grids.turns] = coulomb.tables(grids, share.z.owned)
         tables = self._coulomb_tables.get(grids.turns)
         return Piece(Tube(grids, share), self.ranks, self._timers, tables)
 

@@ -1,9 +1,11 @@
 """The fields at the start, and the fixed arrays that say what the faces do to them."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -14,6 +16,9 @@ from alfven.models.pic.setup import turbulence
 from alfven.models.pic.setup.flow import Flow
 from alfven.models.pic.setup.sampling import Places, curl, mean_of_corners
 from alfven.parallel.grid import Extent
+
+if TYPE_CHECKING:
+    from alfven.native import core
 
 
 @dataclass(frozen=True)
@@ -130,7 +135,7 @@ def held_electric(rules: Rules, axis: int) -> list[int]:
     )
 
 
-def set_fixed_fields(solver: Any, initial: InitialFields) -> None:
+def set_fixed_fields(solver: core.pic.Simulation, initial: InitialFields) -> None:
     """The fixed arrays of cpp/models/pic/step/mesh.hpp, apart from those of the plasma."""
     corners, walls = initial.corners, list(initial.walls())
     solver.volume[...] = 1
@@ -157,7 +162,11 @@ def set_fixed_fields(solver: Any, initial: InitialFields) -> None:
 
 
 def _open_face(
-    solver: Any, initial: InitialFields, axis: int, side: int, nodes: tuple[Any, ...]
+    solver: core.pic.Simulation,
+    initial: InitialFields,
+    axis: int,
+    side: int,
+    nodes: tuple[Any, ...],
 ) -> None:
     """The Silver-Mueller condition, speed (B - B0) = n x (E - E0), as a current in the face.
 

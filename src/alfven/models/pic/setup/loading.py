@@ -1,7 +1,6 @@
 """The particles at the start. Each depends only on the seed, its species, cell and number there."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import numpy as np
 
@@ -123,7 +122,7 @@ def loaded(
         yield first, present.sum(axis=1), kept
 
 
-def set_sources(solver: Any, case: PicCase, cells: Sequence[Extent]) -> None:
+def set_sources(solver: core.pic.Simulation, case: PicCase, cells: Sequence[Extent]) -> None:
     """The plasma that thermal faces emit and injecting ones let in."""
     if not len(solver.sources):
         return

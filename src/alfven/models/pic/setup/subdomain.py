@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-from types import SimpleNamespace
-from typing import Any
-
 import numpy as np
 
 from alfven.array_types import Floats, Indices
@@ -22,33 +19,43 @@ STATE = {"electric": True, "magnetic": False, "gauss_means": False, "background"
 """The solver's fields that a restart needs, and whether each is on nodes."""
 
 
-def _setup(case: PicCase) -> SimpleNamespace:
-    """As in cpp/models/pic/setup.hpp."""
+def _setup(case: PicCase) -> core.pic.Setup:
     dimensions, external = case.grid.dimensions, case.fields.external
     species = [
-        SimpleNamespace(
+        core.pic.Species(
             charge_over_mass=one.charge / one.mass,
             lattice=loading.lattice_of(one, dimensions),
             injected=one.injected_density != 0,
         )
         for one in case.species
     ]
-    return SimpleNamespace(
+    faces = [
+        core.pic.FaceRules(
+            fields=core.pic.FieldRule[face.fields], particles=core.pic.ParticleRule[face.particles]
+        )
+        for face in case.faces
+    ]
+    return core.pic.Setup(
         dimensions=dimensions,
         spacing=case.grid.spacing,
         dt=case.time.step,
         species=species,
-        faces=[
-            (core.pic.FieldRule[face.fields], core.pic.ParticleRule[face.particles])
-            for face in case.faces
-        ],
+        faces=[faces[0:2], faces[2:4], faces[4:6]],
         ids=case.ids,
         external_electric=(external.ex, external.ey, external.ez) != (0, 0, 0),
         external_magnetic=(external.bx, external.by, external.bz) != (0, 0, 0),
         seed=case.plasma.seed,
-        **case.solver.model_dump(),
-        **{f"smoothing_{key}": value for key, value in case.smoothing},
-        **{f"gauss_{key}": value for key, value in case.gauss},
+        theta=case.solver.theta,
+        tolerance=case.solver.tolerance,
+        max_iterations=case.solver.max_iterations,
+        restart=case.solver.restart,
+        centred_b=case.solver.centred_b,
+        smoothing_passes=case.smoothing.passes,
+        smoothing_weight=case.smoothing.weight,
+        smoothing_every=case.smoothing.every,
+        gauss_strength=case.gauss.strength,
+        gauss_charge_rate=case.gauss.charge_rate,
+        gauss_field_rate=case.gauss.field_rate,
     )
 
 
@@ -59,7 +66,7 @@ class Piece:
         """Takes over the state of `earlier`; without it there are no fields or particles yet."""
         self.case, self.subdomain, self.comm = case, subdomain, subdomain.grid.comm
         self.row_size = case.grid.dimensions + 4 + case.ids
-        self.solver: Any = core.pic.Simulation(
+        self.solver: core.pic.Simulation = core.pic.Simulation(
             _setup(case),
             self.comm.py2f(),
             subdomain.cuts,

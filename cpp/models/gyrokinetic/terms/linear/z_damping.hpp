@@ -1,0 +1,66 @@
+// Numerical damping of structure at the scale of the grid in z, with D2 the second difference:
+//
+//   dh/dt += -z_diffusion D2 D2 f                                    the centred scheme
+//   dh/dt += -z_diffusion (<B J> / B J) rise D2 (F D2 (f / F))       the conservative scheme
+//
+// There F is the whole Maxwellian. That form is symmetric, keeps the particles and leaves a
+// Maxwellian alone. Its rise = sqrt(1 + (k_perp damping_length)^2) follows the drive and the
+// drifts. A fixed rate would let waves at the scale of the grid grow, at electron scales and in the
+// tails of a mode.
+#pragma once
+
+#include "models/gyrokinetic/terms/term.hpp"
+
+namespace alfven::gyrokinetic {
+
+class ZDamping : public Term {
+ public:
+  static constexpr const char* name = "damping by numerics.z_diffusion";
+  static constexpr Role role = Role::numerical;
+  template <class P>
+  static constexpr bool present = !P::upwind;
+
+  ZDamping(const Tube& tube, Plane plane) {
+    const bool conservative = tube.scheme == Scheme::conservative;
+    const auto mu_b = around<2>([&](int n) { return conservative ? tube.mu_b(plane, n) : 0; });
+    const auto second = [](int n) { return n == 0 ? -2.0 : static_cast<double>(std::abs(n) == 1); };
+    const double profile = conservative ? tube.mean_length / tube.length(plane.z) : 1;
+    for (int n = -2; n <= 2; ++n) {
+      for (const int m : {-1, 0, 1}) {
+        const double f_ratio = std::exp(mu_b(n) - mu_b(m));
+        weights_(n) -= tube.z_diffusion * profile * second(m) * second(n - m) * f_ratio;
+      }
+      largest_ += std::abs(weights_(n)) * std::exp((mu_b(0) - mu_b(n)) / 2);
+    }
+  }
+
+  // The weights of f on the levels z - 2 to z + 2, in the conservative scheme.
+  Around<double, 2> weights(const Tube& tube, double k_perp_squared) const {
+    const double factor = rise(tube, k_perp_squared);
+    return around<2>([&](int n) { return factor * weights_(n); });
+  }
+
+  template <class P>
+  auto row(const Neighbourhood<P>& here, Sources<P>& sources) const {
+    const auto weight = P::conservative ? weights(here.tube, here.k_perp_squared) : weights_;
+    sources.template add<0>({}, weighted_sum(weight, [&](int n) { return here.a(n); }));
+    return [=]<class T>(const Velocity<T>& /*at*/, Rate<P, T>& rate) {
+      rate.growth += weight(0);
+      rate.z.add(weight);
+    };
+  }
+
+  double largest_frequency(const Tube& tube, const Extremes& k) const {
+    return largest_ * (tube.scheme == Scheme::conservative ? rise(tube, k.most_k_perp_squared) : 1);
+  }
+
+ private:
+  static double rise(const Tube& tube, double k_perp_squared) {
+    return std::sqrt(1 + k_perp_squared * tube.damping_length * tube.damping_length);
+  }
+
+  Around<double, 2> weights_{};
+  double largest_ = 0;  // the sum of a row's moduli, in the symmetric form
+};
+
+}  // namespace alfven::gyrokinetic

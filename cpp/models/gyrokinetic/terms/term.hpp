@@ -1,0 +1,158 @@
+// What a linear term is given, and what it adds to. Each file in terms/linear/ holds one term: a
+// class that is named after the file, derives from Term, and has
+//
+//   name                      for messages, as in "electron streaming"
+//   a constructor             from the tube and a plane: tabulates what depends on (species, z, mu)
+//   row(here, sources)        for one mode: adds the fields' part to `sources`, and returns the
+//                             formula for the part of h, a template on the number type
+//   largest_frequency(...)    a bound on its eigenvalues on the plane, for the step limit
+//
+// A term that needs a table over v declares it as a class InV. Its formula then gets the table's
+// entries as a last argument, and largest_frequency the table itself.
+//
+// The solver stores h. With the Maxwellian's factor F(v) = exp(-v^2 / 2), the perturbed
+// distribution is f = h - v F a and its non-adiabatic part is g = f + F p. As a and p do not depend
+// on v, a term that acts on f or g is a stencil on h plus a known function of v.
+#pragma once
+
+#include <cstdint>
+
+#include "models/gyrokinetic/setup.hpp"
+#include "models/gyrokinetic/terms/differences.hpp"
+
+namespace alfven::gyrokinetic {
+
+// The choices that are fixed at compile time, so that the terms which a case lacks cost nothing.
+template <bool Electromagnetic, bool Collisional, bool FixedU, Scheme Differences>
+struct Physics {
+  static constexpr bool electromagnetic = Electromagnetic, collisional = Collisional;
+  static constexpr bool fixed_u = FixedU, upwind = Differences == Scheme::upwind;
+  static constexpr bool conservative = Differences == Scheme::conservative;
+  static constexpr int z_reach = upwind ? 3 : 2, mu_reach = Collisional || FixedU ? 2 : 0;
+};
+
+// Where the entropy balance books a term.
+enum class Role : std::uint8_t { hamiltonian, numerical, collisional };
+
+// Runge-Kutta is stable while the step times a frequency is below this, for any mixture of
+// oscillation and damping.
+inline constexpr double stability_bound = 2.6;
+
+// The defaults of a term.
+struct Term {
+  static constexpr Role role = Role::hamiltonian;
+  template <class P>
+  static constexpr bool present = true;
+  // The adaptive step times the term's largest frequency, at a Courant number of 1.
+  static constexpr double step_times_frequency = stability_bound;
+};
+
+// A row of h, with the fields that it feels.
+struct Row {
+  const ComplexPack* h;
+  Complex psi;  // J0 phi
+  Complex a;    // E v_s J0 A / F(v), where E is the Maxwellian times e_s / T_s
+};
+
+// A row at the same z and mode, and so with the same fields.
+struct RowInMu {
+  const ComplexPack* h;
+  double j0, response;  // J0, and E / F(v)
+};
+
+// One row and its neighbours. The boundary conditions are already in them.
+template <class P>
+struct Neighbourhood {
+  const Tube& tube;
+  Plane plane;
+  Index mode;
+  double kx, ky, k_perp_squared;
+  int end;  // -1 or 1 where the conservative scheme's field line begins or ends, and otherwise 0
+  Around<Row, P::z_reach> z;
+  Around<RowInMu, P::mu_reach> mu;
+  double response;   // E / F(v)
+  Complex phi, v_a;  // phi and v_s A
+  Complex p;         // E psi / F(v)
+
+  // Of the row n levels along z.
+  ALFVEN_INLINE Complex a(int n = 0) const { return P::electromagnetic ? z(n).a : Complex{}; }
+};
+
+// One point of the grid in v, or a vector of them.
+template <class T>
+struct Velocity {
+  T v, v_squared;
+  T f, v_f;  // F and v F; zero beyond v_max
+};
+
+// The extreme wavenumbers in a row of ky, on one level of z.
+struct Extremes {
+  double kx, ky, least_k_perp_squared, most_k_perp_squared;
+  bool ends_line;  // whether a field line of this ky ends on this level
+};
+
+// Negative zero, since adding it changes nothing and so compiles to nothing.
+template <class T>
+inline constexpr T nothing = -T{};
+template <class T>
+inline constexpr ComplexOf<T> nothing<ComplexOf<T>>{nothing<T>, nothing<T>};
+
+// The fields' part of dh/dt on a row: F times a polynomial in v, which all terms share.
+template <class P>
+class Sources {
+ public:
+  // dh/dt += v^Power F (of_p - v of_a).
+  template <int Power>
+  ALFVEN_INLINE void add(Complex of_p, Complex of_a) {
+    static_assert(Power <= 2, "raise the degree of the polynomial");
+    powers_[Power] += of_p;
+    if constexpr (P::electromagnetic) powers_[Power + 1] -= of_a;
+  }
+
+  template <class T>
+  ALFVEN_INLINE ComplexOf<T> at(const Velocity<T>& at) const {
+    const auto cubic = [&](auto top) { return powers_[0] + at.v * (powers_[1] + at.v * top); };
+    return at.f * (P::electromagnetic ? cubic(powers_[2] + at.v * powers_[3]) : cubic(powers_[2]));
+  }
+
+ private:
+  std::array<Complex, 4> powers_{nothing<Complex>, nothing<Complex>, nothing<Complex>,
+                                 nothing<Complex>};
+};
+
+// The weights of a point's neighbours along one axis.
+template <class T, int Reach>
+class Neighbours {
+ public:
+  // dh/dt += weight(n) h(n), summed over the neighbours n places away. The point itself is none.
+  template <class Weight>
+  ALFVEN_INLINE void add(const Weight& weight) {
+    unrolled<2 * Reach>([&](int i) ALFVEN_INLINE_LAMBDA { weights_[i] += weight(offset(i)); });
+  }
+
+  template <class At>
+  ALFVEN_INLINE ComplexOf<T> added_to(ComplexOf<T> total, const At& h) const {
+    unrolled<2 * Reach>([&](int i) ALFVEN_INLINE_LAMBDA { total += weights_[i] * h(offset(i)); });
+    return total;
+  }
+
+ private:
+  static constexpr int offset(int i) { return i < Reach ? i - Reach : i - Reach + 1; }
+
+  std::array<T, 2 * Reach> weights_ = []<int... I>(std::integer_sequence<int, I...>) {
+    return std::array<T, 2 * Reach>{((void)I, nothing<T>)...};
+  }(std::make_integer_sequence<int, 2 * Reach>{});
+};
+
+// dh/dt at one point, as a row of a matrix. The terms add up their weights, so that each value of h
+// is multiplied only once.
+template <class P, class T>
+struct Rate {
+  T growth = nothing<T>, frequency = nothing<T>;  // dh/dt += (growth - i frequency) h
+  Neighbours<T, P::z_reach> z;
+  Neighbours<T, 2> v;
+  Neighbours<T, P::mu_reach> mu;
+  ComplexOf<T> source = nothing<ComplexOf<T>>;  // any part of the fields that is no polynomial
+};
+
+}  // namespace alfven::gyrokinetic

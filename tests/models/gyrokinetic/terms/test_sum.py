@@ -1,0 +1,59 @@
+"""What holds for all linear terms, a new one included."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from alfven.models.gyrokinetic.setup.time_step import OSCILLATION_BOUND, limits
+from alfven.native import core
+
+SCHEMES = [
+    {"numerics.z_scheme": "conservative"},
+    {"numerics.z_scheme": "conservative", "plasma.beta": 0.0},
+    {"numerics.z_scheme": "centred", "grid.perpendicular": "speed"},
+    {"numerics.z_scheme": "upwind"},
+]
+TINY = {"mode": "linear", "grid.nkx": 1, "grid.nky": 1, "grid.turns": 1, "time.step": 1e-5}
+TINY |= {"grid.nz": 8, "grid.nv": 6, "grid.nmu": 4, "grid.v_max": 3.0}
+
+
+def with_h(piece, h):
+    piece.solver.write((0, 0, 0, 0), h)
+    piece.solver.refresh()
+    return piece.solver
+
+
+def fused_rate(piece, h):
+    """The first stage of Runge-Kutta is half a step of Euler's."""
+    with_h(piece, h).run_alone("linear_terms", 2.0)
+    return piece.own_h() - h
+
+
+def test_each_term_has_a_test_of_its_own():
+    here = Path(__file__).parent
+    terms = {path.stem for path in here.parents[3].glob("cpp/models/gyrokinetic/terms/linear/*")}
+    assert len(terms) == len(set(core.gyrokinetic.term_names()))
+    assert {f"test_{term}" for term in terms} <= {path.stem for path in here.glob("linear/*.py")}
+
+
+@pytest.mark.parametrize("scheme", SCHEMES)
+def test_the_fused_loop_on_vectors_is_the_sum_of_the_terms_on_scalars(start, scheme):
+    (piece,) = start("nonlinear_short", TINY | scheme | {"grid.nkx": 5, "grid.nv": 12}).pieces
+    h = np.random.default_rng(1).normal(size=(*piece.own_h().shape, 2)) @ [1, 1j]
+    total = 0
+    for name in core.gyrokinetic.term_names():
+        with_h(piece, h).apply_term(name)
+        total += piece.own_h()
+    np.testing.assert_allclose(fused_rate(piece, h), total, rtol=0, atol=1e-12 * abs(total).max())
+
+
+@pytest.mark.parametrize("scheme", SCHEMES)
+def test_the_terms_frequencies_bound_the_eigenvalues_and_not_by_far(start, scheme):
+    simulation = start("nonlinear_short", TINY | scheme)
+    (piece,), (limit,) = simulation.pieces, limits(simulation.grids)
+    shape = piece.own_h().shape
+    basis = np.eye(np.prod(shape), dtype=complex)
+    matrix = [fused_rate(piece, unit.reshape(shape)).ravel() for unit in basis]
+    fastest = abs(np.linalg.eigvals(matrix)).max()
+    assert 0.3 < limit.safe * fastest / OSCILLATION_BOUND < 1
