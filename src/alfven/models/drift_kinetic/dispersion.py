@@ -20,7 +20,7 @@ from alfven.models.drift_kinetic.setup.profiles import Profiles
 
 SEARCH_CELLS = 96
 FINE_CELLS = (2048, 4096)
-"""The root is extrapolated from these two, since the differences are of second order."""
+"""The two grids from which the root is extrapolated, since the differences are of second order."""
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Eigenmode:
     growth_rate: float
     r: Floats
     phi: Complexes
-    """1 where it is largest."""
+    """The radial eigenfunction, which is 1 where it is largest."""
 
 
 @dataclass(frozen=True)
@@ -94,7 +94,7 @@ class _Problem:
         return [root for root in roots if root]
 
     def guesses(self) -> list[complex]:
-        """On the scale of the ions' transit, and on that of the fluid instability."""
+        """First guesses of w, on the scales of the ions' transit and the fluid instability."""
         p, transit = self.p, float(np.median(self.s))
         diamagnetic = self.m / p.r * p.ion_temperature * (p.density_slope + p.temperature_slope)
         fluid = float(np.cbrt(self.s**2 * abs(diamagnetic) / 2).max())

@@ -16,7 +16,7 @@ MOST_POINTS = 4096
 MOST_STEPS = 10**9
 PROFILES = ("density", "ion_temperature", "electron_temperature")
 CHOSEN = ("grid.nr", "grid.ntheta", "grid.nz", "grid.nv", "grid.v_max", "time.step", "time.end")
-"""Keys whose defaults follow from the physics. Those below are the standard screw pinch's."""
+"""The keys whose defaults follow from the physics. The plain defaults are the standard pinch's."""
 
 
 def _is_smooth(count: int) -> bool:
@@ -24,7 +24,7 @@ def _is_smooth(count: int) -> bool:
 
 
 def smooth_count(least: int) -> int:
-    """The first from there on that has only the factors 2, 3 and 5."""
+    """The first count from `least` on that has only the factors 2, 3 and 5."""
     return next(filter(_is_smooth, range(least, 2 * least)))
 
 
@@ -60,8 +60,8 @@ class Grid(Section):
         7.32,
         ge=1e-3,
         le=1e3,
-        description="The grid spans -v_max to v_max. By default six thermal speeds "
-        "of the hottest ions",
+        description="Largest parallel velocity; the grid spans -v_max to v_max. By default six "
+        "thermal speeds of the hottest ions",
     )
 
     @field_validator("ntheta", "nz")
@@ -75,10 +75,10 @@ class Grid(Section):
 
 
 class Geometry(Section):
-    r_min: float = Field(0.1, ge=1e-6, le=1e6, description="Inner radius")
-    r_max: float = Field(14.5, ge=1e-3, le=1e6, description="Outer radius")
+    r_min: float = Field(0.1, ge=1e-6, le=1e6, description="Inner radius of the annulus")
+    r_max: float = Field(14.5, ge=1e-3, le=1e6, description="Outer radius of the annulus")
     major_radius: float = Field(
-        239.8081535, ge=1e-3, le=1e9, description="z has the period 2 pi R0"
+        239.8081535, ge=1e-3, le=1e9, description="Major radius R0; z has the period 2 pi R0"
     )
     iota: float = Field(0.0, ge=-100, le=100, description="Rotational transform")
 
@@ -99,7 +99,9 @@ class Radial(Section):
     kappa: Real = Field(0.27586, description="Inverse gradient length at the middle radius")
     width: Positive = Field(1.45, description="Radial width of the region that has the gradient")
     profile: Normalised | None = Field(
-        None, description="Against `r`. Replaces the shape that kappa and width give"
+        None,
+        description="Radial profile against `r`, in place of the shape that `kappa` and "
+        "`width` give",
     )
 
 
@@ -111,26 +113,39 @@ class Density(Radial):
 class Perturbation(Section):
     """f = f_eq (1 + amplitude exp(-(r - r_p)^2 / width) cos(m theta + n z / R0)) at the start."""
 
-    amplitude: float = Field(1e-6, ge=-1, le=1, description="Relative to f_eq")
+    amplitude: float = Field(
+        1e-6,
+        ge=-1,
+        le=1,
+        description="Amplitude of the initial perturbation, relative to the equilibrium f",
+    )
     m: int = Field(5, ge=-MOST_POINTS, le=MOST_POINTS, description="Poloidal mode number")
     n: int = Field(1, ge=-(10**6), le=10**6, description="Axial mode number")
-    width: Positive = Field(8.0, description="Divides (r - r_p)^2, so it is a length squared")
+    width: Positive = Field(
+        8.0,
+        description="Width of the radial Gaussian. It divides (r - r_p)^2, so it is a length "
+        "squared",
+    )
     shape: Normalised | None = Field(
         None,
-        description="Against `r`, `theta` and `z`. Replaces the Gaussian and the cosine; m and n "
-        "still name the mode that is followed",
+        description="Shape of the perturbation against `r`, `theta` and `z`, in place of the "
+        "Gaussian and the cosine; `m` and `n` still name the mode that is followed",
     )
 
 
 class Numerics(Section):
     scheme: Literal["split", "unsplit"] = Field(
-        "split", description="`split` is field-aligned if iota is not 0; `unsplit` is a 4-D spline"
+        "split",
+        description="Semi-Lagrangian scheme. `split` is field-aligned if iota is not 0; "
+        "`unsplit` is a 4-D spline",
     )
 
 
 class Plasma(Section):
     zonal_flows: bool = Field(
-        True, description="Electrons do not respond to the mean of phi: chi = 1"
+        True,
+        description="Whether electrons do not respond to the surface average of phi (chi = "
+        "1), which allows zonal flows",
     )
 
 
@@ -142,8 +157,8 @@ class Time(Section):
     )
     end: Positive = Field(
         2000.0,
-        description="The run ends with the first step that reaches it. By default after "
-        "about seven e-foldings of the mode",
+        description="End time; the run ends with the first step that reaches it. By default after"
+        " about seven e-foldings of the mode",
     )
 
     @model_validator(mode="after")
@@ -159,13 +174,15 @@ class Time(Section):
 
 class DriftKineticOutput(Output):
     distribution: bool = Field(
-        False, description="Snapshots also hold f - f_eq against v, theta and r, at z = 0"
+        False, description="Whether snapshots also hold f - f_eq against v, theta and r, at z = 0"
     )
 
 
 class DriftKineticCase(Case):
     output: DriftKineticOutput = DriftKineticOutput()
-    constants: Constants = Field({}, description="Names for formulas: numbers, or formulas too")
+    constants: Constants = Field(
+        {}, description="Named constants for formulas: numbers, or formulas too"
+    )
     grid: Grid = Grid()
     geometry: Geometry = Geometry()
     density: Density = Density()
@@ -190,7 +207,7 @@ class DriftKineticCase(Case):
 
     @property
     def waves_across_planes(self) -> float:
-        """Of the mode, along the line on which the scheme interpolates."""
+        """The mode's wavelengths along the line on which the scheme interpolates."""
         return abs(self.parallel_mode_number if self.aligned else self.perturbation.n)
 
     @model_validator(mode="after")
@@ -204,7 +221,7 @@ class DriftKineticCase(Case):
 
     @model_validator(mode="after")
     def _check_mode(self) -> Self:
-        """On too few points the mode would be another one."""
+        """Refuse too few points, on which the mode would be aliased to another."""
         m = self.perturbation.m
         given = self.grid.model_fields_set
         if "ntheta" in given and 2 * abs(m) >= self.grid.ntheta:

@@ -101,7 +101,7 @@ class ScrewPinch:
             )
 
     def units(self) -> None:
-        """Those of the estimate."""
+        """None, since a step advances as many grid points as the estimate says."""
 
     def scalars(self) -> dict[str, float]:
         return self._diagnostics.columns()
@@ -125,7 +125,7 @@ class ScrewPinch:
         return Dataset(arrays, chunks(), dt=self.case.time.step)
 
     def _blocks(self) -> Iterator[tuple[tuple[int, ...], Floats]]:
-        """Global offsets, and views of f."""
+        """The blocks of f, each as its global offset and a view."""
         for offset, shape in blocks(self.f.shape, BLOCK):
             part = tuple(slice(first, first + n) for first, n in zip(offset, shape, strict=True))
             yield (self.own.first + offset[0], *offset[1:]), self.f[part]

@@ -14,7 +14,7 @@ EFFICIENCY = {"solve": 0.036, "grid": 0.0079}
 
 
 def _work(nodes: int, counts: Counts) -> dict[str, Work]:
-    """Approximate, for the mean step. Counts are in units of the finest grid."""
+    """The approximate work of the mean step. Counts are in units of the finest grid."""
     # An iteration has seven products on each level, with the transfers and Anderson's mixing. It
     # begins with the coarse matrices. A node is placed by a few evaluations of the flux on its ray.
     solve = counts["iterations"] * 330 + counts["grids"] * 1500

@@ -19,22 +19,26 @@ class Grid(Section):
         64,
         ge=4,
         le=MOST_RINGS,
-        description="Closed rings; ring k has 6 k nodes. A file without open rings gets 128",
+        description="Number of closed rings of the grid; ring k has 6 k nodes. A file without "
+        "open rings gets 128",
     )
     open_rings: int = Field(
         0,
         ge=0,
         le=MOST_RINGS // 4,
-        description="Rings beyond a separatrix, for `file` and `solovev`",
+        description="Number of rings beyond a separatrix, for `file` and `solovev`",
     )
     blend_angle: float = Field(
         0.4,
         ge=0,
         le=3,
-        description="Within about so many radians of a corner, rings are evenly spaced in place of "
-        "following the flux; 0 aligns them exactly",
+        description="Angle round a corner, in radians, within which rings are evenly spaced in "
+        "place of following the flux; 0 aligns them exactly",
     )
-    area: Literal["third", "voronoi"] = Field("third", description="What a node's cell is")
+    area: Literal["third", "voronoi"] = Field(
+        "third",
+        description="Area of a node's cell: a third of each of its triangles, or its Voronoi cell",
+    )
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -48,10 +52,14 @@ class Grid(Section):
 class Cross(Section):
     """A cross-section."""
 
-    major_radius: float = Field(6.2, ge=1e-3, le=1e3, description="In m")
-    minor_radius: float = Field(1.984, ge=1e-4, le=1e3, description="Half the width, in m")
-    elongation: float = Field(1.7, ge=0.3, le=4, description="kappa")
-    triangularity: float = Field(0.33, ge=-0.9, le=0.9, description="delta")
+    major_radius: float = Field(6.2, ge=1e-3, le=1e3, description="Major radius, in m")
+    minor_radius: float = Field(
+        1.984, ge=1e-4, le=1e3, description="Minor radius, which is half the width, in m"
+    )
+    elongation: float = Field(1.7, ge=0.3, le=4, description="Elongation kappa of the boundary")
+    triangularity: float = Field(
+        0.33, ge=-0.9, le=0.9, description="Triangularity delta of the boundary"
+    )
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -62,13 +70,17 @@ class Cross(Section):
 
 class Shape(Cross):
     x_point: Literal["none", "lower", "upper"] = Field(
-        "none", description="With one, the boundary is the separatrix of the Solov'ev equilibrium"
+        "none",
+        description="Whether the boundary has an X-point. It is then the separatrix of the "
+        "Solov'ev equilibrium",
     )
 
 
 class Polygon(Section):
     corners: list[Pair] = Field(
-        min_length=3, max_length=10000, description="[R, Z] of each, in order round the boundary"
+        min_length=3,
+        max_length=10000,
+        description="Corners of the boundary as [R, Z], in m, in order round it",
     )
 
     @model_validator(mode="after")
@@ -79,80 +91,128 @@ class Polygon(Section):
 
 
 class File(Section):
-    name: FileName = Field(description="A G-EQDSK file")
+    name: FileName = Field(description="Name of a G-EQDSK file")
     cocos: Cocos = None
-    psi_n: float = Field(1.0, ge=0.05, le=1, description="Its surface that is the boundary")
+    psi_n: float = Field(
+        1.0,
+        ge=0.05,
+        le=1,
+        description="Normalised flux of the file's surface that is taken as the boundary",
+    )
 
 
 class Solovev(Cross):
-    share: float = Field(-0.155, ge=-10, le=10, description="A: the part of the current from FF'")
-    toroidal_field: Real = Field(5.3, description="At the major radius, in T")
-    current: Real = Field(15e6, description="In A; not 0")
-    psi_n: float = Field(1.0, ge=0.05, le=1, description="The surface of the last closed ring")
+    share: float = Field(
+        -0.155,
+        ge=-10,
+        le=10,
+        description="Solov'ev parameter A: the share of the current that comes from FF'",
+    )
+    toroidal_field: Real = Field(5.3, description="Toroidal field at the major radius, in T")
+    current: Real = Field(15e6, description="Plasma current, in A; not 0")
+    psi_n: float = Field(1.0, ge=0.05, le=1, description="Normalised flux of the last closed ring")
 
 
 class Disk(Section):
-    mode: int = Field(10, ge=0, le=100, description="p of the solution r^p (1 - r^2) cos(p theta)")
-    polar_rings: int | None = Field(
-        None, ge=2, le=4096, description="Of Lai's polar solver; `grid.rings` by default"
+    mode: int = Field(
+        10, ge=0, le=100, description="Mode number p of the solution r^p (1 - r^2) cos(p theta)"
     )
-    polar_angles: int | None = Field(None, ge=4, le=32768, description="By default 6 for each ring")
+    polar_rings: int | None = Field(
+        None,
+        ge=2,
+        le=4096,
+        description="Number of rings of Lai's polar solver; `grid.rings` by default",
+    )
+    polar_angles: int | None = Field(
+        None,
+        ge=4,
+        le=32768,
+        description="Number of angles of Lai's polar solver; by default 6 for each ring",
+    )
 
 
 class Plasma(Section):
     p_prime: Annotated[Profile, InUnits("Pa/Wb")] | None = Field(
-        None, description="dp/dpsi against `psi_n`, below 0 for a current above 0; or the file's"
+        None,
+        description="Pressure gradient dp/dpsi against `psi_n`, below 0 for a current above "
+        "0. By default the file's",
     )
     ff_prime: Annotated[Profile, InUnits("T^2 m^2/Wb")] | None = Field(
-        None, description="F dF/dpsi against `psi_n`; or the file's"
+        None, description="Poloidal current term F dF/dpsi against `psi_n`. By default the file's"
     )
     current: Real | None = Field(
-        None, description="In A. FF' is scaled to give it, and p' too unless the pressure is given"
+        None,
+        description="Plasma current, in A. FF' is scaled to give it, and p' too unless the "
+        "pressure is given",
     )
-    axis_pressure: NonNegative | None = Field(None, description="In Pa. p' is scaled to give it")
-    edge_pressure: NonNegative | None = Field(None, description="In Pa; 0, or the file's")
+    axis_pressure: NonNegative | None = Field(
+        None, description="Pressure on the magnetic axis, in Pa. p' is scaled to give it"
+    )
+    edge_pressure: NonNegative | None = Field(
+        None, description="Pressure at the boundary, in Pa. By default the file's, or 0"
+    )
     toroidal_field: Real | None = Field(
-        None, description="In vacuum at `reference_radius`, in T; or the file's"
+        None, description="Vacuum toroidal field at `reference_radius`, in T. By default the file's"
     )
     reference_radius: Positive | None = Field(
-        None, description="In m; the boundary's middle by default"
+        None,
+        description="Major radius at which `toroidal_field` is given, in m. By default the "
+        "boundary's middle",
     )
 
 
 class Solver(Section):
     tolerance: float = Field(
-        1e-10, ge=1e-13, le=1e-3, description="On the change of psi in an iteration, over its range"
+        1e-10,
+        ge=1e-13,
+        le=1e-3,
+        description="Tolerance on the change of psi in an iteration, over its range",
     )
     grid_tolerance: float = Field(
-        1e-3, ge=1e-8, le=1, description="On the nodes' move in a step, in ring spacings"
+        1e-3, ge=1e-8, le=1, description="Tolerance on the nodes' move in a step, in ring spacings"
     )
-    max_iterations: int = Field(200, ge=1, le=10**5, description="On one grid")
-    max_steps: int = Field(60, ge=1, le=10**4, description="A step moves the grid and solves again")
+    max_iterations: int = Field(
+        200, ge=1, le=10**5, description="Most Picard iterations on one grid"
+    )
+    max_steps: int = Field(
+        60, ge=1, le=10**4, description="Most steps, each of which moves the grid and solves again"
+    )
 
 
 class EquilibriumOutput(Output):
     history_steps: PositiveInt | None = Field(1, description="Steps between history rows")
     snapshot_steps: PositiveInt | None = Field(10**6, description="Steps between snapshots")
     points: list[Annotated[int, Field(ge=9, le=999)]] = Field(
-        [129, 129], min_length=2, max_length=2, description="Of the flux map, along R and Z"
+        [129, 129],
+        min_length=2,
+        max_length=2,
+        description="Points of the written flux map, along R and Z",
     )
     exact_flux: bool = Field(
-        False, description="For `solovev`: the G-EQDSK file gets the exact flux, with its legs"
+        False,
+        description="Whether the G-EQDSK file of `solovev` gets the exact flux, with its "
+        "divertor legs",
     )
 
 
 class EquilibriumCase(Case):
     output: EquilibriumOutput = EquilibriumOutput()
-    constants: Constants = Field({}, description="Names for formulas: numbers, or formulas too")
-    grid: Grid = Grid()
-    shape: Shape | None = Field(None, description="Solve within this boundary")
-    polygon: Polygon | None = Field(None, description="Or within this one")
-    file: File | None = Field(None, description="Or solve this file again")
-    plasma: Plasma | None = Field(None, description="The profiles, for those three")
-    solovev: Solovev | None = Field(
-        None, description="Or the analytic single null, on its own grid"
+    constants: Constants = Field(
+        {}, description="Named constants for formulas: numbers, or formulas too"
     )
-    disk: Disk | None = Field(None, description="Or Poisson's equation on the unit disk")
+    grid: Grid = Grid()
+    shape: Shape | None = Field(None, description="Solve within a boundary of this shape")
+    polygon: Polygon | None = Field(None, description="Solve within this polygon")
+    file: File | None = Field(None, description="Solve the equilibrium of this G-EQDSK file again")
+    plasma: Plasma | None = Field(
+        None, description="Profiles and totals of the plasma, for `shape`, `polygon` and `file`"
+    )
+    solovev: Solovev | None = Field(
+        None, description="Solve for the analytic Solov'ev single null, on its own grid"
+    )
+    disk: Disk | None = Field(
+        None, description="Solve Poisson's equation on the unit disk, as a test"
+    )
     solver: Solver = Solver()
 
     @property
@@ -167,7 +227,7 @@ class EquilibriumCase(Case):
         return ["grid.rings"]
 
     def dependent_defaults(self, _wanted: list[str]) -> Iterator[tuple[str, float]]:
-        """Measured profiles have pedestals. Open rings are counted in the closed ones' spacing."""
+        """More rings for a file, as measured profiles have pedestals; but not with open rings."""
         if self.file and not self.grid.open_rings:
             yield "grid.rings", FILE_RINGS
 

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from mpi4py import MPI
 
 COARSE_MOVE = 0.05
-"""In ring spacings: a coarse grid that moves less gives way to the next."""
+"""The move, in ring spacings, below which a coarse grid gives way to the next."""
 
 
 def problem_of(case: EquilibriumCase) -> Problem:
@@ -59,7 +59,7 @@ class Simulation:
         self._seconds["grid"] += time.perf_counter() - start - solved
 
     def _adopt(self, grid: Grid, outcome: Outcome) -> None:
-        """Also finds where the nodes would go next, which tells whether the grid has settled."""
+        """Take this solution, and find how far the nodes would move next."""
         self.solution: Solution = self._problem.describe(grid, outcome)
         self._move = 0.0
         if self._problem.follows_flux:

@@ -24,7 +24,7 @@ class ResolvedGyrokineticCase(GyrokineticCase):
 
 
 def _fixed_keys(case: GyrokineticCase) -> dict[str, Any]:
-    """All of the physics: results come from the whole history, which must be of one plasma."""
+    """The keys that a restart may not change, since results come from the whole history."""
     physics = {"mode", "grid", "geometry", "plasma", "collisions", "numerics", "initial", "species"}
     tables = case.model_dump(include=physics)
     return {"species": [species.name for species in case.species]} | flattened(tables)

@@ -13,7 +13,7 @@ from alfven.models.gyrokinetic.setup.parameters import (
 
 SHEAR_PERIODS = 7
 COARSE_TAIL = 7.0
-"""Of the Maxwellian's logarithm, from one velocity to the next."""
+"""The largest harmless fall of the Maxwellian's logarithm from one velocity to the next."""
 
 
 def surface_of(case: GyrokineticCase) -> FileSurface | None:

@@ -36,7 +36,7 @@ class ResolvedPicCase(PicCase):
 
 
 def _fixed_keys(case: PicCase) -> dict[str, Any]:
-    """The plasma, and the history's columns. The solver, smoothing and correction may change."""
+    """The keys that a restart may not change. The solver, smoothing and correction may."""
     names = {"species": [species.name for species in case.species], "time.step": case.time.step}
     return names | flattened(case.model_dump(include=PHYSICS))
 

@@ -45,7 +45,7 @@ def state(piece: Piece) -> Dataset:
 
 
 def restore(piece: Piece, stored: Reader) -> None:
-    """Into a piece that holds no particles yet."""
+    """Read a checkpoint into a piece that holds no particles yet."""
     subdomain = piece.subdomain
     for name in PROGRESS:
         setattr(piece.solver.progress, name, stored.attributes[name])

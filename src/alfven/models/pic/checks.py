@@ -18,7 +18,7 @@ MOST_GROWTH = 8.0
 
 
 def _check_nodes(case: PicCase, centres: list[Floats]) -> None:
-    """Most fields are taken on nodes, where 1 / x can fail though it is finite in every cell."""
+    """Evaluate the fields on the nodes, where 1 / x can fail though it is finite in every cell."""
     nodes = Places.on_mesh(case, [np.append(row - 0.5, row[-1] + 0.5) for row in centres])
     held = any(face.fields in ("conducting", "inflow") for face in case.faces)
     own = "eab" if held or case.fields.b_sampling == "nodes" else "ea"
@@ -31,7 +31,7 @@ def _check_nodes(case: PicCase, centres: list[Floats]) -> None:
 
 
 def _fluxes(drift: Floats, spread: Floats) -> list[list[list[float]]]:
-    """Of drifting Maxwellians, as the mean of the samples."""
+    """The one-way fluxes of drifting Maxwellians, as the mean of the samples."""
     ratio = np.clip(drift / np.maximum(spread, 1e-100), -40, 40)
     forward = drift * ndtr(ratio) + spread * np.exp(-(ratio**2) / 2) / np.sqrt(2 * np.pi)
     fluxes: list[list[list[float]]] = np.stack([forward - drift, forward], -1).mean(-2).tolist()
@@ -39,7 +39,7 @@ def _fluxes(drift: Floats, spread: Floats) -> list[list[list[float]]]:
 
 
 def _preconditioner_sweeps(case: PicCase, response: Floats) -> int:
-    """As cpp/models/pic/step/preconditioner.cpp finds them from the trace of the mass matrix."""
+    """The sweeps that step/preconditioner.cpp will choose from the trace of the mass matrix."""
     grid, tau = case.grid, case.solver.theta * case.time.step
     trace = tau * case.time.step / 2 * (2 / 3) ** grid.dimensions * response
     reach = 2 * tau / min(grid.spacing[: grid.dimensions]) * np.sqrt(np.mean(3 / (3 + trace)))
@@ -47,7 +47,7 @@ def _preconditioner_sweeps(case: PicCase, response: Floats) -> int:
 
 
 class Survey:
-    """On all cells, or on as many as are quick. Refuses values that cannot be."""
+    """The plasma's extremes, on all cells or on a sample. Refuses unphysical values."""
 
     def __init__(self, case: PicCase) -> None:
         self._case, grid = case, case.grid
@@ -122,7 +122,7 @@ class Survey:
             )
 
     def _flow_warnings(self) -> Iterator[str]:
-        """Of the user's own settings. Damping by theta > 1/2 hides them."""
+        """Warnings about settings that drag on a flow. Damping by theta > 1/2 hides the effect."""
         case = self._case
         if not self._flow.speed or case.solver.theta > 0.5:
             return

@@ -115,7 +115,7 @@ class Simulation:
         return checkpoint.state(self.piece)
 
     def restore(self, stored: Reader) -> None:
-        """On the same layout the cuts are the stored ones, which keeps every sum in its order."""
+        """Restore a run. The same layout keeps the stored cuts, and so the order of sums."""
         cuts = stored.attributes["cuts"]
         same_layout = list(map(len, cuts)) == list(map(len, self._even))
         del self.piece

@@ -31,7 +31,7 @@ def refuse_what_cannot_run(mesh: Mesh) -> None:
 
 
 def recurrence(case: DriftKineticCase) -> float:
-    """When free streaming on the grid of v brings the followed mode back to its start."""
+    """The time at which free streaming on the grid of v brings the mode back to its start."""
     k = abs(case.parallel_mode_number) / case.geometry.major_radius
     return math.pi * (case.grid.nv - 1) / (k * case.grid.v_max) if k else math.inf
 

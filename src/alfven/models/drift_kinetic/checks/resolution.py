@@ -20,13 +20,13 @@ from alfven.models.drift_kinetic.setup.profiles import Profiles
 
 STANDARD = Grid()
 MOST_CHOSEN = 1024
-"""Points along r or v."""
+"""The most points that a default gives along r or v."""
 SHAPE_POINTS = 256
 RADIAL_ERROR = 0.01
-"""Of the mode's complex frequency, over its growth rate."""
+"""The allowed error of the mode's complex frequency, over its growth rate."""
 LARGEST_DR = 0.5
 REACH, LARGEST_DV = 6.0, 0.3
-"""In thermal speeds, of the hottest ions and of the coldest."""
+"""The v grid's extent in thermal speeds of the hottest ions, and its cell in the coldest's."""
 PHASE_IN_A_STEP = 0.036
 E_FOLDINGS = 7.0
 TRANSITS = 8.0
@@ -34,7 +34,7 @@ TRANSITS = 8.0
 
 
 def chosen_keys(case: DriftKineticCase, wanted: list[str]) -> Iterator[tuple[str, float]]:
-    """None depends on `time.end`, so that a restart can change it."""
+    """Defaults of the wanted keys. None depends on `time.end`, so that a restart can change it."""
     profiles = Profiles.of(case, SEARCH_CELLS + 1)
     slowest, usual, fastest = np.quantile(profiles.ion_temperature, [0, 0.5, 1]) ** 0.5
     m, waves = _seeded_harmonics(case)

@@ -17,7 +17,7 @@ EFFICIENCY = {
 FIT = 6
 """Operations for a coefficient of a spline along one axis."""
 WEIGHTS = 20
-"""For a place along one axis, and its four weights."""
+"""Operations for a place along one axis, and its four weights."""
 
 
 def work(mesh: Mesh, ranks: int, lanes: int) -> dict[str, Work]:

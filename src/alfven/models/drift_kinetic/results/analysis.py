@@ -18,11 +18,11 @@ if TYPE_CHECKING:
     import xarray as xr
 
 LINEAR_VORTICITY = 2.0
-"""Over the ions' transit rate. An eddy turns at half its vorticity."""
+"""The vorticity, over the ions' transit rate, at which the linear phase ends."""
 E_FOLDINGS = 5
-"""After so many, a growing mode stands out from the transients."""
+"""The e-foldings after which a growing mode stands out from the transients."""
 MOST_DISAGREEMENT = 0.05
-"""With theory. It also bounds the scatter of ln(phi_l2) about its fit, over its rise."""
+"""The allowed relative error against theory, and scatter of ln(phi_l2) over its rise."""
 MOST_TURN_IN_A_STEP = 1.0
 MOST_MASS_DRIFT = 0.01
 ROUNDING = 1e-12
@@ -31,7 +31,7 @@ ROUNDING = 1e-12
 
 @dataclass(frozen=True)
 class Fit:
-    """Over the second half of some rows."""
+    """A mode fitted over the second half of some rows of the history."""
 
     growth_rate: float = math.nan
     frequency: float = math.nan

@@ -22,7 +22,7 @@ def trapezoid(count: int, spacing: float) -> Floats:
 
 
 class Diagnostics:
-    """Collective. Every rank holds the whole of each quantity in space."""
+    """Collective diagnostics. Every rank holds the whole of each quantity in space."""
 
     def __init__(
         self,
@@ -93,7 +93,7 @@ class Diagnostics:
         }
 
     def fields(self) -> dict[str, tuple[Floats, str]]:
-        """For a snapshot, with their descriptions."""
+        """The fields of a snapshot, with their descriptions."""
         self._find_moments()
         return {
             "phi": (self._phi, "Electrostatic potential, in Te / e"),

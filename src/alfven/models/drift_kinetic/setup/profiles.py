@@ -27,7 +27,7 @@ class Profiles:
 
     @classmethod
     def of(cls, case: DriftKineticCase, points: int) -> Self:
-        """On so many even points, with both ends."""
+        """The profiles on so many evenly spaced points, with both ends."""
         low, high = case.geometry.r_min, case.geometry.r_max
         r = np.linspace(low, high, points)
         below, above = (np.clip(r + side * 1e-6 * (high - low), low, high) for side in (-1, 1))

@@ -17,7 +17,7 @@ def equilibrium(**options: Any) -> dict[str, float]:
 
 
 def _eddies(fineness: int, **options: Any) -> ScrewPinch:
-    """Strong enough to be nonlinear from the start."""
+    """A case with eddies that are strong enough to be nonlinear from the start."""
     grid = {"nr": 12, "ntheta": 8, "nz": 4, "nv": 12}
     return start(
         grid={axis: count * fineness for axis, count in grid.items()},

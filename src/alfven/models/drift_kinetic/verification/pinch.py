@@ -20,5 +20,5 @@ def start(comm: Any, threads: int | None, **tables: Any) -> ScrewPinch:
 
 
 def largest(pinch: ScrewPinch, values: Any) -> float:
-    """Over all ranks."""
+    """The largest modulus over all ranks."""
     return float(np.max(pinch.comm.allgather(abs(values).max())))

@@ -13,12 +13,12 @@ FLAT: dict[str, Any] = {"density": {"kappa": 0.0}, "ion_temperature": {"kappa": 
 
 
 def _error(pinch: ScrewPinch, in_r: float, in_theta: float, in_z: float, in_v: float) -> float:
-    """Of one step that moves f by so many cells, over its peak. `in_z` is for each cell of v."""
+    """The relative error of a step that shifts f by so many cells; `in_z` is per cell of v."""
     mesh = pinch.mesh
     v, z, theta, r = np.ix_(mesh.v[pinch.own.owned], mesh.z, mesh.theta, mesh.r)
 
     def smooth(r: Any, theta: Any, z: Any, v: Any) -> Floats:
-        """It is f_eq at the ends of r and v, to rounding."""
+        """A smooth f, which is f_eq at the ends of r and v to rounding."""
         wave = np.cos(theta) * np.cos(z / mesh.major_radius)
         bump = np.exp(-0.75 * (r - mesh.case.geometry.middle) ** 2)
         return np.asarray(np.exp(-(v**2) / 2) * (1 + bump * wave) / math.sqrt(math.tau))

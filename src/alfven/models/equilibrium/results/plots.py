@@ -19,7 +19,7 @@ from alfven.output.run import Run
 
 MOST_RINGS_DRAWN = 32
 CLOSE_UP = 9
-"""Half its width, in ring spacings."""
+"""Half the width of the close-up, in ring spacings."""
 
 
 def figures(case: EquilibriumCase, run: Run) -> Iterator[Plot]:
@@ -45,7 +45,7 @@ def _triangles(grid: Grid) -> Triangulation:
 
 
 def _ring(grid: Grid, k: int) -> Floats:
-    """With its first node again at the end."""
+    """The nodes of ring k, with the first again at the end."""
     return grid.points[:, nodes_up_to(k - 1) + np.arange(6 * k + 1) % (6 * k)]
 
 

@@ -75,7 +75,7 @@ class Currents:
         return np.array([-r * p_prime, -ff_prime / (mu_0 * r)])
 
     def scales(self, carried: Floats, depth: float) -> Floats:
-        """Of the two terms, from the current that each carries and psi_boundary - psi_axis."""
+        """The two terms' factors, from the current of each and psi_boundary - psi_axis."""
         if self.axis_pressure is None:
             return np.full(2, 1.0 if self.current is None else self.current / carried.sum())
         first = (self.edge_pressure - self.axis_pressure) / (depth * self._to_edge[0, 0])

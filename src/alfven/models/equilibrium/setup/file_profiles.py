@@ -12,15 +12,15 @@ from alfven.tokamak.derivatives import currents_of_profiles
 from alfven.tokamak.equilibrium import OfFlux
 
 CONSISTENT = 0.05
-"""By how much the profiles' current density may miss the map's, in the mean square's root."""
+"""The rms share by which the profiles' current density may miss the flux map's."""
 LAST_FITTED = 0.97
-"""In psi_n. Nearer to the boundary a map's second derivatives are not to be trusted."""
+"""The last psi_n that is fitted. Nearer to the boundary a map's curvature is not to be trusted."""
 DEGREE = 8
-"""Of the polynomials in psi_n that are added to the profiles."""
+"""The degree of the polynomials in psi_n that are added to the profiles."""
 
 
 def with_consistent_profiles(source: Equilibrium) -> tuple[Equilibrium, list[str]]:
-    """With a warning, if p' and FF' had to be fitted to the map's current density."""
+    """The equilibrium; if need be with p' and FF' fitted to the map's current, and a warning."""
     edge, shares = source.surface(LAST_FITTED, 64), (np.arange(96)[:, None] + 0.5) / 96
     r, z = (x.ravel() for x in edge.rays.at(shares * edge.distance))
     weights = (np.sqrt(shares) * edge.distance).ravel()
@@ -46,7 +46,7 @@ def with_consistent_profiles(source: Equilibrium) -> tuple[Equilibrium, list[str
 
 
 def _with_whole_current(fitted: Equilibrium) -> Equilibrium:
-    """What is still missing flows beyond the last fitted surface."""
+    """Add the current that is still missing, beyond the last fitted surface."""
 
     def skin(psi_n: ArrayLike) -> Floats:
         return np.asarray(np.clip(psi_n, LAST_FITTED, 1) - LAST_FITTED)

@@ -33,7 +33,7 @@ class Grid:
     closed_rings: int
     rings: int
     points: Floats
-    """[axis, node]"""
+    """R and Z, as [axis, node]."""
 
     @property
     def ring(self) -> Indices:
@@ -51,7 +51,7 @@ class Grid:
 
     @property
     def spacing(self) -> float:
-        """Of the rings, on average."""
+        """The mean spacing of the rings."""
         last = self.points[:, self.inner :] - self.points[:, :1]
         return float(np.hypot(*last).mean()) / self.rings
 
@@ -81,10 +81,10 @@ class Placement:
     outline: Outline
     blend_angle: float
     beyond: Equilibrium | None = None
-    """Gives the flux that open rings follow."""
+    """The equilibrium whose flux the open rings follow."""
 
     def grid(self, closed: int, opened: int, axis: Point, psi_n: Flux | None) -> Grid:
-        """With ring k on psi_n = (k / closed)^2; with no flux, on a scaled copy of the outline."""
+        """The grid with ring k on psi_n = (k / closed)^2; with no flux, on scaled outlines."""
         ring, fraction = numbering(closed + opened)
         r, z = self.outline.at(fraction, closed) - np.array(axis)[:, None]
         angles, edge, share = np.arctan2(z, r), np.hypot(r, z), ring / closed
@@ -104,7 +104,7 @@ class Placement:
         return Grid(closed, closed + opened, np.array(Rays(axis, angles).at(distance)))
 
     def _open_ring(self, rays: Rays, level: float) -> Floats:
-        """On its surface, and closed across the legs by a V whose tip is in the private region."""
+        """A ring on an open surface, closed by a V whose tip is in the private flux region."""
         beyond, x_point = self.beyond, self.outline.x_point
         assert beyond is not None
         assert x_point is not None

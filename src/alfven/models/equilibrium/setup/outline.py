@@ -22,7 +22,7 @@ SHARP = 0.5
 @dataclass(frozen=True)
 class Outline:
     points: Floats
-    """[point, axis], anticlockwise from the cut, with the first again at the end."""
+    """R and Z as [point, axis], anticlockwise from the cut, with the first again at the end."""
     corners: Sequence[int] = ()
     """The points at which surfaces part, as they do at an X-point. Each gets a node."""
     x_point: Point | None = None
@@ -33,7 +33,7 @@ class Outline:
         return np.asarray(lengths / lengths[-1])
 
     def at(self, fractions: Floats, rings: int) -> Floats:
-        """By arc length, stretched a little so that the last of so many rings meets each corner."""
+        """Points by arc length, stretched so that the last ring has a node on each corner."""
         corners = np.unique([0, *self._arc[list(self.corners)], 1])
         nodes = np.round(corners * 6 * rings) / (6 * rings)
         if len(np.unique(nodes)) < len(nodes):

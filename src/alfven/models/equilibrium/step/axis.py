@@ -10,7 +10,7 @@ POWERS = np.array([(i, j) for i in range(4) for j in range(4 - i)])
 
 
 class AxisFinder:
-    """It keeps its nodes while the axis stays among them, so that it is a smooth function."""
+    """Keeps its nodes while the axis stays among them, so that the axis moves smoothly."""
 
     def __init__(self, operator: Operator) -> None:
         self._operator, self._centre = operator, -1

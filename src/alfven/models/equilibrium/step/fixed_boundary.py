@@ -22,7 +22,7 @@ from alfven.tokamak import Equilibrium, read_geqdsk
 from alfven.tokamak.flux import Normalised, Window
 
 COARSE_TOLERANCE = 1e-6
-"""For the grids that only lead up to the case's own."""
+"""The tolerance on the grids that only lead up to the case's own."""
 
 
 class FixedBoundary:
@@ -52,7 +52,7 @@ class FixedBoundary:
             self.ring_counts.insert(0, (self.ring_counts[0] + 1) // 2)
 
     def _find_known(self) -> tuple[Equilibrium | None, float]:
-        """The equilibrium that gives the boundary, and psi_n of that."""
+        """The equilibrium that gives the boundary, and the boundary's psi_n in it."""
         if (file := self._case.file) is None:
             return None, 1.0
         known = read_geqdsk(file.name, file.cocos)

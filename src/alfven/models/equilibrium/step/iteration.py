@@ -22,7 +22,7 @@ class Outcome(NamedTuple):
 def iterate(
     operator: Operator, load: Callable[[Floats], Floats], guess: Floats, tolerance: float, most: int
 ) -> Outcome:
-    """`load` is the source times each node's area. The guess has the boundary's values."""
+    """Solve on one grid. `load` is the source times the nodes' areas; `guess` has the boundary."""
     matrix, inner, values = operator.matrix(), operator.grid.inner, guess.copy()
     inverse = near_inverse(matrix[:, :inner], operator.grid.rings)
     anderson = Anderson(DEPTH, REGULARISATION)

@@ -19,7 +19,7 @@ def polar_grid(rings: int, angles: int) -> tuple[Floats, Floats]:
 
 
 def solve_polar(source: Floats) -> Floats:
-    """From the Laplacian on `polar_grid`. The modes' tridiagonal systems are solved as one."""
+    """Solve for u from its Laplacian on `polar_grid`. All modes' tridiagonal systems go as one."""
     r, step = polar_grid(*source.shape)[0][:, 0], 2 / (2 * len(source) + 1)
     modes = fft.rfft(source).T
     outward, inward = (1 / step**2 + sign / (2 * step * r) for sign in (1, -1))

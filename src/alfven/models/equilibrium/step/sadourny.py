@@ -24,7 +24,7 @@ class Operator:
         core.equilibrium.assemble(grid.rings, r, z, toroidal, voronoi, *outputs)
         flipped = grid.ring[~(least > 0)]
         self.flipped_ring = int(flipped[0]) if len(flipped) else None
-        """The first that has a triangle with no positive area."""
+        """The first ring that has a triangle with no positive area."""
 
     def matrix(self) -> Any:
         """Minus the operator: rows for the inner nodes, and columns for all."""
@@ -36,7 +36,7 @@ class Operator:
 
 
 def _prolongation(coarse: int, fine: int) -> Any:
-    """Between the inner nodes of two grids: linear across the rings, and along each."""
+    """Interpolation between the inner nodes of two grids: linear across and along the rings."""
     ring, fraction = (values[: nodes_up_to(fine - 1)] for values in numbering(fine))
     below, outwards = np.divmod(ring * coarse, fine)
     columns, weights = [], []
@@ -58,7 +58,7 @@ def _prolongation(coarse: int, fine: int) -> Any:
 
 
 def near_inverse(matrix: Any, rings: int) -> Callable[[Floats], Floats]:
-    """Of the square part: the factors of a small grid, or a multigrid cycle down to one."""
+    """A preconditioner: the factors of a small grid's matrix, or a multigrid cycle down to one."""
     if rings <= MOST_RINGS_TO_FACTOR:
         options = {"SymmetricMode": True}
         factors = splu(matrix.tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0, options=options)

@@ -27,7 +27,7 @@ def solovev_of(case: EquilibriumCase) -> Solovev:
 
 
 class SolovevTest(FixedBoundary):
-    """On the grid of the exact flux, with its source on the open rings too."""
+    """The solver on the grid of the exact flux, with its source on the open rings too."""
 
     follows_flux = False
 

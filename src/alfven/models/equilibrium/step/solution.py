@@ -19,14 +19,14 @@ class Solution:
     grid: Grid
     outcome: Outcome
     source: Floats
-    """On the nodes: j, or for the disk the Laplacian."""
+    """The source on the nodes: j, or for the disk the Laplacian."""
     scalars: dict[str, float]
     equilibrium: Equilibrium | None = None
 
 
 class Problem(Protocol):
     ring_counts: list[int]
-    """Of the closed rings of the grids in turn. The last is the case's."""
+    """The number of closed rings of each grid in turn. The last is the case's."""
     follows_flux: bool
     """Whether the grid moves with the solution."""
     warnings: list[str]

@@ -19,27 +19,26 @@ from alfven.native import core
 
 EFFICIENCY = {"linear_terms": 0.59, "bracket": 0.63, "fields": 0.02, "collisions": 0.5}
 UPDATE_AND_MOMENTS = 21
-"""Operations for one complex value, as the mean over the stages."""
+"""Operations of Runge-Kutta and the moments for one complex value, as the mean over the stages."""
 ROW_COST = 4.5
-"""Finding a row's factors takes as long as so many vectors of it."""
+"""The time to find a row's factors, in units of the time to advance one of its vectors."""
 SHEAR_COST = 60
 """Operations for the J0 of a row."""
 CACHED_PLANE, SPILL_COST = 250e3, 0.27
-"""Each doubling of a plane beyond these bytes, which a core's own cache holds, costs so much,
-up to the third."""
+"""The bytes of a plane that a core's cache holds, and the cost of each doubling, up to three."""
 TRANSPOSED_COST = {"linear_terms": 1.3, "bracket": 2.5}
-"""In place of that where ranks split ky, and the work goes row by row through the buffers."""
+"""The factors on the time where ranks split ky, and the work goes row by row through buffers."""
 
 
 def _stage_operations(grids: Grids) -> float:
-    """For one complex value: the linear terms, and what the stage does with their sum."""
+    """Operations for one complex value and stage: the linear terms, and the update."""
     case = grids.case
     terms = core.gyrokinetic.linear_operations(Tube(grids).setup())
     return terms + UPDATE_AND_MOMENTS + 2 * case.nonlinear + 18 * case.numerics.z_filter
 
 
 def _bracket_operations(grids: Grids, ky: int, x_share: float) -> tuple[float, float]:
-    """For one line of v, and for one of the potentials, on this rank's ky and share of x."""
+    """Operations for one velocity and for one potential, on this rank's ky and share of x."""
     x, y, nkx = grids.x_points, grids.y_points, len(grids.kx)
     along_x, along_y = (5 * n * math.log2(n) for n in (x, y))
     to_x = ky * (2 * along_x + 10 * nkx)
@@ -49,7 +48,7 @@ def _bracket_operations(grids: Grids, ky: int, x_share: float) -> tuple[float, f
 
 
 def _collision_operations(grids: Grids, stepping: Stepping) -> float:
-    """For one complex value and application, as the mean over the species and all ky's steps."""
+    """Operations for one complex value and application, as the mean over species and ky."""
     conserving = grids.case.collisions.operator == "conserving"
     rows = grids.ky[-1:] if grids.case.nonlinear else grids.ky
     terms = []
@@ -113,6 +112,6 @@ def work(
 
 
 def _most(substeps: Sequence[int], layout: Mapping[str, int]) -> int:
-    """Steps of the ky on the rank that takes most."""
+    """The substeps of all ky on the busiest rank."""
     count, parts = len(substeps), layout["xy"]
     return max(sum(substeps[count * i // parts : count * (i + 1) // parts]) for i in range(parts))

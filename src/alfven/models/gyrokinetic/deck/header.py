@@ -44,7 +44,7 @@ class Header:
 
 
 def find_header(namelist: Path) -> Header:
-    """Looks beside the namelist, then where GKV's source tree and its job folders keep it."""
+    """The header's path: beside the namelist, or in GKV's source tree or job folders."""
     folder = namelist.resolve().parent
     for path in (folder / NAME, folder.parent / "src" / NAME, folder / "src" / NAME):
         if path.is_file():

@@ -19,31 +19,40 @@ ADIABATIC = "adiabatic"
 """The name of adiabatic ions, for the electrons that they scatter."""
 NEUTRALITY_TOLERANCE = 1e-3
 MOST_FIELD_LINE_POINTS = 2**23
-"""Of ky times z times species, over which even `alfven check` must loop."""
+"""The limit on ky times z times species, over which even `alfven check` must loop."""
 
 
 class Species(Section):
     name: str = Field(
         pattern=r"^[A-Za-z][A-Za-z0-9_]{0,31}$",
-        description="Names its history columns: a letter, then letters, digits or underscores",
+        description="Name of the species, for its history columns: a letter, then letters, digits"
+        " or underscores",
     )
-    charge: float = Field(1.0, ge=-200, le=200, description="Charge; -1 for electrons")
-    mass: Positive = Field(1.0, description="Mass")
-    density: NonNegative = Field(1.0, description="Density over the electrons'; 0 for a tracer")
-    temperature: Positive = Field(1.0, description="Temperature over the main ions'")
-    density_gradient: Real = Field(0.0, description="R / L_n")
-    temperature_gradient: Real = Field(0.0, description="R / L_T")
-    collision_frequency: NonNegative = Field(0.0, description="nu with itself, in v0 / R")
+    charge: float = Field(
+        1.0, ge=-200, le=200, description="Charge, in units of the proton's; -1 for electrons"
+    )
+    mass: Positive = Field(1.0, description="Mass, in units of the proton's")
+    density: NonNegative = Field(
+        1.0, description="Density, in units of the electron density; 0 for a tracer"
+    )
+    temperature: Positive = Field(1.0, description="Temperature, in units of the main ions'")
+    density_gradient: Real = Field(0.0, description="Normalised density gradient, R / L_n")
+    temperature_gradient: Real = Field(0.0, description="Normalised temperature gradient, R / L_T")
+    collision_frequency: NonNegative = Field(
+        0.0, description="Collision frequency of the species with itself, in v0 / R"
+    )
     scattering: dict[str, NonNegative] | None = Field(
         None,
-        description="nu with other species, by their names, in place of the values that follow "
-        "from `collision_frequency`. Not for the Lenard-Bernstein operator",
+        description="Collision frequencies with other species, by their names, in place of the "
+        "values that follow from `collision_frequency`. Not for the Lenard-Bernstein "
+        "operator",
     )
     amplitude: Real = Field(1e-3, description="Size of the initial perturbation")
     density_profile: DensityProfile | None = Field(
         None,
-        description="In m^-3 against a flux label of `geometry.file`. With the next it gives the "
-        "six keys above `amplitude` and `plasma.beta`, where the case does not",
+        description="Density in m^-3, against a flux label of `geometry.file`. With "
+        "`temperature_profile` it gives the density, temperature, their gradients, "
+        "the collision frequencies and `plasma.beta`, where the case does not",
     )
     temperature_profile: KiloElectronVoltProfile | None = Field(
         None, description="Temperature in keV, against a flux label of `geometry.file`"
@@ -61,29 +70,37 @@ class Species(Section):
 
 
 class Plasma(Section):
-    beta: NonNegative = Field(0.0, description="mu0 n T / B0^2: half the beta of GS2 and GENE")
-    debye_length_squared: NonNegative = Field(0.0, description="(Debye length / rho)^2")
+    beta: NonNegative = Field(
+        0.0, description="Plasma beta, mu0 n T / B0^2: half the beta of GS2 and GENE"
+    )
+    debye_length_squared: NonNegative = Field(
+        0.0, description="Square of the Debye length, in units of the reference gyroradius"
+    )
     adiabatic_temperature_ratio: NonNegative = Field(
         1.0,
-        description="T of the first species over T of the adiabatic one, "
-        "which is there when all species have charges of one sign",
+        description="Temperature of the first species over that of the adiabatic one, which is "
+        "there when all species have charges of one sign",
     )
     shearing_rate: float = Field(
         0.0,
         ge=-1e6,
         le=1e6,
-        description="gamma_E, in v0 / R: the radial slope of a background E x B flow along y",
+        description="E x B shearing rate gamma_E, in v0 / R: the radial slope of a background "
+        "flow along y",
     )
 
 
 class Collisions(Section):
     operator: Literal["lenard-bernstein", "lorentz", "conserving"] = Field(
         "conserving",
-        description="`conserving` scatters electrons on ions, and keeps particles, momentum and "
-        "energy within each species. `lorentz` scatters each species in pitch angle on all",
+        description="Collision operator. `conserving` scatters electrons on ions, and keeps "
+        "particles, momentum and energy within each species. `lorentz` scatters each "
+        "species in pitch angle on all",
     )
     finite_larmor_radius: bool = Field(
-        True, description="Act on the non-adiabatic part, with gyro-diffusion; otherwise on f"
+        True,
+        description="Whether collisions act on the non-adiabatic part, with gyro-diffusion; "
+        "otherwise they act on f",
     )
 
 
@@ -93,21 +110,28 @@ class Time(Section):
         description="End time, in R / v0. A linear run's default is 20 over its smallest ky, "
         "within 100 to 400",
     )
-    step: Positive | None = Field(None, description="A fixed step; without it the step adapts")
-    max_step: Positive | None = Field(None, description="Upper bound on the adaptive step")
-    courant: float = Field(1.0, ge=1e-6, le=2, description="Adaptive step over its limit")
+    step: Positive | None = Field(
+        None, description="Fixed time step, in R / v0; without it the step adapts"
+    )
+    max_step: Positive | None = Field(
+        None, description="Upper bound on the adaptive time step, in R / v0"
+    )
+    courant: float = Field(
+        1.0, ge=1e-6, le=2, description="Courant number: the adaptive time step over its limit"
+    )
     adapt_interval: NonNegative = Field(
-        0.0, description="Time between looks at the nonlinear limit; 0 is every step"
+        0.0, description="Time between updates of the nonlinear step limit; 0 is every step"
     )
 
 
 class Initial(Section):
     shape: Literal["ballooning", "zonal"] = Field(
         "ballooning",
-        description="A bump about z = 0 on every ky > 0, or a Maxwellian on ky = 0, smallest kx",
+        description="Initial perturbation: a bump about z = 0 on every ky > 0, or a Maxwellian on"
+        " ky = 0 at the smallest kx",
     )
     random_phases: bool = Field(True, description="Give each (kx, ky) its own phase")
-    seed: int = Field(0, ge=0, lt=2**63, description="Seed of the phases")
+    seed: int = Field(0, ge=0, lt=2**63, description="Seed of the random phases")
     kx_modes: int | None = Field(
         None, ge=0, description="Perturb only this many kx on each side of zero"
     )
@@ -118,8 +142,8 @@ class Linear(Section):
         1e-3,
         gt=0,
         le=0.1,
-        description="A ky has converged when its complex frequency wanders by less than this "
-        "share over the last fifth of the run",
+        description="Convergence tolerance: the largest relative drift of a ky's complex "
+        "frequency over the last fifth of the run",
     )
     stop_early: bool = Field(
         True, description="Stop each ky once it is ten times inside the tolerance"
@@ -128,7 +152,9 @@ class Linear(Section):
 
 class GyrokineticCase(Case):
     model: Literal["gyrokinetic"]
-    mode: Literal["linear", "nonlinear"] = Field("linear", description="Whether modes interact")
+    mode: Literal["linear", "nonlinear"] = Field(
+        "linear", description="Linear modes, or nonlinear turbulence"
+    )
     grid: Grid
     geometry: Geometry = Geometry()
     species: list[Species] = Field(min_length=1, max_length=64, description="Kinetic species")
@@ -194,7 +220,7 @@ class GyrokineticCase(Case):
 
     @model_serializer(mode="wrap")
     def _leave_out_derived(self, handler: Callable[[Any], dict[str, Any]]) -> dict[str, Any]:
-        """So that they follow a change of the surface."""
+        """Leave the derived keys out, so that they follow a change of the surface."""
         tables = handler(self)
         for key in self._derived:
             *table, name = split_key(key)
@@ -211,13 +237,13 @@ class GyrokineticCase(Case):
 
     @property
     def coulomb(self) -> bool:
-        """Whether collisions are taken apart from the other terms, as the realistic ones are."""
+        """Whether there are Lorentz or conserving collisions, which are split from the rest."""
         collides = any(s.collision_frequency or s.scattering for s in self.species)
         return collides and self.collisions.operator != "lenard-bernstein"
 
     @property
     def collisions_in_a_step(self) -> int:
-        """How often a step takes those."""
+        """How often a step applies the split collisions."""
         return self.coulomb * (1 if self.z_scheme == "conservative" else 2)
 
     @property
@@ -235,7 +261,7 @@ class GyrokineticCase(Case):
 
     @property
     def twist(self) -> int:
-        """The continuous k_perp decides which way the tube connects, whatever sign is given."""
+        """The twist, always with the sign of the shear, so that k_perp is continuous."""
         if self.geometry.kind == "slab" or abs(self.geometry.shear) < 1e-10:
             return 0
         return int(math.copysign(self.grid.twist, self.geometry.shear))
@@ -264,7 +290,7 @@ class GyrokineticCase(Case):
 
     @property
     def pressure_gradient(self) -> float:
-        """The geometry's: -R d/dx of mu0 p / B0^2."""
+        """The pressure gradient that the geometry takes: -R d/dx of mu0 p / B0^2."""
         given = self.geometry.pressure_gradient
         return self.plasma.beta * self.species_gradient if given is None else given
 

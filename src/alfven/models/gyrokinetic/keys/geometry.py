@@ -11,7 +11,7 @@ from alfven.errors import InputError
 
 
 def _or_shipped(name: str) -> str:
-    """A copy of an example still finds the file that came with it."""
+    """The file, or the shipped one of that name, so that a copy of an example still finds it."""
     shipped = Path(__file__).parents[1] / "examples" / Path(name).name
     return str(shipped) if not os.path.lexists(name) and os.path.isfile(shipped) else name  # noqa: PTH113
 
@@ -20,25 +20,38 @@ ShippedFileName = Annotated[FileName, AfterValidator(_or_shipped)]
 
 
 class Miller(Section):
-    elongation: float = Field(1.0, ge=0.1, le=10, description="kappa")
-    elongation_slope: Real = Field(0.0, description="R d kappa / dr")
-    triangularity: float = Field(0.0, gt=-1, lt=1, description="delta")
-    triangularity_slope: Real = Field(0.0, description="R d delta / dr")
-    shift_slope: float = Field(0.0, gt=-1, lt=1, description="Shafranov shift, dR0 / dr")
+    elongation: float = Field(
+        1.0, ge=0.1, le=10, description="Elongation kappa of the flux surface"
+    )
+    elongation_slope: Real = Field(
+        0.0, description="Radial derivative of the elongation, R d kappa / dr"
+    )
+    triangularity: float = Field(
+        0.0, gt=-1, lt=1, description="Triangularity delta of the flux surface"
+    )
+    triangularity_slope: Real = Field(
+        0.0, description="Radial derivative of the triangularity, R d delta / dr"
+    )
+    shift_slope: float = Field(
+        0.0, gt=-1, lt=1, description="Radial derivative of the Shafranov shift, dR0 / dr"
+    )
 
 
 class Helical(Section):
     poloidal_number: Real = Field(0.0, description="Poloidal number L of the main harmonic")
-    field_periods: Real = Field(0.0, description="Toroidal number M")
+    field_periods: Real = Field(0.0, description="Number M of toroidal field periods")
     phase: Real = Field(0.0, description="Phase of the harmonics on this field line")
     amplitudes: list[Real] = Field(
         [0.0, 0.0, 0.0],
         min_length=3,
         max_length=3,
-        description="Of the harmonics L - 1, L and L + 1, over `epsilon`",
+        description="Amplitudes of the harmonics L - 1, L and L + 1 of B, over `epsilon`",
     )
     slopes: list[Real] = Field(
-        [0.0, 0.0, 0.0], min_length=3, max_length=3, description="Their radial slopes"
+        [0.0, 0.0, 0.0],
+        min_length=3,
+        max_length=3,
+        description="Radial slopes of the three harmonics' amplitudes",
     )
     average_slope: Real = Field(0.0, description="Radial slope of the surface average of B")
     toroidal_slope: Real = Field(1.0, description="Radial slope of the cos z harmonic")
@@ -47,11 +60,17 @@ class Helical(Section):
 
 class Geometry(Section):
     kind: Literal["s-alpha", "s-alpha-shift", "helical", "circular", "miller", "slab", "file"] = (
-        Field("s-alpha", description="`s-alpha-shift` takes alpha from the pressure gradient")
+        Field(
+            "s-alpha",
+            description="Kind of equilibrium. `s-alpha-shift` takes alpha from the pressure "
+            "gradient",
+        )
     )
     q: Positive = Field(1.4, description="Safety factor; a slab has 1")
     shear: Real = Field(0.8, description="Magnetic shear; a slab has none")
-    epsilon: float = Field(0.18, ge=0, lt=1, description="r / R of the flux surface")
+    epsilon: float = Field(
+        0.18, ge=0, lt=1, description="Inverse aspect ratio r / R of the flux surface"
+    )
     pressure_gradient: Real | None = Field(
         None,
         description="Pressure gradient of the equilibrium, -R d/dx of mu0 p / B0^2. By default it "
@@ -59,15 +78,22 @@ class Geometry(Section):
     )
     grad_b_drift: Literal["curvature", "true"] = Field(
         "curvature",
-        description="`curvature` takes the species' pressure out of the grad-B drift, as the "
-        "parallel magnetic perturbation would. `true` keeps the well that the pressure digs in B",
+        description="Form of the grad-B drift. `curvature` takes the species' pressure out of it,"
+        " as the parallel magnetic perturbation would. `true` keeps the well that the"
+        " pressure digs in B",
     )
-    miller: Miller | None = Field(None, description='Shape, for `kind` = "miller"')
-    helical: Helical | None = Field(None, description='Harmonics, for `kind` = "helical"')
+    miller: Miller | None = Field(
+        None, description='Shape of the flux surface, for `kind` = "miller"'
+    )
+    helical: Helical | None = Field(
+        None, description='Harmonics of the field strength, for `kind` = "helical"'
+    )
     file: ShippedFileName | None = Field(
         None, description='A G-EQDSK file, for `kind` = "file". It gives `q`, `shear` and `epsilon`'
     )
-    psi_n: float | None = Field(None, ge=1e-3, le=0.999, description="The surface of that file")
+    psi_n: float | None = Field(
+        None, ge=1e-3, le=0.999, description="Normalised poloidal flux of the surface in `file`"
+    )
     cocos: Cocos = None
 
     @model_validator(mode="after")

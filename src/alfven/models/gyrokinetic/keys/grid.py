@@ -11,8 +11,8 @@ MOST_Z_POINTS = 16384
 
 
 class Grid(Section):
-    nkx: int = Field(1, ge=1, le=8191, description="Radial wavenumbers; odd")
-    nky: int = Field(1, ge=1, le=4096, description="Binormal wavenumbers above zero")
+    nkx: int = Field(1, ge=1, le=8191, description="Number of radial wavenumbers; odd")
+    nky: int = Field(1, ge=1, le=4096, description="Number of binormal wavenumbers above zero")
     nz: int | None = Field(
         None,
         ge=4,
@@ -20,8 +20,10 @@ class Grid(Section):
         description="Points along the field line, or in one turn if `turns` is left out; even. "
         "By default a turn has 32, or 24 in a nonlinear run",
     )
-    nv: int = Field(48, ge=4, le=2048, description="Parallel velocities; even")
-    nmu: int = Field(12, ge=4, le=512, description="Perpendicular velocities, zero included")
+    nv: int = Field(48, ge=4, le=2048, description="Number of parallel velocities; even")
+    nmu: int = Field(
+        12, ge=4, le=512, description="Number of perpendicular velocities, zero included"
+    )
     ky_min: Positive = Field(0.05, description="Smallest ky rho, and the spacing of the others")
     ky: list[Positive] | None = Field(
         None,
@@ -40,14 +42,18 @@ class Grid(Section):
         1,
         ge=-10000,
         le=10000,
-        description="The kx spacing is 2 pi shear `ky_min` / `twist`; "
-        "0 makes it `ky_min` and the tube periodic. A nonlinear run's default makes the box "
-        "square, if `nkx` allows",
+        description="Twist of the twist-and-shift boundary. The kx spacing is 2 pi shear `ky_min`"
+        " / `twist`; 0 makes it `ky_min` and the tube periodic. A nonlinear run's "
+        "default makes the box square, if `nkx` allows",
     )
     twist_phase: Real = Field(0.0, description="Phase of `ky_min` over one turn, in units of 2 pi")
-    v_max: float = Field(4.5, ge=1, le=12, description="Largest speed, in thermal speeds")
+    v_max: float = Field(
+        4.5, ge=1, le=12, description="Largest speed on the velocity grid, in thermal speeds"
+    )
     perpendicular: Literal["mu", "speed"] = Field(
-        "mu", description="What a perpendicular grid point keeps fixed along the field line"
+        "mu",
+        description="Perpendicular velocity coordinate: what a grid point keeps fixed along "
+        "the field line",
     )
 
     @model_validator(mode="after")

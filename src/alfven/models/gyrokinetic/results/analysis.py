@@ -83,7 +83,7 @@ def _zonal_flow(history: xr.Dataset) -> Results:
 
 
 def saturated_part(case: GyrokineticCase, history: xr.Dataset) -> tuple[xr.Dataset, bool]:
-    """The rows to average over, and whether the total heat flux is steady in them."""
+    """The history's rows to average over, and whether the heat flux is steady in them."""
     time = history["time"].values
     total = sum(history[f"heat_flux_{species.name}"].values for species in case.species)
     flux = timeseries.evenly_spaced(time, np.asarray(total))

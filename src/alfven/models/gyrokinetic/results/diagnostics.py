@@ -25,7 +25,7 @@ Spectra = dict[str, Floats]
 
 
 def multiplicity(ky: Floats) -> Floats:
-    """A stored mode with ky > 0 stands for its conjugate too."""
+    """How many modes each stored ky stands for: one with ky > 0 counts for its conjugate too."""
     return np.where(ky > 0, 2.0, 1.0)
 
 
@@ -56,7 +56,7 @@ def local_spectra(piece: Piece, with_fields: bool) -> Spectra:
 
 
 def local_sums(piece: Piece, spectra: Spectra, with_fields: bool) -> Spectra:
-    """Summed over kx, in arrays over all ky and species, which the ranks can add up."""
+    """The spectra summed over kx, in arrays over all ky and species that the ranks can add up."""
     tube = piece.tube
     sums: Spectra = {}
     for name, values in spectra.items():
@@ -70,7 +70,7 @@ def local_sums(piece: Piece, spectra: Spectra, with_fields: bool) -> Spectra:
 
 
 def columns(grids: Grids, sums: Mapping[str, Floats]) -> dict[str, float]:
-    """From the sums over all ranks."""
+    """The history's columns, from the sums over all ranks."""
     case = grids.case
     row = {name: float(sums[name].sum()) for name in ("phi2", "apar2")}
     row["phi2_zonal"] = float(sums["phi2"][grids.ky == 0].sum())

@@ -24,14 +24,14 @@ class Eigenfunction:
         self.phi = phi / (phi[np.argmax(abs(phi))] or 1) if len(phi) else phi
 
     def along_line(self, field: Complexes) -> Complexes:
-        """From [z][kx], which may have zeros beyond both ends of this tube."""
+        """A field on [z][kx] as one array along the line. It may be 0 beyond the tube's ends."""
         margin = (len(field) - self._grids.nz) // 2
         phases = self._grids.twist_phases[self._row] ** -np.arange(len(self._links))
         return np.asarray((field[margin : len(field) - margin, self._links] * phases).T.ravel())
 
     @property
     def turns(self) -> int:
-        """Of the whole line."""
+        """The poloidal turns of the whole line."""
         return len(self._links) * self._grids.turns
 
     @property

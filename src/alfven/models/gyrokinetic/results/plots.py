@@ -19,7 +19,7 @@ from alfven.output.run import Run
 KY, KX, TIME = r"$k_y \rho$", r"$k_x \rho$", r"$t\ (R/v_0)$"
 HEAT_FLUX = r"heat flux $(n T v_0 \rho^2/R^2)$"
 MOMENTS = (1 / 8, 1 / 2, 1)
-"""Of the run, at which a sequence shows the potential."""
+"""The fractions of the run at which a sequence shows the potential."""
 
 
 def figures(case: GyrokineticCase, run: Run) -> Iterator[Plot]:

@@ -31,7 +31,7 @@ MOST_LISTED_Y_POINTS = 256
 
 
 def row_values(stored: xr.Dataset, name: str, default: float) -> Floats:
-    """One of BY_KY, which only some runs write."""
+    """One of the arrays in BY_KY, or the default if the run did not write it."""
     return np.asarray(stored[name] if name in stored else np.full(stored.sizes["ky"], default))
 
 
@@ -50,7 +50,7 @@ def real_space_axes(grids: Grids, refinement: int = 1) -> tuple[Floats, Floats]:
 def to_real_space(
     grids: Grids, spectrum: Complexes, kx_offset: Floats, x: Floats, y: Floats
 ) -> Floats:
-    """From [...][ky][kx] to [...][y][x]."""
+    """Transform a spectrum from [...][ky][kx] to [...][y][x]."""
     y_waves = multiplicity(grids.ky) * np.exp(1j * np.outer(y, grids.ky))
     rows = spectrum @ np.exp(1j * np.outer(grids.kx, x)) * np.exp(1j * np.outer(kx_offset, x))
     return np.ascontiguousarray((y_waves @ rows).real)

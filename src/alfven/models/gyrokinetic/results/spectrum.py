@@ -27,15 +27,15 @@ if TYPE_CHECKING:
     from alfven.output.run import Run
 
 LEAST_DRIVEN_SHARE = 0.5
-"""A real mode takes all its growth from the gradients."""
+"""The least share of a real mode's growth that the gradients drive; in theory it is all."""
 LEAST_POINTS_IN_A_TURN = 12
 MOST_ROUGHNESS = 0.1
 MOST_DAMPED_SHARE = 0.04
-"""Of the growth rate, that the damping along z may take from the potential."""
+"""The largest share of the growth rate that the damping along z may take from the potential."""
 
 
 def eigenfunctions(case: GyrokineticCase, run: Run) -> list[Eigenfunction]:
-    """By ky, from the last snapshot."""
+    """The eigenfunction of each ky, from the last snapshot."""
     fields, grids_of = run.fields, cache(partial(Grids, case))
     turns, moves = row_values(fields, "turns", case.first_turns), row_values(fields, "kx_moves", 0)
     return [

@@ -18,7 +18,7 @@ from alfven.numerics.timeseries import with_error
 
 @dataclass(frozen=True)
 class Units:
-    """In SI, but for the temperature in keV."""
+    """The reference quantities, in SI but for the temperature in keV."""
 
     length: float
     field: float
@@ -57,22 +57,22 @@ class Units:
 
     @property
     def particles(self) -> float:
-        """Through the surface in a second, at a particle flux of 1."""
+        """The particles that cross the surface in a second, at a particle flux of 1."""
         return self.density * self.speed * (self.rho / self.length) ** 2 * self.volume_slope
 
     @property
     def megawatts(self) -> float:
-        """Likewise at a heat flux of 1."""
+        """The power that crosses the surface, at a heat flux of 1."""
         return float(1e-6 * self.particles * self.temperature * JOULES_PER_KEV)
 
     @property
     def diffusivity(self) -> float:
-        """Of transport codes, which is the same for any radial label."""
+        """The unit of diffusivity as transport codes define it, the same for any radial label."""
         return self.rho**2 * self.rate / self.metric
 
 
 def with_physical_units(case: GyrokineticCase, results: Results) -> Results:
-    """Adds values, and columns beside the normalised ones."""
+    """Add results in physical units, and columns beside the normalised ones."""
     units, values = Units.of(case), dict(results.values)
     values["references"] = {
         "major_radius_m": units.length,

@@ -26,7 +26,7 @@ def default_partners(case: GyrokineticCase, species: Species) -> list[Species]:
 
 
 def scatterers(case: GyrokineticCase, species: Species) -> list[Scatterer]:
-    """The others. Those that the case gives no frequency share this one's Coulomb logarithm."""
+    """The other species that scatter this one. By default they share its Coulomb logarithm."""
     strengths = {s.name: s.density * s.charge**2 for s in default_partners(case, species)}
     if case.adiabatic == "ions":
         strengths.setdefault(ADIABATIC, -sum(s.density * s.charge for s in case.species))
@@ -49,7 +49,7 @@ def reference_collision_frequency(
     length: float,
     temperature: float,
 ) -> float:
-    """Of `species` on `other`, in v0 / R: the frequency that GKV's `nu` multiplies.
+    """The collision frequency of `species` on `other` that GKV's `nu` multiplies, in v0 / R.
 
     The reference density is in m^-3, the length in m and the temperature in keV.
     """
@@ -79,7 +79,7 @@ class _Cgs(NamedTuple):
 
 
 def _coulomb_logarithm(a: _Cgs, b: _Cgs) -> float:
-    """Of the NRL Plasma Formulary. If one of the two is an electron, `a` is."""
+    """The NRL Plasma Formulary's logarithm. If one of the two is an electron, `a` is."""
     if a.charge > 0:
         screening = sqrt(sum(s.per_cm3 * s.charge**2 / s.ev for s in (a, b)))
         closest = a.charge * b.charge * (a.mass + b.mass) / (a.mass * b.ev + b.mass * a.ev)

@@ -22,9 +22,9 @@ if TYPE_CHECKING:
 
 SLOPE = np.array([1, -8, 0, 8, -1]) / 12
 ROUGHNESS = np.array([1, -4, 6, -4, 1]) / 48**0.5
-"""Damps a sawtooth as fast as the fourth-order second difference does."""
+"""A fourth difference, scaled to damp a sawtooth as fast as the second difference does."""
 ON_AXIS = np.array([15, -6, 1]) / 10
-"""An even function at u = 0, from the next three points."""
+"""The weights that give an even function at u = 0 from the next three points."""
 RATE_MARGIN = 1.05
 
 
@@ -48,7 +48,7 @@ def _differences(count: int, from_axis: bool) -> tuple[Floats, Floats]:
 
 
 def _bands(slope: Floats, roughness: Floats) -> Floats:
-    """As [the two, and their transposes][offset][point]."""
+    """The matrices' diagonals, as [slope, roughness and their transposes][offset][point]."""
     count = len(slope)
     points, offsets = np.arange(count), np.arange(5)[:, None]
     matrices = slope, roughness, slope.T, roughness.T
@@ -67,7 +67,7 @@ def _chandrasekhar(y: Floats) -> Floats:
 
 
 def diffusion(grids: Grids, species: Species, u: Floats) -> tuple[Diffusion, Diffusion]:
-    """At these perpendicular speeds: all of it, and the part whose losses are given back."""
+    """The diffusion tensor at these perpendicular speeds: the whole, and its conserving part."""
     v, u = grids.v, u[..., None]
     squared = v**2 + u**2
     x = np.sqrt(squared / 2)
@@ -162,7 +162,7 @@ class Rates:
         return scale * largest, (d.uu + d.across).max() / 2, mean
 
     def largest(self, k_perp_squared: Floats) -> float:
-        """`k_perp_squared` is the largest at each z."""
+        """The largest collision rate. `k_perp_squared` is the largest at each z."""
         b = (k_perp_squared * larmor_radius(self._species, self._grids.line.b) ** 2).max()
         rate = self._diffusion
         if self._grids.case.collisions.finite_larmor_radius:

@@ -35,21 +35,21 @@ def busiest_share(grids: Grids, layout: Mapping[str, int]) -> Share:
 
 
 def planes_in_a_group(case: GyrokineticCase, lanes: int) -> int | None:
-    """The most whose potentials share a vector in the bracket, if there is one."""
+    """The most planes whose potentials share a vector in the bracket; None in a linear run."""
     return lanes // (2 if case.plasma.beta else 1) if case.nonlinear else None
 
 
 @dataclass(frozen=True)
 class Load:
-    """Of the busiest rank."""
+    """The work, memory and traffic of the busiest rank."""
 
     points: int
-    """With the lanes that fill up the last vector of each row."""
+    """Grid points, with the lanes that fill up the last vector of each row."""
     memory_bytes: int
     scratch_bytes: int
-    """For each thread."""
+    """Work space of each thread."""
     traffic: float
-    """Bytes that it sends in a stage."""
+    """Bytes that the rank sends in a stage."""
 
 
 def load(grids: Grids, layout: Mapping[str, int], lanes: int) -> Load:
@@ -93,7 +93,7 @@ def load(grids: Grids, layout: Mapping[str, int], lanes: int) -> Load:
 
 
 def choose_layout(grids: Grids, ranks: int, lanes: int) -> dict[str, int]:
-    """The case's own, or else the one with least traffic among those that share the work evenly."""
+    """The case's layout, or the one with least traffic among those that share work evenly."""
     case, shape = grids.case, grids.shape
     most = {
         "xy": min(shape["ky"], grids.x_points // 2) if case.nonlinear else shape["ky"],

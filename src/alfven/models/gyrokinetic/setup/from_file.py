@@ -19,7 +19,7 @@ JOULES_PER_KEV = 1e3 * eV
 
 
 def references(case: GyrokineticCase, surface: FileSurface) -> tuple[float, float]:
-    """From the profiles: the electrons' density in m^-3, and the main ions' temperature in keV."""
+    """The reference density in m^-3 and temperature in keV: the electrons', and the main ions'."""
     return _references([_local_values(case, i, surface) for i in range(len(case.species))])
 
 

@@ -44,7 +44,7 @@ class Grids:
 
     @property
     def shape(self) -> dict[str, int]:
-        """Of the distribution, in the order of a checkpoint."""
+        """The distribution's size along each axis, in the order of a checkpoint."""
         grid = self.case.grid
         return {
             "ky": len(self.ky),
@@ -86,7 +86,7 @@ class Grids:
         return float(self.kx[-1] + self.kx_min / 2 * bool(ky and self.case.plasma.shearing_rate))
 
     def most_k_perp_squared(self, ky: float) -> Floats:
-        """Over z."""
+        """The largest k_perp^2 of this ky, over z."""
         kx = self.kx_reach(ky) * np.array([-1, 1])
         return np.asarray(
             self.line.k_perp_squared(kx, np.array([ky]), slice(None)).max(axis=(1, 2))

@@ -9,7 +9,7 @@ from alfven.models.gyrokinetic.setup.subdomain import Index, Piece
 
 
 def _mode_amplitudes(grids: Grids, row: int) -> Complexes:
-    """Over kx, for one ky."""
+    """The initial amplitude of each kx, for one ky."""
     initial, harmonic = grids.case.initial, int(grids.harmonics[row])
     index = abs(np.arange(len(grids.kx)) - len(grids.kx) // 2)
     if initial.shape == "zonal":

@@ -14,17 +14,17 @@ from alfven.models.gyrokinetic.setup.time_step import limits_of_row
 NEGLIGIBLE_AT_ENDS = 0.03
 MOST_AT_ENDS = 0.1
 LARGE_AT_ENDS = 0.3
-"""Of `Eigenfunction.at_ends`. Above the second a mode does not fit unless a longer line shows that
-it does, and above the third its line grows without waiting for a precise frequency."""
+"""Thresholds on `Eigenfunction.at_ends`. Above the second a mode does not fit unless a longer line
+shows that it does, and above the third its line grows without waiting for a precise frequency."""
 NEGLIGIBLE_CHANGE = 0.02
-"""Of the growth rate, and of the complex frequency."""
+"""The relative change of growth rate and complex frequency below which a line is long enough."""
 ROUGH_WANDER = 0.2
 LEAST_E_FOLDINGS = 2.0
 MOST_TURNS = 45
 MOST_STABLE_TURNS = 9
 """With kinetic electrons, a mode that a short line holds stable may grow on one of this length."""
 MOST_POINTS = 2**24
-"""Of one ky's distribution, which then takes under 1 GB."""
+"""The most grid points of one ky's distribution, which then takes under 1 GB."""
 
 
 class Length(NamedTuple):
@@ -32,11 +32,11 @@ class Length(NamedTuple):
     earlier: tuple[float, float] | None = None
     """The frequency and growth rate on the line before this one, if they had settled."""
     change: float = 1.0
-    """Relative, from those to this line's; 1 until these have settled too."""
+    """The frequency's relative change from the earlier line; 1 until it has settled."""
 
 
 class Look(NamedTuple):
-    """One ky at one time."""
+    """The state of one ky when its length is reconsidered."""
 
     time: float
     frequency: complex

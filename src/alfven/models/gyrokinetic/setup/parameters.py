@@ -8,14 +8,15 @@ from alfven.models.gyrokinetic.setup.from_file import reference_beta, references
 from alfven.models.gyrokinetic.setup.geometry.file_surface import FileSurface
 
 GRADIENT_TOLERANCE = 0.02
-"""Of the charges' gradients against each other. It allows for rounding and interpolation."""
+"""How far the charges' gradients may fail to cancel. It allows for rounding and interpolation."""
 PRESSURE_FACTOR, PRESSURE_GRADIENT_FACTOR = 1.5, 2.0
-"""By which the species and the file may differ. Profiles often leave out fast ions, which may hold
-a third of the pressure, and a reconstruction's local gradient is less certain still."""
+"""The factors by which the species' pressure and the file's may differ. Profiles often leave out
+fast ions, which may hold a third of it, and a reconstruction's local gradient is less certain
+still."""
 
 
 def parameters(case: GyrokineticCase) -> list[list[list[str]]]:
-    """Two tables: of the surface, and of the species."""
+    """Two tables of parameters: the flux surface's, and the species'."""
     geometry, surface = case.geometry, {"beta = mu0 n T / B0^2": case.plasma.beta}
     if geometry.kind != "slab":
         surface = {"q": geometry.q, "shear": geometry.shear, "r/R": geometry.epsilon} | surface

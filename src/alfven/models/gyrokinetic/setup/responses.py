@@ -29,7 +29,7 @@ def adiabatic_response(case: GyrokineticCase) -> float:
 
 
 def polarisation(case: GyrokineticCase, k_perp_squared: Floats, b: Floats) -> Floats:
-    """Charge over phi, without the adiabatic species."""
+    """The polarisation charge over phi, without the adiabatic species."""
     total = case.plasma.debye_length_squared * k_perp_squared
     for s in case.species:
         total += s.density * s.charge**2 / s.temperature * (1 - gamma_0(s, k_perp_squared, b))

@@ -24,7 +24,7 @@ class Piece:
         self.tube, share = tube, tube.share
         self.solver = core.gyrokinetic.Solver(tube.setup(), ranks, timers, coulomb_tables)
         self.fields: Complexes = self.solver.fields()
-        """[z][ky][kx][phi, A], in the solver's own memory."""
+        """The potentials as [z][ky][kx][phi, A], in the solver's own memory."""
         self.field_offset = (share.z.first, share.ky.first, 0)
 
     def budgets(self) -> Floats:
@@ -37,7 +37,7 @@ class Piece:
             yield Chunk("h", offset, block)
 
     def own_h(self) -> Complexes:
-        """All of this rank's at once."""
+        """A copy of this rank's whole distribution h."""
         tube = self.tube
         extents = (tube.ky, tube.share.species, tube.z, tube.mu)
         h = np.empty([*(extent.count for extent in extents), tube.nkx, tube.v.count], np.complex128)
@@ -50,7 +50,7 @@ class Piece:
             self.solver.write(local, np.ascontiguousarray(block_at(offset, shape), np.complex128))
 
     def blocks(self, z: Extent) -> Iterator[tuple[Index, Index, Index]]:
-        """Those of h on these levels, each by its local and global offset and its shape."""
+        """The blocks of h on these levels, each by its local and global offset and its shape."""
         share, v, nkx = self.tube.share, self.tube.v, self.tube.nkx
         extents = (share.ky, share.species, z, share.mu)
         for local, shape in blocks([e.count for e in extents], CHUNK_BYTES // (16 * nkx * v.count)):

@@ -14,14 +14,14 @@ from alfven.parallel.grid import Extent
 OSCILLATION_BOUND = 2.83
 """Runge-Kutta is unstable once a frequency times the step exceeds this."""
 MOST_COLLISION_TIMES = 1e5
-"""Of the fastest rate of coulomb.py in a step, whose series then has some 700 terms."""
+"""The most that a step may be, times the fastest collision rate. The series then has 700 terms."""
 MOST_KX_CELLS = 0.25
-"""That flow shear moves a mode in a step, at a Courant number of 1."""
+"""The most kx cells that flow shear moves a mode in a step, at a Courant number of 1."""
 
 
 @dataclass(frozen=True)
 class Limits:
-    """Of one ky."""
+    """The limits on the time step of one ky."""
 
     step: float
     """What the adaptive step may be, as far as the linear terms go."""
@@ -33,7 +33,7 @@ class Limits:
 
 
 def _split_terms(grids: Grids, ky: float) -> Iterator[tuple[str, float]]:
-    """Those taken apart from Runge-Kutta, each with the inverse of its longest step."""
+    """The terms that are split from Runge-Kutta, each with the inverse of its longest step."""
     case = grids.case
     for species, rates in zip(case.species, collision_rates(grids), strict=False):
         rate = rates.largest(grids.most_k_perp_squared(ky)) / MOST_COLLISION_TIMES
@@ -67,14 +67,14 @@ def limits_of_row(grids: Grids, row: int) -> Limits:
 @dataclass(frozen=True)
 class Stepping:
     step: float
-    """Of the run; the largest, if the nonlinear term may shorten it."""
+    """The run's step; its largest, if the nonlinear term may shorten it."""
     substeps: list[int]
-    """That each ky of a linear run divides it into."""
+    """The substeps into which each ky of a linear run divides the step."""
     tightest: Limits
 
 
 def stepping(grids: Grids, tubes: Sequence[Grids] = ()) -> Stepping:
-    """`tubes` has the grids of each ky, if their lengths differ."""
+    """The time step of a run. `tubes` has the grids of each ky, if their lengths differ."""
     by_ky = [limits_of_row(tube, row) for row, tube in enumerate(tubes)] or limits(grids)
     tightest = min(by_ky, key=lambda limit: limit.unstable)
     steps, whole = np.array([limit.step for limit in by_ky]), [1] * len(by_ky)

@@ -54,7 +54,7 @@ def keeping_permittivity(case: GyrokineticCase) -> float:
 
 
 def _outflow_per_permittivity(case: GyrokineticCase) -> float:
-    """See terms/linear/outflow.hpp."""
+    """The factor that limits the absorption at the line's ends; see terms/linear/outflow.hpp."""
     if case.numerics.z_boundary == "zero":
         return 0.0
     currents = sum(s.density * s.charge**2 / s.temperature * s.thermal_speed for s in case.species)

@@ -10,11 +10,11 @@ from alfven.tokamak import RadialProfile
 
 DENSEST = 1e26
 COLDEST, HOTTEST, FASTEST = 1e-3, HOTTEST_TOKAMAK / 1e3, 5e3
-"""In keV. The last is for beam ions and fusion products."""
+"""Plausible temperatures, in keV. The last is for beam ions and fusion products."""
 
 
 def refuse_unit_slips(case: GyrokineticCase, surface: FileSurface) -> None:
-    """For a case in which every species has both profiles."""
+    """Refuse implausible profiles, in a case in which every species has both."""
     main_ion = next((one for one in case.species if one.charge > 0), None)
     psi_n, equilibrium = surface.psi_n, surface.equilibrium
     for index, species in enumerate(case.species):

@@ -56,7 +56,7 @@ class FluxTube:
         self._set_up_seconds: dict[str, float] = self._timers.seconds()
 
     def make_piece(self, grids: Grids, ky: Extent) -> Piece:
-        """Collective over the ranks that share these ky."""
+        """A new solver for these ky. Collective over the ranks that share them."""
         share = replace(share_of(grids, self.grid.layout, self.grid.coordinates), ky=ky)
         if self.case.coulomb and grids.turns not in self._coulomb_tables:
             self._coulomb_tables[grids.turns] = coulomb.tables(grids, share.z.owned)
@@ -69,7 +69,7 @@ class FluxTube:
         return self.case.time.end - 1e-5 * self.stepping.step
 
     def units(self) -> int | None:
-        """Those of the estimate."""
+        """None, since a step advances as many grid points as the estimate says."""
         return None
 
     def phase_seconds(self) -> dict[str, float]:
@@ -89,7 +89,7 @@ class FluxTube:
         return kernels | {name: Kernel(partial(run, name)) for name in present if present[name]}
 
     def summed(self, parts: Sequence[diagnostics.Spectra]) -> diagnostics.Spectra:
-        """Over this rank's pieces, and over the ranks."""
+        """The spectra summed over this rank's pieces and over the ranks."""
         from mpi4py import MPI
 
         flat = sum(np.concatenate([values.ravel() for values in part.values()]) for part in parts)

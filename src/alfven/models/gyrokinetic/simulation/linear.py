@@ -37,7 +37,7 @@ class LinearRun(FluxTube):
         self._along_z = self.grid.along("z")
         self._lengths = [Length(self.grids.turns)] * len(self.grids.ky)
         self._tubes = {self.grids.turns: self.grids}
-        """The grids, by their turns. `self.grids` are the longest."""
+        """The grids of each length in use, by their turns. `self.grids` are the longest."""
         self._reports_records = self.reports_fields and self.grid.leads("z")
         self.step = 0
         self._origin = (0, 0.0)
@@ -103,7 +103,7 @@ class LinearRun(FluxTube):
         return np.concatenate(self._along_z.allgather(piece.fields))
 
     def _fit_tubes(self) -> None:
-        """Lengthen those whose mode reaches the ends, and carry on from the mode as it is."""
+        """Lengthen the tubes whose mode reaches the ends, and carry on from the mode as it is."""
         own = []
         for piece, mode in zip(self.pieces, self._modes, strict=True):
             row, grids = piece.tube.ky.first, piece.tube.grids

@@ -46,7 +46,7 @@ class Turbulence(FluxTube):
 
     @property
     def progress(self) -> float:
-        """By steps, taking those to come to be as long as the present one."""
+        """The share that is done, if the steps to come are as long as the present one."""
         if self.finished:
             return 1.0
         return float(self.step / (self.step + (self.end - self.time) / self._run.clock.dt))

@@ -11,11 +11,11 @@ from alfven.models.pic.keys.case import PicCase
 from alfven.models.pic.setup.decomposition import box_of, choose_layout
 
 FALL_IN_A_CYCLE = 1e-6
-"""As in cpp/solvers/gmres.cpp."""
+"""The fall of the residual after which GMRES restarts, as in cpp/solvers/gmres.cpp."""
 
 
 def _expected_solve(case: PicCase) -> Counts:
-    """The iterations for each tenfold fall of the residual are fitted to the examples."""
+    """The expected iterations and cycles of GMRES, fitted to the examples."""
     decades = -math.log10(max(case.solver.tolerance, 1e-15))
     iterations = decades * 1.5
     cycles = max(decades / -math.log10(FALL_IN_A_CYCLE), iterations / case.solver.restart)

@@ -16,9 +16,9 @@ EFFICIENCY = {
     "migration": 0.0014,
 }
 LEAVER_COST = 5.0
-"""Moving a particle to another cell takes as long as advancing so many."""
+"""The time to move a particle to another cell, in units of the time to advance one."""
 TILE_PARTICLES, FEWEST_TILES = 16384, 48
-"""As in cpp/models/pic/step/particles.cpp. Only the particles that leave a tile migrate."""
+"""The sizes of tiles, as in step/particles.cpp. Only the particles that leave one migrate."""
 ROTATION = 27
 """The operations that turn a vector about B."""
 
@@ -32,14 +32,14 @@ def moment_components(case: PicCase) -> int:
 
 
 def smoothing_passes(case: PicCase) -> float:
-    """In the mean step."""
+    """The passes of the filter in the mean step."""
     return case.smoothing.passes / case.smoothing.every
 
 
 def work(
     case: PicCase, survey: Survey, box: list[int], lanes: int, counts: Counts
 ) -> dict[str, Work]:
-    """On a box of so many cells."""
+    """The work of each phase, on a box of so many cells."""
     d, cells, species = case.grid.dimensions, math.prod(box), len(case.species)
     corners, near = 1 << d, int(3**d)
     particles = counts["units"] * cells / math.prod(case.grid.cells) if species else 0

@@ -44,7 +44,7 @@ def read_faces(draft: Draft) -> None:
 
 
 def _particle_rule(draft: Draft, key: str) -> ParticleRule:
-    """Also sets the densities that the face injects."""
+    """The particle rule of a face's code. It also sets the densities that the face injects."""
     keys = draft.keys
     rule = _meaning(keys, key, _PARTICLES)
     if rule not in ("thermal", "injecting") or "rhoINJECT" not in keys:

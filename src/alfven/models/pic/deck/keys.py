@@ -29,7 +29,7 @@ KNOWN = frozenset(_NAMES.split()) | {
     for axis in "XYZ"
     for side in ("left", "right")
 }
-"""What iPIC3D reads, in its energy-conserving or its classic version."""
+"""The keys that iPIC3D reads, in its energy-conserving or its classic version."""
 
 
 class Keys(DeckKeys):
@@ -77,7 +77,7 @@ class Keys(DeckKeys):
             self.notes.append(f"These keys are unknown, and are skipped: {', '.join(hints)}")
 
     def _unknown(self) -> list[str]:
-        """No more than can be read in one message."""
+        """The keys that iPIC3D does not know, but no more than can be read in one message."""
         return [key for key in self.entries if key not in KNOWN][:100]
 
 

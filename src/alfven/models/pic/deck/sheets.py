@@ -13,7 +13,7 @@ _DRIFT_SIGN = "sign(ny/2 - (floor(y/dy) + 1))"
 
 
 def double_harris(draft: Draft) -> None:
-    """Shifted by one cell, with a wave on the lower sheet and a pinch on each."""
+    """Two Harris sheets, shifted by one cell, with a wave on the lower and a pinch on each."""
     _parameters(draft)
     constants = {
         "X": "x + dx",
@@ -112,7 +112,7 @@ def _sheets(
     heights: tuple[float, ...],
     shift: float,
 ) -> None:
-    """Bx changes sign at these fractions of the box's height, plus `shift` cells."""
+    """Harris sheets at these fractions of the box's height, plus `shift` cells."""
     grid = draft.tables["grid"]
     if grid["ny"] < 2:
         raise draft.keys.error("nyc", "must be at least 2: the current sheets lie across y")
@@ -142,7 +142,7 @@ def _sheets(
 
 
 def _note_imbalance(draft: Draft, field: float, pressure: float, current: float) -> None:
-    """Harris's equilibrium has sum(n T) = B^2 / 2 and sum(q n w) = -B / delta."""
+    """Note a departure from Harris's sum(n T) = B^2 / 2 and sum(q n w) = -B / delta."""
     balances = {
         "pressure is {:.3g}, and B0x^2 / 2 is {:.3g}": (pressure, field * field / 2),
         "current is {:.3g}, and -B0x / delta is {:.3g}": (

@@ -11,7 +11,7 @@ LATTICE = ("npcelx", "npcely", "npcelz")
 
 
 def read_species(draft: Draft, cold: bool) -> None:
-    """If `cold`, every particle moves at the drift plus the thermal speed."""
+    """Add the species. If `cold`, every particle moves at the drift plus the thermal speed."""
     keys = draft.keys
     count = keys.integer("ns")
     if not 1 <= count <= MOST_SPECIES:

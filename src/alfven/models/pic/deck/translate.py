@@ -104,7 +104,7 @@ def _solver(draft: Draft) -> None:
 
 
 def _smoothing(draft: Draft) -> None:
-    """`Smooth` is a switch where there is `num_smoothings`, and otherwise a node's own weight."""
+    """Translate `Smooth`: a switch beside `num_smoothings`, and otherwise a node's weight."""
     keys = draft.keys
     if "Smooth" not in keys:
         return

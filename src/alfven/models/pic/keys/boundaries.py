@@ -22,19 +22,20 @@ _USUAL: dict[FieldRule, ParticleRule] = {
 }
 
 LAYERS = 3
-"""Of cells, that an injecting face refills and an open face copies."""
+"""The layers of cells that an injecting face refills and an open face copies."""
 
 
 class Face(Section):
     fields: FieldRule = Field(
         "periodic",
-        description="Tangential E is zero on a conducting face and -u x B on an inflow; "
-        "tangential B is zero on a magnetic one; an open one absorbs waves",
+        description="Boundary condition of the fields. Tangential E is zero on a conducting face "
+        "and -u x B on an inflow; tangential B is zero on a magnetic one; an open one"
+        " absorbs waves",
     )
     particles: ParticleRule | None = Field(
         None,
-        description="By default reflecting on conducting and magnetic faces, injecting on an "
-        "inflow, and otherwise as the fields",
+        description="Boundary condition of the particles. By default reflecting on conducting and"
+        " magnetic faces, injecting on an inflow, and otherwise as the fields",
     )
     wave_speed: float = Field(
         1.0,
@@ -47,16 +48,16 @@ class Face(Section):
 
 class Rules(NamedTuple):
     key: str
-    """The table that gave them."""
+    """The table of `[boundaries]` that gave these rules."""
     fields: FieldRule
     particles: ParticleRule
     wave_speed: float
 
 
 class Boundaries(Section):
-    x: Face = Field(Face(), description="Both faces across x")
-    y: Face = Field(Face(), description="Both faces across y")
-    z: Face = Field(Face(), description="Both faces across z")
+    x: Face = Field(Face(), description="Boundary conditions of both faces across x")
+    y: Face = Field(Face(), description="Boundary conditions of both faces across y")
+    z: Face = Field(Face(), description="Boundary conditions of both faces across z")
     x_low: Face | None = Field(None, description="The face at x = 0, in place of `x`")
     x_high: Face | None = Field(None, description="The face at x = `lx`, in place of `x`")
     y_low: Face | None = Field(None, description="The face at y = 0, in place of `y`")

@@ -44,8 +44,12 @@ class Grid(Section):
     ny: int = Field(1, ge=1, le=MOST_CELLS_ALONG, description="Cells along y; 1 in 1-D")
     nz: int = Field(1, ge=1, le=MOST_CELLS_ALONG, description="Cells along z; 1 in 1-D and 2-D")
     lx: Positive = Field(description="Length of the box along x, in d_i")
-    ly: Positive = Field(1.0, description="Length along y; energies scale with it in 1-D too")
-    lz: Positive = Field(1.0, description="Length along z; energies scale with it in 2-D too")
+    ly: Positive = Field(
+        1.0, description="Length of the box along y, in d_i; energies scale with it in 1-D too"
+    )
+    lz: Positive = Field(
+        1.0, description="Length of the box along z, in d_i; energies scale with it in 2-D too"
+    )
 
     @property
     def cells(self) -> tuple[int, int, int]:
@@ -66,7 +70,7 @@ class Grid(Section):
 
 class Time(Section):
     step: Positive = Field(description="Time step, in 1 / omega_pi")
-    end: NonNegative = Field(description="Time to end at")
+    end: NonNegative = Field(description="End time, in 1 / omega_pi")
 
     @property
     def steps(self) -> int:
@@ -82,7 +86,7 @@ class Time(Section):
 class Species(Section):
     name: str = Field(
         pattern=r"^[A-Za-z][A-Za-z0-9_]{0,63}$",
-        description="A name of letters, digits and underscores, for the output",
+        description="Name of the species in the output: letters, digits and underscores",
     )
     charge: Real = Field(1.0, description="Charge, in units of the reference ion's; not 0")
     mass: Positive = Field(1.0, description="Mass, in units of the reference ion's")
@@ -91,17 +95,20 @@ class Species(Section):
         [0.0, 0.0, 0.0], description="Mean velocity along x, y and z, in c"
     )
     temperature: Normalised | Components[Normalised] | None = Field(
-        None, description="In m_i c^2; one, or one for each of x, y and z. Cold by default"
+        None,
+        description="Temperature, in m_i c^2: one value, or one for each of x, y and z. Cold "
+        "by default",
     )
     thermal_speed: Normalised | Components[Normalised] | None = Field(
-        None, description="sqrt(temperature / mass), in place of `temperature`"
+        None, description="Thermal speed sqrt(temperature / mass), in c, in place of `temperature`"
     )
     particles_per_cell: Count | Annotated[list[Count], Field(min_length=1, max_length=3)] = Field(
-        64, description="A number, or a lattice of so many along x, y and z"
+        64, description="Particles per cell: a number, or a lattice of so many along x, y and z"
     )
     loading: Literal["lattice", "random", "quiet"] = Field(
         "lattice",
-        description="Even positions with random velocities; both random; or both even",
+        description="Particle loading: even positions with random velocities; both random; or "
+        "both even",
     )
     density_sampling: Literal["particles", "corners"] = Field(
         "particles",
@@ -151,14 +158,19 @@ class Electromagnetic(Section):
 
 
 class Turbulence(Section):
-    amplitude: NonNegative = Field(description="Rms of B along each axis of the plane")
+    amplitude: NonNegative = Field(
+        description="Rms amplitude of the random B along each axis of the plane"
+    )
     lowest: NonNegative = Field(1.0, description="Smallest modulus of the mode numbers")
     highest: float = Field(8.0, ge=1, le=1024, description="Largest modulus of the mode numbers")
     plane: Literal["xy", "yz", "zx"] = Field("xy", description="Plane of the modes and of B")
     index: float = Field(
-        5 / 3, ge=0, le=20, description="The energy spectrum is k^-index; 0 for random amplitudes"
+        5 / 3,
+        ge=0,
+        le=20,
+        description="Spectral index: the energy spectrum is k^-index; 0 for random amplitudes",
     )
-    seed: int = Field(0, ge=0, le=2**32 - 1, description="Seed of the phases")
+    seed: int = Field(0, ge=0, le=2**32 - 1, description="Seed of the random phases")
 
 
 class Fields(Electromagnetic):
@@ -183,12 +195,20 @@ class Fields(Electromagnetic):
 
 
 class Solver(Section):
-    theta: float = Field(0.5, ge=0.5, le=1, description="Time centring; only 0.5 keeps the energy")
+    theta: float = Field(
+        0.5,
+        ge=0.5,
+        le=1,
+        description="Time centring of the implicit scheme; only 0.5 keeps the energy",
+    )
     tolerance: float = Field(
         1e-10, gt=0, le=0.1, description="Reduction of the field equation's residual in each step"
     )
     max_iterations: int = Field(
-        2000, ge=1, le=10**7, description="The run stops if a step needs more"
+        2000,
+        ge=1,
+        le=10**7,
+        description="Most iterations of the field solver; the run stops if a step needs more",
     )
     restart: int = Field(30, ge=2, le=500, description="Most Krylov vectors that GMRES keeps")
     centred_b: bool = Field(
@@ -203,12 +223,13 @@ class Smoothing(Section):
         0,
         ge=0,
         le=100,
-        description="Passes of the filter. If left out, as many as the plasma's flow needs",
+        description="Passes of the smoothing filter. If left out, as many as the plasma's flow "
+        "needs",
     )
     weight: float = Field(
         0.25, gt=0, le=0.25, description="Weight w of each neighbour in the filter (w, 1 - 2 w, w)"
     )
-    every: int = Field(1, ge=1, le=MOST_STEPS, description="Smooth in every so many steps")
+    every: int = Field(1, ge=1, le=MOST_STEPS, description="Steps from one smoothing to the next")
 
 
 class Gauss(Section):
@@ -216,24 +237,36 @@ class Gauss(Section):
         0.01,
         ge=0,
         le=1,
-        description="Strength of the nudge to the positions; 0 turns it off. If left out, 0 in a "
-        "plasma that flows through the mesh",
+        description="Strength of the correction of Gauss's law, which nudges the positions; 0 "
+        "turns it off. If left out, 0 in a plasma that flows through the mesh",
     )
     charge_rate: float = Field(
-        0.01, ge=0, le=1, description="Weight of the newest step in the running mean of rho"
+        0.01,
+        ge=0,
+        le=1,
+        description="Weight of the newest step in the running mean of the charge density",
     )
-    field_rate: float = Field(1.0, ge=0, le=1, description="The same for div E")
+    field_rate: float = Field(
+        1.0, ge=0, le=1, description="Weight of the newest step in the running mean of div E"
+    )
 
 
 class Mode(Section):
-    field: Component = Field(description="The component")
+    field: Component = Field(description="Field component whose Fourier mode is followed")
     number: list[Annotated[int, Field(ge=-MOST_CELLS_ALONG, le=MOST_CELLS_ALONG)]] = Field(
-        [1], min_length=1, max_length=3, description="Wavelengths in the box along x, y and z"
+        [1],
+        min_length=1,
+        max_length=3,
+        description="Mode numbers: the wavelengths in the box along x, y and z",
     )
     window: list[NonNegative] | None = Field(
         None, min_length=2, max_length=2, description="First and last time of the fit"
     )
-    oscillates: bool = Field(False, description="Fit the maxima, and find the frequency too")
+    oscillates: bool = Field(
+        False,
+        description="Whether the mode oscillates. Then its maxima are fitted, which gives the "
+        "frequency too",
+    )
 
 
 class Diagnostics(Section):
@@ -241,7 +274,9 @@ class Diagnostics(Section):
         [], max_length=16, description="Values of y at which to follow the reconnected flux"
     )
     reference_field: Positive | None = Field(
-        None, description="The flux is in units of this B times d_i; the largest |Bx| by default"
+        None,
+        description="Field that, times d_i, is the unit of the reconnected flux; the largest "
+        "|Bx| by default",
     )
     mode: Mode | None = Field(None, description="A Fourier mode, whose growth rate is fitted")
 
@@ -259,8 +294,15 @@ class PicOutput(Output):
     particle_steps: PositiveInt | None = Field(
         None, description="Steps between snapshots with particles; none by default"
     )
-    thinning: int = Field(1, ge=1, le=2**31, description="Write one particle in so many")
-    precision: Literal["double", "single"] = Field("double", description="Of the snapshots")
+    thinning: int = Field(
+        1,
+        ge=1,
+        le=2**31,
+        description="Thinning of the particle output: one particle in so many is written",
+    )
+    precision: Literal["double", "single"] = Field(
+        "double", description="Floating-point precision of the snapshots"
+    )
 
     @property
     def snapshot_periods(self) -> tuple[int, ...]:
@@ -275,18 +317,25 @@ class PicParallel(Parallel):
 class PicCase(Case):
     output: PicOutput = PicOutput()
     parallel: PicParallel = PicParallel()
-    constants: Constants = Field({}, description="Names for formulas: numbers, or formulas too")
-    grid: Grid = Field(description="The box, from the origin")
+    constants: Constants = Field(
+        {}, description="Named constants for formulas: numbers, or formulas too"
+    )
+    grid: Grid = Field(description="The mesh and its box, which begins at the origin")
     time: Time
     species: list[Species] = Field([], max_length=64, description="One table for each species")
     plasma: Plasma = Plasma()
     fields: Fields = Field(Fields(), description="The fields at the start")
     boundaries: Boundaries = Boundaries()
-    solver: Solver = Field(Solver(), description="The implicit field equation")
-    smoothing: Smoothing = Field(Smoothing(), description="Of the current and the field that acts")
+    solver: Solver = Field(Solver(), description="The solver of the implicit field equation")
+    smoothing: Smoothing = Field(
+        Smoothing(),
+        description="Smoothing of the current, and of the field that acts on the particles",
+    )
     gauss: Gauss = Field(Gauss(), description="The correction of Gauss's law")
     diagnostics: Diagnostics = Diagnostics()
-    units: Units = Field(Units(), description="For the SI factors of the output alone")
+    units: Units = Field(
+        Units(), description="Reference quantities, which set only the SI factors of the output"
+    )
 
     @property
     def end_time(self) -> float:
@@ -305,12 +354,12 @@ class PicCase(Case):
 
     @property
     def faces(self) -> list[Rules]:
-        """Low, then high, across each axis."""
+        """The rules of the faces: low, then high, across each axis."""
         return [self.boundaries.rules(axis, side) for axis in range(3) for side in (0, 1)]
 
     @property
     def ids(self) -> bool:
-        """A thermal wall draws a particle's new velocity by its identifier, on any rank."""
+        """Whether particles have identifiers, by which a thermal wall draws new velocities."""
         rules = {face.particles for face in self.faces}
         idle = any(species.injected_density == 0 for species in self.species)
         return self.plasma.ids or "thermal" in rules or ("injecting" in rules and idle)

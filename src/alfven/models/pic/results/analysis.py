@@ -183,7 +183,7 @@ def _warnings(case: PicCase, history: xr.Dataset) -> Iterator[str]:
 
 
 def _momentum_warnings(case: PicCase, history: xr.Dataset) -> Iterator[str]:
-    """Where nothing outside the plasma can take any, and the change is more than noise."""
+    """Warn of a change of momentum beyond noise, where nothing outside the plasma can take any."""
     walled = any(face[1:3] != ("periodic", "periodic") for face in case.faces)
     pushed = any(value != 0 for _, value in case.fields.external)
     if walled or pushed or not case.species or MOMENTUM[0] not in history:

@@ -16,7 +16,7 @@ ENERGY_SOURCES = (
     "energy_face_particles",
 )
 LEDGER = (*ENERGY_SOURCES, "charge_faces")
-"""In the order of cpp/models/pic/setup.hpp."""
+"""The entries of the ledger, in the order of cpp/models/pic/setup.hpp."""
 MOMENTUM = tuple(f"momentum_{axis}" for axis in AXES)
 
 
@@ -79,7 +79,7 @@ def _flux(piece: Piece, y: float) -> float:
 
 
 def _amplitude(piece: Piece, mode: Mode) -> float:
-    """Of the wave a cos(k x + phase), or of a uniform field."""
+    """The amplitude a of the wave a cos(k x + phase), or of a uniform field."""
     values: Floats = piece.state("electric" if mode.field[0] == "e" else "magnetic")
     coefficient = piece.subdomain.owned(values[AXES.index(mode.field[1])]).astype(complex)
     for cells, number in zip(piece.subdomain.extents(), [*mode.number, 0, 0], strict=False):

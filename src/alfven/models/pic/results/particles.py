@@ -24,7 +24,7 @@ def one_in(keys: NDArray[np.uint64], group: int) -> Flags:
 
 
 class ParticleRecords:
-    """Making one is collective. With identifiers, thinning keeps the same particles every time."""
+    """Collective to make. With identifiers, thinning keeps the same particles in every snapshot."""
 
     def __init__(self, piece: Piece, index: int, scales: Scales, dtype: type[np.generic]) -> None:
         self._piece, self._index, self._scales = piece, index, scales
@@ -67,7 +67,7 @@ class ParticleRecords:
         return cells[kept], rows[kept]
 
     def _columns(self, cells: Indices, rows: Floats) -> Iterator[NDArray[Any]]:
-        """In the order of `arrays`."""
+        """The particles' quantities, in the order of `arrays`."""
         case, subdomain = self._piece.case, self._piece.subdomain
         species, dimensions = case.species[self._index], case.grid.dimensions
         place = np.unravel_index(cells, subdomain.shape())[::-1]

@@ -13,13 +13,13 @@ from alfven.numerics.box import place_of
 from alfven.parallel.subdomain import AXES
 
 MOST_IMBALANCE = 0.1
-"""Of the terms of a divergence, the share that a table's or the quadrature's errors may leave."""
+"""The share of a divergence's terms that a table's or the quadrature's errors may leave."""
 SINGLE_PRECISION = 1e-6
 GAUSS_POINTS = (-(12**-0.5), 12**-0.5)
 
 
 def _mean_on_faces(case: PicCase, key: str, axis: int, side: float) -> Floats:
-    """Of a component, on the sampled cells' faces across an axis. A periodic box is closed."""
+    """A component's mean on the sampled cells' faces across an axis. A periodic box is closed."""
     grid, rows = case.grid, sample_rows(case)
     shifts = [(side,) if other == axis else GAUSS_POINTS for other in range(grid.dimensions)]
     values = []
@@ -34,7 +34,7 @@ def _mean_on_faces(case: PicCase, key: str, axis: int, side: float) -> Floats:
 
 
 def _without_outer_cells(values: Floats) -> Floats:
-    """A table on the cells' centres says nothing about the faces of the box."""
+    """Drop the outermost cells, since a table on the centres says nothing of the box's faces."""
     inner = tuple(slice(1, -1) if size > 2 else slice(None) for size in values.shape)
     kept = np.zeros_like(values)
     kept[inner] = values[inner]

@@ -21,7 +21,7 @@ ROUNDING = 1e-12
 
 
 def electrostatic_field(case: PicCase, subdomain: Subdomain) -> Floats | None:
-    """On the corners of this rank's cells; None if the plasma is neutral. Collective.
+    """E on the corners of this rank's cells; None if the plasma is neutral. Collective.
 
     Rank 0 solves Poisson's equation.
     """
@@ -53,7 +53,7 @@ def _window(cells: Sequence[Extent], padded_axes: int) -> tuple[slice, ...]:
 
 
 def _potential(case: PicCase, charge: Floats) -> Floats:
-    """On the centres, with a layer beyond each face. All but magnetic walls are earthed.
+    """The potential on the centres and a layer beyond. All but magnetic walls are earthed.
 
     Particles share their charge among the nodes, and a cell has the mean of its nodes. That filter
     removes the checkerboard, which no E on the nodes can have as its divergence.

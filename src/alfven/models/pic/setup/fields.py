@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class InitialFields:
-    """On a box of cells and on all of their corners."""
+    """The initial fields, on a box of cells and on all of their corners."""
 
     case: PicCase
     cells: Sequence[Extent]
@@ -71,7 +71,7 @@ class InitialFields:
 
     @cached_property
     def magnetic_from_centres(self) -> Floats:
-        """At the corners, as the mesh's curl sees it."""
+        """B at the corners, as the mesh's curl sees it."""
         return self._round_corners(lambda cells: InitialFields(self.case, cells).magnetic())
 
     def walls(self) -> Iterator[tuple[int, int, Rules, tuple[Any, ...]]]:
@@ -83,7 +83,7 @@ class InitialFields:
                     yield axis, side, rules, (..., -side, *(slice(None),) * axis)
 
     def electric(self) -> Floats:
-        """With what the walls hold it at."""
+        """E, with the values that the walls hold."""
         values = self._frozen_in() if self._flows else self.corners.vector("fields", "e")
         # Where a conductor meets an inflow, the conductor has its way.
         for axis, _, rules, nodes in sorted(self.walls(), key=lambda w: w[2].fields != "inflow"):

@@ -17,11 +17,11 @@ from alfven.models.pic.setup.scales import harmless_passes
 
 FEWEST_PASSES, FLUTE_PASSES, MOST_PASSES = 4, 16, 32
 WAVE_MACH = 0.1
-"""A flow that has no mean and is slower than this, against the fast wave, is taken for a wave."""
+"""The Mach number below which a flow with no mean is taken for a wave, against the fast wave."""
 
 
 class Flow:
-    """At some places of the box."""
+    """The bulk flow at some places of the box."""
 
     def __init__(self, places: Places, with_injected: bool = False) -> None:
         """`with_injected` also counts the plasma that faces will let in."""
@@ -37,7 +37,7 @@ class Flow:
         self.mass_density: Floats = self._sum([one.mass for one in self._species])
 
     def _sum(self, factors: Sequence[float | Floats]) -> Floats:
-        """Over the species, of the density times a factor."""
+        """The sum over the species of the density times a factor."""
         terms = (n * factor for n, factor in zip(self._densities, factors, strict=True))
         return sum(terms, np.zeros(self._places.shape))
 
@@ -130,12 +130,12 @@ class Flow:
         return crossing > 0 and (dimensions == 3 or out_of_plane)
 
     def smoothing_passes(self) -> int:
-        """As many as the flow needs, and as the case's own waves allow."""
+        """The filter's passes: as many as the flow needs, and as the case's waves allow."""
         needed = self.passes_against_drag()
         return int(min(needed, harmless_passes(self._places))) if needed else 0
 
     def passes_against_drag(self) -> int:
-        """Fitted to uniform winds. The heat of a given drag goes as the Mach number squared."""
+        """The passes against numerical drag, fitted to winds. Its heating goes as Mach^2."""
         if not self.speed:
             return 0
         grid, species = self._places.case.grid, self._species
@@ -158,7 +158,7 @@ class Flow:
 
 
 def numerical_defaults(case: PicCase) -> Iterator[tuple[str, float]]:
-    """The correction of Gauss's law is tied to the mesh, and waves in a flow grow on it."""
+    """Smoothing and Gauss's correction for a flow. That correction makes waves grow in one."""
     flow = Flow(Places.sample(case), with_injected=True)
     yield "smoothing.passes", flow.smoothing_passes()
     if flow.speed:

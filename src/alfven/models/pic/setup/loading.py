@@ -44,7 +44,7 @@ def lattice_of(species: Species, dimensions: int) -> list[int]:
 
 
 def _even_positions(species: Species, dimensions: int) -> Floats:
-    """In the cell, as [particle, axis]."""
+    """A lattice of positions in the cell, as [particle, axis]."""
     lattice, numbers = lattice_of(species, dimensions), np.arange(species.count)
     if isinstance(species.particles_per_cell, int) and max(lattice) > 2 * min(lattice[:dimensions]):
         across = [_shuffled(species.count, base) for base in (7, 11)]

@@ -10,7 +10,7 @@ from alfven.models.pic.setup.sampling import Places, sample_rows
 
 
 def wave_speeds(case: PicCase) -> Iterator[tuple[str, float]]:
-    """For each table of open faces; one for both faces gets their mean."""
+    """The default speed of each table of open faces; one for both faces gets their mean."""
     speeds: dict[str, list[float]] = {}
     for number, face in enumerate(case.faces[: 2 * case.grid.dimensions]):
         if face.fields == "open":
@@ -20,7 +20,7 @@ def wave_speeds(case: PicCase) -> Iterator[tuple[str, float]]:
 
 
 def _speed(case: PicCase, axis: int, side: int) -> float:
-    """That of light, unless omega_p dt is too long for light, and B carries slower waves."""
+    """The speed of light, unless omega_p dt is too long for light and B carries slower waves."""
     rows = sample_rows(case)
     rows[axis] = rows[axis][[-side]]
     places = Places.on_mesh(case, rows)

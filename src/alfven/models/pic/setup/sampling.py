@@ -28,7 +28,7 @@ def sample_rows(case: PicCase) -> list[Floats]:
 class Places:
     case: PicCase
     coordinates: Sequence[Floats]
-    """Along the resolved axes; they broadcast against each other."""
+    """The coordinates along the resolved axes; they broadcast against each other."""
 
     @classmethod
     def on_mesh(
@@ -70,7 +70,7 @@ class Places:
         return np.broadcast_to(evaluate(key, profile, names, self.case.constants), self.shape)
 
     def vector(self, table: str, letter: str) -> Floats:
-        """Such as `bx`, `by` and `bz` of "fields.external"."""
+        """A vector's three components, such as `bx`, `by` and `bz` of "fields.external"."""
         section = self.case.fields if table == "fields" else self.case.fields.external
         profiles = {f"{table}.{letter}{axis}": getattr(section, letter + axis) for axis in AXES}
         cure = "A field cannot be above 1e12 in size"
@@ -79,7 +79,7 @@ class Places:
         )
 
     def magnetic(self) -> Floats:
-        """With the external field, and the potential's curl across a cell about each place."""
+        """B, with the external field and the potential's curl across a cell about each place."""
 
         def derivative(axis: int, step: float) -> Floats:
             sides = (
@@ -136,7 +136,7 @@ def mean_of_corners(values: Floats, axes: int, but: int | None = None) -> Floats
 
 
 def derivative(case: PicCase, corners: Floats, axis: int) -> Floats:
-    """At the centres of the cells."""
+    """The derivative of values on the corners, at the centres of the cells."""
     dimensions = case.grid.dimensions
     if axis >= dimensions:
         return np.zeros_like(mean_of_corners(corners, dimensions))

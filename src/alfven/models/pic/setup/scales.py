@@ -14,14 +14,14 @@ from alfven.models.pic.keys.case import PicCase
 from alfven.models.pic.setup.sampling import Places
 
 MOST_FILTERED = 0.03
-"""Of a wave's field. The plasma's response to it loses twice that."""
+"""The largest share of a wave's field that may be filtered. Its response loses twice that."""
 UNRESOLVED = math.sin(math.pi / 6) ** 2
 """A wave of under six cells is noise, or lost on this mesh anyway."""
 LEAST_ANISOTROPY = 1.3
 
 
 def harmless_passes(places: Places) -> float:
-    """Infinite for a uniform plasma that has nothing to drive a wave."""
+    """The most passes that spare the case's waves; infinite if nothing drives a wave."""
     waves = itertools.chain(
         _of_profiles(places), _of_turbulence(places.case), _of_instabilities(places)
     )
@@ -30,7 +30,7 @@ def harmless_passes(places: Places) -> float:
 
 
 def _of_profiles(places: Places) -> Iterator[float]:
-    """Each one's mean s, from its differences across a cell. External fields do not count."""
+    """Each profile's mean s, from its differences across a cell. External fields do not count."""
     case = places.case
     spacing = case.grid.spacing[: case.grid.dimensions]
     shifted = [
@@ -61,7 +61,7 @@ def filtered_share(case: PicCase, numbers: Sequence[int]) -> float:
 
 
 def _of_instabilities(places: Places) -> Iterator[float]:
-    """An anisotropy drives waves of k d_s = 1, and a beam those that resonate with it."""
+    """The s of unstable waves: k d_s = 1 for an anisotropy, and resonance for a beam."""
     case, indices = places.case, range(len(places.case.species))
     cell = max(case.grid.spacing[: case.grid.dimensions])
     frequency = [

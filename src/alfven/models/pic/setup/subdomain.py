@@ -60,7 +60,7 @@ def _setup(case: PicCase) -> core.pic.Setup:
 
 
 class Piece:
-    """Methods are collective unless they say otherwise."""
+    """One rank's solver. Methods are collective unless they say otherwise."""
 
     def __init__(self, case: PicCase, subdomain: Subdomain, earlier: Piece | None = None) -> None:
         """Takes over the state of `earlier`; without it there are no fields or particles yet."""
@@ -89,7 +89,7 @@ class Piece:
         return self.subdomain.owned(getattr(self.solver, name), STATE[name])
 
     def synchronise(self) -> None:
-        """After the state has been set."""
+        """Update the ghosts and the derived fields, after the state has been set."""
         nodal = self.case.fields.b_sampling == "nodes" and self.solver.progress.step == 0
         if nodal:
             initial = InitialFields(self.case, self.subdomain.extents())
@@ -98,7 +98,7 @@ class Piece:
         self.solver.synchronise(keep_acting_magnetic=nodal)
 
     def load(self) -> None:
-        """A given E that has a divergence stands as it is, and any other gains the charge's."""
+        """Set the initial state. A given E gains the charge's field, unless it has a divergence."""
         on_each(self.comm, self._load)
         if self.case.plasma.background != "local" and not source_of(self.case, "e"):
             field = electrostatic_field(self.case, self.subdomain)
@@ -121,13 +121,13 @@ class Piece:
                 self.solver.append_particles(index, first, counts, rows)
 
     def counts(self, species: int) -> Indices:
-        """Of the particles in each cell. Not collective."""
+        """The number of particles in each cell. Not collective."""
         counts = np.empty(self.subdomain.shape(), np.int64)
         self.solver.count_particles(species, counts.reshape(-1))
         return counts
 
     def particles(self, species: int, run: Run) -> Floats:
-        """A row for each, as in cpp/models/pic/step/blocks.hpp. Not collective."""
+        """A row for each particle, as in cpp/models/pic/step/blocks.hpp. Not collective."""
         rows = np.empty((run.size, self.row_size))
         self.solver.copy_particles(species, run.first, run.end, rows)
         return rows

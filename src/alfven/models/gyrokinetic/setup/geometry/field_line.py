@@ -38,7 +38,7 @@ class FieldLine:
         gyz: Floats,
         pressure_gradient: float = 0.0,
     ) -> Self:
-        """Of an axisymmetric equilibrium, in which B does not depend on y."""
+        """The field line of an axisymmetric equilibrium, in which B does not depend on y."""
         drift_x = (gxz * gxy - gxx * gyz) * db_dz / b**3
         drift_y = db_dx / b + (gxz * gyy - gxy * gyz) * db_dz / b**3
         curvature_y = drift_y - pressure_gradient / b**2
@@ -46,10 +46,10 @@ class FieldLine:
 
     @property
     def weights(self) -> Floats:
-        """Of the field-line average."""
+        """The weights of the field-line average."""
         return np.asarray(self.jacobian / self.jacobian.sum())
 
     def k_perp_squared(self, kx: Floats, ky: Floats, z: slice | Indices) -> Floats:
-        """As [z][ky][kx]."""
+        """k_perp^2, as [z][ky][kx]."""
         gxx, gxy, gyy = (table[z, None, None] for table in (self.gxx, self.gxy, self.gyy))
         return np.asarray(gxx * kx**2 + 2 * gxy * kx * ky[:, None] + gyy * ky[:, None] ** 2)

@@ -11,9 +11,9 @@ from alfven.tokamak import Equilibrium, read_geqdsk
 from alfven.tokamak.rays import Rays
 
 STEP = 0.02
-"""Of the differences across surfaces, as a share of psi_n's distance from the axis or the edge."""
+"""The step of differences across surfaces, over psi_n's distance from the axis or the edge."""
 HARMONICS = 48
-"""Of the contour. More would only add the roughness of a file's grid to the curvature."""
+"""Fourier harmonics of the contour. More would add the file's grid noise to the curvature."""
 
 
 class FileSurface:
@@ -40,13 +40,13 @@ class FileSurface:
         """mu0 p / B0^2."""
         by_psi_n = equilibrium.p_prime(psi_n) * (equilibrium.psi_boundary - equilibrium.psi_axis)
         self.pressure_gradient = -in_field_units * float(by_psi_n) * self.psi_n_by_x
-        """-R d/dx of that."""
+        """-R d/dx of `pressure`."""
         rise = float(np.diff(equilibrium.q([psi_n - step, psi_n + step]))[0]) / (2 * step)
         self.shear = self.epsilon * self.psi_n_slope * rise / self.q
 
     @cached_property
     def contour(self) -> Contour:
-        """By the angle round the magnetic axis."""
+        """The surface's contour, against the angle round the magnetic axis."""
         equilibrium = self.equilibrium
         rays = Rays(equilibrium.axis, THETA[:-1])
         reach = rays.reach(equilibrium.window, equilibrium.x_points)

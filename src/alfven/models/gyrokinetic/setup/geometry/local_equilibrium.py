@@ -22,9 +22,9 @@ class Contour(NamedTuple):
     tangent: tuple[Floats, Floats]
     """The derivatives of R and Z by theta."""
     bend: tuple[Floats, Floats]
-    """The second ones."""
+    """The second derivatives of R and Z by theta."""
     area: Floats
-    """Between this surface and the next, per unit of theta and of the minor radius."""
+    """The area between this surface and the next, per unit of theta and of the minor radius."""
 
 
 def local_equilibrium(

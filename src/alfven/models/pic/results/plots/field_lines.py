@@ -27,7 +27,7 @@ def flux_function(across: Cut, up: Cut) -> Cut:
 
 
 def curl(across: Cut, up: Cut) -> Cut:
-    """Towards the reader."""
+    """The component of the curl that points towards the reader."""
     x, y = up.places
     values: Floats = np.gradient(up.values, x, axis=1) - np.gradient(across.values, y, axis=0)
     return Cut(up.places, values)

@@ -35,7 +35,7 @@ def _shape(view: View) -> float:
 
 
 def _panels(view: View, count: int, columns: int) -> tuple[Figure, list[Axes]]:
-    """The height limits the panels: where the width does, matplotlib clips their labels."""
+    """A figure's panels, limited by height: limited by width, their labels are clipped."""
     width = 4.8 if count == 1 else 10 / min(count, columns) - 1.5
     figure, all_axes = panels(count, columns, height=width * _shape(view) + 0.6)
     figure.set_layout_engine("compressed")
@@ -75,7 +75,7 @@ def _last(view: View, names: list[str]) -> Figure:
 
 
 def _current_and_flux(view: View, stored: Stored, normal: str) -> tuple[Cut, Cut | None] | None:
-    """The curl of B is less noisy than the particles' current, which serves without B."""
+    """The current and the flux function. Curl B is less noisy than the particles' own current."""
     if "B/x" in stored.shapes:
         across, up = (view.cut(stored, f"B/{AXES[axis]}") for axis in view.axes)
         places, current = curl(across, up)

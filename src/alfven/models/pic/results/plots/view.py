@@ -15,7 +15,7 @@ MOST_SPECIES = 8
 
 
 class View:
-    """Along the first two axes that have more than one cell, and half way along the third."""
+    """A cut along the first two axes that have several cells, half way along the third."""
 
     def __init__(self, case: PicCase, run: Run) -> None:
         self.case, self.steps = case, run.snapshot_steps
@@ -35,7 +35,7 @@ class View:
 
     @cached_property
     def densities(self) -> list[str]:
-        """Of the first species, or else of the charge."""
+        """The density of the first species, or else of the charge."""
         names = [f"{species.name}_density" for species in self.case.species[:MOST_SPECIES]]
         return self._written(names) or self._written(["rho"])
 
