@@ -12,7 +12,8 @@ import pytest
 from pytest import approx
 
 import alfven
-from alfven.models.registry import examples
+from alfven.case.validate import keys_of
+from alfven.models.registry import all_models, examples
 
 ROOT = Path(__file__).parents[1]
 TEMPERATURES = ("electron_temperature", "ion_temperature")
@@ -93,3 +94,15 @@ def test_the_json_schema_takes_every_example_and_no_misspelt_key(cli):
 
 def test_the_citation_has_this_version():
     assert f"\nversion: {alfven.__version__}\n" in (ROOT / "CITATION.cff").read_text()
+
+
+def test_no_description_of_a_key_is_the_second_half_of_a_sentence():
+    """An editor shows it alone."""
+    fragment = re.compile(r"(Of|In|Or|And|At|On|For|Over|Its?|Their|They|The same|By default)\b")
+    found = {
+        f"{model.name}: {key}": field.description
+        for model in all_models()
+        for key, field in keys_of(model.schema)
+        if fragment.match(field.description or "")
+    }
+    assert not found

@@ -10,7 +10,7 @@ from alfven.models.protocol import Model, deferred
 
 
 def _fixed_keys(case: EdgeCase) -> dict[str, Any]:
-    """A restart may change all else: the stored state is then only a first guess."""
+    """The keys that a restart may not change. After any other, the state is a first guess."""
     return {"species": [one.element for one in case.species], "slab": case.slab is not None}
 
 

@@ -20,7 +20,7 @@ ELEMENTS |= {"Ne": (10, 20.2), "W": (74, 183.8)}
 """The nuclear charge, and the mass in proton masses."""
 MOST_CELLS = 2**16
 SLAB_STRETCH = 8.0
-"""A slab is some ten times as long as a leg, and needs as thin a cell on its target."""
+"""A slab's default stretch. It is ten times as long as a leg, and needs as thin a last cell."""
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Rate = Annotated[float, Field(ge=0, le=1e30)]
@@ -34,14 +34,20 @@ Coefficient = Annotated[float, Field(ge=1e-6, le=1e6)]
 
 class Grid(Section):
     nx: int = Field(
-        96, ge=4, le=4096, description="Columns; each leg of a single null has a quarter"
+        96,
+        ge=4,
+        le=4096,
+        description="Number of poloidal cells; each leg of a single null has a quarter",
     )
-    ny: int = Field(16, ge=1, le=1024, description="Rows; half lie inside the separatrix")
+    ny: int = Field(
+        16, ge=1, le=1024, description="Number of radial cells; half lie inside the separatrix"
+    )
     stretch: float = Field(
         6.0,
         ge=0,
         le=12,
-        description="Cells shrink towards a target by exp(stretch) in all. A slab's default is 8",
+        description="Poloidal stretching: cells shrink towards a target by exp(stretch) in all. A"
+        " slab's default is 8",
     )
 
     @model_validator(mode="after")
@@ -52,59 +58,99 @@ class Grid(Section):
 
 
 class Slab(Section):
-    """1 m deep, with the target at the end of x and a wall at the end of y."""
+    """A slab 1 m deep, with the target at the end of x and a wall at the end of y."""
 
-    length: Length = Field(3.0, description="Along x, which is poloidal")
-    width: Length = Field(0.04, description="Along y, which is radial")
-    pitch: float = Field(0.1, ge=1e-4, le=1, description="b = B_poloidal / B")
+    length: Length = Field(3.0, description="Poloidal length of the slab, along x, in m")
+    width: Length = Field(0.04, description="Radial width of the slab, along y, in m")
+    pitch: float = Field(0.1, ge=1e-4, le=1, description="Pitch of the field, b = B_poloidal / B")
 
 
 class SingleNull(Section):
-    """From `file`, or else the analytic equilibrium of ITER's shape and these sizes."""
+    """A single-null equilibrium: from `file`, or analytic with ITER's shape and these sizes."""
 
     file: FileName | None = Field(None, description="A G-EQDSK file")
     cocos: Cocos = None
-    major_radius: float = Field(6.2, ge=0.1, le=100, description="Without a file")
-    toroidal_field: float = Field(5.3, ge=0.01, le=100, description="Without a file, in T")
-    current: float = Field(15e6, ge=1e3, le=1e9, description="Without a file, in A")
-    core: float = Field(0.92, ge=0.3, le=0.999, description="psi_n of the core boundary")
-    wall: float = Field(1.025, ge=1.001, le=1.5, description="psi_n of the outer wall")
-    private: float = Field(0.99, ge=0.5, le=0.9999, description="psi_n of the private wall")
+    major_radius: float = Field(
+        6.2, ge=0.1, le=100, description="Major radius of the analytic equilibrium, in m"
+    )
+    toroidal_field: float = Field(
+        5.3, ge=0.01, le=100, description="Toroidal field of the analytic equilibrium, in T"
+    )
+    current: float = Field(
+        15e6, ge=1e3, le=1e9, description="Plasma current of the analytic equilibrium, in A"
+    )
+    core: float = Field(
+        0.92, ge=0.3, le=0.999, description="Normalised flux psi_n of the core boundary"
+    )
+    wall: float = Field(
+        1.025, ge=1.001, le=1.5, description="Normalised flux psi_n of the outer wall"
+    )
+    private: float = Field(
+        0.99,
+        ge=0.5,
+        le=0.9999,
+        description="Normalised flux psi_n of the wall of the private flux region",
+    )
     leg_length: Length | None = Field(
-        None, description="From the X-point to each target; 0.4 minor radii by default"
+        None,
+        description="Length of each leg from the X-point to its target, in m; 0.4 minor radii"
+        " by default",
     )
 
 
 class Adf11(Section):
     """Each ADAS file that is given replaces that part of the shipped data."""
 
-    scd: FileName | None = Field(None, description="Ionisation")
-    acd: FileName | None = Field(None, description="Recombination")
-    plt: FileName | None = Field(None, description="Line radiation")
-    prb: FileName | None = Field(None, description="Recombination radiation and bremsstrahlung")
+    scd: FileName | None = Field(None, description="ADF11 file of ionisation rates")
+    acd: FileName | None = Field(None, description="ADF11 file of recombination rates")
+    plt: FileName | None = Field(None, description="ADF11 file of line radiation")
+    prb: FileName | None = Field(
+        None, description="ADF11 file of recombination radiation and bremsstrahlung"
+    )
 
 
 class Species(Section):
     """An element or isotope, in all its charge states."""
 
-    element: Literal["H", "D", "T", "He", "Be", "Ne", "W"] = Field(description="Its symbol")
-    recycling: Share = Field(0.99, description="The share that a target returns as atoms")
-    wall_recycling: Share = Field(1.0, description="The share that a wall returns")
-    source: Rate = Field(0.0, description="Ions per second, spread as `sources.shape`")
-    core_flux: Rate = Field(0.0, description="Bare ions per second from the core")
+    element: Literal["H", "D", "T", "He", "Be", "Ne", "W"] = Field(
+        description="Chemical symbol of the element or isotope"
+    )
+    recycling: Share = Field(
+        0.99,
+        description="Recycling coefficient of the targets: the share of the ions that return as "
+        "atoms",
+    )
+    wall_recycling: Share = Field(
+        1.0,
+        description="Recycling coefficient of the walls: the share of the ions that return as "
+        "atoms",
+    )
+    source: Rate = Field(
+        0.0, description="Volume source of ions per second, spread as `sources.shape`"
+    )
+    core_flux: Rate = Field(
+        0.0, description="Flux of fully stripped ions from the core, per second"
+    )
     core_density: DensityProfile | None = Field(
         None, description="Density of bare ions at `single_null.core`, in place of `core_flux`"
     )
-    puff: Rate = Field(0.0, description="Atoms per second")
-    puff_at: Literal["wall", "private", "targets"] = Field("wall", description="Spread by area")
+    puff: Rate = Field(0.0, description="Gas puff, in atoms per second")
+    puff_at: Literal["wall", "private", "targets"] = Field(
+        "wall", description="Surface over which the gas puff is spread, by area"
+    )
     radiated_power: Power | None = Field(
-        None, description="Of an impurity, in W. Its sources are scaled until it radiates this"
+        None,
+        description="Power that an impurity radiates, in W. Its sources are scaled until it does",
     )
     rates: Literal["fits", "simple"] = Field(
-        "fits", description="`simple` is for hydrogen, and has no recombination"
+        "fits",
+        description="Atomic rates: the shipped fits, or `simple` ones for hydrogen without "
+        "recombination",
     )
     radiation: Literal["ions", "coronal"] = Field(
-        "ions", description="By charge state where that is known, which is for He and Ne"
+        "ions",
+        description="Radiation model: coronal, or by charge state where that is known, which "
+        "is for He and Ne",
     )
     adf11: Adf11 = Adf11()
 
@@ -133,24 +179,48 @@ class Species(Section):
 
 
 class Transport(Section):
-    diffusion: Coefficient = Field(0.3, description="D across the field, in m^2/s")
-    viscosity: Coefficient = Field(1.0, description="nu across the field")
-    electron_chi: Coefficient = Field(1.0, description="Heat diffusivity across the field")
-    ion_chi: Coefficient = Field(1.0, description="Heat diffusivity across the field")
-    electron_limit: Coefficient = Field(0.2, description="Most conduction, over free streaming")
-    ion_limit: Coefficient = Field(0.2, description="Most conduction, over free streaming")
-    viscous_limit: Coefficient = Field(0.5, description="Most parallel stress, over the pressure")
-    coulomb_logarithm: float = Field(12.0, ge=1, le=30, description="The same everywhere")
+    diffusion: Coefficient = Field(0.3, description="Cross-field particle diffusivity D, in m^2/s")
+    viscosity: Coefficient = Field(1.0, description="Cross-field kinematic viscosity, in m^2/s")
+    electron_chi: Coefficient = Field(
+        1.0, description="Cross-field heat diffusivity of the electrons, in m^2/s"
+    )
+    ion_chi: Coefficient = Field(
+        1.0, description="Cross-field heat diffusivity of the ions, in m^2/s"
+    )
+    electron_limit: Coefficient = Field(
+        0.2,
+        description="Flux limit of the electrons' parallel heat conduction, over the "
+        "free-streaming flux",
+    )
+    ion_limit: Coefficient = Field(
+        0.2,
+        description="Flux limit of the ions' parallel heat conduction, over the free-streaming "
+        "flux",
+    )
+    viscous_limit: Coefficient = Field(
+        0.5, description="Flux limit of the parallel viscous stress, over the pressure"
+    )
+    coulomb_logarithm: float = Field(
+        12.0, ge=1, le=30, description="Coulomb logarithm, the same everywhere"
+    )
 
 
 class Sheath(Section):
-    electron_factor: float = Field(4.0, ge=2.5, le=30, description="Energy of each, over Te")
-    ion_factor: float = Field(2.5, ge=1.5, le=30, description="Over Ti, without the flow's energy")
+    electron_factor: float = Field(
+        4.0, ge=2.5, le=30, description="Sheath heat transmission coefficient of the electrons"
+    )
+    ion_factor: float = Field(
+        2.5,
+        ge=1.5,
+        le=30,
+        description="Sheath heat transmission coefficient of the ions, without the flow's kinetic"
+        " energy",
+    )
 
 
 class Heating(Section):
-    electron_power: Power = Field(0.0, description="In W")
-    ion_power: Power = Field(0.0, description="In W")
+    electron_power: Power = Field(0.0, description="Heating power of the electrons, in W")
+    ion_power: Power = Field(0.0, description="Heating power of the ions, in W")
 
 
 class Core(Heating):
@@ -171,43 +241,91 @@ class Core(Heating):
 
 class Sources(Heating):
     shape: ShapeProfile = Field(
-        1.0, description="Per volume, against `x` and `y` in a slab, or else `r` and `z`"
+        1.0,
+        description="Shape of the volume sources, against `x` and `y` in a slab, or else `r` "
+        "and `z`",
     )
 
 
 class Wall(Section):
-    density_decay: Length | None = Field(None, description="A length; no ions leave by default")
-    temperature_decay: Length | None = Field(None, description="A length; no conduction by default")
-    pump: Share = Field(0.0, description="The share of arriving atoms that the private wall takes")
-    material: Literal["W", "Be"] = Field("W", description="It reflects D and T, and W also He")
+    density_decay: Length | None = Field(
+        None,
+        description="Decay length of the density at the walls, in m; by default no ions leave "
+        "there",
+    )
+    temperature_decay: Length | None = Field(
+        None,
+        description="Decay length of the temperatures at the walls, in m; by default no heat is "
+        "conducted there",
+    )
+    pump: Share = Field(
+        0.0,
+        description="Pumped share of the atoms that arrive at the wall of the private flux region",
+    )
+    material: Literal["W", "Be"] = Field(
+        "W", description="Wall material, for the reflection of D and T; W also reflects He"
+    )
 
 
 class Neutrals(Section):
     model: Literal["diffusive", "kinetic"] = Field(
-        "diffusive", description="Kinetic is Monte Carlo"
+        "diffusive",
+        description="Model of the neutral atoms: a diffusing fluid, or kinetic by Monte Carlo",
     )
-    histories: int = Field(50000, ge=1000, le=10**9, description="For each element and pass")
-    batches: int = Field(16, ge=4, le=1024, description="They give the errors, and go to the cores")
-    passes: int = Field(4, ge=1, le=1000, description="To average, once changes are down to noise")
-    seed: int = Field(0, ge=0, lt=2**31, description="Of the random numbers")
+    histories: int = Field(
+        50000,
+        ge=1000,
+        le=10**9,
+        description="Number of Monte-Carlo trajectories, for each element and pass",
+    )
+    batches: int = Field(
+        16,
+        ge=4,
+        le=1024,
+        description="Number of batches of trajectories. They give the statistical errors, and are"
+        " shared among the cores",
+    )
+    passes: int = Field(
+        4,
+        ge=1,
+        le=1000,
+        description="Number of Monte-Carlo passes that are averaged, once changes are down to "
+        "noise",
+    )
+    seed: int = Field(0, ge=0, lt=2**31, description="Seed of the random numbers")
 
 
 class Initial(Section):
-    density: Density = Field(1e19, description="Of the flat start, which is at rest")
-    temperature: Temperature = Field(10.0, description="Of electrons and ions")
+    density: Density = Field(
+        1e19, description="Density of the initial guess, which is flat and at rest, in m^-3"
+    )
+    temperature: Temperature = Field(
+        10.0, description="Temperature of electrons and ions in the initial guess, in eV"
+    )
 
 
 class Solver(Section):
     method: Literal["coupled", "simple"] = Field(
-        "coupled", description="Newton's method, or B2's far slower segregated iteration"
+        "coupled",
+        description="Nonlinear solver: Newton's method, or B2's far slower segregated iteration",
     )
-    tolerance: float = Field(1e-8, ge=1e-11, le=1e-2, description="On relative changes in a step")
+    tolerance: float = Field(
+        1e-8, ge=1e-11, le=1e-2, description="Tolerance on the relative changes in a step"
+    )
     impurity_tolerance: float = Field(
-        1e-4, ge=1e-11, le=1e-2, description="Replaces `tolerance` if there are impurities"
+        1e-4,
+        ge=1e-11,
+        le=1e-2,
+        description="Tolerance in place of `tolerance`, if there are impurities",
     )
-    max_steps: int = Field(1000, ge=1, le=10**6, description="Over all meshes")
-    coarse_start: bool = Field(True, description="Solve on halved meshes first")
-    simple_step: float = Field(1e-5, ge=1e-12, le=1, description="The pseudo-time of a SIMPLE pass")
+    max_steps: int = Field(1000, ge=1, le=10**6, description="Most steps, counted over all meshes")
+    coarse_start: bool = Field(True, description="Whether to solve on halved meshes first")
+    simple_step: float = Field(
+        1e-5,
+        ge=1e-12,
+        le=1,
+        description="Pseudo-time step of a pass of the segregated (SIMPLE) iteration, in s",
+    )
 
 
 class EdgeOutput(Output):
@@ -217,11 +335,15 @@ class EdgeOutput(Output):
 
 class EdgeCase(Case):
     output: EdgeOutput = EdgeOutput()
-    constants: Constants = Field({}, description="Names for formulas: numbers, or formulas too")
+    constants: Constants = Field(
+        {}, description="Named constants for formulas: numbers, or formulas too"
+    )
     grid: Grid = Grid()
     slab: Slab | None = None
     single_null: SingleNull | None = None
-    species: list[Species] = Field(min_length=1, description="H, D or T first")
+    species: list[Species] = Field(
+        min_length=1, description="One table for each element or isotope, with H, D or T first"
+    )
     transport: Transport = Transport()
     sheath: Sheath = Sheath()
     core: Core = Core()

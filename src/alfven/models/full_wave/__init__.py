@@ -44,7 +44,7 @@ def _start(case: WaveCase, comm: Any) -> Simulation:
 
 
 def _enlarged(case: WaveCase, factor: int) -> dict[str, Any]:
-    """Finer cells, since a larger box would need another plasma."""
+    """A larger case by finer cells, since a larger box would need another plasma."""
     grid, finer = case.grid, factor ** (1 / case.dimensions)
     if grid.cells:
         return {"grid.cells": [round(count * finer) for count in grid.cells]}

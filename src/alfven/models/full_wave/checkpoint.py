@@ -15,7 +15,7 @@ _KEPT = re.compile(r"(layer\d+_|map\d+_\w+_)?[EH][xyz]|(cold|hot)_J[xyz]")
 
 
 class Checkpoint:
-    """Arrays are [group, z, y, x], where each group of ranks has its own member of an ensemble."""
+    """The state as arrays [group, z, y, x]. Each group of ranks has one ensemble member."""
 
     def __init__(self, fields: Fields, group: int) -> None:
         self._fields, self._group, self._part = fields, group, fields.part
@@ -37,7 +37,7 @@ class Checkpoint:
                 yield Chunk(name, self._offset(name, box), self._fields.view(name, box)[None])
 
     def restore(self, stored: Reader, maps: bool) -> None:
-        """Halos are read too."""
+        """Read the fields and currents, with their halos."""
         for name in self._own:
             if name.startswith("map") and not maps:
                 continue
@@ -51,7 +51,7 @@ class Checkpoint:
         return (self._group, *[int(index[0]) - along.start for index, along in firsts][::-1])
 
     def _unwrapped(self, box: Box) -> Iterator[Box]:
-        """Parts that do not cross the end of a periodic axis."""
+        """The parts of a box that do not cross the end of a periodic axis."""
         pieces = []
         for along, indices in zip(box, self._part.indices(box), strict=True):
             cuts = sorted({0, *np.flatnonzero(indices == 0).tolist(), len(along)})

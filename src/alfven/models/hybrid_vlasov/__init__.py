@@ -22,7 +22,7 @@ PHYSICS = {
 
 
 def _fixed_keys(case: VlasovCase) -> dict[str, Any]:
-    """The plasma, and the history's columns. Inflows, steps, Ohm's law and schemes may change."""
+    """The keys that a restart may not change. Inflows, steps, Ohm's law and schemes may."""
     tables = case.model_dump(include=PHYSICS)
     for population in tables["populations"]:
         del population["inflows"], population["velocity"]["wall_margin"]

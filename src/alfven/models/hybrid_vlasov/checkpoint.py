@@ -19,7 +19,7 @@ DEFICIT = 11
 
 
 def all_counts(piece: Piece, own: Indices) -> Indices:
-    """For every cell of the mesh, from those of each rank's cells. Collective."""
+    """A count for every cell of the mesh, from those of each rank's cells. Collective."""
     counts = np.zeros(len(piece.owners), np.int64)
     counts[piece.numbers] = own
     total: Indices = piece.comm.allreduce(counts)

@@ -10,11 +10,11 @@ from alfven.models.protocol import Results
 from alfven.output.run import Run
 
 COLDEST = 2.0
-"""In eV. Below it, processes that the shipped rates lack govern the plasma."""
+"""The Te, in eV, below which processes that the shipped rates lack govern the plasma."""
 MOST_RETURNS = 1000
-"""No wall's recycling is known to one part in so many."""
+"""The most returns from the wall to be trusted: no recycling is known that precisely."""
 MOST_MISMATCH = 0.1
-"""Between the ionisation by the last flights and by the plasma, unless noise explains more."""
+"""The allowed mismatch of the Monte-Carlo and fluid ionisation, unless noise explains more."""
 
 
 def analyse(case: EdgeCase, run: Run) -> Results:

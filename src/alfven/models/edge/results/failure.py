@@ -8,7 +8,7 @@ from alfven.models.edge.step.newton import FIRST_STEP, STEADY_STEP
 
 SHORTEST_STEP = 1e-6 * FIRST_STEP
 COLLAPSED, DETACHED = 5.0, 1.0
-"""Te in eV: upstream, and the highest on a target."""
+"""The Te in eV of a collapsed plasma upstream, and of a detached target at its hottest."""
 TRAPPED = (
     "Impurities pile up in a slab. Let walls take them up, with wall.density_decay and a "
     "wall_recycling below 1"

@@ -28,7 +28,7 @@ def _flow_energy(plasma: Plasma) -> Floats:
 
 
 def heat_load(plasma: Plasma) -> Floats:
-    """In W/m^2 on each boundary face, with what the ions give up as they recombine there."""
+    """The heat load on each boundary face in W/m^2, with the ions' recombination energy."""
     mesh, mixture = plasma.mesh, plasma.mixture
     stored = np.concatenate(
         [np.append(0, mixture.binding[s][:-1].cumsum()) for s in mixture.states]
@@ -96,7 +96,7 @@ def particle_balance(plasma: Plasma) -> dict[str, float]:
 
 
 def probes(plasma: Plasma) -> dict[str, float]:
-    """Upstream and on the outer target, in the first row outside the separatrix."""
+    """The plasma upstream and on the outer target, in the first row outside the separatrix."""
     mesh, mixture = plasma.mesh, plasma.mixture
     ne, target = mixture.charge @ plasma.n, mesh.kind == Kind.TARGET
     cells = {"up": mesh.upstream, "target": mesh.targets["outer"][mesh.inner_rows]}

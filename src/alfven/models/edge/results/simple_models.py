@@ -26,7 +26,7 @@ def two_point(
 
 
 def charge_states(element: str, te: Floats, ne_tau: float = np.inf) -> Floats:
-    """Their shares, as [charge, Te]: coronal, or with atoms fed in and all lost in a time tau."""
+    """The charge states' shares as [charge, Te]: coronal, or with a residence time tau."""
     up, down = atomic.ionisation(element, te), atomic.recombination(element, te)
     ratios, leak = np.zeros_like(up), 1 / ne_tau
     for z in range(len(up) - 1, 0, -1):

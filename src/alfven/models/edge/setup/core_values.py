@@ -8,7 +8,7 @@ from alfven.models.edge.setup.single_null import equilibrium_of
 from alfven.tokamak import RadialProfile
 
 COLDEST_CORE = 10.0
-"""In eV. No closed surface of a diverted tokamak is colder, and no pedestal has so many keV."""
+"""The lowest plausible core temperature, in eV. No pedestal has so many keV."""
 
 
 def core_density(case: EdgeCase, index: int) -> float:

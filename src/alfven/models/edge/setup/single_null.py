@@ -13,7 +13,7 @@ from alfven.tokamak import Equilibrium, Solovev, read_geqdsk
 
 LEG_POINTS, SUBSTEPS = 48, 48
 FURTHEST_SEPARATRIX = 1.02
-"""In a file's own psi_n. Beyond it the plasma is limited, and has no divertor."""
+"""The largest psi_n of a file's X-point. Beyond it the plasma is limited, with no divertor."""
 
 
 def equilibrium_of(given: SingleNull) -> Equilibrium:
@@ -34,7 +34,7 @@ def _analytic(radius: float, field: float, current: float) -> Equilibrium:
 
 
 class _Tracer:
-    """Points are [point, axis]."""
+    """Follows the separatrix and grad psi. Points are [point, axis]."""
 
     def __init__(self, equilibrium: Equilibrium) -> None:
         if not equilibrium.x_points or abs(equilibrium.psi_n(*equilibrium.x_points[0]) - 1) > 2e-3:
@@ -85,7 +85,8 @@ class _Tracer:
         return points
 
     def follow(self, starts: Floats, bisectors: Floats, reach: Floats, rows: int) -> Floats:
-        """[row, point, axis], up to psi_n = level + reach. Lines leave the X-point on `bisectors`.
+        """Lines along grad psi as [row, point, axis], up to psi_n = level + reach. They leave the
+        X-point on `bisectors`.
 
         The variable is s = sqrt(share of the reach), in which those lines are smooth too.
         """
@@ -135,7 +136,7 @@ def single_null_mesh(given: SingleNull, nx: int, ny: int, stretch: float) -> Mes
     _refuse_bad_cells(corners, equilibrium, leg)
 
     def pitch(ends: Floats, areas: Floats) -> Floats:
-        """So that each row is an exact flux tube."""
+        """The field's pitch on the faces, such that each row is an exact flux tube."""
         flux = abs(np.diff(equilibrium.psi(ends[..., 0], ends[..., 1]))[:, 0])
         field = np.linalg.norm(equilibrium.field(*ends.mean(axis=1).T), axis=0)
         return np.asarray(np.minimum(2 * np.pi * flux / (field * areas), 1))

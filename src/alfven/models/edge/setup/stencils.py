@@ -37,7 +37,7 @@ def least_fill(pattern: sparse.csr_array) -> Indices:
 
 
 def factorise(matrix: sparse.csc_array, order: str = "NATURAL") -> SuperLU:
-    """Pivots stay on the diagonal, which keeps the fill small."""
+    """The sparse LU factors, with pivots on the diagonal, which keeps the fill small."""
     return splu(
         matrix,
         order,

@@ -18,7 +18,7 @@ SPEED = np.sqrt(2 * 3 * eV / (2 * m_p))
 def _follow(
     length: float, cells: int, exchange: float, energy: float, comm: Any, threads: int | None
 ) -> tuple[Mesh, Floats]:
-    """One atom a second enters at x = 0. Both ends absorb, and the sides are mirrors."""
+    """Follow one atom a second from x = 0. Both ends absorb, and the sides are mirrors."""
     start_threads(comm, threads)
     mesh = slab_mesh(Slab(length=length, width=1.0), cells, 1, 0)
     mesh.face_table[:, 2] = np.where(mesh.outward == 0, Kind.INTERIOR, Kind.CLOSED)
@@ -30,14 +30,14 @@ def _follow(
 
 
 def _apart(by_batch: Floats, known: Any, relative: float) -> Floats:
-    """`relative` is the known answer's own error."""
+    """The distance from the known answer, in standard errors. `relative` is that answer's error."""
     return np.asarray(
         (by_batch.mean(axis=0) - known) / (standard_error(by_batch) + relative * np.abs(known) / 4)
     )
 
 
 def penetration(known: dict[str, Any], comm: Any, threads: int | None) -> dict[str, Any]:
-    """At 0.02, 0.05 and 0.1 m. The density on a face is the mean of its two cells."""
+    """The density at 0.02, 0.05 and 0.1 m. That on a face is the mean of its two cells."""
     faces, results = np.array([100, 250, 500]), {}
     for name, energy in (("beam_flux", BEAM), ("cosine_source_flux", PUFF)):
         mesh, tallies = _follow(0.11, 550, 0, energy, comm, threads)

@@ -21,13 +21,13 @@ from alfven.native import core
 from alfven.parallel.threads import start_threads
 
 Array = Any
-"""Real or complex."""
+"""A real or complex array."""
 Field = Callable[[Array], Array]
-"""Of R + i Z. Vectors in the poloidal plane are complex too."""
+"""A function of R + i Z. Vectors in the poloidal plane are complex too."""
 MASS, LOGARITHM = 2 * m_p, 12
 D, NU, CHI, H = 3.0, 2.0, 5.0, 2e-4
 DAMPING = 3e3
-"""Towards the solution, in 1/s. The forcing has modes that grow, and would resonate with them."""
+"""The damping towards the solution, in 1/s, against growing modes that the forcing excites."""
 
 CASE = {
     "model": "edge",
@@ -68,7 +68,7 @@ def dot(a: Array, b: Array) -> Array:
 
 
 def rates(x: Array, direction: Field) -> Array:
-    """Of ln Te, ln Ti, ln n_atom, ln n and u. `direction` is the poloidal part of B / |B|."""
+    """The rates of ln Te, ln Ti, ln n_atom, ln n and u. `direction` is the poloidal B / |B|."""
 
     def along(f: Field, y: Array) -> Array:
         return dot(direction(y), gradient(f, y))
@@ -139,7 +139,7 @@ def rates(x: Array, direction: Field) -> Array:
 
 
 def _errors(case: EdgeCase, nx: int, ny: int) -> Array:
-    """The root mean square over the volume, of each unknown."""
+    """Each unknown's error, as the root mean square over the volume."""
     assert case.single_null
     mesh, equilibrium = mesh_of(case, nx, ny), equilibrium_of(case.single_null)
     plasma, centres = Plasma(case, mesh, Mixture(case)), mesh.centres @ [1, 1j]

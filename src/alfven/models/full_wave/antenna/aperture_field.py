@@ -23,10 +23,10 @@ from alfven.models.full_wave.setup.sightline import Sightline
 RADII = 3.8
 """Beyond so many of its radii a Gaussian beam is below 1e-6."""
 MOST_WAVES = 4096
-"""In a beam's spectrum along one axis."""
+"""The most plane waves in a beam's spectrum along one axis."""
 
 Sheet = dict[int, Complexes]
-"""By component, as [z, y, x] with one point along the normal. H is Z0 H."""
+"""A field on an aperture, by component, as [z, y, x] with one point on the normal. H is Z0 H."""
 
 
 def guide_walls(aperture: Aperture, axis: Axis, side: int) -> tuple[int, int]:
@@ -72,7 +72,7 @@ class Pattern:
 
     @property
     def in_box(self) -> Floats:
-        """1 at those of its points that lie in the user's box."""
+        """1 at the aperture's points that lie in the user's box."""
         axes = zip(self.indices, self._mesh.axes, strict=True)
         inside = [(i >= axis.box.start) & (i < axis.box.stop) for i, axis in axes]
         inside[self.normal] = np.ones(1, bool)
@@ -83,7 +83,7 @@ class Pattern:
         return self._mesh.cell_volume / self._mesh.axes[self.normal].spacing
 
     def __call__(self, frequency: float) -> Sheet:
-        """It carries 1 W across the box, and its axis has the phase 0 on the plane."""
+        """The field that carries 1 W across the box, with the phase 0 on its axis."""
         k, big_k, amplitude = self._spectrum(frequency)
         size = 2 * math.sin(np.pi * frequency * self._mesh.dt)
         e = self._polarisation(frequency).reshape(3, 1, 1, 1)
@@ -136,7 +136,7 @@ class Pattern:
         return float(RADII * radius / cosine * (1 + 2 * divergence / cosine))
 
     def _wavenumbers(self, number: int, frequency: float) -> Floats:
-        """Along one of the axes across the aperture."""
+        """The wavenumbers of the plane waves along one of the axes across the aperture."""
         axis, keys = self._mesh.axes[number], self._keys
         k0 = 2 * np.pi * frequency / LIGHT
         central = k0 * keys.frame[0, number]
@@ -170,8 +170,8 @@ class Pattern:
     def _normal_wavenumber(
         self, frequency: Floats | float, k: Sequence[Floats]
     ) -> tuple[Floats, Floats]:
-        """From the grid's dispersion relation; 0 for an evanescent wave. Also K, the vector that
-        the differences see: 2 (c dt / dx) sin(k dx / 2)."""
+        """The normal wavenumber by the grid's dispersion relation, or 0 for an evanescent wave; and
+        K, the vector that the differences see: 2 (c dt / dx) sin(k dx / 2)."""
         mesh, n = self._mesh, self.normal
         big_k = [2 * mesh.courant[a] * np.sin(k[a] * mesh.axes[a].spacing / 2) for a in range(3)]
         left = (2 * np.sin(np.pi * frequency * mesh.dt)) ** 2

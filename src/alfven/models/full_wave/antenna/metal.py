@@ -33,7 +33,7 @@ def is_metal(plan: Plan, indices: Sequence[Indices], component: int) -> Flags:
 
 
 def _guide_and_horn(mesh: Mesh, aperture: Aperture, places: Sequence[Floats]) -> Flags:
-    """Walls two cells thick, from the mouth back out of the mesh."""
+    """The metal of a guide and its horn: two cells thick, from the mouth out of the mesh."""
     normal = aperture.axes[0]
     ahead = aperture.sign * (places[normal] - aperture.centre[normal]) - aperture.guide_length
     flare = np.clip(ahead / aperture.horn_length, 0, 1) if aperture.mouth else 0.0
@@ -51,7 +51,7 @@ def _guide_and_horn(mesh: Mesh, aperture: Aperture, places: Sequence[Floats]) ->
 
 
 def metal_runs(plan: Plan, part: Part, components: Iterable[int], row: int) -> NDArray[np.int32]:
-    """As the solver's taps. Rows are stored `row` long, and what overshoots is held at 0 too."""
+    """The metal as the solver's taps. Rows are stored `row` long; the excess is held at 0 too."""
     runs = [np.zeros((0, 5), int)]
     for component in components:
         for box in in_blocks(part.cells):

@@ -21,7 +21,7 @@ TOLERANCE = 2e-5
 class Port:
     pattern: Pattern
     weights: Sheet
-    """For each component that it touches, with the polynomials along a last axis."""
+    """The weights of each component that it touches, with the polynomials on a last axis."""
     error: float
     """The last polynomial's share of the pattern."""
 
@@ -67,8 +67,8 @@ def source(plan: Plan) -> Port:
 
 
 def receiver(plan: Plan, key: str) -> Port:
-    """The flux of E x H' - E' x H, with the pattern primed. By reciprocity it is the amplitude that
-    comes in, in the root of a watt, and it is blind to whatever goes out."""
+    """A receiver's weights: the flux of E x H' - E' x H, with the pattern primed. By reciprocity it
+    is the amplitude that comes in, in the root of a watt, and it is blind to whatever goes out."""
     pattern = Pattern(plan, key, plan.case.apertures[key], receives=True)
     factor = pattern.in_box * pattern.area / (4 * IMPEDANCE)
 

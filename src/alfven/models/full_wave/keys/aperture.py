@@ -15,7 +15,7 @@ PATTERN_KEYS = {
     "gaussian": ["waist", "focus"],
     "waveguide": ["guide", "guide_length", "mouth", "horn_length"],
 }
-"""Those that belong to one pattern alone, which needs the first."""
+"""The keys that belong to one pattern alone, which needs the first of them."""
 
 Frequency = Annotated[float, Field(ge=1e3, le=1e16)]
 Place = Annotated[list[Real], Field(min_length=1, max_length=3)]
@@ -24,26 +24,42 @@ Angle = Annotated[float, Field(ge=-80, le=80)]
 
 
 class Aperture(Section):
-    position: Place = Field(description="Of its centre, [x, y, z]; what is left out is 0")
+    position: Place = Field(
+        description="Position of the aperture's centre, [x, y, z] in m; what is left out is 0"
+    )
     facing: Literal["+x", "-x", "+y", "-y"] = Field(
-        "+x", description="Where it looks. Its first and second axes are y and z, or x and z"
+        "+x",
+        description="Direction that the aperture faces. Its first and second axes are y and "
+        "z, or x and z",
     )
     polarisation: Literal["O", "X"] | Real = Field(
         "O",
-        description="The pure mode for the field at the plasma's edge, or the angle of a linear E "
-        "from the first axis towards the second",
+        description="Polarisation: the pure mode for the field at the plasma's edge, or the angle"
+        " of a linear E from the first axis towards the second, in degrees",
     )
     pattern: Literal["plane", "gaussian", "waveguide"] = Field(
-        "plane", description="A waveguide has metal walls, and carries its lowest mode"
+        "plane",
+        description="Field pattern on the aperture. A waveguide has metal walls, and carries "
+        "its lowest mode",
     )
-    angle: Angle = Field(0.0, description="Tilt of the beam towards the first axis")
-    toroidal_angle: Angle = Field(0.0, description="Tilt towards the second axis, in 3-D")
-    waist: Positive | None = Field(None, description="Of a Gaussian beam: where E falls to 1/e")
-    focus: Real = Field(0.0, description="Distance along the beam to its waist")
-    guide: Sides | None = Field(None, description="A waveguide's inner size along each axis")
-    guide_length: NonNegative = Field(0.0, description="How far it goes on beyond `position`")
-    mouth: Sides | None = Field(None, description="Inner size of the mouth of a horn on the guide")
-    horn_length: NonNegative = Field(0.0, description="From the guide's end to the mouth")
+    angle: Angle = Field(0.0, description="Tilt of the beam towards the first axis, in degrees")
+    toroidal_angle: Angle = Field(
+        0.0, description="Tilt of the beam towards the second axis, in degrees; 3-D only"
+    )
+    waist: Positive | None = Field(
+        None, description="Waist radius of a Gaussian beam, where E falls to 1/e, in m"
+    )
+    focus: Real = Field(0.0, description="Distance along the beam to its waist, in m")
+    guide: Sides | None = Field(None, description="Inner size of a waveguide along each axis, in m")
+    guide_length: NonNegative = Field(
+        0.0, description="Length of the waveguide beyond `position`, in m"
+    )
+    mouth: Sides | None = Field(
+        None, description="Inner size of the mouth of a horn on the guide, in m"
+    )
+    horn_length: NonNegative = Field(
+        0.0, description="Length of the horn from the guide's end to the mouth, in m"
+    )
 
     @model_validator(mode="after")
     def _check_pattern(self) -> Self:
@@ -61,7 +77,7 @@ class Aperture(Section):
 
     @property
     def axes(self) -> tuple[int, int, int]:
-        """The normal, the first and the second."""
+        """The aperture's axes: the normal, the first and the second."""
         return (0, 1, 2) if self.facing[1] == "x" else (1, 0, 2)
 
     @property
@@ -89,23 +105,32 @@ class Aperture(Section):
 
 class Antenna(Aperture):
     frequencies: list[Frequency] = Field(
-        min_length=1, max_length=MOST_FREQUENCIES, description="At which there are results, in Hz"
+        min_length=1,
+        max_length=MOST_FREQUENCIES,
+        description="Frequencies at which there are results, in Hz",
     )
     count: int | None = Field(
         None,
         ge=2,
         le=MOST_FREQUENCIES,
-        description="So many frequencies, evenly spread from the lowest listed to the highest",
+        description="Number of frequencies, evenly spread from the lowest listed to the highest",
     )
     waveform: Literal["continuous", "pulse", "sweep"] | None = Field(
-        None, description="By default continuous for one frequency, and else a pulse"
+        None,
+        description="Waveform of the signal. By default continuous for one frequency, and "
+        "else a pulse",
     )
     sweep_time: float | None = Field(
-        None, ge=1e-18, le=1, description="From the lowest frequency to the highest, in s"
+        None,
+        ge=1e-18,
+        le=1,
+        description="Duration of a sweep from the lowest frequency to the highest, in s",
     )
-    power: Positive = Field(1.0, description="In W; per metre in 2-D, and per square metre in 1-D")
+    power: Positive = Field(
+        1.0, description="Launched power, in W; per metre in 2-D, and per square metre in 1-D"
+    )
     reference: Real = Field(
-        0.0, description="Phases and delays are referred to the plane with this coordinate"
+        0.0, description="Coordinate of the plane to which phases and delays are referred, in m"
     )
 
     @model_validator(mode="after")

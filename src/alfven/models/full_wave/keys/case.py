@@ -40,16 +40,25 @@ Faces = (
 
 
 class Grid(Section):
-    x: Range = Field(description="The box, [from, to]. Absorbers are added outside it")
-    y: Range | None = Field(None, description="Makes the run 2-D")
-    z: Range | None = Field(None, description="Makes it 3-D")
+    x: Range = Field(
+        description="Extent of the box along x, [from, to] in m. Absorbers are added outside it"
+    )
+    y: Range | None = Field(
+        None, description="Extent of the box along y, in m; it makes the run 2-D"
+    )
+    z: Range | None = Field(
+        None, description="Extent of the box along z, in m; it makes the run 3-D"
+    )
     cells_per_wavelength: float = Field(
         40.0,
         ge=4,
         le=1e5,
-        description="In vacuum, at the highest frequency. In 1-D, more if the phase needs them",
+        description="Cells per vacuum wavelength at the highest frequency. In 1-D, more if the "
+        "phase needs them",
     )
-    cells: Counts | None = Field(None, description="Across the box along each axis, in its place")
+    cells: Counts | None = Field(
+        None, description="Cells across the box along each axis, in place of `cells_per_wavelength`"
+    )
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -68,18 +77,29 @@ class Grid(Section):
 
 
 class Boundaries(Section):
-    x: Faces = Field("pml", description="For both faces, or [low, high]")
-    y: Faces = Field("pml", description="The same")
-    z: Faces = Field("pml", description="The same")
-    pml_cells: int = Field(16, ge=4, le=256, description="Thickness of each layer")
+    x: Faces = Field(
+        "pml", description="Boundary condition across x: one for both faces, or [low, high]"
+    )
+    y: Faces = Field(
+        "pml", description="Boundary condition across y: one for both faces, or [low, high]"
+    )
+    z: Faces = Field(
+        "pml", description="Boundary condition across z: one for both faces, or [low, high]"
+    )
+    pml_cells: int = Field(
+        16, ge=4, le=256, description="Thickness of each perfectly matched layer (PML), in cells"
+    )
     fade: float = Field(
         2.0,
         ge=0,
         le=100,
-        description="Where plasma meets a PML face, it fades over so many of the longest "
-        "wavelength first. Left out, it is 8 in 1-D",
+        description="Length over which plasma fades before a PML, in units of the longest "
+        "wavelength. Left out, it is 8 in 1-D",
     )
-    metal: ShapeProfile = Field(0.0, description="Metal fills the places where this is above 0")
+    metal: ShapeProfile = Field(
+        0.0,
+        description="Shape of metal in the box: it fills the places where this profile is above 0",
+    )
 
     def walls(self, axis: int) -> tuple[str, str]:
         faces = getattr(self, AXES[axis])
@@ -90,54 +110,81 @@ class Plasma(Section):
     density: DensityProfile = Field(
         0.0, description="Electron density, in m^-3. What is below 0 counts as 0"
     )
-    edge: Real | None = Field(None, description="There is vacuum before this x")
+    edge: Real | None = Field(
+        None, description="Position x of the plasma's edge, in m; there is vacuum before it"
+    )
     field: Components[TeslaProfile] = Field(
-        [0.0, 0.0, 0.0], description="B0 along x, y and z, in T"
+        [0.0, 0.0, 0.0], description="Background magnetic field along x, y and z, in T"
     )
     collision_rate: Annotated[Profile, InUnits("1/s")] = Field(
         0.0, description="Collision frequency of the electrons, in 1/s"
     )
     temperature: ElectronVoltProfile = Field(0.0, description="Electron temperature, in eV")
     relativistic: bool = Field(True, description="Whether the temperature shifts the cut-offs")
-    absorption: bool = Field(True, description="Whether it gives O1 and X2 absorption")
+    absorption: bool = Field(
+        True,
+        description="Whether the temperature gives electron-cyclotron absorption, at O1 and X2",
+    )
 
 
 class Tokamak(Section):
     file: FileName = Field(description="A G-EQDSK file, which gives the field and the flux labels")
     cocos: Cocos = None
-    radius: Positive = Field(description="R at x = 0. x runs inwards, y upwards, z along phi")
-    height: Real = Field(0.0, description="Z at y = 0")
+    radius: Positive = Field(
+        description="Major radius R at x = 0, in m. x runs inwards, y upwards, z along phi"
+    )
+    height: Real = Field(0.0, description="Height Z at y = 0, in m")
     last_psi_n: float | None = Field(
         None,
         ge=0.01,
         le=FURTHEST_PSI_N,
-        description="There is vacuum beyond this surface; by default, where the density ends",
+        description="Normalised flux beyond which there is vacuum; by default, where the density "
+        "ends",
     )
-    label: Label = Field("rho_pol", description="Against which the deposition is given")
+    label: Label = Field(
+        "rho_pol", description="Flux label against which the power deposition is given"
+    )
 
 
 class Time(Section):
     end: float | None = Field(
-        None, ge=1e-18, le=1, description="Of each realisation, in s; by default when echoes end"
+        None,
+        ge=1e-18,
+        le=1,
+        description="End time of each realisation, in s; by default when the echoes end",
     )
-    courant: float = Field(0.5, ge=1e-3, le=1, description="c dt over the shortest side of a cell")
+    courant: float = Field(
+        0.5, ge=1e-3, le=1, description="Courant number: c dt over the shortest side of a cell"
+    )
 
 
 class Numerics(Section):
     current: Literal["leapfrog", "time-centred"] = Field(
-        "leapfrog", description="The time-centred scheme is stable at any density, and clustered"
+        "leapfrog",
+        description="Scheme for the plasma current. The time-centred one is stable at any "
+        "density, and clustered",
     )
     placement: Literal["node", "clustered"] = Field(
-        "node", description="Of the leapfrog's current. Clustered is of first order off the axes"
+        "node",
+        description="Placement of the leapfrog's current on the grid. Clustered is of first "
+        "order off the axes",
     )
     cell_average: bool = Field(
         True, description="Whether density jumps and thin absorbing layers are averaged over a cell"
     )
-    precision: Literal["double", "single"] = Field("double", description="Of fields and currents")
-    depth: int | None = Field(
-        None, ge=1, le=256, description="Most steps in one pass over memory; changes no result"
+    precision: Literal["double", "single"] = Field(
+        "double", description="Floating-point precision of the fields and currents"
     )
-    tile: Counts | None = Field(None, description="Cells that a pass takes at a time; nor does it")
+    depth: int | None = Field(
+        None,
+        ge=1,
+        le=256,
+        description="Most time steps in one pass over memory, for cache blocking. It does not"
+        " change the result",
+    )
+    tile: Counts | None = Field(
+        None, description="Tile size in cells, for cache blocking. It does not change the result"
+    )
 
     @property
     def on_nodes(self) -> bool:
@@ -150,8 +197,12 @@ class Diagnostics(Section):
         max_length=16,
         description="Frequencies of complex field maps; by default the one in the band's middle",
     )
-    probes: list[Place] = Field([], max_length=1024, description="Where the first map is reported")
-    deposition_bins: int = Field(100, ge=1, le=2000, description="Of the deposition profile")
+    probes: list[Place] = Field(
+        [], max_length=1024, description="Positions at which the first field map is reported, in m"
+    )
+    deposition_bins: int = Field(
+        100, ge=1, le=2000, description="Number of bins of the power deposition profile"
+    )
 
 
 class WaveOutput(Output):
@@ -166,7 +217,9 @@ class WaveOutput(Output):
 
 
 class WaveCase(Case):
-    constants: Constants = Field({}, description="Names that formulas may use")
+    constants: Constants = Field(
+        {}, description="Named constants for formulas: numbers, or formulas too"
+    )
     grid: Grid = Grid(x=[0.0, 1.0])
     boundaries: Boundaries = Boundaries()
     plasma: Plasma = Plasma()
@@ -174,7 +227,7 @@ class WaveCase(Case):
     turbulence: Turbulence | None = None
     antenna: Antenna | None = None
     receivers: list[Aperture] = Field(
-        [], max_length=64, description="Others, beside the antenna itself"
+        [], max_length=64, description="Receivers other than the antenna itself"
     )
     time: Time = Time()
     numerics: Numerics = Numerics()
@@ -207,7 +260,7 @@ class WaveCase(Case):
         return list(CHOSEN)
 
     def dependent_defaults(self, _wanted: list[str]) -> Iterator[tuple[str, float]]:
-        """In 1-D cells are cheap, so they suffice for the phase of an echo from the far side."""
+        """More cells in 1-D, where they are cheap: enough for the phase of the latest echo."""
         from scipy.constants import speed_of_light
 
         grid, key = self.grid, "grid.cells_per_wavelength"
@@ -271,7 +324,7 @@ class WaveCase(Case):
 
     @property
     def apertures(self) -> dict[str, Aperture]:
-        """All that receive, by key."""
+        """The antenna and the receivers, by key."""
         others = {f"receivers[{number}]": one for number, one in enumerate(self.receivers)}
         return {"antenna": self.source, **others}
 
@@ -281,7 +334,7 @@ class WaveCase(Case):
 
     @property
     def mode(self) -> str | None:
-        """Which one the antenna launches; None for a mixture."""
+        """The mode that the antenna launches; None for a mixture."""
         polarisation = self.source.polarisation
         if isinstance(polarisation, str):
             return polarisation
@@ -298,5 +351,5 @@ class WaveCase(Case):
 
     @property
     def end_key(self) -> str | None:
-        """The members of an ensemble run one after the other, so it cannot be extended."""
+        """The key that extends a run. An ensemble has none, as its members run in turn."""
         return None if self.turbulence and self.turbulence.members > 1 else "time.end"

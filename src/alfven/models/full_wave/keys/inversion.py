@@ -12,29 +12,32 @@ Convention = Literal["exp(-iwt)", "exp(+iwt)"]
 
 class Inversion(Section):
     edge: Real = Field(
-        default=0.0, description="x of the plasma edge, in m; delays and phases refer to x = 0"
+        default=0.0,
+        description="Position x of the plasma edge, in m; delays and phases refer to x = 0",
     )
     initial: Literal["auto", "linear", "exponential", "constant", "stated"] = Field(
         default="auto",
-        description="Assumed below the lowest frequency: a linear density fitted to the first "
-        "delay, an exponential one fitted to its trend too, a constant delay, or a delay that "
-        "goes linearly from `start_delay` to the first. `auto` is exponential if the first "
-        "delays show a curved foot, and else linear",
+        description="Initialisation below the lowest frequency: a linear density fitted to the "
+        "first delay, an exponential one fitted to its trend too, a constant delay, "
+        "or a delay that goes linearly from `start_delay` to the first. `auto` is "
+        "exponential if the first delays show a curved foot, and else linear",
     )
     start_delay: float | None = Field(
         default=None,
         ge=-1e-3,
         le=1e-3,
-        description='With "stated", the delay at the edge\'s cut-off frequency, in s',
+        description='Delay at the edge\'s cut-off frequency, in s, for `initial` = "stated"',
     )
     mode: Literal["O", "X"] | None = Field(
         default=None, description="Polarisation of the data; the antenna's by default"
     )
     file: FileName | None = Field(
-        default=None, description="Measured delays, phases or I and Q, in place of the simulation's"
+        default=None,
+        description="File of measured delays, phases or I and Q, in place of the simulation's",
     )
     convention: Convention = Field(
-        default="exp(-iwt)", description="Time factor of the file's phases or I + iQ"
+        default="exp(-iwt)",
+        description="Sign convention: the time factor of the file's phases or I + iQ",
     )
     smoothing: int | None = Field(
         default=None,

@@ -22,7 +22,9 @@ Vector = Annotated[list[Real], Field(min_length=1, max_length=3)]
 
 
 class Turbulence(Section):
-    level: float | None = Field(default=None, ge=0, le=10, description="Root mean square of dn/n")
+    level: float | None = Field(
+        default=None, ge=0, le=10, description="Fluctuation level: the root mean square of dn/n"
+    )
     correlation_lengths: Annotated[list[Positive], Field(min_length=1, max_length=3)] | None = (
         Field(
             default=None,
@@ -47,11 +49,13 @@ class Turbulence(Section):
         default=None,
         ge=1,
         le=MOST_MEMBERS,
-        description="Members of the ensemble; by default 1, or all the frames of the file",
+        description="Number of members of the ensemble; by default 1, or all the frames of the "
+        "file",
     )
     velocity: Vector | None = Field(
         default=None,
-        description="[vx, vy, vz] in m/s; the members are then frames of one moving pattern",
+        description="Velocity [vx, vy, vz] of the turbulence, in m/s; the members are then frames"
+        " of one moving pattern",
     )
     frame_interval: Interval | None = Field(
         default=None, le=1e12, description="Time between frames, in s"

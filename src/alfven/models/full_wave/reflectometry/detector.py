@@ -13,12 +13,12 @@ from alfven.models.full_wave.setup.problem import TAPER, WINDOW_PERIODS, Plan
 from alfven.models.full_wave.setup.waveform import Sweep, rise
 
 EARLIER = 0.8
-"""A result is worked out again from this share of the time after the launch, to see it settled."""
+"""The share of the time after the launch from which a result is recomputed, to test it."""
 BLOCK = 1 << 18
 
 
 class Echo(NamedTuple):
-    """Each is [receiver, frequency]. A delay is NaN where the waveform cannot give it."""
+    """Arrays over [receiver, frequency]. A delay is NaN where the waveform cannot give it."""
 
     reflection_real: Floats
     reflection_imag: Floats
@@ -59,7 +59,7 @@ class Detector:
         return np.ascontiguousarray(weights * waves)[..., None].view(float)
 
     def mixed(self, first: int, end: int) -> Complexes:
-        """[receiver, sample]: 2 s(t) exp(i theta), relative to what is sent, and unfiltered."""
+        """The mixer's output 2 s(t) exp(i theta) over what is sent, as [receiver, sample]."""
         time = self.time[first:end]
         frequency = np.clip(self._waveform.frequency(time), *self._waveform.support)
         oscillator = 2 * np.exp(1j * self._waveform.theta(time))
@@ -77,13 +77,13 @@ class Detector:
         return np.asarray((self.mixed(count - len(kernel), count) * kernel).sum(axis=1))
 
     def iq(self, count: int) -> Complexes:
-        """[receiver, sample], filtered about each sample. It holds its last whole value."""
+        """I + iQ as [receiver, sample], filtered about each sample. The last whole value holds."""
         kernel, mixed = self._low_pass, self.mixed(0, count)
         middle = np.minimum(np.arange(count) + len(kernel) // 2, count - 1)
         return np.array([np.convolve(row, kernel)[middle] for row in mixed])
 
     def echo(self, count: int) -> Echo:
-        """r is the spectrum that is heard over the one that is sent, whatever the waveform."""
+        """The echo. Its r is the received spectrum over the sent one, whatever the waveform."""
         frequency = self._plan.frequencies
         launched = min(int(self._waveform.launch / self.time[0]), count)
         r = self._ratio(count, frequency)
@@ -99,7 +99,7 @@ class Detector:
 
     @property
     def _low_pass(self) -> Floats:
-        """It stops the sum frequency. For a pulse it is as short as the band allows."""
+        """A filter that stops the sum frequency. For a pulse it is as short as the band allows."""
         width = self._width if self._waveform.low == self._waveform.high else 0
         if not width:
             sum_frequency = self._waveform.low + self._waveform.high
@@ -110,7 +110,7 @@ class Detector:
         return np.asarray(kernel / kernel.sum())
 
     def _beat_delay(self, sweep: Sweep, count: int) -> Floats:
-        """The beat frequency is rate * delay, for the frequency that was sent that long before."""
+        """The delay from a sweep's beat frequency, which is the sweep's rate times the delay."""
         from scipy.ndimage import uniform_filter1d
 
         iq, frequency = self.iq(count), self._plan.frequencies
@@ -156,7 +156,7 @@ class Detector:
         return (self._waveform.signal(self.time[: len(window)]).real * window)[:, None]
 
     def _spectrum(self, signals: Complexes | Floats, frequency: Floats) -> Complexes:
-        """[signal, frequency], from [sample, signal]."""
+        """The Fourier sums as [signal, frequency], from [sample, signal]."""
         total = np.zeros((signals.shape[1], len(frequency)), complex)
         rows = max(BLOCK // max(len(frequency), 1), 1)
         waves = np.exp(2j * np.pi * np.outer(self.time[: min(rows, len(signals))], frequency))

@@ -11,14 +11,14 @@ FEWEST_FRAMES = 8
 
 class Spectrum(NamedTuple):
     shift: Floats
-    """In Hz, above the frequency that is sent."""
+    """The Doppler shift in Hz, above the frequency that is sent."""
     power: Floats
     peak: float
 
 
 def doppler_spectrum(echo: Complexes, interval: float) -> Spectrum:
-    """Of the echo's part that varies. The peak is the mean of all within 20 dB of the highest
-    that is joined to it, since one stretch of turbulence gives a speckled spectrum."""
+    """The spectrum of the echo's fluctuation. The peak is the mean of all within 20 dB of the
+    highest that is joined to it, since one stretch of turbulence gives a speckled spectrum."""
     from scipy.ndimage import gaussian_filter1d
 
     count = 8 * len(echo)

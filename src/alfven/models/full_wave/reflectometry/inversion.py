@@ -16,20 +16,20 @@ from alfven.errors import InputError
 from alfven.models.full_wave.keys.inversion import Inversion
 
 MOST_POINTS = 8192
-"""Beyond this, neighbouring frequencies are averaged."""
+"""The most frequencies of an inversion. Beyond it, neighbouring ones are averaged."""
 
 _STEPS = 400
-"""At least this many over the measured band, however few the measurements."""
+"""The fewest steps over the measured band, however few the measurements."""
 _ASSUMED_STEPS = 128
 _MOST_FOLDS = 15.0
 _LATE = 1.05
-"""Of the edge's X-mode cut-off. Delays that start above it cannot place a curved foot."""
+"""The multiple of the edge's X-mode cut-off above which delays cannot place a curved foot."""
 _FITTED = 0.2
 """How far above the first frequency an exponential is fitted, relative to the band below it."""
 _CRITICAL = (2 * np.pi / e) ** 2 * epsilon_0 * m_e
 """Density over the square of the plasma frequency."""
 _DEEPEST = 100.0
-"""In m. No first cut-off is looked for beyond."""
+"""The greatest depth at which a first cut-off is looked for, in m."""
 
 Along = Callable[[Floats], Floats | float]
 
@@ -49,7 +49,7 @@ class _Plasma:
 
     edge: float
     field: Along | None
-    """None for the O-mode, whose cut-off is that of the X-mode without a field."""
+    """|B| against depth; None for the O-mode, whose cut-off is the X-mode's without a field."""
     mass_factor: Along | None
 
     def mass(self, depth: Floats) -> Floats:
@@ -74,7 +74,7 @@ def invert(
     field: Along,
     mass_factor: Along | None = None,
 ) -> Recovered:
-    """`field` gives |B| in T against x, and `mass_factor` the relativistic m*/m."""
+    """The density profile. `field` gives |B| in T against x, and `mass_factor` m*/m."""
     plasma = _Plasma(section.edge, field if mode == "X" else None, mass_factor)
     start = float(plasma.cyclotron(np.zeros(1))[0])
     f, tau, warnings = _usable(np.asarray(frequency, float), np.asarray(delay, float), start)
@@ -113,7 +113,7 @@ def invert(
 
 
 def _usable(frequency: Floats, delay: Floats, start: float) -> tuple[Floats, Floats, list[str]]:
-    """In rising order, above the edge's cut-off, and with repeated frequencies averaged."""
+    """The data above the edge's cut-off, in rising order, with repeated frequencies averaged."""
     finite, above = np.isfinite(frequency + delay), frequency > start * (1 + 1e-6)
     warnings = []
     if not finite.all():
@@ -214,7 +214,7 @@ class _Foot:
     depth: float = 0.0
 
     def fitted(self, delay: float) -> Self:
-        """At the depth where `first` has this delay."""
+        """The foot whose depth gives `first` this delay."""
         from scipy.optimize import brentq
 
         def excess(depth: float) -> float:

@@ -31,7 +31,7 @@ _CURE = "Name a frequency and a delay, a phase, or I and Q, as in frequency_GHz,
 _STEEPEST = 0.8 * np.pi
 """A step in phase beyond which the count of turns is in doubt."""
 _NOISE = 0.01
-"""What smoothing aims to leave, relative to the delay."""
+"""The noise that smoothing aims to leave, relative to the delay."""
 
 
 def read_measured(
@@ -97,7 +97,7 @@ def _from_rows(rows: list[Row]) -> dict[str, Floats] | None:
 
 
 def _with_unit(title: str, unit: str) -> str:
-    """With what a row of units or an attribute says, unless the title says it too."""
+    """The title with the unit of a units row or an attribute, unless it has that already."""
     return (
         title
         if re.split(r"[\s_/(\[]", _bare(title))[-1] == _bare(unit)

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 def along_x(case: WaveCase, x: Floats) -> Sample:
-    """At the antenna's y and z. Beyond a simulation's box the plasma is as at its face."""
+    """The plasma along x at the antenna's y and z. Beyond a box it is as at the face."""
     centre = case.antenna.centre if case.antenna else np.zeros(3)
     x = x if case.is_measurement else np.clip(x, *case.grid.ranges[0])
     return Plasma(case)(np.asarray(x, float), centre[1:2].reshape(()), centre[2:].reshape(()))
@@ -59,10 +59,10 @@ class Measurement:
         recover(case, self._frequency, self._delay)  # so that bad data are refused at once
 
     def advance(self, steps: int, until: float) -> None:
-        """There is nothing to do."""
+        """Take no step, since nothing is simulated."""
 
     def restore(self, stored: arrays.Reader) -> None:
-        """The file has been read again."""
+        """Restore nothing, since the file has been read again."""
 
     def units(self) -> None:
         return None

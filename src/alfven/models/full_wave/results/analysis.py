@@ -42,7 +42,7 @@ COLUMNS = {
 
 
 def echoes_of(run: Run) -> xr.Dataset | None:
-    """With the complex `r`; None before anything has been heard."""
+    """The run's echoes, with the complex `r`; None before anything has been heard."""
     if not run.snapshot_steps or not run.snapshot_steps[-1]:
         return None
     try:
@@ -75,7 +75,7 @@ def analyse(case: WaveCase, run: Run) -> Results:
 
 
 def _echo(plan: Plan, echoes: xr.Dataset) -> dict[str, Any]:
-    """Over an ensemble r is the mean, and the delay is weighted by the power."""
+    """The echo's results. Over an ensemble r is the mean, and power weights the delay."""
     case, line, r = plan.case, plan.sightline, echoes.r.values
     power = abs(r) ** 2
     mean = r.mean(axis=0)
@@ -100,14 +100,14 @@ def _echo(plan: Plan, echoes: xr.Dataset) -> dict[str, Any]:
 
 
 def _correlation(r: Complexes) -> Any:
-    """Of each echo's fluctuation with that of the antenna's first frequency."""
+    """The correlation of each echo's fluctuation with that of the antenna's first frequency."""
     varying = r - r.mean(axis=0)
     varying /= np.maximum(np.linalg.norm(varying, axis=0), 1e-300)
     return abs((varying * varying[:, :1, :1].conj()).sum(axis=0))
 
 
 def _polarimetry(plan: Plan, r: Complexes) -> dict[str, Any]:
-    """If the antenna is linear, and the first two receivers face it and are too, but crossed."""
+    """Polarimetry, if a linear antenna faces the first two receivers, linear and crossed."""
     case, antenna = plan.case, plan.case.source
     if any((one.axes, -one.sign) != (antenna.axes, antenna.sign) for one in case.receivers[:2]):
         return {}
@@ -131,7 +131,7 @@ def _polarimetry(plan: Plan, r: Complexes) -> dict[str, Any]:
 
 
 def _energy(plan: Plan, run: Run) -> dict[str, float]:
-    """In a closed box, the largest relative change once all has been sent."""
+    """The energy's largest relative change in a closed box, once all has been sent."""
     time, energy = run.columns["time"], run.columns["energy"]
     after = energy[time > plan.waveform.ends + plan.dt]
     if any(any(axis.layers) for axis in plan.mesh.axes) or plan.members > 1 or not after.any():
@@ -159,7 +159,7 @@ def _doubts(plan: Plan, echoes: xr.Dataset) -> list[str]:
 
 
 def _missing_echo(plan: Plan, values: dict[str, Any]) -> list[str]:
-    """For a reflectometer: a lone antenna that measures delays, and looks at a plasma."""
+    """Warn if a reflectometer, a lone antenna that looks at a plasma, hears no echo."""
     if plan.case.receivers or not {"group_delay", "cutoff_position"} <= values.keys():
         return []
     lost = np.isnan(values["cutoff_position"]) & (values["reflection"] < WEAK)

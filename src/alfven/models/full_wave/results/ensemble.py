@@ -23,7 +23,7 @@ Labelled = dict[str, tuple[Mapping[str, Any], NDArray[Any]]]
 
 
 class Ensemble:
-    """It is the same on all ranks, and its methods are collective."""
+    """The members' results, the same on all ranks. Its methods are collective."""
 
     def __init__(self, fields: Fields, detector: Detector, grid: ProcessGrid) -> None:
         self._fields, self._detector, self._grid, self._plan = fields, detector, grid, fields.plan
@@ -33,7 +33,7 @@ class Ensemble:
         self._done = self._tallied = 0
 
     def record(self, round_number: int, samples: int, with_maps: bool) -> None:
-        """At the end of a round. Groups beyond the last member have repeated it."""
+        """Add the results of a round. Groups beyond the last member have repeated it."""
         plan, fields = self._plan, self._fields
         tally = heating.Heating(fields).tally() if with_maps and plan.maps else {}
         tally = {name: fields.comm.allreduce(values) for name, values in tally.items()}
@@ -46,7 +46,7 @@ class Ensemble:
                 self._sums[name] += values
 
     def findings(self, samples: int) -> Records:
-        """For a snapshot. Before the first member has ended, they are what it has heard so far."""
+        """The results for a snapshot. During the first member, what it has heard so far."""
         if not samples and not self._done:
             return [], iter(()), {"realisations": 0}
         plan, detector = self._plan, self._detector

@@ -22,7 +22,7 @@ BEAM_PLANES = 33
 
 
 def sizes(plan: Plan) -> dict[str, tuple[int, ...]]:
-    """Of the sums that `tally` returns. Each adds up over ranks, and averages over an ensemble."""
+    """The sizes of `tally`'s sums. Each adds up over ranks, and averages over an ensemble."""
     keys = plan.case.diagnostics
     return {
         "absorbed": (2,),  # by collisions, and at the resonance
@@ -35,14 +35,14 @@ def sizes(plan: Plan) -> dict[str, tuple[int, ...]]:
 
 
 def deposition_range(plan: Plan) -> tuple[float, float]:
-    """Of the flux label, or without an equilibrium of x."""
+    """The range of the deposition profile: of the flux label, or of x without an equilibrium."""
     if keys := plan.case.equilibrium:
         return 0.0, max(1.0, plan.plasma.last_psi_n ** (1 if keys.label == "psi_n" else 0.5))
     return plan.case.grid.ranges[0]
 
 
 def beam_planes(plan: Plan) -> list[int]:
-    """From the antenna to the box's far side."""
+    """The planes on which the beam is measured, from the antenna to the box's far side."""
     antenna = plan.case.source
     axis = plan.mesh.axes[antenna.axes[0]]
     first = axis.nearest(antenna.centre[antenna.axes[0]])
@@ -60,7 +60,7 @@ class Heating:
         self._mesh = fields.plan.mesh
 
     def absorbed(self, box: Box) -> list[Floats]:
-        """By the cold and the hot current, in W/m^3."""
+        """The power that the cold and the hot current absorb, in W/m^3."""
         reach = self._plan.case.numerics.on_nodes and self._mesh.dimensions > 1
         e = np.array([self._on_nodes(c, box) if reach else self._map(c, box) for c in range(3)])
         return [self._loss(current, e, box) for current in ("cold", "hot")]
@@ -97,7 +97,7 @@ class Heating:
         return (self._map(component, box) + self._map(component, before)) / 2
 
     def _loss(self, current: str, e: Complexes, box: Box) -> Floats:
-        """With phi = omega dt / 2, (nu dt / 2 - i tan phi - b x) Jmean = 2 w E."""
+        """A current's loss, by (nu dt / 2 - i tan phi - b x) Jmean = 2 w E, phi = omega dt / 2."""
         w, alpha = (self._fields.padded(f"{current}_{name}", box) for name in ("w", "alpha"))
         if not w.any():
             return w
@@ -125,7 +125,7 @@ class Heating:
         sums["deposition_moments"] += [(power * label**order).sum() for order in range(3)]
 
     def _flux(self, axis: int, index: int) -> float:
-        """Along an axis, between a plane of nodes and the H before it."""
+        """The Poynting flux along an axis, between a plane of nodes and the H before it."""
         a, b, total = (axis + 1) % 3, (axis + 2) % 3, 0.0
         for box in in_blocks(self._plane(axis, index)):
             h = [self._map(3 + c, _moved(box, axis, -1)).conj() for c in (a, b)]

@@ -87,7 +87,7 @@ def _deposition(plan: Plan, power: Floats, moments: Floats) -> dict[str, Any]:
 
 
 def _beam(plan: Plan, moments: Floats) -> dict[str, Any]:
-    """The width is twice the rms of |E|^2, which for a Gaussian beam is its radius w."""
+    """The beam's centre and width: twice the rms of |E|^2, which is a Gaussian's radius w."""
     axis = plan.mesh.axes[plan.case.source.axes[0]]
     centre, rms = _spread(moments)
     values = {"beam_at": axis.at(np.array(beam_planes(plan)))}

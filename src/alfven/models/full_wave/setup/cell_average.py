@@ -19,11 +19,12 @@ SHARP = 0.01
 LATTICE = (1, 27, 19)
 """Point k of N lies at k times these over N, modulo 1. Along each axis the points are even."""
 POINTS_IN_A_PLANE, POINTS_ON_A_LINE, PROBES_ON_A_LINE = 64, 256, 8
-"""In a cell, for a density that varies along several axes or along one. A line is cheap enough to
-be probed between node and corners too, which finds a layer of a sixteenth of a cell."""
+"""The sample points in a cell, for a density that varies along several axes or along one. A line is
+cheap enough to be probed between node and corners too, which finds a layer of a sixteenth of a
+cell."""
 CELLS_AT_A_TIME = 1024
 NEAR_RESONANCE = 0.01
-"""In X. A cell that comes so near the upper hybrid resonance has no mean, and keeps its node."""
+"""The distance in X from the upper hybrid resonance within which a cell is not averaged."""
 STEEPEST_FIELD = 0.1
 """A field that changes by more than this share in a cell jumps there, and has no resonant layer."""
 
@@ -85,7 +86,7 @@ def _equivalent(plan: Plan, within: Sample, on_nodes: Floats) -> Floats:
 
 
 def _beside(axis: Axis, index: Indices, offset: Floats) -> Floats:
-    """So many cells from each node. On a face of the box, and beyond it, a cell has no depth."""
+    """Places `offset` cells from each node. On the box's face and beyond, a cell has no depth."""
     inner = (index > axis.box.start) & (index < axis.box.stop)
     return axis.at(np.clip(index, axis.box.start, axis.box.stop) + inner * offset)
 
@@ -93,7 +94,7 @@ def _beside(axis: Axis, index: Indices, offset: Floats) -> Floats:
 def _sharp_cells(
     plan: Plan, indices: Sequence[Indices], on_nodes: Floats, reach: float
 ) -> tuple[Flags, int]:
-    """From the corners at `reach` cells from each node; and how many axes the density uses."""
+    """The sharp cells, from corners `reach` cells away; and how many axes the density uses."""
     ends = [
         np.unique(_beside(axis, along, np.array([[-reach], [reach]])), return_inverse=True)
         for axis, along in zip(plan.mesh.axes, indices, strict=True)

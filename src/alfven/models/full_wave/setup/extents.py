@@ -8,8 +8,8 @@ from alfven.models.full_wave.setup.subdomain import Box
 
 
 def enclosing(mesh: Mesh, ends: list[Indices]) -> Box:
-    """Of a current with these `bounds`. It has the point before, whose E the first node moves, and
-    is whole along periodic axes."""
+    """The box of a current with these `bounds`. It has the point before, whose E the first node
+    moves, and is whole along periodic axes."""
     if not ends:
         return [range(0)] * 3
     firsts, lasts = np.min(ends, axis=(0, 2)).tolist(), np.max(ends, axis=(0, 2)).tolist()

@@ -68,7 +68,7 @@ class Axis:
 
     @property
     def points(self) -> int:
-        """Between walls there is one node more than cells."""
+        """The points along the axis. Between walls there is one node more than cells."""
         return self.cells + (not self.periodic)
 
     def at(self, index: Floats | Indices | float, shift: float = 0.0) -> Floats:
@@ -78,11 +78,11 @@ class Axis:
         return self.first + round((coordinate - self.low) / self.spacing) * self.used
 
     def beyond(self, index: Floats | Indices, side: int) -> Floats:
-        """Cells outside the box."""
+        """How many cells each index lies outside the box."""
         return np.asarray(index - self.box.stop if side else self.first - index, float)
 
     def fading(self, index: Indices) -> Floats:
-        """From 0 in the box to 1 where the PML begins."""
+        """The progress of the plasma's fade: from 0 in the box to 1 where the PML begins."""
         depth = np.zeros(len(index))
         for side in (0, 1):
             if self.layers[side]:
@@ -112,7 +112,7 @@ class Mesh:
         return spread(list(map(Axis.at, self.axes, indices, shifts)))
 
     def places_in_box(self, indices: Sequence[Indices]) -> list[Floats]:
-        """Of nodes. Outside the box the plasma goes on as it is at the nearest face."""
+        """The places of nodes. Outside the box they are those on the nearest face."""
         boxes = (axis.box for axis in self.axes)
         return self.places(
             [np.clip(i, b.start, b.stop) for i, b in zip(indices, boxes, strict=True)]

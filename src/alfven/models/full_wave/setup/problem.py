@@ -15,11 +15,11 @@ from alfven.models.full_wave.setup.sightline import Sightline
 from alfven.models.full_wave.setup.waveform import Pulse, Sweep, Waveform
 
 WINDOW_PERIODS = 8
-"""A fixed frequency is measured over the last so many."""
+"""The last periods of a run, over which a fixed frequency is measured."""
 TAPER = 0.2
 """The last share of the time after the launch, over which other signals fade out."""
 ROUND_TRIPS = {1: 5.0, 2: 1.6, 3: 1.2}
-"""Of the slowest ray, by dimension, that a run lasts by default."""
+"""The round trips of the slowest ray that a run lasts by default, by dimension."""
 MOST_SAMPLES = 1 << 24
 
 
@@ -42,7 +42,7 @@ class Plan:
         self.member_time = self.member_steps * self.dt
         self.members: int = case.turbulence.members if case.turbulence else 1
         self.groups = case.parallel.ranks.get("members", 1)
-        """Of ranks, which each take a member of the ensemble in each round."""
+        """The groups of ranks, which each take a member of the ensemble in each round."""
         self.rounds = math.ceil(self.members / self.groups)
         self.steps: int = self.rounds * self.member_steps
         self.end_time = self.steps * self.dt

@@ -13,7 +13,7 @@ POINTS = 8001
 
 
 class Sightline:
-    """Positions are distances from the aperture, up to where the axis leaves the box."""
+    """The antenna's axis. Positions are distances from the aperture, up to the box's face."""
 
     def __init__(self, case: WaveCase, plasma: Plasma, aperture: Aperture) -> None:
         self._plasma, self._used = plasma, np.arange(3) < case.dimensions
@@ -48,7 +48,8 @@ class Sightline:
         return self.along(x), self.along(y)
 
     def cutoff(self, mode: str, frequency: float) -> float | None:
-        """For the X-mode the upper one, or the lower if it enters below the gyrofrequency."""
+        """The cut-off's position: for the X-mode the upper, or the lower below the
+        gyrofrequency."""
         from scipy.optimize import brentq
 
         x, y = self.stix(frequency)
@@ -78,12 +79,12 @@ class Sightline:
         return float(np.exp(-4 * np.pi * frequency / LIGHT * decay))
 
     def phase(self, mode: str, frequency: float) -> float:
-        """One way."""
+        """The WKB phase, one way."""
         path = np.trapezoid(self.index(mode, frequency), self.distance)
         return float(2 * np.pi * frequency / LIGHT * path)
 
     def rotation(self, frequency: float) -> float:
-        """Faraday's, of a linear polarisation, in the sense of a right-handed screw."""
+        """The Faraday rotation of a linear polarisation, in the sense of a right-handed screw."""
         gap = (self.index("O", frequency) - self.index("X", frequency)) * np.sign(self.cosine)
         return float(np.pi * frequency / LIGHT * np.trapezoid(gap, self.distance))
 
@@ -104,7 +105,7 @@ class Sightline:
         return float(self.distance[i] + self.distance[1] * off[i] / (off[i] - off[i + 1]))
 
     def optical_depths(self, mode: str, frequency: float) -> tuple[float, float] | None:
-        """Of a thin layer in closed form, and from the complex index along the line."""
+        """The optical depth of a thin layer in closed form, and from the complex index."""
         if (place := self.resonance(absorption.HARMONICS[mode], frequency, mode)) is None:
             return None
         k0, step, here = 2 * np.pi * frequency / LIGHT, self.distance[1], self.at(place)
@@ -121,7 +122,7 @@ class Sightline:
         return closed, float(2 * k0 * step * abs(index.imag).sum())
 
     def reaches_upper_hybrid(self, frequency: float) -> float | None:
-        """Where, if over 1e-4 of the X-mode's power tunnels that far."""
+        """The upper hybrid layer's position, if over 1e-4 of the X-mode's power tunnels there."""
         x, y = self.stix(frequency)
         off = 1 - x - y**2
         if not len(crossings := np.flatnonzero((off[:-1] * off[1:] < 0) & (x[:-1] > 0))):

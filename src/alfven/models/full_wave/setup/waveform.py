@@ -26,17 +26,17 @@ def rise(fraction: Floats) -> Floats:
 
 
 class Waveform:
-    """A fixed frequency. The others change what they need."""
+    """A wave of fixed frequency, and the base class of the other waveforms."""
 
     def __init__(self, antenna: Antenna) -> None:
         self.low, self.high = self.support = antenna.band
-        """`support` holds all that is sent."""
+        """The band of the results. `support` holds all that is sent."""
         self.ramp = self.launch = RAMP_PERIODS / self.low
         """By `launch` all has been sent, or a fixed frequency has its full power."""
         self.ends = math.inf
 
     def frequency(self, time: Floats) -> Floats:
-        """Of the detector's local oscillator."""
+        """The frequency of the detector's local oscillator."""
         return np.full_like(time, (self.low + self.high) / 2)
 
     def theta(self, time: Floats) -> Floats:
@@ -54,13 +54,13 @@ class Waveform:
         return np.asarray(chebyshev.chebvander(np.clip(place, -1, 1), terms - 1))
 
     def filtered(self, half_steps: Indices, dt: float, terms: int) -> Complexes:
-        """[half step, term]. A sweep is slow enough to be filtered at its present frequency."""
+        """The signal as [half step, term]. A slow sweep is filtered at its present frequency."""
         time = half_steps.astype(float) * (dt / 2)
         return self.signal(time)[:, None] * self.polynomials(self.frequency(time), terms)
 
 
 class Sweep(Waveform):
-    """Linear. It begins below the band and ends above it, so that its ramps lie outside."""
+    """A linear sweep. It begins below the band and ends above it, to keep its ramps outside."""
 
     def __init__(self, antenna: Antenna) -> None:
         super().__init__(antenna)
@@ -87,7 +87,7 @@ class Sweep(Waveform):
 
 
 class Pulse(Waveform):
-    """`spread` is the most by which a part of the aperture sends before or after its centre."""
+    """A pulse. `spread` is the most by which a part of the aperture leads or lags its centre."""
 
     def __init__(self, antenna: Antenna, spread: float) -> None:
         super().__init__(antenna)

@@ -10,11 +10,11 @@ from alfven.models.hybrid_vlasov.deck.keys import Keys
 
 class Species(NamedTuple):
     key: str
-    """Its table in the case."""
+    """The population's table in the case."""
     name: str
-    """In the case, where it also begins the names of its constants."""
+    """Its name in the case, which also begins the names of its constants."""
     theirs: str
-    """In the deck."""
+    """Its name in the deck."""
 
 
 def along(pattern: str, axes: str = "XYZ") -> list[str]:

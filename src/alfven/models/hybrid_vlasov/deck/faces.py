@@ -17,7 +17,7 @@ _SCHEMES = {"Copy": "outflow", "None": "frozen"}
 
 
 def read_boundaries(draft: Draft, folder: Path) -> None:
-    """`folder` holds the deck."""
+    """Translate the boundaries. Side files are read from `folder`, which holds the deck."""
     keys = draft.keys
     spellings = [*_KINDS, *map(str.capitalize, _KINDS)]
     listed = {kind.lower() for kind in keys.choices("boundaries.boundary", spellings)}

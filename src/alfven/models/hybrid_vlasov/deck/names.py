@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 SIDES = ("x-", "x+", "y-", "y+", "z-", "z+")
-"""In the order of the case's faces."""
+"""The deck's names of the faces, in the order of the case's."""
 LIST = "[]"
 
 
@@ -109,6 +109,6 @@ def known_keys(populations: Iterable[str]) -> dict[str, str | None]:
 
 
 def unchecked_sections(populations: Iterable[str]) -> set[str]:
-    """Those of projects and solvers that are not covered. Any key may stand in them."""
+    """The sections of projects and solvers that are not covered. Any key may stand in them."""
     prefixes = ["", *(f"{population}_" for population in populations)]
     return {prefix + name for prefix in prefixes for name in _NOT_COVERED.split()}

@@ -20,7 +20,7 @@ def read_output(draft: Draft) -> None:
 
 
 def _snapshots(draft: Draft) -> None:
-    """From the first series."""
+    """Set the snapshots' cadence from the deck's first series of outputs."""
     intervals = draft.keys.numbers(key := "io.system_write_t_interval")
     if not intervals or intervals[0] < 0:
         draft.put("output.snapshot_interval", ENDLESS, key)
@@ -40,7 +40,7 @@ def _snapshots(draft: Draft) -> None:
 
 
 def _stride(draft: Draft, key: str) -> int:
-    """0 for none."""
+    """The stride of the cells whose f is written; 0 for none."""
     first = next(iter(draft.keys.numbers(key)), 0.0)
     if first != int(first):
         raise draft.keys.error(key, f"must be a whole number, not {first:g}")

@@ -22,7 +22,7 @@ _SIGNATURE = re.compile(
 )
 _CASE = re.compile(r"^[^\S\n]*model[^\S\n]*=", re.MULTILINE)
 _NEVER = 1e12
-"""Seconds. A t_max from here on only says that there is no limit."""
+"""The t_max, in s, from which a deck only says that there is no limit."""
 
 PROJECTS: dict[str, Callable[[Draft], None]] = {
     "Alfven": projects.alfven,

@@ -25,9 +25,9 @@ from alfven.parallel.subdomain import AXES
 
 MOST_CELLS = 2**27
 LAYERS = 2
-"""Of cells inside the box, that a face takes up unless it is periodic."""
+"""The layers of cells inside the box that a face takes up, unless it is periodic."""
 NOISE = tuple(f"r{number}" for number in range(1, 9))
-"""In formulas: independent random numbers for each cell, uniform between -1/2 and 1/2."""
+"""The names in formulas of each cell's own random numbers, uniform between -1/2 and 1/2."""
 ENDLESS = 1e30
 
 Cells = Annotated[int, Field(ge=1, le=MOST_CELLS)]
@@ -39,9 +39,9 @@ class Grid(Section):
     nx: Cells = Field(1, description="Cells along x. Nothing varies along an axis of one cell")
     ny: Cells = Field(1, description="Cells along y")
     nz: Cells = Field(1, description="Cells along z")
-    x: Range = Field([-0.5, 0.5], description="The box along x, in m")
-    y: Range = Field([-0.5, 0.5], description="The box along y")
-    z: Range = Field([-0.5, 0.5], description="The box along z")
+    x: Range = Field([-0.5, 0.5], description="Extent of the box along x, in m")
+    y: Range = Field([-0.5, 0.5], description="Extent of the box along y, in m")
+    z: Range = Field([-0.5, 0.5], description="Extent of the box along z, in m")
 
     @property
     def cells(self) -> tuple[int, int, int]:
@@ -79,26 +79,36 @@ class Time(Section):
         'as "2015-10-16T12:00". By default 0, or the first row of a dated table',
     )
     end: NonNegative | None = Field(
-        None, description="The run ends with the first step that reaches it, or at `last_step`"
+        None,
+        description="End time, in s. The run ends with the first step that reaches it, or at "
+        "`last_step`",
     )
-    step: Positive | None = Field(None, description="A fixed step, in s; by default it adapts")
-    max_step: Positive | None = Field(None, description="The longest step that adapts")
+    step: Positive | None = Field(None, description="Fixed time step, in s; by default it adapts")
+    max_step: Positive | None = Field(
+        None, description="Upper bound on the adaptive time step, in s"
+    )
     min_step: NonNegative | None = Field(
         None,
-        description="The run stops if the step falls below it. By default 1e-8 of `end`, "
-        "and 1e-6 s at most",
+        description="Time step below which the run stops. By default 1e-8 of `end`, and 1e-6 s at"
+        " most",
     )
     courant: Courant = Field(
-        [0.8, 0.99], description="Share of its limit that the step stays within, for the ions"
+        [0.8, 0.99],
+        description="Range [least, most] of the ions' Courant number, within which the step "
+        "is kept",
     )
-    field_courant: Courant = Field([0.4, 0.5], description="The same for the fields")
+    field_courant: Courant = Field(
+        [0.4, 0.5], description="Range [least, most] of the field solver's Courant number"
+    )
     rotation: float = Field(
         25.0, ge=0.01, le=45, description="Most degrees of gyration in an acceleration subcycle"
     )
     acceleration_subcycles: int = Field(
-        1, ge=1, le=10**4, description="How many of those a step that adapts may hold"
+        1, ge=1, le=10**4, description="Most acceleration subcycles in an adaptive step"
     )
-    field_subcycles: int = Field(1, ge=1, le=10**5, description="The same for the fields")
+    field_subcycles: int = Field(
+        1, ge=1, le=10**5, description="Most subcycles of the field solver in an adaptive step"
+    )
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -115,11 +125,11 @@ class Time(Section):
 
 class Numerics(Section):
     scheme: Literal["semi-lagrangian", "leveque"] = Field(
-        "semi-lagrangian", description="For translation and acceleration"
+        "semi-lagrangian", description="Scheme for the translation and acceleration of f"
     )
-    translate: bool = Field(True, description="Move the ions in space")
-    accelerate: bool = Field(True, description="Move them in velocity")
-    advance_fields: bool = Field(True, description="Advance B")
+    translate: bool = Field(True, description="Whether the ions move in space")
+    accelerate: bool = Field(True, description="Whether the ions are accelerated")
+    advance_fields: bool = Field(True, description="Whether the magnetic field evolves")
     upwind: bool = Field(True, description="Keep the field solver's diffusive terms")
     conserve_energy: bool = Field(
         True,
@@ -137,14 +147,22 @@ class Numerics(Section):
 
 
 class Electrons(Section):
-    temperature: NonNegative = Field(description="In K, at `density`")
-    density: float = Field(gt=0, le=1e30, description="In m^-3")
-    index: float = Field(5 / 3, ge=0, le=10, description="Polytropic; 1 is isothermal")
+    temperature: NonNegative = Field(description="Electron temperature at `density`, in K")
+    density: float = Field(
+        gt=0, le=1e30, description="Reference electron density of the polytropic law, in m^-3"
+    )
+    index: float = Field(
+        5 / 3, ge=0, le=10, description="Polytropic index of the electrons; 1 is isothermal"
+    )
 
 
 class Ohm(Section):
-    hall: bool = Field(True, description="The Hall term in Faraday's law. Ions always feel it")
-    resistivity: NonNegative = Field(0.0, description="In units of |B| over the charge density")
+    hall: bool = Field(
+        True, description="Whether Faraday's law has the Hall term. Ions always feel it"
+    )
+    resistivity: NonNegative = Field(
+        0.0, description="Resistivity, in units of |B| over the charge density"
+    )
     least_density: float | None = Field(
         None,
         gt=0,
@@ -153,9 +171,12 @@ class Ohm(Section):
         "hundredth of the thinnest plasma that the run starts with or lets in",
     )
     velocity: Literal["charge", "mass"] = Field(
-        "charge", description="What weights the ions' mean velocity; mass is right for one q/m only"
+        "charge",
+        description="Weighting of the ions' mean velocity; by mass is right for one q/m only",
     )
-    electrons: Electrons | None = Field(None, description="Their pressure; cold by default")
+    electrons: Electrons | None = Field(
+        None, description="Electron pressure; the electrons are cold by default"
+    )
 
 
 class Magnetic(Section):
@@ -176,47 +197,67 @@ class Fields(Magnetic):
 
 
 class Dipole(Section):
-    kind: Literal["point", "line"] = Field("point", description="A line dipole lies along y")
+    kind: Literal["point", "line"] = Field(
+        "point", description="Kind of dipole. A line dipole lies along y"
+    )
     strength: Large = Field(
         1.0,
-        description="Northward B r^3 on the equator over 8e15 T m^3, which is the Earth's; for a "
-        "line, B r^2 over 1.262e8 T m^2",
+        description="Dipole strength: northward B r^3 on the equator over 8e15 T m^3, which is "
+        "the Earth's; for a line, B r^2 over 1.262e8 T m^2",
     )
-    centre: Vector = Field([0.0, 0.0, 0.0], description="Its place, in m")
+    centre: Vector = Field([0.0, 0.0, 0.0], description="Position of the dipole, in m")
 
 
 class Background(Magnetic):
     dipoles_in_inflow: bool = Field(True, description="Keep the dipoles' field in inflow cells")
-    dipoles: list[Dipole] = Field([], max_length=16, description="Each adds to it")
+    dipoles: list[Dipole] = Field(
+        [], max_length=16, description="Dipoles, each of which adds to the background field"
+    )
 
 
 class Body(Section):
-    radius: float = Field(gt=0, le=1e30, description="Holds the cells with their centres within it")
-    centre: Vector = Field([0.0, 0.0, 0.0], description="Its place, in m")
+    radius: float = Field(
+        gt=0,
+        le=1e30,
+        description="Radius of the body, in m. It holds the cells whose centres lie within it",
+    )
+    centre: Vector = Field([0.0, 0.0, 0.0], description="Position of the body's centre, in m")
     shape: Literal["sphere", "cylinder", "cube", "diamond"] = Field(
-        "sphere", description="A cylinder lies along y"
+        "sphere", description="Shape of the body. A cylinder lies along y"
     )
     magnetic: Literal["copy", "fixed"] = Field(
-        "copy", description="B within it follows the nearest plasma's, or stays as it is"
+        "copy",
+        description="Whether B within the body follows the nearest plasma's, or stays as it is",
     )
 
 
 class Boundaries(Section):
     x_low: FaceRule = Field(
         "periodic",
-        description="An inflow is a Maxwellian; an outflow copies the plasma next to it; a frozen "
-        "face keeps its first f",
+        description="Boundary condition at low x. An inflow is a Maxwellian; an outflow copies "
+        "the plasma next to it; a frozen face keeps its first f",
     )
-    x_high: FaceRule = Field("periodic", description="The opposite face")
-    y_low: FaceRule = Field("periodic", description="The same across y")
-    y_high: FaceRule = Field("periodic", description="The opposite face")
-    z_low: FaceRule = Field("periodic", description="The same across z")
-    z_high: FaceRule = Field("periodic", description="The opposite face")
+    x_high: FaceRule = Field(
+        "periodic", description="Boundary condition at high x, with the choices of `x_low`"
+    )
+    y_low: FaceRule = Field(
+        "periodic", description="Boundary condition at low y, with the choices of `x_low`"
+    )
+    y_high: FaceRule = Field(
+        "periodic", description="Boundary condition at high y, with the choices of `x_low`"
+    )
+    z_low: FaceRule = Field(
+        "periodic", description="Boundary condition at low z, with the choices of `x_low`"
+    )
+    z_high: FaceRule = Field(
+        "periodic", description="Boundary condition at high z, with the choices of `x_low`"
+    )
     precedence: list[Literal["outflow", "inflow", "body"]] = Field(
         ["inflow", "outflow", "body"],
         min_length=3,
         max_length=3,
-        description="Where kinds meet, the first wins. A frozen face counts as an outflow",
+        description="Precedence of the kinds of boundary where they meet; the first wins. A "
+        "frozen face counts as an outflow",
     )
     hold_normal_field: bool = Field(
         False,
@@ -242,16 +283,21 @@ class Boundaries(Section):
 
 class VlasovOutput(Output):
     distribution_points: list[Vector] = Field(
-        [], max_length=4096, description="Snapshots hold f of the cells at these [x, y, z]"
+        [],
+        max_length=4096,
+        description="Positions [x, y, z] of the cells whose f the snapshots hold",
     )
     distribution_stride: int | None = Field(
         None,
         ge=1,
         le=2**62,
-        description="And of every so many cells, counted with x running fastest",
+        description="Stride of further cells whose f the snapshots hold, counted with x running "
+        "fastest",
     )
     distribution_lines: Annotated[list[Cells], Field(min_length=3, max_length=3)] | None = Field(
-        None, description="And of those whose indices along x, y and z are multiples of these"
+        None,
+        description="Strides along x, y and z: snapshots also hold f of the cells whose "
+        "indices are multiples of these",
     )
 
 
@@ -263,7 +309,7 @@ class VlasovParallel(Parallel):
         "dynamic", description="Whether threads take any cells that are ready, or a fixed share"
     )
     partitioner: Literal["curve", "rcb", "rib", "hsfc", "graph", "hypergraph"] = Field(
-        "curve", description="A built-in Hilbert curve, or one of Zoltan's methods"
+        "curve", description="Load balancer: a built-in Hilbert curve, or one of Zoltan's methods"
     )
     balance_steps: BalanceSteps = 10
     balance_tolerance: BalanceTolerance = 0.03
@@ -272,11 +318,17 @@ class VlasovParallel(Parallel):
 class VlasovCase(Case):
     output: VlasovOutput = VlasovOutput()
     parallel: VlasovParallel = VlasovParallel()
-    seed: int = Field(0, ge=0, le=2**63 - 1, description="Of the random numbers `r1` to `r8`")
-    constants: Constants = Field({}, description="Names for formulas: numbers, or formulas too")
-    grid: Grid = Field(description="The box, with its boundary cells")
+    seed: int = Field(
+        0, ge=0, le=2**63 - 1, description="Seed of the random numbers `r1` to `r8` in formulas"
+    )
+    constants: Constants = Field(
+        {}, description="Named constants for formulas: numbers, or formulas too"
+    )
+    grid: Grid = Field(description="The spatial mesh and its box, with the boundary cells")
     time: Time
-    populations: list[Population] = Field(min_length=1, max_length=32, description="Of ions")
+    populations: list[Population] = Field(
+        min_length=1, max_length=32, description="One table for each ion population"
+    )
     fields: Fields = Field(Fields(), description="The part of B that evolves, at the start")
     background: Background = Field(
         Background(), description="The fixed part of B, whose current is ignored"

@@ -6,7 +6,7 @@ from alfven.errors import InputError
 
 
 def unix_time(date: str) -> float:
-    """A date with no time zone is in UTC."""
+    """The seconds since 1970 of an ISO date. One with no time zone is in UTC."""
     try:
         moment = datetime.fromisoformat(date)
     except ValueError:

@@ -13,29 +13,46 @@ from alfven.parallel.subdomain import AXES
 
 class Wave(Section):
     field: Literal["b", "density"] = Field(
-        "b", description="By + i Bz for the axis x, and cyclically; or the density of all ions"
+        "b",
+        description="Field whose Fourier mode is followed: By + i Bz for the axis x, and "
+        "cyclically; or the density of all ions",
     )
-    axis: Literal["x", "y", "z"] = Field("x", description="The direction of k")
+    axis: Literal["x", "y", "z"] = Field("x", description="Direction of the wave vector")
 
 
 class Mode(Wave):
-    number: int = Field(1, description="Wavelengths in the box, with the sign of k")
-    waves: int = Field(
-        2, ge=1, le=4, description="Terms exp(-i omega t + gamma t) to fit. A standing wave has 2"
+    number: int = Field(
+        1, description="Mode number: the wavelengths in the box, with the sign of k"
     )
-    window: Range | None = Field(None, description="The times to fit, in s; all by default")
+    waves: int = Field(
+        2,
+        ge=1,
+        le=4,
+        description="Number of terms exp(-i omega t + gamma t) to fit. A standing wave has 2",
+    )
+    window: Range | None = Field(
+        None, description="First and last time of the fit, in s; all times by default"
+    )
 
 
 class Spectrum(Wave):
-    modes: int = Field(8, ge=1, le=512, description="Keep the mode numbers from -modes to modes")
+    modes: int = Field(
+        8, ge=1, le=512, description="Largest mode number; those from -modes to modes are kept"
+    )
 
 
 class Region(Section):
-    x: Range | None = Field(None, description="Holds the cells' centres; the whole box by default")
-    y: Range | None = Field(None, description="The same along y")
-    z: Range | None = Field(None, description="The same along z")
+    x: Range | None = Field(
+        None,
+        description="Extent of the region along x, in m. It holds the cells whose centres lie in "
+        "it; the whole box by default",
+    )
+    y: Range | None = Field(None, description="Extent of the region along y, in m")
+    z: Range | None = Field(None, description="Extent of the region along z, in m")
     window: Range | None = Field(
-        None, description="The results are means over these times; the last values by default"
+        None,
+        description="First and last time over which the results are averaged, in s; the last "
+        "values by default",
     )
 
     @property
@@ -45,23 +62,31 @@ class Region(Section):
 
 class Subsolar(Section):
     magnetopause_field: Positive = Field(
-        description="The magnetopause is the outermost point where |Bz| reaches this, in T"
+        description="Field |Bz| whose outermost point marks the magnetopause, in T"
     )
     shock_density: Positive = Field(
-        description="The bow shock is the outermost where the ions' density reaches this, in m^-3"
+        description="Ion density whose outermost point marks the bow shock, in m^-3"
     )
 
 
 class Diagnostics(Section):
-    mode: Mode | None = Field(None, description="A Fourier coefficient, and its omega and gamma")
-    spectrum: Spectrum | None = Field(None, description="Many of them, for an omega-k diagram")
+    mode: Mode | None = Field(
+        None, description="Record one Fourier coefficient, and fit its frequency and growth rate"
+    )
+    spectrum: Spectrum | None = Field(
+        None, description="Record many Fourier coefficients, for an omega-k diagram"
+    )
     probes: list[Vector] = Field(
         [], max_length=256, description="Record the moments and B of the cells at these [x, y, z]"
     )
-    region: Region | None = Field(None, description="Record their means over a box's plasma cells")
+    region: Region | None = Field(
+        None, description="Record the means of the moments and B over the plasma cells of a region"
+    )
     densest: bool = Field(False, description="Record each population's top density, and its place")
     subsolar: Subsolar | None = Field(
-        None, description="Record the boundaries along +x from the body's centre, or the origin"
+        None,
+        description="Record the magnetopause and bow shock along +x from the body's centre, "
+        "or the origin",
     )
 
     def check(self, cells: Sequence[int], ranges: Sequence[Sequence[float]]) -> None:

@@ -36,11 +36,15 @@ class VelocityGrid(Section):
     blocks: list[Annotated[int, Field(ge=1, le=MOST_BLOCKS_ALONG)]] = Field(
         min_length=3, max_length=3, description="Blocks of 4 cells along vx, vy and vz"
     )
-    vx: Range = Field(description="The box along vx, in m/s")
-    vy: Range = Field(description="The box along vy")
-    vz: Range = Field(description="The box along vz")
+    vx: Range = Field(description="Extent of the velocity grid along vx, in m/s")
+    vy: Range = Field(description="Extent of the velocity grid along vy, in m/s")
+    vz: Range = Field(description="Extent of the velocity grid along vz, in m/s")
     wall_margin: int = Field(
-        1, ge=0, le=64, description="Stop if one of so many outermost blocks gets content; or 0"
+        1,
+        ge=0,
+        le=64,
+        description="Number of outermost blocks that must stay empty, or the run stops; 0 for"
+        " no check",
     )
 
     @property
@@ -54,25 +58,37 @@ class VelocityGrid(Section):
 
 
 class DynamicThreshold(Section):
-    by: Literal["density", "blocks"] = Field(description="What of a cell the threshold follows")
-    values: Range = Field(description="Two values of that")
+    by: Literal["density", "blocks"] = Field(
+        description="Quantity of a cell that its sparsity threshold follows"
+    )
+    values: Range = Field(
+        description="Two values of that quantity, between which the threshold is interpolated"
+    )
     thresholds: list[Threshold] = Field(
-        min_length=2, max_length=2, description="The thresholds at those, and its limits"
+        min_length=2,
+        max_length=2,
+        description="Thresholds at the two `values`, which are also its limits",
     )
 
 
 class Sparse(Section):
     threshold: Threshold | None = Field(
         None,
-        description="A block has content if f reaches this in it, in s^3 / m^6. By default 1e-15, "
-        "but between 1e-8 and 1e-5 of the lowest peak of f",
+        description="Sparsity threshold: a block has content if f reaches this in it, in s^3 / "
+        "m^6. By default 1e-15, but between 1e-8 and 1e-5 of the lowest peak of f",
     )
     relative_threshold: float | None = Field(
-        None, ge=1e-16, le=0.1, description="Without `threshold`, its share of that peak"
+        None,
+        ge=1e-16,
+        le=0.1,
+        description="Sparsity threshold as a share of the lowest peak of f, if `threshold` is"
+        " left out",
     )
     halo: int = Field(1, ge=0, le=8, description="Layers of blocks that are kept round the content")
     conserve_mass: bool = Field(False, description="Rescale a cell for the blocks that it deletes")
-    dynamic: DynamicThreshold | None = Field(None, description="A threshold for each cell")
+    dynamic: DynamicThreshold | None = Field(
+        None, description="A sparsity threshold that varies from cell to cell"
+    )
 
 
 class Peak(Section):
@@ -87,17 +103,20 @@ class Peak(Section):
 
 class Inflow(Section):
     faces: list[FaceName] | None = Field(
-        None, min_length=1, description="The faces that it is for; all inflows by default"
+        None,
+        min_length=1,
+        description="Faces through which this wind enters; all inflows by default",
     )
     rows: list[InflowRow] | None = Field(
         None,
         min_length=1,
         max_length=10**6,
-        description="Each is [t, n, T, vx, vy, vz, bx, by, bz], linear in between. The first "
-        "population's B counts, and adds to the background and to the curl of the potential",
+        description="Rows [t, n, T, vx, vy, vz, bx, by, bz] of the wind, linear in between. The "
+        "first population's B counts, and adds to the background and to the curl of "
+        "the potential",
     )
     file: FileName | None = Field(
-        None, description="A text file of such rows, or an OMNIWeb listing"
+        None, description="A text file in place of `rows`, or an OMNIWeb listing"
     )
     interval: NonNegative = Field(0.0, description="Seconds between updates; 0 for every step")
 
@@ -121,9 +140,13 @@ def check_inflow_rows(rows: list[list[float]], key: str) -> None:
 
 
 class BodyPlasma(Section):
-    density: Density = Field(0.0, description="Of the Maxwellian in the body's surface, in m^-3")
-    temperature: Positive = Field(1e5, description="Its temperature, in K")
-    velocity: Vector = Field([0.0, 0.0, 0.0], description="Its drift, in m/s")
+    density: Density = Field(
+        0.0, description="Density of the Maxwellian in the body's surface, in m^-3"
+    )
+    temperature: Positive = Field(1e5, description="Temperature of the body's plasma, in K")
+    velocity: Vector = Field(
+        [0.0, 0.0, 0.0], description="Drift velocity of the body's plasma, in m/s"
+    )
     fluffiness: float = Field(
         0.0, ge=0, le=1, description="Share of the nearby plasma that is mixed in, twice a step"
     )
@@ -132,23 +155,25 @@ class BodyPlasma(Section):
 class Population(Section):
     name: str = Field(
         pattern=r"^[A-Za-z][A-Za-z0-9_]{0,63}$",
-        description="A name of letters, digits and underscores, for the output",
+        description="Name of the population in the output: letters, digits and underscores",
     )
-    mass: Positive = Field(1.0, description="In proton masses")
-    charge: Real = Field(1.0, description="In elementary charges; not 0")
+    mass: Positive = Field(1.0, description="Ion mass, in proton masses")
+    charge: Real = Field(1.0, description="Ion charge, in elementary charges; not 0")
     rescale_density: bool = Field(
         False, description="Scale the first f so that its sum is the density exactly"
     )
     velocity: VelocityGrid = Field(description="The velocity grid, the same in every cell")
     sparse: Sparse = Field(Sparse(), description="Which blocks a cell stores")
     peaks: list[Peak] = Field(
-        [], max_length=64, description="The start is the sum of these Maxwellians; none is vacuum"
+        [],
+        max_length=64,
+        description="Maxwellians whose sum is the initial distribution; none is vacuum",
     )
     inflows: list[Inflow] = Field([], max_length=6, description="What the inflow faces let in")
     body: BodyPlasma = Field(BodyPlasma(), description="The plasma of the inner body")
 
     def inflow_at(self, face: str) -> tuple[int, Inflow] | None:
-        """The first that is for this face, with its number."""
+        """The first inflow that is for this face, with its number."""
         matches = (pair for pair in enumerate(self.inflows) if face in (pair[1].faces or FACES))
         return next(matches, None)
 

@@ -80,7 +80,7 @@ def energy_ledger(history: xr.Dataset) -> dict[str, Floats]:
 
 
 def signal(history: xr.Dataset, name: str) -> Complexes:
-    """Of the mode, or of the spectrum."""
+    """The complex history of the mode, or of the spectrum."""
     return np.asarray(history[f"{name}_real"].values + 1j * history[f"{name}_imag"].values)
 
 
@@ -161,7 +161,7 @@ def _shown(value: Any) -> str:
 
 
 def _energy_warnings(case: VlasovCase, ledger: dict[str, Floats]) -> Iterator[str]:
-    """A periodic box exchanges energy only with its background, and only if all of it evolves."""
+    """Warn if a periodic box, all of which evolves, has not kept its energy."""
     numerics, gained = case.numerics, ledger["change"][-1] - ledger["energy_face_fields"][-1]
     evolves = numerics.accelerate and numerics.advance_fields and numerics.translate
     if has_boundaries(case) or not evolves or abs(gained) <= MOST_ENERGY_GAIN:
@@ -175,7 +175,7 @@ def _energy_warnings(case: VlasovCase, ledger: dict[str, Floats]) -> Iterator[st
 
 
 def _heat_warnings(case: VlasovCase, last: xr.Dataset) -> Iterator[str]:
-    """In an open box the heat leaves again, so its sum says nothing of what is there."""
+    """Warn of numerical heating in a closed box. In an open one the heat leaves again."""
     numerics = case.numerics
     if (
         has_boundaries(case)

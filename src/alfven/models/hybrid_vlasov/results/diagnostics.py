@@ -12,11 +12,11 @@ from alfven.models.hybrid_vlasov.setup.geometry import PLASMA
 from alfven.models.hybrid_vlasov.setup.subdomain import Piece
 
 BUDGET = ("deleted", "untranslated", "wall", "rescaled", "boundaries")
-"""In the order of cpp/models/hybrid_vlasov/setup.hpp."""
+"""The entries of the mass budget, in the order of cpp/models/hybrid_vlasov/setup.hpp."""
 
 
 def scalars(piece: Piece, ledger_start: Mapping[str, float]) -> dict[str, float]:
-    """`ledger_start` has the values from which the ledger's columns count."""
+    """A row of the history. The ledger's columns count from `ledger_start`."""
     clock, fields = piece.solver.clock, piece.fields()
     row = {"dt": clock.dt, "field_subcycles": clock.field_subcycles, **_of_fields(piece, fields)}
     for index in piece.populations:

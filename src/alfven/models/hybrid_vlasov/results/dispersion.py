@@ -25,7 +25,7 @@ NOISE = 0.1
 @dataclass(frozen=True)
 class Plasma:
     gyrofrequency: float
-    """In rad/s, with the sign of B along the axis."""
+    """The gyrofrequency in rad/s, with the sign of B along the axis."""
     inertial_length: float
     peaks: Floats
     """Rows of n, q, m, u, A and w, for the axis turned to lie along B."""

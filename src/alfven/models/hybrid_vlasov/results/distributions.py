@@ -18,7 +18,7 @@ from alfven.parallel.subdomain import AXES
 
 
 def chosen_cells(geometry: Geometry) -> Indices:
-    """Of those that store f. A point in a boundary gets the cell that stands in there."""
+    """The cells whose f is written. A point in a boundary gets the cell that stands in there."""
     output, grid = geometry.case.output, geometry.case.grid
     points = np.reshape(output.distribution_points, (-1, 3)) - np.array(grid.ranges)[:, 0]
     places = np.minimum(points // grid.spacing, np.subtract(grid.cells, 1)).astype(np.int64)
@@ -32,7 +32,7 @@ def chosen_cells(geometry: Geometry) -> Indices:
 
 
 class Distributions:
-    """Making one is collective."""
+    """The written values of one population's f. Making one is collective."""
 
     def __init__(self, piece: Piece, index: int, chosen: Indices) -> None:
         self._piece, self._index = piece, index
@@ -66,7 +66,7 @@ class Distributions:
         ]
 
     def _columns(self, cell: int, number: int) -> Iterator[NDArray[Any]]:
-        """In the order of `arrays`."""
+        """A cell's quantities, in the order of `arrays`."""
         piece, population = self._piece, self._piece.case.populations[self._index]
         keys, values = piece.solver.keys(self._index, cell), piece.solver.values(self._index, cell)
         block, within = np.nonzero(values > 0)

@@ -17,7 +17,7 @@ Columns = Iterator[tuple[str, float]]
 
 
 def measurements(piece: Piece, fields: dict[str, Floats] | None) -> dict[str, float]:
-    """Collective. `fields` is `piece.fields()`."""
+    """The values of the diagnostics' columns, from `piece.fields()`. Collective."""
     wanted = piece.case.diagnostics
     if wanted == Diagnostics():
         return {}
@@ -43,7 +43,7 @@ def measurements(piece: Piece, fields: dict[str, Floats] | None) -> dict[str, fl
 
 
 def wavenumber(case: VlasovCase, wave: Wave) -> float:
-    """Of mode number 1, in rad/m."""
+    """The wavenumber of mode number 1, in rad/m."""
     low, high = case.grid.ranges[AXES.index(wave.axis)]
     return 2 * np.pi / (high - low)
 
@@ -126,7 +126,7 @@ class _Mesh:
             yield f"region_{name}", value / max(count, 1)
 
     def densest(self) -> Columns:
-        """Of equal cells, the first with x running fastest."""
+        """The largest density and its place; of equal cells, the first with x running fastest."""
         positions = self._positions[self._plasma]
         for index, density in enumerate(self._densities[:, self._plasma]):
             own = (
@@ -137,7 +137,7 @@ class _Mesh:
             yield from ((f"densest_{a}_{index}", x) for a, x in zip(AXES, place[::-1], strict=True))
 
     def subsolar(self, levels: Subsolar) -> Columns:
-        """Linear between the cells' centres. A boundary that is absent lies at the origin."""
+        """The boundaries' places, linear between cell centres. An absent one lies at the origin."""
         grid, origin = self._case.grid, subsolar_origin(self._case)
         nearness = np.maximum(1 - abs(self._positions - origin) / grid.spacing, 0)
         weights = nearness[:, 1] * nearness[:, 2] * self._plasma

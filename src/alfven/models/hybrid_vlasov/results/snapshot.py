@@ -24,7 +24,7 @@ QUANTITIES = {
 
 
 def _records(piece: Piece) -> Iterator[tuple[str, str, Floats | None]]:
-    """Each one's name, quantity and values on this rank's box."""
+    """Each record's name, quantity and values on this rank's box."""
     fields, box = piece.fields(), piece.box
     if fields and box:
         owners = piece.owners[piece.geometry.numbers(box.cells.places)]

@@ -15,11 +15,11 @@ from alfven.array_types import Flags, Indices
 from alfven.models.hybrid_vlasov.keys.case import LAYERS, Body, VlasovCase
 
 BODY, FROZEN, OUTFLOW, PLASMA = range(6, 10)
-"""As in cpp/models/hybrid_vlasov/step/cell.hpp. Inflow cells have the number of their face."""
+"""The kinds of cell, as in step/cell.hpp. Inflow cells have the number of their face."""
 
 
 def kinds_at(case: VlasovCase, *indices: Indices) -> NDArray[np.uint8]:
-    """Of the cells with these indices along x, y and z, which broadcast against each other."""
+    """The kinds of the cells with these indices along x, y and z, which broadcast together."""
     boundaries = case.boundaries
     kinds = np.full(np.broadcast(*indices).shape, PLASMA, np.uint8)
     for winner in reversed(boundaries.precedence):
@@ -60,7 +60,7 @@ class Geometry:
         return np.stack(np.unravel_index(numbers, self.cells[::-1])[::-1], axis=-1)
 
     def numbers(self, places: Indices) -> Indices:
-        """Every axis wraps around; boundary cells keep the plasma from seeing that."""
+        """The cells' numbers. Every axis wraps round; boundary cells hide that from the plasma."""
         indices = tuple(places[..., axis] for axis in (2, 1, 0))
         return np.asarray(np.ravel_multi_index(indices, self.cells[::-1], mode="wrap"))
 
@@ -93,7 +93,7 @@ class Geometry:
 
     @cached_property
     def stored(self) -> Flags:
-        """The plasma, and the surface of the boundaries that have an f of their own."""
+        """The cells that store f: the plasma, and the surface of boundaries with their own f."""
         numbers = np.flatnonzero(self.kinds < OUTFLOW)
         stored: Flags = self.plasma.copy()
         stored[numbers[self.nearest(self.places(numbers), self.is_plasma, 1)[0]]] = True
@@ -101,7 +101,7 @@ class Geometry:
 
     @cached_property
     def stand_ins(self) -> NDArray[np.int32]:
-        """An outflow takes the nearest plasma cell, and a deeper cell its own kind's surface."""
+        """Each cell's stand-in: the nearest plasma for an outflow, and else its kind's surface."""
         stand_ins = np.where(self.stored, np.arange(len(self.kinds)), -1).astype(np.int32)
         for kind in map(int, np.unique(self.kinds[~self.stored])):
             surface = self.plasma if kind == OUTFLOW else self.stored & (self.kinds == kind)
@@ -113,7 +113,7 @@ class Geometry:
         return stand_ins
 
     def _among(self, cells: Flags) -> Callable[[Indices], Flags]:
-        """Without looking round the back of the box."""
+        """A test of whether places are among these cells, which wraps only round periodic axes."""
         periodic = np.array([rule == "periodic" for rule in self.case.boundaries.faces[::2]])
 
         def test(places: Indices) -> Flags:

@@ -16,14 +16,14 @@ if TYPE_CHECKING:
     from mpi4py import MPI
 
 Owners = NDArray[np.int32]
-"""For every cell of the mesh; -1 where no f is stored."""
+"""The rank that owns each cell of the mesh; -1 where no f is stored."""
 
 # The cost of a step, in that of one block in a remap of the translation.
 PER_CELL, PER_BLOCK, PER_BOUNDARY_BLOCK, PER_SWEPT_BLOCK = 100, 2, 1, 3
 
 
 def work(geometry: Geometry, numbers: Indices, blocks: Indices, swept: Indices) -> Indices:
-    """Counted and not timed, so that a run and its restart make the same choices."""
+    """Each cell's work, counted and not timed, so that a restart makes the same choices."""
     in_plasma = PER_BLOCK + len(geometry.case.grid.resolved)
     per_block = np.where(geometry.plasma[numbers], in_plasma, PER_BOUNDARY_BLOCK)
     weights: Indices = PER_CELL + per_block * blocks + PER_SWEPT_BLOCK * swept
@@ -31,7 +31,7 @@ def work(geometry: Geometry, numbers: Indices, blocks: Indices, swept: Indices) 
 
 
 class Curve:
-    """Deals the cells that store f along a Hilbert curve."""
+    """Shares out the cells that store f along a Hilbert curve."""
 
     def __init__(self, geometry: Geometry, ranks: int) -> None:
         self._geometry, self._ranks = geometry, ranks
@@ -48,7 +48,7 @@ class Curve:
         return self._spread(cut_curve(self._order, weights, self._ranks))
 
     def even(self) -> Owners:
-        """Before the cells' blocks are known."""
+        """Owners with equal counts of cells, for use before the cells' blocks are known."""
         return self.along(1 + 4 * self._geometry.plasma[self.numbers])
 
 

@@ -37,10 +37,10 @@ def spread_places(cells: tuple[int, int, int], most: int) -> Indices:
 class Cells:
     case: VlasovCase
     places: Indices
-    """[cell, axis]"""
+    """The cells' indices, as [cell, axis]."""
 
     def positions(self, within: ArrayLike = CENTRE) -> Floats:
-        """Along an axis of one cell, always its middle."""
+        """The positions within the cells. Along an axis of one cell it is always the middle."""
         grid = self.case.grid
         shares = np.where(np.greater(grid.cells, 1), self.places + np.asarray(within), 0.5)
         positions: Floats = np.array(grid.ranges)[:, 0] + shares * grid.spacing
@@ -65,7 +65,7 @@ class Cells:
         return box.within(key, values, (low, high), cure, lambda: list(self.positions().T))
 
     def peaks(self, population: int) -> Floats:
-        """[cell, peak, value], where the values are n, the velocity and the three temperatures."""
+        """The Maxwellians as [cell, peak, value]: n, the velocity and the three temperatures."""
         peaks = self.case.populations[population].peaks
         values = np.empty((len(self.places), len(peaks), 7))
         for number, peak in enumerate(peaks):
@@ -113,7 +113,7 @@ class Cells:
         return np.stack([b + self.from_potential(axis) for axis, b in enumerate(given)])
 
     def background(self, within: ArrayLike, in_inflow: Flags) -> Floats:
-        """As [component, cell]."""
+        """The background field, as [component, cell]."""
         background = self.case.background
         given = np.stack([self._field("background", f"b{axis}", within) for axis in AXES])
         dipoles = np.zeros_like(given)
@@ -127,7 +127,7 @@ class Cells:
 
 
 def _dipole_field(dipole: Dipole, positions: Floats) -> Floats:
-    """Zero on the dipole itself."""
+    """A dipole's field, which is zero on the dipole itself."""
     line = dipole.kind == "line"
     r = (positions - dipole.centre) * [1, not line, 1]
     squared = np.sum(r**2, axis=-1, keepdims=True)

@@ -16,7 +16,7 @@ from alfven.models.hybrid_vlasov.setup.wind.inflows import Inflows
 
 SAMPLES = 2**14
 USUAL_THRESHOLD = 1e-15
-"""In s^3 / m^6, for the solar wind."""
+"""The sparsity threshold that is usual for the solar wind, in s^3 / m^6."""
 DEEPEST, SHALLOWEST = 1e-8, 1e-5
 """The bounds of a threshold that is left out, over the peak of f. The second leaves 4e-5 of a
 Maxwellian out, and 3% once a shock has heated it a hundredfold."""
@@ -28,14 +28,14 @@ def thermal_speeds(population: Population, rows: Floats) -> Floats:
 
 
 def peak_values(population: Population, rows: Floats) -> Floats:
-    """Of f, for rows of n, the velocity and the three temperatures."""
+    """The peaks of f, for rows of n, the velocity and the three temperatures."""
     widths = math.sqrt(2 * np.pi) * thermal_speeds(population, rows)
     peaks: Floats = rows[:, 0] / np.prod(widths, axis=1)
     return peaks
 
 
 class Sources:
-    """On a sample of the cells."""
+    """The Maxwellians of the start and the boundaries, on a sample of the cells."""
 
     def __init__(self, case: VlasovCase) -> None:
         self._case, places = case, spread_places(case.grid.cells, SAMPLES)
@@ -78,7 +78,7 @@ class Sources:
         return [one.sparse.threshold or self._suitable(index) for index, one in populations]
 
     def _suitable(self, index: int) -> float:
-        """It follows the lowest peak, where each source has a tenth of its density or more."""
+        """A default threshold, from the lowest peak of f, where sources have a tenth of their n."""
         population = self._case.populations[index]
         peaks = [
             peak_values(population, rows[rows[:, 0] >= 0.1 * rows[:, 0].max()])

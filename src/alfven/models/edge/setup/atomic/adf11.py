@@ -18,13 +18,13 @@ _RULE = re.compile(r"\s*C?-{4,}")
 class Adf11:
     nuclear_charge: int
     densities: Floats
-    """In 1/m^3."""
+    """The electron densities of the table, in m^-3."""
     temperatures: Floats
     blocks: dict[int, Floats]
-    """By Z1: ln of the rate in m^3/s or W m^3, as [temperature, density]."""
+    """For each Z1, ln of the rate in m^3/s or W m^3, as [temperature, density]."""
 
     def __call__(self, z1: int, ne: Floats, te: Floats) -> Floats:
-        """As [ne, te]. It is clamped outside the table, and has a continuous slope inside."""
+        """The rate as [ne, te]: clamped outside the table, and with a continuous slope inside."""
         from scipy.interpolate import PchipInterpolator
 
         values = self.blocks[z1].T

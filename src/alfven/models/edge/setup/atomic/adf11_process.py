@@ -39,8 +39,9 @@ def other_process(table: Adf11, path: str | Path, wanted: str) -> str | None:
 
 
 def _shown_by_numbers(table: Adf11, is_rate: bool) -> str | None:
-    """Ionisation and excitation have a threshold, so they vanish in the cold. The others do not,
-    and differ by orders of magnitude. The bounds leave room round ADAS's files from H to W."""
+    """The process that the numbers suggest. Ionisation and excitation have a threshold, so they
+    vanish in the cold. The others do not, and differ by orders of magnitude. The bounds leave room
+    round ADAS's files from H to W."""
     last = table.blocks[max(table.blocks)][:, 0] / np.log(10)
     rise = last.max() - last[0]
     warm = table(min(table.blocks), np.array([1e19]), np.array([30.0, 300.0]))

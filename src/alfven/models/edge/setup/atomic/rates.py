@@ -30,7 +30,7 @@ def _rows(name: str, charge: int) -> Floats:
 
 
 def binding(element: str) -> Floats:
-    """In eV, for each charge state; 0 for the bare ion."""
+    """The ionisation energy of each charge state in eV; 0 for the bare ion."""
     return np.append(_rows("ionisation_energies", ELEMENTS[element][0])[:, 1], 0)
 
 
@@ -74,12 +74,12 @@ def simple_ionisation(te: Floats) -> Floats:
 
 
 def _faded(te: Floats, least: float) -> Floats:
-    """Cooling must vanish below its table, or it would take Te to zero."""
+    """A factor that ends the cooling below its table, where it would take Te to zero."""
     return np.asarray(np.minimum(te / least, 1) ** 2)
 
 
 def ion_cooling(element: str, te: Floats) -> Floats | None:
-    """None if it is not known by charge state."""
+    """The cooling rate of each charge state; None if it is not known by charge state."""
     table = _rows("ion_cooling", ELEMENTS[element][0])
     if not len(table):
         return None

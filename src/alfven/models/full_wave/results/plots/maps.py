@@ -47,7 +47,7 @@ class _Picture:
         return np.squeeze(picked) if squeeze else picked
 
     def layers(self) -> dict[str, Floats]:
-        """Each lies where its values are 0."""
+        """Cut-off and resonance layers. Each lies where its values are 0."""
         x, y = self._x, self._y
         plasma = np.where(x > 0, 0, np.nan)
         layers = {"O cut-off": x - 1} if self.plan.case.waves != "X" else {}

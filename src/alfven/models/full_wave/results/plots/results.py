@@ -83,7 +83,7 @@ def deposition(case: WaveCase, values: Values) -> Iterator[Plot]:
 
 
 def beam(case: WaveCase, values: Values) -> Iterator[Plot]:
-    """An echo would overlay the beam."""
+    """The beam's width, unless an echo overlays the beam."""
     antenna = case.antenna
     if (
         antenna is None

@@ -23,7 +23,7 @@ def _detuning(mode: str, y: Floats, temperature: Floats) -> Floats:
 
 
 def dnestrovskii(z: Floats) -> Complexes:
-    """F of index 7/2. Far from 0 the closed form cancels, and its series takes over."""
+    """Dnestrovskii's F of index 7/2; far from 0 by its series, as the closed form cancels."""
     from scipy.special import wofz
 
     near = np.clip(z, -200, 200)
@@ -35,7 +35,7 @@ def dnestrovskii(z: Floats) -> Complexes:
 
 
 def in_layer(mode: str, y: Floats, temperature: Floats, spread: Floats | float = 0.0) -> Flags:
-    """`spread` is the relative change of Y across a cell, of which any part counts."""
+    """Whether any of a cell absorbs. `spread` is the relative change of Y across it."""
     low, high = (_detuning(mode, y * (1 + side * spread), temperature) for side in (0.5, -0.5))
     return (low < 0) & (high > -DEEPEST)
 
@@ -49,7 +49,7 @@ def cell_mean(
     spread: Floats,
     *more: Floats,
 ) -> Any:
-    """Of function(X, Y, z, *more), for arrays of one shape. A cool layer is thinner than a cell."""
+    """The cell's mean of function(X, Y, z, *more), since a cool layer is thinner than a cell."""
     z, across = _detuning(mode, y, temperature), _detuning(mode, 0 * y, temperature) * spread
     values, thin = function(x, y, z, *more), (across > THIN) & (abs(z) < DEEPEST + across)
     offsets = (np.arange(POINTS)[:, None] + 0.5) / POINTS - 0.5

@@ -23,16 +23,16 @@ HOTTEST, DENSEST, STRONGEST = 1e5, 1e32, 1e6
 
 @dataclass(frozen=True)
 class Sample:
-    """Arrays that broadcast together."""
+    """The plasma at some places, as arrays that broadcast together."""
 
     density: Floats
     field: Sequence[Floats]
     collision_rate: Floats
     temperature: Floats
     mass: Floats
-    """Relative to the rest mass."""
+    """The electrons' effective mass, over their rest mass."""
     envelope: Floats
-    """Of the turbulence."""
+    """The envelope of the turbulence."""
     field_spread: Floats | float = 0.0
     """By how much the field's strength varies across the cell of each place, over that strength."""
 
@@ -75,7 +75,7 @@ class Coordinates(dict[str, Floats]):
         ]
 
     def held_at(self, psi_n: float) -> Coordinates:
-        """With the flux labels of this surface wherever they lie beyond it."""
+        """These coordinates, with the flux labels of this surface wherever they lie beyond it."""
         held = copy(self)
         held.clear()
         held.update({name: self[name] for name in "xyzRZ"})
@@ -108,7 +108,7 @@ class Plasma:
         return self.tokamak.last_psi_n or density_reach(self._case)
 
     def _reach(self, key: str, profile: Profile) -> float:
-        """A profile that ends before the density does keeps its last value."""
+        """The last psi_n of a profile. One that ends before the density keeps its last value."""
         if key not in self._reaches:
             self._reaches[key] = defined_up_to(profile, self._case.constants, self.last_psi_n)
         return self._reaches[key]

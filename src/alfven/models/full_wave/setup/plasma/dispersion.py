@@ -10,7 +10,7 @@ IMPEDANCE = 1 / (LIGHT * EPSILON0)
 GYRATION_PER_TESLA = constants.e / constants.m_e
 SQUARED_FREQUENCY_PER_DENSITY = constants.e * GYRATION_PER_TESLA / EPSILON0
 REST_ENERGY = constants.m_e * LIGHT**2 / constants.e
-"""In eV."""
+"""The electron's rest energy, in eV."""
 
 
 def mass_factor(temperature: Floats) -> Floats:

@@ -10,11 +10,11 @@ from alfven.errors import InputError
 from alfven.models.full_wave.keys.case import FURTHEST_PSI_N, WaveCase
 
 FADED = 1e-3
-"""Of the density on the separatrix: where a formula's scrape-off layer ends."""
+"""The share of the separatrix's density at which a formula's scrape-off layer ends."""
 
 
 def density_reach(case: WaveCase) -> float:
-    """In psi_n. A table is used whole, and a formula of the flux if it falls away to nothing."""
+    """The psi_n where the density ends: a table's last, or where a formula falls to nothing."""
     density = case.plasma.density
     if isinstance(density, ProfileFile):
         return _end_of(density)

@@ -20,7 +20,7 @@ from alfven.models.full_wave.setup.plasma.dispersion import REST_ENERGY, squared
 DETUNING = 0.05
 """|1 + i nu - G| of the hot current. A larger one would absorb the O-mode too."""
 NEAR = 0.1
-"""Of |1 - 2 Y|. Beyond it and the layer, other harmonics cancel this one's term, which is faded."""
+"""The |1 - 2 Y| beyond which other harmonics cancel this one's term, so that it is faded."""
 SQUARED_FACTORS = (0.1, 4.0)
 """The least and the most by which the cold current's Y^2 is multiplied."""
 
@@ -28,7 +28,7 @@ SQUARED_FACTORS = (0.1, 4.0)
 @dataclass(frozen=True)
 class SecondHarmonic:
     cold_gyration: Floats
-    """Over that of the cold plasma."""
+    """The cold current's gyrofrequency, over that of the cold plasma."""
     strength: Floats
     gyration: Floats
     collisions: Floats
@@ -39,7 +39,7 @@ ABSENT = SecondHarmonic(*(np.array(value) for value in (1.0, 0.0, 1.0, DETUNING)
 
 
 def second_harmonic(sample: Sample, frequency: float, beam: Floats) -> SecondHarmonic:
-    """`beam` is the direction of the launch. The warm term goes as the square of N across B."""
+    """The two currents. The warm term goes as N^2 across B, for a launch along `beam`."""
     along = sum(k * b for k, b in zip(beam, sample.field, strict=True))
     across = 1 - (along / np.maximum(sample.strength, 1e-30)) ** 2
     given = np.broadcast_arrays(

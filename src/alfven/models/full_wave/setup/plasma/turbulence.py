@@ -31,7 +31,7 @@ class Fluctuations:
         self._source = (_Frames if section.file else _Spectrum)(section, bounds, periodic)
 
     def __call__(self, member: int, x: Floats, y: Floats, z: Floats) -> Floats:
-        """On the grid of these points, indexed [z, y, x]."""
+        """dn/n on the grid of these points, indexed [z, y, x]."""
         return self._source(member, [np.asarray(at, np.float64).ravel() for at in (x, y, z)])
 
 

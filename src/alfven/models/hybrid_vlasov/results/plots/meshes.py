@@ -30,7 +30,7 @@ def figures(view: View) -> Iterator[Plot]:
 
 
 def _quantities(view: View, stored: Stored, axes: list[int]) -> Iterator[tuple[str, Cut, bool]]:
-    """Each with its label, and whether it has a sign. They fill rows of three."""
+    """The quantities to draw, with their labels and whether they have a sign, in rows of three."""
     for axis in AXES:
         places, values = view.plasma(stored, f"B/{axis}", axes)
         yield f"$B_{axis}$ (nT)", Cut(places, values * 1e9), True

@@ -33,7 +33,7 @@ def _batches(stored: Stored, ions: Population) -> Iterator[tuple[Floats, Floats,
 
 
 def _places(stored: Stored, ions: Population) -> Floats:
-    """Of the cells, whose values follow each other."""
+    """The positions of the cells, whose values follow each other."""
     parts = [
         x[np.diff(x, axis=0, prepend=np.inf).any(axis=1)] for x, _, _ in _batches(stored, ions)
     ]
@@ -58,7 +58,7 @@ def projections(stored: Stored, ions: Population, place: Floats) -> list[Floats]
 
 
 def _draw(axes: Axes, edges: list[Floats], values: Floats, label: str) -> None:
-    """Leaves out the empty margins."""
+    """Draw a projection of f, without its empty margins."""
     scale = LogNorm(values.max() / 10**DECADES, values.max())
     shown = np.ma.masked_less(values, values.max() / 10**DECADES)
     x, y = (along / KM for along in edges)

@@ -19,7 +19,7 @@ KM = 1e3
 
 
 class View:
-    """Cuts pass through the body's centre, or else the middle of the box."""
+    """Cuts of the snapshots through the body's centre, or else the middle of the box."""
 
     def __init__(self, case: VlasovCase, run: Run) -> None:
         grid = case.grid
@@ -31,7 +31,7 @@ class View:
         self._middle = np.minimum((centre - low) // grid.spacing, np.subtract(grid.cells, 1))
 
     def cut(self, stored: Stored, name: str, axes: list[int]) -> Cut:
-        """Along one or two axes; the first is the last index."""
+        """A field along one or two axes; the first is the last index."""
         grid = self.case.grid
         kept, values = read_cut(
             partial(stored.read, name),
@@ -46,7 +46,7 @@ class View:
         return Cut(places, values)
 
     def plasma(self, stored: Stored, name: str, axes: list[int]) -> Cut:
-        """With NaN in the boundary cells."""
+        """A cut with NaN in the boundary cells."""
         places, values = self.cut(stored, name, axes)
         return Cut(
             places, np.where(self.cut(stored, "kind", axes).values == PLASMA, values, np.nan)

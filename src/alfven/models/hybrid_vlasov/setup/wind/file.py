@@ -36,14 +36,14 @@ _Rows = list[list[float]]
 
 class Wind(NamedTuple):
     rows: _Rows
-    """At least one, in SI."""
+    """At least one row, in SI."""
     gaps: Sequence[float] = ()
     """The times of the rows that lacked a value, and have one from their neighbours."""
     notes: Sequence[str] = ()
 
 
 def read_wind(path: Path, key: str) -> Wind:
-    """Errors are blamed on `key`, and name the file and the line."""
+    """Read a wind's file. Errors are blamed on `key`, and name the file and the line."""
     try:
         text = read_text(path)
         return as_the_run_reads(
@@ -77,7 +77,7 @@ def _as_users_get_it(path: Path, text: str) -> Wind:
 
 
 def _in_numbers(number: int, line: str) -> str:
-    """With Unix time for a date, and the fill value for NaN."""
+    """A line with Unix time for its date, and the fill value for NaN."""
     if line.lstrip().startswith(("#", "%")):
         return line
     try:
@@ -90,7 +90,7 @@ def _in_numbers(number: int, line: str) -> str:
 
 
 def _padded(rows: list[text_rows.Row]) -> list[text_rows.Row]:
-    """pandas writes a gap as an empty cell."""
+    """The rows with their empty cells filled, since pandas writes a gap as an empty cell."""
     width = max((len(row.cells) for row in rows if not row.comment), default=0)
 
     def filled(row: text_rows.Row) -> text_rows.Row:
@@ -127,7 +127,7 @@ def _difference(text: str, today: Wind, plain: Wind) -> str | None:
 
 
 def _by_header(rows: list[text_rows.Row]) -> dict[int, list[float]] | None:
-    """By the number of the line. None if there is no header."""
+    """The rows by line number, read through the header. None if there is no header."""
     for columns, titles in _headers(rows):
         numbers, lines = columns.read(list(titles))
         factors = list(map(value_factor, titles.values(), UNITS.values()))
@@ -138,7 +138,7 @@ def _by_header(rows: list[text_rows.Row]) -> dict[int, list[float]] | None:
 
 
 def _headers(rows: list[text_rows.Row]) -> Iterator[tuple[Columns, dict[int, Title]]]:
-    """Each with the titles by their places, in the order of `COLUMNS`. Names come before units."""
+    """The headers, each with its titles by place in the order of `COLUMNS`; names before units."""
     above = [Columns(row, rows) for row in preamble(rows)]
     width = next((len(row.cells) for row in reversed(rows) if not row.comment), 0)
     for columns in above:
@@ -172,7 +172,7 @@ def _column(name: str) -> str | None:
 
 
 def _by_position(text: str) -> dict[int, list[float]]:
-    """Vlasiator's own format, with blanks between the numbers and no header."""
+    """The rows of Vlasiator's own format, with blanks between the numbers and no header."""
     rows = [
         text_rows.Row(number, line, words, " ")
         for number, line in enumerate(text.split("\n"), 1)

@@ -18,7 +18,7 @@ from alfven.models.hybrid_vlasov.setup.wind.spacecraft import CALENDAR
 from alfven.parallel.subdomain import AXES
 
 MOST_NORMAL_CHANGE = 0.05
-"""Of the wind's strongest B. A smaller change of the normal field is dropped without a word."""
+"""The change of the normal field, over the wind's strongest B, that is silently dropped."""
 
 
 @dataclass
@@ -42,14 +42,14 @@ class FaceInflow:
 
 
 class Inflows:
-    """Refuses a wind that cannot enter the box."""
+    """The winds at the inflow faces. Refuses one that cannot enter the box."""
 
     def __init__(self, case: VlasovCase) -> None:
         self._case = case
         self.of: list[dict[int, FaceInflow]] = [
             dict(self._read(index)) for index in range(len(case.populations))
         ]
-        """For each population, by face."""
+        """The wind of each population, by face."""
         if is_as_written():  # Version 0.1.0 began this run, and took the rows as they are.
             return
         self._set_clocks()
@@ -77,7 +77,7 @@ class Inflows:
         return [inflow for faces in self.of for inflow in faces.values()]
 
     def _set_clocks(self) -> None:
-        """By default the run starts as soon as all dated tables have begun."""
+        """Put the tables on the run's clock. By default it starts once all dated ones have."""
         start = self._case.time.start
         if isinstance(start, str):
             start = unix_time(start)
@@ -124,7 +124,7 @@ class Inflows:
         )
 
     def _hold_normal_field(self, face: int, inflow: FaceInflow) -> None:
-        """A wind that is uniform over a face cannot change the flux through it, as div B = 0."""
+        """Keep the normal B, since with div B = 0 a uniform wind cannot change a face's flux."""
         case, axis = self._case, face // 2
         seen, held = inflow.until(case.end_time)[:, 6:], self._on_face(face, "fields")[axis]
         low, high = seen[:, axis].min(), seen[:, axis].max()

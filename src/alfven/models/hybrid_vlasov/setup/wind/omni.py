@@ -34,9 +34,9 @@ _PARAMETERS = {
 }
 _NO_ANGLE = 999.9
 _USUAL = ["bx", "by", "bz", "vx", "vy", "vz", "density", "temperature"]
-"""The order in which OMNIWeb lists these, however they were chosen."""
+"""The order in which OMNIWeb lists these quantities, however they were chosen."""
 _WHOLE_RECORD = [*[""] * 10, "bx", "", "", "by", "bz", "", "", "", *_USUAL[3:]]
-"""Of the files of 1 and 5 minutes, which have 46 and 49 columns. By and Bz are in GSM."""
+"""The columns in OMNI's 1- and 5-minute files, of 46 and 49 columns. By and Bz are in GSM."""
 _KEEP = "Keep the listing's .fmt file beside it under the same name, or its own heading above it"
 
 
@@ -64,7 +64,7 @@ def read_listing(path: Path, text: str) -> tuple[Floats, list[int]] | None:
 
 
 def read_archive_table(text: str) -> tuple[Floats, list[int]] | None:
-    """Likewise one that has the archive's own names over its columns, and a date in each row."""
+    """As `read_listing`, for a table with the archive's column names and a date in each row."""
     lines = [(n, line) for n, line in enumerate(text.split("\n"), 1) if line[:1] not in ("", "#")]
     if not lines or not _ARCHIVE.match(heading := lines[0][1].lower()) or "[" in heading:
         return None
@@ -116,7 +116,7 @@ def _layout(items: list[str], values: Floats) -> tuple[int, list[str]]:
 
 
 def _named(items: list[str]) -> list[str]:
-    """The Earth's dipole lies along z, so GSM comes before GSE."""
+    """The quantities that the items name. GSM comes before GSE, as the dipole lies along z."""
     names = [""] * len(items)
     for name, pattern in _PARAMETERS.items():
         places = [
@@ -152,7 +152,7 @@ def _table(time: Floats, columns: dict[str, Floats]) -> Floats:
 
 
 def _components(columns: dict[str, Floats]) -> dict[str, Floats]:
-    """The wind comes from the Sun, at +x. OMNI's angles are positive towards +y and +z."""
+    """The velocity's components. The Sun is at +x; OMNI's angles are positive towards +y and +z."""
     speed = columns["speed"]
     probe = np.outer(speed, TO_SI)
     speed = np.where(fill_values(probe)[:, 3], np.nan, speed)

@@ -11,15 +11,15 @@ from alfven.array_types import Flags, Floats
 from alfven.errors import InputError
 
 TO_SI = np.array([1, 1e6, 1, 1e3, 1e3, 1e3, 1e-9, 1e-9, 1e-9])
-"""From s, cm^-3, K, km/s and nT."""
+"""The factors to SI from s, cm^-3, K, km/s and nT."""
 CALENDAR = 1e6
-"""In s. No kinetic run lasts so long, so a table that begins later is dated."""
+"""The time, in s, beyond which a table's start is a date. No kinetic run lasts so long."""
 MISSING = -1e31
 """The fill value of CDAWeb, in any unit."""
 DATE = re.compile(r"\b\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[-+]\d\d:\d\d)?)?")
 
 OTHER_DATE = re.compile(r"[\s\"]*(\d{1,4}([/.])\d\d?\2\d{1,4}|\d\d?[ -][A-Za-z]{3}[ -]\d{4})\b")
-"""At the start of a line. Day and month may be in either order there."""
+"""A date at the start of a line whose day and month may be in either order."""
 
 _FILLS = {
     (1,): (999.9, 999.99, 9999.9),
@@ -27,11 +27,11 @@ _FILLS = {
     (3, 4, 5): (9999.0, 9999.9, 99999.9),
     (6, 7, 8): (999.9, 9999.9, 9999.99),
 }
-"""Those of OMNI and ACE by column, in their units, with either sign. They may have been floats."""
+"""OMNI's and ACE's fill values by column, in their units. They may have been floats."""
 
 
 def is_in_their_units(table: Floats) -> bool:
-    """In SI, such a table would be a plasma of a few ions in a magnet of several tesla."""
+    """Whether a table is in space-physics units. In SI it would be a few ions at several tesla."""
     table = table[np.isfinite(table).all(axis=1)]
     if not len(table):
         return False
@@ -53,7 +53,7 @@ def fill_values(table: Floats) -> Flags:
 
 
 def bridged(table: Floats, names: tuple[str, ...]) -> Floats:
-    """With straight lines across the gaps of each column, which are NaN."""
+    """The table with straight lines across the gaps of each column, which are NaN."""
     time, whole = table[:, 0], table.copy()
     for name, column in zip(names, whole.T, strict=True):
         if not (known := np.isfinite(column)).any():
