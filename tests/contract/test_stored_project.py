@@ -15,18 +15,19 @@ from folders import contents, put, refused_untouched
 import alfven
 from alfven.bench import history
 from alfven.case.inputs import files_read
-from alfven.models.registry import MODULES
 from alfven.output.history import parse_columns
 
+PROJECT = Path(__file__).with_name("projects") / "1"
+MODELS = sorted(path.name for path in (PROJECT / "runs").iterdir())
 pytestmark = pytest.mark.usefixtures("no_figures")
 
 
 @pytest.fixture
 def project(tmp_path):
-    return shutil.copytree(Path(__file__).with_name("projects") / "1", tmp_path / "copy")
+    return shutil.copytree(PROJECT, tmp_path / "copy")
 
 
-@pytest.mark.parametrize("model", MODULES)
+@pytest.mark.parametrize("model", MODELS)
 def test_each_run_opens_and_goes_on_as_if_it_had_never_stopped(project, run_example, model):
     out = project / "runs" / model
     first, before = alfven.open(out), contents(project)
@@ -81,7 +82,7 @@ def test_the_users_own_case_keeps_the_defaults_that_its_run_began_with(project, 
     "name",
     [
         "gyrokinetic",
-        *(pytest.param(name, marks=pytest.mark.slow) for name in MODULES if name != "gyrokinetic"),
+        *(pytest.param(name, marks=pytest.mark.slow) for name in MODELS if name != "gyrokinetic"),
         pytest.param("scan/points/0001", marks=pytest.mark.slow),
     ],
 )

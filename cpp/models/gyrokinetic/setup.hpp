@@ -1,5 +1,5 @@
 // One rank's part of a flux tube: its grids, its tables and the order of its data. Python fills it
-// in (setup/tube.py), and docs/gyrokinetic.md defines the symbols.
+// in, in setup/tube.py, and docs/gyrokinetic.md defines the symbols.
 //
 // The distribution is stored as [species][z][mu][ky][kx][v], with v in vectors. A "plane" is all of
 // one (species, z, mu), a "mode" one (ky, kx), and a "row" the velocities of one mode of a plane.

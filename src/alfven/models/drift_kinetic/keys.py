@@ -186,8 +186,10 @@ class DriftKineticCase(Case):
     grid: Grid = Grid()
     geometry: Geometry = Geometry()
     density: Density = Density()
-    ion_temperature: Radial = Radial()
-    electron_temperature: Radial = Radial()
+    ion_temperature: Radial = Field(Radial(), description="Radial profile of the ion temperature")
+    electron_temperature: Radial = Field(
+        Radial(), description="Radial profile of the electron temperature"
+    )
     plasma: Plasma = Plasma()
     perturbation: Perturbation = Perturbation()
     numerics: Numerics = Numerics()
