@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "parallel/deal.hpp"
+#include "parallel/all_to_all.hpp"
 
 namespace alfven {
 namespace {
@@ -27,7 +27,7 @@ CellHalo::CellHalo(const Communicator& comm, std::vector<long> wanted,
   std::vector<int> from(comm.size()), to(comm.size());
   for (const long cell : wanted_) ++from[owners[cell]];
   MPI_Alltoall(from.data(), 1, MPI_INT, to.data(), 1, MPI_INT, comm.handle());
-  offered_ = deal(comm, wanted_, from, MPI_LONG);
+  offered_ = all_to_all(comm, wanted_, from, MPI_LONG);
 
   for (const bool sends : {false, true}) {
     for (int rank = 0; rank < comm.size(); ++rank) {

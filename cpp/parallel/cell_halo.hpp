@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include "parallel/dataflow.hpp"
+#include "parallel/task_graph.hpp"
 
 namespace alfven {
 

@@ -4,7 +4,7 @@
 #include <numeric>
 #include <utility>
 
-#include "parallel/deal.hpp"
+#include "parallel/all_to_all.hpp"
 
 namespace alfven {
 namespace {

@@ -39,7 +39,7 @@ Simulation::Plans::Plans(Simulation& s)
                s.fields_ ? s.fields_->mesh.subdomain : s.first_box_, s.fields_ != nullptr) {}
 
 Simulation::Simulation(Setup setup, Space space, Communicator comm, Subdomain::Cuts cuts,
-                       Dataflow::Options options)
+                       TaskGraph::Options options)
     : budgets(setup.populations.size()),
       setup_(std::move(setup)),
       comm_(std::move(comm)),

@@ -25,7 +25,7 @@ class Simulation {
  public:
   // `space` has no cells yet. The fields belong to as many of the first ranks as `cuts` make boxes.
   Simulation(Setup setup, Space space, Communicator comm, Subdomain::Cuts cuts,
-             Dataflow::Options options);
+             TaskGraph::Options options);
 
   // After f has been loaded: chooses the step, and puts the velocities half of it ahead.
   Failure begin();
@@ -50,7 +50,7 @@ class Simulation {
 
   const Setup& setup() const { return setup_; }
   Space& space() { return space_; }
-  Dataflow& flow() { return flow_; }
+  TaskGraph& flow() { return flow_; }
   FieldSolver* fields() { return fields_.get(); }
   const Timers& timers() const { return timers_; }
 
@@ -89,7 +89,7 @@ class Simulation {
   const Communicator comm_;
   Space space_;
   Timers timers_;
-  Dataflow flow_;
+  TaskGraph flow_;
   Subdomain first_box_;
   std::unique_ptr<FieldSolver> fields_;
   std::unique_ptr<Plans> plans_;

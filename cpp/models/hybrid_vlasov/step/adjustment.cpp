@@ -133,7 +133,7 @@ void find_content(const Population& population, Ions& ions, bool in_plasma) {
   ions.stored_box = stored.box();
 }
 
-Adjustment::Adjustment(const Setup& setup, Space& space, Dataflow& flow)
+Adjustment::Adjustment(const Setup& setup, Space& space, TaskGraph& flow)
     : setup_(setup),
       space_(space),
       flow_(flow),

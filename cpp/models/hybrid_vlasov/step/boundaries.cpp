@@ -18,7 +18,7 @@ std::array<double, 9> inflow_at(const Inflow& inflow, double time) {
   return row;
 }
 
-Boundaries::Boundaries(const Setup& setup, Space& space, Dataflow& flow,
+Boundaries::Boundaries(const Setup& setup, Space& space, TaskGraph& flow,
                        std::vector<Distribution>& copies)
     : setup_(setup),
       space_(space),

@@ -24,7 +24,7 @@ double enthalpy(const Setup& setup, double charge) {
 
 }  // namespace
 
-FieldSolver::FieldSolver(const Setup& setup, Communicator ranks, Subdomain box, Dataflow& flow)
+FieldSolver::FieldSolver(const Setup& setup, Communicator ranks, Subdomain box, TaskGraph& flow)
     : mesh(setup, std::move(ranks), std::move(box)),
       flow_(flow),
       midpoint_(mesh.subdomain, 3),

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "models/hybrid_vlasov/terms/ohm.hpp"
-#include "parallel/dataflow.hpp"
+#include "parallel/task_graph.hpp"
 
 namespace alfven::hybrid_vlasov {
 
@@ -12,7 +12,7 @@ inline constexpr long most_field_subcycles = 1'000'000;
 // Methods are collective over the mesh's ranks.
 class FieldSolver {
  public:
-  FieldSolver(const Setup& setup, Communicator ranks, Subdomain box, Dataflow& flow);
+  FieldSolver(const Setup& setup, Communicator ranks, Subdomain box, TaskGraph& flow);
 
   // Gives the cells that store no f the values of those that stand in for them.
   void complete(FieldView field, int components, Ghosts& ghosts);
@@ -42,7 +42,7 @@ class FieldSolver {
   void find_forces();
   void fill(Ghosts& ghosts, FieldView field);
 
-  Dataflow& flow_;
+  TaskGraph& flow_;
   Field midpoint_, enthalpy_;
   Ghosts moment_ghosts_;
 };

@@ -36,7 +36,7 @@ class Neighbourhoods {
 
   // Runs task(number, f) with each one's distributions of a population, as their copies arrive.
   template <class Task>
-  void with_distributions(Space& space, Dataflow& flow, int population,
+  void with_distributions(Space& space, TaskGraph& flow, int population,
                           std::vector<Distribution>& copies, const Task& task) {
     if (copies.size() < halo.wanted().size()) copies.resize(halo.wanted().size());
     std::span<const Transfer> transfers;

@@ -89,7 +89,7 @@ ALFVEN_INLINE void for_each_stretch(const BlockLine& line, const Visit& visit) {
 
 class SemiLagrangian final : public Translation {
  public:
-  SemiLagrangian(const Setup& setup, Space& space, Dataflow& flow,
+  SemiLagrangian(const Setup& setup, Space& space, TaskGraph& flow,
                  std::vector<Distribution>& copies)
       : setup_(setup), space_(space), flow_(flow), copies_(copies) {
     constexpr Index fewest_tasks = 32, most_slices = 8;
@@ -196,7 +196,7 @@ class SemiLagrangian final : public Translation {
 
   const Setup& setup_;
   Space& space_;
-  Dataflow& flow_;
+  TaskGraph& flow_;
   std::vector<Distribution>& copies_;
   std::vector<Sweep> sweeps_;
   std::vector<Distribution> snapshots_;
@@ -206,7 +206,7 @@ class SemiLagrangian final : public Translation {
 }  // namespace
 
 std::unique_ptr<Translation> semi_lagrangian_translation(const Setup& setup, Space& space,
-                                                         Dataflow& flow,
+                                                         TaskGraph& flow,
                                                          std::vector<Distribution>& copies) {
   return std::make_unique<SemiLagrangian>(setup, space, flow, copies);
 }

@@ -79,7 +79,7 @@ ALFVEN_INLINE FaceFluxes fluxes(const Stencil& stencil, const Block* const* bloc
 
 class WavePropagation final : public Translation {
  public:
-  WavePropagation(const Setup& setup, Space& space, Dataflow& flow,
+  WavePropagation(const Setup& setup, Space& space, TaskGraph& flow,
                   std::vector<Distribution>& copies)
       : setup_(setup),
         space_(space),
@@ -161,7 +161,7 @@ class WavePropagation final : public Translation {
 
   const Setup& setup_;
   Space& space_;
-  Dataflow& flow_;
+  TaskGraph& flow_;
   std::vector<Distribution>& copies_;
   Stencil stencil_;
   Neighbourhoods round_;
@@ -171,7 +171,7 @@ class WavePropagation final : public Translation {
 
 }  // namespace
 
-std::unique_ptr<Translation> wave_propagation(const Setup& setup, Space& space, Dataflow& flow,
+std::unique_ptr<Translation> wave_propagation(const Setup& setup, Space& space, TaskGraph& flow,
                                               std::vector<Distribution>& copies) {
   return std::make_unique<WavePropagation>(setup, space, flow, copies);
 }

@@ -44,7 +44,7 @@ Particles::Particles(const Mesh& mesh, const Particles* earlier)
       pool_(earlier != nullptr ? earlier->pool_ : std::make_shared<BlockPool>(layout_)),
       chains_(species_ * cells_.size()),
       tile_bits_(tile_bits(mesh)),
-      post_(mesh.comm, other_neighbours(mesh), "particles") {
+      migration_(mesh.comm, other_neighbours(mesh), "particles") {
   const Point shape{1 << tile_bits_[0], 1 << tile_bits_[1], 1 << tile_bits_[2]};
   tile_places_ = cells_.tiles(shape);
   tiles_.resize(tile_places_.size());
@@ -102,14 +102,14 @@ void Particles::post(std::span<Tile* const> tiles) {
   for (Tile* tile : tiles) {
     for (std::size_t box = 0; box < tile->outboxes.size(); ++box) {
       if (tile->destinations[box] >= 0) continue;
-      post_.add(~tile->destinations[box], tile->outboxes[box]);
+      migration_.add(~tile->destinations[box], tile->outboxes[box]);
       tile->outboxes[box].clear();
     }
   }
 }
 
 void Particles::deliver() {
-  const std::span<const double> arrived = post_.finish();
+  const std::span<const double> arrived = migration_.finish();
   const Box& whole = subdomain_.whole();
   for (auto record = arrived.begin(); record != arrived.end(); record += record_size()) {
     const auto chain = static_cast<Index>(record[0]);
@@ -162,7 +162,7 @@ void Particles::adopt(Particles& earlier) {
   tiles_[0].destinations.clear();
   tiles_[0].outboxes.clear();
   from_other_ranks_ = std::vector<Records>(tiles_.size());
-  post_.release_buffers();
+  migration_.release_buffers();
 }
 
 void Particles::append(int species, Index first, std::span<const long> counts,

@@ -8,7 +8,7 @@
 
 #include "models/pic/step/blocks.hpp"
 #include "models/pic/step/mesh.hpp"
-#include "parallel/post.hpp"
+#include "parallel/migration.hpp"
 
 namespace alfven::pic {
 
@@ -67,10 +67,10 @@ class Particles {
   void move_tiles(const Move& move) {
     parallel_for(std::ssize(border_), [&](Index i) { move(*border_[i]); });
     post(border_);
-    post_.start();
+    migration_.start();
     parallel_for(std::ssize(interior_), [&](Index i) {
       move(*interior_[i]);
-      post_.progress();
+      migration_.progress();
     });
     post(interior_);
   }
@@ -100,7 +100,7 @@ class Particles {
   std::vector<Tile> tiles_;
   std::vector<Tile*> border_, interior_;
   std::vector<Records> from_other_ranks_;  // by tile
-  Post post_;
+  Migration migration_;
 };
 
 }  // namespace alfven::pic

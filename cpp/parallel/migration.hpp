@@ -12,10 +12,10 @@ namespace alfven {
 // A round is `start`, then `finish`, on all ranks. Each neighbour gets one message at `start`.
 // What is for other ranks, or comes later, goes in one collective exchange if there is any, and
 // counts as "strays".
-class Post {
+class Migration {
  public:
   // Each of the neighbours must name this rank as one of its own.
-  Post(const Communicator& comm, const std::vector<int>& neighbours, const char* name);
+  Migration(const Communicator& comm, const std::vector<int>& neighbours, const char* name);
 
   void add(int rank, std::span<const double> values);
   void start();

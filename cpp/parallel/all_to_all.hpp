@@ -17,8 +17,8 @@ std::vector<T> running_sums(const std::vector<T>& sizes) {
 
 // Sends each rank the next sizes[rank] values, and returns those that arrive, in rank order.
 template <class T>
-std::vector<T> deal(const Communicator& comm, const std::vector<T>& values,
-                    const std::vector<int>& sizes, MPI_Datatype type) {
+std::vector<T> all_to_all(const Communicator& comm, const std::vector<T>& values,
+                          const std::vector<int>& sizes, MPI_Datatype type) {
   std::vector<int> arriving(sizes.size());
   MPI_Alltoall(sizes.data(), 1, MPI_INT, arriving.data(), 1, MPI_INT, comm.handle());
   message_count(values.size());

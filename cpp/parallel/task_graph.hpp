@@ -19,7 +19,7 @@ struct Transfer {
   std::span<std::byte> bytes;
 };
 
-class Dataflow {
+class TaskGraph {
  public:
   struct Options {
     bool overlap;   // if not, all messages are awaited first
@@ -32,7 +32,7 @@ class Dataflow {
   using Task = std::function<void(Index)>;
 
   // The master thread's time in MPI, and waiting for it, goes to `waiting_phase`.
-  Dataflow(const Communicator& comm, Options options, Timers& timers, int waiting_phase)
+  TaskGraph(const Communicator& comm, Options options, Timers& timers, int waiting_phase)
       : comm_(comm), options_(options), timers_(timers), waiting_phase_(waiting_phase) {}
 
   // Ends when all transfers and tasks have. `needs` may be empty, if no task needs anything.

@@ -1,4 +1,4 @@
-#include "parallel/dataflow.hpp"
+#include "parallel/task_graph.hpp"
 
 #include <algorithm>
 #include <atomic>
@@ -6,7 +6,7 @@
 
 namespace alfven {
 
-void Dataflow::post(Share& share, std::span<const Transfer> transfers) {
+void TaskGraph::post(Share& share, std::span<const Transfer> transfers) {
   const Traffic::InMpi timed;
   for (Index i = share.first; i < share.first + share.count; ++i) {
     const auto& [sends, peer, tag, bytes] = transfers[i];
@@ -20,7 +20,7 @@ void Dataflow::post(Share& share, std::span<const Transfer> transfers) {
   share.pending = share.count;
 }
 
-void Dataflow::progress() {
+void TaskGraph::progress() {
   Share& share = shares_[omp_get_thread_num()];
   if (share.pending == 0) return;
   const Timers::Scope scope(timers_, waiting_phase_);
@@ -35,13 +35,13 @@ void Dataflow::progress() {
   share.pending -= count;
 }
 
-void Dataflow::idle() {
+void TaskGraph::idle() {
   if (shares_[omp_get_thread_num()].pending > 0) return progress();
   const Timers::Scope scope(timers_, waiting_phase_);
   std::this_thread::yield();
 }
 
-bool Dataflow::is_ready(const std::vector<int>& needs) {
+bool TaskGraph::is_ready(const std::vector<int>& needs) {
   const auto is_through = [&](int transfer) {
     return std::atomic_ref(through_[transfer]).load(std::memory_order_acquire) != 0;
   };
@@ -49,7 +49,7 @@ bool Dataflow::is_ready(const std::vector<int>& needs) {
 }
 
 // Each thread passes over the tasks that are left, again and again, and takes those that are ready.
-void Dataflow::work(Needs needs, const Task& task) {
+void TaskGraph::work(Needs needs, const Task& task) {
   const Index thread = omp_get_thread_num(), threads = omp_get_num_threads();
   const Index stride = options_.dynamic ? 1 : threads;
   for (Index first = options_.dynamic ? 0 : thread; first < std::ssize(order_);) {
@@ -70,8 +70,8 @@ void Dataflow::work(Needs needs, const Task& task) {
   }
 }
 
-void Dataflow::run(std::span<const Transfer> transfers, Index tasks, Needs needs,
-                   const Task& task) {
+void TaskGraph::run(std::span<const Transfer> transfers, Index tasks, Needs needs,
+                    const Task& task) {
   const Index count = std::ssize(transfers);
   requests_.resize(count);
   completed_.resize(count);

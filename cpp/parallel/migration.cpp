@@ -1,9 +1,9 @@
-#include "parallel/post.hpp"
+#include "parallel/migration.hpp"
 
 #include <algorithm>
 
 #include "core/threads.hpp"
-#include "parallel/deal.hpp"
+#include "parallel/all_to_all.hpp"
 
 namespace alfven {
 namespace {
@@ -12,19 +12,19 @@ constexpr int tag = 8191;  // beyond those of the halos
 
 }  // namespace
 
-Post::Post(const Communicator& comm, const std::vector<int>& neighbours, const char* name)
+Migration::Migration(const Communicator& comm, const std::vector<int>& neighbours, const char* name)
     : comm_(comm), name_(name) {
   for (const int rank : neighbours) neighbours_.push_back({rank, {}, {}});
 }
 
-void Post::add(int rank, std::span<const double> values) {
+void Migration::add(int rank, std::span<const double> values) {
   if (values.empty()) return;
   const auto found = std::ranges::find(neighbours_, rank, &Neighbour::rank);
   std::vector<double>& to = started_ || found == neighbours_.end() ? rest_[rank] : found->outgoing;
   to.insert(to.end(), values.begin(), values.end());
 }
 
-void Post::start() {
+void Migration::start() {
   started_ = true;
   for (Neighbour& neighbour : neighbours_) {
     const Traffic::InMpi timed;
@@ -35,7 +35,7 @@ void Post::start() {
   }
 }
 
-void Post::receive(Neighbour& from, MPI_Message message, const MPI_Status& status) {
+void Migration::receive(Neighbour& from, MPI_Message message, const MPI_Status& status) {
   int count = 0;
   MPI_Get_count(&status, MPI_DOUBLE, &count);
   from.incoming.resize(count);
@@ -43,7 +43,7 @@ void Post::receive(Neighbour& from, MPI_Message message, const MPI_Status& statu
   MPI_Imrecv(from.incoming.data(), count, MPI_DOUBLE, &message, &requests_.emplace_back());
 }
 
-void Post::progress() {
+void Migration::progress() {
   if (comm_.size() == 1 || !on_master_thread()) return;
   const Traffic::InMpi timed;
   for (Neighbour& neighbour : neighbours_) {
@@ -57,7 +57,7 @@ void Post::progress() {
   comm_.progress();
 }
 
-std::span<const double> Post::finish() {
+std::span<const double> Migration::finish() {
   arrived_.clear();
   started_ = false;
   if (comm_.size() == 1) return arrived_;
@@ -73,12 +73,12 @@ std::span<const double> Post::finish() {
   return arrived_;
 }
 
-void Post::release_buffers() {
+void Migration::release_buffers() {
   for (Neighbour& neighbour : neighbours_) neighbour = {neighbour.rank, {}, {}};
   arrived_ = std::vector<double>();
 }
 
-void Post::exchange_the_rest() {
+void Migration::exchange_the_rest() {
   double any = static_cast<double>(rest_.size());
   comm_.max({&any, 1});
   if (any == 0) return;
@@ -90,7 +90,7 @@ void Post::exchange_the_rest() {
     values.insert(values.end(), part.begin(), part.end());
   }
   rest_.clear();
-  const std::vector<double> received = deal(comm_, values, sizes, MPI_DOUBLE);
+  const std::vector<double> received = all_to_all(comm_, values, sizes, MPI_DOUBLE);
   arrived_.insert(arrived_.end(), received.begin(), received.end());
 }
 
