@@ -1,51 +1,65 @@
-// Partitions and the count of messages; and halos, so that they can be checked apart from any
-// model.
+// Partitions, the counts and forecasts of messages, and a halo that tests can run without a model.
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
 #include <stdexcept>
 
+#include "parallel/forecast.hpp"
 #include "parallel/halo.hpp"
 #include "parallel/partition.hpp"
-#include "parallel/process_grid.hpp"
 #include "parallel/zoltan.hpp"
 
 namespace alfven {
 namespace {
 
 namespace nb = nanobind;
+using nb::literals::operator""_a;
 using Line = nb::ndarray<double, nb::ndim<1>, nb::c_contig>;
 
 void exchange_ring(MPI_Fint handle, const std::vector<Line>& lines, int ghosts, bool reverse) {
-  Communicator comm = Communicator::from_handle(handle);
-  const int size = comm.size();
-  const ProcessGrid ring(std::move(comm), {{"x", size}});
+  const Communicator comm = Communicator::from_handle(handle);
+  const RankLine ring{comm.rank(), comm.size(), comm.rank()};
+  const int below = ring.neighbour(-1), above = ring.neighbour(1);
   std::vector<double*> fields;
+  Pattern pattern{"halo"};
   for (const Line& line : lines) {
-    if (ghosts < 1 || std::cmp_less(line.size(), 3 * ghosts)) {
+    const int field = static_cast<int>(fields.size());
+    const Index end = static_cast<Index>(line.size()) - ghosts;
+    if (ghosts < 1 || end - ghosts < ghosts) {
       throw std::invalid_argument("a line must own at least as many points as it has ghosts");
     }
     fields.push_back(line.data());
+    pattern.send(below, 0, {field, ghosts, ghosts});
+    pattern.receive(above, 0, {field, end, ghosts});
+    pattern.send(above, 1, {field, end - ghosts, ghosts});
+    pattern.receive(below, 1, {field, 0, ghosts});
   }
-  // An offset below zero counts from the end.
-  const auto strips = [&](Index offset) {
-    std::vector<Strip> all;
-    all.reserve(lines.size());
-    for (int field = 0; field < std::ssize(lines); ++field) {
-      all.push_back(
-          {field, offset < 0 ? offset + static_cast<Index>(lines[field].size()) : offset, ghosts});
-    }
-    return all;
-  };
-  const int below = ring.neighbour("x", -1), above = ring.neighbour("x", 1);
-  Halo halo(ring.all(), {{below, 0, strips(ghosts)}, {above, 1, strips(Index{-2} * ghosts)}},
-            {{above, 0, strips(-ghosts)}, {below, 1, strips(0)}});
+  Halo halo(comm, pattern);
   reverse ? halo.start_sum(fields) : halo.start(fields);
   reverse ? halo.finish_sum(fields) : halo.finish(fields);
+}
+
+// The messages of the ranks from `first` on, as many as fit in bounded memory, and the next rank,
+// which is 0 after the last.
+std::pair<int, std::map<std::string_view, Forecast::Messages>> forecast(const StepPattern& step,
+                                                                        int first) {
+  constexpr Index most_rows = 1 << 21;
+  Forecast all{{step.axes, std::max(first, 0)}};
+  for (; all.grid.rank < all.grid.size() && all.rows < most_rows; ++all.grid.rank)
+    step.forecast(all);
+  return {all.grid.rank % all.grid.size(), std::move(all.by_name)};
+}
+
+template <class T>
+auto column(std::vector<T> Forecast::Messages::* member) {
+  return [member](Forecast::Messages& self) {
+    return nb::ndarray<nb::numpy, T, nb::ndim<1>>((self.*member).data(), {(self.*member).size()});
+  };
 }
 
 }  // namespace
@@ -63,6 +77,15 @@ void bind_parallel(nb::module_& m) {
   nb::class_<CellGraph>(m, "CellGraph")
       .def(nb::init<int, std::vector<long>, std::vector<double>, std::vector<double>,
                     std::vector<long>, std::vector<long>, std::vector<long>>());
+  nb::class_<Forecast::Messages>(m, "Messages")
+      .def_prop_ro("source", column(&Forecast::Messages::source))
+      .def_prop_ro("target", column(&Forecast::Messages::target))
+      .def_prop_ro("number", column(&Forecast::Messages::number))
+      .def_prop_ro("bytes", column(&Forecast::Messages::bytes))
+      .def_ro("group", &Forecast::Messages::group)
+      .def_ro("overlaps", &Forecast::Messages::overlaps)
+      .def_ro("typical", &Forecast::Messages::typical);
+  nb::class_<StepPattern>(m, "StepPattern").def("forecast", forecast, "first"_a);
   m.def("traffic", [] { return std::pair(Traffic::own().sent, Traffic::own().seconds); });
   m.def("count_message", [](const std::string& name, std::size_t bytes, double seconds) {
     Traffic::count(name, bytes);

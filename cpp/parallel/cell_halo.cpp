@@ -10,42 +10,52 @@ namespace {
 
 constexpr int size_tag = 1, first_cell_tag = 2;
 
-int largest_tag() {
-  int* tag = nullptr;
-  int found = 0;
-  MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, static_cast<void*>(&tag), &found);
-  return found != 0 ? *tag : 32767;
-}
-
 }  // namespace
 
-CellHalo::CellHalo(const Communicator& comm, std::vector<long> wanted,
-                   std::span<const std::int32_t> owners, const char* name)
-    : comm_(comm), name_(name), wanted_(std::move(wanted)) {
-  std::ranges::sort(wanted_, {}, [&](long cell) { return std::pair(owners[cell], cell); });
-  wanted_.erase(std::ranges::unique(wanted_).begin(), wanted_.end());
-  std::vector<int> from(comm.size()), to(comm.size());
-  for (const long cell : wanted_) ++from[owners[cell]];
-  MPI_Alltoall(from.data(), 1, MPI_INT, to.data(), 1, MPI_INT, comm.handle());
-  offered_ = all_to_all(comm, wanted_, from, MPI_LONG);
-
-  for (const bool sends : {false, true}) {
-    for (int rank = 0; rank < comm.size(); ++rank) {
-      const int count = sends ? to[rank] : from[rank];
-      if (count > largest_tag() - first_cell_tag) {
-        throw std::length_error("two ranks share more cells than MPI has tags; use more ranks");
-      }
-      if (count > 0) peers_.push_back({rank, static_cast<int>(transfers_.size()), count});
-      for (int i = 0; i < count; ++i) transfers_.push_back({sends, rank, first_cell_tag + i, {}});
-    }
+CellPattern::CellPattern(Pattern named, std::vector<long> cells,
+                         std::span<const std::int32_t> owners)
+    : named(std::move(named)), wanted(std::move(cells)) {
+  std::ranges::sort(wanted, {}, [&](long cell) { return std::pair(owners[cell], cell); });
+  wanted.erase(std::ranges::unique(wanted).begin(), wanted.end());
+  for (Index first = 0, end = 0; first < std::ssize(wanted); first = end) {
+    while (end < std::ssize(wanted) && owners[wanted[end]] == owners[wanted[first]]) ++end;
+    sizes.receive(owners[wanted[first]], size_tag, {0, first, end - first});
   }
-  const int receives = static_cast<int>(wanted_.size());
-  for (int i = 0; i < receives; ++i) copies_.emplace_back(wanted_[i], i);
+}
+
+void CellPattern::forecast(double times, double bytes, Forecast& to) const {
+  for (const Message& from : sizes.receives) {
+    const auto cells = static_cast<double>(from.values);
+    to.add(sizes, from.peer, to.grid.rank, times, cells * sizeof(double));
+    to.add(named, from.peer, to.grid.rank, times * cells, bytes).typical = true;
+  }
+}
+
+CellHalo::CellHalo(const Communicator& comm, CellPattern pattern) : pattern_(std::move(pattern)) {
+  const auto add_transfers = [&](bool sends, int peer, Index count) {
+    if (count > largest_tag() - first_cell_tag) {
+      throw std::length_error("two ranks share more cells than MPI has tags; use more ranks");
+    }
+    for (int i = 0; i < count; ++i) transfers_.push_back({sends, peer, first_cell_tag + i, {}});
+  };
+  std::vector<int> counts(comm.size());
+  for (const Message& from : pattern_.sizes.receives) {
+    add_transfers(false, from.peer, from.values);
+    counts[from.peer] = static_cast<int>(from.values);
+  }
+  std::tie(offered_, counts) = all_to_all(comm, pattern_.wanted, counts, MPI_LONG);
+  for (int peer = 0; peer < comm.size(); ++peer) {
+    if (counts[peer] == 0) continue;
+    pattern_.sizes.send(peer, size_tag, {0, std::ssize(transfers_), counts[peer]});
+    add_transfers(true, peer, counts[peer]);
+  }
+  const int receives = static_cast<int>(wanted().size());
+  for (int i = 0; i < receives; ++i) copies_.emplace_back(wanted()[i], i);
   for (int i = 0; i < std::ssize(offered_); ++i) sends_.emplace_back(offered_[i], receives + i);
   std::ranges::sort(copies_);
   std::ranges::sort(sends_);
   sizes_.resize(transfers_.size());
-  requests_.resize(peers_.size());
+  size_exchange_ = Exchange(comm, pattern_.sizes, {sizes_.data()});
 }
 
 int CellHalo::copy_of(long cell) const {
@@ -57,30 +67,21 @@ void CellHalo::add_sends_of(long cell, std::vector<int>& transfers) const {
   for (; send != sends_.end() && send->first == cell; ++send) transfers.push_back(send->second);
 }
 
-std::span<const Transfer> CellHalo::transfers(const std::function<Bytes(long)>& outgoing,
-                                              const std::function<Bytes(int, std::size_t)>& room) {
-  const int receives = static_cast<int>(wanted_.size());
+void CellHalo::run(TaskGraph& graph, const std::function<Bytes(long)>& outgoing,
+                   const std::function<Bytes(int, std::size_t)>& room, TaskGraph::Needs needs,
+                   const TaskGraph::Task& task) {
+  const int receives = static_cast<int>(wanted().size());
   for (int i = receives; i < std::ssize(transfers_); ++i) {
     transfers_[i].bytes = outgoing(offered_[i - receives]);
-    sizes_[i] = transfers_[i].bytes.size();
-    Traffic::count(name_, sizes_[i]);
+    sizes_[i] = static_cast<double>(transfers_[i].bytes.size());
+    Traffic::count(pattern_.named.name, transfers_[i].bytes.size());
   }
-  if (peers_.empty()) return transfers_;
-  const Traffic::InMpi timed;
-  MPI_Request* request = requests_.data();
-  for (const auto& [rank, first, count] : peers_) {
-    if (first < receives) {
-      MPI_Irecv(&sizes_[first], count, MPI_UNSIGNED_LONG, rank, size_tag, comm_.handle(),
-                request++);
-    } else {
-      Traffic::count("sizes", count * sizeof(sizes_[0]));
-      MPI_Isend(&sizes_[first], count, MPI_UNSIGNED_LONG, rank, size_tag, comm_.handle(),
-                request++);
-    }
-  }
-  MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE);
-  for (int i = 0; i < receives; ++i) transfers_[i].bytes = room(i, sizes_[i]);
-  return transfers_;
+  graph.communicate([&] {
+    size_exchange_.start();
+    size_exchange_.finish();
+    for (int i = 0; i < receives; ++i) transfers_[i].bytes = room(i, std::size_t(sizes_[i]));
+  });
+  graph.run(transfers_, std::ssize(needs), needs, task);
 }
 
 }  // namespace alfven

@@ -14,6 +14,13 @@ bool mpi_has_ended() {
   return ended != 0;
 }
 
+int largest_tag() {
+  int* tag = nullptr;
+  int found = 0;
+  MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, static_cast<void*>(&tag), &found);
+  return found != 0 ? *tag : 32767;
+}
+
 int message_count(std::size_t doubles) {
   if (doubles > INT_MAX) throw std::length_error("a message exceeds 16 GiB; use more ranks");
   return static_cast<int>(doubles);
@@ -58,6 +65,12 @@ void Communicator::reduce(std::span<double> values, MPI_Op operation, const char
   Traffic::count(name, values.size_bytes());
   MPI_Allreduce(MPI_IN_PLACE, values.data(), message_count(values.size()), MPI_DOUBLE, operation,
                 handle_);
+}
+
+void Communicator::all_gather(float* values, std::span<const int> starts,
+                              std::span<const int> sizes) const {
+  MPI_Allgatherv(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, values, sizes.data(), starts.data(), MPI_FLOAT,
+                 handle_);
 }
 
 void Communicator::progress() const {

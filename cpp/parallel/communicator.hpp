@@ -15,7 +15,7 @@ class Communicator {
   // A duplicate of the communicator with this Fortran handle, as mpi4py's `py2f` gives it.
   static Communicator from_handle(MPI_Fint handle);
 
-  // That communicator itself, which the caller keeps private and alive.
+  // The communicator with this handle itself, which the caller keeps private and alive.
   static Communicator borrowed(MPI_Fint handle);
 
   Communicator(Communicator&& other) noexcept;
@@ -29,13 +29,16 @@ class Communicator {
   int rank() const { return rank_; }
   int size() const { return size_; }
 
-  // Here and in all exchanges, `name` is what Traffic counts the messages as.
+  // Reductions in place, which Traffic counts under `name`.
   void sum(std::span<double> values, const char* name = "reduction") const {
     reduce(values, MPI_SUM, name);
   }
   void max(std::span<double> values, const char* name = "reduction") const {
     reduce(values, MPI_MAX, name);
   }
+
+  // Rank r has set sizes[r] values from starts[r], and gets those of all the others.
+  void all_gather(float* values, std::span<const int> starts, std::span<const int> sizes) const;
 
   // Lets messages under way move on. Does nothing off the master thread.
   void progress() const;
@@ -51,6 +54,8 @@ class Communicator {
 
 // Python may destroy objects after MPI has ended, when nothing can be freed any more.
 bool mpi_has_ended();
+
+int largest_tag();
 
 // MPI counts in ints. Throws if a message is larger.
 int message_count(std::size_t doubles);

@@ -6,60 +6,25 @@
 namespace alfven {
 namespace {
 
-Index values_in(const Face& face) {
-  Index count = 0;
-  for (const Strip& strip : face.strips) count += strip.length * strip.runs;
-  return count;
-}
-
 constexpr Index values_per_task = 16384;
 
-// Calls move(cell, packed) for values `done` to `end` of the strip and their places in the message.
+// Calls move(cell, packed) for each value in the rows of one layer of a strip.
 template <class T, class Move>
-void for_each_value(const Strip& strip, T* field, double* message, Index done, Index end,
-                    const Move& move) {
-  Index skipped = done % strip.length;
-  for (Index run = done / strip.length; done < end; ++run, skipped = 0) {
-    T* __restrict cells = field + strip.offset + run * strip.stride + skipped;
-    double* __restrict packed = message + done;
-    const Index length = std::min(strip.length - skipped, end - done);
-    for (Index i = 0; i < length; ++i) move(cells[i], packed[i]);
-    done += length;
-  }
-}
-
-template <class T, class Move>
-void for_each_value(std::span<const Strip> strips, std::span<T* const> fields, double* message,
-                    const Move& move) {
-  for (const Strip& strip : strips) {
-    const Index count = strip.length * strip.runs;
-    const auto part = [&](Index task) {
-      const Index end = std::min(count, (task + 1) * values_per_task);
-      for_each_value(strip, fields[strip.field], message, task * values_per_task, end, move);
-    };
-    if (count > values_per_task) {
-      parallel_for((count + values_per_task - 1) / values_per_task, part);
-    } else if (count > 0) {
-      part(0);
+void for_each_in_layer(const Strip& strip, T* layer, double* message, const Move& move) {
+  const Index count = strip.length * strip.rows.count;
+  const auto part = [&](Index task) {
+    Index done = task * values_per_task, skipped = done % strip.length;
+    const Index end = std::min(count, done + values_per_task);
+    for (Index row = done / strip.length; done < end; ++row, skipped = 0) {
+      T* __restrict cells = layer + row * strip.rows.stride + skipped;
+      double* __restrict packed = message + done;
+      const Index length = std::min(strip.length - skipped, end - done);
+      for (Index i = 0; i < length; ++i) move(cells[i], packed[i]);
+      done += length;
     }
-    message += count;
-  }
-}
-
-// Strips of one field may overlap, so threads share out the fields, or else each long strip.
-template <class T, class Move>
-void for_each_value(const Face& face, std::span<T* const> fields, std::span<double> message,
-                    const Move& move) {
-  const std::span<const Strip> strips = face.strips;
-  if (face.alike_fields == 1 || std::ssize(message) < values_per_task / 4) {
-    for_each_value(strips, fields, message.data(), move);
-    return;
-  }
-  const Index count = std::ssize(strips) / face.alike_fields;
-  const Index values = std::ssize(message) / face.alike_fields;
-  parallel_for(face.alike_fields, [&](Index field) {
-    for_each_value(strips.subspan(field * count, count), fields, &message[field * values], move);
-  });
+  };
+  if (count <= values_per_task) return part(0);
+  parallel_for((count + values_per_task - 1) / values_per_task, part);
 }
 
 constexpr auto pack = [](double cell, double& packed) { packed = cell; };
@@ -68,68 +33,82 @@ constexpr auto accumulate = [](double& cell, double packed) { cell += packed; };
 
 }  // namespace
 
-Halo::Halo(const Communicator& comm, std::vector<Face> edges, std::vector<Face> ghosts) {
-  for (Face& face : edges) {
-    const std::span<double> buffer = buffers_.emplace_back(values_in(face)).doubles();
-    edges_.push_back({std::move(face), buffer});
-  }
-  for (Face& face : ghosts) {
-    std::span<double> buffer;
-    if (face.peer == comm.rank()) {
-      const auto image = std::find_if(edges_.begin(), edges_.end(), [&](const Side& edge) {
-        return edge.face.peer == face.peer && edge.face.tag == face.tag;
-      });
-      if (image == edges_.end() || values_in(image->face) != values_in(face)) {
-        throw std::invalid_argument("periodic ghosts have no edge of their size");
-      }
-      buffer = image->buffer;
-    } else {
-      buffer = buffers_.emplace_back(values_in(face)).doubles();
-      forward_.add_receive(comm, face.peer, face.tag, buffer);
-      reverse_.add_send(comm, face.peer, face.tag, buffer, face.name);
+Halo::Halo(const Communicator& comm, const Pattern& pattern) {
+  Pattern packed{pattern.name};
+  Index end = 0;
+  // Places in the buffer either the rank's messages to itself or all the others.
+  const auto place = [&](const std::vector<Message>& messages, bool own, Packed& to) {
+    std::vector<Message> placed;
+    to.first = end;
+    for (const auto& [peer, tag, strips, values] : messages) {
+      if ((peer == comm.rank()) != own) continue;
+      to.strips.insert(to.strips.end(), strips.begin(), strips.end());
+      placed.push_back({peer, tag, {{0, end, values}}, values});
+      end += values;
     }
-    ghosts_.push_back({std::move(face), buffer});
-  }
-  for (const auto& [face, buffer] : edges_) {
-    if (face.peer == comm.rank()) continue;
-    forward_.add_send(comm, face.peer, face.tag, buffer, face.name);
-    reverse_.add_receive(comm, face.peer, face.tag, buffer);
+    return placed;
+  };
+  packed.sends = place(pattern.sends, false, edges_);
+  packed.receives = place(pattern.receives, false, ghosts_);
+  place(pattern.sends, true, own_edges_);
+  const Index size = std::exchange(end, own_edges_.first);
+  place(pattern.receives, true, own_ghosts_);
+  if (end != size) throw std::invalid_argument("a rank's own ghosts have no edges of their size");
+  buffer_ = Array<double>(size);
+  forward_ = Exchange(comm, packed, {buffer_.data()});
+  reverse_ = Exchange(comm, packed.reversed(), {buffer_.data()});
+}
+
+// Strips may overlap, so threads share the components of one strip, or else each large layer.
+template <class T, class Move>
+void Halo::for_each_value(const Packed& packed, std::span<T* const> fields, const Move& move) {
+  double* message = buffer_.data() + packed.first;
+  for (const Strip& strip : packed.strips) {
+    const auto component = [&](Index c) {
+      T* first = fields[strip.field] + strip.offset + c * strip.components.stride;
+      for (Index layer = 0; layer < strip.layers.count; ++layer) {
+        const Index done = (c * strip.layers.count + layer) * strip.rows.count * strip.length;
+        for_each_in_layer(strip, first + layer * strip.layers.stride, message + done, move);
+      }
+    };
+    if (strip.components.count > 1 && strip.values() > values_per_task / 8) {
+      parallel_for(strip.components.count, component);
+    } else {
+      for (Index c = 0; c < strip.components.count; ++c) component(c);
+    }
+    message += strip.values();
   }
 }
 
 template <class T>
 void Halo::send(std::span<T* const> fields) {
-  for (const Side& edge : edges_) for_each_value(edge.face, fields, edge.buffer, pack);
+  for_each_value(edges_, fields, pack);
   forward_.start();
+  for_each_value(own_edges_, fields, pack);
+  for_each_value(own_ghosts_, fields, unpack);
 }
 
 template <class T>
 void Halo::receive(std::span<T* const> fields) {
   forward_.finish();
-  for (const Side& ghost : ghosts_) for_each_value(ghost.face, fields, ghost.buffer, unpack);
-}
-
-void Halo::start(Fields fields) { send(fields); }
-void Halo::finish(Fields fields) { receive(fields); }
-
-void Halo::fill(Fields fields) {
-  send(fields);
-  receive(fields);
-}
-
-void Halo::fill(std::span<float* const> fields) {
-  send(fields);
-  receive(fields);
+  for_each_value(ghosts_, fields, unpack);
 }
 
 void Halo::start_sum(Fields fields) {
-  for (const Side& ghost : ghosts_) for_each_value(ghost.face, fields, ghost.buffer, pack);
+  for_each_value(ghosts_, fields, pack);
   reverse_.start();
 }
 
 void Halo::finish_sum(Fields fields) {
+  for_each_value(own_ghosts_, fields, pack);
+  for_each_value(own_edges_, fields, accumulate);
   reverse_.finish();
-  for (const Side& edge : edges_) for_each_value(edge.face, fields, edge.buffer, accumulate);
+  for_each_value(edges_, fields, accumulate);
 }
+
+template void Halo::send(std::span<double* const>);
+template void Halo::send(std::span<float* const>);
+template void Halo::receive(std::span<double* const>);
+template void Halo::receive(std::span<float* const>);
 
 }  // namespace alfven

@@ -1,3 +1,5 @@
+// Runs a pattern whose strips lie anywhere in the fields, by packing each message for an Exchange.
+// The strips that are sent are the edges, and those that are received are the ghosts.
 #pragma once
 
 #include <span>
@@ -8,53 +10,48 @@
 
 namespace alfven {
 
-// `runs` runs of `length` values, `stride` apart, in one of the fields that a Halo is given.
-struct Strip {
-  int field;
-  Index offset, length, runs = 1, stride = 0;
-};
-
-// What travels in one message. The edge on one rank and the ghosts that it fills on the other have
-// the same tag, and list as many values in the same order.
-struct Face {
-  int peer, tag;
-  std::vector<Strip> strips;
-  const char* name = "halo";
-  int alike_fields = 1;  // if the strips repeat one pattern for each of so many fields in turn
-};
-
-// Fills ghost cells with one packed message for each face, whatever the number of fields. A rank's
-// own periodic image is copied without MPI. The communicator must outlive the halo.
+// A rank's messages to itself, such as its periodic image, are copied without MPI. The halo owns
+// its buffers, and the communicator must outlive it.
 class Halo {
  public:
   using Fields = std::span<double* const>;
 
-  Halo(const Communicator& comm, std::vector<Face> edges, std::vector<Face> ghosts);
+  Halo() = default;
+  Halo(const Communicator& comm, const Pattern& pattern);
 
-  void start(Fields fields);
-  void finish(Fields fields);
+  // After `start`, only the ghosts that other ranks fill are missing.
+  void start(Fields fields) { send(fields); }
+  void finish(Fields fields) { receive(fields); }
 
-  // Both halves at once. Single precision travels as doubles.
-  void fill(std::span<float* const> fields);
-  void fill(Fields fields);
+  // Both halves at once. The template also takes floats, which travel as doubles.
+  void fill(Fields fields) { fill<double>(fields); }
+  template <class T>
+  void fill(std::span<T* const> fields) {
+    send(fields);
+    receive(fields);
+  }
 
-  // The reverse, for deposits: the ghosts are added to the edges that they stand for.
+  // The reverse, for deposits: the ghosts are added to the edges that they stand for. At
+  // `start_sum`, only the ghosts that go to other ranks need be complete.
   void start_sum(Fields fields);
   void finish_sum(Fields fields);
 
  private:
-  struct Side {
-    Face face;
-    std::span<double> buffer;
+  // Strips whose values follow each other in the buffer, from `first`.
+  struct Packed {
+    std::vector<Strip> strips;
+    Index first = 0;
   };
 
   template <class T>
   void send(std::span<T* const> fields);
   template <class T>
   void receive(std::span<T* const> fields);
+  template <class T, class Move>
+  void for_each_value(const Packed& packed, std::span<T* const> fields, const Move& move);
 
-  std::vector<Array<double>> buffers_;
-  std::vector<Side> edges_, ghosts_;
+  Packed edges_, ghosts_, own_edges_, own_ghosts_;
+  Array<double> buffer_;
   Exchange forward_, reverse_;
 };
 

@@ -12,15 +12,18 @@ constexpr int tag = 8191;  // beyond those of the halos
 
 }  // namespace
 
-Migration::Migration(const Communicator& comm, const std::vector<int>& neighbours, const char* name)
-    : comm_(comm), name_(name) {
-  for (const int rank : neighbours) neighbours_.push_back({rank, {}, {}});
+Migration::Migration(const Communicator& comm, const Pattern& pattern)
+    : comm_(comm), name_(pattern.name) {
+  for (const Message& message : pattern.sends) {
+    if (message.peer != comm.rank()) neighbours_.push_back({message.peer, {}, {}});
+  }
 }
 
 void Migration::add(int rank, std::span<const double> values) {
   if (values.empty()) return;
   const auto found = std::ranges::find(neighbours_, rank, &Neighbour::rank);
-  std::vector<double>& to = started_ || found == neighbours_.end() ? rest_[rank] : found->outgoing;
+  std::vector<double>& to =
+      started_ || found == neighbours_.end() ? strays_[rank] : found->outgoing;
   to.insert(to.end(), values.begin(), values.end());
 }
 
@@ -69,7 +72,7 @@ std::span<const double> Migration::finish() {
     arrived_.insert(arrived_.end(), neighbour.incoming.begin(), neighbour.incoming.end());
     neighbour.outgoing.clear();
   }
-  exchange_the_rest();
+  exchange_strays();
   return arrived_;
 }
 
@@ -78,19 +81,19 @@ void Migration::release_buffers() {
   arrived_ = std::vector<double>();
 }
 
-void Migration::exchange_the_rest() {
-  double any = static_cast<double>(rest_.size());
+void Migration::exchange_strays() {
+  double any = static_cast<double>(strays_.size());
   comm_.max({&any, 1});
   if (any == 0) return;
   std::vector<int> sizes(comm_.size());
   std::vector<double> values;
-  for (const auto& [rank, part] : rest_) {
+  for (const auto& [rank, part] : strays_) {
     Traffic::count("strays", part.size() * sizeof(double));
     sizes[rank] = message_count(part.size());
     values.insert(values.end(), part.begin(), part.end());
   }
-  rest_.clear();
-  const std::vector<double> received = all_to_all(comm_, values, sizes, MPI_DOUBLE);
+  strays_.clear();
+  const std::vector<double> received = all_to_all(comm_, values, sizes, MPI_DOUBLE).first;
   arrived_.insert(arrived_.end(), received.begin(), received.end());
 }
 

@@ -1,4 +1,4 @@
-// Messages whose sizes change from step to step, such as particles that change rank.
+// Runs a pattern whose messages change size from step to step, as when particles change rank.
 #pragma once
 
 #include <map>
@@ -6,16 +6,17 @@
 #include <vector>
 
 #include "parallel/communicator.hpp"
+#include "parallel/pattern.hpp"
 
 namespace alfven {
 
-// A round is `start`, then `finish`, on all ranks. Each neighbour gets one message at `start`.
-// What is for other ranks, or comes later, goes in one collective exchange if there is any, and
-// counts as "strays".
+// A round is `start`, then `finish`, on all ranks. Each peer of the pattern gets one message at
+// `start`. Values for other ranks, and those added after `start`, go in one all-to-all if there are
+// any, which Traffic counts as "strays".
 class Migration {
  public:
-  // Each of the neighbours must name this rank as one of its own.
-  Migration(const Communicator& comm, const std::vector<int>& neighbours, const char* name);
+  // Only the name and the peers of the pattern matter. Each peer must have this rank as its own.
+  Migration(const Communicator& comm, const Pattern& pattern);
 
   void add(int rank, std::span<const double> values);
   void start();
@@ -23,10 +24,10 @@ class Migration {
   // Takes in the messages that have come. Does nothing off the master thread.
   void progress();
 
-  // What has come, in an order that the ranks alone fix. It lasts until the next `finish`.
+  // The values that arrived, in an order that timing does not affect. They last for one round.
   std::span<const double> finish();
 
-  // After a round far larger than the usual ones.
+  // Frees the memory of a round that was far larger than the usual ones.
   void release_buffers();
 
  private:
@@ -37,12 +38,12 @@ class Migration {
   };
 
   void receive(Neighbour& from, MPI_Message message, const MPI_Status& status);
-  void exchange_the_rest();
+  void exchange_strays();
 
   const Communicator& comm_;
   const char* name_;
   std::vector<Neighbour> neighbours_;
-  std::map<int, std::vector<double>> rest_;
+  std::map<int, std::vector<double>> strays_;
   std::vector<MPI_Request> requests_;
   std::vector<double> arrived_;
   bool started_ = false;

@@ -4,8 +4,6 @@
 #include <numeric>
 #include <utility>
 
-#include "parallel/all_to_all.hpp"
-
 namespace alfven {
 namespace {
 
@@ -77,14 +75,15 @@ std::vector<long> balanced_partition(std::span<const long> before, int parts) {
 
 std::vector<long> weighted_partition(std::span<const long> weights, int parts) {
   const long total = std::max(std::reduce(weights.begin(), weights.end()), 1L);
-  std::vector<long> sizes(parts);
+  std::vector<long> bounds(parts + 1);
   long before = 0;
   for (const long weight : weights) {
     const double middle = static_cast<double>(2 * before + weight) / static_cast<double>(2 * total);
-    ++sizes[std::min(static_cast<int>(middle * parts), parts - 1)];
+    ++bounds[1 + std::min(static_cast<int>(middle * parts), parts - 1)];
     before += weight;
   }
-  return running_sums(sizes);
+  std::inclusive_scan(bounds.begin(), bounds.end(), bounds.begin());
+  return bounds;
 }
 
 }  // namespace alfven

@@ -17,6 +17,10 @@ Subdomain::Subdomain(Point ghosts, Cuts cuts, std::array<bool, 3> periodic, int 
     ranks_.high[axis] = parts(axis);
     whole_.high[axis] = along.back();
   }
+  move_to(rank);
+}
+
+void Subdomain::move_to(int rank) {
   place_ = ranks_.point(rank);
   Index size = 1;
   origin_ = lanes;
@@ -24,12 +28,12 @@ Subdomain::Subdomain(Point ghosts, Cuts cuts, std::array<bool, 3> periodic, int 
     first_[axis] = cuts_[axis][place_[axis]];
     cells_.high[axis] = cuts_[axis][place_[axis] + 1] - first_[axis];
     nodes_.high[axis] = cells_.high[axis] + int{touches_wall(axis, 1)};
-    if (ghosts[axis] == 0) continue;
+    if (ghosts_[axis] == 0) continue;
     // A row's low ghosts lie in the padding of the row before it.
     stride_[axis] = size;
-    const int stored = nodes_.high[axis] + 2 * ghosts[axis];
+    const int stored = nodes_.high[axis] + 2 * ghosts_[axis];
     size *= axis == 0 ? lanes * packs_for(stored) : stored;
-    if (axis > 0) origin_ += ghosts[axis] * stride_[axis];
+    if (axis > 0) origin_ += ghosts_[axis] * stride_[axis];
   }
   // An odd number of cache lines keeps the components out of each other's cache sets.
   constexpr Index line = 8;

@@ -21,6 +21,10 @@ class Subdomain {
   // `ghosts` are the layers along each axis. Nothing varies along one with none, whose stride is 0.
   Subdomain(Point ghosts, Cuts cuts, std::array<bool, 3> periodic, int rank, bool overlap);
 
+  // Becomes the box of another rank of the same cuts.
+  void move_to(int rank);
+
+  int ranks() const { return static_cast<int>(ranks_.size()); }
   int ghosts(int axis) const { return ghosts_[axis]; }
   int dimensions() const { return ghosts_[2] > 0 ? 3 : ghosts_[1] > 0 ? 2 : 1; }
   const Box& whole() const { return whole_; }    // all ranks' cells
@@ -70,6 +74,9 @@ struct FieldView {
   double* operator[](int component) const { return origin + component * component_stride; }
   FieldView from(int component) const { return {(*this)[component], component_stride}; }
   explicit operator bool() const { return origin != nullptr; }
+
+  // As the one field of a Halo.
+  operator std::span<double* const>() const { return {&origin, 1}; }  // NOLINT(*-explicit-*)
 
   static FieldView over(std::span<double> values, const Subdomain& subdomain) {
     return {values.data() + subdomain.origin(), subdomain.field_size()};

@@ -6,7 +6,7 @@
 
 namespace alfven {
 
-void TaskGraph::post(Share& share, std::span<const Transfer> transfers) {
+void TaskGraph::start(Share& share, std::span<const Transfer> transfers) {
   const Traffic::InMpi timed;
   for (Index i = share.first; i < share.first + share.count; ++i) {
     const auto& [sends, peer, tag, bytes] = transfers[i];
@@ -93,7 +93,7 @@ void TaskGraph::run(std::span<const Transfer> transfers, Index tasks, Needs need
     if (thread < talkers && count > 0) {
       share.first = count * thread / talkers;
       share.count = count * (thread + 1) / talkers - share.first;
-      timers_.time(waiting_phase_, [&] { post(share, transfers); });
+      timers_.time(waiting_phase_, [&] { start(share, transfers); });
     }
     if (!options_.overlap) {
       while (share.pending > 0) progress();

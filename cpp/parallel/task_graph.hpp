@@ -1,5 +1,5 @@
-// Tasks that each start as soon as their own messages are through. Those that need none come first,
-// and run while the messages travel.
+// Runs tasks that each start as soon as their own transfers are complete. Those that need none come
+// first, and run while the messages travel. cell_halo.hpp makes the transfers from a pattern.
 #pragma once
 
 #include <cstddef>
@@ -42,7 +42,7 @@ class TaskGraph {
   // For a long task to call now and then, so that its thread's messages move on.
   void progress();
 
-  // Counts other communication, or other work, as that of the tasks is counted.
+  // Times communication outside the graph as waiting. The meter counts work outside it likewise.
   template <class Work>
   void communicate(const Work& work) {
     timers_.time(waiting_phase_, work);
@@ -57,7 +57,7 @@ class TaskGraph {
     Index first = 0, count = 0, pending = 0;
   };
 
-  void post(Share& share, std::span<const Transfer> transfers);
+  void start(Share& share, std::span<const Transfer> transfers);
   void work(Needs needs, const Task& task);
   bool is_ready(const std::vector<int>& needs);
   void idle();

@@ -8,6 +8,9 @@ import vlasov_cases
 from pytest import approx
 from wave_cases import TURBULENT, busy, known, uniform_across
 
+import alfven
+from alfven.driver.cost import estimate
+from alfven.parallel.messages import totals
 from alfven.verify.expected import folder_of
 
 TUBE = folder_of("gyrokinetic") / "nonlinear_impurity.toml"
@@ -106,3 +109,16 @@ def test_the_runtime_counts_the_messages_that_are_predicted(python, cases, ranks
                 name,
                 case,
             )
+
+
+def test_every_rank_of_a_large_periodic_layout_sends_the_shell_round_its_box():
+    parts, side = 32, 4
+    layout = {"parallel.ranks": dict.fromkeys("xyz", parts)}
+    grid = {f"grid.n{axis}": parts * side for axis in "xyz"}
+    case = alfven.load(pic_cases.PLASMA, grid | layout)
+    cost = estimate(case, parts**3)
+    moments = 9 * 8 + 3 + len(case.species)  # the mass matrices, the current and the densities
+    found = totals(cost.messages(cost.expected))
+    for name, peers, layers in (("moment halo", 26, 2), ("moment sum", 7, 1)):
+        shell = (side + layers) ** 3 - side**3
+        assert found[name] == (peers * parts**3, 8 * moments * shell * parts**3)

@@ -9,6 +9,7 @@
 
 #include "core/array.hpp"
 #include "core/simd.hpp"
+#include "parallel/communicator.hpp"
 #include "parallel/process_grid.hpp"
 
 namespace alfven::drift_kinetic {
@@ -48,6 +49,21 @@ struct Mesh {
   }
 };
 
+// Sizes in vectors of `width` doubles. Padding keeps planes and rows from evicting one another.
+struct Strides {
+  explicit Strides(const Mesh& mesh, int width = lanes) {
+    const Index line = (mesh.nr + width - 1) / width;
+    plane = mesh.ntheta * line;
+    v = plane + line + 8 / width;
+    spline_row = (mesh.nr + 2 + width - 1) / width;
+    spline_plane = ((mesh.ntheta + 3) * spline_row) | 1;
+    spline = ((mesh.nz + 3) * spline_plane) | 1;
+  }
+
+  Index plane, v;  // of f: a plane in (r, theta), and from one v to the next
+  Index spline_row, spline_plane, spline;  // of the coefficients of a spline in (r, theta, z)
+};
+
 ALFVEN_INLINE double* values(Pack* packs) { return reinterpret_cast<double*>(packs); }
 ALFVEN_INLINE const double* values(const Pack* packs) {
   return reinterpret_cast<const double*>(packs);
@@ -79,7 +95,7 @@ class Volume {
 class Distribution {
  public:
   explicit Distribution(const Mesh& mesh)
-      : v_stride(mesh.plane() + mesh.line() + 8 / lanes),
+      : v_stride(Strides(mesh).v),
         z_stride(mesh.own.count * v_stride + 24 / lanes),
         data_(mesh.nz * z_stride) {}
 

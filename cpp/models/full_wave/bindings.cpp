@@ -44,7 +44,8 @@ Setup read_setup(nb::handle from) {
   copy("maps", setup.maps);
   copy("depth", setup.depth);
   copy("tile", setup.tile);
-  copy("exchanges", setup.exchanges);
+  copy("cuts", setup.cuts);
+  copy("periodic", setup.periodic);
   return setup;
 }
 

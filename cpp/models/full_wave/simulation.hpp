@@ -11,6 +11,7 @@
 #include "models/full_wave/step/taps.hpp"
 #include "models/full_wave/terms/yee.hpp"
 #include "parallel/communicator.hpp"
+#include "parallel/subdomain.hpp"
 
 namespace alfven::full_wave {
 
@@ -23,12 +24,11 @@ struct Setup {
   Box plasma, hot;  // of the two currents, with a node to spare on each low side
   std::vector<std::tuple<Box, int, std::vector<double>, std::vector<double>>> layers;
   Box mapped;
-  int maps;    // frequencies at which the fields are summed
-  int depth;   // steps in a pass; halos are deeper
-  Point tile;  // in vectors and rows
-  // For each direction that has a neighbour: the rank that the edge goes to and the edge, then the
-  // rank that the opposite halo comes from and that halo. -1 is no rank.
-  std::vector<std::tuple<int, Box, int, Box>> exchanges;
+  int maps;                      // frequencies at which the fields are summed
+  int depth;                     // steps in a pass; halos are deeper
+  Point tile;                    // in vectors and rows
+  Subdomain::Cuts cuts;          // the global points at which ranks meet
+  std::array<bool, 3> periodic;  // by axis
 };
 
 // One component of a patch, for Python to look at.

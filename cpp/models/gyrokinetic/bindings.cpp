@@ -77,7 +77,7 @@ void bind_solver(nb::module_& m) {
       .def(
           "__init__",
           [](Ranks* self, MPI_Fint comm, ProcessGrid::Axes axes, bool overlap) {
-            new (self) Ranks(ProcessGrid(Communicator::from_handle(comm), std::move(axes)));
+            new (self) Ranks(Communicator::from_handle(comm), std::move(axes));
             self->overlap = overlap;
           },
           "comm"_a, "axes"_a, "overlap"_a);

@@ -10,10 +10,12 @@
 #include <cmath>
 #include <cstdint>
 #include <numbers>
+#include <stdexcept>
 #include <vector>
 
 #include "core/complex.hpp"
 #include "core/threads.hpp"
+#include "parallel/communicator.hpp"
 #include "parallel/process_grid.hpp"
 
 namespace alfven::gyrokinetic {
@@ -160,14 +162,15 @@ struct Tube : Setup {
 
 // The ranks, in the groups that talk to each other.
 struct Ranks {
-  explicit Ranks(ProcessGrid process_grid)
-      : grid(std::move(process_grid)),
-        xy(grid.along({"xy"})),
-        z(grid.along({"z"})),
-        velocities(grid.along({"v", "mu", "species"})) {}
+  Ranks(Communicator comm, ProcessGrid::Axes axes)
+      : all(std::move(comm)), grid{std::move(axes), all.rank()} {
+    if (grid.size() != all.size()) throw std::invalid_argument("the axes do not fit the ranks");
+  }
 
+  Communicator all;
   ProcessGrid grid;
-  Communicator xy, z, velocities;
+  Communicator z = all.split(grid.leader({"z"}));
+  Communicator velocities = all.split(grid.leader({"v", "mu", "species"}));
   bool overlap = true;
 };
 

@@ -10,18 +10,6 @@ namespace {
 
 enum Phase { translating, measuring, solving_fields, accelerating, adjusting, in_mpi };
 
-Subdomain box_of(const Setup& setup, const Subdomain::Cuts& cuts, int rank) {
-  constexpr int ghosts = 2;
-  const auto depth = [&](int axis) { return setup.resolves(axis) ? ghosts : 0; };
-  return {{depth(0), depth(1), depth(2)}, cuts, {true, true, true}, rank, false};
-}
-
-std::vector<long> numbers_of(std::span<const Cell> cells) {
-  std::vector<long> numbers(cells.size());
-  std::ranges::transform(cells, numbers.begin(), &Cell::number);
-  return numbers;
-}
-
 Flow midway(const Flow& a, const Flow& b) {
   const double total = a.density + b.density;
   if (total <= 0) return {total / 2, {}};
@@ -35,8 +23,9 @@ Simulation::Plans::Plans(Simulation& s)
           s.setup_, s.space_, s.flow_, copies)),
       adjustment(s.setup_, s.space_, s.flow_),
       boundaries(s.setup_, s.space_, s.flow_, copies),
-      coupling(s.comm_, numbers_of(s.space_.cells), s.space_.owners,
-               s.fields_ ? s.fields_->mesh.subdomain : s.first_box_, s.fields_ != nullptr) {}
+      to_mesh(s.comm_, cells_to_mesh("to mesh", s.space_, s.box_, 2 * sources)),
+      from_mesh(s.comm_,
+                cells_to_mesh("from mesh", s.space_, s.box_, force_components).reversed()) {}
 
 Simulation::Simulation(Setup setup, Space space, Communicator comm, Subdomain::Cuts cuts,
                        TaskGraph::Options options)
@@ -46,14 +35,14 @@ Simulation::Simulation(Setup setup, Space space, Communicator comm, Subdomain::C
       space_(std::move(space)),
       timers_({"translation", "moments", "fields", "acceleration", "adjustment", "mpi"}),
       flow_(comm_, options, timers_, in_mpi),
-      first_box_(box_of(setup_, cuts, 0)),
+      box_(field_box(setup_.cells, std::move(cuts), 0)),
       pending_(budgets.size()) {
-  const bool has_box = std::cmp_less(
-      comm_.rank(), (cuts[0].size() - 1) * (cuts[1].size() - 1) * (cuts[2].size() - 1));
+  const bool has_box = comm_.rank() < box_.ranks();
   Communicator field_ranks = comm_.split(int{has_box});
-  if (has_box)
-    fields_ = std::make_unique<FieldSolver>(setup_, std::move(field_ranks),
-                                            box_of(setup_, cuts, comm_.rank()), flow_);
+  if (has_box) {
+    box_.move_to(comm_.rank());
+    fields_ = std::make_unique<FieldSolver>(setup_, std::move(field_ranks), box_, flow_);
+  }
   space_.rank = comm_.rank();
   std::vector<std::int32_t> owners(space_.owners.size(), -1);
   owners.swap(space_.owners);
@@ -75,23 +64,20 @@ void Simulation::redistribute(std::vector<std::int32_t> owners) {
     if (space_.owners[number] >= 0) arriving.push_back(number);
   }
 
-  CellHalo moves(comm_, std::move(arriving), space_.owners, "migration");
+  CellHalo moves(comm_, {{"migration"}, std::move(arriving), space_.owners});
   const auto arrival = [&](int copy) -> Cell& {
     return *std::ranges::lower_bound(cells, moves.wanted()[copy], {}, &Cell::number);
   };
   for (int s = 0; s < setup_.population_count(); ++s) {
-    flow_.run(moves.transfers([&](long number) { return space_.cell(number).ions[s].f.bytes(); },
-                              [&](int copy, std::size_t size) {
-                                return arrival(copy).ions[s].f.room_for(size);
-                              }),
-              0, {}, {});
+    moves.run(
+        flow_, [&](long number) { return space_.cell(number).ions[s].f.bytes(); },
+        [&](int copy, std::size_t size) { return arrival(copy).ions[s].f.room_for(size); });
     const auto summary = [s](Cell& cell) {
       return std::as_writable_bytes(std::span(static_cast<Summary*>(&cell.ions[s]), 1));
     };
-    flow_.run(
-        moves.transfers([&](long number) { return summary(space_.cell(number)); },
-                        [&](int copy, std::size_t /*size*/) { return summary(arrival(copy)); }),
-        0, {}, {});
+    moves.run(
+        flow_, [&](long number) { return summary(space_.cell(number)); },
+        [&](int copy, std::size_t /*size*/) { return summary(arrival(copy)); });
   }
   space_.cells = std::move(cells);
   space_.owners = std::move(owners);
@@ -132,7 +118,7 @@ void Simulation::note_sources(int which, bool centred) {
 
 void Simulation::send_sources() {
   flow_.communicate([&] {
-    plans_->coupling.to_mesh(sources_, 2 * sources, fields_ ? fields_->mesh.moments : FieldView{});
+    plans_->to_mesh.fill(std::array{sources_.data(), fields_ ? fields_->mesh.moments[0] : nullptr});
   });
   if (fields_) fields_->take_moments();
 }
@@ -140,8 +126,7 @@ void Simulation::send_sources() {
 void Simulation::fetch_forces() {
   if (fields_) field_waves_ = fields_->settle();
   flow_.communicate([&] {
-    plans_->coupling.from_mesh(fields_ ? fields_->mesh.forces : FieldView{}, force_components,
-                               forces_);
+    plans_->from_mesh.fill(std::array{forces_.data(), fields_ ? fields_->mesh.forces[0] : nullptr});
   });
   for (std::size_t i = 0; i < space_.cells.size(); ++i) {
     std::memcpy(&space_.cells[i].forces, &forces_[force_components * i], sizeof(Forces));
@@ -355,9 +340,10 @@ void Simulation::observe(FieldView observed) {
 
 void Simulation::to_mesh(std::span<const double> values, int components, FieldView field) {
   const Timers::Paused paused(timers_);
-  plans_->coupling.to_mesh(values, components, field);
+  Halo(comm_, cells_to_mesh("output", space_, box_, components))
+      .fill(std::array{const_cast<double*>(values.data()), field.origin});  // which it only reads
   if (!fields_) return;
-  Ghosts ghosts(fields_->mesh.comm, fields_->mesh.subdomain, components, "output");
+  Halo ghosts(fields_->mesh.comm, ghost_pattern({"output"}, box_, components));
   fields_->complete(field, components, ghosts);
 }
 

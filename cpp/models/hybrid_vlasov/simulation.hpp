@@ -9,7 +9,6 @@
 #include "models/hybrid_vlasov/step/field_solver.hpp"
 #include "models/hybrid_vlasov/step/step_control.hpp"
 #include "models/hybrid_vlasov/step/translation.hpp"
-#include "parallel/coupling.hpp"
 
 namespace alfven::hybrid_vlasov {
 
@@ -68,7 +67,7 @@ class Simulation {
     std::unique_ptr<Translation> translation;
     Adjustment adjustment;
     Boundaries boundaries;
-    Coupling coupling;
+    Halo to_mesh, from_mesh;
   };
 
   Failure step();
@@ -90,7 +89,7 @@ class Simulation {
   Space space_;
   Timers timers_;
   TaskGraph flow_;
-  Subdomain first_box_;
+  Subdomain box_;  // of the fields; that of rank 0 if this one has none
   std::unique_ptr<FieldSolver> fields_;
   std::unique_ptr<Plans> plans_;
   std::vector<double> sources_, forces_;  // [cell][component]

@@ -68,6 +68,9 @@ Layout::Layout(const Communicator& comm, const NodeMask& mask, std::vector<int> 
     for (int& vector : std::span(row, width_)) stored += std::exchange(vector, stored);
   }
   row_starts_.push_back(Index{stored} * float_lanes);
+  for (int depth = 1; kind_ == Kind::split && depth <= ghost_rows; ++depth) {
+    halos_[depth - 1] = Halo(comm, ghost_pattern(depth));
+  }
   for (int rank = 0; kind_ == Kind::gathering && rank < comm.size(); ++rank) {
     strip_starts_.push_back(message_count(row_start(bounds_[rank])));
     strip_sizes_.push_back(message_count(row_start(bounds_[rank + 1])) - strip_starts_.back());
@@ -89,26 +92,23 @@ void Layout::reserve_around(Span span, int y) {
   }
 }
 
-void Layout::exchange_bytes(char* field, Index bytes, int depth) const {
-  const auto shift = [&](int sent, int to, int received, int from) {
-    const auto count = [&](int y) {
-      return message_count((row_start(y + depth) - row_start(y)) * bytes);
+Pattern Layout::ghost_pattern(int depth) const {
+  Pattern pattern{"poisson halo"};
+  const auto add = [&](int peer, int first_sent, int first_received) {
+    const auto rows_from = [&](int y) {
+      return alfven::Strip{0, row_start(y), row_start(y + depth) - row_start(y)};
     };
-    const auto peer = [&](int rank) {
-      return rank < 0 || rank == comm_.size() ? MPI_PROC_NULL : rank;
-    };
-    MPI_Sendrecv(field + row_start(sent) * bytes, count(sent), MPI_BYTE, peer(to), 0,
-                 field + row_start(received) * bytes, count(received), MPI_BYTE, peer(from), 0,
-                 comm_.handle(), MPI_STATUS_IGNORE);
+    if (peer < 0 || peer == comm_.size()) return;
+    pattern.send(peer, 0, rows_from(first_sent));
+    pattern.receive(peer, 0, rows_from(first_received));
   };
-  shift(rows_.first, comm_.rank() - 1, rows_.last, comm_.rank() + 1);
-  shift(rows_.last - depth, comm_.rank() + 1, rows_.first - depth, comm_.rank() - 1);
+  add(comm_.rank() - 1, rows_.first, rows_.first - depth);
+  add(comm_.rank() + 1, rows_.last - depth, rows_.last);
+  return pattern;
 }
 
 void Layout::gather(float* field) const {
-  if (kind_ != Kind::gathering) return;
-  MPI_Allgatherv(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, field, strip_sizes_.data(),
-                 strip_starts_.data(), MPI_FLOAT, comm_.handle());
+  if (kind_ == Kind::gathering) comm_.all_gather(field, strip_starts_, strip_sizes_);
 }
 
 }  // namespace alfven::poisson

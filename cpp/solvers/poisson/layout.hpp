@@ -2,13 +2,14 @@
 // nodes are stored, with a margin of zeros round them, so a hole costs neither memory nor time.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <vector>
 
 #include "core/array.hpp"
 #include "core/floats.hpp"
-#include "parallel/communicator.hpp"
+#include "parallel/halo.hpp"
 
 namespace alfven::poisson {
 
@@ -68,7 +69,7 @@ class Layout {
   // Fills `depth` ghost rows of a split grid. Collective.
   template <class T>
   void exchange(T* field, int depth = 1) const {
-    if (kind_ == Kind::split) exchange_bytes(reinterpret_cast<char*>(field), sizeof(T), depth);
+    if (kind_ == Kind::split) halos_[depth - 1].fill(std::span<T* const>(&field, 1));
   }
 
   // Joins the ranks' strips on the gathering level. Collective.
@@ -80,7 +81,7 @@ class Layout {
   }
   Index row_start(int y) const { return row_starts_[y - rows_.first + ghost_rows]; }
   void reserve_around(Span span, int y);
-  void exchange_bytes(char* field, Index bytes, int depth) const;
+  Pattern ghost_pattern(int depth) const;
 
   const Communicator& comm_;
   std::vector<int> bounds_;
@@ -90,6 +91,7 @@ class Layout {
   std::vector<Span> spans_;
   std::vector<int> first_spans_, vectors_, strip_sizes_, strip_starts_;
   std::vector<Index> row_starts_;
+  mutable std::array<Halo, ghost_rows> halos_;  // for each depth; only their buffers change
 };
 
 // Several fields on one layout, staggered so that their rows fall in different sets of the cache.

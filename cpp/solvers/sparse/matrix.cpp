@@ -36,15 +36,15 @@ Matrix::Matrix(Communicator comm, const Csr& own, const Csr& other, const Ghosts
   other_ = as_rows({starts, other.columns, other.values, width_});
   border_product_ = Array<double>(std::ssize(border_) * width_);
 
+  Pattern pattern{"halo"};
   for (int peer = 0; peer < comm_.size(); ++peer) {
-    const auto part = [&](Array<double>& buffer, std::span<const long> first) {
-      return buffer.doubles().subspan(first[peer] * width_,
-                                      (first[peer + 1] - first[peer]) * width_);
+    const auto part = [&](int field, std::span<const long> first) {
+      return alfven::Strip{field, first[peer] * width_, (first[peer + 1] - first[peer]) * width_};
     };
-    const auto in = part(received_, ghosts.received_starts), out = part(sent_, ghosts.sent_starts);
-    if (!in.empty()) exchange_.add_receive(comm_, peer, 0, in);
-    if (!out.empty()) exchange_.add_send(comm_, peer, 0, out, "halo");
+    pattern.send(peer, 0, part(0, ghosts.sent_starts));
+    pattern.receive(peer, 0, part(1, ghosts.received_starts));
   }
+  exchange_ = Exchange(comm_, pattern, {sent_.data(), received_.data()});
   share_out({0, rows_}, false);
 }
 

@@ -12,16 +12,9 @@ Spline4d::Spline4d(const Mesh& mesh, const Communicator& comm)
   make_room(1);
 }
 
-Spline4d::Window Spline4d::window(int rank, int cells) const {
-  const Extent own = Extent::share(mesh_.nv, comm_.size(), rank);
-  return {std::max(own.first - cells - 1, -1),
-          std::min(own.first + own.count + cells + 1, mesh_.nv + 1)};
-}
-
 void Spline4d::make_room(int cells) {
-  enum Tag : int { up, down, ghost };
-  const int rank = comm_.rank(), first = mesh_.own.first, end = first + mesh_.own.count;
-  const Window wider = window(rank, reach_ = cells);
+  const Patterns patterns{mesh_, comm_.size(), comm_.rank()};
+  const Window wider = patterns.window(comm_.rank(), reach_ = cells);
   if (wider.first != window_.first || wider.end != window_.end) {
     Array<Pack> c((wider.end - wider.first) * volume.size);
     std::copy_n(c_.data(), c_.size(),
@@ -30,35 +23,17 @@ void Spline4d::make_room(int cells) {
     window_ = wider;
   }
 
-  links_ = std::vector<Link>(mesh_.nz + 3);
-  for (int z = 0; z < mesh_.nz + 3; ++z) {
-    const auto plane = [&](int v) {
-      return std::span(values(row(v) + z * volume.plane), volume.plane * lanes);
-    };
-    if (rank > 0) {
-      links_[z].from_below.add_receive(comm_, rank - 1, up, plane(first - 1));
-      links_[z].to_below.add_send(comm_, rank - 1, down, plane(first), "spline solve");
-    }
-    if (rank + 1 < comm_.size()) {
-      links_[z].to_above.add_send(comm_, rank + 1, up, plane(end - 1), "spline solve");
-      links_[z].from_above.add_receive(comm_, rank + 1, down, plane(end));
-    }
-  }
-
-  ghosts_ = std::make_unique<Exchange>();
-  const auto shared = [&](int owner, int user) {
-    const Extent owned = Extent::share(mesh_.nv, comm_.size(), owner);
-    const int from = std::max(owned.first, window(user, cells).first);
-    const int to = std::min(owned.first + owned.count, window(user, cells).end);
-    if (owner == user || from >= to) return std::span<double>();
-    return std::span(values(row(from)), (to - from) * volume.size * lanes);
+  const auto on_rows = [&](const Pattern& pattern) {
+    return Exchange(comm_, pattern, {values(c_.data())});
   };
-  for (int peer = 0; peer < comm_.size(); ++peer) {
-    if (const auto in = shared(peer, rank); !in.empty())
-      ghosts_->add_receive(comm_, peer, ghost, in);
-    if (const auto out = shared(rank, peer); !out.empty())
-      ghosts_->add_send(comm_, peer, ghost, out, "halo");
+  const int first = mesh_.own.first, end = first + mesh_.own.count;
+  links_.clear();
+  for (int z = 0; z < mesh_.nz + 3; ++z) {
+    const auto to = [&](int side, int v) { return patterns.spline_solve(side, v, z, cells); };
+    links_.push_back({on_rows(to(-1, first - 1).reversed()), on_rows(to(1, end - 1)),
+                      on_rows(to(1, end).reversed()), on_rows(to(-1, first))});
   }
+  ghosts_ = on_rows(patterns.spline_halo(cells));
 }
 
 void Spline4d::fit(const Distribution& f) {
@@ -102,8 +77,8 @@ void Spline4d::solve_along_v() {
 void Spline4d::reach(int cells) {
   if (cells <= reach_ && has_ghosts_) return;
   if (cells > reach_) make_room(cells);
-  ghosts_->start();
-  ghosts_->finish();
+  ghosts_.start();
+  ghosts_.finish();
   parallel_for(mesh_.nz + 3, [&](Index z) {
     const Lines lines{c_.data() + z * volume.plane, volume.size, volume.plane};
     if (window_.first < 0) NaturalSpline::extend(lines, 1, 1);

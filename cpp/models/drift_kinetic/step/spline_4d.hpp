@@ -3,8 +3,8 @@
 // bit. Each rank then takes copies of as many neighbouring rows of v as its feet can reach.
 #pragma once
 
+#include "models/drift_kinetic/pattern.hpp"
 #include "models/drift_kinetic/step/volume_spline.hpp"
-#include "parallel/exchange.hpp"
 
 namespace alfven::drift_kinetic {
 
@@ -23,15 +23,10 @@ class Spline4d {
   const VolumeSpline volume;
 
  private:
-  // Rows `first` to `end` of the coefficients, which run from -1 to nv.
-  struct Window {
-    int first, end;
-  };
   struct Link {
     Exchange from_below, to_above, from_above, to_below;
   };
 
-  Window window(int rank, int cells) const;
   void make_room(int cells);
   void solve_along_v();
   Pack* row(int v) { return c_.data() + (v - window_.first) * volume.size; }
@@ -44,7 +39,7 @@ class Spline4d {
   Window window_{};
   Array<Pack> c_;            // [v][z][theta][r]
   std::vector<Link> links_;  // by plane of z
-  std::unique_ptr<Exchange> ghosts_;
+  Exchange ghosts_;
 };
 
 }  // namespace alfven::drift_kinetic

@@ -7,9 +7,10 @@ namespace alfven::drift_kinetic {
 
 Split::Split(Communicator ranks, Mesh grid, bool overlap)
     : Scheme(std::move(ranks), std::move(grid), true, {"streaming", "acceleration", "drift"}),
-      columns_(comm, mesh.nv, mesh.nz, f.plane(0, 0), f.v_stride, f.z_stride, overlap),
+      transpose_(comm, Patterns{mesh, comm.size(), comm.rank()}.transpose(), f.plane(0, 0),
+                 f.z_stride, overlap),
       acceleration_(mesh),
-      drift_(mesh, columns_.columns()),
+      drift_(mesh, transpose_.columns()),
       predicted_(mesh.nv * f.v_stride) {
   for (int v = 0; v < mesh.nv; ++v) predicted_planes_.push_back(&predicted_[v * f.v_stride]);
 }
@@ -26,7 +27,7 @@ bool Split::step(double dt) {
 
 void Split::transport(double dt) {
   stream(mesh, dt / 2, f);
-  columns_.borrow([](int /*z*/, Pack* const* /*planes*/) {});
+  transpose_.to_columns([](int /*z*/, Pack* const* /*planes*/) {});
   correct(dt);
   stream(mesh, dt / 2, f);
 }
@@ -34,7 +35,7 @@ void Split::transport(double dt) {
 void Split::run_own_phase(std::string_view phase, double dt) {
   if (phase == "streaming") return stream(mesh, dt / 2, f);
   if (phase == "drift") drift_.find_feet(field, dt);
-  columns_.give_back([&](int z, Pack* const* planes) {
+  transpose_.to_rows([&](int z, Pack* const* planes) {
     phase == "drift" ? drift(z, planes) : accelerate(dt / 2, z, planes, planes);
   });
 }
@@ -43,7 +44,7 @@ void Split::predict(double tau) {
   timers.time(drift_phase, [&] { drift_.find_feet(field, tau); });
   timers.time(density_phase, [&] { field.density.clear(); });
   const Timers::Scope waiting(timers, message_phase);
-  columns_.borrow([&](int z, Pack* const* planes) {
+  transpose_.to_columns([&](int z, Pack* const* planes) {
     accelerate(tau, z, planes, predicted_planes_.data());
     drift(z, predicted_planes_.data());
     const Timers::Scope scope(timers, density_phase);
@@ -57,7 +58,7 @@ void Split::predict(double tau) {
 void Split::correct(double dt) {
   timers.time(drift_phase, [&] { drift_.find_feet(field, dt); });
   const Timers::Scope waiting(timers, message_phase);
-  columns_.give_back([&](int z, Pack* const* planes) {
+  transpose_.to_rows([&](int z, Pack* const* planes) {
     accelerate(dt / 2, z, planes, planes);
     drift(z, planes);
     accelerate(dt / 2, z, planes, planes);

@@ -1,11 +1,11 @@
 // The split scheme: the predictor is S V P over dt / 2, and the corrector S V P V S.
-// Ranks own ranges of v for S. For V and P they each borrow a few whole planes of z.
+// Ranks own ranges of v for S. For V and P a transpose gives each a few whole planes of z.
 #pragma once
 
+#include "models/drift_kinetic/pattern.hpp"
 #include "models/drift_kinetic/simulation.hpp"
 #include "models/drift_kinetic/terms/acceleration.hpp"
 #include "models/drift_kinetic/terms/drift.hpp"
-#include "parallel/lent_columns.hpp"
 
 namespace alfven::drift_kinetic {
 
@@ -24,7 +24,7 @@ class Split final : public Scheme {
   void accelerate(double tau, int z, Pack* const* from, Pack* const* to);
   void drift(int z, Pack* const* planes);
 
-  LentColumns columns_;
+  InPlaceTranspose transpose_;
   Acceleration acceleration_;
   Drift drift_;
   Array<Pack> predicted_;  // one plane of z at a time, since only its density is needed

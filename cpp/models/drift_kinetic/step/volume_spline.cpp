@@ -4,11 +4,10 @@
 
 namespace alfven::drift_kinetic {
 
-// Odd strides keep the rows of a stencil in different sets of the cache.
 VolumeSpline::VolumeSpline(const Mesh& mesh)
-    : row(packs_for(mesh.nr + 2)),
-      plane(((mesh.ntheta + 3) * row) | 1),
-      size(((mesh.nz + 3) * plane) | 1),
+    : row(Strides(mesh).spline_row),
+      plane(Strides(mesh).spline_plane),
+      size(Strides(mesh).spline),
       mesh_(mesh),
       in_r_(mesh.nr),
       in_theta_(mesh.ntheta),

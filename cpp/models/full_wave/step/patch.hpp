@@ -8,6 +8,7 @@
 #include "core/array.hpp"
 #include "core/box.hpp"
 #include "core/lanes.hpp"
+#include "parallel/ghosts.hpp"
 
 namespace alfven::full_wave {
 
@@ -57,6 +58,17 @@ class Patch {
   Index stride(int axis) const { return stride_[axis]; }
   Real* data() { return values_.data(); }
   void clear() { values_.clear(); }
+
+  // Where all its components lie, for a halo in which `data` is this field.
+  Storage storage(int field) const {
+    const Index count = std::popcount(present_);
+    if (count == 0) return {};
+    return {field,
+            cells_,
+            origin_[std::countr_zero(present_)],
+            stride_,
+            {count, values_.size() / count}};
+  }
 
   // Of x = 0 in a row, counted from `data`.
   ALFVEN_INLINE Index offset(int component, int y, int z) const {

@@ -1,6 +1,7 @@
 // All the patches of a rank, their names, and the halo that they share.
 #pragma once
 
+#include "models/full_wave/pattern.hpp"
 #include "models/full_wave/simulation.hpp"
 #include "models/full_wave/terms/current.hpp"
 #include "models/full_wave/terms/pml.hpp"
@@ -38,20 +39,14 @@ struct State {
     return all;
   }
 
-  // Two ranks list the same values, since their patches are parts of the same global boxes.
+  // Its fields are the `evolving` patches.
   Halo halo(const Communicator& comm, const Setup& setup) {
-    std::map<int, std::vector<Strip>> edges, ghosts;
-    for (const auto& [to, edge, from, ghost] : setup.exchanges) {
-      if (to >= 0) add_strips(edges[to], edge);
-      if (from >= 0) add_strips(ghosts[from], ghost);
-    }
-    const auto faces = [](std::map<int, std::vector<Strip>>& by_peer) {
-      std::vector<Face> all;
-      all.reserve(by_peer.size());
-      for (auto& [peer, strips] : by_peer) all.push_back({peer, 0, std::move(strips)});
-      return all;
-    };
-    return {comm, faces(edges), faces(ghosts)};
+    std::vector<Storage> patches;
+    for (const Patch<Real>* patch : evolving())
+      patches.push_back(patch->storage(int(patches.size())));
+    const Subdomain place =
+        subdomain_of(F::dimensions, setup.depth, setup.cuts, setup.periodic, comm.rank());
+    return {comm, halo_pattern(place, setup.owned, patches)};
   }
 
   std::map<std::string, View> views() {
@@ -85,21 +80,6 @@ struct State {
       }
     }
     return all;
-  }
-
- private:
-  void add_strips(std::vector<Strip>& strips, const Box& region) {
-    const auto patches = evolving();
-    for (int p = 0; p < std::ssize(patches); ++p) {
-      const Box box = overlap(region, patches[p]->cells());
-      for (int c = 0; c < 6; ++c) {
-        if (!patches[p]->has(c) || box.size() == 0) continue;
-        for (int z = box.low[2]; z < box.high[2]; ++z) {
-          strips.push_back({p, patches[p]->offset(c, box.low[1], z) + box.low[0], box.extent(0),
-                            box.extent(1), patches[p]->stride(1)});
-        }
-      }
-    }
   }
 };
 

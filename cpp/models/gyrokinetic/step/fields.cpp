@@ -2,23 +2,12 @@
 
 #include <algorithm>
 
+#include "models/gyrokinetic/pattern.hpp"
+
 namespace alfven::gyrokinetic {
 namespace {
 
 constexpr Index doubles_per_mode = sizeof(Potentials) / sizeof(double);
-
-Halo z_halo(const Tube& tube, const Ranks& ranks) {
-  const Index level = tube.modes() * doubles_per_mode;
-  const auto levels = [&](int z) {
-    return std::vector<Strip>{{0, tube.stored_z(z) * level, tube.z.ghosts * level}};
-  };
-  const int below = ranks.grid.neighbour("z", -1), above = ranks.grid.neighbour("z", 1);
-  constexpr int down = 0, up = 1;
-  return {ranks.grid.all(),
-          {{below, down, levels(0), "field halo"},
-           {above, up, levels(tube.z.count - tube.z.ghosts), "field halo"}},
-          {{above, down, levels(tube.z.count)}, {below, up, levels(-tube.z.ghosts)}}};
-}
 
 }  // namespace
 
@@ -28,9 +17,8 @@ Fields::Fields(const Tube& tube, const Coefficients& coefficients, const Ranks& 
       ranks_(ranks),
       shares_(tube.stored_planes() * tube.modes()),
       potentials_(tube.z.stored() * tube.modes()),
-      zonal_average_(tube.nkx) {
-  if (tube.z.is_split()) halo_.emplace(z_halo(tube, ranks));
-}
+      zonal_average_(tube.nkx),
+      halo_(ranks.all, field_halo(tube, ranks.grid)) {}
 
 std::span<Potentials> Fields::owned() {
   return {&potentials_[tube_.stored_z(0) * tube_.modes()],
@@ -78,11 +66,6 @@ void Fields::add_zonal_response() {
   });
 }
 
-void Fields::fill_ghosts() {
-  if (!halo_) return;
-  const std::array data{potentials_.doubles().data()};
-  halo_->start(data);
-  halo_->finish(data);
-}
+void Fields::fill_ghosts() { halo_.fill(std::array{potentials_.doubles().data()}); }
 
 }  // namespace alfven::gyrokinetic

@@ -1,8 +1,6 @@
 // Quasi-neutrality and Ampere's law. Both are pointwise in (kx, ky, z), but for the zonal average.
 #pragma once
 
-#include <optional>
-
 #include "core/array.hpp"
 #include "models/gyrokinetic/step/coefficients.hpp"
 #include "parallel/halo.hpp"
@@ -61,7 +59,7 @@ class Fields {
   Array<Potentials> shares_;  // [plane][mode]: charge and current
   Array<Potentials> potentials_;
   Array<Complex> zonal_average_;
-  std::optional<Halo> halo_;
+  Halo halo_;
 };
 
 }  // namespace alfven::gyrokinetic

@@ -1,23 +1,15 @@
-// The order in which a stage visits the planes, and the halo messages that each part waits for.
-// All messages start at once; each slice of tasks begins when its own have arrived.
+// One pass over the planes, in the order of a SweepPattern. All its messages start at once, and
+// each slice of tasks begins when its own have arrived.
 #pragma once
 
-#include <optional>
 #include <vector>
 
-#include "models/gyrokinetic/setup.hpp"
+#include "models/gyrokinetic/pattern.hpp"
 #include "models/gyrokinetic/step/phases.hpp"
 #include "parallel/halo.hpp"
 #include "parallel/pipeline.hpp"
 
 namespace alfven::gyrokinetic {
-
-// One thread's task: consecutive planes in mu.
-struct Group {
-  int species, z, first_mu, count;
-
-  Plane plane(int i) const { return {species, z, first_mu + i}; }
-};
 
 class Sweep {
  public:
@@ -34,8 +26,8 @@ class Sweep {
     for (const Slice& slice : slices_) {
       await_halos(slice.first);
       const auto in_slice = [&](Index i) { task(slice.first + i); };
-      if (slice.halo) {
-        overlapped_for(ranks_.grid.all(), slice.count, in_slice);
+      if (communicates_) {
+        overlapped_for(ranks_.all, slice.count, in_slice);
       } else {
         parallel_for(slice.count, in_slice);
       }
@@ -49,7 +41,7 @@ class Sweep {
  private:
   struct Slice {
     Index first, count;
-    std::optional<Halo> halo;
+    std::vector<Halo> halos;
   };
 
   const Ranks& ranks_;
@@ -58,6 +50,7 @@ class Sweep {
   std::vector<Slice> slices_;
   Array<Complex> v_ghosts_;
   std::array<double*, 2> fields_{};
+  bool communicates_ = false;
   std::size_t arrived_ = 0;
 };
 

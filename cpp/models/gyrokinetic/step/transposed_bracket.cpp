@@ -14,12 +14,10 @@ Lines columns_of(Transpose<ComplexPack>& transpose, int matrix, Index x) {
 TransposedBracket::TransposedBracket(const Tube& tube, const Ranks& ranks, Timers& timers,
                                      const Bracket& bracket, Sweep& sweep)
     : tube_(tube), ranks_(ranks), timers_(timers), bracket_(bracket), sweep_(sweep) {
-  const Dealt x_pairs{tube.x_points / 2, 2};
-  const int vectors = sweep.largest_group() * tube.packs();
+  const auto [out, back] = bracket_transposes(tube, ranks.grid, sweep.largest_group());
   for (int slot = 0; slot < 2; ++slot) {
-    out_.emplace_back(ranks.xy, slot, Towards::columns, Dealt{tube.ky.total, 2}, x_pairs,
-                      1 + vectors);
-    back_.emplace_back(ranks.xy, 2 + slot, Towards::rows, Dealt{tube.ky.total}, x_pairs, vectors);
+    out_.emplace_back(ranks.all, out, out.packed(slot));
+    back_.emplace_back(ranks.all, back, back.packed(2 + slot).reversed());
   }
   speeds_.resize(out_.front().column_count() / 2);
 }
@@ -34,7 +32,7 @@ void TransposedBracket::to_x(const State& state, int slice) {
   const Group& group = sweep_.groups()[slice];
   Transpose<ComplexPack>& out = out_[slice % 2];
   const int packs = tube_.packs(), matrices = 1 + group.count * packs;
-  overlapped_for(ranks_.xy, Index{matrices} * tube_.ky.count, [&](Index task) {
+  overlapped_for(ranks_.all, Index{matrices} * tube_.ky.count, [&](Index task) {
     const int ky = static_cast<int>(task / matrices), matrix = static_cast<int>(task % matrices);
     const Index size = tube_.x_points;
     const Lines lines{thread_scratch<ComplexPack, Lines>(2 * size), size};
@@ -55,7 +53,7 @@ void TransposedBracket::multiply(const State& state, int slice) {
   finish_transpose(out);
   const Timers::Scope timed(timers_, phase::bracket);
   const int packs = tube_.packs(), vectors = sweep_.groups()[slice].count * packs;
-  overlapped_for(ranks_.xy, std::ssize(speeds_), [&](Index pair) {
+  overlapped_for(ranks_.all, std::ssize(speeds_), [&](Index pair) {
     const Index per_x = bracket_.gradients_per_x();
     Complex* gradients = thread_scratch<Complex, Bracket>(2 * per_x);
     for (int x = 0; x < 2; ++x) {

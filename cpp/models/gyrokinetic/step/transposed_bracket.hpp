@@ -24,7 +24,7 @@ class TransposedBracket {
       finish_transpose(back_[slice % 2]);
       sweep_.await_halos(slice);
       const Group& group = sweep_.groups()[slice];
-      overlapped_for(ranks_.xy, Index{group.count} * tube_.ky.count, [&](Index task) {
+      overlapped_for(ranks_.all, Index{group.count} * tube_.ky.count, [&](Index task) {
         const int plane = static_cast<int>(task / tube_.ky.count);
         const int ky = static_cast<int>(task % tube_.ky.count);
         finish(group.plane(plane), ky, to_kx(slice, plane, ky));

@@ -32,7 +32,7 @@ bool Turbulence::inspect() {
     if (squared > peak.squared) peak = {squared, static_cast<Index>(i)};
   }
   std::array worst{finite ? 0.0 : 1.0, solver_.advection_speed()};
-  ranks_.grid.all().max(worst);
+  ranks_.all.max(worst);
   if (worst[0] > 0) return false;
   last_finite_peak = peak;
 

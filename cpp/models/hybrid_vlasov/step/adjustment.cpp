@@ -137,31 +137,18 @@ Adjustment::Adjustment(const Setup& setup, Space& space, TaskGraph& flow)
     : setup_(setup),
       space_(space),
       flow_(flow),
-      round_(space, flow.comm(), "content",
-             [&space](const Cell& cell) {
-               std::vector<long> numbers;
-               if (cell.kind != plasma) return numbers;
-               space.offsets(1).for_each([&](const Point& offset) {
-                 const long number = space.neighbour(cell.number, offset);
-                 if (space.owners[number] >= 0) numbers.push_back(number);
-               });
-               return numbers;
-             }),
+      round_(space, flow.comm(), neighbours_content(space)),
       copies_(round_.halo.wanted().size()) {}
 
 void Adjustment::run() {
   for (int s = 0; s < setup_.population_count(); ++s) {
     const auto bytes = [](Content& content) { return std::as_writable_bytes(std::span(content)); };
-    std::span<const Transfer> transfers;
-    flow_.communicate([&] {
-      transfers = round_.halo.transfers(
-          [&](long number) { return bytes(space_.cell(number).ions[s].content); },
-          [&](int copy, std::size_t size) {
-            copies_[copy].resize(size / sizeof(ContentWord));
-            return bytes(copies_[copy]);
-          });
-    });
-    flow_.run(transfers, std::ssize(round_.targets), round_.needs, [&](Index task) {
+    const auto outgoing = [&](long number) { return bytes(space_.cell(number).ions[s].content); };
+    const auto room = [&](int copy, std::size_t size) {
+      copies_[copy].resize(size / sizeof(ContentWord));
+      return bytes(copies_[copy]);
+    };
+    round_.halo.run(flow_, outgoing, room, round_.needs, [&](Index task) {
       thread_local Bitmap wanted;
       Ions& ions = round_.targets[task]->ions[s];
       wanted.set_with_halo(setup_.populations[s], ions.content);

@@ -24,17 +24,7 @@ Boundaries::Boundaries(const Setup& setup, Space& space, TaskGraph& flow,
       space_(space),
       flow_(flow),
       copies_(copies),
-      round_body_(space, flow.comm(), "cells",
-                  [&space](const Cell& cell) {
-                    std::vector<long> numbers;
-                    if (cell.kind != body) return numbers;
-                    numbers.push_back(cell.number);
-                    space.offsets(1).for_each([&](const Point& offset) {
-                      const long number = space.neighbour(cell.number, offset);
-                      if (space.is_plasma(number)) numbers.push_back(number);
-                    });
-                    return numbers;
-                  }),
+      round_body_(space, flow.comm(), round_body(space)),
       present_(6 * setup.populations.size()) {
   for (Cell& cell : space.cells) {
     if (cell.kind < body) inflow_cells_[cell.kind].push_back(&cell);

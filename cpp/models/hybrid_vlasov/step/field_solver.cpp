@@ -29,14 +29,14 @@ FieldSolver::FieldSolver(const Setup& setup, Communicator ranks, Subdomain box, 
       flow_(flow),
       midpoint_(mesh.subdomain, 3),
       enthalpy_(mesh.subdomain, 1),
-      moment_ghosts_(mesh.comm, mesh.subdomain, 2 * sources, "moment halo") {}
+      moment_ghosts_(mesh.comm, moment_halo(mesh.subdomain)) {}
 
-void FieldSolver::fill(Ghosts& ghosts, FieldView field) {
+void FieldSolver::fill(Halo& ghosts, FieldView field) {
   if (mesh.comm.size() == 1) return ghosts.fill(field);
   flow_.communicate([&] { ghosts.fill(field); });
 }
 
-void FieldSolver::complete(FieldView field, int components, Ghosts& ghosts) {
+void FieldSolver::complete(FieldView field, int components, Halo& ghosts) {
   fill(ghosts, field);
   if (!mesh.setup.has_boundaries) return;
   for (int c = 0; c < components; ++c) {

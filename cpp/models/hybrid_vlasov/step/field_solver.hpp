@@ -15,7 +15,7 @@ class FieldSolver {
   FieldSolver(const Setup& setup, Communicator ranks, Subdomain box, TaskGraph& flow);
 
   // Gives the cells that store no f the values of those that stand in for them.
-  void complete(FieldView field, int components, Ghosts& ghosts);
+  void complete(FieldView field, int components, Halo& ghosts);
 
   // The methods below take `Mesh::moments` as they have come from the ions, after this.
   void take_moments() { complete(mesh.moments, 2 * sources, moment_ghosts_); }
@@ -40,11 +40,11 @@ class FieldSolver {
   void faraday(double tau, FieldView to, double time);
   void finish_subcycle(double tau);
   void find_forces();
-  void fill(Ghosts& ghosts, FieldView field);
+  void fill(Halo& ghosts, FieldView field);
 
   TaskGraph& flow_;
   Field midpoint_, enthalpy_;
-  Ghosts moment_ghosts_;
+  Halo moment_ghosts_;
 };
 
 }  // namespace alfven::hybrid_vlasov

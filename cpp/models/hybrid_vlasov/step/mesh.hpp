@@ -2,8 +2,10 @@
 // cell's lower faces; E and J are on the edges between those faces; the moments are on centres.
 #pragma once
 
+#include "models/hybrid_vlasov/pattern.hpp"
 #include "models/hybrid_vlasov/setup.hpp"
-#include "parallel/ghosts.hpp"
+#include "parallel/halo.hpp"
+#include "parallel/mesh_loops.hpp"
 
 namespace alfven::hybrid_vlasov {
 
@@ -49,7 +51,7 @@ struct Mesh {
   std::vector<std::pair<Index, Index>>
       stand_ins{};  // cells that store no f, and whose moments they take
 
-  Ghosts vector_ghosts{comm, subdomain, 3, "field halo"};
+  Halo vector_ghosts{comm, field_halo(subdomain)};
 
   // The cells with so many ghosts on the low and the high side.
   Box grown(int low, int high) const {

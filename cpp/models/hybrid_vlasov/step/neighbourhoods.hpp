@@ -2,12 +2,7 @@
 // halo.
 #pragma once
 
-#include <algorithm>
-#include <iterator>
-#include <utility>
-
-#include "models/hybrid_vlasov/step/space.hpp"
-#include "parallel/cell_halo.hpp"
+#include "models/hybrid_vlasov/pattern.hpp"
 
 namespace alfven::hybrid_vlasov {
 
@@ -19,11 +14,13 @@ class Neighbourhoods {
     int copy;
   };
 
-  // Has a task for each cell of which reads(cell) lists any numbers. Collective.
-  template <class Reads>
-  Neighbourhoods(Space& space, const Communicator& comm, const char* name, const Reads& reads)
-      : halo(comm, plan(space, reads), space.owners, name) {
-    for (const std::vector<long>& numbers : std::exchange(numbers_, {})) {
+  // Has a task for each cell that reads any. Collective.
+  Neighbourhoods(Space& space, const Communicator& comm, const Reads& reads)
+      : halo(comm, reads.pattern(space)) {
+    for (Cell& cell : space.cells) {
+      const std::vector<long> numbers = reads.of(space, cell);
+      if (numbers.empty()) continue;
+      targets.push_back(&cell);
       std::vector<Place>& own = places.emplace_back();
       std::vector<int>& transfers = needs.emplace_back();
       for (const long number : numbers) {
@@ -39,13 +36,11 @@ class Neighbourhoods {
   void with_distributions(Space& space, TaskGraph& flow, int population,
                           std::vector<Distribution>& copies, const Task& task) {
     if (copies.size() < halo.wanted().size()) copies.resize(halo.wanted().size());
-    std::span<const Transfer> transfers;
-    flow.communicate([&] {
-      transfers =
-          halo.transfers([&](long number) { return space.cell(number).ions[population].f.bytes(); },
-                         [&](int copy, std::size_t size) { return copies[copy].room_for(size); });
-    });
-    flow.run(transfers, std::ssize(targets), needs, [&](Index number) {
+    const auto outgoing = [&](long number) {
+      return space.cell(number).ions[population].f.bytes();
+    };
+    const auto room = [&](int copy, std::size_t size) { return copies[copy].room_for(size); };
+    halo.run(flow, outgoing, room, needs, [&](Index number) {
       thread_local std::vector<const Distribution*> read;
       read.clear();
       for (const auto& [cell, copy] : places[number]) {
@@ -58,25 +53,6 @@ class Neighbourhoods {
   std::vector<Cell*> targets;
   std::vector<std::vector<Place>> places;
   std::vector<std::vector<int>> needs;
-
- private:
-  std::vector<std::vector<long>> numbers_;
-
-  template <class Reads>
-  std::vector<long> plan(Space& space, const Reads& reads) {
-    std::vector<long> wanted;
-    for (Cell& cell : space.cells) {
-      std::vector<long> numbers = reads(cell);
-      if (numbers.empty()) continue;
-      std::ranges::copy_if(numbers, std::back_inserter(wanted),
-                           [&](long n) { return !space.owns(n); });
-      targets.push_back(&cell);
-      numbers_.push_back(std::move(numbers));
-    }
-    return wanted;
-  }
-
- public:
   CellHalo halo;
 };
 

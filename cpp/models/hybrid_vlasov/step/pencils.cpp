@@ -24,6 +24,8 @@ Pencil pencil_of(const Space& space, int axis, std::span<Cell* const> cells) {
   return pencil;
 }
 
+}  // namespace
+
 std::vector<Pencil> cut_into_pencils(Space& space, int axis) {
   const auto is_own = [&](long number) { return space.is_plasma(number) && space.owns(number); };
   const auto is_remote = [&](const Pencil::Beyond& cell) { return !space.owns(cell.number); };
@@ -59,21 +61,8 @@ std::vector<Pencil> cut_into_pencils(Space& space, int axis) {
   return pencils;
 }
 
-std::vector<long> remote_cells(const Space& space, std::span<const Pencil> pencils) {
-  std::vector<long> numbers;
-  for (const Pencil& pencil : pencils) {
-    for (const Pencil::Beyond& cell : pencil.beyond) {
-      if (!space.owns(cell.number)) numbers.push_back(cell.number);
-    }
-  }
-  return numbers;
-}
-
-}  // namespace
-
 Pencils::Pencils(Space& space, const Communicator& comm, int axis)
-    : pencils(cut_into_pencils(space, axis)),
-      halo(comm, remote_cells(space, pencils), space.owners, "cells") {
+    : pencils(cut_into_pencils(space, axis)), halo(comm, pencil_ends(space, pencils)) {
   std::map<long, int> snapshot_of;
   for (Pencil& pencil : pencils) {
     for (const Cell* cell : pencil.cells) halo.add_sends_of(cell->number, pencil.needs);

@@ -2,8 +2,7 @@
 // its remap reads.
 #pragma once
 
-#include "models/hybrid_vlasov/step/space.hpp"
-#include "parallel/cell_halo.hpp"
+#include "models/hybrid_vlasov/pattern.hpp"
 
 namespace alfven::hybrid_vlasov {
 
@@ -23,6 +22,9 @@ struct Pencil {
   std::array<bool, 2> at_boundary;
   std::vector<int> needs;  // the transfers that it reads, and those that read it
 };
+
+// Without the places of the cells beyond their ends, or their needs.
+std::vector<Pencil> cut_into_pencils(Space& space, int axis);
 
 struct Pencils {
   // Collective.

@@ -111,15 +111,11 @@ class SemiLagrangian final : public Translation {
       if (snapshots_.size() < lines.snapshots.size()) snapshots_.resize(lines.snapshots.size());
       flow_.run(std::ssize(lines.snapshots),
                 [&](Index i) { snapshots_[i].assign(lines.snapshots[i]->ions[population].f); });
-      std::span<const Transfer> transfers;
-      flow_.communicate([&] {
-        transfers = lines.halo.transfers(
-            [&](long number) { return space_.cell(number).ions[population].f.bytes(); },
-            [&](int copy, std::size_t size) { return copies_[copy].room_for(size); });
-      });
       carried_.assign(sweep.needs.size(), {});
-      flow_.run(transfers, std::ssize(sweep.needs), sweep.needs,
-                [&](Index task) { carried_[task] = translate(sweep, task, population, dt); });
+      lines.halo.run(
+          flow_, [&](long number) { return space_.cell(number).ions[population].f.bytes(); },
+          [&](int copy, std::size_t size) { return copies_[copy].room_for(size); }, sweep.needs,
+          [&](Index task) { carried_[task] = translate(sweep, task, population, dt); });
       for (const Carried& part : carried_) all.add(part);
     }
     return all;

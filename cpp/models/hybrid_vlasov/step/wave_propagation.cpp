@@ -22,7 +22,7 @@ class Stencil {
   };
 
   explicit Stencil(const Space& space) {
-    number_of({});
+    const std::vector<Point> offsets = wave_stencil(space).offsets;
     const Box near = space.offsets(1);
     for (int axis = 0; axis < 3; ++axis) {
       if (near.extent(axis) == 1) continue;
@@ -30,20 +30,12 @@ class Stencil {
         FiveCells& line = lines.emplace_back(
             FiveCells{axis, {offset[(axis + 1) % 3], offset[(axis + 2) % 3]}, {}});
         for (offset[axis] = -2; offset[axis] <= 2; ++offset[axis])
-          line.cells[offset[axis] + 2] = number_of(offset);
+          line.cells[offset[axis] + 2] = int(std::ranges::find(offsets, offset) - offsets.begin());
       });
     }
   }
 
-  std::vector<Point> offsets;  // the cell's own first
   std::vector<FiveCells> lines;
-
- private:
-  int number_of(const Point& offset) {
-    const auto number = std::ranges::find(offsets, offset) - offsets.begin();
-    if (number == std::ssize(offsets)) offsets.push_back(offset);
-    return static_cast<int>(number);
-  }
 };
 
 // The weight that D gives to the cell at this offset.
@@ -86,15 +78,7 @@ class WavePropagation final : public Translation {
         flow_(flow),
         copies_(copies),
         stencil_(space),
-        round_(space, flow.comm(), "cells",
-               [this](const Cell& cell) {
-                 std::vector<long> numbers;
-                 for (const Point& offset :
-                      cell.kind == plasma ? stencil_.offsets : std::vector<Point>{}) {
-                   numbers.push_back(space_.stand_ins[space_.neighbour(cell.number, offset)]);
-                 }
-                 return numbers;
-               }),
+        round_(space, flow.comm(), wave_stencil(space)),
         advanced_(round_.targets.size()),
         carried_(round_.targets.size()) {}
 

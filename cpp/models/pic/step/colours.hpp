@@ -32,7 +32,7 @@ class Colours {
   // Calls deposit(run) for all cells, and adds the field's ghosts to their nodes. Those for other
   // ranks travel while the interior is deposited.
   template <class Deposit>
-  void deposit(FieldView field, Ghosts& ghosts, const Deposit& deposit) const {
+  void deposit(FieldView field, Halo& ghosts, const Deposit& deposit) const {
     const auto sweep = [&](const Runs& colours) {
       for (const std::vector<Box>& runs : colours) {
         overlapped_for(comm_, std::ssize(runs), [&](Index i) { deposit(runs[i]); });

@@ -201,8 +201,8 @@ void deposit_run(const Mesh& mesh, const Particles& particles, const Box& run) {
 Deposit::Deposit(Mesh& mesh)
     : mesh_(mesh),
       colours_(mesh),
-      sum_(mesh.comm, mesh.subdomain, mesh.moments.components(), "moment sum", Ghosts::Sides::high),
-      fill_(mesh.comm, mesh.subdomain, mesh.moments.components(), "moment halo") {}
+      sum_(mesh.comm, moment_sum(mesh.subdomain, mesh.moments.components())),
+      fill_(mesh.comm, moment_halo(mesh.subdomain, mesh.moments.components())) {}
 
 void Deposit::response(const Particles& particles) {
   mesh_.moments.clear();

@@ -22,7 +22,7 @@ class Deposit {
  private:
   Mesh& mesh_;
   Colours colours_;
-  Ghosts sum_, fill_;
+  Halo sum_, fill_;
 };
 
 }  // namespace alfven::pic

@@ -1,8 +1,10 @@
 // One rank's fields. E, J and the mass matrices are on nodes; B is on cell centres.
 #pragma once
 
+#include "models/pic/pattern.hpp"
 #include "models/pic/setup.hpp"
-#include "parallel/ghosts.hpp"
+#include "parallel/halo.hpp"
+#include "parallel/mesh_loops.hpp"
 
 namespace alfven::pic {
 
@@ -51,7 +53,17 @@ struct Mesh {
                                ? source_components * setup.species_count()
                                : 0};
 
-  Ghosts vector_ghosts{comm, subdomain, 3, "field halo"};
+  Halo vector_ghosts{comm, field_halo(subdomain)};
+
+  // Runs a stencil on a vector field over a box, the interior first, while the ghosts travel.
+  template <class Kernel>
+  void fill_during(FieldView field, const Box& box, const Kernel& kernel) {
+    const Box interior = subdomain.interior(box);
+    vector_ghosts.start(field);
+    for_each_pack(subdomain, interior, kernel);
+    vector_ghosts.finish(field);
+    for_each_rim(box, interior, [&](const Box& rim) { for_each_pack(subdomain, rim, kernel); });
+  }
 
   // The cells that this rank's nodes touch.
   Box cells_round_nodes() const {

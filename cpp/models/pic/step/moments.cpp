@@ -49,7 +49,7 @@ template <int D, int Moments>
 void Deposit::velocity_moments(const Particles& particles, int species, bool all) {
   const int count = all ? all_moments : basic_moments;
   std::ranges::fill(mesh_.moments.values().first(count * mesh_.subdomain.field_size()), 0.0);
-  Ghosts ghosts(mesh_.comm, mesh_.subdomain, count, "output", Ghosts::Sides::high);
+  Halo ghosts(mesh_.comm, ghost_pattern({"output"}, mesh_.subdomain, count, Sides::high));
   with_dimensions(mesh_.setup.dimensions, [&](auto D) {
     const auto kernel = all ? deposit_run<D, all_moments> : deposit_run<D, basic_moments>;
     colours_.deposit(mesh_.moments, ghosts,

@@ -1,19 +1,9 @@
 #include "models/pic/step/particles.hpp"
 
 #include <algorithm>
-#include <set>
 
 namespace alfven::pic {
 namespace {
-
-std::vector<int> other_neighbours(const Mesh& mesh) {
-  std::set<int> ranks;
-  mesh.subdomain.directions().for_each(
-      [&](const Point& direction) { ranks.insert(mesh.subdomain.neighbour(direction)); });
-  ranks.erase(Subdomain::none);
-  ranks.erase(mesh.comm.rank());
-  return {ranks.begin(), ranks.end()};
-}
 
 // Few particles leave a large tile, but a species of it should fit in the cache, and there must be
 // enough tiles to share out.
@@ -44,7 +34,7 @@ Particles::Particles(const Mesh& mesh, const Particles* earlier)
       pool_(earlier != nullptr ? earlier->pool_ : std::make_shared<BlockPool>(layout_)),
       chains_(species_ * cells_.size()),
       tile_bits_(tile_bits(mesh)),
-      migration_(mesh.comm, other_neighbours(mesh), "particles") {
+      migration_(mesh.comm, particle_migration(mesh.subdomain)) {
   const Point shape{1 << tile_bits_[0], 1 << tile_bits_[1], 1 << tile_bits_[2]};
   tile_places_ = cells_.tiles(shape);
   tiles_.resize(tile_places_.size());

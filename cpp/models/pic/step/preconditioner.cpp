@@ -67,7 +67,7 @@ void Preconditioner::apply(FieldView residual, FieldView correction) {
   with_dimensions(subdomain.dimensions(), [&](auto D) {
     const Stencils<D> stencils(mesh_);
     for (int sweep = 0; sweep < sweeps_; ++sweep) {
-      mesh_.vector_ghosts.fill_during(correction, mesh_.cells_round_nodes(), [=](Index i, int n) {
+      mesh_.fill_during(correction, mesh_.cells_round_nodes(), [=](Index i, int n) {
         const Vector value = stencils.curl_at_centre(correction, i);
         unrolled<3>([&](int c) { store(curl[c] + i, tau * tau * value[c], n); });
       });

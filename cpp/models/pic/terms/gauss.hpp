@@ -11,14 +11,14 @@ class GaussCorrection {
  public:
   explicit GaussCorrection(Mesh& mesh)
       : mesh_(mesh),
-        ghosts_(mesh.comm, mesh.subdomain, mesh.nudge_potential.components(), "nudge halo") {}
+        ghosts_(mesh.comm, nudge_halo(mesh.subdomain, mesh.nudge_potential.components())) {}
 
   // From the deposited densities and the new E.
   void update_potentials();
 
  private:
   Mesh& mesh_;
-  Ghosts ghosts_;
+  Halo ghosts_;
 };
 
 }  // namespace alfven::pic

@@ -46,7 +46,7 @@ void Maxwell::respond(FieldView electric, FieldView implicit, FieldView weights,
   with_dimensions(subdomain_.dimensions(), [&](auto D) {
     const Stencils<D> stencils(mesh_);
     const FieldView mass = mesh_.mass();
-    mesh_.vector_ghosts.fill_during(electric, subdomain_.nodes(), [=](Index i, int count) {
+    mesh_.fill_during(electric, subdomain_.nodes(), [=](Index i, int count) {
       Vector j = mass_product(stencils, mass, electric, i);
       if (implicit) unrolled<3>([&](int c) { j[c] += load(implicit[c] + i); });
       if (weights) unrolled<3>([&](int c) { j[c] *= load(weights[c] + i); });

@@ -4,11 +4,12 @@ import math
 
 from alfven.models.cost import Estimate, Resources
 from alfven.models.drift_kinetic.checks.limits import recurrence, refuse_what_cannot_run, warnings
-from alfven.models.drift_kinetic.cost.messages import messages
 from alfven.models.drift_kinetic.cost.work import work
 from alfven.models.drift_kinetic.keys import DriftKineticCase
 from alfven.models.drift_kinetic.setup.mesh import Mesh
+from alfven.native import core
 from alfven.parallel.grid import possible_layouts
+from alfven.parallel.messages import forecast
 
 FIELD_VOLUMES = 10
 """Arrays in space that every rank holds, with those that a history row needs for a moment."""
@@ -47,7 +48,11 @@ def estimate(case: DriftKineticCase, resources: Resources) -> Estimate:
         steps=case.time.steps,
         layout=layout,
         work=lambda _: work(mesh, ranks, lanes),
-        messages=lambda _: messages(mesh, ranks, lanes),
+        messages=lambda _: forecast(
+            core.drift_kinetic.step_pattern(
+                mesh.nr, mesh.ntheta, mesh.nz, mesh.nv, split, ranks, lanes
+            )
+        ),
         facts=facts,
         warnings=list(warnings(mesh)),
     )

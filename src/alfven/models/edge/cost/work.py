@@ -12,7 +12,7 @@ from alfven.models.edge.keys import EdgeCase
 from alfven.models.edge.setup.species import Mixture
 from alfven.models.edge.step.impurities import SWEEPS, TURNS, runs_of
 from alfven.models.edge.step.trajectories import LEFT
-from alfven.parallel.messages import Messages, RankGrid
+from alfven.parallel.messages import Messages, collective
 
 EFFICIENCY = {"matrix": 0.036, "plasma": 0.026, "impurities": 0.012, "atoms": 0.0044}
 BALANCE, BALANCE_BYTES = 400, 300
@@ -76,13 +76,11 @@ def work(case: EdgeCase, mixture: Mixture, ranks: int, counts: Counts) -> dict[s
 
 
 def messages(case: EdgeCase, mixture: Mixture, ranks: int, counts: Counts) -> Iterator[Messages]:
-    grid, cells = RankGrid({"ranks": ranks}), case.grid.nx * case.grid.ny
+    cells = case.grid.nx * case.grid.ny
     size = 8 * LEFT.stop * cells * case.neutrals.batches
-    yield grid.reduction("tallies", ["ranks"], counts.get("strata", 0), size)
+    yield collective("tallies", ranks, counts.get("strata", 0), size)
     for half in (0, 1):
         states = [0] * ranks
         for place, (parity, run) in enumerate(runs_of(case, mixture)):
             states[place % ranks] += 8 * cells * len(run) * (parity == half)
-        yield grid.reduction(
-            "densities", ["ranks"], TURNS * SWEEPS * counts.get("updates", 0), states
-        )
+        yield collective("densities", ranks, TURNS * SWEEPS * counts.get("updates", 0), states)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
-import math
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
@@ -12,7 +10,7 @@ from alfven.array_types import Indices
 from alfven.models.full_wave.setup.mesh import Mesh
 from alfven.models.full_wave.setup.problem import Plan
 from alfven.parallel.grid import Extent, blocks, possible_layouts
-from alfven.parallel.subdomain import AXES
+from alfven.parallel.subdomain import AXES, Cuts, even_cuts
 
 Box = Sequence[range]
 """Along x, y and z."""
@@ -54,6 +52,10 @@ def depth_for(plan: Plan, layout: Mapping[str, int]) -> int:
     return depth
 
 
+def cuts_for(plan: Plan, layout: Mapping[str, int]) -> Cuts:
+    return even_cuts([axis.points for axis in plan.mesh.axes], [layout[axis] for axis in AXES])
+
+
 def choose_layout(plan: Plan, ranks: int) -> dict[str, int]:
     points = [axis.points for axis in plan.mesh.axes]
 
@@ -74,12 +76,13 @@ class Part:
     def __init__(self, plan: Plan, layout: Mapping[str, int], place: Sequence[int]) -> None:
         self.mesh: Mesh = plan.mesh
         self.depth = depth_for(plan, layout)
-        self._parts, self._place = [layout[axis] for axis in AXES], place[:3]
+        self.cuts = cuts_for(plan, layout)
         self.starts: list[int] = []
         """The global index of the local 0. It is negative in a periodic image."""
         self.cells: list[range] = []
         self.owned: list[range] = []
-        for axis, parts, part in zip(self.mesh.axes, self._parts, self._place, strict=True):
+        for axis, name, part in zip(self.mesh.axes, AXES, place, strict=True):
+            parts = layout[name]
             extent, halo = Extent.share(axis.points, parts, part), (self.depth + 1) * axis.used
             low = halo * (axis.periodic or part > 0)
             high = halo * (axis.periodic or part < parts - 1)
@@ -114,25 +117,3 @@ class Part:
         """The local points that this rank owns of any global box."""
         starts = zip(box, self.starts, strict=True)
         return overlap([range(a.start - s, a.stop - s) for a, s in starts], self.owned)
-
-    def exchanges(self) -> Iterator[tuple[int, Box, int, Box]]:
-        """For each direction: the rank there and the edge for it, then the rank opposite and the
-        halo that it fills. -1 is no rank."""
-        steps = [(-1, 0, 1) if axis.used else (0,) for axis in self.mesh.axes]
-        halo = self.depth + 1
-        for direction in filter(any, itertools.product(*steps)):
-            edge, ghosts = [], []
-            for own, step in zip(self.owned, direction, strict=True):
-                edge.append({-1: own[:halo], 0: own, 1: own[-halo:]}[step])
-                before, after = range(own.start - halo, own.start), range(own.stop, own.stop + halo)
-                ghosts.append({-1: after, 0: own, 1: before}[step])
-            yield self._rank(direction, 1), edge, self._rank(direction, -1), ghosts
-
-    def _rank(self, direction: Sequence[int], sign: int) -> int:
-        rank = 0
-        for number, (axis, parts) in enumerate(zip(self.mesh.axes, self._parts, strict=True)):
-            place = self._place[number] + sign * direction[number]
-            if not axis.periodic and not 0 <= place < parts:
-                return -1
-            rank += place % parts * math.prod(self._parts[:number])
-        return rank

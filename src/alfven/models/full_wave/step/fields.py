@@ -160,5 +160,6 @@ class Fields:
             maps=len(self.plan.maps),
             depth=part.depth,
             tile=[min(count, 1 << 25) for count in (-(-x // self._width), y, z)],
-            exchanges=[(to, _native(e), at, _native(g)) for to, e, at, g in part.exchanges()],
+            cuts=part.cuts,
+            periodic=[axis.periodic for axis in mesh.axes],
         )

@@ -1,18 +1,26 @@
 """What a case will cost, found without allocating it."""
 
 import math
+from collections.abc import Iterator, Mapping, Sequence
 
 from alfven.models.cost import Estimate, Resources
 from alfven.models.gyrokinetic.checks import surface_of, warnings
-from alfven.models.gyrokinetic.cost.messages import StepMessages
 from alfven.models.gyrokinetic.cost.work import work
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
-from alfven.models.gyrokinetic.setup.decomposition import choose_layout, load
+from alfven.models.gyrokinetic.setup.decomposition import (
+    STAGES,
+    choose_layout,
+    load,
+    planes_in_a_group,
+)
 from alfven.models.gyrokinetic.setup.grids import Grids
 from alfven.models.gyrokinetic.setup.parameters import (
     refuse_charged_gradients,
 )
 from alfven.models.gyrokinetic.setup.time_step import stepping
+from alfven.models.gyrokinetic.setup.tube import keeping_permittivity, mu_ghosts, z_ghosts
+from alfven.native import core
+from alfven.parallel.messages import Messages, forecast
 
 
 def estimate(case: GyrokineticCase, resources: Resources) -> Estimate:
@@ -48,7 +56,35 @@ def estimate(case: GyrokineticCase, resources: Resources) -> Estimate:
         steps=math.ceil(case.time.end / steps.step - 1e-6),
         layout=layout,
         work=lambda _: work(grids, layout, lanes, steps),
-        messages=lambda _: StepMessages(grids, layout, lanes, steps.substeps),
+        messages=lambda _: _messages(grids, layout, lanes, steps.substeps),
         facts=facts,
         warnings=list(warnings(grids)),
     )
+
+
+def _messages(
+    grids: Grids, layout: Mapping[str, int], lanes: int, substeps: Sequence[int]
+) -> Iterator[Messages]:
+    case, sheared = grids.case, bool(grids.case.plasma.shearing_rate)
+    step = core.gyrokinetic.step_pattern(
+        axes=list(layout.items()),
+        shape=grids.shape,
+        z_ghosts=z_ghosts(case),
+        mu_ghosts=mu_ghosts(case),
+        x_points=grids.x_points,
+        largest_group=planes_in_a_group(case, lanes) or grids.shape["mu"],
+        width=lanes,
+        nonlinear=case.nonlinear,
+        substeps=list(substeps),
+        twists=grids.kx_shifts.clip(-case.grid.nkx, case.grid.nkx).tolist(),
+    )
+    solves = STAGES + case.collisions_in_a_step + sheared
+    repeats = {
+        **dict.fromkeys(("z halo", "mu halo", "v halo"), STAGES * (1 + case.numerics.z_filter)),
+        **dict.fromkeys(("field halo", "field sum"), solves),
+        "zonal sum": solves * (case.adiabatic == "electrons" and grids.ky[0] == 0),
+        "transpose": STAGES,
+        "screening": sheared,
+        "charge sum": bool(keeping_permittivity(case)),
+    }
+    return forecast(step, repeats)

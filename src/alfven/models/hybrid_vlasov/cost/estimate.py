@@ -1,15 +1,22 @@
 """What a case will cost, found without allocating it. The blocks are those of the start."""
 
 import math
+from collections.abc import Iterator
 from functools import partial
 
+import numpy as np
+
 from alfven.errors import InputError
-from alfven.models.cost import Estimate, Resources
+from alfven.models.cost import Counts, Estimate, Resources
 from alfven.models.hybrid_vlasov.checks.initial_state import Survey
-from alfven.models.hybrid_vlasov.cost.messages import StepMessages
 from alfven.models.hybrid_vlasov.cost.work import work
 from alfven.models.hybrid_vlasov.keys.case import ENDLESS, VlasovCase
+from alfven.models.hybrid_vlasov.setup import partition
+from alfven.models.hybrid_vlasov.setup.field_mesh import field_cuts
+from alfven.models.hybrid_vlasov.setup.geometry import Geometry
+from alfven.models.hybrid_vlasov.setup.parameters import has_boundaries
 from alfven.native import core
+from alfven.parallel.messages import Messages, forecast
 
 BYTES_PER_BLOCK, BYTES_PER_CELL, BYTES_PER_CELL_ON_EACH_RANK = 365, 2500, 40
 CHECKPOINT_BYTES = 14e6
@@ -100,8 +107,48 @@ def estimate(case: VlasovCase, resources: Resources) -> Estimate:
         steps=math.ceil(case.end_time / step - 1e-6),
         layout={"cells": ranks},
         work=partial(work, case, ranks),
-        messages=partial(StepMessages, case, ranks, survey),
+        messages=partial(_messages, case, ranks, survey),
         counts=counts,
         facts=facts,
         warnings=list(dict.fromkeys(survey.warnings)),
     )
+
+
+def _owners(geometry: Geometry, ranks: int, blocks: float) -> partition.Owners:
+    """As the first balancing would leave them, if every cell had so many blocks."""
+    case, curve = geometry.case, partition.Curve(geometry, ranks)
+    even, numbers = curve.even(), curve.numbers
+    if not case.parallel.balance_steps:
+        return even
+    stored = np.full(len(numbers), round(blocks))
+    swept = 3 * stored * geometry.plasma[numbers] * case.numerics.accelerate
+    weights = partition.work(geometry, numbers, stored, swept)
+    better = curve.along(weights)
+    before, after = (np.bincount(owners[numbers], weights).max() for owners in (even, better))
+    return better if before > (1 + case.parallel.balance_tolerance) * after else even
+
+
+def _messages(case: VlasovCase, ranks: int, survey: Survey, counts: Counts) -> Iterator[Messages]:
+    """If all cells hold as many blocks."""
+    geometry, loads = Geometry(case), []
+    scale = counts["units"] / max(64 * survey.stored_cells * sum(survey.blocks), 1)
+    blocks = [scale * count for count in survey.blocks]
+    for population, count in zip(case.populations, blocks, strict=True):
+        # The content has a word for each row along vx of a ball of blocks, without its halo.
+        radius = max((count / 4.19) ** (1 / 3) - 1.3 * population.sparse.halo, 0.5)
+        mixes = population.body.fluffiness > 0
+        loads.append(core.hybrid_vlasov.Load(count, math.pi * radius**2, mixes))
+    step = core.hybrid_vlasov.step_pattern(
+        cells=case.grid.cells,
+        kinds=geometry.kinds,
+        stand_ins=geometry.stand_ins,
+        owners=_owners(geometry, ranks, sum(blocks)),
+        ranks=ranks,
+        cuts=field_cuts(case, ranks),
+        translate=case.numerics.translate,
+        leveque=case.numerics.scheme == "leveque",
+        loads=loads,
+    )
+    subcycles, fills = counts["field subcycles"], 1 + has_boundaries(case)
+    repeats = {"moment halo": fills, "field halo": 2 * subcycles * (1 + fills) + 1}
+    return forecast(step, repeats | {"subcycle limit": subcycles})

@@ -1,14 +1,17 @@
 """What a case will cost, found without allocating it."""
 
 import math
+from collections.abc import Iterator, Mapping
 from functools import partial
 
 from alfven.models.cost import Counts, Estimate, Resources
 from alfven.models.pic.checks import Survey
-from alfven.models.pic.cost.messages import messages
-from alfven.models.pic.cost.work import moment_components, particle_bytes, work
+from alfven.models.pic.cost.work import moment_components, particle_bytes, smoothing_passes, work
 from alfven.models.pic.keys.case import PicCase
 from alfven.models.pic.setup.decomposition import box_of, choose_layout
+from alfven.native import core
+from alfven.parallel.messages import Messages, forecast
+from alfven.parallel.subdomain import even_cuts
 
 FALL_IN_A_CYCLE = 1e-6
 """The fall of the residual after which GMRES restarts, as in cpp/solvers/gmres.cpp."""
@@ -56,8 +59,37 @@ def estimate(case: PicCase, resources: Resources) -> Estimate:
         steps=case.time.steps,
         layout=layout,
         work=partial(work, case, survey, box, lanes),
-        messages=partial(messages, case, layout, survey),
+        messages=partial(_messages, case, layout, survey),
         counts=counts,
         facts=facts,
         warnings=list(survey.warnings()),
     )
+
+
+def _messages(
+    case: PicCase, layout: Mapping[str, int], survey: Survey, counts: Counts
+) -> Iterator[Messages]:
+    """Before balancing has moved the cuts."""
+    step = core.pic.step_pattern(
+        dimensions=case.grid.dimensions,
+        cuts=even_cuts(case.grid.cells, list(layout.values())),
+        periodic=[face.fields == "periodic" for face in case.faces[::2]],
+        moments=moment_components(case),
+        potentials=len(case.species) * (case.gauss.strength > 0),
+        record_bytes=particle_bytes(case) + 8,
+        per_cell=survey.per_cell,
+        fluxes=survey.fluxes,
+        iterations=counts["iterations"],
+        cycles=counts["cycles"],
+    )
+    fills = _field_fills(case, survey, counts["iterations"] + counts["cycles"])
+    return forecast(step, {"field halo": fills})
+
+
+def _field_fills(case: PicCase, survey: Survey, products: float) -> float:
+    """Each product with the operator is preconditioned, and the right side is one more."""
+    external, passes = case.fields.external, smoothing_passes(case)
+    imposed = (external.ex, external.ey, external.ez) != (0, 0, 0)
+    driven = imposed or any(face.fields in ("open", "inflow") for face in case.faces)
+    solve = imposed + (products + 1) * (1 + 2 * passes) + products * survey.sweeps + 1 + passes
+    return solve + driven * (1 + passes) + 4 + case.solver.centred_b * passes

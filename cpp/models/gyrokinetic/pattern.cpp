@@ -1,0 +1,217 @@
+#include "models/gyrokinetic/pattern.hpp"
+
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include <span>
+
+#include "parallel/forecast.hpp"
+
+namespace alfven::gyrokinetic {
+namespace {
+
+// More slices hide more of the first one's wait, and cost more messages and barriers.
+constexpr int slices_per_species = 8;
+
+constexpr int h_field = 0, v_ghost_field = 1;
+constexpr Index doubles_per_mode = sizeof(Potentials) / sizeof(double);
+
+Pattern during_sweep(const char* name) { return {name, {"bracket", "linear_terms"}}; }
+
+// Sends `edge` to the neighbour on one side (-1 or 1) of an axis, and fills `ghosts` from it.
+// Patterns that travel along one axis at the same time need different labels.
+void add_side(Pattern& pattern, int peer, int label, int side, const Strip& edge,
+              const Strip& ghosts) {
+  pattern.send(peer, 2 * label + int{side > 0}, edge);
+  pattern.receive(peer, 2 * label + int{side < 0}, ghosts);
+}
+
+// Both ends of the rank's range of z, which wraps around. from(z) is the strip that starts there.
+template <class From>
+Pattern z_halo(Pattern named, const Extent& z, const ProcessGrid& grid, int label,
+               const From& from) {
+  add_side(named, grid.along("z").neighbour(-1), label, -1, from(0), from(-z.ghosts));
+  add_side(named, grid.along("z").neighbour(1), label, 1, from(z.count - z.ghosts), from(z.count));
+  return named;
+}
+
+// The halos of h. Neighbours along one axis have the same slices, so they agree on the labels.
+struct Faces {
+  const Tube& tube;
+  const ProcessGrid& grid;
+  Index width;
+  Index row = 2 * width * ((tube.v.count + width - 1) / width), plane = row * tube.modes();
+
+  // For a group's planes in mu.
+  Pattern z(int label, const Group& group) const {
+    return z_halo(during_sweep("z halo"), tube.z, grid, label, [&](int level) {
+      const Index first = tube.stored({group.species, level, group.first_mu}) * plane;
+      return Strip{h_field, first, group.count * plane, {tube.z.ghosts, tube.mu.stored() * plane}};
+    });
+  }
+
+  // For all planes of one species at these levels of z.
+  std::vector<Pattern> mu_and_v(int label, int species, std::span<const int> levels) const {
+    const Extent &mu = tube.mu, &v = tube.v;
+    const Index rows = mu.count * tube.modes();
+    std::vector halos{during_sweep("mu halo"), during_sweep("v halo")};
+    for (const int side : {-1, 1}) {
+      const auto has_neighbour = [side](const Extent& extent) {
+        return side < 0 ? extent.first > 0 : extent.first + extent.count < extent.total;
+      };
+      const int mu_peer = grid.along("mu").neighbour(side),
+                v_peer = grid.along("v").neighbour(side);
+      for (const int z : levels) {
+        const auto planes = [&](int first) {
+          return Strip{h_field, tube.stored({species, z, first}) * plane, mu.ghosts * plane};
+        };
+        if (has_neighbour(mu)) {
+          add_side(halos[0], mu_peer, label, side, planes(side < 0 ? 0 : mu.count - mu.ghosts),
+                   planes(side < 0 ? -mu.ghosts : mu.count));
+        }
+        // Two velocities of every row, each a real and an imaginary lane. A row has four ghosts.
+        const Index first = tube.stored({species, z, 0});
+        for (int i = 0; i < 2 && has_neighbour(v); ++i) {
+          const Index point = (side < 0 ? 0 : v.count - 2) + i, ghost = (side < 0 ? 0 : 2) + i;
+          const Index lane = point / width * 2 * width + point % width;
+          add_side(halos[1], v_peer, label, side,
+                   {h_field, first * plane + lane, 1, {rows, row}, {2, width}},
+                   {v_ghost_field, 8 * first * tube.modes() + 2 * ghost, 1, {rows, 8}, {2, 1}});
+        }
+      }
+    }
+    return halos;
+  }
+};
+
+}  // namespace
+
+SweepPattern::SweepPattern(const Tube& tube, const ProcessGrid& grid, int largest_group,
+                           int width) {
+  const Faces faces{tube, grid, width};
+  const int per_level = (tube.mu.count + largest_group - 1) / largest_group;
+  const int size = (tube.mu.count + per_level - 1) / per_level;
+  const auto add_group = [&](int s, int z, int mu) {
+    groups.push_back({s, z, mu, std::min(size, tube.mu.count - mu)});
+  };
+  const auto label = [&] { return 1 + static_cast<int>(slices.size()); };  // 0 is the fields'
+  const auto end_slice = [&](std::vector<Pattern> halos) {
+    std::erase_if(halos, [](const Pattern& halo) { return halo.sends.empty(); });
+    const Index first = slices.empty() ? 0 : slices.back().first + slices.back().count;
+    slices.push_back({first, std::ssize(groups) - first, std::move(halos)});
+  };
+
+  std::vector<int> interior, ends;
+  for (int z = 0; z < tube.z.count; ++z) {
+    (z < tube.z.ghosts || z >= tube.z.count - tube.z.ghosts ? ends : interior).push_back(z);
+  }
+
+  // First the levels that need nothing from the neighbours in z.
+  const bool across = tube.mu.ghosts > 0 || tube.v.is_split();
+  const int levels = static_cast<int>(interior.size());
+  const int parts = std::min(levels, across ? slices_per_species : 1);
+  for (int s = 0; s < tube.species_count(); ++s) {
+    for (int part = 0; part < parts; ++part) {
+      const Extent share = Extent::share(levels, parts, part);
+      const auto some = std::span(interior).subspan(share.first, share.count);
+      for (const int z : some) {
+        for (int mu = 0; mu < tube.mu.count; mu += size) add_group(s, z, mu);
+      }
+      if (across) end_slice(faces.mu_and_v(label(), s, some));
+    }
+  }
+  if (!across && levels > 0) end_slice({});
+
+  // Then those that do, pipelined in mu. Ranks along z differ in their interior, and ranks along mu
+  // in their groups, so each axis counts its own labels.
+  const int first_end = label();
+  for (int s = 0, z_label = 1; s < tube.species_count() && !ends.empty(); ++s) {
+    for (int mu = 0; mu < tube.mu.count; mu += size) {
+      for (const int z : ends) add_group(s, z, mu);
+      std::vector<Pattern> halos;
+      if (mu == 0) halos = faces.mu_and_v(first_end + s, s, ends);
+      halos.push_back(faces.z(z_label++, groups.back()));
+      end_slice(std::move(halos));
+    }
+  }
+}
+
+Pattern field_halo(const Tube& tube, const ProcessGrid& grid) {
+  const Index level = tube.modes() * doubles_per_mode;
+  return z_halo({"field halo"}, tube.z, grid, 0,
+                [&](int z) { return Strip{0, tube.stored_z(z) * level, tube.z.ghosts * level}; });
+}
+
+std::array<TransposeLayout, 2> bracket_transposes(const Tube& tube, const ProcessGrid& grid,
+                                                  int planes, int width) {
+  const auto layout = [&](int derivatives, Index vectors) {
+    return TransposeLayout{during_sweep("transpose"),
+                           grid.along("xy"),
+                           {tube.ky.total, derivatives},
+                           {tube.x_points / 2, 2},
+                           2 * vectors * width};
+  };
+  const int vectors = planes * ((tube.v.count + width - 1) / width);
+  return {layout(2, 1 + vectors), layout(1, vectors)};
+}
+
+namespace {
+
+// A linear run has a solver for each ky, which divides a step into its own substeps.
+StepPattern step_pattern(const ProcessGrid::Axes& axes, const std::map<std::string, int>& shape,
+                         int z_ghosts, int mu_ghosts, int x_points, int largest_group, int width,
+                         bool nonlinear, const std::vector<int>& substeps,
+                         const std::vector<int>& twists) {
+  const auto forecast = [=](Forecast& to) {
+    const auto own = [&](const char* axis, int ghosts = 0) {
+      return to.grid.along(axis).extent(shape.at(axis), ghosts);
+    };
+    const Extent rows = to.grid.along("xy").extent(shape.at("ky"));
+    Tube tube(Setup{});
+    tube.ky = nonlinear ? rows : Extent{rows.total, rows.first, 1};
+    tube.z = own("z", z_ghosts);
+    tube.mu = own("mu", mu_ghosts);
+    tube.v = own("v");
+    tube.species.resize(own("species").count);
+    tube.nkx = shape.at("kx");
+    tube.x_points = x_points;
+
+    double steps = nonlinear ? 1 : 0;
+    for (int ky = rows.first; ky < rows.first + rows.count && !nonlinear; ++ky) {
+      const int chains = twists[ky] == 0 ? tube.nkx : std::min(std::abs(twists[ky]), tube.nkx);
+      to.reduce("reduction", chains + 3, substeps[ky], {"z"});
+      steps += substeps[ky];
+    }
+    const SweepPattern sweep(tube, to.grid, largest_group, width);
+    for (const SweepPattern::Slice& slice : sweep.slices) {
+      for (const Pattern& halo : slice.halos) to.add(halo, steps);
+    }
+    if (nonlinear) {
+      const auto [out, back] = bracket_transposes(tube, to.grid, sweep.groups[0].count, width);
+      to.add(out.packed(0), double(sweep.groups.size()));
+      to.add(back.packed(0).reversed(), double(sweep.groups.size()));
+      to.reduce("reduction", 2);
+    }
+    to.add(field_halo(tube, to.grid), steps);
+    const double points = double(tube.z.count * tube.modes());
+    for (const auto& [name, values] :
+         {std::pair("field sum", 4), {"screening", 2}, {"charge sum", 3}}) {
+      to.reduce(name, values * points, steps, {"v", "mu", "species"});
+    }
+    if (rows.first == 0) to.reduce("zonal sum", 2 * tube.nkx, nonlinear ? 1 : substeps[0], {"z"});
+  };
+  return {axes, forecast};
+}
+
+}  // namespace
+
+void bind_pattern(nanobind::module_& m) {
+  using nanobind::literals::operator""_a;
+  m.def("step_pattern", step_pattern, "axes"_a, "shape"_a, "z_ghosts"_a, "mu_ghosts"_a,
+        "x_points"_a, "largest_group"_a, "width"_a, "nonlinear"_a, "substeps"_a, "twists"_a,
+        "The messages of one sweep, one solve for the fields, and each sum, in every substep.");
+}
+
+}  // namespace alfven::gyrokinetic

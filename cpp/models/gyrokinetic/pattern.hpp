@@ -1,0 +1,40 @@
+// The messages of the gyrokinetic step. They depend only on the extents of a Tube, and not on its
+// tables. `width` is the number of doubles in a vector, which a plan may give for another machine.
+#pragma once
+
+#include "models/gyrokinetic/setup.hpp"
+#include "parallel/transpose.hpp"
+
+namespace alfven::gyrokinetic {
+
+// One thread's task: consecutive planes in mu.
+struct Group {
+  int species, z, first_mu, count;
+
+  Plane plane(int i) const { return {species, z, first_mu + i}; }
+};
+
+// The order in which a stage visits the planes, cut into slices that each wait for their own halos.
+// The fields of those patterns are h and the ghosts in v.
+struct SweepPattern {
+  struct Slice {
+    Index first, count;  // of the groups
+    std::vector<Pattern> halos;
+  };
+
+  SweepPattern(const Tube& tube, const ProcessGrid& grid, int largest_group, int width = lanes);
+
+  std::vector<Group> groups;
+  std::vector<Slice> slices;
+};
+
+// The ghosts in z of phi and A.
+Pattern field_halo(const Tube& tube, const ProcessGrid& grid);
+
+// The bracket's transposes for a group of so many planes, between rows of ky and pairs of x: the
+// way out, and the way back. The first carries two derivatives of the potentials and of each
+// vector.
+std::array<TransposeLayout, 2> bracket_transposes(const Tube& tube, const ProcessGrid& grid,
+                                                  int planes, int width = lanes);
+
+}  // namespace alfven::gyrokinetic
