@@ -13,7 +13,7 @@ namespace nb = nanobind;
 using Values = nb::ndarray<double, nb::ndim<1>, nb::c_contig>;
 using View = nb::ndarray<nb::numpy, double>;
 
-// As [z, theta, r].
+// A view of a volume, as [z, theta, r].
 View view_of(const Mesh& mesh, Volume& volume, nb::handle owner) {
   return View(volume[0], {std::size_t(mesh.nz), std::size_t(mesh.ntheta), std::size_t(mesh.nr)},
               owner, {mesh.plane() * lanes, Index{mesh.line()} * lanes, 1});

@@ -14,7 +14,7 @@
 
 namespace alfven::drift_kinetic {
 
-// In cells. A foot that is outside by less than this is there by rounding, and counts as inside.
+// A foot that is outside by less than this many cells is there by rounding, and counts as inside.
 inline constexpr double edge_slack = 1e-9;
 
 struct Mesh {

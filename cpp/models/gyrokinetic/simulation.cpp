@@ -104,7 +104,7 @@ void Solver::collide(double time, Order order) {
   });
 }
 
-// After a change of h outside the stages, which take the moments as they write it.
+// Needed after a change of h outside the stages, which take the moments as they write it.
 void Solver::solve_for_fields() {
   const int packs = tube_.packs();
   parallel_for(std::ssize(sweep_.groups()), [&](Index task) {

@@ -69,7 +69,7 @@ class Matrix {
     });
   }
 
-  // In place, on vectors that follow each other, in the tree's order.
+  // Solves in place, for vectors that follow each other, in the tree's order.
   void solve(const Table<double>& vectors) const {
     const std::span<double> numbers = flat(vectors);
     const int size = tree_.root.size;

@@ -23,7 +23,7 @@ struct BoundingBox {
 
 struct Cluster {
   int begin = 0, size = 0;
-  // Of the basis functions. Each is taken to reach half-way to those that it overlaps.
+  // The basis functions' support. Each is taken to reach half-way to those that it overlaps.
   BoundingBox support{};
   // A part of a dissection. Nothing that is numbered before it couples to it.
   bool is_domain = false;
@@ -46,7 +46,7 @@ struct ClusterTree {
   std::vector<int> order;  // the unknown at each position
 };
 
-// By bisection, or by nested dissection, until no leaf has more than nmin unknowns.
+// Splits by bisection or nested dissection, until no leaf has more than nmin unknowns.
 ClusterTree cluster(Graph graph, std::span<const Point> points, int nmin, bool dissect);
 
 // min(diam t, diam s) <= eta dist(t, s). It never holds where the matrix has an entry.

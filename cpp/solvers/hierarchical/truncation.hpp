@@ -16,7 +16,7 @@ struct Truncated {
 // Gives nothing if the rank is above `most`.
 std::optional<Truncated> truncate(View s, double eps, int most);
 
-// Of an evaluated sum, which is not formed if that would be dear.
+// Truncates an evaluated sum, which is not formed if that would be dear.
 Truncated truncate(const Sum& sum, double eps);
 
 }  // namespace alfven::hierarchical

@@ -10,7 +10,7 @@ class Moments {
  public:
   explicit Moments(const Mesh& mesh);
 
-  // Of f - f_eq on line `theta` of the planes of `rows`, which begin at `f` and lie `stride` apart.
+  // Integrates f - f_eq on line `theta` of the planes `rows`, `stride` apart from `f` on.
   void density(const Pack* f, Index stride, const Extent& rows, int theta, Pack* plane) const;
 
   // Everywhere, from this rank's v alone.

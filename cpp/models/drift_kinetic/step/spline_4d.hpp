@@ -17,7 +17,7 @@ class Spline4d {
   // Makes ready for feet that lie up to so many cells in v from this rank's nodes. Collective.
   void reach(int cells);
 
-  // At one place in each lane, given in cells. Outside the range of r or v it is f_eq.
+  // The spline at one place in each lane, in cells. Outside the range of r or v it is f_eq.
   Pack operator()(Pack r, Pack theta, Pack z, Pack v) const;
 
   const VolumeSpline volume;

@@ -13,7 +13,7 @@
 
 namespace alfven::drift_kinetic {
 
-// Of c_(i-1) to c_(i+2), at x = i + t.
+// The weights of the coefficients c_(i-1) to c_(i+2), at x = i + t.
 template <class T>
 ALFVEN_INLINE std::array<T, 4> spline_weights(T t) {
   const T u = 1 - t;

@@ -7,7 +7,7 @@
 
 namespace alfven::drift_kinetic {
 
-// In cells.
+// A place in phase space, in cells.
 struct Coordinates {
   Pack r, theta, z, v;
 };
@@ -30,7 +30,7 @@ class Characteristics {
     std::array<Gradient, 4> planes;
   };
 
-  // Of a line in r, with a Memory for each of its vectors. Those are for one tau, theta and z.
+  // The feet of a line in r. Each of its vectors has a Memory, valid for one tau, theta and z.
   void find_feet(double tau, int theta, int z, int v, Memory* memory, Coordinates* feet) const;
 
  private:

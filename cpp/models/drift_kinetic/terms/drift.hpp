@@ -9,10 +9,10 @@ namespace alfven::drift_kinetic {
 
 class Drift {
  public:
-  // For these planes of z.
+  // The drift on these planes of z.
   Drift(const Mesh& mesh, const Extent& planes);
 
-  // By the midpoint rule.
+  // Finds the feet of the characteristics, by the midpoint rule.
   void find_feet(const Field& field, double tau);
 
   int tasks() const { return packs_for(mesh_.nv); }

@@ -14,7 +14,7 @@ class Field {
   // which varies least along the field, as field-aligned interpolation does.
   Field(const Mesh& mesh, bool aligned);
 
-  // From `density`. Returns whether the potential is finite.
+  // Solves for the potential from `density`. Returns whether it is finite.
   bool solve();
 
   Volume density;  // of f - f_eq

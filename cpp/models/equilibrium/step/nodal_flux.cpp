@@ -10,7 +10,7 @@ namespace {
 constexpr int terms = 5;
 using Equations = std::array<std::array<double, terms + 1>, terms>;
 
-// Of normal equations, which need no pivoting.
+// Solves normal equations, which need no pivoting.
 std::array<double, terms> solve(Equations rows) {
   for (int k = 0; k < terms; ++k) {
     for (int row = k + 1; row < terms; ++row) {

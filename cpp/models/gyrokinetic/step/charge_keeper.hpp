@@ -15,7 +15,7 @@ class ChargeKeeper {
  public:
   ChargeKeeper(const Tube& tube, const Coefficients& coefficients, const Ranks& ranks);
 
-  // On these ky rows of a plane, whose ghosts must be current.
+  // Measures the moved charge on these ky rows of a plane, whose ghosts must be current.
   void measure(const State& state, Plane plane, int first_ky, int end_ky);
 
   // Adds to `h` what makes up for the damping over this time. Collective.
@@ -27,7 +27,7 @@ class ChargeKeeper {
     double of_e_j0;
   };
 
-  // Of the charge that is given back: 1 at k_perp = 0, and 0 from `keeping_permittivity` up.
+  // The share of the charge that is given back: 1 at k_perp = 0, to 0 at `keeping_permittivity`.
   double share(int z, Index mode) const {
     return 1 - tube_.screening[z * tube_.modes() + mode].permittivity / tube_.keeping_permittivity;
   }

@@ -9,7 +9,7 @@
 
 namespace alfven::gyrokinetic {
 
-// For one ky.
+// The limits on the time step of one ky.
 struct StepLimit {
   // The longest adaptive step that each term allows by itself, at a Courant number of 1.
   double step = std::numeric_limits<double>::infinity();
@@ -20,10 +20,10 @@ struct StepLimit {
   int species = -1;
 };
 
-// For each ky of a tube that is whole along all other axes.
+// The limits of each ky, in a tube that is whole along all other axes.
 std::vector<StepLimit> step_limits(const Tube& tube);
 
-// For one complex value and stage, as the mean over the tube's species.
+// The linear terms' operations for one complex value and stage, as the mean over the species.
 double linear_operations(const Tube& tube);
 
 }  // namespace alfven::gyrokinetic

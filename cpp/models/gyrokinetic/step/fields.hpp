@@ -42,7 +42,7 @@ class Fields {
             species.charge * tube_.weight(plane), species.thermal_speed};
   }
 
-  // From the moments of every plane, added in a fixed order.
+  // Solves for phi and A from the moments of every plane, added in a fixed order.
   void solve();
 
   // [z][mode]. After a change to `owned`, call `fill_ghosts`.

@@ -11,7 +11,7 @@
 
 namespace alfven::gyrokinetic {
 
-// In the continuum, for a tube that has all species.
+// The permittivity and the skin term in the continuum, for a tube that has all species.
 inline Screening screening_at(const Tube& tube, int z, double k_perp_squared) {
   Screening sum{tube.debye_length_squared * k_perp_squared + tube.adiabatic_response, 0};
   for (int s = 0; s < tube.species_count(); ++s) {
@@ -25,7 +25,7 @@ inline Screening screening_at(const Tube& tube, int z, double k_perp_squared) {
   return sum;
 }
 
-// On one level of a whole tube. least_k_perp_squared(z) is the smallest of a row of ky.
+// The speed on one level of a whole tube. least_k_perp_squared(z) is the smallest of a row of ky.
 template <class Wavenumbers>
 double alfven_wave_speed(const Tube& tube, int z, const Wavenumbers& least_k_perp_squared) {
   const auto [permittivity, skin] = screening_at(tube, z, least_k_perp_squared(z));

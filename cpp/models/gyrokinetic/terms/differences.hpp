@@ -37,7 +37,7 @@ ALFVEN_INLINE auto weighted_sum(const Around<double, Reach>& weights, const At& 
   return neighbour_sum<Reach>([&](int n) { return weights(n) * at(n); }) + weights(0) * at(0);
 }
 
-// Of fourth order, each with its largest eigenvalue.
+// Derivatives of fourth order, each with its largest eigenvalue.
 inline constexpr Around<double, 2> first_derivative_weights{1 / 12., -8 / 12., 0, 8 / 12.,
                                                             -1 / 12.};
 inline constexpr double largest_first_derivative = 1.372;

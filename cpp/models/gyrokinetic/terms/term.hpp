@@ -74,7 +74,7 @@ struct Neighbourhood {
   Complex phi, v_a;  // phi and v_s A
   Complex p;         // E psi / F(v)
 
-  // Of the row n levels along z.
+  // The a of the row n levels along z; 0 in an electrostatic run.
   ALFVEN_INLINE Complex a(int n = 0) const { return P::electromagnetic ? z(n).a : Complex{}; }
 };
 

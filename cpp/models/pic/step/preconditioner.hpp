@@ -13,7 +13,7 @@ class Preconditioner {
   // `curl` is work space on centres.
   Preconditioner(Mesh& mesh, FieldView curl);
 
-  // From the mass matrices of this step.
+  // Sets the diagonal and the sweeps from the mass matrices of this step.
   void prepare();
   void apply(FieldView residual, FieldView correction);
 

@@ -13,7 +13,7 @@ class GaussCorrection {
       : mesh_(mesh),
         ghosts_(mesh.comm, nudge_halo(mesh.subdomain, mesh.nudge_potential.components())) {}
 
-  // From the deposited densities and the new E.
+  // Updates the correction's potentials from the deposited densities and the new E.
   void update_potentials();
 
  private:

@@ -62,7 +62,7 @@ class Stencils {
     return total;
   }
 
-  // Of value(index) over the cell's corners.
+  // The mean of value(index) over the cell's corners.
   template <class Value>
   ALFVEN_INLINE Pack mean_at_centre(Index i, const Value& value) const {
     Pack total{};

@@ -25,7 +25,7 @@ class MirrorForce : public Term {
       if (tube.scheme == Scheme::conservative) fit_to_maxwellian();
     }
 
-    // Its weights of the points -2 to 2. The middle one is zero, so there stands its result on v F.
+    // The weights of the points -2 to 2. In place of the middle one, which is 0, stands Dv (v F).
     std::array<double, 5> operator()(int v) const {
       std::array<double, 5> entries{};
       for (const int n : {-2, -1, 1, 2}) {
