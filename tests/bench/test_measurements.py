@@ -123,7 +123,7 @@ def test_each_phase_replays_alike_on_any_threads_and_leaves_the_run_alone(name, 
 @pytest.mark.usefixtures("no_figures")
 def test_a_result_that_depends_on_the_threads_is_found(run_example, monkeypatch, tmp_path):
     def kernels(self):
-        return {"racy": Kernel(lambda: self.pieces[0].fields.fill(core.max_threads()))}
+        return {"racy": Kernel(lambda: self.subdomains[0].fields.fill(core.max_threads()))}
 
     monkeypatch.setattr(FluxTube, "kernels", kernels)
     directory = run_example("cyclone-turbulence", TUBE, steps=1).directory

@@ -46,7 +46,7 @@ def _preconditioner_sweeps(case: PicCase, response: Floats) -> int:
     return int(min(reach, MOST_SWEEPS))
 
 
-class Survey:
+class Checks:
     """The plasma's extremes, on all cells or on a sample. Refuses unphysical values."""
 
     def __init__(self, case: PicCase) -> None:

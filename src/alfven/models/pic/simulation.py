@@ -15,7 +15,7 @@ from alfven.models.pic.keys.case import PicCase
 from alfven.models.pic.results import diagnostics
 from alfven.models.pic.results.snapshot import snapshot
 from alfven.models.pic.setup.decomposition import choose_layout
-from alfven.models.pic.setup.subdomain import Piece
+from alfven.models.pic.setup.subdomain import PicSubdomain
 from alfven.models.protocol import Kernel
 from alfven.native import core
 from alfven.output.arrays import Dataset, Reader
@@ -35,17 +35,17 @@ class Simulation:
         self._grid = ProcessGrid(comm, layout, case.parallel.torus)
         self._even = even_cuts(case.grid.cells, list(layout.values()))
         self._balancing_seconds = 0.0
-        self.piece = Piece(case, self._subdomain(self._even))
-        self.piece.load()
+        self.subdomain = PicSubdomain(case, self._box(self._even))
+        self.subdomain.load()
         self._balance()
 
-    def _subdomain(self, cuts: Cuts) -> Subdomain:
+    def _box(self, cuts: Cuts) -> Subdomain:
         walls = [face.fields != "periodic" for face in self._case.faces[::2]]
         return Subdomain(self._grid, cuts, walls)
 
     @property
     def step(self) -> int:
-        return int(self.piece.solver.progress.step)
+        return int(self.subdomain.solver.progress.step)
 
     @property
     def time(self) -> float:
@@ -65,7 +65,7 @@ class Simulation:
         last = min(self.step + steps, max(reaching, self.step + 1), case.time.steps)
         while self.step < last:
             pause = (self.step // look + 1) * look if self._balances else last
-            failure = self.piece.solver.advance(min(last, pause) - self.step)
+            failure = self.subdomain.solver.advance(min(last, pause) - self.step)
             if failure != core.pic.Failure.none:
                 raise RunError(self._explain(failure.name))
             if self.step == pause:
@@ -79,13 +79,13 @@ class Simulation:
         """Move the cuts between the ranks, if that pays."""
         if not self._balances:
             return
-        start, piece = time.perf_counter(), self.piece
-        weights = np.ones(piece.subdomain.shape(), np.int64)
+        start, subdomain = time.perf_counter(), self.subdomain
+        weights = np.ones(subdomain.box.shape(), np.int64)
         for index in range(len(self._case.species)):
-            weights += piece.counts(index)
-        better, gain = piece.subdomain.balanced(weights)
+            weights += subdomain.counts(index)
+        better, gain = subdomain.box.balanced(weights)
         if gain > 1 + self._case.parallel.balance_tolerance:
-            self.piece = Piece(self._case, better, piece)
+            self.subdomain = PicSubdomain(self._case, better, subdomain)
         self._balancing_seconds += time.perf_counter() - start
 
     def _explain(self, failure: str) -> str:
@@ -93,7 +93,7 @@ class Simulation:
         if failure == "not_converged":
             return (
                 f"the field solver did not converge {place}: {solver.max_iterations} iterations "
-                f"reduced the residual to {self.piece.solver.last_reduction:.2g}, not "
+                f"reduced the residual to {self.subdomain.solver.last_reduction:.2g}, not "
                 f"{solver.tolerance:g}. Raise solver.max_iterations or solver.restart, or shorten "
                 "time.step"
             )
@@ -101,35 +101,35 @@ class Simulation:
         return f"{what} {place}. Look for a field, density or time step of the wrong magnitude"
 
     def units(self) -> int | None:
-        return int(self.piece.solver.particle_count()) if self._case.species else None
+        return int(self.subdomain.solver.particle_count()) if self._case.species else None
 
     def scalars(self) -> dict[str, float]:
-        return diagnostics.scalars(self.piece)
+        return diagnostics.scalars(self.subdomain)
 
     def snapshot(self) -> Dataset:
         period, last = self._case.output.particle_steps, self.step == self._case.last_step
         due = period is not None and (self.step % period == 0 or self.finished or last)
-        return snapshot(self.piece, with_particles=due)
+        return snapshot(self.subdomain, with_particles=due)
 
     def state(self) -> Dataset:
-        return checkpoint.state(self.piece)
+        return checkpoint.state(self.subdomain)
 
     def restore(self, stored: Reader) -> None:
         """Restore a run. The same layout keeps the stored cuts, and so the order of sums."""
         cuts = stored.attributes["cuts"]
         same_layout = list(map(len, cuts)) == list(map(len, self._even))
-        del self.piece
-        self.piece = Piece(self._case, self._subdomain(cuts if same_layout else self._even))
-        checkpoint.restore(self.piece, stored)
+        del self.subdomain
+        self.subdomain = PicSubdomain(self._case, self._box(cuts if same_layout else self._even))
+        checkpoint.restore(self.subdomain, stored)
         if not same_layout:
             self._balance()
 
     def counts(self) -> dict[str, float]:
-        progress = self.piece.solver.progress
+        progress = self.subdomain.solver.progress
         return {"iterations": progress.iterations, "cycles": progress.cycles}
 
     def kernels(self) -> dict[str, Kernel]:
-        solver, phases = self.piece.solver, ("deposit", "field_solve", "field_update", "push")
+        solver, phases = self.subdomain.solver, ("deposit", "field_solve", "field_update", "push")
 
         def run(*some: str) -> None:
             for phase in some:
@@ -145,4 +145,4 @@ class Simulation:
         }
 
     def phase_seconds(self) -> dict[str, float]:
-        return {**self.piece.solver.phase_seconds(), "balancing": self._balancing_seconds}
+        return {**self.subdomain.solver.phase_seconds(), "balancing": self._balancing_seconds}

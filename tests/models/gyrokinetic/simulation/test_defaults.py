@@ -49,7 +49,7 @@ def case_of(overrides):
 
 def one_step(simulation):
     """The matrix of a step, on h over the root of the Maxwellian."""
-    grids, solver = simulation.grids, simulation.pieces[0].solver
+    grids, solver = simulation.grids, simulation.subdomains[0].solver
     shape = tuple(grids.shape.values())
     u = grids.u(slice(None), np.arange(grids.shape["mu"]))[..., None, None]
     root = np.broadcast_to(np.exp(-(u**2 + grids.v**2) / 4), shape).ravel()

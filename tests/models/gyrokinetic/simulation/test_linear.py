@@ -81,7 +81,7 @@ def test_chains_are_rescaled_one_by_one_instead_of_overflowing(start):
     early = simulation.scalars()["growth_rate[ky=0.2]"]
     simulation.advance(10**6, 400 / early)
     assert simulation.scalars()["growth_rate[ky=0.2]"] == approx(early, rel=1e-4)
-    peaks = abs(simulation.pieces[0].fields[:, 0, :, 0]).max(axis=0)
+    peaks = abs(simulation.subdomains[0].fields[:, 0, :, 0]).max(axis=0)
     assert ((peaks > 1e-31) & (peaks < 1e31)).all()
 
 

@@ -41,7 +41,7 @@ def test_the_bracket_is_the_exact_convolution(start, nkx, nky):
     )
     grids, electron = nonlinear.grids, nonlinear.case.species[0]
     h = whole_plane(distribution(nonlinear)[:, 0, z, mu, :, v])
-    phi, a = np.moveaxis(nonlinear.pieces[0].fields[z], -1, 0)
+    phi, a = np.moveaxis(nonlinear.subdomains[0].fields[z], -1, 0)
     k_perp = np.sqrt(grids.line.k_perp_squared(grids.kx, grids.ky, slice(None))[z])
     radius = mu * grids.du[z] * (electron.temperature * electron.mass) ** 0.5 / grids.line.b[z]
     x = whole_plane(j0(k_perp * radius) * (phi - electron.thermal_speed * grids.v[v] * a))
@@ -52,7 +52,7 @@ def test_the_bracket_is_the_exact_convolution(start, nkx, nky):
         simulation.advance(1, np.inf)
     obtained = distribution(nonlinear)[:, 0, z, mu, :, v]
     obtained[1:] -= np.concatenate(
-        [next(p.h_chunks()).block[:, 0, z, mu, :, v] for p in linear.pieces]
+        [next(p.h_chunks()).block[:, 0, z, mu, :, v] for p in linear.subdomains]
     )
     np.testing.assert_allclose(obtained / dt, expected[nky:], atol=1e-5 * abs(expected).max())
 

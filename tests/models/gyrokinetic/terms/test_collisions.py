@@ -33,7 +33,7 @@ class Velocities:
 
     def __init__(self, simulation):
         self.simulation, grids = simulation, simulation.grids
-        (self.piece,) = simulation.pieces
+        (self.subdomain,) = simulation.subdomains
         self.v = grids.v
         self.u = grids.u(slice(None), np.arange(grids.case.grid.nmu))[..., None]
         self.energy = (self.v**2 + self.u**2) / 2
@@ -41,17 +41,17 @@ class Velocities:
         self.volumes = grids.volumes(slice(None))[..., None]
 
     def set(self, over_f):
-        self.piece.set_h(lambda _, shape: (self.f * over_f).reshape(shape))
-        self.piece.solver.refresh()
+        self.subdomain.set_h(lambda _, shape: (self.f * over_f).reshape(shape))
+        self.subdomain.solver.refresh()
         return self
 
     def collide(self, time):
-        self.piece.solver.run_alone("collisions", 2 * time)
+        self.subdomain.solver.run_alone("collisions", 2 * time)
         return self
 
     @property
     def h(self):
-        return next(self.piece.h_chunks()).block.reshape(self.f.shape)
+        return next(self.subdomain.h_chunks()).block.reshape(self.f.shape)
 
     def moment(self, weight):
         return (self.volumes * weight * self.h).sum(axis=(1, 2))
@@ -167,13 +167,13 @@ def test_collisions_never_raise_the_free_energy(start, operator, ky, nv, nmu):
     grid = {"grid.nv": nv, "grid.nmu": nmu, "grid.nz": 8, "grid.ky_min": ky, "time.step": None}
     more = EDGE | {"collisions.operator": operator, "plasma.beta": 0.001, "grid.turns": 1}
     simulation = start("cyclone_kinetic", grid | more)
-    (piece,) = simulation.pieces
-    h = next(piece.h_chunks()).block
-    piece.set_h(lambda *_: h * noise(h))
-    piece.solver.refresh()
+    (subdomain,) = simulation.subdomains
+    h = next(subdomain.h_chunks()).block
+    subdomain.set_h(lambda *_: h * noise(h))
+    subdomain.solver.refresh()
     rows = [simulation.scalars()]
     for time in (1e-4, 1e-2, 1e-2, 0.3, 0.3):
-        piece.solver.run_alone("collisions", time)
+        subdomain.solver.run_alone("collisions", time)
         rows.append(simulation.scalars())
     assert (np.diff([row["free_energy"] for row in rows]) < 0).all()
     assert all(row["collisional_dissipation"] < 0 for row in rows)
@@ -208,7 +208,7 @@ def test_the_splitting_is_of_second_order(start):
     def phi(steps):
         simulation = start("nonlinear_short", common | {"time.step": 0.016 / steps})
         simulation.advance(steps, np.inf)
-        return simulation.pieces[0].fields[..., 0].copy()
+        return simulation.subdomains[0].fields[..., 0].copy()
 
     coarse, middle, fine = phi(8), phi(16), phi(32)
     assert np.linalg.norm(coarse - middle) > 3.3 * np.linalg.norm(middle - fine)

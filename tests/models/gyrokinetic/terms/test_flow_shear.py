@@ -33,9 +33,9 @@ def test_a_single_mode_turns_at_the_rate_of_the_flow(start, mode, rate):
         rows = grids.ky[offset[0] : offset[0] + shape[0], None, None, None, None, None]
         return np.broadcast_to((rows == ky) * (grids.kx == 0)[:, None] * f, shape)
 
-    for piece in simulation.pieces:
-        piece.set_h(one_mode)
-        piece.solver.refresh()
+    for subdomain in simulation.subdomains:
+        subdomain.set_h(one_mode)
+        subdomain.solver.refresh()
     while not simulation.finished:
         simulation.advance(37, np.inf)
         stored = {chunk.name: chunk.block for chunk in simulation.snapshot().chunks}
@@ -56,9 +56,9 @@ def test_a_single_mode_turns_at_the_rate_of_the_flow(start, mode, rate):
 def test_the_bracket_couples_the_modes_whose_wavenumbers_add_up(start, nkx, nky, time):
     more = {"grid.nkx": nkx, "grid.nky": nky, "initial.random_phases": True, "plasma.beta": 0.0}
     simulation = start("nonlinear_short", more | {"plasma.shearing_rate": 1.0, "time.step": 1e-4})
-    (piece,), grids, z, mu, v = simulation.pieces, simulation.grids, 9, 3, 11
-    piece.solver.shear_clock = time, time
-    piece.solver.refresh()
+    (subdomain,), grids, z, mu, v = simulation.subdomains, simulation.grids, 9, 3, 11
+    subdomain.solver.shear_clock = time, time
+    subdomain.solver.refresh()
 
     # On a grid of the first kx, wide enough for every row.
     moves = np.rint(-grids.ky * time / grids.kx_min).astype(int)
@@ -73,14 +73,14 @@ def test_the_bracket_couples_the_modes_whose_wavenumbers_add_up(start, nkx, nky,
 
     line, ky = grids.line, grids.ky[:, None]
     k_perp = np.sqrt(line.gxx[z] * kx**2 + 2 * line.gxy[z] * kx * ky + line.gyy[z] * ky**2)
-    x = j0(k_perp * mu * grids.du[z] / line.b[z]) * piece.fields[z, ..., 0]
-    h = next(piece.h_chunks()).block[:, 1, z, mu, :, v]
+    x = j0(k_perp * mu * grids.du[z] / line.b[z]) * subdomain.fields[z, ..., 0]
+    h = next(subdomain.h_chunks()).block[:, 1, z, mu, :, v]
     x_x, x_y, h_x, h_y = (whole_plane(1j * k * a) for a in (x, h) for k in (kx, ky))
     expected = convolve2d(x_y, h_x, "same") - convolve2d(x_x, h_y, "same")
     expected = np.take_along_axis(expected[nky:], places, axis=1)
 
-    piece.solver.run_alone("bracket", 0.0)
-    obtained = next(piece.h_chunks()).block[:, 1, z, mu, :, v]
+    subdomain.solver.run_alone("bracket", 0.0)
+    obtained = next(subdomain.h_chunks()).block[:, 1, z, mu, :, v]
     np.testing.assert_allclose(obtained, expected, atol=1e-11 * abs(expected).max())
 
 
@@ -91,7 +91,7 @@ def test_every_linear_term_sees_the_offset(start):
     fine = start("nonlinear_short", common | {"grid.nkx": 15, "grid.twist": 3})
     slow = {"grid.nkx": 5, "grid.twist": 1, "plasma.shearing_rate": 1e-12}
     turned = start("nonlinear_short", common | slow)
-    (ours,), (theirs,) = turned.pieces, fine.pieces
+    (ours,), (theirs,) = turned.subdomains, fine.subdomains
     time = fine.grids.kx_min / (1e-12 * fine.grids.ky_min)
     ours.solver.shear_clock = time, time
     h = next(theirs.h_chunks()).block[..., ::3, :]

@@ -18,16 +18,16 @@ TINY = {"mode": "linear", "grid.nkx": 1, "grid.nky": 1, "grid.turns": 1, "time.s
 TINY |= {"grid.nz": 8, "grid.nv": 6, "grid.nmu": 4, "grid.v_max": 3.0}
 
 
-def with_h(piece, h):
-    piece.solver.write((0, 0, 0, 0), h)
-    piece.solver.refresh()
-    return piece.solver
+def with_h(subdomain, h):
+    subdomain.solver.write((0, 0, 0, 0), h)
+    subdomain.solver.refresh()
+    return subdomain.solver
 
 
-def fused_rate(piece, h):
+def fused_rate(subdomain, h):
     """The first stage of Runge-Kutta is half a step of Euler's."""
-    with_h(piece, h).run_alone("linear_terms", 2.0)
-    return piece.own_h() - h
+    with_h(subdomain, h).run_alone("linear_terms", 2.0)
+    return subdomain.own_h() - h
 
 
 def test_each_term_has_a_test_of_its_own():
@@ -39,21 +39,25 @@ def test_each_term_has_a_test_of_its_own():
 
 @pytest.mark.parametrize("scheme", SCHEMES)
 def test_the_fused_loop_on_vectors_is_the_sum_of_the_terms_on_scalars(start, scheme):
-    (piece,) = start("nonlinear_short", TINY | scheme | {"grid.nkx": 5, "grid.nv": 12}).pieces
-    h = np.random.default_rng(1).normal(size=(*piece.own_h().shape, 2)) @ [1, 1j]
+    (subdomain,) = start(
+        "nonlinear_short", TINY | scheme | {"grid.nkx": 5, "grid.nv": 12}
+    ).subdomains
+    h = np.random.default_rng(1).normal(size=(*subdomain.own_h().shape, 2)) @ [1, 1j]
     total = 0
     for name in core.gyrokinetic.term_names():
-        with_h(piece, h).apply_term(name)
-        total += piece.own_h()
-    np.testing.assert_allclose(fused_rate(piece, h), total, rtol=0, atol=1e-12 * abs(total).max())
+        with_h(subdomain, h).apply_term(name)
+        total += subdomain.own_h()
+    np.testing.assert_allclose(
+        fused_rate(subdomain, h), total, rtol=0, atol=1e-12 * abs(total).max()
+    )
 
 
 @pytest.mark.parametrize("scheme", SCHEMES)
 def test_the_terms_frequencies_bound_the_eigenvalues_and_not_by_far(start, scheme):
     simulation = start("nonlinear_short", TINY | scheme)
-    (piece,), (limit,) = simulation.pieces, limits(simulation.grids)
-    shape = piece.own_h().shape
+    (subdomain,), (limit,) = simulation.subdomains, limits(simulation.grids)
+    shape = subdomain.own_h().shape
     basis = np.eye(np.prod(shape), dtype=complex)
-    matrix = [fused_rate(piece, unit.reshape(shape)).ravel() for unit in basis]
+    matrix = [fused_rate(subdomain, unit.reshape(shape)).ravel() for unit in basis]
     fastest = abs(np.linalg.eigvals(matrix)).max()
     assert 0.3 < limit.safe * fastest / OSCILLATION_BOUND < 1

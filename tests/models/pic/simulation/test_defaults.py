@@ -39,7 +39,7 @@ def assert_nothing_happens(overrides):
     simulation = MODEL.start(alfven.load(PLASMA, overrides), world())
 
     def state():
-        sums = [simulation.piece.total(simulation.piece.moments(s, False)) for s in (0, 1)]
+        sums = [simulation.subdomain.total(simulation.subdomain.moments(s, False)) for s in (0, 1)]
         flows = [one[2:] / one[0] for one in sums]
         heat = [2 * one[1] / one[0] - u @ u for one, u in zip(sums, flows, strict=True)]
         return np.linalg.norm(flows[1]), heat, simulation.scalars()["energy_total"]

@@ -147,7 +147,7 @@ def test_open_faces_keep_a_field_that_has_no_current(history):
 @pytest.mark.parametrize("fields", ["open", "conducting"])
 def test_a_wall_does_not_see_where_a_periodic_axis_begins(start, fields):
     def on_wall(shift):
-        solver = start(_arcade(shift) | {"boundaries.y.fields": fields}).piece.solver
+        solver = start(_arcade(shift) | {"boundaries.y.fields": fields}).subdomain.solver
         held = solver.face_current if fields == "open" else solver.held_magnetic
         return held[:, 0, 0, :40].copy()
 

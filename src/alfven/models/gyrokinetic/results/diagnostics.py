@@ -7,7 +7,7 @@ import numpy as np
 from alfven.array_types import Floats
 from alfven.models.gyrokinetic.setup.grids import Grids
 from alfven.models.gyrokinetic.setup.responses import adiabatic_response
-from alfven.models.gyrokinetic.setup.subdomain import Piece
+from alfven.models.gyrokinetic.setup.subdomain import Subdomain
 
 BUDGET = (
     "entropy",
@@ -33,16 +33,16 @@ def by_axis(name: str, axis: str, labels: Floats, values: Iterable[float]) -> di
     return {f"{name}[{axis}={k:.10g}]": float(v) for k, v in zip(labels, values, strict=True)}
 
 
-def local_spectra(piece: Piece, with_fields: bool) -> Spectra:
-    """This piece's share of each quantity, as [ky][kx] or [local species][ky][kx]."""
-    tube, weight = piece.tube, multiplicity(piece.tube.ky_values)[:, None]
-    spectra = dict(zip(BUDGET, np.moveaxis(piece.budgets(), -1, 0) * weight, strict=True))
-    phi2, apar2 = (abs(piece.fields[..., field]) ** 2 for field in range(2))
+def local_spectra(subdomain: Subdomain, with_fields: bool) -> Spectra:
+    """This subdomain's share of each quantity, as [ky][kx] or [local species][ky][kx]."""
+    tube, weight = subdomain.tube, multiplicity(subdomain.tube.ky_values)[:, None]
+    spectra = dict(zip(BUDGET, np.moveaxis(subdomain.budgets(), -1, 0) * weight, strict=True))
+    phi2, apar2 = (abs(subdomain.fields[..., field]) ** 2 for field in range(2))
     for name, values in {
         "phi2": phi2,
         "apar2": apar2,
-        "electric_energy": piece.solver.permittivity() * phi2 / 2,
-        "magnetic_energy": piece.solver.k_perp_squared() * apar2 / (2 * tube.beta or 1),
+        "electric_energy": subdomain.solver.permittivity() * phi2 / 2,
+        "magnetic_energy": subdomain.solver.k_perp_squared() * apar2 / (2 * tube.beta or 1),
     }.items():
         spectra[name] = np.einsum("z,zyx->yx", tube.line_weight, values) * weight * with_fields
 
@@ -55,16 +55,18 @@ def local_spectra(piece: Piece, with_fields: bool) -> Spectra:
     return spectra
 
 
-def local_sums(piece: Piece, spectra: Spectra, with_fields: bool) -> Spectra:
+def local_sums(subdomain: Subdomain, spectra: Spectra, with_fields: bool) -> Spectra:
     """The spectra summed over kx, in arrays over all ky and species that the ranks can add up."""
-    tube = piece.tube
+    tube = subdomain.tube
     sums: Spectra = {}
     for name, values in spectra.items():
         extents = (tube.share.species, tube.ky) if name in BUDGET else (tube.ky,)
         sums[name] = np.zeros([extent.total for extent in extents])
         sums[name][tuple(extent.owned for extent in extents)] = values.sum(axis=-1)
     sums["phi2_kx"] = spectra["phi2"].sum(axis=0)
-    zonal = tube.line_weight @ piece.fields[:, 0, :, 0] * (with_fields and tube.ky_values[0] == 0)
+    zonal = (
+        tube.line_weight @ subdomain.fields[:, 0, :, 0] * (with_fields and tube.ky_values[0] == 0)
+    )
     sums["zonal_phi"] = np.array([zonal.real, zonal.imag])
     return sums
 

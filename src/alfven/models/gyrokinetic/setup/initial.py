@@ -5,7 +5,7 @@ import numpy as np
 from alfven.array_types import Complexes
 from alfven.models.gyrokinetic.setup.grids import Grids, maxwellian
 from alfven.models.gyrokinetic.setup.responses import gyro_average, inverse
-from alfven.models.gyrokinetic.setup.subdomain import Index, Piece
+from alfven.models.gyrokinetic.setup.subdomain import Index, Subdomain
 
 
 def _mode_amplitudes(grids: Grids, row: int) -> Complexes:
@@ -22,11 +22,11 @@ def _mode_amplitudes(grids: Grids, row: int) -> Complexes:
     return amplitudes
 
 
-def perturb(piece: Piece) -> None:
+def perturb(subdomain: Subdomain) -> None:
     """Set f, find the A that its current makes, and from the two set h. Collective."""
-    tube, grids = piece.tube, piece.tube.grids
+    tube, grids = subdomain.tube, subdomain.tube.grids
     case = grids.case
-    a = np.zeros_like(piece.fields[..., 1])
+    a = np.zeros_like(subdomain.fields[..., 1])
 
     def h_at(offset: Index, shape: Index) -> Complexes:
         rows, kinds, levels, mus, _, speeds = map(slice, offset, np.add(offset, shape))
@@ -49,11 +49,11 @@ def perturb(piece: Piece) -> None:
         block *= maxwellian(u, 2) * maxwellian(v, 1)
         return block
 
-    piece.set_h(h_at)
-    piece.solver.refresh()
+    subdomain.set_h(h_at)
+    subdomain.solver.refresh()
     if tube.electromagnetic:
         # The solver took f for h, and so allowed for a skin current that f already holds.
-        current = piece.fields[..., 1] * inverse(piece.solver.a_response())
-        a[...] = case.plasma.beta * current * inverse(piece.solver.k_perp_squared())
-        piece.set_h(h_at)
-        piece.solver.refresh()
+        current = subdomain.fields[..., 1] * inverse(subdomain.solver.a_response())
+        a[...] = case.plasma.beta * current * inverse(subdomain.solver.k_perp_squared())
+        subdomain.set_h(h_at)
+        subdomain.solver.refresh()

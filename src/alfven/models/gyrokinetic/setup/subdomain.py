@@ -13,7 +13,7 @@ from alfven.parallel.grid import Extent, blocks
 Index = tuple[int, ...]
 
 
-class Piece:
+class Subdomain:
     def __init__(
         self,
         tube: Tube,

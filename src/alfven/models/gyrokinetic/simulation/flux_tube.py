@@ -18,7 +18,7 @@ from alfven.models.gyrokinetic.setup import coulomb
 from alfven.models.gyrokinetic.setup.decomposition import choose_layout, share_of
 from alfven.models.gyrokinetic.setup.grids import Grids
 from alfven.models.gyrokinetic.setup.initial import perturb
-from alfven.models.gyrokinetic.setup.subdomain import Index, Piece
+from alfven.models.gyrokinetic.setup.subdomain import Index, Subdomain
 from alfven.models.gyrokinetic.setup.time_step import stepping
 from alfven.models.gyrokinetic.setup.tube import Tube
 from alfven.models.protocol import Kernel
@@ -50,18 +50,18 @@ class FluxTube:
         self._coulomb_tables: dict[int, core.gyrokinetic.CoulombTables] = {}
         ky = self.share.ky
         rows = [ky] if case.nonlinear else [Extent(ky.total, int(j), 1) for j in ky.with_ghosts]
-        self.pieces = [self.make_piece(self.grids, row) for row in rows]
-        for piece in self.pieces:
-            perturb(piece)
+        self.subdomains = [self.make_subdomain(self.grids, row) for row in rows]
+        for subdomain in self.subdomains:
+            perturb(subdomain)
         self._set_up_seconds: dict[str, float] = self._timers.seconds()
 
-    def make_piece(self, grids: Grids, ky: Extent) -> Piece:
+    def make_subdomain(self, grids: Grids, ky: Extent) -> Subdomain:
         """A new solver for these ky. Collective over the ranks that share them."""
         share = replace(share_of(grids, self.grid.layout, self.grid.coordinates), ky=ky)
         if self.case.coulomb and grids.turns not in self._coulomb_tables:
             self._coulomb_tables[grids.turns] = coulomb.tables(grids, share.z.owned)
         tables = self._coulomb_tables.get(grids.turns)
-        return Piece(Tube(grids, share), self.ranks, self._timers, tables)
+        return Subdomain(Tube(grids, share), self.ranks, self._timers, tables)
 
     @property
     def end(self) -> float:
@@ -78,8 +78,8 @@ class FluxTube:
 
     def kernels(self) -> dict[str, Kernel]:
         def run(phase: str) -> None:
-            for piece in self.pieces:
-                piece.solver.run_alone(phase, self.stepping.step / max(self.stepping.substeps))
+            for subdomain in self.subdomains:
+                subdomain.solver.run_alone(phase, self.stepping.step / max(self.stepping.substeps))
 
         kernels = {
             "linear_terms": Kernel(partial(run, "linear_terms")),
@@ -89,7 +89,7 @@ class FluxTube:
         return kernels | {name: Kernel(partial(run, name)) for name in present if present[name]}
 
     def summed(self, parts: Sequence[diagnostics.Spectra]) -> diagnostics.Spectra:
-        """The spectra summed over this rank's pieces and over the ranks."""
+        """The spectra summed over this rank's subdomains and over the ranks."""
         from mpi4py import MPI
 
         flat = sum(np.concatenate([values.ravel() for values in part.values()]) for part in parts)
@@ -103,23 +103,23 @@ class FluxTube:
     def snapshot_of(
         self, first_z: int, own: list[Complexes] | None, by_ky: Mapping[str, Floats]
     ) -> Dataset:
-        """`own` has the fields of each piece from `first_z` on, on the ranks that report them."""
+        """`own` has each subdomain's fields from `first_z` on, on the ranks that report them."""
         parts = None if own is None else self._across_ky.gather(own)
         fields = np.concatenate(list(chain.from_iterable(parts)), axis=1) if parts else None
         if self.case.plasma.shearing_rate:
             by_ky = {
                 **by_ky,
-                "kx_offset": self.over_ky(lambda piece: piece.solver.kx_offsets),
-                "kx_moves": self.over_ky(lambda piece: piece.solver.kx_moves),
+                "kx_offset": self.over_ky(lambda subdomain: subdomain.solver.kx_offsets),
+                "kx_moves": self.over_ky(lambda subdomain: subdomain.solver.kx_moves),
             }
         return snapshot(self.grids, first_z, fields, by_ky)
 
-    def margin(self, piece: Piece) -> int:
+    def margin(self, subdomain: Subdomain) -> int:
         """The levels of z by which each end of its tube falls short of the longest."""
-        return (self.grids.nz - piece.tube.grids.nz) // 2
+        return (self.grids.nz - subdomain.tube.grids.nz) // 2
 
-    def over_ky(self, rows_of: Callable[[Piece], Any]) -> Floats:
-        own = np.concatenate([rows_of(piece) for piece in self.pieces], dtype=float)
+    def over_ky(self, rows_of: Callable[[Subdomain], Any]) -> Floats:
+        own = np.concatenate([rows_of(subdomain) for subdomain in self.subdomains], dtype=float)
         return np.concatenate(self._across_ky.allgather(own))
 
     def solver_state(self, attributes: Mapping[str, Any]) -> Dataset:
@@ -130,37 +130,39 @@ class FluxTube:
         arrays += [Array(name, field_axes, np.complex128, text) for name, text in FIELDS.items()]
 
         if self.case.plasma.shearing_rate:
-            clocks = self.over_ky(lambda piece: [piece.solver.shear_clock] * piece.tube.ky.count)
+            clocks = self.over_ky(
+                lambda subdomain: [subdomain.solver.shear_clock] * subdomain.tube.ky.count
+            )
             attributes = {**attributes, "shear_clocks": clocks.tolist()}
-        return Dataset(arrays, chain.from_iterable(map(self._chunks, self.pieces)), attributes)
+        return Dataset(arrays, chain.from_iterable(map(self._chunks, self.subdomains)), attributes)
 
-    def _chunks(self, piece: Piece) -> Iterator[Chunk]:
+    def _chunks(self, subdomain: Subdomain) -> Iterator[Chunk]:
         """A short tube lies in the middle of the longest, between zeros."""
-        margin, (first_z, first_ky, _) = self.margin(piece), piece.field_offset
+        margin, (first_z, first_ky, _) = self.margin(subdomain), subdomain.field_offset
         names = list(FIELDS) if self.reports_fields else []
-        for _, offset, block in piece.h_chunks():
+        for _, offset, block in subdomain.h_chunks():
             yield Chunk("h", _raised(offset, margin), block)
         for index, name in enumerate(names):
-            yield Chunk(name, (first_z + margin, first_ky, 0), piece.fields[..., index].copy())
+            yield Chunk(name, (first_z + margin, first_ky, 0), subdomain.fields[..., index].copy())
         for first in (0, self.grids.nz - margin) if margin and first_z == 0 else ():
-            for _, offset, shape in piece.blocks(Extent(self.grids.nz, first, margin)):
+            for _, offset, shape in subdomain.blocks(Extent(self.grids.nz, first, margin)):
                 yield Chunk("h", offset, np.zeros(shape, np.complex128))
-            zeros = np.zeros((margin, *piece.fields.shape[1:3]), np.complex128)
+            zeros = np.zeros((margin, *subdomain.fields.shape[1:3]), np.complex128)
             yield from (Chunk(name, (first, first_ky, 0), zeros) for name in names)
 
     def restore_solvers(self, stored: Reader) -> None:
-        for piece in self.pieces:
-            self._restore(piece, stored)
+        for subdomain in self.subdomains:
+            self._restore(subdomain, stored)
 
-    def _restore(self, piece: Piece, stored: Reader) -> None:
-        margin, (first_z, first_ky, _) = self.margin(piece), piece.field_offset
+    def _restore(self, subdomain: Subdomain, stored: Reader) -> None:
+        margin, (first_z, first_ky, _) = self.margin(subdomain), subdomain.field_offset
         if self.case.plasma.shearing_rate:
-            piece.solver.shear_clock = stored.attributes["shear_clocks"][first_ky]
-        piece.set_h(lambda offset, shape: stored.read("h", _raised(offset, margin), shape))
+            subdomain.solver.shear_clock = stored.attributes["shear_clocks"][first_ky]
+        subdomain.set_h(lambda offset, shape: stored.read("h", _raised(offset, margin), shape))
         for index, name in enumerate(FIELDS):
-            field = piece.fields[..., index]
+            field = subdomain.fields[..., index]
             field[...] = stored.read(name, (first_z + margin, first_ky, 0), field.shape)
-        piece.solver.fill_field_ghosts()
+        subdomain.solver.fill_field_ghosts()
 
 
 def _raised(offset: Index, levels: int) -> Index:

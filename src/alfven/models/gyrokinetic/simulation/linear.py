@@ -17,7 +17,7 @@ from alfven.models.gyrokinetic.results.eigenfunction import Eigenfunction
 from alfven.models.gyrokinetic.setup.grids import Grids
 from alfven.models.gyrokinetic.setup.lengthening import Length, Look, next_look, reconsidered
 from alfven.models.gyrokinetic.setup.responses import inverse
-from alfven.models.gyrokinetic.setup.subdomain import Piece
+from alfven.models.gyrokinetic.setup.subdomain import Subdomain
 from alfven.models.gyrokinetic.setup.time_step import stepping
 from alfven.models.gyrokinetic.simulation.flux_tube import FluxTube
 from alfven.native import core
@@ -50,15 +50,15 @@ class LinearRun(FluxTube):
         stops = self.case.linear.stop_early and not self.case.zonal_test
         return [
             core.gyrokinetic.LinearMode(
-                piece.solver,
+                subdomain.solver,
                 self.ranks,
                 dt=self.stepping.step / substeps,
                 substeps=substeps,
                 stop_tolerance=self.case.linear.tolerance / STOP_MARGIN if stops else 0.0,
                 period=self.grids.shear_period,
             )
-            for piece, substeps in zip(
-                self.pieces, self.stepping.substeps[self.share.ky.owned], strict=True
+            for subdomain, substeps in zip(
+                self.subdomains, self.stepping.substeps[self.share.ky.owned], strict=True
             )
         ]
 
@@ -83,7 +83,7 @@ class LinearRun(FluxTube):
     def units(self) -> int | None:
         if self.grids.turns == self.case.first_turns:
             return None
-        levels = sum(piece.tube.z.count for piece in self.pieces)
+        levels = sum(subdomain.tube.z.count for subdomain in self.subdomains)
         share = self.share
         return levels * share.species.count * share.mu.count * len(self.grids.kx) * share.v.count
 
@@ -99,15 +99,15 @@ class LinearRun(FluxTube):
             if self.step >= last or self.time >= until:
                 break
 
-    def _whole_fields(self, piece: Piece) -> Complexes:
-        return np.concatenate(self._along_z.allgather(piece.fields))
+    def _whole_fields(self, subdomain: Subdomain) -> Complexes:
+        return np.concatenate(self._along_z.allgather(subdomain.fields))
 
     def _fit_tubes(self) -> None:
         """Lengthen the tubes whose mode reaches the ends, and carry on from the mode as it is."""
         own = []
-        for piece, mode in zip(self.pieces, self._modes, strict=True):
-            row, grids = piece.tube.ky.first, piece.tube.grids
-            shape = Eigenfunction(grids, row, self._whole_fields(piece)[:, 0, :, 0])
+        for subdomain, mode in zip(self.subdomains, self._modes, strict=True):
+            row, grids = subdomain.tube.ky.first, subdomain.tube.grids
+            shape = Eigenfunction(grids, row, self._whole_fields(subdomain)[:, 0, :, 0])
             seen = Look(self.time, mode.frequency, mode.wander, shape.at_ends)
             own.append(reconsidered(self._lengths[row], seen, grids, row))
         # Ranks that share a ky agree only to rounding, so the first of them decides.
@@ -117,10 +117,12 @@ class LinearRun(FluxTube):
             self._lengthen()
 
     def _lengthen(self) -> None:
-        shorter, records = self.pieces, [mode.record for mode in self._modes]
+        shorter, records = self.subdomains, [mode.record for mode in self._modes]
         self._origin = (self.step, self.time)
         self._take_lengths()
-        for old, new, mode, record in zip(shorter, self.pieces, self._modes, records, strict=True):
+        for old, new, mode, record in zip(
+            shorter, self.subdomains, self._modes, records, strict=True
+        ):
             mode.record = record
             if new is not old:
                 h = np.concatenate(self._along_z.allgather(old.own_h()), axis=2)
@@ -139,9 +141,11 @@ class LinearRun(FluxTube):
         tubes = [self._tubes[length.turns] for length in self._lengths]
         self.grids = self._tubes[max(self._tubes)]
         self.stepping = stepping(self.grids, tubes)
-        self.pieces = [
-            piece if piece.tube.grids is grids else self.make_piece(grids, piece.tube.ky)
-            for piece, grids in zip(self.pieces, tubes[self.share.ky.owned], strict=True)
+        self.subdomains = [
+            subdomain
+            if subdomain.tube.grids is grids
+            else self.make_subdomain(grids, subdomain.tube.ky)
+            for subdomain, grids in zip(self.subdomains, tubes[self.share.ky.owned], strict=True)
         ]
         self._modes = self._make_modes()
 
@@ -170,9 +174,13 @@ class LinearRun(FluxTube):
         return self.summed(parts)
 
     def _local_sums(self, index: int) -> diagnostics.Spectra:
-        piece, mode, row = self.pieces[index], self._modes[index], self.share.ky.first + index
-        spectra = diagnostics.local_spectra(piece, self.reports_fields)
-        links, _ = piece.tube.grids.chain(row, piece.solver.kx_moves[0])
+        subdomain, mode, row = (
+            self.subdomains[index],
+            self._modes[index],
+            self.share.ky.first + index,
+        )
+        spectra = diagnostics.local_spectra(subdomain, self.reports_fields)
+        links, _ = subdomain.tube.grids.chain(row, subdomain.solver.kx_moves[0])
         energies = ("entropy", "electric_energy", "magnetic_energy")
         own = {
             "chain_drive": spectra["drive"][..., links].sum(),
@@ -182,7 +190,7 @@ class LinearRun(FluxTube):
             "wander": mode.wander,
             "converged": mode.converged(self.case.linear.tolerance),
         }
-        sums = diagnostics.local_sums(piece, spectra, self.reports_fields)
+        sums = diagnostics.local_sums(subdomain, spectra, self.reports_fields)
         for name, value in own.items():
             sums[name] = np.zeros(len(self.grids.ky))
             if name not in PER_KY or self._reports_records:
@@ -202,8 +210,11 @@ class LinearRun(FluxTube):
 
     def snapshot(self) -> Dataset:
         own = [
-            np.pad(self._whole_fields(piece), [(self.margin(piece),) * 2, (0, 0), (0, 0), (0, 0)])
-            for piece in self.pieces
+            np.pad(
+                self._whole_fields(subdomain),
+                [(self.margin(subdomain),) * 2, (0, 0), (0, 0), (0, 0)],
+            )
+            for subdomain in self.subdomains
         ]
         by_ky = {}
         if self.case.lengthens:

@@ -23,7 +23,7 @@ class Turbulence(FluxTube):
     def __init__(self, case: GyrokineticCase, comm: MPI.Intracomm) -> None:
         super().__init__(case, comm)
         self._run = core.gyrokinetic.Turbulence(
-            self.pieces[0].solver,
+            self.subdomains[0].solver,
             self.ranks,
             adaptive=case.time.step is None,
             largest=self.stepping.step,
@@ -56,9 +56,9 @@ class Turbulence(FluxTube):
             raise RunError(self._diagnosis())
 
     def _diagnosis(self) -> str:
-        piece = self.pieces[0]
+        subdomain = self.subdomains[0]
         squared, place = self._run.last_finite_peak
-        index = np.add(np.unravel_index(place, piece.fields.shape[:3]), piece.field_offset)
+        index = np.add(np.unravel_index(place, subdomain.fields.shape[:3]), subdomain.field_offset)
         squared, (z, ky, kx) = max(self.comm.allgather((squared, index.tolist())))
         what, cure = "is not finite", "time.step is too long: leave it out for an adaptive step"
         if self.case.time.step is None:
@@ -74,13 +74,13 @@ class Turbulence(FluxTube):
         )
 
     def scalars(self) -> dict[str, float]:
-        (piece,) = self.pieces
-        spectra = diagnostics.local_spectra(piece, self.reports_fields)
-        sums = self.summed([diagnostics.local_sums(piece, spectra, self.reports_fields)])
+        (subdomain,) = self.subdomains
+        spectra = diagnostics.local_spectra(subdomain, self.reports_fields)
+        sums = self.summed([diagnostics.local_sums(subdomain, spectra, self.reports_fields)])
         return {"dt": self._run.clock.dt, **diagnostics.columns(self.grids, sums)}
 
     def snapshot(self) -> Dataset:
-        own = [self.pieces[0].fields] if self.reports_fields else None
+        own = [self.subdomains[0].fields] if self.reports_fields else None
         return self.snapshot_of(self.share.z.first, own, {})
 
     def state(self) -> Dataset:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from alfven.models.cost import Counts, Work
-from alfven.models.pic.checks import Survey
+from alfven.models.pic.checks import Checks
 from alfven.models.pic.keys.case import PicCase
 
 EFFICIENCY = {
@@ -37,7 +37,7 @@ def smoothing_passes(case: PicCase) -> float:
 
 
 def work(
-    case: PicCase, survey: Survey, box: list[int], lanes: int, counts: Counts
+    case: PicCase, checks: Checks, box: list[int], lanes: int, counts: Counts
 ) -> dict[str, Work]:
     """The work of each phase, on a box of so many cells."""
     d, cells, species = case.grid.dimensions, math.prod(box), len(case.species)
@@ -52,11 +52,11 @@ def work(
     push = 2 * interpolation + ROTATION + 16 + 4 * d + nudge
     leavers = sum(
         count * min(sum(map(sum, flux)), 1)
-        for count, flux in zip(survey.per_cell, survey.fluxes, strict=True)
-    ) / (sum(survey.per_cell) or 1)
-    tile = min(TILE_PARTICLES / max([1, *survey.per_cell]), cells / FEWEST_TILES, 1024)
+        for count, flux in zip(checks.per_cell, checks.fluxes, strict=True)
+    ) / (sum(checks.per_cell) or 1)
+    tile = min(TILE_PARTICLES / max([1, *checks.per_cell]), cells / FEWEST_TILES, 1024)
     movers = particles * min(
-        sum(map(np.sum, survey.fluxes)) / max(species, 1) / max(tile, 1) ** (1 / d), 1
+        sum(map(np.sum, checks.fluxes)) / max(species, 1) / max(tile, 1) ** (1 / d), 1
     )
     curl = 3 * (corners + d)
     return {
@@ -65,7 +65,7 @@ def work(
             particles * particle_bytes(case) + cells * 8 * (3 + 3 * moment_components(case)),
             EFFICIENCY["deposit"] * filled,
         ),
-        "field_solve": _solve(case, survey.sweeps, cells, in_rows, counts),
+        "field_solve": _solve(case, checks.sweeps, cells, in_rows, counts),
         "field_update": Work(
             cells * (30 + curl + 3 * corners + species * (2 * corners + 2)),
             cells * 8 * (46 + 4 * species),

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from alfven.array_types import Flags, Floats, Indices
 from alfven.models.pic.checkpoint import ROWS_AT_ONCE
-from alfven.models.pic.setup.subdomain import Piece
+from alfven.models.pic.setup.subdomain import PicSubdomain
 from alfven.models.pic.setup.units import Scales
 from alfven.output.arrays import Array, Chunk, Constant, Unit
 from alfven.parallel.subdomain import AXES, Run
@@ -26,18 +26,20 @@ def one_in(keys: NDArray[np.uint64], group: int) -> Flags:
 class ParticleRecords:
     """Collective to make. With identifiers, thinning keeps the same particles in every snapshot."""
 
-    def __init__(self, piece: Piece, index: int, scales: Scales, dtype: type[np.generic]) -> None:
-        self._piece, self._index, self._scales = piece, index, scales
-        case, species = piece.case, piece.case.species[index]
-        self._counts = piece.counts(index)
-        self._runs, total = piece.subdomain.runs(self._counts, ROWS_AT_ONCE)
+    def __init__(
+        self, subdomain: PicSubdomain, index: int, scales: Scales, dtype: type[np.generic]
+    ) -> None:
+        self._subdomain, self._index, self._scales = subdomain, index, scales
+        case, species = subdomain.case, subdomain.case.species[index]
+        self._counts = subdomain.counts(index)
+        self._runs, total = subdomain.box.runs(self._counts, ROWS_AT_ONCE)
         self._offsets = [run.offset for run in self._runs]
         if case.output.thinning > 1:
             kept = np.zeros(self._counts.size, np.int64)
             for run in self._runs:
                 cells = self._select(run)[0] - run.first
                 kept[run.first : run.end] = np.bincount(cells, minlength=run.end - run.first)
-            before, total = piece.subdomain.offsets(kept.reshape(self._counts.shape))
+            before, total = subdomain.box.offsets(kept.reshape(self._counts.shape))
             self._offsets = [int(before[run.first]) for run in self._runs]
 
         prefix = f"particles/{species.name}/"
@@ -58,7 +60,7 @@ class ParticleRecords:
 
     def _select(self, run: Run) -> tuple[Indices, Floats]:
         """The cell and the row of each particle of a run that is written."""
-        case, rows = self._piece.case, self._piece.particles(self._index, run)
+        case, rows = self._subdomain.case, self._subdomain.particles(self._index, run)
         cells = np.repeat(np.arange(run.first, run.end), self._counts.ravel()[run.first : run.end])
         if case.output.thinning == 1:
             return cells, rows
@@ -68,10 +70,10 @@ class ParticleRecords:
 
     def _columns(self, cells: Indices, rows: Floats) -> Iterator[NDArray[Any]]:
         """The particles' quantities, in the order of `arrays`."""
-        case, subdomain = self._piece.case, self._piece.subdomain
+        case, box = self._subdomain.case, self._subdomain.box
         species, dimensions = case.species[self._index], case.grid.dimensions
-        place = np.unravel_index(cells, subdomain.shape())[::-1]
-        for axis, extent in enumerate(subdomain.extents()[:dimensions]):
+        place = np.unravel_index(cells, box.shape())[::-1]
+        for axis, extent in enumerate(box.extents()[:dimensions]):
             position = (extent.first + place[axis] + rows[:, axis]) * case.grid.spacing[axis]
             yield np.minimum(position, np.nextafter(case.grid.lengths[axis], 0))
         yield from species.mass * rows[:, dimensions : dimensions + 3].T

@@ -9,7 +9,7 @@ import numpy as np
 from alfven.array_types import Floats
 from alfven.models.pic.keys.case import Species
 from alfven.models.pic.results.particles import ParticleRecords
-from alfven.models.pic.setup.subdomain import Piece
+from alfven.models.pic.setup.subdomain import PicSubdomain
 from alfven.models.pic.setup.units import Scales
 from alfven.output.arrays import COMPONENTS, Array, Chunk, Dataset
 from alfven.parallel.subdomain import AXES
@@ -46,13 +46,13 @@ def _of_species(species: Species, moments: Floats) -> dict[str, Floats]:
     }
 
 
-def _records(piece: Piece) -> Iterator[Record]:
-    wanted = set(piece.case.output.fields)
-    totals = {"E": piece.solver.electric, "B": piece.solver.magnetic}
+def _records(subdomain: PicSubdomain) -> Iterator[Record]:
+    wanted = set(subdomain.case.output.fields)
+    totals = {"E": subdomain.solver.electric, "B": subdomain.solver.magnetic}
     if wanted - totals.keys():
-        totals |= {"rho": np.zeros_like(piece.solver.volume), "J": np.zeros_like(totals["E"])}
-        for index, species in enumerate(piece.case.species):
-            own = _of_species(species, piece.moments(index, every=True))
+        totals |= {"rho": np.zeros_like(subdomain.solver.volume), "J": np.zeros_like(totals["E"])}
+        for index, species in enumerate(subdomain.case.species):
+            own = _of_species(species, subdomain.moments(index, every=True))
             totals["rho"] += species.charge * own["density"]
             totals["J"] += own["current"]
             for quantity in sorted(wanted & own.keys()):
@@ -60,15 +60,15 @@ def _records(piece: Piece) -> Iterator[Record]:
     yield from (Record(name, name, values) for name, values in totals.items() if name in wanted)
 
 
-def snapshot(piece: Piece, with_particles: bool) -> Dataset:
-    case, subdomain, scales = piece.case, piece.subdomain, Scales(piece.case.units)
+def snapshot(subdomain: PicSubdomain, with_particles: bool) -> Dataset:
+    case, box, scales = subdomain.case, subdomain.box, Scales(subdomain.case.units)
     dimensions, dt = case.grid.dimensions, case.time.step
     dtype = np.float32 if case.output.precision == "single" else np.float64
     arrays, chunks = [], []
-    for name, quantity, values in _records(piece):
+    for name, quantity, values in _records(subdomain):
         nodes = quantity != "B"
         position = 0.0 if nodes else 0.5
-        extents = subdomain.extents(nodes=nodes)
+        extents = box.extents(nodes=nodes)
         axes = {
             AXES[axis]: (np.arange(extents[axis].total) + position) * case.grid.spacing[axis]
             for axis in reversed(range(dimensions))
@@ -76,20 +76,18 @@ def snapshot(piece: Piece, with_particles: bool) -> Dataset:
         # Positions are half a step ahead of the velocities and the fields.
         ahead = dt / 2 if quantity in ("rho", "density") else 0.0
         details = dtype, DESCRIPTIONS[quantity], scales.meshes[quantity], ahead, position
-        for suffix, block in zip(
-            COMPONENTS[len(values)], subdomain.owned(values, nodes), strict=True
-        ):
+        for suffix, block in zip(COMPONENTS[len(values)], box.owned(values, nodes), strict=True):
             arrays.append(Array(name + suffix, axes, *details))
             resolved = block[(0,) * (3 - dimensions)]
-            chunks.append(Chunk(name + suffix, subdomain.offset()[-dimensions:], resolved))
+            chunks.append(Chunk(name + suffix, box.offset()[-dimensions:], resolved))
 
     chosen = range(len(case.species)) if with_particles else ()
-    particles = [ParticleRecords(piece, index, scales, dtype) for index in chosen]
-    periodic = {axis: not wall for axis, wall in zip(AXES, subdomain.walls, strict=True)}
+    particles = [ParticleRecords(subdomain, index, scales, dtype) for index in chosen]
+    periodic = {axis: not wall for axis, wall in zip(AXES, box.walls, strict=True)}
     return Dataset(
         arrays + [array for records in particles for array in records.arrays],
         itertools.chain(chunks, *(records.chunks() for records in particles)),
-        attributes={"cuts": subdomain.cuts, "periodic": periodic},
+        attributes={"cuts": box.cuts, "periodic": periodic},
         constants=[constant for records in particles for constant in records.constants],
         dt=dt,
         time_unit=scales.time,

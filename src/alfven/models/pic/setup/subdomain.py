@@ -59,40 +59,40 @@ def _setup(case: PicCase) -> core.pic.Setup:
     )
 
 
-class Piece:
+class PicSubdomain:
     """One rank's solver. Methods are collective unless they say otherwise."""
 
-    def __init__(self, case: PicCase, subdomain: Subdomain, earlier: Piece | None = None) -> None:
+    def __init__(self, case: PicCase, box: Subdomain, earlier: PicSubdomain | None = None) -> None:
         """Takes over the state of `earlier`; without it there are no fields or particles yet."""
-        self.case, self.subdomain, self.comm = case, subdomain, subdomain.grid.comm
+        self.case, self.box, self.comm = case, box, box.grid.comm
         self.row_size = case.grid.dimensions + 4 + case.ids
         self.solver: core.pic.Simulation = core.pic.Simulation(
             _setup(case),
             self.comm.py2f(),
-            subdomain.cuts,
+            box.cuts,
             case.parallel.overlap,
             earlier.solver if earlier else None,
         )
         on_each(self.comm, self._set_fixed)
         if earlier:
             for name, nodes in STATE.items():
-                earlier.subdomain.move(earlier.state(name), subdomain, self.state(name), nodes)
+                earlier.box.move(earlier.state(name), box, self.state(name), nodes)
             self.synchronise()
 
     def _set_fixed(self) -> None:
-        cells = self.subdomain.extents()
+        cells = self.box.extents()
         set_fixed_fields(self.solver, InitialFields(self.case, cells))
         loading.set_sources(self.solver, self.case, cells)
 
     def state(self, name: str) -> Floats:
         """A view of this rank's own points of one of `STATE`. Not collective."""
-        return self.subdomain.owned(getattr(self.solver, name), STATE[name])
+        return self.box.owned(getattr(self.solver, name), STATE[name])
 
     def synchronise(self) -> None:
         """Update the ghosts and the derived fields, after the state has been set."""
         nodal = self.case.fields.b_sampling == "nodes" and self.solver.progress.step == 0
         if nodal:
-            initial = InitialFields(self.case, self.subdomain.extents())
+            initial = InitialFields(self.case, self.box.extents())
             external = initial.corners.vector("fields.external", "b")
             self.solver.acting_magnetic[...] = initial.magnetic_at_corners + external
         self.solver.synchronise(keep_acting_magnetic=nodal)
@@ -101,7 +101,7 @@ class Piece:
         """Set the initial state. A given E gains the charge's field, unless it has a divergence."""
         on_each(self.comm, self._load)
         if self.case.plasma.background != "local" and not source_of(self.case, "e"):
-            field = electrostatic_field(self.case, self.subdomain)
+            field = electrostatic_field(self.case, self.box)
             self.solver.electric[...] += 0 if field is None else field
         self.synchronise()
         if self.case.plasma.background == "none":
@@ -112,7 +112,7 @@ class Piece:
         self.state("background")[...] = excess
 
     def _load(self) -> None:
-        cells = self.subdomain.extents()
+        cells = self.box.extents()
         initial = InitialFields(self.case, cells)
         self.solver.electric[...] = initial.electric()
         self.state("magnetic")[...] = initial.magnetic()
@@ -122,7 +122,7 @@ class Piece:
 
     def counts(self, species: int) -> Indices:
         """The number of particles in each cell. Not collective."""
-        counts = np.empty(self.subdomain.shape(), np.int64)
+        counts = np.empty(self.box.shape(), np.int64)
         self.solver.count_particles(species, counts.reshape(-1))
         return counts
 
@@ -143,7 +143,7 @@ class Piece:
 
     def total(self, on_nodes: Floats) -> Floats:
         """The integral over this rank's nodes. Not collective."""
-        owned = self.subdomain.owned(on_nodes * self.solver.volume[0], nodes=True)
+        owned = self.box.owned(on_nodes * self.solver.volume[0], nodes=True)
         integral: Floats = owned.sum(axis=(-3, -2, -1)) * np.prod(self.case.grid.spacing)
         return integral
 

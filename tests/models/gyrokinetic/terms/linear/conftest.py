@@ -17,7 +17,11 @@ class Smooth:
     """
 
     def __init__(self, simulation, width):
-        (self._piece,), self.grids, self.case = simulation.pieces, simulation.grids, simulation.case
+        (self._subdomain,), self.grids, self.case = (
+            simulation.subdomains,
+            simulation.grids,
+            simulation.case,
+        )
         self.species, self.width = self.case.species[0], width
         self.kx, self.ky = self.grids.kx[-1], self.grids.ky[0]
         w = np.linspace(0, self.case.grid.v_max, self.case.grid.nmu)
@@ -82,15 +86,15 @@ class Smooth:
 
     def rate(self, term):
         """The solver's dh/dt from one term, as [z][w][v]."""
-        piece, z = self._piece, self.grids.z
-        h = np.zeros_like(piece.own_h())
+        subdomain, z = self._subdomain, self.grids.z
+        h = np.zeros_like(subdomain.own_h())
         e = self.at(self.maxwellian) / self.t_over_e
         h[0, 0, :, :, -1] = self.at(self.f) + e * self.at(self.psi_a)
-        piece.solver.write((0, 0, 0, 0), h)
-        piece.fields[...] = 0
-        piece.fields[:, 0, -1] = np.stack([self.phi(z), self.apar(z)], axis=1)
-        piece.solver.apply_term(term)
-        return piece.own_h()[0, 0, :, :, -1]
+        subdomain.solver.write((0, 0, 0, 0), h)
+        subdomain.fields[...] = 0
+        subdomain.fields[:, 0, -1] = np.stack([self.phi(z), self.apar(z)], axis=1)
+        subdomain.solver.apply_term(term)
+        return subdomain.own_h()[0, 0, :, :, -1]
 
     def agrees(self, term, formula, tolerance=2e-3):
         """The default tolerance is for differences of fourth order."""

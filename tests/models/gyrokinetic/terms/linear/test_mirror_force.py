@@ -21,15 +21,15 @@ def test_the_conservative_form_differs_by_the_root_of_the_maxwellian(smooth):
 def test_its_slope_in_v_is_antisymmetric_and_exact_for_a_maxwellian(start, count, v_max):
     grid = {"grid.nv": count, "grid.v_max": v_max, "grid.nz": 64, "grid.nmu": 16, "grid.turns": 1}
     simulation = start("cyclone_defaults", grid | {"grid.ky": [0.3]})
-    (piece,), grids, z, mu = simulation.pieces, simulation.grids, 16, 1
+    (subdomain,), grids, z, mu = simulation.subdomains, simulation.grids, 16, 1
 
     def on_g(column):
-        h = np.zeros_like(piece.own_h())
+        h = np.zeros_like(subdomain.own_h())
         h[0, 0, z, mu, 0] = column
-        piece.solver.write((0, 0, 0, 0), h)
-        piece.fields[...] = 0
-        piece.solver.apply_term("mirror force")
-        return piece.own_h()[0, 0, z, mu, 0].real
+        subdomain.solver.write((0, 0, 0, 0), h)
+        subdomain.fields[...] = 0
+        subdomain.solver.apply_term("mirror force")
+        return subdomain.own_h()[0, 0, z, mu, 0].real
 
     root, line = np.exp(-(grids.v**2) / 4), grids.line
     slope = np.transpose([on_g(column) for column in np.diag(root)]) / root[:, None]
