@@ -52,9 +52,12 @@ def test_each_ky_stops_when_it_has_converged_with_an_adaptive_step(run_example):
     assert result["converged"] == [True, True]
     assert result["growth_rate"] == approx(GROWTH, rel=0.002)
     assert result["frequency"] == approx(FREQUENCY, rel=0.002)
-    changing = np.diff(result.history["phi2_ky"].values, axis=0) != 0
     assert result.summary["time"] < 150
-    assert len(set(changing.sum(axis=0))) == 2
+
+    # Those two grow alike. At half their ky the first is far slower, and so it settles later.
+    result = run_example("cyclone-itg", COARSE | {"grid.ky_min": 0.1})
+    slow, fast = (np.diff(result.history["phi2_ky"].values, axis=0) != 0).sum(axis=0)
+    assert slow > 1.2 * fast
 
 
 def test_the_table_names_the_direction_in_words(load, run_example):
