@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "models/full_wave/step/taps.hpp"
-#include "models/full_wave/terms/yee.hpp"
+#include "models/full_wave/step/yee.hpp"
 #include "parallel/communicator.hpp"
 #include "parallel/subdomain.hpp"
 

@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "models/edge/step/balance.hpp"
-#include "models/edge/step/factors.hpp"
+#include "solvers/block_lu/factors.hpp"
 
 namespace alfven::edge {
 

@@ -3,8 +3,8 @@
 
 #include "models/full_wave/pattern.hpp"
 #include "models/full_wave/simulation.hpp"
-#include "models/full_wave/terms/current.hpp"
-#include "models/full_wave/terms/pml.hpp"
+#include "models/full_wave/step/current.hpp"
+#include "models/full_wave/step/layer.hpp"
 #include "parallel/halo.hpp"
 
 namespace alfven::full_wave {

@@ -2,7 +2,7 @@
 // circulation of E round its face, so its divergence never changes.
 #pragma once
 
-#include "models/hybrid_vlasov/terms/ohm.hpp"
+#include "models/hybrid_vlasov/step/electric_field.hpp"
 #include "parallel/task_graph.hpp"
 
 namespace alfven::hybrid_vlasov {

@@ -1,4 +1,4 @@
-"""The coefficients of the two plasma currents in cpp/models/full_wave/terms/current.hpp.
+"""The coefficients of the two plasma currents in cpp/models/full_wave/step/current.hpp.
 
 The cold current is the electron fluid. The hot one gives cyclotron absorption at one frequency.
 Being a current with collisions, it is passive at every other.

@@ -7,15 +7,25 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from scipy.sparse.linalg import spsolve
 
-from alfven.models.edge.setup.stencils import PATHS, least_fill, stencil
-from alfven.models.edge.step.impurities import Impurities
 from alfven.native import core
 from alfven.parallel.threads import start_threads
 
 
+def dissected(cells):
+    """The two halves of a rectangle of cells, and then the line between them."""
+    if cells.size < 4:
+        return cells.ravel()
+    cells = cells if len(cells) >= cells.shape[1] else cells.T
+    cut = len(cells) // 2
+    return np.concatenate([dissected(cells[:cut]), dissected(cells[cut + 1 :]), cells[cut]])
+
+
 class System:
-    def __init__(self, mesh, fields):
-        self.pattern, self.random = stencil(mesh, PATHS), np.random.default_rng(fields)
+    """Random blocks on the nine-point stencil of a mesh, eliminated by nested dissection."""
+
+    def __init__(self, shape, fields):
+        lines = [sparse.diags_array([1.0] * 3, offsets=[-1, 0, 1], shape=(n, n)) for n in shape]
+        self.pattern, self.random = sparse.kron(*lines, "csr"), np.random.default_rng(fields)
         rows, columns = self.pattern.nonzero()
         self.blocks = self.random.normal(size=(len(rows), fields, fields))
         # The large entries lie off the diagonal of a cell's block, so that it needs pivots.
@@ -23,7 +33,8 @@ class System:
         for k in self.own:
             signs = self.random.choice([-1, 1], fields)
             self.blocks[k] += 30 * fields * self.random.permutation(np.diag(signs))
-        fill = core.edge.Fill(rows, columns, least_fill(self.pattern))
+        cells = np.arange(len(self.own)).reshape(shape)
+        fill = core.edge.Fill(rows, columns, np.argsort(dissected(cells)))
         self.factors = core.edge.Factors(fill, fields)
 
     def matrix(self):
@@ -32,8 +43,8 @@ class System:
 
 
 @pytest.mark.parametrize("fields", [1, 5, 8, 11])
-def test_solutions_are_superlus_and_the_same_on_any_threads(plasma_of, fields):
-    system = System(plasma_of("iter-divertor", {"grid": {"nx": 40, "ny": 16}}).mesh, fields)
+def test_solutions_are_superlus_and_the_same_on_any_threads(fields):
+    system = System((40, 16), fields)
     source = system.random.normal(size=640 * fields)
     solutions = np.zeros((2, len(source)))
     for threads, solution in zip((1, 3), solutions, strict=True):
@@ -45,8 +56,8 @@ def test_solutions_are_superlus_and_the_same_on_any_threads(plasma_of, fields):
 
 
 @pytest.mark.parametrize("fields", [1, 5, 8])
-def test_the_determinants_sign_is_lapacks_and_zero_if_there_is_no_solution(plasma_of, fields):
-    system = System(plasma_of("iter-divertor", {"grid": {"nx": 16, "ny": 4}}).mesh, fields)
+def test_the_determinants_sign_is_lapacks_and_zero_if_there_is_no_solution(fields):
+    system = System((16, 4), fields)
     for k in system.own[:2]:
         system.blocks[k, 0] *= -1
         sign = np.linalg.slogdet(system.matrix().toarray()).sign
@@ -55,14 +66,3 @@ def test_the_determinants_sign_is_lapacks_and_zero_if_there_is_no_solution(plasm
     assert system.factors.factorise(system.blocks) == 0
     system.blocks[:, 0] = 0
     assert system.factors.factorise(system.blocks) == 0
-
-
-def test_an_update_of_the_impurities_is_the_same_on_any_threads(plasma_of):
-    found = []
-    for threads in (1, 3):
-        start_threads(MPI.COMM_SELF, threads)
-        plasma = plasma_of("single-null-divertor", {"grid": {"nx": 40, "ny": 16}})
-        assert Impurities(plasma, MPI.COMM_SELF).update(1.0).any()
-        found.append(plasma.n.copy())
-    assert (found[0] > 0).all()
-    assert_array_equal(*found)

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "models/full_wave/terms/yee.hpp"
+#include "models/full_wave/step/yee.hpp"
 
 namespace alfven::full_wave {
 

@@ -5,7 +5,7 @@
 // w = (wp dt / 2)^2, alpha = 2 a / (a^2 + b^2) and beta = alpha b / a.
 #pragma once
 
-#include "models/full_wave/terms/yee.hpp"
+#include "models/full_wave/step/yee.hpp"
 
 namespace alfven::full_wave {
 

@@ -1,4 +1,4 @@
-#include "models/hybrid_vlasov/terms/ohm.hpp"
+#include "models/hybrid_vlasov/step/electric_field.hpp"
 
 #include <algorithm>
 #include <numbers>

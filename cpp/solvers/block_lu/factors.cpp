@@ -1,4 +1,4 @@
-#include "models/edge/step/factors.hpp"
+#include "solvers/block_lu/factors.hpp"
 
 #include <algorithm>
 #include <cmath>
