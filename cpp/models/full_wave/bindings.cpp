@@ -7,6 +7,7 @@
 
 #include "core/python.hpp"
 #include "models/full_wave/simulation.hpp"
+#include "models/full_wave/step/costs.hpp"
 
 namespace alfven::full_wave {
 namespace {
@@ -71,6 +72,16 @@ void bind(nb::module_& m) {
       .value("both", Waves::both);
   nb::class_<Box>(m, "Box").def(
       "__init__", [](Box* box, const Point& low, const Point& high) { new (box) Box{low, high}; });
+  nb::class_<Operations>(m, "Operations")
+      .def_ro("fields", &Operations::fields)
+      .def_ro("current", &Operations::current)
+      .def_ro("pml", &Operations::pml);
+  m.def("count_operations", count_operations);
+  m.def("step_over_limit", [](const Xyz<double>& courant, bool time_centred,
+                              const nb::ndarray<const double, nb::shape<-1, 2>, nb::c_contig>& w) {
+    const auto* rows = reinterpret_cast<const std::array<double, 2>*>(w.data());
+    return step_over_limit(courant, time_centred, {rows, w.shape(0)});
+  });
   nb::class_<Solver>(m, "Solver")
       .def_static("create",
                   [](MPI_Fint handle, nb::handle setup) {

@@ -1,51 +1,12 @@
-// The electrons' current, dJ/dt = eps0 wp^2 E + Omega x J - nu J, stored as J dt / eps0.
-//
-// Both schemes solve (a - b x) Jmean = v, for the mean of the old and the new J, with
-// b = Omega dt / 2 and a = 1 + nu dt / 2; the time-centred one adds w to a. The medium holds
-// w = (wp dt / 2)^2, alpha = 2 a / (a^2 + b^2) and beta = alpha b / a.
+// A plasma current and its medium: their storage, and their loops along a row.
 #pragma once
 
 #include "models/full_wave/step/yee.hpp"
+#include "models/full_wave/terms/plasma_current.hpp"
 
 namespace alfven::full_wave {
 
 inline constexpr int plasma_weight = 0, damping = 1, gyration = 2;  // w, alpha, and beta's first
-
-// A row of the medium.
-template <class F>
-struct Medium {
-  using Real = typename F::Real;
-  using Vector = typename F::Vector;
-  using Vectors = typename F::Vectors;
-
-  Medium(Patch<Real>& patch, const Row& row)
-      : w(patch(plasma_weight, row)),
-        alpha(patch(damping, row)),
-        beta(vector_row(patch, gyration, row)) {}
-
-  // The new J, from 2 Jmean = alpha v + beta x v + beta (beta . v) / alpha.
-  ALFVEN_INLINE Vectors solve(const Vectors& old, const Vectors& v, Index x) const {
-    const Vector a = get(alpha + x);
-    Vectors j{};
-    F::each_e([&](int c) { j[c] = multiply_add(a, v[c], -old[c]); });
-    if constexpr (F::waves == Waves::extraordinary) {
-      const Vector b = get(beta[2] + x);
-      j = {multiply_add(-b, v[1], j[0]), multiply_add(b, v[0], j[1]), Vector{}};
-    } else if constexpr (F::waves == Waves::both) {
-      const Vectors b{get(beta[0] + x), get(beta[1] + x), get(beta[2] + x)};
-      Vector along = multiply_add(b[0], v[0], multiply_add(b[1], v[1], b[2] * v[2]));
-      along /= a > 0 ? a : 1 - Vector{};  // lanes beyond the plasma's box have alpha 0
-      F::each_e([&](int c) {
-        const int p = (c + 1) % 3, q = (c + 2) % 3;
-        j[c] = multiply_add(along, b[c], multiply_add(b[p], v[q], multiply_add(-b[q], v[p], j[c])));
-      });
-    }
-    return j;
-  }
-
-  const Real *w, *alpha;
-  std::array<Real*, 3> beta;
-};
 
 template <class F>
 class Current {
@@ -54,7 +15,7 @@ class Current {
   using Vector = typename F::Vector;
   using Vectors = typename F::Vectors;
 
-  // On nodes, A averages each component of E along its own axis. Otherwise A = 1.
+  // The current lies either on the nodes, or each component where that of E does.
   Current(const Box& box, bool on_nodes)
       : density(box, F::e_bits, F::dimensions),
         medium(box, 3U | beta_bits << gyration, F::dimensions),
@@ -62,26 +23,22 @@ class Current {
 
   Patch<Real> density, medium;
 
-  // Leapfrog: v = J + 2 w A E. Reads the row before of E, which must not have advanced yet.
+  // Returns the leapfrog step of J at x. It reads the row before of E, which must not have advanced.
   ALFVEN_INLINE auto advancing(Patch<Real>& fields, const Row& row) {
     return [e = vector_row(fields, electric, row), j = vector_row(density, 0, row),
-            at = Medium<F>(medium, row), reach = reach_in(fields)](Index x) ALFVEN_INLINE_LAMBDA {
-      Vectors old{}, v{};
-      F::each_e([&](int c) {
-        old[c] = get(j[c] + x);
-        v[c] = multiply_add(get(at.w + x), get(e[c] + x) + get(e[c] + x - reach[c]), old[c]);
-      });
-      const Vectors next = at.solve(old, v, x);
-      F::each_e([&](int c) { put(j[c] + x, next[c]); });
+            at = medium_along(row), reach = reach_in(fields)](Index x) ALFVEN_INLINE_LAMBDA {
+      Vectors below{};
+      F::each_e([&](int c) { below[c] = get(e[c] + x - reach[c]); });
+      put_e<F>(j, x, LeapfrogCurrent::advanced<F>(get_e<F>(j, x), below, get_e<F>(e, x), at(x)));
     };
   }
 
-  // Its part in Ampere's law, E -= A^T J. Reads the next row of J, which must have advanced.
+  // Returns its part in Ampere's law at x. That reads the next row of J, which must have advanced.
   ALFVEN_INLINE auto acting(const Row& row) {
     return [j = vector_row(density, 0, row), reach = reach_in(density)](
                Vectors& e, Index x) ALFVEN_INLINE_LAMBDA {
       F::each_e([&](int c) {
-        e[c] = multiply_add(Real{-0.5} - Vector{}, get(j[c] + x) + get(j[c] + x + reach[c]), e[c]);
+        e[c] = LeapfrogCurrent::acted_on(e[c], get(j[c] + x), get(j[c] + x + reach[c]));
       });
     };
   }
@@ -106,27 +63,21 @@ class Current {
     }
   }
 
-  // Time-centred: v = J + w (E before the step + E after all its other terms), and E -= Jmean.
+  // The time-centred step of J and E. `before` is a copy of the row of E from before the step.
   void advance_with_field(Patch<Real>& fields, const std::array<Real*, 3> before, Row row) {
     row = row.within(density.box());
     if (!row) return;
     const auto e = vector_row(fields, electric, row), j = vector_row(density, 0, row);
-    const Medium<F> at(medium, row);
+    const auto at = medium_along(row);
     for (int x = row.first; x < row.end; x += F::width) {
-      Vectors old{}, v{};
-      F::each_e([&](int c) {
-        old[c] = get(j[c] + x);
-        v[c] = multiply_add(get(at.w + x), get(before[c] + x) + get(e[c] + x), old[c]);
-      });
-      const Vectors next = at.solve(old, v, x);
-      F::each_e([&](int c) {
-        put(j[c] + x, next[c]);
-        put(e[c] + x, get(e[c] + x) - Real{0.5} * (old[c] + next[c]));
-      });
+      Vectors current = get_e<F>(j, x), field = get_e<F>(e, x);
+      TimeCentredCurrent::advance<F>(current, field, get_e<F>(before, x), at(x));
+      put_e<F>(j, x, current);
+      put_e<F>(e, x, field);
     }
   }
 
-  // The sum of |u|^2 = J^2 / 4 w over any cells of a row, and for a leapfrog of J . A E.
+  // The sum over any cells of a row of J^2 / 4 w, and for a leapfrog also of J . E.
   double energy(Patch<Real>& fields, Row row, bool leapfrog) {
     row = row.within(density.box());
     if (!row) return 0;
@@ -150,7 +101,19 @@ class Current {
                                         : F::waves == Waves::extraordinary ? 4
                                                                            : 0;
 
-  // From one of the two points that A averages to the other.
+  // Returns the medium as a function of x.
+  ALFVEN_INLINE auto medium_along(const Row& row) {
+    return [w = medium(plasma_weight, row), alpha = medium(damping, row),
+            beta = vector_row(medium, gyration, row)](Index x) ALFVEN_INLINE_LAMBDA {
+      Medium<Vector> at{get(w + x), get(alpha + x), {}};
+      unrolled<3>([&](int c) {
+        if (beta_bits >> c & 1) at.beta[c] = get(beta[c] + x);
+      });
+      return at;
+    };
+  }
+
+  // From one of the two points of E beside a node to the other, by component.
   ALFVEN_INLINE std::array<Index, 3> reach_in(const Patch<Real>& patch) const {
     const Index apart = F::dimensions > 1 && on_nodes_ ? 1 : 0;
     return {apart, apart * patch.stride(1), F::dimensions > 2 ? apart * patch.stride(2) : 0};

@@ -1,11 +1,11 @@
-// A perfectly matched layer in convolutional form: across it each difference d of a field becomes
-// d + psi, with psi <- b psi + (b - 1) d. This adds the part of psi to a row.
+// The perfectly matched layer at one face of the box: its storage, and its loop along a row.
 #pragma once
 
 #include <algorithm>
 #include <vector>
 
 #include "models/full_wave/step/yee.hpp"
+#include "models/full_wave/terms/pml.hpp"
 
 namespace alfven::full_wave {
 
@@ -14,7 +14,7 @@ class Layer {
  public:
   using Real = typename F::Real;
 
-  // `on_nodes` and `between` are b along the axis, from the box's first cell.
+  // `on_nodes` and `between` are the decay in a step along the axis, from the box's first cell.
   Layer(const Box& box, int axis, const std::vector<double>& on_nodes,
         const std::vector<double>& between)
       : memory(box, (F::e_bits | F::h_bits << magnetic) & ~(9U << axis), F::dimensions),
@@ -56,9 +56,10 @@ class Layer {
         const auto add = [&](int c, int source, Real factor) {
           if (!(To == magnetic ? F::has_h(c) : F::has_e(c))) return;
           const auto d = get(from[source] + x + other) - get(from[source] + x);
-          const auto kept = keep * (get(psi[c] + x) + d) - d;
+          auto field = get(to[c] + x), kept = get(psi[c] + x);
+          Pml::absorb(field, kept, d, keep, factor - typename F::Vector{});
           put(psi[c] + x, kept);
-          put(to[c] + x, get(to[c] + x) + factor * kept);
+          put(to[c] + x, field);
         };
         add(a, b, courant);
         add(b, a, -courant);

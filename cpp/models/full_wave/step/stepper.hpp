@@ -158,18 +158,16 @@ class Stepper final : public Solver {
 
   double field_energy(const Row& row) {
     const auto e = vector_row(fields_, electric, row), h = vector_row(fields_, magnetic, row);
+    const Xyz<double> courant{step_.courant()[0], step_.courant()[1], step_.courant()[2]};
     double total = 0;
 #pragma omp simd reduction(+ : total)
     for (int x = row.first; x < row.end; ++x) {
-      const auto slope = [&](int c, int axis) -> double {
-        if (axis >= F::dimensions) return 0;
-        return step_.courant()[axis] * (e[c][x + fields_.stride(axis)] - e[c][x]);
+      const auto rise = [&](int c, int axis) -> double {
+        return e[c][x + fields_.stride(axis)] - e[c][x];
       };
-      unrolled<3>([&](int c) {
-        const int a = (c + 1) % 3, b = (c + 2) % 3;
-        if (F::has_e(c)) total += double{e[c][x]} * e[c][x];
-        if (F::has_h(c)) total += h[c][x] * (h[c][x] - slope(b, a) + slope(a, b));
-      });
+      F::each_e([&](int c) { total += double{e[c][x]} * e[c][x]; });
+      F::each_h(
+          [&](int c) { total += h[c][x] * Faraday::advanced<F>(c, double{h[c][x]}, courant, rise); });
     }
     return total;
   }
@@ -197,17 +195,8 @@ class Stepper final : public Solver {
 
 template <class Real>
 std::unique_ptr<Solver> create_stepper(Communicator comm, Setup setup) {
-  return with_dimensions(setup.dimensions, [&](auto d) -> std::unique_ptr<Solver> {
-    const auto make = [&]<Waves Kind>() {
-      return std::make_unique<Stepper<Form<Real, d(), Kind>>>(std::move(comm), std::move(setup));
-    };
-    if constexpr (d() < 3) {
-      if (setup.waves == Waves::ordinary) return make.template operator()<Waves::ordinary>();
-      if (setup.waves == Waves::extraordinary) {
-        return make.template operator()<Waves::extraordinary>();
-      }
-    }
-    return make.template operator()<Waves::both>();
+  return with_components(setup.dimensions, setup.waves, [&]<class C>(C) -> std::unique_ptr<Solver> {
+    return std::make_unique<Stepper<Form<Real, C>>>(std::move(comm), std::move(setup));
   });
 }
 

@@ -1,49 +1,35 @@
-// Maxwell's equations in vacuum on one row of the Yee grid. H is stored as Z0 H, in V/m.
-// E[c] lies half a cell beyond its node along c, and H[c] half a cell along the other two axes.
+// Faraday's and Ampere's laws on one row of the Yee grid, a vector of cells at a time.
 #pragma once
 
 #include "models/full_wave/step/patch.hpp"
+#include "models/full_wave/terms/ampere.hpp"
+#include "models/full_wave/terms/faraday.hpp"
 
 namespace alfven::full_wave {
 
-// Across a field along z, and with nothing varying along it, the O-mode and the X-mode part.
-enum class Waves { ordinary, extraordinary, both };
+// Calls body(Components<...>{}) with the choices of a case.
+template <class Body>
+decltype(auto) with_components(int dimensions, Waves waves, const Body& body) {
+  return with_dimensions(dimensions, [&](auto d) {
+    if constexpr (d() < 3) {
+      if (waves == Waves::ordinary) return body(Components<d(), Waves::ordinary>{});
+      if (waves == Waves::extraordinary) return body(Components<d(), Waves::extraordinary>{});
+    }
+    return body(Components<d(), Waves::both>{});
+  });
+}
 
 inline constexpr int electric = 0, magnetic = 3;  // the first components of the fields' patch
 
-// What a kernel is compiled for.
-template <class RealType, int Dimensions, Waves Kind>
-struct Form {
+// What a kernel is compiled for: a precision, and the Components.
+template <class RealType, class C>
+struct Form : C {
   using Real = RealType;
   using Vector = typename Lanes<Real>::Vector;
-  using Vectors = std::array<Vector, 3>;
-  static constexpr int dimensions = Dimensions, width = Lanes<Real>::width;
-  static constexpr Waves waves = Kind;
-
-  static constexpr bool has_e(int c) {
-    return Kind == Waves::both || (c == 2) == (Kind == Waves::ordinary);
-  }
-
-  static constexpr bool has_h(int c) {
-    return (Dimensions > 1 || c > 0) && (Kind == Waves::both || !has_e(c));
-  }
-
-  static constexpr unsigned e_bits = has_e(0) + 2 * has_e(1) + 4 * has_e(2);
-  static constexpr unsigned h_bits = has_h(0) + 2 * has_h(1) + 4 * has_h(2);
-
-  template <class Body>
-  ALFVEN_INLINE static void each_e(const Body& body) {
-    if constexpr (has_e(0)) body(0);
-    if constexpr (has_e(1)) body(1);
-    if constexpr (has_e(2)) body(2);
-  }
-
-  template <class Body>
-  ALFVEN_INLINE static void each_h(const Body& body) {
-    if constexpr (has_h(0)) body(0);
-    if constexpr (has_h(1)) body(1);
-    if constexpr (has_h(2)) body(2);
-  }
+  using Vectors = Xyz<Vector>;
+  static constexpr int width = Lanes<Real>::width;
+  static constexpr unsigned e_bits = C::has_e(0) + 2 * C::has_e(1) + 4 * C::has_e(2);
+  static constexpr unsigned h_bits = C::has_h(0) + 2 * C::has_h(1) + 4 * C::has_h(2);
 };
 
 template <class Real>
@@ -52,6 +38,19 @@ using Courant = std::array<Real, 3>;  // c dt / dx along each axis
 template <class Real>
 ALFVEN_INLINE std::array<Real*, 3> vector_row(Patch<Real>& patch, int first, const Row& row) {
   return {patch(first, row), patch(first + 1, row), patch(first + 2, row)};
+}
+
+// At x in the rows of a field that has the components of E.
+template <class F>
+ALFVEN_INLINE typename F::Vectors get_e(const Xyz<typename F::Real*>& rows, Index x) {
+  typename F::Vectors values{};
+  F::each_e([&](int c) { values[c] = get(rows[c] + x); });
+  return values;
+}
+
+template <class F>
+ALFVEN_INLINE void put_e(const Xyz<typename F::Real*>& rows, Index x, typename F::Vectors values) {
+  F::each_e([&](int c) { put(rows[c] + x, values[c]); });
 }
 
 template <class F>
@@ -67,11 +66,7 @@ class Yee {
         next_{1, fields.stride(1), fields.stride(2)},
         courant_{courant[0] - Vector{}, courant[1] - Vector{}, courant[2] - Vector{}} {}
 
-  ALFVEN_INLINE Vectors e(Index x) const {
-    Vectors values{};
-    F::each_e([&](int c) { values[c] = get(e_[c] + x); });
-    return values;
-  }
+  ALFVEN_INLINE Vectors e(Index x) const { return get_e<F>(e_, x); }
 
   ALFVEN_INLINE Vectors h(Index x) const {
     Vectors values{};
@@ -79,35 +74,24 @@ class Yee {
     return values;
   }
 
-  ALFVEN_INLINE void set_e(Index x, const Vectors& e) const {
-    F::each_e([&](int c) { put(e_[c] + x, e[c]); });
-  }
+  ALFVEN_INLINE void set_e(Index x, const Vectors& e) const { put_e<F>(e_, x, e); }
 
   ALFVEN_INLINE void set_h(Index x, const Vectors& h) const {
     F::each_h([&](int c) { put(h_[c] + x, h[c]); });
   }
 
-  // Faraday's law, dH/dt = -c curl E. Reads the next row of E, which must not have advanced yet.
+  // Reads the next row of E, which must not have advanced yet.
   ALFVEN_INLINE void faraday(Vectors& h, const Vectors& e, Index x) const {
     const auto rise = [&](int c, int axis) { return get(e_[c] + x + next_[axis]) - e[c]; };
-    F::each_h([&](int c) {
-      const int a = (c + 1) % 3, b = (c + 2) % 3;
-      if (a < F::dimensions) h[c] = multiply_add(-courant_[a], rise(b, a), h[c]);
-      if (b < F::dimensions) h[c] = multiply_add(courant_[b], rise(a, b), h[c]);
-    });
+    F::each_h([&](int c) { h[c] = Faraday::advanced<F>(c, h[c], courant_, rise); });
   }
 
-  // Ampere's law, dE/dt = c curl H. Reads the row before of H, which must have advanced. `left` is
-  // the vector of H before this one.
+  // Reads the row before of H, which must have advanced. `left` is the vector of H before `h`.
   ALFVEN_INLINE void ampere(Vectors& e, const Vectors& h, const Vectors& left, Index x) const {
     const auto rise = [&](int c, int axis) {
       return h[c] - (axis == 0 ? one_back(left[c], h[c]) : get(h_[c] + x - next_[axis]));
     };
-    F::each_e([&](int c) {
-      const int a = (c + 1) % 3, b = (c + 2) % 3;
-      if (a < F::dimensions) e[c] = multiply_add(courant_[a], rise(b, a), e[c]);
-      if (b < F::dimensions) e[c] = multiply_add(-courant_[b], rise(a, b), e[c]);
-    });
+    F::each_e([&](int c) { e[c] = Ampere::advanced<F>(c, e[c], courant_, rise); });
   }
 
  private:

@@ -45,9 +45,8 @@ class Survey:
             problem = f"gives {self.cells_per_wavelength:.3g} cells per wavelength"
             raise InputError(f"{problem}, and a wave needs {FEWEST_CELLS}. Add cells", "grid.cells")
         responses = medium.responses(plan, self._sample, indices)
-        self.stability = medium.refuse_unstable_step(
-            plan, medium.stiffness(plan, responses, indices)
-        )
+        self.stability = medium.step_over_limit(plan, responses, indices)
+        medium.refuse_unstable_step(plan, self.stability)
 
     def currents(self) -> Iterator[Box]:
         """The box of each. Its faces are looked for among all the nodes between two samples."""

@@ -15,7 +15,6 @@ from alfven.parallel.messages import Messages, Ranks, forecast
 
 ARRAYS = {"O": (3, 1, 2), "X": (3, 2, 3), "both": (6, 3, 5)}
 """Of the fields, of a current and of its medium."""
-CURRENT_OPERATIONS = {"O": 7, "X": 24, "both": 52}
 ROW_PADDING = 24
 EFFICIENCY, ROW_COST = 0.39, 26
 """Starting a row takes as long as so many vectors of it."""
@@ -41,16 +40,15 @@ class Patches:
         fields, current, medium = ARRAYS[case.waves]
         across = 2 * fields // 3  # components that have a derivative along an axis
         fields -= mesh.dimensions == 1 and case.waves != "X"  # Hx cannot change
+        counted = core.full_wave.count_operations(mesh.dimensions, core.full_wave.Waves[case.waves])
         self._patches = [
-            Patch(
-                [range(axis.points) for axis in mesh.axes], fields, 0, 3 * across * mesh.dimensions
-            ),
+            Patch([range(axis.points) for axis in mesh.axes], fields, 0, counted.fields),
             *(
-                Patch(box, current, medium * self._size, CURRENT_OPERATIONS[case.waves])
+                Patch(box, current, medium * self._size, counted.current)
                 for box in survey.currents()
             ),
             *(
-                Patch(extents.layer(mesh, *face), across, 0, 7 * across)
+                Patch(extents.layer(mesh, *face), across, 0, counted.pml * across)
                 for face in extents.pml_faces(mesh)
             ),
         ]

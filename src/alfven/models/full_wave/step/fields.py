@@ -99,11 +99,12 @@ class Fields:
         return sample
 
     def _fill(self) -> float:
+        """Set the media's coefficients. Returns the time step over its limit on this rank."""
         largest = 0.0
         for box in in_blocks(self.part.cells):
             indices = self.part.indices(box)
             responses = medium.responses(self.plan, self.sample(box), indices)
-            largest = max(largest, medium.stiffness(self.plan, responses, indices))
+            largest = max(largest, medium.step_over_limit(self.plan, responses, indices))
             for current, response in responses.items():
                 held = overlap(box, self.part.local(self.extents[current]))
                 for name, values in response.coefficients():

@@ -1,4 +1,4 @@
-"""The coefficients of the two plasma currents in cpp/models/full_wave/step/current.hpp.
+"""The coefficients of the two plasma currents in cpp/models/full_wave/terms/plasma_current.hpp.
 
 The cold current is the electron fluid. The hot one gives cyclotron absorption at one frequency.
 Being a current with collisions, it is passive at every other.
@@ -30,6 +30,7 @@ from alfven.models.full_wave.setup.plasma.second_harmonic import (
     second_harmonic,
 )
 from alfven.models.full_wave.setup.problem import Plan
+from alfven.native import core
 
 FADE_COLLISIONS = 0.7
 """What the collision rate has risen by at the PML, over the lowest angular frequency."""
@@ -140,20 +141,21 @@ def responses(plan: Plan, sample: Sample, indices: Sequence[Indices]) -> dict[st
     return currents
 
 
-def stiffness(plan: Plan, currents: dict[str, Response], indices: Sequence[Indices]) -> float:
-    """The largest (wp dt / 2)^2 that limits the step."""
-    leapfrog = plan.case.numerics.current == "leapfrog"
-    w = leapfrog * currents["cold"].w / _wall_factor(plan, indices)
-    return float(np.max(w + currents["hot"].w if "hot" in currents else w))
+def step_over_limit(plan: Plan, currents: dict[str, Response], indices: Sequence[Indices]) -> float:
+    """The time step over the stability limit, where that is strictest."""
+    cold = currents["cold"].w / _wall_factor(plan, indices)
+    hot = currents["hot"].w if "hot" in currents else np.zeros(())
+    w = np.stack(np.broadcast_arrays(cold, hot), axis=-1).reshape(-1, 2)
+    centred = plan.case.numerics.current == "time-centred"
+    return core.full_wave.step_over_limit(plan.mesh.courant.tolist(), centred, w)
 
 
-def refuse_unstable_step(plan: Plan, w: float) -> float:
-    """For the largest (wp dt / 2)^2 of a leapfrog current. Returns the step over its limit."""
-    share = math.sqrt((plan.mesh.courant**2).sum() + w)
+def refuse_unstable_step(plan: Plan, share: float) -> None:
+    """`share` is the time step over the stability limit."""
     if share >= 1:
         courant = plan.case.time.courant
         cure = f"Make it {math.floor(990 * courant / share) / 1000:g} or less"
-        if w > 0.1:
+        vacuum = core.full_wave.step_over_limit(plan.mesh.courant.tolist(), False, np.zeros((1, 2)))
+        if share**2 - vacuum**2 > 0.1:
             cure += ', or use numerics.current = "time-centred" for so dense a plasma'
         raise InputError(f"is {courant:g}, which is unstable. {cure}", "time.courant")
-    return share
