@@ -263,6 +263,12 @@ void bind(nb::module_& m) {
       .def_ro("gained", &Budget::gained);
   nb::class_<Ledger>(m, "Ledger").def_rw("energy", &Ledger::energy);
   bind_mesh(m);
+  m.def("field_operations", [](nb::handle setup) { return field_operations(read_setup(setup)); });
+  m.def("fastest_field_wave",
+        [](nb::handle setup, const nb::ndarray<const double, nb::shape<-1, 3>, nb::c_contig>& rows) {
+          const auto* plasmas = reinterpret_cast<const std::array<double, 3>*>(rows.data());
+          return fastest_field_wave(read_setup(setup), {plasmas, rows.shape(0)});
+        });
 
   using Numbers = Table<const std::int32_t, 1>;
   nb::class_<Simulation> simulation(m, "Simulation");

@@ -6,10 +6,9 @@
 #include <vector>
 
 #include "core/box.hpp"
+#include "core/constants.hpp"
 
 namespace alfven::hybrid_vlasov {
-
-inline constexpr double mu0 = 1.25663706127e-6, boltzmann = 1.380649e-23;
 
 // The operators below would hide those of points.
 using alfven::operator+;

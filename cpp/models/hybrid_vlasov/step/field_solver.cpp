@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "models/hybrid_vlasov/step/boundaries.hpp"
+#include "models/hybrid_vlasov/terms/ohm/electron_pressure.hpp"
 
 namespace alfven::hybrid_vlasov {
 namespace {
@@ -11,15 +12,6 @@ namespace {
 ALFVEN_INLINE Pack mean_of_edges(const double* f, const Steps& steps, int axis) {
   const Index b = steps.index[(axis + 1) % 3], c = steps.index[(axis + 2) % 3];
   return 0.25 * ((load(f) + load(f + b)) + (load(f + c) + load(f + b + c)));
-}
-
-// The electrons' enthalpy over their charge: grad p_e / rho_q is its gradient.
-double enthalpy(const Setup& setup, double charge) {
-  const double g = setup.electron_index,
-               scale = setup.electron_pressure / setup.electron_charge_density;
-  const double logarithm =
-      std::log(std::max(charge, setup.least_charge_density) / setup.electron_charge_density);
-  return scale * g * (g == 1 ? logarithm : std::expm1((g - 1) * logarithm) / (g - 1));
 }
 
 }  // namespace
@@ -174,7 +166,9 @@ void FieldSolver::find_forces() {
   double* potential = enthalpy_[0];
   if (setup.electron_pressure > 0) {
     for_each_pack(mesh.subdomain, mesh.grown(1, 1), [=, &setup](Index first, int count) {
-      for (Index i = first; i < first + count; ++i) potential[i] = enthalpy(setup, charge[i]);
+      for (Index i = first; i < first + count; ++i) {
+potential[i] = ElectronPressure::enthalpy(setup, charge[i]);
+}
     });
   }
   for_each_pack(mesh.subdomain, mesh.subdomain.cells(), [=, &setup](Index i, int count) {
@@ -185,8 +179,7 @@ void FieldSolver::find_forces() {
       store(forces[a] + i, load(background[a] + i) + own, count);
       store(forces[3 + a] + i, mean_of_edges(current[a] + i, steps, a) * inverse_charge, count);
       store(forces[6 + a] + i,
-            (load(potential + i - step) - load(potential + i + step)) *
-                (0.5 * steps.inverse_length[a]),
+ElectronPressure::electric(load(potential + i - step), load(potential + i + step), steps.inverse_length[a]),
             count);
     });
   });

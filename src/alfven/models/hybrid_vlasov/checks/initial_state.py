@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -13,9 +14,10 @@ from alfven.models.hybrid_vlasov.checks.unit_slips import refuse_unit_slips
 from alfven.models.hybrid_vlasov.keys.case import LAYERS, VlasovCase
 from alfven.models.hybrid_vlasov.keys.population import BLOCK, Population
 from alfven.models.hybrid_vlasov.setup.geometry import BODY, OUTFLOW, PLASMA, in_body
-from alfven.models.hybrid_vlasov.setup.parameters import least_densities
+from alfven.models.hybrid_vlasov.setup.parameters import least_densities, setup
 from alfven.models.hybrid_vlasov.setup.sampling import CENTRE
 from alfven.models.hybrid_vlasov.setup.sources import Sources, peak_values, thermal_speeds
+from alfven.native import core
 from alfven.parallel.subdomain import AXES
 
 COUNTED = 64
@@ -89,6 +91,7 @@ class Survey:
         refuse_unit_slips(case, sources, self.field)
         self._floors = least_densities(case, sources)
         self.thresholds = sources.thresholds()
+        self.setup = setup(case, self.thresholds, sources)
         for index, (population, initial) in enumerate(zip(case.populations, starts, strict=True)):
             self.charge += population.charge * elementary_charge * initial[..., 0].sum(axis=1)
             self.mass += population.mass * m_p * initial[..., 0].sum(axis=1)
@@ -198,17 +201,8 @@ class Survey:
         lengths = np.sqrt(self.mass[filled] / mu_0) / self.charge[filled]
         return float(np.median(lengths)) if filled.any() else math.inf
 
-    @property
+    @cached_property
     def field_waves(self) -> float:
-        """The fastest wave's speed over the size of a cell."""
-        case, grid = self._case, self._case.grid
-        if not grid.resolved:
-            return 0.0
-        cell = min(grid.spacing[axis] for axis in grid.resolved)
-        least_charge, least_mass = self._floors
-        charge, mass = np.maximum(self.charge, least_charge), np.maximum(self.mass, least_mass)
-        alfven = self.field / np.sqrt(mu_0 * mass)
-        h = (np.pi / cell) ** 2 * mass / mu_0 / charge**2
-        whistler = alfven * (1 + 2 * h / np.sqrt(1 + h)) * case.ohm.hall
-        speed = np.maximum(np.minimum(alfven, case.numerics.max_wave_speed or np.inf), whistler)
-        return float(speed.max() / cell)
+        """The fastest wave's speed over the size of a cell, without the ions' flow and pressure."""
+        plasmas = np.column_stack([self.field, self.charge, self.mass])
+        return core.hybrid_vlasov.fastest_field_wave(self.setup, plasmas)

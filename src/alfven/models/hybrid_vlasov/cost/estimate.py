@@ -9,8 +9,9 @@ import numpy as np
 from alfven.errors import InputError
 from alfven.models.cost import Counts, Estimate, Resources
 from alfven.models.hybrid_vlasov.checks.initial_state import Survey
+from alfven.models.hybrid_vlasov.checks.time_step import first_step
 from alfven.models.hybrid_vlasov.cost.work import work
-from alfven.models.hybrid_vlasov.keys.case import ENDLESS, VlasovCase
+from alfven.models.hybrid_vlasov.keys.case import VlasovCase
 from alfven.models.hybrid_vlasov.setup import partition
 from alfven.models.hybrid_vlasov.setup.field_mesh import field_cuts
 from alfven.models.hybrid_vlasov.setup.geometry import Geometry
@@ -24,32 +25,6 @@ SWEPT_SHARE = 0.7
 """Of the stored blocks. The rest are of the halo, and too faint to be worth a sweep."""
 
 
-def _step(case: VlasovCase, survey: Survey) -> tuple[float, str]:
-    """The first step, and what limits it."""
-    time, numerics = case.time, case.numerics
-    if time.step is not None:
-        if numerics.translate and (cells := survey.content_crossing * time.step) > 1:
-            problem = f"lets the fastest ions cross {cells:.3g} cells, and the limit is 1"
-            cure = f"Make it less than {1 / survey.crossing:.3g}, or let the step adapt"
-            raise InputError(f"{problem}. {cure}", "time.step")
-        return time.step, "fixed"
-    ions, fields = sum(time.courant) / 2, sum(time.field_courant) / 2
-    turn = math.radians(time.rotation) * time.acceleration_subcycles
-    rates = {
-        "time.max_step": 1 / (time.max_step or ENDLESS),
-        "the fastest ions": numerics.translate * survey.crossing / ions,
-        "the gyration": numerics.accelerate * survey.gyration / turn / ions,
-        "the field's waves": numerics.advance_fields
-        * survey.field_waves
-        / time.field_subcycles
-        / fields,
-    }
-    cause = max(rates, key=lambda name: rates[name])
-    if rates[cause] <= 1 / ENDLESS:
-        return case.end_time, "as nothing limits it; give time.step or time.max_step"
-    return 1 / rates[cause], f"limited by {cause}"
-
-
 def estimate(case: VlasovCase, resources: Resources) -> Estimate:
     grid, survey, ranks = case.grid, Survey(case), resources.ranks
     if case.parallel.ranks or case.parallel.torus:
@@ -59,7 +34,7 @@ def estimate(case: VlasovCase, resources: Resources) -> Estimate:
         problem = "needs Zoltan, which this installation lacks"
         cure = 'Use "curve", or the cluster environment of docs/cluster.md'
         raise InputError(f"{problem}. {cure}", "parallel.partitioner")
-    step, cause = _step(case, survey)
+    step, cause = first_step(case, survey)
     dimensions, cells, per_cell = len(grid.resolved), math.prod(grid.cells), sum(survey.blocks)
     blocks = survey.stored_cells * per_cell
     own = survey.plasma_cells / ranks
@@ -106,7 +81,7 @@ def estimate(case: VlasovCase, resources: Resources) -> Estimate:
         memory_bytes=round(memory),
         steps=math.ceil(case.end_time / step - 1e-6),
         layout={"cells": ranks},
-        work=partial(work, case, ranks),
+        work=partial(work, case, ranks, core.hybrid_vlasov.field_operations(survey.setup)),
         messages=partial(_messages, case, ranks, survey),
         counts=counts,
         facts=facts,

@@ -20,12 +20,12 @@ PARABOLA, QUARTIC, LINE = 36, 137, 36
 LEVEQUE_LINE, LEVEQUE_SPEED = 52, 0.6
 MOMENTS = 6
 """For a value. The sums along vx and vy come first, so their weights cost little."""
-OHM, FIELD_VALUES = 800, 60
-"""For a cell: the upwind E on its three edges, with the current."""
+FIELD_VALUES = 60
+"""The numbers that one evaluation of Ohm's law reads or writes for a cell."""
 
 
-def work(case: VlasovCase, ranks: int, counts: Counts) -> dict[str, Work]:
-    """Ranks take equal shares of the stored values."""
+def work(case: VlasovCase, ranks: int, field_operations: int, counts: Counts) -> dict[str, Work]:
+    """Ranks take equal shares of the stored values. `field_operations` is for E in one cell."""
     values, numerics, d = counts["units"] / ranks, case.numerics, len(case.grid.resolved)
     leveque, box = numerics.scheme == "leveque", [np.diff(c).max() for c in field_cuts(case, ranks)]
     sweeps = (min(d, 1) if leveque else d) * numerics.translate
@@ -41,7 +41,7 @@ def work(case: VlasovCase, ranks: int, counts: Counts) -> dict[str, Work]:
     mesh = math.prod(box) * 8 * FIELD_VALUES
     return {
         "fields": Work(
-            evaluations * math.prod(box) * OHM,
+            evaluations * math.prod(box) * field_operations,
             evaluations * mesh,
             EFFICIENCY["fields"],
             footprint=mesh,
