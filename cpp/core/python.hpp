@@ -7,10 +7,12 @@
 #include <array>
 #include <cstring>
 #include <initializer_list>
+#include <span>
 #include <sstream>
 #include <stdexcept>
 #include <string>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 namespace alfven {
@@ -97,6 +99,15 @@ nanobind::class_<T> bind_setup(nanobind::module_& m, const char* name) {
   detail::bind_fields(bound, static_cast<Fields*>(nullptr),
                       std::make_index_sequence<std::tuple_size_v<Fields>>{});
   return bound;
+}
+
+// The values of an array of any shape, which must have so many.
+inline std::span<double> sized(const nanobind::ndarray<double, nanobind::c_contig>& array,
+                               std::ptrdiff_t size) {
+  if (std::cmp_not_equal(array.size(), size)) {
+    throw std::invalid_argument("an array has the wrong size");
+  }
+  return {array.data(), array.size()};
 }
 
 // C++ memory as a NumPy array of T. The binding's return policy says who owns it.

@@ -14,6 +14,9 @@
 namespace alfven {
 void bind_block_sweeps(nanobind::module_& m);
 void bind_factorisers(nanobind::module_& m);
+namespace block_lu {
+void bind(nanobind::module_& m);
+}  // namespace block_lu
 namespace hierarchical {
 void bind(nanobind::module_& m);
 }  // namespace hierarchical
@@ -77,6 +80,8 @@ void bind_solvers(nb::module_& m) {
   bind_block_sweeps(m);
   bind_factorisers(m);
   hierarchical::bind(m);
+  auto lu = m.def_submodule("block_lu");
+  block_lu::bind(lu);
   m.def("gmres", solve, "comm"_a, "matrix"_a, "inverse"_a, "b"_a, "tolerance"_a, "max_iterations"_a,
         "restart"_a,
         "Returns x, the outcome and the iterations. The operators map lists to lists.");

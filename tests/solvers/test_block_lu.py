@@ -34,8 +34,8 @@ class System:
             signs = self.random.choice([-1, 1], fields)
             self.blocks[k] += 30 * fields * self.random.permutation(np.diag(signs))
         cells = np.arange(len(self.own)).reshape(shape)
-        fill = core.edge.Fill(rows, columns, np.argsort(dissected(cells)))
-        self.factors = core.edge.Factors(fill, fields)
+        fill = core.block_lu.Fill(rows, columns, np.argsort(dissected(cells)))
+        self.factors = core.block_lu.Factors(fill, fields)
 
     def matrix(self):
         parts = self.blocks.transpose(0, 2, 1), self.pattern.indices, self.pattern.indptr

@@ -17,11 +17,6 @@ namespace {
 namespace nb = nanobind;
 using Numbers = nb::ndarray<double, nb::c_contig>;
 
-Values sized(const Numbers& array, Index size) {
-  if (Index(array.size()) != size) throw std::invalid_argument("an array has the wrong size");
-  return {array.data(), array.size()};
-}
-
 // Python hands over records as the rows of a table.
 template <class T, int Width, class Make>
 std::vector<T> records(const Attributes& given, const char* name, const Make& make) {
@@ -176,27 +171,6 @@ void bind(nb::module_& m) {
           [=](Coupled& self, const std::vector<int>& colours, int count, const Numbers& slopes) {
             self.differentiate(colours, count,
                                sized(slopes, count * self.fields() * unknowns(self)));
-          },
-          released);
-  nb::class_<Fill>(m, "Fill").def(
-      nb::init<const std::vector<int>&, const std::vector<int>&, const std::vector<int>&>());
-  nb::class_<Factors>(m, "Factors")
-      .def(nb::init<std::shared_ptr<const Fill>, int>())
-      .def(
-          "factorise",
-          [](Factors& self, const Numbers& blocks) {
-            const Index size = Index{self.fields()} * self.fields();
-            const ConstValues all = sized(blocks, size * std::ssize(self.fill().entries));
-            return self.factorise([&](int k, double* block) {
-              for (int i = 0; i < size; ++i) block[i] += all[k * size + i];
-            });
-          },
-          released)
-      .def(
-          "solve",
-          [](const Factors& self, const Numbers& source, const Numbers& solution) {
-            const Index size = Index{self.fields()} * self.fill().size();
-            self.solve(sized(source, size), sized(solution, size));
           },
           released);
   nb::class_<Impurities>(m, "Impurities")

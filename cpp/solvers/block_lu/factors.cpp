@@ -1,12 +1,15 @@
 #include "solvers/block_lu/factors.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <ranges>
 #include <stdexcept>
 #include <utility>
 
-namespace alfven::edge {
+#include "core/threads.hpp"
+
+namespace alfven::block_lu {
 namespace {
 
 // Stage n has the rows whose subtree is up to 1/32, 1/8, 1/2 and all of the tree.
@@ -190,10 +193,10 @@ int Factors::eliminate() {
   return with_blocks(fields_, [&](auto kind) { return kind.eliminate(*fill_, blocks_.data()); });
 }
 
-void Factors::solve(ConstValues source, Values solution) const {
+void Factors::solve(std::span<const double> source, std::span<double> solution) const {
   with_blocks(fields_, [&](auto kind) {
     kind.solve(*fill_, blocks_.data(), source.data(), solution.data());
   });
 }
 
-}  // namespace alfven::edge
+}  // namespace alfven::block_lu

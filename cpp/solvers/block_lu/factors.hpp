@@ -4,11 +4,12 @@
 #pragma once
 
 #include <memory>
+#include <span>
+#include <vector>
 
 #include "core/array.hpp"
-#include "models/edge/step/mesh.hpp"
 
-namespace alfven::edge {
+namespace alfven::block_lu {
 
 // Where the factors have entries. Rows and columns count in the order of elimination.
 struct Fill {
@@ -17,7 +18,7 @@ struct Fill {
 
   int size() const { return static_cast<int>(cells.size()); }
 
-  std::vector<int> cells;                       // of the rows
+  std::vector<int> cells;                       // the cell of each row
   std::vector<int> starts, diagonals, columns;  // compressed rows, in rising order
   std::vector<int> entries;                     // where coupling k lies among those
 
@@ -28,7 +29,7 @@ struct Fill {
 
 class Factors {
  public:
-  // `fields` is 1, or the number of coupled unknowns in a cell.
+  // `fields` is the number of unknowns in a cell: 1, 5, 8 or 11.
   Factors(std::shared_ptr<const Fill> fill, int fields);
 
   // `add(k, block)` adds coupling k to a block, as [unknown][equation]. Returns the sign of the
@@ -43,7 +44,7 @@ class Factors {
   }
 
   // Both are [cell][field], and may be the same.
-  void solve(ConstValues source, Values solution) const;
+  void solve(std::span<const double> source, std::span<double> solution) const;
 
   const Fill& fill() const { return *fill_; }
   int fields() const { return fields_; }
@@ -56,4 +57,4 @@ class Factors {
   Array<double> blocks_;  // L without its unit diagonal, and U with its diagonal inverted
 };
 
-}  // namespace alfven::edge
+}  // namespace alfven::block_lu

@@ -10,6 +10,9 @@
 
 namespace alfven::edge {
 
+using block_lu::Factors;
+using block_lu::Fill;
+
 class Impurities {
  public:
   // `fill` has the couplings of each cell to itself and then to its neighbours,

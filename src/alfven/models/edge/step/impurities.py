@@ -50,7 +50,7 @@ class Impurities:
         self._plasma, self._comm, mesh = plasma, comm, plasma.mesh
         cells, neighbours = reached(mesh, FIVE_POINT)
         order = least_fill(stencil(mesh, FIVE_POINT))
-        fill = core.edge.Fill(neighbours.tolist(), cells.tolist(), order.tolist())
+        fill = core.block_lu.Fill(neighbours.tolist(), cells.tolist(), order.tolist())
         self._kernel = core.edge.Impurities(plasma.equations, fill)
         self._elements = range(plasma.case.hydrogens, len(plasma.case.species))
         own = runs_of(plasma.case, plasma.mixture)[comm.rank :: comm.size]

@@ -21,7 +21,7 @@ class Jacobian:
         self._pattern = pattern = sparse.csr_array(pattern[cells][:, cells])
         self.rows = np.repeat(cells, np.diff(pattern.indptr))
         self.columns = cells[pattern.indices]
-        self.fill = core.edge.Fill(self.rows.tolist(), self.columns.tolist(), place.tolist())
+        self.fill = core.block_lu.Fill(self.rows.tolist(), self.columns.tolist(), place.tolist())
         self._slopes = np.empty((self._count, fields, plasma.mesh.cells, fields))
 
     def blocks(self) -> Floats:
@@ -48,7 +48,7 @@ class Implicit:
     def __init__(self, jacobian: Jacobian, dt: float) -> None:
         blocks = jacobian.blocks()
         blocks[jacobian.rows == jacobian.columns] -= np.eye(jacobian.fields) / dt
-        self._factors = core.edge.Factors(jacobian.fill, jacobian.fields)
+        self._factors = core.block_lu.Factors(jacobian.fill, jacobian.fields)
         sign = self._factors.factorise(np.negative(blocks, out=blocks))
         self.singular: bool = sign == 0
         self.outrun: bool = sign < 0
