@@ -11,7 +11,7 @@ from alfven.models.hybrid_vlasov.setup.field_mesh import field_cuts
 EFFICIENCY = {
     "translation": 0.36,
     "moments": 0.13,
-    "fields": 0.14,
+    "fields": 0.26,
     "acceleration": 0.45,
     "adjustment": 0.05,
 }
