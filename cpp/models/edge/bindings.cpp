@@ -1,10 +1,9 @@
+#include <nanobind/stl/array.h>
+#include <nanobind/stl/map.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/shared_ptr.h>
+#include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
-
-#include <algorithm>
-#include <cstring>
-#include <stdexcept>
 
 #include "core/python.hpp"
 #include "models/edge/step/coupled.hpp"
@@ -15,131 +14,85 @@ namespace alfven::edge {
 namespace {
 
 namespace nb = nanobind;
+using namespace nb::literals;
 using Numbers = nb::ndarray<double, nb::c_contig>;
 
-// Python hands over records as the rows of a table.
-template <class T, int Width, class Make>
-std::vector<T> records(const Attributes& given, const char* name, const Make& make) {
-  std::vector<double> table;
-  given.copy(name, table);
-  std::vector<T> all;
-  all.reserve(table.size() / Width);
-  for (std::size_t i = 0; i + Width <= table.size(); i += Width) all.push_back(make(&table[i]));
-  return all;
-}
+using Integers = nb::ndarray<const std::int64_t, nb::ndim<1>>;
+using Reals = nb::ndarray<const double, nb::ndim<1>>;
 
-Mesh read_mesh(nb::handle from) {
-  const Attributes given(from);
-  return {records<Cell, 6>(given, "cell_table",
-                           [](const double* x) {
-                             return Cell{{int(x[0]), int(x[1]), int(x[2]), int(x[3])}, x[4], x[5]};
-                           }),
-          records<Face, 7>(given, "face_table",
-                           [](const double* x) {
-                             return Face{int(x[0]), int(x[1]), Kind(int(x[2])), x[3], x[4],
-                                         x[5],      x[6]};
-                           }),
-          given["x_faces"]};
-}
-
-Problem read_problem(nb::handle mesh, nb::handle from) {
-  const Attributes given(from);
-  Problem p;
-  p.mesh = read_mesh(mesh);
-  p.elements = records<Element, 4>(given, "element_table", [](const double* x) {
-    return Element{int(x[0]), int(x[1]), x[2], x[3]};
-  });
-  p.species = records<Species, 4>(given, "species_table", [](const double* x) {
-    return Species{int(x[0]), int(x[1]), x[2], x[3]};
-  });
-  p.transport =
-      records<Transport, 14>(given, "transport_table", [](const double* x) {
-        return Transport{x[0], x[1],         x[2],         x[3],           x[4],
-                         x[5], {x[6], x[7]}, {x[8], x[9]}, {x[10], x[11]}, {x[12], x[13]}};
-      }).at(0);
-  const auto axes = records<Axis, 3>(given, "rate_axes",
-                                     [](const double* x) { return Axis{x[0], x[1], int(x[2])}; });
-  p.rates = {axes.at(0), axes.at(1), int(p.species.size()), {}};
-  given.copy("rate_table", p.rates.logarithms);
-  p.hydrogens = int(std::ranges::count_if(p.elements, &Element::hydrogenic));
-  const int elements = int(p.elements.size()), cells = p.mesh.cell_count();
-  p.ion_source = p.atom_source = p.drift = p.following = p.warmth = p.warming =
-      Rows(elements, cells);
-  p.recycling = p.albedo = Rows(elements, p.mesh.face_count());
-  p.held_heat = Rows(fluids, p.mesh.face_count());
-  p.held_stress = Rows(int(p.species.size()), cells);
-  p.power = Rows(fluids, cells);
-  p.escape = Rows(elements * sides, cells);
-  return p;
+// From an array for each member of Face and of Cell.
+void make_mesh(Mesh* self, const Integers& low, const Integers& high, const Integers& kind,
+               const Reals& area, const Reals& distance, const Reals& weight, const Reals& pitch,
+               const nb::ndarray<const std::int64_t, nb::shape<-1, sides>>& faces,
+               const Reals& volume, const Reals& parallel_length, int x_faces) {
+  const auto match = [](std::size_t size, const auto&... arrays) {
+    return ((arrays.shape(0) == size) && ...);
+  };
+  if (!match(low.size(), high, kind, area, distance, weight, pitch) ||
+      !match(volume.size(), faces, parallel_length)) {
+    throw std::invalid_argument("an array has the wrong size");
+  }
+  Mesh& mesh = *new (self) Mesh{{}, {}, x_faces};
+  for (std::size_t f = 0; f < low.size(); ++f) {
+    mesh.faces.push_back(
+        {int(low(f)), int(high(f)), Kind(int(kind(f))), area(f), distance(f), weight(f), pitch(f)});
+  }
+  for (std::size_t c = 0; c < volume.size(); ++c) {
+    const auto face = [&](Side side) { return int(faces(c, int{side})); };
+    mesh.cells.push_back(
+        {{face(west), face(east), face(south), face(north)}, volume(c), parallel_length(c)});
+  }
 }
 
 // The solver's own memory, by name.
-nb::typed<nb::dict, nb::str, nb::any> views(
-    nb::handle owner, std::initializer_list<std::pair<const char*, Rows*>> named) {
-  nb::dict all;
+auto views(Coupled& coupled) {
+  Problem& p = coupled.problem;
+  State& state = coupled.state;
+  Balance& b = coupled.balance;
+  const std::map<std::string, Rows*> named{{"n", &state.n},
+                                           {"u", &state.u},
+                                           {"t", &state.t},
+                                           {"ion_source", &p.ion_source},
+                                           {"atom_source", &p.atom_source},
+                                           {"power", &p.power},
+                                           {"recycling", &p.recycling},
+                                           {"albedo", &p.albedo},
+                                           {"escape", &p.escape},
+                                           {"drift", &p.drift},
+                                           {"following", &p.following},
+                                           {"warmth", &p.warmth},
+                                           {"warming", &p.warming},
+                                           {"force", &b.force},
+                                           {"flux", &b.flux},
+                                           {"energy_flux", &b.energy_flux},
+                                           {"to_atoms", &b.to_atoms},
+                                           {"to_targets", &b.to_targets},
+                                           {"particles", &b.particles},
+                                           {"energy", &b.energy},
+                                           {"ionisation", &b.frequencies[ionisation]},
+                                           {"recombination", &b.frequencies[recombination]},
+                                           {"radiation", &b.frequencies[radiation]},
+                                           {"charge_exchange", &b.charge_exchange}};
+  std::map<std::string, nb::ndarray<nb::numpy, double>> all;
   for (const auto& [name, rows] : named) {
-    all[name] = nb::ndarray<nb::numpy, double>(
-        (*rows)[0].data(), {std::size_t(rows->rows()), std::size_t(rows->columns())}, owner);
+    all[name] = view<double>((*rows)[0].data(), {rows->rows(), rows->columns()});
   }
   return all;
 }
 
-nb::typed<nb::dict, nb::str, nb::any> views_of_plasma(nb::handle self) {
-  auto& coupled = nb::cast<Coupled&>(self);
-  Problem& p = coupled.problem;
-  State& state = coupled.state;
-  Balance& b = coupled.balance;
-  return views(self, {{"n", &state.n},
-                      {"u", &state.u},
-                      {"t", &state.t},
-                      {"ion_source", &p.ion_source},
-                      {"atom_source", &p.atom_source},
-                      {"power", &p.power},
-                      {"recycling", &p.recycling},
-                      {"albedo", &p.albedo},
-                      {"escape", &p.escape},
-                      {"drift", &p.drift},
-                      {"following", &p.following},
-                      {"warmth", &p.warmth},
-                      {"warming", &p.warming},
-                      {"force", &b.force},
-                      {"flux", &b.flux},
-                      {"energy_flux", &b.energy_flux},
-                      {"to_atoms", &b.to_atoms},
-                      {"to_targets", &b.to_targets},
-                      {"particles", &b.particles},
-                      {"energy", &b.energy},
-                      {"ionisation", &b.frequencies[ionisation]},
-                      {"recombination", &b.frequencies[recombination]},
-                      {"radiation", &b.frequencies[radiation]},
-                      {"charge_exchange", &b.charge_exchange}});
-}
-
-void follow(nb::handle mesh_object, nb::handle from, const std::vector<int>& own,
+// Follows the batches in `own`. `births` has a row for each Birthplace, and `sums` is
+// [batch][cell][tally].
+void follow(const Trajectories& atoms, const nb::ndarray<const double, nb::shape<-1, 4>>& births,
+            std::uint64_t key, const std::vector<int>& own, int batches, Index histories,
             const Numbers& sums) {
-  const Attributes given(from);
-  const Mesh mesh = read_mesh(mesh_object);
-  Flights flights{
-      mesh, given["toroidal"],     given["mass"],        given["thermal_energy"], {}, {},
-      {},   given["least_energy"], given["energy_step"], given["angles"]};
-  flights.regions = records<Flights::Region, 27>(given, "regions", [](const double* x) {
-    static_assert(sizeof(Flights::Region) == 27 * sizeof(double));
-    Flights::Region region{};
-    std::memcpy(&region, x, sizeof region);
-    return region;
-  });
-  given.copy("albedo", flights.albedo);
-  given.copy("reflection", flights.reflection);
-  const auto places = records<Flights::Birthplace, 4>(given, "places", [](const double* x) {
-    return Flights::Birthplace{int(x[0]), int(x[1]), x[2], x[3]};
-  });
-  const int batches = given["batches"];
-  const Index histories = given["histories"], size = Index{mesh.cell_count()} * tallies;
-  const std::uint64_t key = given["key"];
+  std::vector<Trajectories::Birthplace> places(births.shape(0));
+  for (std::size_t i = 0; i < places.size(); ++i) {
+    places[i] = {int(births(i, 0)), int(births(i, 1)), births(i, 2), births(i, 3)};
+  }
+  const Index size = Index{atoms.mesh.cell_count()} * tallies;
   const Values all = sized(sums, batches * size);
-  const nb::gil_scoped_release released;
   parallel_for(Index(own.size()), [&](Index i) {
-    flights.follow(places, key, own[i], batches, histories, all.subspan(own[i] * size, size));
+    atoms.follow(places, key, own[i], batches, histories, all.subspan(own[i] * size, size));
   });
 }
 
@@ -150,10 +103,22 @@ void bind(nb::module_& m) {
   const auto unknowns = [](const Coupled& self) {
     return Index{self.fields()} * self.problem.mesh.cell_count();
   };
+  nb::class_<Mesh>(m, "Mesh").def("__init__", make_mesh, nb::kw_only(), "low"_a, "high"_a, "kind"_a,
+                                  "area"_a, "distance"_a, "weight"_a, "pitch"_a, "faces"_a,
+                                  "volume"_a, "parallel_length"_a, "x_faces"_a);
+  bind_setup<Element>(m, "Element");
+  bind_setup<Species>(m, "Species");
+  bind_setup<Transport>(m, "Transport");
+  bind_setup<Axis>(m, "Axis");
+  bind_setup<Rates>(m, "Rates");
+  bind_setup<Setup>(m, "Setup");
+  bind_setup<Trajectories>(m, "Trajectories")
+      .def("follow", follow, "births"_a, "key"_a, "own"_a, "batches"_a, "histories"_a, "sums"_a,
+           released);
   nb::class_<Coupled>(m, "Coupled")
-      .def("__init__", [](Coupled* self, nb::handle mesh,
-                          nb::handle given) { new (self) Coupled(read_problem(mesh, given)); })
-      .def("views", views_of_plasma)
+      .def(nb::init<Setup>())
+      .def("views", views, nb::rv_policy::reference_internal)
+      .def_prop_ro("beta", [](const Coupled& self) { return self.problem.beta; })
       .def("hold_limits", &Coupled::hold_limits)
       .def("set_kinetic", [](Coupled& self, bool kinetic) { self.problem.kinetic = kinetic; })
       .def(
@@ -187,7 +152,6 @@ void bind(nb::module_& m) {
       .def("sweep", &Impurities::sweep, released)
       .def("ionise", &Impurities::ionise, released)
       .def("correct", &Impurities::correct, released);
-  m.def("follow", follow);
   m.attr("unit_speed") = unit_speed;
 }
 

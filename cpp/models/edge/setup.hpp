@@ -1,13 +1,13 @@
 // What a case gives, and the state that is sought. Units are SI, but temperatures are in eV.
 #pragma once
 
+#include <cmath>
+
+#include "core/constants.hpp"
 #include "models/edge/step/mesh.hpp"
 #include "models/edge/terms/rates.hpp"
 
 namespace alfven::edge {
-
-inline constexpr double electron_volt = 1.602176634e-19, electron_mass = 9.1093837139e-31;
-inline constexpr double proton_mass = 1.67262192595e-27;
 
 enum Fluid : int { electrons, ions, fluids };
 
@@ -16,6 +16,7 @@ struct Element {
   int first, nuclear_charge;
   double mass_number;
   double core_density;  // of the bare ion; 0 if its flux is given
+  ALFVEN_FIELDS(first, nuclear_charge, mass_number, core_density)
 
   double mass() const { return mass_number * proton_mass; }
   int last() const { return first + nuclear_charge; }
@@ -25,7 +26,7 @@ struct Element {
 struct Species {
   int element, charge;
   double binding;  // the energy that ionises it
-  double beta;     // of the ion thermal force
+  ALFVEN_FIELDS(element, charge, binding)
 };
 
 struct Transport {
@@ -33,15 +34,25 @@ struct Transport {
   double density_decay, temperature_decay;  // inverse lengths at a wall
   // These are by Fluid. A core temperature of 0 means that the power is given.
   std::array<double, fluids> chi, heat_limit, sheath_factor, core_temperature;
+  ALFVEN_FIELDS(diffusion, viscosity, coulomb_logarithm, viscous_limit, density_decay,
+                temperature_decay, chi, heat_limit, sheath_factor, core_temperature)
 };
 
-struct Problem {
+struct Setup {
   Mesh mesh;
   std::vector<Element> elements;  // the hydrogenic ones come first
   std::vector<Species> species;
-  int hydrogens = 0;
   Transport transport;
   Rates rates;
+  ALFVEN_FIELDS(mesh, elements, species, transport, rates)
+};
+
+// The set-up, with the sources and boundaries that Python fills in and changes as a run goes on.
+struct Problem : Setup {
+  explicit Problem(Setup setup);
+
+  int hydrogens;             // the number of hydrogenic elements
+  std::vector<double> beta;  // by species: of the ion thermal force on a trace, or 0
 
   Rows ion_source, atom_source;  // [element][cell], per second; ions enter bare
   Rows power;                    // [fluid][cell]
@@ -53,7 +64,7 @@ struct Problem {
   Rows held_heat, held_stress;  // [fluid][face] and [species][cell]
   double lagged(double factor, double held) const { return factor + lag * (held - factor); }
 
-  // With kinetic atoms these stand for what the Monte-Carlo flights found, by [element][cell].
+  // With kinetic atoms these stand for what the Monte-Carlo trajectories found, by [element][cell].
   // An atom's mean parallel velocity is drift + following u, and its thermal energy about that is
   // warmth + warming Ti.
   bool kinetic = false;

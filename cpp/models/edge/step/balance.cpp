@@ -1,19 +1,30 @@
-// The order of the work, and the balances of particles.
+// The storage, the order of the work, and the balances of particles.
 #include "models/edge/step/balance.hpp"
 
-#include <algorithm>
-#include <numbers>
+#include "models/edge/terms/atom_diffusion.hpp"
+#include "models/edge/terms/reactions.hpp"
+#include "models/edge/terms/thermal_force.hpp"
 
 namespace alfven::edge {
-namespace {
 
-// In eV: the 3 eV with which a kinetic atom leaves a wall is 3/2 of it.
-constexpr double impurity_atom_temperature = 2;
-// Langevin's rate of momentum transfer to an atom by hydrogen ions, in m^3/s, times its mass
-// number.
-constexpr double elastic_rate = 2e-15;
-
-}  // namespace
+Problem::Problem(Setup setup)
+    : Setup(std::move(setup)),
+      hydrogens(int(std::ranges::count_if(elements, &Element::hydrogenic))) {
+  double main_mass = 0;
+  for (int h = 0; h < hydrogens; ++h) main_mass += elements[h].mass_number / hydrogens;
+  for (const Species& kind : species) {
+    const bool pushed = kind.element >= hydrogens && kind.charge > 0;
+    beta.push_back(pushed ? trace_beta(kind.charge, elements[kind.element].mass_number, main_mass)
+                          : 0);
+  }
+  const int count = int(elements.size()), cells = mesh.cell_count();
+  ion_source = atom_source = drift = following = warmth = warming = Rows(count, cells);
+  recycling = albedo = Rows(count, mesh.face_count());
+  held_heat = Rows(fluids, mesh.face_count());
+  held_stress = Rows(int(species.size()), cells);
+  power = Rows(fluids, cells);
+  escape = Rows(count * sides, cells);
+}
 
 Balance::Balance(const Problem& given, int count, const Rows* impure)
     : problem(given),
@@ -48,54 +59,36 @@ void Balance::evaluate(State& state) {
   for_blocks(mesh.cell_count(), [&](int first, int end) { add_up(state, first, end); });
 }
 
-Balance::Crossing Balance::crossing(const State& state, int s, int f) const {
+Crossing Balance::crossing(const State& state, int s, int f) const {
   const Species& kind = problem.species[s];
   if (kind.charge == 0) return atom_crossing(state, kind.element, f);
   const Face& face = mesh.faces[f];
-  if (f < mesh.x_faces) {
-    const double flow = face.parallel_area() * state.u[s][f];
-    return {std::max(flow, 0.0), std::max(-flow, 0.0), 0};
-  }
-  const double conductance = problem.transport.diffusion * face.area;
+  if (f < mesh.x_faces) return particle_convection(face, state.u[s][f]);
   const Element& element = problem.elements[kind.element];
-  double out = 0, beyond = 0;
-  if (face.interior()) out = conductance / face.distance;
-  if (face.kind == Kind::wall) out = conductance * problem.transport.density_decay;
-  if (face.kind == Kind::core && s == element.last() && element.core_density > 0) {
-    out = conductance / face.distance;
-    beyond = element.core_density;
-  }
-  return {face.low < 0 ? 0 : out, face.high < 0 ? 0 : out, out * beyond};
+  return particle_diffusion(problem.transport, face,
+                            s == element.last() ? element.core_density : 0);
 }
 
-Balance::Crossing Balance::atom_crossing(const State& state, int e, int f) const {
+Crossing Balance::atom_crossing(const State& state, int e, int f) const {
   const Face& face = mesh.faces[f];
   if (problem.kinetic) {
     const int low_side = e * sides + (f < mesh.x_faces ? west : south);
     return {face.low < 0 ? 0 : problem.escape[low_side + 1][face.low],
             face.high < 0 ? 0 : problem.escape[low_side][face.high], 0};
   }
-  // Charge exchange gives hydrogen the ions' temperature. Other atoms keep the wall's energy, and
-  // fly until they are ionised. That frequency in its place lets them diffuse just as far.
   const Element& element = problem.elements[e];
   const auto temperature = [&](int c) {
     return element.hydrogenic() ? state.t[ions][c] : impurity_atom_temperature;
   };
-  const double per_ev = electron_volt / element.mass();
-  if (face.interior()) {
-    double collisions = face.between(charge_exchange[e]);
-    if (!element.hydrogenic()) {
-      collisions = elastic_rate * face.between(sum[hydrogen]) / element.mass_number +
-                   face.between(frequencies[ionisation][element.first]);
-    }
-    const double mobility = per_ev * face.area / (collisions * face.distance);
-    return {mobility * temperature(face.low), mobility * temperature(face.high), 0};
+  if (!face.interior()) {
+    return atom_loss(element, face, problem.albedo[e][f], temperature(face.inside()));
   }
-  // Diffusing atoms are not lost on a target. Elsewhere a quarter of their mean speed arrives.
-  const double lost = face.kind == Kind::target ? 0 : 1 - problem.albedo[e][f];
-  const double out =
-      lost * face.area * std::sqrt(per_ev * temperature(face.inside()) / (2 * std::numbers::pi));
-  return {face.low < 0 ? 0 : out, face.high < 0 ? 0 : out, 0};
+  const double nu =
+      element.hydrogenic()
+          ? face.between(charge_exchange[e])
+          : impurity_atom_collisions(element, face.between(sum[hydrogen]),
+                                     face.between(frequencies[ionisation][element.first]));
+  return atom_diffusion(element, face, nu, temperature(face.low), temperature(face.high));
 }
 
 void Balance::move_particles(const State& state, int s) {
@@ -110,9 +103,10 @@ void Balance::move_particles(const State& state, int s) {
   const int e = problem.species[s].element;
   const Element& element = problem.elements[e];
   for (int c = 0; c < mesh.cell_count(); ++c) {
-    double gain = -(frequency(ionisation, s, c) + frequency(recombination, s, c)) * n[c];
-    if (s > element.first) gain += frequency(ionisation, s - 1, c) * state.n[s - 1][c];
-    if (s < element.last()) gain += frequency(recombination, s + 1, c) * state.n[s + 1][c];
+    const double gain = reaction_gain(
+        element, s - element.first,
+        [&](Process process, int k) { return frequency(process, s + k, c); },
+        [&](int k) { return state.n[s + k][c]; });
     double source = s == element.first ? problem.atom_source[e][c] : 0;
     if (s == element.last()) source = problem.ion_source[e][c];
     particles[s][c] = mesh.cells[c].inflow(g) + gain * mesh.cells[c].volume + source;

@@ -1,9 +1,9 @@
 // The steady transport equations in finite volumes: what each cell gains, and the force on each
-// face. docs/edge.md has the equations. Whatever work a force does is taken from the heat of the
-// electrons or ions in the same place, so the total energy is conserved to rounding.
+// face. Each flux and force is a file in terms/. Whatever work a force does is taken from the heat
+// of the electrons or ions in the same place, so the total energy is conserved to rounding.
 #pragma once
 
-#include "models/edge/setup.hpp"
+#include "models/edge/terms/particle_flux.hpp"
 
 namespace alfven::edge {
 
@@ -20,21 +20,17 @@ struct Stiffness {
 
 class Balance {
  public:
-  // Of the first so many elements. `impure` stands in for the rest, if it is given.
+  // Balances the first so many elements. `impure` stands in for the other elements, if it is given.
   Balance(const Problem& problem, int elements, const Rows* impure = nullptr);
 
   // Also sets the velocities at the targets.
   void evaluate(State& state);
 
-  // The parts of that, for one species after `find_coefficients`.
+  // The parts of `evaluate`. The last two are for one species, after `find_coefficients`.
   void find_coefficients(State& state);
   void move_particles(const State& state, int s);
   void push_ions(const State& state, int s, Stiffness* stiffness);
 
-  // The flux across a face is from_low n_low - from_high n_high + given.
-  struct Crossing {
-    double from_low, from_high, given;
-  };
   Crossing crossing(const State& state, int s, int f) const;
 
   double frequency(Process process, int s, int c) const { return frequencies[process][s][c]; }
@@ -49,23 +45,22 @@ class Balance {
   std::array<Rows, processes> frequencies;  // [species][cell]: the rates times ne
   Rows to_atoms, to_targets;                // [species][1]: power that the fluxes do not hold
 
-  Rows heat_factor, stress_factor;  // of the flux limits
+  Rows heat_factor, stress_factor;  // by which the flux limits reduce q and Pi
 
-  // Sums over the ions, by cell.
+  // Sums over the ions, and what follows from them, by cell.
   enum Sum : int {
-    number,
-    hydrogen,
-    charge,
-    square,
-    mass,
+    number,             // n
+    hydrogen,           // n of the hydrogenic ions
+    charge,             // Z n
+    square,             // Z^2 n
+    mass,               // m n
+    squares_over_mass,  // Z^2 n / m
+    streaming,          // n / sqrt(m)
     ne,
-    n2,
     pe,
     ion_pressure,
-    exchange,
     electron_kappa,
     ion_kappa,
-    streaming,
     sums
   };
   Rows sum;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "models/edge/terms/reactions.hpp"
+
 namespace alfven::edge {
 namespace {
 
@@ -21,7 +23,7 @@ void change_one(const Mesh& mesh, State& state, int c, int field, double step) {
 
 }  // namespace
 
-Coupled::Coupled(Problem given)
+Coupled::Coupled(Setup given)
     : problem(std::move(given)),
       state(problem.mesh, int(problem.species.size())),
       balance(problem, int(problem.elements.size())),
@@ -103,10 +105,10 @@ void Coupled::sum_impurities() {
         sums[by_square] += share * kind.charge * kind.charge;
         sums[by_mass] += kind.charge > 0 ? share * problem.elements[kind.element].mass() : 0;
         sums[by_cooling] += share / ne *
-                            (balance.frequency(radiation, s, c) +
-                             kind.binding * balance.frequency(ionisation, s, c));
-        sums[cooling_slope] += share * (warmer[s * processes + radiation] +
-                                        kind.binding * warmer[s * processes + ionisation]);
+                            electron_cooling(kind, balance.frequency(radiation, s, c),
+                                             balance.frequency(ionisation, s, c));
+        sums[cooling_slope] += share * electron_cooling(kind, warmer[s * processes + radiation],
+                                                        warmer[s * processes + ionisation]);
       }
       const double slope =
           sums[by_cooling] > 0 ? std::log(sums[cooling_slope] / sums[by_cooling]) / step : 0;

@@ -13,7 +13,7 @@ inline constexpr double unit_speed = 3e4;
 
 class Coupled {
  public:
-  explicit Coupled(Problem given);
+  explicit Coupled(Setup given);
   Coupled(const Coupled&) = delete;
   Coupled& operator=(const Coupled&) = delete;
 

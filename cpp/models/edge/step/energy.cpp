@@ -2,28 +2,33 @@
 #include <algorithm>
 
 #include "models/edge/step/balance.hpp"
+#include "models/edge/terms/cross_field_conduction.hpp"
+#include "models/edge/terms/equipartition.hpp"
+#include "models/edge/terms/heat_convection.hpp"
+#include "models/edge/terms/parallel_conduction.hpp"
+#include "models/edge/terms/reactions.hpp"
+#include "models/edge/terms/sheath.hpp"
 
 namespace alfven::edge {
 
-// Along the field, through an interior face.
+// Finds the parallel conduction through an interior face, and its limiting factor.
 void Balance::conduct(const State& state, int f) {
   const Face& face = mesh.faces[f];
   for (const Fluid fluid : {electrons, ions}) {
     const ConstValues temperature = state.t[fluid];
-    const double t = face.between(temperature), joules = electron_volt * t;
     const double kappa = face.between(sum[fluid == electrons ? electron_kappa : ion_kappa]);
     const double stream = fluid == electrons ? face.between(sum[ne]) / std::sqrt(electron_mass)
                                              : face.between(sum[streaming]);
-    const double conducted = conducted_[fluid][f] =
-        -kappa * t * t * std::sqrt(t) * face.jump(temperature) / face.parallel_distance();
-    const double most = problem.transport.heat_limit[fluid] * stream * joules * std::sqrt(joules);
-    const double factor = heat_factor[fluid][f] = most / (most + std::abs(conducted));
+    conducted_[fluid][f] = parallel_conduction(face, kappa, temperature);
+    const double factor = heat_factor[fluid][f] =
+        heat_flux_factor(problem.transport.heat_limit[fluid], stream, face.between(temperature),
+                         conducted_[fluid][f]);
     limit_[fluid][f] = problem.lagged(factor, problem.held_heat[fluid][f]);
   }
 }
 
 void Balance::carry_energy(const State& state, int first, int end) {
-  // The fluxes of particles come first, in the same place.
+  // `energy_flux` first holds the flux of each fluid's particles.
   for (const Fluid fluid : {electrons, ions})
     std::fill_n(&energy_flux[fluid][first], end - first, 0);
   for (int s = 0; s < species; ++s) {
@@ -38,25 +43,17 @@ void Balance::carry_energy(const State& state, int first, int end) {
     const Face& face = mesh.faces[f];
     if (impure_) energy_flux[electrons][f] *= 1 + face.between((*impure_)[by_charge]);
     face_sum_[radial_work][f] =
-        f < mesh.x_faces ? 0
-                         : energy_flux[electrons][f] / face.between(sum[ne]) * face.jump(sum[pe]);
+        f < mesh.x_faces ? 0 : cross_field_work(face, energy_flux[electrons][f], sum[ne], sum[pe]);
 
     for (const Fluid fluid : {electrons, ions}) {
       const ConstValues temperature = state.t[fluid];
-      const double g = energy_flux[fluid][f], t = face.between(temperature);
-      const double n = face.between(sum[fluid == electrons ? ne : number]);
-      const double across = electron_volt * n * given.chi[fluid] * face.area;
-      double power = 2.5 * electron_volt * face.upwind(temperature, g) * g;
-      if (face.kind == Kind::target) {
-        power = given.sheath_factor[fluid] * electron_volt * t * g;
-      } else if (face.kind == Kind::wall) {
-        power += face.outward() * across * given.temperature_decay * t;
-      } else if (face.kind == Kind::core) {
-        const double core = given.core_temperature[fluid];
-        power = 2.5 * electron_volt * (g > 0 ? core : t) * g + across * (core - t) / face.distance;
-        if (core == 0) power = 0;
-      } else if (f >= mesh.x_faces) {
-        power -= across * face.jump(temperature) / face.distance;
+      const double g = energy_flux[fluid][f];
+      double power = face.kind == Kind::target
+                         ? sheath_heat(given, fluid, g, face.between(temperature))
+                         : heat_convection(given, fluid, face, g, temperature);
+      if (f >= mesh.x_faces) {
+        const double n = face.between(sum[fluid == electrons ? ne : number]);
+        power += cross_field_conduction(given, fluid, face, n, temperature);
       } else if (face.interior()) {
         power += face.parallel_area() * conducted_[fluid][f] * limit_[fluid][f];
       }
@@ -65,13 +62,14 @@ void Balance::carry_energy(const State& state, int first, int end) {
   }
 }
 
-// Also returns the ions that reach a boundary, as atoms.
+// Sums the heat that each cell gains, and recycles as atoms the ions that reach a boundary.
 void Balance::add_up(const State& state, int first, int end) {
   for (int c = first; c < end; ++c) {
     const Cell& cell = mesh.cells[c];
     const ConstValues work = face_sum_[radial_work];
     const double to_ions =
-        cell.volume * sum[exchange][c] * (state.t[electrons][c] - state.t[ions][c]) -
+        cell.volume * equipartition(problem.transport, sum[ne][c], sum[squares_over_mass][c],
+                                    state.t[electrons][c], state.t[ions][c]) -
         (work[cell.faces[south]] + work[cell.faces[north]]) / 2;
     energy[ions][c] = problem.power[ions][c] + cell.inflow(energy_flux[ions]) + to_ions;
     energy[electrons][c] =
@@ -91,9 +89,10 @@ void Balance::add_up(const State& state, int first, int end) {
     }
   }
   for (int s = 0; s < species; ++s) {
-    const double binding = problem.species[s].binding;
+    const Species kind = problem.species[s];
     for (int c = first; c < end; ++c) {
-      const double cooling = frequency(radiation, s, c) + binding * frequency(ionisation, s, c);
+      const double cooling =
+          electron_cooling(kind, frequency(radiation, s, c), frequency(ionisation, s, c));
       energy[electrons][c] +=
           heat_[electrons][s][c] - electron_volt * cooling * state.n[s][c] * mesh.cells[c].volume;
       energy[ions][c] += heat_[ions][s][c];

@@ -90,7 +90,7 @@ void Impurities::assemble(int s, double dt) {
   }
   for (int f = 0; f < mesh_.face_count(); ++f) {
     const Face& face = mesh_.faces[f];
-    Balance::Crossing across = balance_.crossing(state_, s, f);
+    Crossing across = balance_.crossing(state_, s, f);
     if (f < mesh_.x_faces && face.interior() && s > element.first) {
       const double flow = face.parallel_area() * response_[s][f] * face.upwind(n, state_.u[s][f]);
       across.from_low += flow / n[face.low];

@@ -1,10 +1,13 @@
 // The parallel forces on one ion species, and the heat that goes with them. A face's volume is the
-// halves of its two cells. Continuity is subtracted, so mass that enters at a rate M with velocity
-// w exerts the force M (w - u) and leaves the heat M (w - u)^2 / 2, wherever it comes from.
+// halves of its two cells.
 #include <algorithm>
-#include <numbers>
 
 #include "models/edge/step/balance.hpp"
+#include "models/edge/terms/friction.hpp"
+#include "models/edge/terms/momentum_convection.hpp"
+#include "models/edge/terms/pressure_force.hpp"
+#include "models/edge/terms/thermal_force.hpp"
+#include "models/edge/terms/viscosity.hpp"
 
 namespace alfven::edge {
 
@@ -20,8 +23,7 @@ void Balance::push_ions(const State& state, int s, Stiffness* stiffness) {
   add_reactions(state, s, stiffness);
 }
 
-// Pressure, the electric field, the thermal forces and friction. A thermal force comes from the
-// distortion that carries the heat, so where the free path is long it has the heat flux's limit.
+// Pressure, the electric field, the thermal forces and friction.
 void Balance::add_parallel_forces(const State& state, int s, Stiffness* stiffness) {
   const Species& kind = problem.species[s];
   const bool hydrogenic = problem.elements[kind.element].hydrogenic();
@@ -30,24 +32,18 @@ void Balance::add_parallel_forces(const State& state, int s, Stiffness* stiffnes
     const Face& face = mesh.faces[f];
     if (!face.interior()) continue;
     const double n = face.between(density), z2_n = kind.charge * kind.charge * n, u = state.u[s][f];
-    const double thermal = 0.71 * electron_volt * face.between(sum[ne]) *
-                           face.jump(state.t[electrons]) * limit_[electrons][f];
+    const double squares = face.between(sum[square]), hydrogens = face.between(sum[hydrogen]);
+    const double thermal = electron_thermal_force(face, face.between(sum[ne]), state.t[electrons],
+                                                  limit_[electrons][f]);
     const double by_electrons =
-        face.parallel_area() *
-        (z2_n / face.between(sum[square]) * thermal -
-         kind.charge * n / face.between(sum[charge]) * (face.jump(sum[pe]) + thermal));
-
-    // beta is that of a trace. More impurities shorten the free path of the ions that push them.
-    const double hydrogens = face.between(sum[hydrogen]);
-    const double beta = (hydrogenic ? -face_sum_[beta_sum][f] / hydrogens : kind.beta) /
-                        (1 + std::numbers::sqrt2 * (face.between(sum[square]) / hydrogens - 1));
+        z2_n / squares * thermal +
+        electric_force(face, kind.charge * n / face.between(sum[charge]), sum[pe], thermal);
+    const double beta = hydrogenic ? -face_sum_[beta_sum][f] / hydrogens : problem.beta[s];
     const double by_gradient =
-        face.parallel_area() * electron_volt * beta * n * face.jump(ti) * limit_[ions][f];
-    const double pressure_jump =
-        density[face.high] * ti[face.high] - density[face.low] * ti[face.low];
-    const double drag = z2_n * drag_[kind.element][f];
-    const double by_ions = z2_n * pull_[kind.element][f] - drag * u -
-                           face.parallel_area() * electron_volt * pressure_jump;
+        ion_thermal_force(face, beta, squares / hydrogens, n, ti, limit_[ions][f]);
+    const double drag = drag_[kind.element][f];
+    const double by_ions =
+        friction(z2_n, u, drag, pull_[kind.element][f]) + pressure_force(face, density, ti);
 
     force[s][f] += by_electrons + by_ions + by_gradient;
     for (const int c : {face.low, face.high}) {
@@ -56,7 +52,7 @@ void Balance::add_parallel_forces(const State& state, int s, Stiffness* stiffnes
       heat_[electrons][s][c] -= u * by_electrons / 2;
       heat_[ions][s][c] -= u * (by_ions / 2 + by_gradient * share);
     }
-    if (stiffness) stiffness->local[f] += drag;
+    if (stiffness) stiffness->local[f] += z2_n * drag;
   }
 }
 
@@ -70,23 +66,23 @@ void Balance::add_transport_of_momentum(const State& state, int s, Stiffness* st
   // Mass flows from face a to face b. Returns the heat.
   const auto link = [&](int a, int b, double flow, double viscous) {
     const double slip = u[b] - u[a];
-    const double to_a = viscous + std::max(-flow, 0.0), to_b = viscous + std::max(flow, 0.0);
+    const auto [into_a, into_b] = entering_mass(flow);
+    const double to_a = viscous + into_a, to_b = viscous + into_b;
     on[a] += to_a * slip;
     on[b] -= to_b * slip;
     if (stiffness) stiffness->links.push_back({a, b, to_a, to_b});
-    return (to_a + to_b) / 2 * slip * slip;
+    return viscous * slip * slip + mixing(into_a + into_b, slip).heat;
   };
 
   for (int c = 0; c < mesh.cell_count(); ++c) {
     const Cell& cell = mesh.cells[c];
     const int a = cell.faces[west], b = cell.faces[east];
-    const double over_pressure = 0.96 * collision_time_[kind.element][c] /
-                                 (kind.charge * kind.charge * cell.parallel_length);
-    const double excess = over_pressure * (u[b] - u[a]) / problem.transport.viscous_limit;
-    const double factor = stress_factor[s][c] = 1 / std::sqrt(1 + excess * excess);
-    const double stress = electron_volt * n[c] * state.t[ions][c] * over_pressure *
-                          problem.lagged(factor, problem.held_stress[s][c]);
-    const double viscous = stress * cell.volume / cell.parallel_length;
+    const double stress =
+        stress_per_slip(cell, collision_time_[kind.element][c] / (kind.charge * kind.charge));
+    const double factor = stress_factor[s][c] =
+        viscous_flux_factor(problem.transport, stress, u[b] - u[a]);
+    const double viscous = parallel_viscosity(cell, n[c], state.t[ions][c], stress) *
+                           problem.lagged(factor, problem.held_stress[s][c]);
     const double made = link(a, b, m * (g[a] + g[b]) / 2, viscous);
     const bool plate = mesh.faces[a].kind == Kind::target || mesh.faces[b].kind == Kind::target;
     // The sheath makes the jump to the speed of sound, and the target takes its upwind heat.
@@ -98,8 +94,7 @@ void Balance::add_transport_of_momentum(const State& state, int s, Stiffness* st
   for (int f = mesh.x_faces; f < mesh.face_count(); ++f) {
     const Face& face = mesh.faces[f];
     const double flow = m * g[f] / 2;
-    const double viscous =
-        m * face.between(n) * problem.transport.viscosity * face.area / (2 * face.distance);
+    const double viscous = cross_field_viscosity(problem.transport, face, m * face.between(n)) / 2;
     for (const Side side : {west, east}) {
       if (face.interior()) {
         const double made = link(mesh.cells[face.low].faces[side],
@@ -108,9 +103,9 @@ void Balance::add_transport_of_momentum(const State& state, int s, Stiffness* st
         heat[face.high] += made / 2;
       } else if (face.kind == Kind::core) {  // which is at rest
         const int a = mesh.cells[face.high].faces[side];
-        const double entering = std::max(flow, 0.0);
+        const double entering = entering_mass(flow)[1];
         on[a] -= (viscous + entering) * u[a];
-        heat[face.high] += (viscous + entering / 2) * u[a] * u[a];
+        heat[face.high] += viscous * u[a] * u[a] + mixing(entering, u[a]).heat;
         if (stiffness) stiffness->local[a] += viscous + entering;
       }
     }
@@ -135,11 +130,12 @@ void Balance::add_reactions(const State& state, int s, Stiffness* stiffness) {
       const int f = cell.faces[side];
       const double u = state.u[s][f];
       const auto enter = [&](double rate, double velocity, bool heats = true) {
-        const double slip = velocity - u, made = heats ? m * rate * slip * slip / 2 : 0;
-        force[s][f] += m * rate * slip;
+        const Mixing mixed = mixing(m * rate, velocity - u);
+        const double made = heats ? mixed.heat : 0;
+        force[s][f] += mixed.force;
         heat[c] += made;
         if (stiffness) stiffness->local[f] += m * rate;
-        return m * rate * slip * u + made;
+        return mixed.force * u + made;
       };
       enter(bare ? problem.ion_source[e][c] / 2 : recombined, bare ? 0 : state.u[s + 1][f]);
       if (!from_atoms) {

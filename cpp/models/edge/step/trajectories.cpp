@@ -16,14 +16,14 @@ constexpr double faint = 0.1;
 // An atom in a closed box without ionisation would never end.
 constexpr int most_flights = 1'000'000;
 
-double dot(const Flights::Vector& a, const Flights::Vector& b) {
+double dot(const Trajectories::Vector& a, const Trajectories::Vector& b) {
   return a.r * b.r + a.phi * b.phi + a.z * b.z;
 }
 
 }  // namespace
 
-void Flights::follow(std::span<const Birthplace> places, std::uint64_t key, int batch, int batches,
-                     Index histories, Values sums) const {
+void Trajectories::follow(std::span<const Birthplace> places, std::uint64_t key, int batch,
+                          int batches, Index histories, Values sums) const {
   const double total = places.back().end;
   auto place = places.begin();
   for (Index i = 0; i < histories; ++i) {
@@ -36,7 +36,7 @@ void Flights::follow(std::span<const Birthplace> places, std::uint64_t key, int 
   }
 }
 
-Flights::Atom Flights::launch(const Birthplace& place, RandomStream& random) const {
+Trajectories::Atom Trajectories::launch(const Birthplace& place, RandomStream& random) const {
   const Region& region = regions[place.cell];
   double along = random.uniform(), across = random.uniform();
   if (place.side >= 0) (place.side < south ? along : across) = place.side % 2;
@@ -54,7 +54,7 @@ Flights::Atom Flights::launch(const Birthplace& place, RandomStream& random) con
   return atom;
 }
 
-void Flights::take_ion_velocity(Atom& atom, RandomStream& random) const {
+void Trajectories::take_ion_velocity(Atom& atom, RandomStream& random) const {
   const Region& region = regions[atom.cell];
   const double thermal = std::sqrt(electron_volt * region.temperature / mass);
   const double modulus = thermal * random.rayleigh(),
@@ -65,8 +65,8 @@ void Flights::take_ion_velocity(Atom& atom, RandomStream& random) const {
   atom.native = true;
 }
 
-void Flights::leave_wall(Atom& atom, int side, double energy, double cosine,
-                         RandomStream& random) const {
+void Trajectories::leave_wall(Atom& atom, int side, double energy, double cosine,
+                              RandomStream& random) const {
   double leaving = thermal_energy;
   if (energy > 0 && !reflection.empty()) {
     const int energies = int(reflection.size()) / (2 * angles);
@@ -92,7 +92,7 @@ void Flights::leave_wall(Atom& atom, int side, double energy, double cosine,
 
 // On a cone n_R R(t) = p - q t, whose square is a quadratic. Of its roots, the one that is taken
 // crosses outwards; it may still lie on the cone's mirror image.
-Flights::Exit Flights::find_exit(const Atom& atom) const {
+Trajectories::Exit Trajectories::find_exit(const Atom& atom) const {
   const auto [v_r, v_phi, v_z] = atom.v;
   const double r = atom.r, horizontal = v_r * v_r + v_phi * v_phi;
   Exit first{never, -1};
@@ -116,7 +116,7 @@ Flights::Exit Flights::find_exit(const Atom& atom) const {
   return first;
 }
 
-void Flights::move(Atom& atom, double time) const {
+void Trajectories::move(Atom& atom, double time) const {
   atom.z += atom.v.z * time;
   const double x = atom.r + atom.v.r * time, y = toroidal ? atom.v.phi * time : 0;
   atom.r = toroidal ? std::sqrt(x * x + y * y) : x;
@@ -125,7 +125,7 @@ void Flights::move(Atom& atom, double time) const {
   atom.v = {cosine * atom.v.r + sine * atom.v.phi, cosine * atom.v.phi - sine * atom.v.r, atom.v.z};
 }
 
-void Flights::fly(Atom atom, RandomStream& random, Values sums) const {
+void Trajectories::fly(Atom atom, RandomStream& random, Values sums) const {
   const double least = faint * atom.weight;
   double depth = -std::log(random.uniform());
   for (int flight = 0; flight < most_flights; ++flight) {

@@ -3,6 +3,7 @@
 // weight along its path, and charge exchange gives it the velocity of an ion.
 #pragma once
 
+#include "core/fields.hpp"
 #include "core/random.hpp"
 #include "models/edge/step/mesh.hpp"
 
@@ -12,7 +13,7 @@ namespace alfven::edge {
 // left a charge exchange in this cell. Then the atoms per second that leave through each side.
 enum Tally : int { stay, stay_velocity, stay_square, stay_native, left, tallies = left + sides };
 
-struct Flights {
+struct Trajectories {
   struct Vector {
     double r, phi, z;
   };
@@ -33,7 +34,7 @@ struct Flights {
   void follow(std::span<const Birthplace> places, std::uint64_t key, int batch, int batches,
               Index histories, Values sums) const;
 
-  const Mesh& mesh;
+  Mesh mesh;
   bool toroidal;
   double mass, thermal_energy;
   std::vector<Region> regions;
@@ -43,6 +44,8 @@ struct Flights {
   std::vector<double> reflection;
   double least_energy, energy_step;
   int angles;
+  ALFVEN_FIELDS(mesh, toroidal, mass, thermal_energy, regions, albedo, reflection, least_energy,
+                energy_step, angles)
 
  private:
   struct Atom {

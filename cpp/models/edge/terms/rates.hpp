@@ -8,6 +8,7 @@
 #include <cmath>
 #include <vector>
 
+#include "core/fields.hpp"
 #include "core/threads.hpp"
 
 namespace alfven::edge {
@@ -18,6 +19,7 @@ enum Process : int { ionisation, recombination, radiation, processes };
 struct Axis {
   double first, step;
   int count;  // with a spare point at each end; 1 if nothing depends on this axis
+  ALFVEN_FIELDS(first, step, count)
 
   struct Place {
     int first, count;
@@ -41,8 +43,9 @@ struct Rates {
   Axis density, temperature;
   int species;
   std::vector<double> logarithms;  // [ne][Te][species][process]
+  ALFVEN_FIELDS(density, temperature, species, logarithms)
 
-  // Of the first `count` species, as [species][process].
+  // The rates of the first `count` species, as [species][process].
   void evaluate(double ne, double te, int count, double* rates) const {
     const Axis::Place by_n = density.locate(ne), by_t = temperature.locate(te);
     const int values = count * processes;

@@ -6,7 +6,7 @@ from alfven.errors import InputError
 from alfven.models.edge.keys import SingleNull
 from alfven.models.edge.setup.mesh import Kind
 from alfven.models.edge.setup.single_null import equilibrium_of, single_null_mesh
-from alfven.models.edge.step.trajectories import LEFT, STAY, VOLUME, Flights, standard_error
+from alfven.models.edge.step.trajectories import LEFT, STAY, VOLUME, Trajectories, standard_error
 from alfven.parallel.launcher import world
 from alfven.tokamak import Solovev, write_geqdsk
 
@@ -66,10 +66,10 @@ def test_atoms_between_mirrors_in_a_torus_stay_uniform_and_none_is_lost():
     mesh = single_null_mesh(
         SingleNull(major_radius=1.0, current=1e6, core=0.7, wall=1.1, private=0.95), 16, 4, 0
     )
-    mesh.face_table[mesh.outward != 0, 2] = Kind.CLOSED
+    mesh.kind[mesh.outward != 0] = Kind.CLOSED
     plasma = np.outer([2e4, 1e4, 0, 10], np.ones(mesh.cells))
     births = np.stack(np.broadcast_arrays(np.arange(mesh.cells), VOLUME, 0, mesh.volume), axis=1)
-    flights = Flights(mesh, "D", "W", np.ones(len(mesh.kind)), plasma)
+    flights = Trajectories(mesh, "D", "W", np.ones(len(mesh.kind)), plasma)
     tallies = flights.follow(births, 30000, 32, 1, world())
     assert 2e4 * tallies[..., STAY].sum() / 32 == approx(mesh.volume.sum(), rel=3e-3)
     density = 2e4 * tallies[..., STAY] / mesh.volume

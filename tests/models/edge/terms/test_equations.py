@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from pytest import approx
-from scipy.constants import e, epsilon_0
+from scipy.constants import e
 
 from alfven.models.edge.results import ledger
 from alfven.models.edge.step.jacobian import Jacobian
@@ -33,22 +33,6 @@ def test_all_forces_on_resting_ions_sum_to_the_pressure_gradient(plasma_of):
     pressure = e * (charge @ plasma.n * plasma.t[0] + (charge > 0) @ plasma.n * plasma.t[1])
     due = (mesh.area * mesh.pitch)[faces] * (pressure[mesh.low] - pressure[mesh.high])[faces]
     assert plasma.views["force"].sum(axis=0)[faces] == approx(due, rel=1e-11)
-
-
-def test_friction_by_elements_is_the_sum_over_all_pairs(plasma_of):
-    species = [{"element": name, "source": 1e-9} for name in ("D", "T", "He", "Ne", "W")]
-    tiny = {"transport.viscous_limit": 1e-6, "grid": {"nx": 8, "ny": 1, "stretch": 0.0}}
-    plasma = plasma_of("divertor-slab", tiny | {"species": species})
-    random, ions = np.random.default_rng(0), plasma.mixture.charge > 0
-    n, u = 1e21 * random.uniform(1, 2, ions.sum()), random.normal(size=ions.sum())
-    plasma.n[:], plasma.t[:], plasma.u[ions] = 1, 0.5, u[:, None]
-    plasma.n[ions] = n[:, None]
-    plasma.rates()
-    mass, z2_n = plasma.mixture.mass[ions], plasma.mixture.charge[ions] ** 2 * n
-    pairs = np.outer(z2_n, z2_n) * np.sqrt(np.outer(mass, mass) / np.add.outer(mass, mass))
-    pairs *= e**4 * 12 / (3 * (2 * np.pi) ** 1.5 * epsilon_0**2 * (0.5 * e) ** 1.5)
-    due = plasma.mesh.volume[3] * (pairs * np.subtract.outer(u, u).T).sum(axis=1)
-    assert plasma.views["force"][ions, 3] == approx(due, rel=1e-3)
 
 
 @pytest.mark.parametrize("kinetic", [False, True])

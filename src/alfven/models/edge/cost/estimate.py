@@ -5,6 +5,7 @@ from functools import partial
 
 from alfven.errors import InputError
 from alfven.models.cost import Estimate, Resources
+from alfven.models.edge.checks import warnings
 from alfven.models.edge.cost.work import expected, messages, work
 from alfven.models.edge.keys import EdgeCase
 from alfven.models.edge.setup.equations import Plasma, mesh_of, mesh_sizes
@@ -14,10 +15,6 @@ BYTES_PER_COUPLING, BYTES_PER_STATE = 90, 850
 """In a cell. The first grows with the fill of the factors, as log2 of the mesh's shorter side."""
 SIMPLE_SHARE, STABILITY_SHARE = 1.4, 2.4
 """Over the first: for B2's iteration, and for the test of stability that may end a pure plasma."""
-PLACEHOLDER = (
-    "tungsten's ionisation and recombination are a placeholder, whose mean charge is 60% too high. "
-    "For real work give its ADF11 files scd and acd"
-)
 
 
 def estimate(case: EdgeCase, resources: Resources) -> Estimate:
@@ -37,18 +34,6 @@ def estimate(case: EdgeCase, resources: Resources) -> Estimate:
     elif not case.impure:
         memory *= STABILITY_SHARE
     memory += states * BYTES_PER_STATE + kinetic * given.batches * 192
-    warnings = [
-        PLACEHOLDER
-        for one in case.species
-        if one.element == "W" and not (one.adf11.scd and one.adf11.acd)
-    ]
-    warnings += [
-        f"{one.element} has plt but no prb, so it emits no recombination radiation or continuum"
-        for one in case.species[case.hydrogens :]
-        if one.adf11.plt and not one.adf11.prb
-    ]
-    if ranks > 1 and not (states or kinetic):
-        warnings.append("ranks share only impurities and kinetic atoms, and this case has neither")
     return Estimate(
         unit="state",
         units=cells * species,
@@ -63,5 +48,5 @@ def estimate(case: EdgeCase, resources: Resources) -> Estimate:
             "meshes": ", ".join(f"{nx} x {ny}" for nx, ny in sizes),
             "species": f"{species}, of which {len(case.species)} are {given.model} atoms",
         },
-        warnings=warnings,
+        warnings=list(warnings(case, ranks)),
     )

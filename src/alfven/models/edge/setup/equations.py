@@ -41,8 +41,8 @@ class Plasma:
 
     def __init__(self, case: EdgeCase, mesh: Mesh, mixture: Mixture) -> None:
         self.case, self.mesh, self.mixture = case, mesh, mixture
-        self.equations = core.edge.Coupled(mesh, mixture)
-        self.views: dict[str, Floats] = self.equations.views()
+        self.equations = core.edge.Coupled(mixture.setup(mesh))
+        self.views = self.equations.views()
         self.n, self.u, self.t = (self.views[name] for name in "nut")
         self.fields = 2 + 3 * case.hydrogens
         self.strength: Floats = np.ones(len(case.species))

@@ -11,6 +11,7 @@ import numpy as np
 
 from alfven.array_types import Floats, Indices
 from alfven.models.edge.keys import Slab
+from alfven.native import core
 
 ENDS = np.array([[0, 2], [1, 3], [0, 1], [2, 3]])
 """Of the west, east, south and north sides, among the corners SW, SE, NW and NE."""
@@ -64,12 +65,25 @@ class Mesh:
         self.pitch = np.zeros(count)
         self.pitch[: self.x_faces] = pitch(self.ends[: self.x_faces], self.area[: self.x_faces])
         self.cell_pitch = self.pitch[self.faces[:, :2]].mean(axis=1)
-        distance = halves.sum(axis=0)
-        self.face_table = np.column_stack(
-            [self.low, self.high, self.kind, self.area, distance, halves[0] / distance, self.pitch]
+        self.distance = halves.sum(axis=0)
+        """Across each face from centre to centre, or from a centre to the boundary."""
+        self._weight = halves[0] / self.distance
+        self._parallel_length = depths[:, :2].sum(axis=1) / self.cell_pitch
+
+    def for_core(self) -> core.edge.Mesh:
+        return core.edge.Mesh(
+            low=self.low,
+            high=self.high,
+            kind=self.kind,
+            area=self.area,
+            distance=self.distance,
+            weight=self._weight,
+            pitch=self.pitch,
+            faces=self.faces,
+            volume=self.volume,
+            parallel_length=self._parallel_length,
+            x_faces=self.x_faces,
         )
-        parallel_length = depths[:, :2].sum(axis=1) / self.cell_pitch
-        self.cell_table = np.column_stack([self.faces, self.volume, parallel_length])
 
     def _connect(self) -> None:
         index, leg, nx = np.arange(self.cells).reshape(self.shape), self.leg, self.nx

@@ -3,13 +3,15 @@
 import numpy as np
 from scipy.constants import eV, m_p
 
-from alfven.array_types import Floats, Indices
+from alfven.array_types import Floats
 from alfven.errors import InputError
 from alfven.models.edge.keys import EdgeCase, Species
 from alfven.models.edge.setup.atomic import rates as atomic
 from alfven.models.edge.setup.atomic.adf11 import read_adf11
 from alfven.models.edge.setup.atomic.adf11_process import PROCESSES, other_process
 from alfven.models.edge.setup.core_values import core_density, core_temperature
+from alfven.models.edge.setup.mesh import Mesh
+from alfven.native import core
 
 TEMPERATURES = np.geomspace(0.02, 1e5, 320)
 DENSITIES = np.geomspace(1e15, 1e23, 33)
@@ -20,7 +22,7 @@ HYDROGEN_LOSS = 30.0
 
 class Mixture:
     def __init__(self, case: EdgeCase) -> None:
-        elements, given, wall = case.species, case.transport, case.wall
+        elements = case.species
         ends = np.cumsum([one.nuclear_charge + 1 for one in elements])
         self.names = [one.element for one in elements]
         self.states = [
@@ -34,34 +36,16 @@ class Mixture:
         self.mass = m_p * masses[self.element]
         self.binding = np.concatenate([atomic.binding(name) for name in self.names])
 
-        beta = thermal_force(self.charge, masses[self.element], masses[: case.hydrogens].mean())
-        beta[(self.element < case.hydrogens) | (self.charge == 0)] = 0
-        self.species_table = np.column_stack([self.element, self.charge, self.binding, beta])
-        self.element_table = np.array(
-            [
-                [
-                    states.start,
-                    one.nuclear_charge,
-                    one.mass_number,
-                    core_density(case, i),
-                ]
-                for i, (states, one) in enumerate(zip(self.states, elements, strict=True))
-            ]
-        )
-        self.transport_table = np.array(
-            [
-                [given.diffusion, given.viscosity],
-                [given.coulomb_logarithm, given.viscous_limit],
-                [1 / (length or np.inf) for length in (wall.density_decay, wall.temperature_decay)],
-                [given.electron_chi, given.ion_chi],
-                [given.electron_limit, given.ion_limit],
-                [case.sheath.electron_factor, case.sheath.ion_factor],
-                [
-                    core_temperature(case, name)
-                    for name in ("electron_temperature", "ion_temperature")
-                ],
-            ]
-        )
+        self._elements = [
+            core.edge.Element(
+                first=states.start,
+                nuclear_charge=one.nuclear_charge,
+                mass_number=one.mass_number,
+                core_density=core_density(case, index),
+            )
+            for index, (states, one) in enumerate(zip(self.states, elements, strict=True))
+        ]
+        self._transport = _transport(case)
 
         by_density = any(any(one.adf11.model_dump().values()) for one in elements)
         ne = DENSITIES if by_density else DENSITIES[:1]
@@ -69,19 +53,48 @@ class Mixture:
         self.rate_table = np.ascontiguousarray(
             np.log(np.maximum(rates, 1e-90)).transpose(2, 3, 1, 0)
         )
-        self.rate_axes = np.array(
-            [
-                [np.log(nodes[0]), np.log(nodes[1] / nodes[0]), count]
-                for nodes, count in ((DENSITIES, len(ne)), (TEMPERATURES, len(TEMPERATURES)))
-            ]
+
+    def setup(self, mesh: Mesh) -> core.edge.Setup:
+        """The core's set-up for these species on a mesh."""
+        species = [
+            core.edge.Species(element=int(element), charge=int(charge), binding=binding)
+            for element, charge, binding in zip(
+                self.element, self.charge, self.binding, strict=True
+            )
+        ]
+        rates = core.edge.Rates(
+            density=_axis(DENSITIES, len(self.rate_table)),
+            temperature=_axis(TEMPERATURES, len(TEMPERATURES)),
+            species=len(species),
+            logarithms=self.rate_table,
+        )
+        return core.edge.Setup(
+            mesh=mesh.for_core(),
+            elements=self._elements,
+            species=species,
+            transport=self._transport,
+            rates=rates,
         )
 
 
-def thermal_force(charge: Indices | Floats, mass: Floats, main_mass: float) -> Floats:
-    """beta, the coefficient of the ion temperature's gradient."""
-    mu = mass / (mass + main_mass)
-    own = 5 * np.sqrt(2) * charge**2 * (1.1 * mu**2.5 - 0.35 * mu**1.5)
-    return np.asarray(3 * (mu + own - 1) / (2.6 - 2 * mu + 5.4 * mu**2))
+def _axis(nodes: Floats, count: int) -> core.edge.Axis:
+    return core.edge.Axis(first=np.log(nodes[0]), step=np.log(nodes[1] / nodes[0]), count=count)
+
+
+def _transport(case: EdgeCase) -> core.edge.Transport:
+    given, wall = case.transport, case.wall
+    return core.edge.Transport(
+        diffusion=given.diffusion,
+        viscosity=given.viscosity,
+        coulomb_logarithm=given.coulomb_logarithm,
+        viscous_limit=given.viscous_limit,
+        density_decay=1 / (wall.density_decay or np.inf),
+        temperature_decay=1 / (wall.temperature_decay or np.inf),
+        chi=[given.electron_chi, given.ion_chi],
+        heat_limit=[given.electron_limit, given.ion_limit],
+        sheath_factor=[case.sheath.electron_factor, case.sheath.ion_factor],
+        core_temperature=[core_temperature(case, f"{s}_temperature") for s in ("electron", "ion")],
+    )
 
 
 def _rates(index: int, species: Species, ne: Floats) -> Floats:

@@ -23,7 +23,7 @@ from alfven.models.edge.step.trajectories import (
     STAY,
     VELOCITY,
     VOLUME,
-    Flights,
+    Trajectories,
     standard_error,
 )
 
@@ -107,7 +107,7 @@ class KineticAtoms:
             plasma.t[1],
         ]
         name, albedo = case.species[e].element, plasma.views["albedo"][e]
-        flights = Flights(plasma.mesh, name, case.wall.material, albedo, np.array(seen))
+        flights = Trajectories(plasma.mesh, name, case.wall.material, albedo, np.array(seen))
         strata = self._strata(e)
         born = np.array([stratum[:, 3].sum() for stratum in strata])
         shares = np.where(

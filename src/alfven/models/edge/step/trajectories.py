@@ -24,24 +24,32 @@ VOLUME, PUFF, BEAM = -1, 0.0, -1.0
 """A side, and two energies, that have these meanings in a birthplace."""
 
 
-class Flights:
+class Trajectories:
     thermal_energy = 3.0
     """Of an atom that a wall does not reflect, in eV."""
 
     def __init__(self, mesh: Mesh, element: str, wall: str, albedo: Floats, plasma: Floats) -> None:
         """`plasma` has the frequencies of ionisation and charge exchange, u and Ti, by cell."""
-        self._mesh, self.toroidal, self.albedo = mesh, mesh.toroidal, albedo
-        self.mass = m_p * ELEMENTS[element][1]
-        energies, self.reflection = atomic.reflection(element, wall)
-        self.least_energy, self.energy_step = energies[0], np.log(energies[1] / energies[0])
-        self.angles = self.reflection.shape[1]
+        self._cells, self.mass = mesh.cells, m_p * ELEMENTS[element][1]
+        energies, reflection = atomic.reflection(element, wall)
 
         poloidal = mesh.normals[:, 1] - mesh.normals[:, 0]
         poloidal *= (mesh.cell_pitch / np.linalg.norm(poloidal, axis=1))[:, None]
         field = np.insert(poloidal, 1, np.sqrt(1 - mesh.cell_pitch**2), axis=1)
         planes = np.concatenate([mesh.normals, mesh.offsets[..., None]], axis=2)
         parts = mesh.corners, planes, field, plasma.T
-        self.regions = np.hstack([part.reshape(mesh.cells, -1) for part in parts]).copy()
+        self._atoms = core.edge.Trajectories(
+            mesh=mesh.for_core(),
+            toroidal=mesh.toroidal,
+            mass=self.mass,
+            thermal_energy=self.thermal_energy,
+            regions=np.hstack([part.reshape(mesh.cells, -1) for part in parts]),
+            albedo=albedo,
+            reflection=reflection,
+            least_energy=energies[0],
+            energy_step=np.log(energies[1] / energies[0]),
+            angles=reflection.shape[1],
+        )
 
     def follow(
         self, births: Floats, histories: int, batches: int, key: int, comm: MPI.Intracomm
@@ -50,11 +58,11 @@ class Flights:
 
         Ranks and threads share the batches, so the result does not depend on them.
         """
-        self.places = births[births[:, 3] > 0].copy()
-        self.places[:, 3] = self.places[:, 3].cumsum()
-        self.histories, self.batches, self.key = -(-histories // batches), batches, key
-        own = np.zeros((batches, self._mesh.cells, LEFT.stop))
-        core.edge.follow(self._mesh, self, list(range(comm.rank, batches, comm.size)), own)
+        births = births[births[:, 3] > 0]
+        births[:, 3] = births[:, 3].cumsum()
+        own = np.zeros((batches, self._cells, LEFT.stop))
+        numbers = range(comm.rank, batches, comm.size)
+        self._atoms.follow(births, key, numbers, batches, -(-histories // batches), own)
         tallies = np.empty_like(own)
         with counted(comm, "tallies", own.nbytes):
             comm.Allreduce(own, tallies)

@@ -8,7 +8,14 @@ from scipy.constants import eV, m_p
 from alfven.array_types import Floats
 from alfven.models.edge.keys import Slab
 from alfven.models.edge.setup.mesh import Kind, Mesh, slab_mesh
-from alfven.models.edge.step.trajectories import BEAM, LEFT, PUFF, STAY, Flights, standard_error
+from alfven.models.edge.step.trajectories import (
+    BEAM,
+    LEFT,
+    PUFF,
+    STAY,
+    Trajectories,
+    standard_error,
+)
 from alfven.parallel.threads import start_threads
 
 IONISATION, BATCHES, HISTORIES = 3e5, 64, 400_000
@@ -21,12 +28,14 @@ def _follow(
     """Follow one atom a second from x = 0. Both ends absorb, and the sides are mirrors."""
     start_threads(comm, threads)
     mesh = slab_mesh(Slab(length=length, width=1.0), cells, 1, 0)
-    mesh.face_table[:, 2] = np.where(mesh.outward == 0, Kind.INTERIOR, Kind.CLOSED)
-    mesh.face_table[[cells - 1, cells], 2] = Kind.TARGET
-    albedo = (mesh.face_table[:, 2] == Kind.CLOSED).astype(float)
+    mesh.kind = np.where(mesh.outward == 0, Kind.INTERIOR, Kind.CLOSED)
+    mesh.kind[[cells - 1, cells]] = Kind.TARGET
+    albedo = (mesh.kind == Kind.CLOSED).astype(float)
     plasma = np.outer([IONISATION, exchange, 0, 10], np.ones(cells))
     births = np.array([[0, 0, energy, 1.0]])
-    return mesh, Flights(mesh, "D", "W", albedo, plasma).follow(births, HISTORIES, BATCHES, 1, comm)
+    return mesh, Trajectories(mesh, "D", "W", albedo, plasma).follow(
+        births, HISTORIES, BATCHES, 1, comm
+    )
 
 
 def _apart(by_batch: Floats, known: Any, relative: float) -> Floats:

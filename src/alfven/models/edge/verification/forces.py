@@ -23,7 +23,7 @@ def impurity_at_rest(comm: Any, **_: Any) -> dict[str, float]:
     }
     case = EdgeCase.model_validate({"model": "edge", **tables})
     mesh, mixture = mesh_of(case, CELLS, 1), Mixture(case)
-    mesh.face_table[mesh.kind == Kind.TARGET, 2] = Kind.CLOSED
+    mesh.kind[mesh.kind == Kind.TARGET] = Kind.CLOSED
     mixture.rate_table[:] = -200  # no atomic processes
     plasma = Plasma(case, mesh, mixture)
     plasma.t[:] = np.linspace(COLD, HOT, CELLS)
@@ -33,7 +33,7 @@ def impurity_at_rest(comm: Any, **_: Any) -> dict[str, float]:
         impurities.update(1.0)
     ratio = plasma.n[4, -1] / plasma.n[4, 0]
     return {
-        "beta": mixture.species_table[4, 3],
+        "beta": plasma.equations.beta[4],
         "exponent": np.log(ratio) / np.log(HOT / COLD),
         "ratio": ratio,
     }

@@ -1,0 +1,23 @@
+// The enthalpy that particles carry, 5/2 T G, and the work v_y dpe/dy that their diffusion passes
+// from the ions to the electrons.
+#pragma once
+
+#include "models/edge/setup.hpp"
+
+namespace alfven::edge {
+
+// In W, with the upwind temperature. Where the core's power is given, that holds this flux too.
+inline double heat_convection(const Transport& given, Fluid fluid, const Face& face,
+                              double particles, ConstValues temperature) {
+  double t = face.upwind(temperature, particles);
+  const double core = given.core_temperature[fluid];
+  if (face.kind == Kind::core && (core == 0 || particles > 0)) t = core;
+  return 2.5 * electron_volt * t * particles;
+}
+
+// In W, at a face across y that so many electrons cross in a second.
+inline double cross_field_work(const Face& face, double particles, ConstValues ne, ConstValues pe) {
+  return particles / face.between(ne) * face.jump(pe);
+}
+
+}  // namespace alfven::edge

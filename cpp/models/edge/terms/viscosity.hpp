@@ -1,0 +1,35 @@
+// The viscous stress on an ion species. Along the field it is Braginskii's, with a limit at a share
+// of the pressure p. Across the field it is anomalous.
+//
+//   Pi = Pi_B / sqrt(1 + (Pi_B / (limit p))^2),    Pi_B = -0.96 p tau d_par u,    Pi_y = -m n nu
+//   du/dy
+//
+// A viscosity here is the force between two faces over the difference of their velocities, in kg/s.
+#pragma once
+
+#include "models/edge/setup.hpp"
+
+namespace alfven::edge {
+
+// -Pi_B / p, over the difference of u between the ends of a cell.
+inline double stress_per_slip(const Cell& cell, double tau) {
+  return 0.96 * tau / cell.parallel_length;
+}
+
+// Pi / Pi_B.
+inline double viscous_flux_factor(const Transport& given, double stress_per_slip, double slip) {
+  const double excess = stress_per_slip * slip / given.viscous_limit;
+  return 1 / std::sqrt(1 + excess * excess);
+}
+
+// Between the ends of a cell, before the limit.
+inline double parallel_viscosity(const Cell& cell, double n, double ti, double stress_per_slip) {
+  return electron_volt * n * ti * stress_per_slip * cell.volume / cell.parallel_length;
+}
+
+// Through a face across y.
+inline double cross_field_viscosity(const Transport& given, const Face& face, double mass_density) {
+  return mass_density * given.viscosity * face.area / face.distance;
+}
+
+}  // namespace alfven::edge
