@@ -17,39 +17,6 @@
 
 namespace alfven {
 
-// The attributes of a Python object, converted to whatever type they are assigned to.
-class Attributes {
- public:
-  explicit Attributes(nanobind::handle object) : object_(object) {}
-
-  struct Value {
-    nanobind::object value;
-
-    template <class T>
-      requires std::is_arithmetic_v<T>
-    operator T() const {  // NOLINT(google-explicit-constructor)
-      return nanobind::cast<T>(value);
-    }
-  };
-
-  Value operator[](const char* name) const { return {object_.attr(name)}; }
-
-  template <class T>
-  void copy(const char* name, T& to) const {
-    to = (*this)[name];
-  }
-
-  // An array of any shape, flattened in C order.
-  void copy(const char* name, std::vector<double>& to) const {
-    using Table = nanobind::ndarray<const double, nanobind::c_contig>;
-    const auto table = nanobind::cast<Table>(object_.attr(name));
-    to.assign(table.data(), table.data() + table.size());
-  }
-
- private:
-  nanobind::handle object_;
-};
-
 namespace detail {
 
 // How Python gives a field of type T.

@@ -1,8 +1,10 @@
 #include <nanobind/stl/array.h>
 #include <nanobind/stl/map.h>
+#include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/unique_ptr.h>
+#include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
 
 #include "core/python.hpp"
@@ -27,38 +29,17 @@ std::vector<double> weights_of(const TapTable& taps, const Table<const double, 2
   return {weights.data(), weights.data() + weights.size()};
 }
 
-Setup read_setup(nb::handle from) {
-  Setup setup{};
-  const auto copy = [&]<class T>(const char* name, T& to) { to = nb::cast<T>(from.attr(name)); };
-  copy("dimensions", setup.dimensions);
-  copy("waves", setup.waves);
-  copy("single", setup.single);
-  copy("time_centred", setup.time_centred);
-  copy("on_nodes", setup.on_nodes);
-  copy("courant", setup.courant);
-  copy("cells", setup.cells);
-  copy("owned", setup.owned);
-  copy("plasma", setup.plasma);
-  copy("hot", setup.hot);
-  copy("layers", setup.layers);
-  copy("mapped", setup.mapped);
-  copy("maps", setup.maps);
-  copy("depth", setup.depth);
-  copy("tile", setup.tile);
-  copy("cuts", setup.cuts);
-  copy("periodic", setup.periodic);
-  return setup;
-}
-
-// By name: the first local cell, and the values as [z, y, x]. They keep the solver alive.
-nb::typed<nb::dict, nb::str, nb::any> views(nb::handle self) {
-  nb::dict all;
-  for (const auto& [name, view] : nb::cast<Solver&>(self).views()) {
+// The solver's own memory, by name: the first local cell, and the values as [z, y, x].
+auto views(Solver& self) {
+  using Values = std::variant<nb::ndarray<nb::numpy, float>, nb::ndarray<nb::numpy, double>>;
+  std::map<std::string, std::pair<Point, Values>> all;
+  for (const auto& [name, view] : self.views()) {
     const auto size = [&](int axis) { return static_cast<std::size_t>(view.box.extent(axis)); };
-    const nb::ndarray<nb::numpy> values(view.first, {size(2), size(1), size(0)}, self,
-                                        {view.stride[2], view.stride[1], view.stride[0]},
-                                        view.single ? nb::dtype<float>() : nb::dtype<double>());
-    all[name.c_str()] = nb::make_tuple(view.box.low, values);
+    const auto as = [&]<class Real>(Real /*type*/) -> Values {
+      return nb::ndarray<nb::numpy, Real>(view.first, {size(2), size(1), size(0)}, {},
+                                          {view.stride[2], view.stride[1], view.stride[0]});
+    };
+    all[name] = {view.box.low, view.single ? as(float{}) : as(double{})};
   }
   return all;
 }
@@ -72,6 +53,7 @@ void bind(nb::module_& m) {
       .value("both", Waves::both);
   nb::class_<Box>(m, "Box").def(
       "__init__", [](Box* box, const Point& low, const Point& high) { new (box) Box{low, high}; });
+  bind_setup<Setup>(m, "Setup");
   nb::class_<Operations>(m, "Operations")
       .def_ro("fields", &Operations::fields)
       .def_ro("current", &Operations::current)
@@ -84,10 +66,10 @@ void bind(nb::module_& m) {
   });
   nb::class_<Solver>(m, "Solver")
       .def_static("create",
-                  [](MPI_Fint handle, nb::handle setup) {
-                    return Solver::create(Communicator::from_handle(handle), read_setup(setup));
+                  [](MPI_Fint handle, Setup setup) {
+                    return Solver::create(Communicator::from_handle(handle), std::move(setup));
                   })
-      .def("views", views)
+      .def("views", views, nb::rv_policy::reference_internal)
       .def("set_metal", [](Solver& self, const TapTable& taps) { self.set_metal(taps_of(taps)); })
       .def("set_source",
            [](Solver& self, bool on_e, const TapTable& taps, const Table<const double, 2>& w) {

@@ -8,6 +8,7 @@
 #include <tuple>
 #include <vector>
 
+#include "core/fields.hpp"
 #include "models/full_wave/step/taps.hpp"
 #include "models/full_wave/step/yee.hpp"
 #include "parallel/communicator.hpp"
@@ -29,6 +30,8 @@ struct Setup {
   Point tile;                    // in vectors and rows
   Subdomain::Cuts cuts;          // the global points at which ranks meet
   std::array<bool, 3> periodic;  // by axis
+  ALFVEN_FIELDS(dimensions, waves, single, time_centred, on_nodes, courant, cells, owned, plasma,
+                hot, layers, mapped, maps, depth, tile, cuts, periodic)
 };
 
 // One component of a patch, for Python to look at.

@@ -2,6 +2,7 @@
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/array.h>
 #include <nanobind/stl/map.h>
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
@@ -18,6 +19,7 @@ namespace alfven::hybrid_vlasov {
 namespace {
 
 namespace nb = nanobind;
+using namespace nb::literals;
 using Unlocked = nb::call_guard<nb::gil_scoped_release>;
 
 template <class T, int Axes>
@@ -28,75 +30,8 @@ std::vector<T> copied(const Table<const T, 1>& table) {
   return {table.data(), table.data() + table.size()};
 }
 
-template <class T>
-void read(nb::handle from, const char* name, T& to) {
-  to = nb::cast<T>(from.attr(name));
-}
-
 void require(bool holds) {
   if (!holds) throw std::invalid_argument("the arrays do not match the cells");
-}
-
-Population read_population(nb::handle from) {
-  Population to{};
-  read(from, "mass", to.mass);
-  read(from, "charge", to.charge);
-  read(from, "blocks", to.blocks);
-  read(from, "lowest", to.lowest);
-  read(from, "spacing", to.spacing);
-  read(from, "wall_margin", to.wall_margin);
-  read(from, "threshold", to.threshold);
-  read(from, "halo", to.halo);
-  read(from, "conserve_mass", to.conserve_mass);
-  to.follows = static_cast<Population::Follows>(nb::cast<int>(from.attr("follows")));
-  read(from, "follow_values", to.follow_values);
-  read(from, "follow_thresholds", to.follow_thresholds);
-  for (int face = 0; face < 6; ++face) {
-    read(from.attr("inflows")[face], "rows", to.inflows[face].rows);
-    read(from.attr("inflows")[face], "interval", to.inflows[face].interval);
-  }
-  read(from, "fluffiness", to.fluffiness);
-  return to;
-}
-
-Setup read_setup(nb::handle from) {
-  Setup to{};
-  for (const nb::handle one : from.attr("populations"))
-    to.populations.push_back(read_population(one));
-  read(from, "cells", to.cells);
-  read(from, "spacing", to.spacing);
-  read(from, "courant", to.courant);
-  read(from, "field_courant", to.field_courant);
-  read(from, "acceleration_subcycles", to.acceleration_subcycles);
-  read(from, "field_subcycles", to.field_subcycles);
-  for (const auto& [name, flag] : std::initializer_list<std::pair<const char*, bool*>>{
-           {"has_boundaries", &to.has_boundaries},
-           {"leveque", &to.leveque},
-           {"translate", &to.translate},
-           {"accelerate", &to.accelerate},
-           {"advance_fields", &to.advance_fields},
-           {"conserve_energy", &to.conserve_energy},
-           {"directed_whistlers", &to.directed_whistlers},
-           {"hall", &to.hall},
-           {"upwind", &to.upwind},
-           {"mass_weighted", &to.mass_weighted}}) {
-    read(from, name, *flag);
-  }
-  for (const auto& [name, number] : std::initializer_list<std::pair<const char*, double*>>{
-           {"fixed_step", &to.fixed_step},
-           {"max_step", &to.max_step},
-           {"min_step", &to.min_step},
-           {"rotation", &to.rotation},
-           {"resistivity", &to.resistivity},
-           {"max_wave_speed", &to.max_wave_speed},
-           {"least_charge_density", &to.least_charge_density},
-           {"least_mass_density", &to.least_mass_density},
-           {"electron_pressure", &to.electron_pressure},
-           {"electron_charge_density", &to.electron_charge_density},
-           {"electron_index", &to.electron_index}}) {
-    read(from, name, *number);
-  }
-  return to;
 }
 
 // A table of this rank's cells, with row(cell, ions, values) filling in each one's.
@@ -193,11 +128,13 @@ auto cells_of(const Mesh& mesh, const Field& field) {
 
 // What fill(field) leaves in a new field, or None on a rank with no box of the mesh.
 template <class Fill>
-nb::object filled(Simulation& self, int components, const Fill& fill) {
-  if (self.fields() == nullptr) return fill(FieldView{}), nb::none();
+auto filled(Simulation& self, int components, const Fill& fill) {
+  std::optional<decltype(nb::ndarray<nb::numpy, double>().cast())> values;
+  if (self.fields() == nullptr) return fill(FieldView{}), values;
   const Field field(self.fields()->mesh.subdomain, components);
   fill(field);
-  return cells_of(self.fields()->mesh, field).cast(nb::rv_policy::copy);
+  values = cells_of(self.fields()->mesh, field).cast(nb::rv_policy::copy);
+  return values;
 }
 
 void bind_mesh(nb::module_& m) {
@@ -262,29 +199,38 @@ void bind(nb::module_& m) {
       .def(nb::init<decltype(Budget::gained)>())
       .def_ro("gained", &Budget::gained);
   nb::class_<Ledger>(m, "Ledger").def_rw("energy", &Ledger::energy);
+  nb::enum_<Population::Follows>(m, "Follows")
+      .value("nothing", Population::Follows::nothing)
+      .value("density", Population::Follows::density)
+      .value("blocks", Population::Follows::blocks);
+  bind_setup<Inflow>(m, "Inflow");
+  bind_setup<Population>(m, "Population");
+  bind_setup<Setup>(m, "Setup");
   bind_mesh(m);
-  m.def("field_operations", [](nb::handle setup) { return field_operations(read_setup(setup)); });
+  m.def("field_operations", field_operations);
   m.def("fastest_field_wave",
-        [](nb::handle setup, const nb::ndarray<const double, nb::shape<-1, 3>, nb::c_contig>& rows) {
+        [](const Setup& setup,
+           const nb::ndarray<const double, nb::shape<-1, 3>, nb::c_contig>& rows) {
           const auto* plasmas = reinterpret_cast<const std::array<double, 3>*>(rows.data());
-          return fastest_field_wave(read_setup(setup), {plasmas, rows.shape(0)});
+          return fastest_field_wave(setup, {plasmas, rows.shape(0)});
         });
 
   using Numbers = Table<const std::int32_t, 1>;
   nb::class_<Simulation> simulation(m, "Simulation");
   simulation
-      .def("__init__",
-           [](Simulation* self, nb::handle from, MPI_Fint comm,
-              const Table<const std::uint8_t, 1>& kinds, const Numbers& stand_ins,
-              const Numbers& owners, Subdomain::Cuts cuts) {
-             Setup setup = read_setup(from);
-             Space space{
-                 {{}, setup.cells}, copied(kinds), copied(stand_ins), copied(owners), 0, {}};
-             const Attributes options(from);
-             new (self) Simulation(std::move(setup), std::move(space),
-                                   Communicator::from_handle(comm), std::move(cuts),
-                                   {options["overlap"], options["dynamic"], options["multiple"]});
-           })
+      .def(
+          "__init__",
+          [](Simulation* self, Setup setup, MPI_Fint comm,
+             const Table<const std::uint8_t, 1>& kinds, const Numbers& stand_ins,
+             const Numbers& owners, Subdomain::Cuts cuts, bool overlap, bool dynamic,
+             bool multiple) {
+            Space space{{{}, setup.cells}, copied(kinds), copied(stand_ins), copied(owners), 0, {}};
+            new (self)
+                Simulation(std::move(setup), std::move(space), Communicator::from_handle(comm),
+                           std::move(cuts), {overlap, dynamic, multiple});
+          },
+          "setup"_a, "comm"_a, "kinds"_a, "stand_ins"_a, "owners"_a, "cuts"_a, "overlap"_a,
+          "dynamic"_a, "multiple"_a)
       .def("begin", &Simulation::begin, Unlocked())
       .def("resume", &Simulation::resume, Unlocked())
       .def("advance", &Simulation::advance, Unlocked())

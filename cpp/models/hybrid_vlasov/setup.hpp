@@ -7,6 +7,7 @@
 
 #include "core/box.hpp"
 #include "core/constants.hpp"
+#include "core/fields.hpp"
 
 namespace alfven::hybrid_vlasov {
 
@@ -40,6 +41,7 @@ struct Maxwellian {
 struct Inflow {
   std::vector<std::array<double, 9>> rows;  // t, n, T, V, B
   double interval;
+  ALFVEN_FIELDS(rows, interval)
 };
 
 struct Population {
@@ -57,6 +59,8 @@ struct Population {
 
   std::array<Inflow, 6> inflows;  // by face
   double fluffiness;
+  ALFVEN_FIELDS(mass, charge, blocks, lowest, spacing, wall_margin, threshold, halo, conserve_mass,
+                follows, follow_values, follow_thresholds, inflows, fluffiness)
 
   // The density of a stored value of 1.
   double density_unit() const { return threshold * spacing[0] * spacing[1] * spacing[2]; }
@@ -80,6 +84,12 @@ struct Setup {
   double resistivity, max_wave_speed;
   double least_charge_density, least_mass_density;
   double electron_pressure, electron_charge_density, electron_index;  // p_e at that density
+  ALFVEN_FIELDS(cells, spacing, populations, has_boundaries, leveque, translate, accelerate,
+                advance_fields, conserve_energy, fixed_step, max_step, min_step, courant,
+                field_courant, rotation, acceleration_subcycles, field_subcycles, hall, upwind,
+                directed_whistlers, mass_weighted, resistivity, max_wave_speed,
+                least_charge_density, least_mass_density, electron_pressure,
+                electron_charge_density, electron_index)
 
   int population_count() const { return static_cast<int>(populations.size()); }
   bool resolves(int axis) const { return cells[axis] > 1; }

@@ -18,8 +18,8 @@ inline double step_over_limit(const Xyz<double>& courant, bool time_centred,
       time_centred ? TimeCentredCurrent::largest_frequency : LeapfrogCurrent::largest_frequency;
   double plasma = 0;
   for (const auto& [cold, hot] : cold_and_hot) {
-    plasma = std::max(plasma, std::pow(of_cold(cold), 2) +
-                                  std::pow(LeapfrogCurrent::largest_frequency(hot), 2));
+    plasma = std::max(
+        plasma, std::pow(of_cold(cold), 2) + std::pow(LeapfrogCurrent::largest_frequency(hot), 2));
   }
   const double light = Faraday::largest_frequency(courant) * Ampere::largest_frequency(courant);
   return std::sqrt(light + plasma) / 2;

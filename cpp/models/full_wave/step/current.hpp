@@ -23,7 +23,8 @@ class Current {
 
   Patch<Real> density, medium;
 
-  // Returns the leapfrog step of J at x. It reads the row before of E, which must not have advanced.
+  // Returns the leapfrog step of J at x. It reads the row before of E, which must not have
+  // advanced.
   ALFVEN_INLINE auto advancing(Patch<Real>& fields, const Row& row) {
     return [e = vector_row(fields, electric, row), j = vector_row(density, 0, row),
             at = medium_along(row), reach = reach_in(fields)](Index x) ALFVEN_INLINE_LAMBDA {
@@ -35,12 +36,12 @@ class Current {
 
   // Returns its part in Ampere's law at x. That reads the next row of J, which must have advanced.
   ALFVEN_INLINE auto acting(const Row& row) {
-    return [j = vector_row(density, 0, row), reach = reach_in(density)](
-               Vectors& e, Index x) ALFVEN_INLINE_LAMBDA {
-      F::each_e([&](int c) {
-        e[c] = LeapfrogCurrent::acted_on(e[c], get(j[c] + x), get(j[c] + x + reach[c]));
-      });
-    };
+    return [j = vector_row(density, 0, row), reach = reach_in(density)](Vectors& e, Index x)
+               ALFVEN_INLINE_LAMBDA {
+                 F::each_e([&](int c) {
+                   e[c] = LeapfrogCurrent::acted_on(e[c], get(j[c] + x), get(j[c] + x + reach[c]));
+                 });
+               };
   }
 
   // The same two, each on its own, wherever a row meets the current's box.

@@ -166,8 +166,9 @@ class Stepper final : public Solver {
         return e[c][x + fields_.stride(axis)] - e[c][x];
       };
       F::each_e([&](int c) { total += double{e[c][x]} * e[c][x]; });
-      F::each_h(
-          [&](int c) { total += h[c][x] * Faraday::advanced<F>(c, double{h[c][x]}, courant, rise); });
+      F::each_h([&](int c) {
+        total += h[c][x] * Faraday::advanced<F>(c, double{h[c][x]}, courant, rise);
+      });
     }
     return total;
   }

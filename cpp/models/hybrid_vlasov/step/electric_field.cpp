@@ -103,7 +103,8 @@ void find_current(Mesh& mesh, FieldView magnetic) {
     const auto rise = [&](int c, int axis) {
       return load(magnetic[c] + i) - load(magnetic[c] + i - steps.index[axis]);
     };
-    unrolled<3>([&](int a) { store(current[a] + i, ampere(a, steps.inverse_length, rise), count); });
+    unrolled<3>(
+        [&](int a) { store(current[a] + i, ampere(a, steps.inverse_length, rise), count); });
   });
 }
 
@@ -121,7 +122,8 @@ double fastest_field_wave(const Setup& setup, std::span<const std::array<double,
   double rate = 0;
   for (const auto& [field, charge, mass] : plasmas) {
     for (int a = 0; a < 3; ++a) {
-      rate = std::max(rate, ohms_law(setup, uniform_edge(setup, a, field, charge, mass, 0.0)).waves);
+      rate =
+          std::max(rate, ohms_law(setup, uniform_edge(setup, a, field, charge, mass, 0.0)).waves);
     }
   }
   return rate;

@@ -167,8 +167,8 @@ void FieldSolver::find_forces() {
   if (setup.electron_pressure > 0) {
     for_each_pack(mesh.subdomain, mesh.grown(1, 1), [=, &setup](Index first, int count) {
       for (Index i = first; i < first + count; ++i) {
-potential[i] = ElectronPressure::enthalpy(setup, charge[i]);
-}
+        potential[i] = ElectronPressure::enthalpy(setup, charge[i]);
+      }
     });
   }
   for_each_pack(mesh.subdomain, mesh.subdomain.cells(), [=, &setup](Index i, int count) {
@@ -179,7 +179,8 @@ potential[i] = ElectronPressure::enthalpy(setup, charge[i]);
       store(forces[a] + i, load(background[a] + i) + own, count);
       store(forces[3 + a] + i, mean_of_edges(current[a] + i, steps, a) * inverse_charge, count);
       store(forces[6 + a] + i,
-ElectronPressure::electric(load(potential + i - step), load(potential + i + step), steps.inverse_length[a]),
+            ElectronPressure::electric(load(potential + i - step), load(potential + i + step),
+                                       steps.inverse_length[a]),
             count);
     });
   });

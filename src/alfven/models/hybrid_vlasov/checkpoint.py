@@ -51,7 +51,9 @@ def state(piece: Piece, attributes: dict[str, Any]) -> Dataset:
             yield from (Chunk(f"counts_{s}", (0,), counts[s]) for s in piece.populations)
         if box := piece.box:
             yield Chunk("B1", (0, *box.offset), solver.mesh.magnetic)
-            yield from (Chunk(name, (0, *box.offset), values) for name, values in of_cells.items())
+            for name, values in of_cells.items():
+                assert values is not None
+                yield Chunk(name, (0, *box.offset), values)
         for index in piece.populations:
             starts = list(enumerate((np.cumsum(counts[index]) - counts[index])[piece.numbers]))
             yield from (Chunk(f"keys_{index}", (at,), solver.keys(index, i)) for i, at in starts)

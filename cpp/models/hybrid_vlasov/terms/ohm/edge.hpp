@@ -43,7 +43,8 @@ ALFVEN_INLINE T squared(const Abc<T>& v) {
   return v.a * v.a + v.b * v.b + v.c * v.c;
 }
 
-// Each of the Values is a function: f(0) has the edge's own index, and f(step.b) is the next along b.
+// Each of the Values is a function: f(0) has the edge's own index, and f(step.b) is the next along
+// b.
 template <class Values>
 struct Edge {
   using T = decltype(Values{}(0));
@@ -51,7 +52,7 @@ struct Edge {
   Abc<Index> step;     // 0 along an axis of one cell
   Abc<double> per_dx;  // the inverse size of a cell, and 0 likewise
   Abc<T> b0;
-  Abc<Values> b1, current;  // on faces, and on edges
+  Abc<Values> b1, current;                                  // on faces, and on edges
   Values u_b, u_c, charge_density, mass_density, pressure;  // of the ions, on centres
 
   // The mean over the four cells round the edge, or round the one at `from`.

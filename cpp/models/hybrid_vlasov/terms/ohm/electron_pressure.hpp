@@ -1,4 +1,5 @@
-// The electrons' pressure in Ohm's law: E = -grad p_e / rho_q, with p_e = p_0 (rho_q / rho_0)^index.
+// The electrons' pressure in Ohm's law: E = -grad p_e / rho_q, with p_e = p_0 (rho_q /
+// rho_0)^index.
 //
 // This is the gradient of the enthalpy, so it has no curl. It acts on the ions alone, and adds no
 // frequency to the subcycles of the field.

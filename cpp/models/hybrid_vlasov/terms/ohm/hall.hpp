@@ -43,7 +43,8 @@ struct Hall {
     const T rise_a = abs(edge.mean_round(charge, step.a) - edge.mean_round(charge, -step.a));
     const T inverse_b = 1 / sqrt(at_least(squared(largest_b), 1e-300));
     const auto direction = [&](T b, T current, Index along, Index across) ALFVEN_INLINE_LAMBDA {
-      const T rise = abs((charge(0) + charge(-along)) - (charge(-across) + charge(-across - along)));
+      const T rise =
+          abs((charge(0) + charge(-along)) - (charge(-across) + charge(-across - along)));
       return Direction<T>{b * inverse_b + 0.5 * (rise_a + rise) * inverse_charge_density,
                           2 * abs(current) * inverse_charge_density};
     };

@@ -1,4 +1,5 @@
-// Resistivity in Ohm's law: E = eta J, with eta = resistivity |B| / rho_q. It damps, and has no wave.
+// Resistivity in Ohm's law: E = eta J, with eta = resistivity |B| / rho_q. It damps, and has no
+// wave.
 #pragma once
 
 #include "models/hybrid_vlasov/terms/ohm/edge.hpp"

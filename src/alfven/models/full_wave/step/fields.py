@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -27,7 +26,7 @@ TILES = {1: [2048], 2: [1664, 2], 3: [256, 32, 1]}
 """In cells of double precision. Rows are long, since each restarts the prefetching."""
 
 
-def _native(box: Box) -> Any:
+def _native(box: Box) -> core.full_wave.Box:
     return core.full_wave.Box([along.start for along in box], [along.stop for along in box])
 
 
@@ -44,7 +43,7 @@ class Fields:
         self._single = plan.case.numerics.precision == "single"
         self._width = core.lanes * (1 + self._single)
         self.solver = core.full_wave.Solver.create(comm.py2f(), self._setup())
-        self._views: dict[str, tuple[list[int], NDArray[Any]]] = self.solver.views()
+        self._views = self.solver.views()
         self.components = [c for c, name in enumerate(COMPONENTS) if name in self._views]
         row = -(-len(part.cells[0]) // self._width) * self._width
         electric = [c for c in self.components if c < 3]
@@ -134,7 +133,7 @@ class Fields:
         faces = enumerate(extents.pml_faces(mesh))
         return boxes | {f"layer{number}": extents.layer(mesh, *face) for number, face in faces}
 
-    def _setup(self) -> SimpleNamespace:
+    def _setup(self) -> core.full_wave.Setup:
         """As in cpp/models/full_wave/simulation.hpp."""
         case, mesh, part = self.plan.case, self.plan.mesh, self.part
         layers = []
@@ -142,12 +141,12 @@ class Fields:
             box = part.local(self.extents[f"layer{number}"])
             index = part.indices(box)[a]
             decay = [mesh.axes[a].pml_decay(index, s, side, mesh.courant[a]) for s in (0.0, 0.5)]
-            layers.append((_native(box), a, *(values.tolist() for values in decay)))
+            layers.append((_native(box), a, decay[0].tolist(), decay[1].tolist()))
         default = TILES[mesh.dimensions]
         x, y, z = [*(case.numerics.tile or [default[0] << self._single, *default[1:]]), 1, 1][:3]
-        return SimpleNamespace(
+        return core.full_wave.Setup(
             dimensions=mesh.dimensions,
-            waves=getattr(core.full_wave.Waves, case.waves),
+            waves=core.full_wave.Waves[case.waves],
             single=self._single,
             time_centred=case.numerics.current == "time-centred",
             on_nodes=case.numerics.on_nodes,

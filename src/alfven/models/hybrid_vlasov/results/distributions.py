@@ -40,7 +40,7 @@ class Distributions:
         self._cells = np.flatnonzero(np.isin(numbers, chosen))
         own = np.zeros(len(numbers), np.int64)
         own[self._cells] = [
-            np.count_nonzero(piece.solver.values(index, i) > 0) for i in self._cells
+            np.count_nonzero(piece.solver.values(index, i) > 0) for i in self._cells.tolist()
         ]
         counts = all_counts(piece, own)
         self._numbers = numbers[self._cells]

@@ -2,7 +2,6 @@
 
 import itertools
 import math
-from typing import Any
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from alfven.array_types import Flags, Indices
 from alfven.models.hybrid_vlasov.keys.case import LAYERS, VlasovCase
 from alfven.models.hybrid_vlasov.setup.geometry import BODY, PLASMA, Geometry
 from alfven.models.hybrid_vlasov.setup.sampling import Cells, on_edge
+from alfven.native import core
 from alfven.parallel.mapping import factorisations
 from alfven.parallel.subdomain import Cuts, even_cuts
 
@@ -49,7 +49,7 @@ class FieldBox:
         touched = [self._geometry.kinds[self._geometry.numbers(places + c)] for c in corners]
         return np.asarray(kinds[np.array(touched)].any(axis=0))
 
-    def fill(self, mesh: Any) -> None:
+    def fill(self, mesh: core.hybrid_vlasov.Mesh) -> None:
         """All but B1."""
         places, kinds = self.cells.places, np.arange(PLASMA + 1)
         is_plasma, is_inflow = kinds == PLASMA, kinds < BODY
@@ -68,7 +68,7 @@ class FieldBox:
             self._add_face_rules(mesh, axis, ~solved)
         self._add_stand_ins(mesh)
 
-    def _add_face_rules(self, mesh: Any, axis: int, unsolved: Flags) -> None:
+    def _add_face_rules(self, mesh: core.hybrid_vlasov.Mesh, axis: int, unsolved: Flags) -> None:
         """An inflow prescribes B1. Elsewhere it is the mean of the nearest solved faces."""
         geometry, body = self._geometry, self._geometry.case.boundaries.body
         inflow = unsolved & (self.kinds < BODY)
@@ -83,7 +83,7 @@ class FieldBox:
         local, ties = places[rows] - self.first, np.bincount(rows)[rows]
         mesh.add_face_copies(axis, np.column_stack([local, local + offsets, ties]))
 
-    def _add_stand_ins(self, mesh: Any) -> None:
+    def _add_stand_ins(self, mesh: core.hybrid_vlasov.Mesh) -> None:
         geometry = self._geometry
         numbers = geometry.numbers(self.cells.places)
         taken = ~geometry.stored[numbers] & (geometry.stand_ins[numbers] >= 0)

@@ -2,23 +2,27 @@
 
 import math
 from collections.abc import Sequence
-from types import SimpleNamespace
 
+import numpy as np
 from scipy.constants import Boltzmann, elementary_charge, m_p
 
 from alfven.models.hybrid_vlasov.keys.case import ENDLESS, VlasovCase
 from alfven.models.hybrid_vlasov.setup.sources import Sources
-from alfven.models.hybrid_vlasov.setup.wind.inflows import Inflows
+from alfven.models.hybrid_vlasov.setup.wind.inflows import FaceInflow, Inflows
+from alfven.native import core
 
-NO_INFLOW = SimpleNamespace(rows=[], interval=0.0)
+
+def _inflow(inflow: FaceInflow | None) -> core.hybrid_vlasov.Inflow:
+    rows, interval = (inflow.table, inflow.interval) if inflow else (np.zeros(0), 0.0)
+    return core.hybrid_vlasov.Inflow(rows=rows, interval=interval)
 
 
 def _population(
     case: VlasovCase, index: int, threshold: float, inflows: Inflows
-) -> SimpleNamespace:
+) -> core.hybrid_vlasov.Population:
     population = case.populations[index]
     grid, sparse, dynamic = population.velocity, population.sparse, population.sparse.dynamic
-    return SimpleNamespace(
+    return core.hybrid_vlasov.Population(
         mass=population.mass * m_p,
         charge=population.charge * elementary_charge,
         blocks=grid.blocks,
@@ -28,10 +32,10 @@ def _population(
         threshold=threshold,
         halo=sparse.halo,
         conserve_mass=sparse.conserve_mass,
-        follows=1 + (dynamic.by == "blocks") if dynamic else 0,
+        follows=core.hybrid_vlasov.Follows[dynamic.by if dynamic else "nothing"],
         follow_values=dynamic.values if dynamic else [0.0, 0.0],
         follow_thresholds=dynamic.thresholds if dynamic else [0.0, 0.0],
-        inflows=[inflows.of[index].get(face, NO_INFLOW) for face in range(6)],
+        inflows=[_inflow(inflows.of[index].get(face)) for face in range(6)],
         fluffiness=population.body.fluffiness,
     )
 
@@ -47,10 +51,12 @@ def has_boundaries(case: VlasovCase) -> bool:
     return case.boundaries.body is not None or set(case.boundaries.faces) != {"periodic"}
 
 
-def setup(case: VlasovCase, thresholds: Sequence[float], sources: Sources) -> SimpleNamespace:
+def setup(
+    case: VlasovCase, thresholds: Sequence[float], sources: Sources
+) -> core.hybrid_vlasov.Setup:
     time, ohm, numerics, electrons = case.time, case.ohm, case.numerics, case.ohm.electrons
     least_charge, least_mass = least_densities(case, sources)
-    return SimpleNamespace(
+    return core.hybrid_vlasov.Setup(
         cells=case.grid.cells,
         spacing=case.grid.spacing,
         populations=[_population(case, *pair, sources.inflows) for pair in enumerate(thresholds)],
@@ -81,7 +87,4 @@ def setup(case: VlasovCase, thresholds: Sequence[float], sources: Sources) -> Si
         else 0.0,
         electron_charge_density=electrons.density * elementary_charge if electrons else 1.0,
         electron_index=electrons.index if electrons else 0.0,
-        overlap=case.parallel.overlap,
-        dynamic=case.parallel.schedule == "dynamic",
-        multiple=case.parallel.communication == "multiple",
     )

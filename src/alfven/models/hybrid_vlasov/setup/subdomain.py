@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -35,13 +35,16 @@ class Piece:
         self.thresholds = thresholds
         self.case, self.geometry, self.comm, self.owners = geometry.case, geometry, comm, owners
         cuts = field_cuts(self.case, comm.size)
-        self.solver: Any = core.hybrid_vlasov.Simulation(
+        self.solver = core.hybrid_vlasov.Simulation(
             setup(self.case, thresholds, sources),
             comm.py2f(),
             geometry.kinds,
             geometry.stand_ins,
             owners,
             cuts,
+            overlap=self.case.parallel.overlap,
+            dynamic=self.case.parallel.schedule == "dynamic",
+            multiple=self.case.parallel.communication == "multiple",
         )
         self.box = FieldBox(geometry, cuts, comm.rank) if self.solver.mesh else None
         on_each(comm, lambda: self.box.fill(self.solver.mesh) if self.box else None)
@@ -90,7 +93,7 @@ class Piece:
         """Cell averages on this rank's box, as [component, z, y, x]: B, its evolving part B1, E
         and div B1. None on a rank with no box."""
         observed = self.solver.observe()
-        if self.box is None:
+        if self.box is None or observed is None:
             return None
         mesh = self.solver.mesh
         evolving = mesh.forces[:3] - mesh.background
@@ -108,7 +111,7 @@ class Piece:
         values = self.solver.to_mesh(
             np.column_stack([centred, own[:, 4:], self.blocks(population)])
         )
-        if self.box is None:
+        if self.box is None or values is None:
             return None
         names = "density", "velocity", "pressure", "blocks"
         moments = dict(zip(names, np.split(values, [1, 4, 10]), strict=True))

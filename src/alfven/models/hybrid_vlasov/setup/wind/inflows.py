@@ -30,10 +30,6 @@ class FaceInflow:
     gaps: Sequence[float] = ()
     notes: list[str] = field(default_factory=list)
 
-    @property
-    def rows(self) -> list[list[float]]:
-        return list(self.table.tolist())
-
     def until(self, end: float) -> Floats:
         """The rows that a run sees, with one for its start and one for its end."""
         time = self.table[:, 0]
