@@ -23,7 +23,7 @@ namespace detail {
 template <class T>
 struct Given {
   using Type = T;
-  static T converted(Type value) { return value; }
+  static T converted(const Type& value) { return value; }
 };
 
 // A table is an array of any shape, flattened in C order. Its rows may be records of doubles.
@@ -47,10 +47,10 @@ void bind_fields(nanobind::class_<T>& bound, std::tuple<Fields&...>* /*fields*/,
   for (std::string& name : names) std::getline(list >> std::ws, name, ',');
   bound.def(
       "__init__",
-      [](T* self, typename Given<Fields>::Type... values) {
+      [](T* self, const typename Given<Fields>::Type&... values) {
         T setup{};
         T::every_field_must_be_listed(setup);
-        setup.tied_fields() = std::tuple(Given<Fields>::converted(std::move(values))...);
+        setup.tied_fields() = std::tuple(Given<Fields>::converted(values)...);
         new (self) T(std::move(setup));
       },
       nanobind::kw_only(), nanobind::arg(names[I].c_str())...);
