@@ -20,7 +20,7 @@ using Numbers = nb::ndarray<double, nb::c_contig>;
 using Integers = nb::ndarray<const std::int64_t, nb::ndim<1>>;
 using Reals = nb::ndarray<const double, nb::ndim<1>>;
 
-// From an array for each member of Face and of Cell.
+// Builds a mesh from an array for each member of Face and of Cell.
 void make_mesh(Mesh* self, const Integers& low, const Integers& high, const Integers& kind,
                const Reals& area, const Reals& distance, const Reals& weight, const Reals& pitch,
                const nb::ndarray<const std::int64_t, nb::shape<-1, sides>>& faces,

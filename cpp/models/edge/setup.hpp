@@ -32,7 +32,7 @@ struct Species {
 struct Transport {
   double diffusion, viscosity, coulomb_logarithm, viscous_limit;
   double density_decay, temperature_decay;  // inverse lengths at a wall
-  // These are by Fluid. A core temperature of 0 means that the power is given.
+  // Each Fluid has its own of these. A core temperature of 0 means that the power is given.
   std::array<double, fluids> chi, heat_limit, sheath_factor, core_temperature;
   ALFVEN_FIELDS(diffusion, viscosity, coulomb_logarithm, viscous_limit, density_decay,
                 temperature_decay, chi, heat_limit, sheath_factor, core_temperature)
@@ -52,7 +52,7 @@ struct Problem : Setup {
   explicit Problem(Setup setup);
 
   int hydrogens;             // the number of hydrogenic elements
-  std::vector<double> beta;  // by species: of the ion thermal force on a trace, or 0
+  std::vector<double> beta;  // the trace_beta of each impurity ion, and 0 for other species
 
   Rows ion_source, atom_source;  // [element][cell], per second; ions enter bare
   Rows power;                    // [fluid][cell]

@@ -58,7 +58,7 @@ class Solver {
 
   virtual std::map<std::string, View> views() = 0;
 
-  // Each replaces what there was, but a receiver is added.
+  // The metal and a source replace the earlier ones; receivers add up.
   virtual void set_metal(std::span<const Tap> taps) = 0;
   virtual void set_source(bool on_e, std::span<const Tap> taps, std::vector<double> weights,
                           int signals) = 0;

@@ -113,7 +113,7 @@ void bind_distributions(nb::class_<Simulation>& simulation) {
            });
 }
 
-// As [component][z][y][x], over this rank's cells of the mesh.
+// A view of a field as [component][z][y][x], over this rank's cells of the mesh.
 auto cells_of(const Mesh& mesh, const Field& field) {
   const Subdomain& box = mesh.subdomain;
   std::array<std::size_t, 4> shape{static_cast<std::size_t>(field.components())};

@@ -65,7 +65,7 @@ struct Population {
   // The density of a stored value of 1.
   double density_unit() const { return threshold * spacing[0] * spacing[1] * spacing[2]; }
 
-  // At so many cells from the grid's low end.
+  // The velocity at so many cells from the grid's low end.
   double velocity(int axis, double cells) const { return lowest[axis] + cells * spacing[axis]; }
 };
 

@@ -51,7 +51,7 @@ struct Blocks {
     return less({}, a, x);
   }
 
-  // By Gauss and Jordan, on columns. Returns the sign of the determinant.
+  // Gauss-Jordan elimination, on columns. Returns the sign of the determinant.
   static int invert(Block& block) {
     Block a = std::exchange(block, {});
     for (int i = 0; i < F; ++i) block[i][i] = 1;

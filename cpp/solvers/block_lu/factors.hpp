@@ -43,7 +43,7 @@ class Factors {
     return eliminate();
   }
 
-  // Both are [cell][field], and may be the same.
+  // The source and the solution are [cell][field], and may be the same.
   void solve(std::span<const double> source, std::span<double> solution) const;
 
   const Fill& fill() const { return *fill_; }

@@ -19,7 +19,7 @@ class Coupled {
 
   int fields() const { return fluids + 3 * problem.hydrogens; }
 
-  // Both are [cell][field].
+  // A step and the rates are [cell][field].
   void change(ConstValues step);
   void find_rates(Values rates);
 

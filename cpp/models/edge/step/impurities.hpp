@@ -41,7 +41,7 @@ class Impurities {
   // Solves in each element for a factor on all its states in each cell, and applies this share.
   void solve_totals(double dt, double share);
 
-  // From the densities that `state` now has.
+  // Corrects the velocities for the densities that `state` now has.
   void correct();
 
  private:
@@ -56,7 +56,7 @@ class Impurities {
   const Mesh& mesh_;
   int first_;                // species
   Rows before_, predicted_;  // densities and velocities
-  Rows response_;            // of u to the jump in ln n
+  Rows response_;            // the response of u to the jump in ln n
 
   // By [species][cell], with `leaving_` by [species * sides + side][cell]: the density times these
   // is what leaves through a face, and what is lost in all ways. `source_` is what is given.

@@ -1,8 +1,7 @@
 // The flux of diffusing atoms: G = -grad(n T) / (m nu).
 //
 // Charge exchange gives hydrogen the ions' temperature, and nu is its frequency. Other atoms keep
-// the wall's energy, and fly until they are ionised. That frequency as nu lets them get just as
-// far.
+// the wall's energy, and fly until they are ionised. That frequency as nu gives the same reach.
 #pragma once
 
 #include <numbers>
@@ -11,7 +10,7 @@
 
 namespace alfven::edge {
 
-// In eV. The 3 eV with which a kinetic atom leaves a wall is 3/2 of it.
+// T of an impurity atom, in eV: 2/3 of the 3 eV with which a kinetic atom leaves a wall.
 inline constexpr double impurity_atom_temperature = 2;
 
 // nu of an impurity atom: ionisation, and Langevin's momentum transfer from the hydrogen ions.

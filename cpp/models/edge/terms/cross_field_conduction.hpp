@@ -5,7 +5,7 @@
 
 namespace alfven::edge {
 
-// In W, through a face across y. A wall has a decay length, and the core may have a temperature.
+// The power through a face across y. A wall has a decay length; the core may have a temperature.
 inline double cross_field_conduction(const Transport& given, Fluid fluid, const Face& face,
                                      double n, ConstValues temperature) {
   const double conductance = electron_volt * n * given.chi[fluid] * face.area;

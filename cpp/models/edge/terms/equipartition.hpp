@@ -5,7 +5,7 @@
 
 namespace alfven::edge {
 
-// In W/m^3. `squares_over_mass` is the sum of Z^2 n / m over the ions.
+// Q in W/m^3. `squares_over_mass` is the sum of Z^2 n / m over the ions.
 inline double equipartition(const Transport& given, double ne, double squares_over_mass, double te,
                             double ti) {
   return 3 * electron_mass * electron_volt * ne * squares_over_mass * given.coulomb_logarithm /

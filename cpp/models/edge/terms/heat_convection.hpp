@@ -6,7 +6,7 @@
 
 namespace alfven::edge {
 
-// In W, with the upwind temperature. Where the core's power is given, that holds this flux too.
+// The power through a face, with the upwind T. A given power from the core includes this flux.
 inline double heat_convection(const Transport& given, Fluid fluid, const Face& face,
                               double particles, ConstValues temperature) {
   double t = face.upwind(temperature, particles);
@@ -15,7 +15,7 @@ inline double heat_convection(const Transport& given, Fluid fluid, const Face& f
   return 2.5 * electron_volt * t * particles;
 }
 
-// In W, at a face across y that so many electrons cross in a second.
+// The work in W, at a face across y that so many electrons cross in a second.
 inline double cross_field_work(const Face& face, double particles, ConstValues ne, ConstValues pe) {
   return particles / face.between(ne) * face.jump(pe);
 }

@@ -11,13 +11,13 @@ namespace alfven::edge {
 struct Crossing {
   double from_low, from_high, given;
 
-  // Of a flux between two cells, or out of the one cell beside a boundary.
+  // A flux between two cells, or out of the one cell beside a boundary.
   static Crossing symmetric(const Face& face, double out, double given = 0) {
     return {face.low < 0 ? 0 : out, face.high < 0 ? 0 : out, given};
   }
 };
 
-// With the upwind density.
+// Convection takes the upwind density.
 inline Crossing particle_convection(const Face& face, double u) {
   const double flow = face.parallel_area() * u;
   return {std::max(flow, 0.0), std::max(-flow, 0.0), 0};

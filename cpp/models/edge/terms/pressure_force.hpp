@@ -10,7 +10,7 @@
 
 namespace alfven::edge {
 
-// Both are in N, at an interior face.
+// Both forces are in N, at an interior face.
 inline double pressure_force(const Face& face, ConstValues n, ConstValues ti) {
   const double jump = n[face.high] * ti[face.high] - n[face.low] * ti[face.low];
   return -face.parallel_area() * electron_volt * jump;

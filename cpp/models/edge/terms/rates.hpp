@@ -13,7 +13,7 @@
 
 namespace alfven::edge {
 
-// In m^3/s; those of energy in eV m^3/s.
+// Rate coefficients are in m^3/s, and that of radiation in eV m^3/s.
 enum Process : int { ionisation, recombination, radiation, processes };
 
 struct Axis {

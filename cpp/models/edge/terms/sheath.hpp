@@ -10,7 +10,7 @@ inline double sheath_speed(double pressure, double mass_density) {
   return std::sqrt(pressure / mass_density);
 }
 
-// In W, for so many particles in a second.
+// The power into the target, for so many particles in a second.
 inline double sheath_heat(const Transport& given, Fluid fluid, double particles, double t) {
   return given.sheath_factor[fluid] * electron_volt * t * particles;
 }

@@ -12,7 +12,7 @@
 
 namespace alfven::edge {
 
-// In N, on all ions at an interior face. They share it by Z^2 n.
+// The first force in N, on all ions at an interior face. They share it by Z^2 n.
 inline double electron_thermal_force(const Face& face, double ne, ConstValues te, double limiting) {
   return face.parallel_area() * 0.71 * electron_volt * ne * face.jump(te) * limiting;
 }
@@ -25,8 +25,8 @@ inline double trace_beta(int charge, double mass_number, double hydrogen_mass_nu
   return 3 * (mu + own - 1) / (2.6 - 2 * mu + 5.4 * mu * mu);
 }
 
-// In N. More impurities shorten the free path of the ions that push them: `squares_per_hydrogen` is
-// the sum of Z^2 n over all ions, divided by the density of the hydrogen ions.
+// The second force in N. More impurities shorten the free path of the ions that push them:
+// `squares_per_hydrogen` is the sum of Z^2 n over all ions, per hydrogen ion.
 inline double ion_thermal_force(const Face& face, double trace_beta, double squares_per_hydrogen,
                                 double n, ConstValues ti, double limiting) {
   const double beta = trace_beta / (1 + std::numbers::sqrt2 * (squares_per_hydrogen - 1));

@@ -22,12 +22,12 @@ inline double viscous_flux_factor(const Transport& given, double stress_per_slip
   return 1 / std::sqrt(1 + excess * excess);
 }
 
-// Between the ends of a cell, before the limit.
+// The viscosity between the ends of a cell, before the limit.
 inline double parallel_viscosity(const Cell& cell, double n, double ti, double stress_per_slip) {
   return electron_volt * n * ti * stress_per_slip * cell.volume / cell.parallel_length;
 }
 
-// Through a face across y.
+// The viscosity through a face across y.
 inline double cross_field_viscosity(const Transport& given, const Face& face, double mass_density) {
   return mass_density * given.viscosity * face.area / face.distance;
 }

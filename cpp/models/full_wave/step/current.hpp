@@ -23,8 +23,7 @@ class Current {
 
   Patch<Real> density, medium;
 
-  // Returns the leapfrog step of J at x. It reads the row before of E, which must not have
-  // advanced.
+  // Returns J's leapfrog step at x. That reads the row before of E, which must not have advanced.
   ALFVEN_INLINE auto advancing(Patch<Real>& fields, const Row& row) {
     return [e = vector_row(fields, electric, row), j = vector_row(density, 0, row),
             at = medium_along(row), reach = reach_in(fields)](Index x) ALFVEN_INLINE_LAMBDA {
@@ -44,7 +43,7 @@ class Current {
                };
   }
 
-  // The same two, each on its own, wherever a row meets the current's box.
+  // These run the two functions above, each in its own loop, where a row meets the current's box.
   ALFVEN_INLINE void advance(Patch<Real>& fields, Row row) {
     row = row.within(density.box());
     if (!row) return;
@@ -114,7 +113,7 @@ class Current {
     };
   }
 
-  // From one of the two points of E beside a node to the other, by component.
+  // The offset between the two points of E beside a node, by component.
   ALFVEN_INLINE std::array<Index, 3> reach_in(const Patch<Real>& patch) const {
     const Index apart = F::dimensions > 1 && on_nodes_ ? 1 : 0;
     return {apart, apart * patch.stride(1), F::dimensions > 2 ? apart * patch.stride(2) : 0};

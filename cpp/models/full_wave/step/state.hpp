@@ -32,7 +32,7 @@ struct State {
     }
   }
 
-  // Those that a step advances.
+  // The patches that a step advances.
   std::vector<Patch<Real>*> evolving() {
     std::vector<Patch<Real>*> all{&fields, &cold.density, &hot.density};
     for (Layer<F>& layer : layers) all.push_back(&layer.memory);

@@ -173,7 +173,7 @@ class Stepper final : public Solver {
     return total;
   }
 
-  // From the place before the first, where only the current has work.
+  // The mesh in vectors and rows, and one place before it, where only the current has work.
   Box places() const {
     Box box = fields_.box().with(0, 0, fields_.box().high[0] / F::width);
     for (int axis = 0; axis < F::dimensions; ++axis) box.low[axis] = -1;

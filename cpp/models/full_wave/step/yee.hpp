@@ -40,7 +40,7 @@ ALFVEN_INLINE std::array<Real*, 3> vector_row(Patch<Real>& patch, int first, con
   return {patch(first, row), patch(first + 1, row), patch(first + 2, row)};
 }
 
-// At x in the rows of a field that has the components of E.
+// These read and write x in the rows of a field that has the components of E.
 template <class F>
 ALFVEN_INLINE typename F::Vectors get_e(const Xyz<typename F::Real*>& rows, Index x) {
   typename F::Vectors values{};

@@ -8,7 +8,7 @@
 namespace alfven::hybrid_vlasov {
 namespace {
 
-// Of the four edges along an axis that bound a cell.
+// The mean over the four edges along an axis that bound a cell.
 ALFVEN_INLINE Pack mean_of_edges(const double* f, const Steps& steps, int axis) {
   const Index b = steps.index[(axis + 1) % 3], c = steps.index[(axis + 2) % 3];
   return 0.25 * ((load(f) + load(f + b)) + (load(f + c) + load(f + b + c)));

@@ -23,8 +23,8 @@ class FieldSolver {
   // Sets the boundaries' B1 for a time, and the ghosts.
   void apply_boundaries(FieldView magnetic, double time);
 
-  // From `time`, with the moments linear in between. Returns the subcycles, or 0 if there would be
-  // no end of them.
+  // Advances B1 from `time`, with the moments linear in between. Returns the subcycles, or 0 if
+  // there would be no end of them.
   long advance(double time, double dt);
 
   // Finds E and the forces on the ions from the later moments. Returns the rate of the waves.

@@ -17,7 +17,7 @@ struct Convection {
     return squared(b) * (1 / mu0) * inverse_mass_density;
   }
 
-  // In the frame of the flow. The ions' adiabatic index is taken as 3/2.
+  // The fast wave's speed in the frame of the flow. The ions' adiabatic index is taken as 3/2.
   template <class T>
   ALFVEN_INLINE static T wave_speed(T alfven_squared, T pressure, T inverse_mass_density) {
     return sqrt(alfven_squared + 1.5 * max(pressure, T{}) * inverse_mass_density);

@@ -43,8 +43,7 @@ ALFVEN_INLINE T squared(const Abc<T>& v) {
   return v.a * v.a + v.b * v.b + v.c * v.c;
 }
 
-// Each of the Values is a function: f(0) has the edge's own index, and f(step.b) is the next along
-// b.
+// Values are a function: f(0) is at the edge's own index, and f(step.b) at the next one along b.
 template <class Values>
 struct Edge {
   using T = decltype(Values{}(0));

@@ -31,8 +31,9 @@ struct Hall {
     ALFVEN_INLINE T of(T speed) const { return min(speed, share * speed + electron_drift); }
   };
 
-  // Along b, and along c. Whistlers have w = k k_par vA d_i, so they need a field along that axis.
-  // Across B there is only the Hall drift wave, which runs across the gradient of the density.
+  // Returns the Direction along b, and along c. Whistlers have w = k k_par vA d_i, so they need a
+  // field along that axis. Across B there is only the Hall drift wave, which runs across the
+  // gradient of the density.
   template <class Values, class T>
   ALFVEN_INLINE static std::array<Direction<T>, 2> directions(const Edge<Values>& edge,
                                                               const Abc<T>& j,

@@ -1,5 +1,4 @@
-// Resistivity in Ohm's law: E = eta J, with eta = resistivity |B| / rho_q. It damps, and has no
-// wave.
+// Resistivity in Ohm's law: E = eta J, with eta = resistivity |B| / rho_q. It only damps.
 #pragma once
 
 #include "models/hybrid_vlasov/terms/ohm/edge.hpp"
