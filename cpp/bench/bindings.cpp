@@ -1,10 +1,7 @@
-#include <nanobind/nanobind.h>
-#include <nanobind/stl/array.h>
-#include <nanobind/stl/vector.h>
-
 #include <algorithm>
 
 #include "bench/bench.hpp"
+#include "core/python.hpp"
 
 namespace alfven::bench {
 

@@ -1,13 +1,6 @@
 // Facts about the build, control of the threads, timers, random numbers, and the transform for its
 // tests.
 #include <mpi.h>
-#include <nanobind/nanobind.h>
-#include <nanobind/ndarray.h>
-#include <nanobind/stl/array.h>
-#include <nanobind/stl/complex.h>
-#include <nanobind/stl/map.h>
-#include <nanobind/stl/string.h>
-#include <nanobind/stl/vector.h>
 #include <omp.h>
 #include <sched.h>
 

@@ -1,14 +1,8 @@
 // Partitions, the counts and forecasts of messages, and a halo that tests can run without a model.
-#include <nanobind/nanobind.h>
-#include <nanobind/ndarray.h>
-#include <nanobind/stl/map.h>
-#include <nanobind/stl/pair.h>
-#include <nanobind/stl/string.h>
-#include <nanobind/stl/string_view.h>
-#include <nanobind/stl/vector.h>
 
 #include <stdexcept>
 
+#include "core/python.hpp"
 #include "parallel/forecast.hpp"
 #include "parallel/halo.hpp"
 #include "parallel/partition.hpp"
@@ -17,8 +11,6 @@
 namespace alfven {
 namespace {
 
-namespace nb = nanobind;
-using nb::literals::operator""_a;
 using Line = nb::ndarray<double, nb::ndim<1>, nb::c_contig>;
 
 void exchange_ring(MPI_Fint handle, const std::vector<Line>& lines, int ghosts, bool reverse) {

@@ -1,22 +1,16 @@
 // GMRES on an operator written in Python, so that it can be checked apart from any model.
-#include <nanobind/nanobind.h>
-#include <nanobind/ndarray.h>
-#include <nanobind/stl/tuple.h>
-#include <nanobind/stl/vector.h>
 
 #include <algorithm>
 #include <tuple>
 #include <vector>
 
+#include "core/python.hpp"
 #include "core/simd.hpp"
 #include "solvers/gmres.hpp"
 
 namespace alfven {
 void bind_block_sweeps(nanobind::module_& m);
 void bind_factorisers(nanobind::module_& m);
-namespace block_lu {
-void bind(nanobind::module_& m);
-}  // namespace block_lu
 namespace hierarchical {
 void bind(nanobind::module_& m);
 }  // namespace hierarchical
@@ -25,9 +19,6 @@ void bind(nanobind::module_& m);
 }  // namespace sparse
 
 namespace {
-
-namespace nb = nanobind;
-using namespace nb::literals;
 
 class PythonSystem final : public LinearSystem {
  public:
@@ -80,8 +71,6 @@ void bind_solvers(nb::module_& m) {
   bind_block_sweeps(m);
   bind_factorisers(m);
   hierarchical::bind(m);
-  auto lu = m.def_submodule("block_lu");
-  block_lu::bind(lu);
   m.def("gmres", solve, "comm"_a, "matrix"_a, "inverse"_a, "b"_a, "tolerance"_a, "max_iterations"_a,
         "restart"_a,
         "Returns x, the outcome and the iterations. The operators map lists to lists.");

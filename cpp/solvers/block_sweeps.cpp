@@ -1,20 +1,16 @@
 // The two sweeps of block LU for one right-hand side; see block_lu.py. They read each number once,
 // so only memory counts. BLAS cannot ask for the next block early, and reaches half this speed.
-#include <nanobind/nanobind.h>
-#include <nanobind/ndarray.h>
-#include <nanobind/stl/complex.h>
 
 #include <algorithm>
 #include <complex>
 #include <stdexcept>
 #include <type_traits>
 
+#include "core/python.hpp"
 #include "solvers/vectors.hpp"
 
 namespace alfven {
 namespace {
-
-namespace nb = nanobind;
 
 constexpr int group = 8;  // columns that are read side by side
 

@@ -1,14 +1,10 @@
 // Where the build found MUMPS and ScaLAPACK, and the layout of MUMPS's control structure, which
 // differs between versions. Python calls both libraries, since each call is a whole factorisation.
-#include <nanobind/nanobind.h>
-#include <nanobind/stl/map.h>
-#include <nanobind/stl/pair.h>
-#include <nanobind/stl/string.h>
-#include <nanobind/stl/tuple.h>
 
 #include <cstddef>
 
 #include "build_config.hpp"
+#include "core/python.hpp"
 
 #if ALFVEN_HAS_MUMPS
 #include <dmumps_c.h>
@@ -16,8 +12,6 @@
 #endif
 
 namespace alfven {
-
-namespace nb = nanobind;
 
 namespace {
 

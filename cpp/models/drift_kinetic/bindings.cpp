@@ -1,7 +1,3 @@
-#include <nanobind/stl/map.h>
-#include <nanobind/stl/string.h>
-#include <nanobind/stl/string_view.h>
-
 #include "core/python.hpp"
 #include "models/drift_kinetic/step/split.hpp"
 #include "models/drift_kinetic/step/unsplit.hpp"
@@ -9,7 +5,6 @@
 namespace alfven::drift_kinetic {
 namespace {
 
-namespace nb = nanobind;
 using Values = nb::ndarray<double, nb::ndim<1>, nb::c_contig>;
 using View = nb::ndarray<nb::numpy, double>;
 
@@ -39,6 +34,8 @@ std::map<std::string, View> views(nb::handle self) {
 }
 
 }  // namespace
+
+void bind_pattern(nb::module_& m);
 
 void bind(nb::module_& m) {
   const nb::call_guard<nb::gil_scoped_release> released;
@@ -83,6 +80,7 @@ void bind(nb::module_& m) {
             self.interpolate(places.data(), {out.data(), out.size()});
           },
           released);
+  bind_pattern(m);
 }
 
 }  // namespace alfven::drift_kinetic

@@ -1,7 +1,6 @@
 #include "models/drift_kinetic/pattern.hpp"
 
-#include <nanobind/nanobind.h>
-
+#include "core/python.hpp"
 #include "parallel/forecast.hpp"
 
 namespace alfven::drift_kinetic {

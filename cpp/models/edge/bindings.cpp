@@ -1,10 +1,3 @@
-#include <nanobind/stl/array.h>
-#include <nanobind/stl/map.h>
-#include <nanobind/stl/pair.h>
-#include <nanobind/stl/shared_ptr.h>
-#include <nanobind/stl/string.h>
-#include <nanobind/stl/vector.h>
-
 #include "core/python.hpp"
 #include "models/edge/step/coupled.hpp"
 #include "models/edge/step/impurities.hpp"
@@ -13,8 +6,6 @@
 namespace alfven::edge {
 namespace {
 
-namespace nb = nanobind;
-using namespace nb::literals;
 using Numbers = nb::ndarray<double, nb::c_contig>;
 
 using Integers = nb::ndarray<const std::int64_t, nb::ndim<1>>;

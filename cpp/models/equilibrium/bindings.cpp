@@ -1,17 +1,13 @@
-#include <nanobind/nanobind.h>
-#include <nanobind/ndarray.h>
-
 #include <algorithm>
 #include <stdexcept>
 #include <utility>
 
+#include "core/python.hpp"
 #include "models/equilibrium/step/nodal_flux.hpp"
 #include "models/equilibrium/terms/sadourny.hpp"
 
 namespace alfven::equilibrium {
 namespace {
-
-namespace nb = nanobind;
 
 template <class T>
 using Table = nb::ndarray<T, nb::c_contig>;

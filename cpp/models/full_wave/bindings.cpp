@@ -1,20 +1,9 @@
-#include <nanobind/stl/array.h>
-#include <nanobind/stl/map.h>
-#include <nanobind/stl/pair.h>
-#include <nanobind/stl/string.h>
-#include <nanobind/stl/tuple.h>
-#include <nanobind/stl/unique_ptr.h>
-#include <nanobind/stl/variant.h>
-#include <nanobind/stl/vector.h>
-
 #include "core/python.hpp"
 #include "models/full_wave/simulation.hpp"
 #include "models/full_wave/step/costs.hpp"
 
 namespace alfven::full_wave {
 namespace {
-
-namespace nb = nanobind;
 
 template <class T, int Axes>
 using Table = nb::ndarray<T, nb::ndim<Axes>, nb::c_contig>;
@@ -45,6 +34,8 @@ auto views(Solver& self) {
 }
 
 }  // namespace
+
+void bind_pattern(nb::module_& m);
 
 void bind(nb::module_& m) {
   nb::enum_<Waves>(m, "Waves")
@@ -91,6 +82,7 @@ void bind(nb::module_& m) {
       .def("clear", &Solver::clear)
       .def("energy", &Solver::energy)
       .def("seconds", &Solver::seconds);
+  bind_pattern(m);
 }
 
 }  // namespace alfven::full_wave

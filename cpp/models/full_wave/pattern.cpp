@@ -1,9 +1,6 @@
 #include "models/full_wave/pattern.hpp"
 
-#include <nanobind/stl/array.h>
-#include <nanobind/stl/pair.h>
-#include <nanobind/stl/vector.h>
-
+#include "core/python.hpp"
 #include "parallel/forecast.hpp"
 
 namespace alfven::full_wave {

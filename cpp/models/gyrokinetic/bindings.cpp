@@ -1,13 +1,3 @@
-#include <nanobind/nanobind.h>
-#include <nanobind/ndarray.h>
-#include <nanobind/stl/array.h>
-#include <nanobind/stl/complex.h>
-#include <nanobind/stl/map.h>
-#include <nanobind/stl/pair.h>
-#include <nanobind/stl/string.h>
-#include <nanobind/stl/string_view.h>
-#include <nanobind/stl/vector.h>
-
 #include <bit>
 #include <stdexcept>
 
@@ -19,9 +9,6 @@
 namespace alfven::gyrokinetic {
 namespace {
 
-namespace nb = nanobind;
-using nb::literals::operator""_a;
-using Unlocked = nb::call_guard<nb::gil_scoped_release>;
 using Values = nb::ndarray<std::complex<double>, nb::ndim<6>, nb::c_contig>;
 
 // A table of the tube over [z][mode], from the rank's first z.
@@ -192,12 +179,15 @@ void bind_linear_modes(nb::module_& m) {
 
 }  // namespace
 
+void bind_pattern(nb::module_& m);
+
 void bind(nb::module_& m) {
   bind_setups(m);
   bind_costs(m);
   bind_solver(m);
   bind_turbulence(m);
   bind_linear_modes(m);
+  bind_pattern(m);
 }
 
 }  // namespace alfven::gyrokinetic

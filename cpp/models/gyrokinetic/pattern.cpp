@@ -1,12 +1,8 @@
 #include "models/gyrokinetic/pattern.hpp"
 
-#include <nanobind/stl/map.h>
-#include <nanobind/stl/pair.h>
-#include <nanobind/stl/string.h>
-#include <nanobind/stl/vector.h>
-
 #include <span>
 
+#include "core/python.hpp"
 #include "parallel/forecast.hpp"
 
 namespace alfven::gyrokinetic {

@@ -1,12 +1,3 @@
-#include <nanobind/nanobind.h>
-#include <nanobind/ndarray.h>
-#include <nanobind/stl/array.h>
-#include <nanobind/stl/map.h>
-#include <nanobind/stl/optional.h>
-#include <nanobind/stl/string.h>
-#include <nanobind/stl/string_view.h>
-#include <nanobind/stl/vector.h>
-
 #include <algorithm>
 #include <bit>
 #include <cstring>
@@ -14,13 +5,10 @@
 
 #include "core/python.hpp"
 #include "models/hybrid_vlasov/simulation.hpp"
+#include "models/hybrid_vlasov/terms/ohm/electron_pressure.hpp"
 
 namespace alfven::hybrid_vlasov {
 namespace {
-
-namespace nb = nanobind;
-using namespace nb::literals;
-using Unlocked = nb::call_guard<nb::gil_scoped_release>;
 
 template <class T, int Axes>
 using Table = nb::ndarray<T, nb::ndim<Axes>, nb::c_contig>;
@@ -177,6 +165,8 @@ void bind_mesh(nb::module_& m) {
 
 }  // namespace
 
+void bind_pattern(nb::module_& m);
+
 void bind(nb::module_& m) {
   nb::enum_<Failure>(m, "Failure")
       .value("none", Failure::none)
@@ -193,6 +183,7 @@ void bind(nb::module_& m) {
   nb::class_<Rates>(m, "Rates")
       .def_ro("crossing", &Rates::crossing)
       .def_ro("content_crossing", &Rates::content_crossing)
+      .def_ro("sound", &Rates::sound)
       .def_ro("gyration", &Rates::gyration)
       .def_ro("field_waves", &Rates::field_waves);
   nb::class_<Budget>(m, "Budget")
@@ -207,6 +198,8 @@ void bind(nb::module_& m) {
   bind_setup<Population>(m, "Population");
   bind_setup<Setup>(m, "Setup");
   bind_mesh(m);
+  m.def("sound_frequency", ElectronPressure::largest_frequency, "setup"_a, "charge_density"_a,
+        "response"_a);
   m.def("field_operations", field_operations);
   m.def("fastest_field_wave",
         [](const Setup& setup,
@@ -257,10 +250,11 @@ void bind(nb::module_& m) {
       .def_rw("budgets", &Simulation::budgets)
       .def_rw("ledger", &Simulation::ledger)
       .def_ro("rates", &Simulation::rates)
-      .def("compute_seconds", [](Simulation& self) { return self.flow().meter().seconds(); })
+      .def("compute_seconds", [](Simulation& self) { return self.tasks().meter().seconds(); })
       .def("phase_seconds", [](const Simulation& self) { return self.timers().seconds(); });
   bind_tables(simulation);
   bind_distributions(simulation);
+  bind_pattern(m);
 }
 
 }  // namespace alfven::hybrid_vlasov

@@ -1,9 +1,6 @@
 #include "models/hybrid_vlasov/pattern.hpp"
 
-#include <nanobind/ndarray.h>
-#include <nanobind/stl/array.h>
-#include <nanobind/stl/vector.h>
-
+#include "core/python.hpp"
 #include "models/hybrid_vlasov/step/mesh.hpp"
 #include "models/hybrid_vlasov/step/pencils.hpp"
 

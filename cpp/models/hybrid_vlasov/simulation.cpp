@@ -20,9 +20,9 @@ Flow midway(const Flow& a, const Flow& b) {
 
 Simulation::Plans::Plans(Simulation& s)
     : translation((s.setup_.leveque ? wave_propagation : semi_lagrangian_translation)(
-          s.setup_, s.space_, s.flow_, copies)),
-      adjustment(s.setup_, s.space_, s.flow_),
-      boundaries(s.setup_, s.space_, s.flow_, copies),
+          s.setup_, s.space_, s.tasks_, copies)),
+      adjustment(s.setup_, s.space_, s.tasks_),
+      boundaries(s.setup_, s.space_, s.tasks_, copies),
       to_mesh(s.comm_, cells_to_mesh("to mesh", s.space_, s.box_, 2 * sources)),
       from_mesh(s.comm_,
                 cells_to_mesh("from mesh", s.space_, s.box_, force_components).reversed()) {}
@@ -34,14 +34,14 @@ Simulation::Simulation(Setup setup, Space space, Communicator comm, Subdomain::C
       comm_(std::move(comm)),
       space_(std::move(space)),
       timers_({"translation", "moments", "fields", "acceleration", "adjustment", "mpi"}),
-      flow_(comm_, options, timers_, in_mpi),
+      tasks_(comm_, options, timers_, in_mpi),
       box_(field_box(setup_.cells, std::move(cuts), 0)),
       pending_(budgets.size()) {
   const bool has_box = comm_.rank() < box_.ranks();
   Communicator field_ranks = comm_.split(int{has_box});
   if (has_box) {
     box_.move_to(comm_.rank());
-    fields_ = std::make_unique<FieldSolver>(setup_, std::move(field_ranks), box_, flow_);
+    fields_ = std::make_unique<FieldSolver>(setup_, std::move(field_ranks), box_, tasks_);
   }
   space_.rank = comm_.rank();
   std::vector<std::int32_t> owners(space_.owners.size(), -1);
@@ -70,13 +70,13 @@ void Simulation::redistribute(std::vector<std::int32_t> owners) {
   };
   for (int s = 0; s < setup_.population_count(); ++s) {
     moves.run(
-        flow_, [&](long number) { return space_.cell(number).ions[s].f.bytes(); },
+        tasks_, [&](long number) { return space_.cell(number).ions[s].f.bytes(); },
         [&](int copy, std::size_t size) { return arrival(copy).ions[s].f.room_for(size); });
     const auto summary = [s](Cell& cell) {
       return std::as_writable_bytes(std::span(static_cast<Summary*>(&cell.ions[s]), 1));
     };
     moves.run(
-        flow_, [&](long number) { return summary(space_.cell(number)); },
+        tasks_, [&](long number) { return summary(space_.cell(number)); },
         [&](int copy, std::size_t /*size*/) { return summary(arrival(copy)); });
   }
   space_.cells = std::move(cells);
@@ -88,7 +88,7 @@ void Simulation::redistribute(std::vector<std::int32_t> owners) {
 
 void Simulation::measure_all() {
   const Timers::Scope scope(timers_, measuring);
-  flow_.run(std::ssize(space_.cells), [&](Index i) {
+  tasks_.run(std::ssize(space_.cells), [&](Index i) {
     for (int s = 0; s < setup_.population_count(); ++s) {
       Ions& ions = space_.cells[i].ions[s];
       ions.moments = moments_of(setup_.populations[s], ions.f);
@@ -117,7 +117,7 @@ void Simulation::note_sources(int which, bool centred) {
 }
 
 void Simulation::send_sources() {
-  flow_.communicate([&] {
+  tasks_.communicate([&] {
     plans_->to_mesh.fill(std::array{sources_.data(), fields_ ? fields_->mesh.moments[0] : nullptr});
   });
   if (fields_) fields_->take_moments();
@@ -125,7 +125,7 @@ void Simulation::send_sources() {
 
 void Simulation::fetch_forces() {
   if (fields_) field_waves_ = fields_->settle();
-  flow_.communicate([&] {
+  tasks_.communicate([&] {
     plans_->from_mesh.fill(std::array{forces_.data(), fields_ ? fields_->mesh.forces[0] : nullptr});
   });
   for (std::size_t i = 0; i < space_.cells.size(); ++i) {
@@ -168,7 +168,7 @@ void Simulation::advance_fields() {
 void Simulation::accelerate_all(double duration, double inflow_time) {
   const Timers::Scope scope(timers_, accelerating);
   plans_->boundaries.update_inflows(inflow_time);
-  flow_.run(std::ssize(space_.cells), [&](Index i) {
+  tasks_.run(std::ssize(space_.cells), [&](Index i) {
     Cell& cell = space_.cells[i];
     const bool moves = cell.kind == plasma && setup_.accelerate && clock.dt > 0;
     if (moves && !accelerate(setup_, cell, duration)) endless_subcycles_ = true;
@@ -232,7 +232,7 @@ Failure Simulation::settle_step() {
     std::array<double, 4> news{double(!finite), double(endless_subcycles_),
                                double(reaches_wall(setup_, space_)),
                                static_cast<double>(clock.field_subcycles)};
-    flow_.communicate([&] {
+    tasks_.communicate([&] {
       comm_.max(news);
       rates = find_rates(setup_, space_, field_waves_, comm_);
     });
@@ -258,7 +258,7 @@ Failure Simulation::settle_step() {
 }
 
 void Simulation::collect_budgets() {
-  flow_.communicate([&] {
+  tasks_.communicate([&] {
     comm_.sum({pending_[0].gained.data(), pending_.size() * Budget::entries});
     comm_.sum(pending_energy_.energy);
   });

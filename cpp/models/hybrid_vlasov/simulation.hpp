@@ -49,7 +49,7 @@ class Simulation {
 
   const Setup& setup() const { return setup_; }
   Space& space() { return space_; }
-  TaskGraph& flow() { return flow_; }
+  TaskGraph& tasks() { return tasks_; }
   FieldSolver* fields() { return fields_.get(); }
   const Timers& timers() const { return timers_; }
 
@@ -88,7 +88,7 @@ class Simulation {
   const Communicator comm_;
   Space space_;
   Timers timers_;
-  TaskGraph flow_;
+  TaskGraph tasks_;
   Subdomain box_;  // of the fields; that of rank 0 if this one has none
   std::unique_ptr<FieldSolver> fields_;
   std::unique_ptr<Plans> plans_;

@@ -1,11 +1,3 @@
-#include <nanobind/nanobind.h>
-#include <nanobind/ndarray.h>
-#include <nanobind/stl/array.h>
-#include <nanobind/stl/map.h>
-#include <nanobind/stl/string.h>
-#include <nanobind/stl/string_view.h>
-#include <nanobind/stl/vector.h>
-
 #include <algorithm>
 #include <numeric>
 #include <stdexcept>
@@ -16,9 +8,6 @@
 namespace alfven::pic {
 namespace {
 
-namespace nb = nanobind;
-using namespace nb::literals;
-using Unlocked = nb::call_guard<nb::gil_scoped_release>;
 using Counts = nb::ndarray<long, nb::ndim<1>, nb::c_contig>;
 using Values = nb::ndarray<double, nb::ndim<2>, nb::c_contig>;
 
@@ -108,6 +97,8 @@ void bind_enumerations(nb::module_& m) {
 
 }  // namespace
 
+void bind_pattern(nb::module_& m);
+
 void bind(nb::module_& m) {
   bind_enumerations(m);
   bind_setup<FaceRules>(m, "FaceRules");
@@ -159,6 +150,7 @@ void bind(nb::module_& m) {
            {"sources", &Mesh::sources}}) {
     bind_field(simulation, name, member);
   }
+  bind_pattern(m);
 }
 
 }  // namespace alfven::pic

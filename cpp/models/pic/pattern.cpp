@@ -1,8 +1,6 @@
 #include "models/pic/pattern.hpp"
 
-#include <nanobind/stl/array.h>
-#include <nanobind/stl/vector.h>
-
+#include "core/python.hpp"
 #include "models/pic/setup.hpp"
 #include "parallel/forecast.hpp"
 

@@ -1,12 +1,7 @@
-#include <nanobind/stl/shared_ptr.h>
-#include <nanobind/stl/vector.h>
-
 #include "core/python.hpp"
 #include "solvers/block_lu/factors.hpp"
 
 namespace alfven::block_lu {
-
-namespace nb = nanobind;
 
 void bind(nb::module_& m) {
   using Numbers = nb::ndarray<double, nb::c_contig>;

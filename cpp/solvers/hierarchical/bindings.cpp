@@ -1,5 +1,4 @@
 // Hierarchical factors and inverses. Python checks the matrix, and scales it to a unit diagonal.
-#include <nanobind/stl/vector.h>
 
 #include <algorithm>
 
@@ -8,9 +7,6 @@
 
 namespace alfven::hierarchical {
 namespace {
-
-namespace nb = nanobind;
-using namespace nb::literals;
 
 // From here up, rounding to single precision is small beside the truncation.
 constexpr double least_single_eps = 1e-6;

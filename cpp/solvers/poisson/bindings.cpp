@@ -1,18 +1,12 @@
-#include <nanobind/nanobind.h>
-#include <nanobind/ndarray.h>
-#include <nanobind/stl/array.h>
-#include <nanobind/stl/vector.h>
-
 #include <array>
 #include <stdexcept>
 #include <utility>
 
+#include "core/python.hpp"
 #include "solvers/poisson/solver.hpp"
 
 namespace alfven::poisson {
 namespace {
-
-namespace nb = nanobind;
 
 template <class T>
 using Table = nb::ndarray<T, nb::ndim<2>, nb::device::cpu>;

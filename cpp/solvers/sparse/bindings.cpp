@@ -1,15 +1,10 @@
 // The sparse matrix, and the Krylov methods on it. Complex arrays come as views of doubles.
-#include <nanobind/nanobind.h>
-#include <nanobind/ndarray.h>
-#include <nanobind/stl/array.h>
-#include <nanobind/stl/pair.h>
-#include <nanobind/stl/tuple.h>
-#include <nanobind/stl/vector.h>
 
 #include <algorithm>
 #include <chrono>
 #include <stdexcept>
 
+#include "core/python.hpp"
 #include "solvers/cg.hpp"
 #include "solvers/gmres.hpp"
 #include "solvers/sparse/matrix.hpp"
@@ -17,9 +12,6 @@
 
 namespace alfven::sparse {
 namespace {
-
-namespace nb = nanobind;
-using namespace nb::literals;
 
 template <class T>
 using Line = nb::ndarray<T, nb::ndim<1>, nb::c_contig>;

@@ -331,4 +331,4 @@ def test_a_deck_that_stores_every_block_runs_in_units_of_its_own(tmp_path):
     (path := tmp_path / "dense.cfg").write_text(write(grid | plasma | line))
     simulation = MODEL.start(alfven.load(path), world())
     simulation.advance(1, np.inf)
-    assert simulation.piece.moments(0)["density"] == approx(3, rel=1e-6)
+    assert simulation.subdomain.moments(0)["density"] == approx(3, rel=1e-6)

@@ -1,8 +1,8 @@
 // The viscous stress on an ion species. Along the field it is Braginskii's, with a limit at a share
 // of the pressure p. Across the field it is anomalous.
 //
-//   Pi = Pi_B / sqrt(1 + (Pi_B / (limit p))^2),    Pi_B = -0.96 p tau d_par u,    Pi_y = -m n nu
-//   du/dy
+//   Pi = Pi_B / sqrt(1 + (Pi_B / (limit p))^2),    Pi_B = -0.96 p tau d_par u
+//   Pi_y = -m n nu du/dy
 //
 // A viscosity here is the force between two faces over the difference of their velocities, in kg/s.
 #pragma once

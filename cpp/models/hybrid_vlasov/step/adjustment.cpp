@@ -133,11 +133,11 @@ void find_content(const Population& population, Ions& ions, bool in_plasma) {
   ions.stored_box = stored.box();
 }
 
-Adjustment::Adjustment(const Setup& setup, Space& space, TaskGraph& flow)
+Adjustment::Adjustment(const Setup& setup, Space& space, TaskGraph& tasks)
     : setup_(setup),
       space_(space),
-      flow_(flow),
-      round_(space, flow.comm(), neighbours_content(space)),
+      tasks_(tasks),
+      round_(space, tasks.comm(), neighbours_content(space)),
       copies_(round_.halo.wanted().size()) {}
 
 void Adjustment::run() {
@@ -148,7 +148,7 @@ void Adjustment::run() {
       copies_[copy].resize(size / sizeof(ContentWord));
       return bytes(copies_[copy]);
     };
-    round_.halo.run(flow_, outgoing, room, round_.needs, [&](Index task) {
+    round_.halo.run(tasks_, outgoing, room, round_.needs, [&](Index task) {
       thread_local Bitmap wanted;
       Ions& ions = round_.targets[task]->ions[s];
       wanted.set_with_halo(setup_.populations[s], ions.content);

@@ -11,7 +11,7 @@ void find_content(const Population& population, Ions& ions, bool in_plasma);
 
 class Adjustment {
  public:
-  Adjustment(const Setup& setup, Space& space, TaskGraph& flow);
+  Adjustment(const Setup& setup, Space& space, TaskGraph& tasks);
 
   // After `find_content` in all cells. Leaves the plasma cells' moments up to date. Collective.
   void run();
@@ -19,7 +19,7 @@ class Adjustment {
  private:
   const Setup& setup_;
   Space& space_;
-  TaskGraph& flow_;
+  TaskGraph& tasks_;
   Neighbourhoods round_;
   std::vector<Content> copies_;
 };

@@ -18,13 +18,13 @@ std::array<double, 9> inflow_at(const Inflow& inflow, double time) {
   return row;
 }
 
-Boundaries::Boundaries(const Setup& setup, Space& space, TaskGraph& flow,
+Boundaries::Boundaries(const Setup& setup, Space& space, TaskGraph& tasks,
                        std::vector<Distribution>& copies)
     : setup_(setup),
       space_(space),
-      flow_(flow),
+      tasks_(tasks),
       copies_(copies),
-      round_body_(space, flow.comm(), round_body(space)),
+      round_body_(space, tasks.comm(), round_body(space)),
       present_(6 * setup.populations.size()) {
   for (Cell& cell : space.cells) {
     if (cell.kind < body) inflow_cells_[cell.kind].push_back(&cell);
@@ -41,11 +41,11 @@ void Boundaries::update_inflows(double time) {
       if (std::exchange(present_[6 * s + face], row) == row) continue;
       const Maxwellian wind{row[1], {row[3], row[4], row[5]}, {row[2], row[2], row[2]}};
       Moments moments;
-      flow_.run(1, [&](Index /*task*/) {
+      tasks_.run(1, [&](Index /*task*/) {
         fill_maxwellians(population, {&wind, 1}, false, inflowing_);
         moments = moments_of(population, inflowing_);
       });
-      flow_.run(std::ssize(cells), [&](Index i) {
+      tasks_.run(std::ssize(cells), [&](Index i) {
         cells[i]->ions[s].f.assign(inflowing_);
         cells[i]->ions[s].moments = moments;
       });
@@ -57,7 +57,7 @@ void Boundaries::mix_into_body() {
   for (int s = 0; s < setup_.population_count(); ++s) {
     const Population& population = setup_.populations[s];
     if (population.fluffiness == 0) continue;
-    round_body_.with_distributions(space_, flow_, s, copies_, [&](Index task, auto read) {
+    round_body_.with_distributions(space_, tasks_, s, copies_, [&](Index task, auto read) {
       std::array<Cursor, 27> cursors;
       Key key = no_key;
       for (std::size_t i = 0; i < read.size(); ++i)

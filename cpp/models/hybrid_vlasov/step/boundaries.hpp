@@ -12,7 +12,7 @@ std::array<double, 9> inflow_at(const Inflow& inflow, double time);
 class Boundaries {
  public:
   // Collective.
-  Boundaries(const Setup& setup, Space& space, TaskGraph& flow, std::vector<Distribution>& copies);
+  Boundaries(const Setup& setup, Space& space, TaskGraph& tasks, std::vector<Distribution>& copies);
 
   void update_inflows(double time);
 
@@ -22,7 +22,7 @@ class Boundaries {
  private:
   const Setup& setup_;
   Space& space_;
-  TaskGraph& flow_;
+  TaskGraph& tasks_;
   std::vector<Distribution>& copies_;
   Neighbourhoods round_body_;
   std::array<std::vector<Cell*>, 6> inflow_cells_;

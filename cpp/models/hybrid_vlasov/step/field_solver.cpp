@@ -16,16 +16,16 @@ ALFVEN_INLINE Pack mean_of_edges(const double* f, const Steps& steps, int axis) 
 
 }  // namespace
 
-FieldSolver::FieldSolver(const Setup& setup, Communicator ranks, Subdomain box, TaskGraph& flow)
+FieldSolver::FieldSolver(const Setup& setup, Communicator ranks, Subdomain box, TaskGraph& tasks)
     : mesh(setup, std::move(ranks), std::move(box)),
-      flow_(flow),
+      tasks_(tasks),
       midpoint_(mesh.subdomain, 3),
       enthalpy_(mesh.subdomain, 1),
       moment_ghosts_(mesh.comm, moment_halo(mesh.subdomain)) {}
 
 void FieldSolver::fill(Halo& ghosts, FieldView field) {
   if (mesh.comm.size() == 1) return ghosts.fill(field);
-  flow_.communicate([&] { ghosts.fill(field); });
+  tasks_.communicate([&] { ghosts.fill(field); });
 }
 
 void FieldSolver::complete(FieldView field, int components, Halo& ghosts) {
@@ -57,7 +57,7 @@ void FieldSolver::apply_boundaries(FieldView magnetic, double time) {
 // E for this B1, at a share of the way through the step.
 FieldRates FieldSolver::evaluate(FieldView magnetic, double share) {
   FieldRates rates{};
-  flow_.meter().count([&] {
+  tasks_.meter().count([&] {
     const FieldView moments = mesh.moments, ions = mesh.ions;
     for_each_pack(mesh.subdomain, mesh.grown(2, 2), [=](Index i, int count) {
       const auto now = [&](int source) {
@@ -144,14 +144,14 @@ long FieldSolver::advance(double time, double dt) {
   for (double done = 0;;) {
     const auto [waves, damping] = evaluate(mesh.magnetic, done / dt);
     double rate = std::max(waves / courant, damping / most_damping);
-    flow_.communicate([&] { mesh.comm.max({&rate, 1}, "subcycle limit"); });
+    tasks_.communicate([&] { mesh.comm.max({&rate, 1}, "subcycle limit"); });
     const double left = std::max(std::ceil((dt - done) * rate - 1e-9), 1.0);
     if (!(static_cast<double>(++subcycles) + left < most_field_subcycles)) return 0;
     const double tau = (dt - done) / left;
     faraday(tau / 2, midpoint_, time + done + tau / 2);
     evaluate(midpoint_, (done + tau / 2) / dt);
     faraday(tau, midpoint_, time + done + tau);
-    flow_.meter().count([&] { finish_subcycle(tau); });
+    tasks_.meter().count([&] { finish_subcycle(tau); });
     done += tau;
     if (left == 1) return subcycles;
   }
@@ -188,7 +188,7 @@ void FieldSolver::find_forces() {
 
 double FieldSolver::settle() {
   const double rate = evaluate(mesh.magnetic, 1).waves;
-  flow_.meter().count([&] { find_forces(); });
+  tasks_.meter().count([&] { find_forces(); });
   return rate;
 }
 

@@ -12,7 +12,7 @@ inline constexpr long most_field_subcycles = 1'000'000;
 // Methods are collective over the mesh's ranks.
 class FieldSolver {
  public:
-  FieldSolver(const Setup& setup, Communicator ranks, Subdomain box, TaskGraph& flow);
+  FieldSolver(const Setup& setup, Communicator ranks, Subdomain box, TaskGraph& tasks);
 
   // Gives the cells that store no f the values of those that stand in for them.
   void complete(FieldView field, int components, Halo& ghosts);
@@ -42,7 +42,7 @@ class FieldSolver {
   void find_forces();
   void fill(Halo& ghosts, FieldView field);
 
-  TaskGraph& flow_;
+  TaskGraph& tasks_;
   Field midpoint_, enthalpy_;
   Halo moment_ghosts_;
 };

@@ -33,14 +33,14 @@ class Neighbourhoods {
 
   // Runs task(number, f) with each one's distributions of a population, as their copies arrive.
   template <class Task>
-  void with_distributions(Space& space, TaskGraph& flow, int population,
+  void with_distributions(Space& space, TaskGraph& tasks, int population,
                           std::vector<Distribution>& copies, const Task& task) {
     if (copies.size() < halo.wanted().size()) copies.resize(halo.wanted().size());
     const auto outgoing = [&](long number) {
       return space.cell(number).ions[population].f.bytes();
     };
     const auto room = [&](int copy, std::size_t size) { return copies[copy].room_for(size); };
-    halo.run(flow, outgoing, room, needs, [&](Index number) {
+    halo.run(tasks, outgoing, room, needs, [&](Index number) {
       thread_local std::vector<const Distribution*> read;
       read.clear();
       for (const auto& [cell, copy] : places[number]) {

@@ -11,6 +11,7 @@ struct Rates {
   double crossing;          // of a spatial cell, by the fastest stored block
   double content_crossing;  // by the fastest that has content
   double gyration, field_waves;
+  double sound;  // of the waves that the electrons' pressure drives
 };
 
 // After an adjustment. Collective.

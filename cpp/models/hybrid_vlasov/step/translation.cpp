@@ -89,13 +89,13 @@ ALFVEN_INLINE void for_each_stretch(const BlockLine& line, const Visit& visit) {
 
 class SemiLagrangian final : public Translation {
  public:
-  SemiLagrangian(const Setup& setup, Space& space, TaskGraph& flow,
+  SemiLagrangian(const Setup& setup, Space& space, TaskGraph& tasks,
                  std::vector<Distribution>& copies)
-      : setup_(setup), space_(space), flow_(flow), copies_(copies) {
+      : setup_(setup), space_(space), tasks_(tasks), copies_(copies) {
     constexpr Index fewest_tasks = 32, most_slices = 8;
     for (const int axis : {2, 0, 1}) {
       if (!setup.resolves(axis)) continue;
-      Sweep& sweep = sweeps_.emplace_back(Sweep{axis, Pencils(space, flow.comm(), axis), 0, {}});
+      Sweep& sweep = sweeps_.emplace_back(Sweep{axis, Pencils(space, tasks.comm(), axis), 0, {}});
       const Index count = std::max(std::ssize(sweep.lines.pencils), Index{1});
       sweep.slices = static_cast<int>(std::clamp(fewest_tasks / count, Index{1}, most_slices));
       for (const Pencil& pencil : sweep.lines.pencils)
@@ -109,11 +109,11 @@ class SemiLagrangian final : public Translation {
       Pencils& lines = sweep.lines;
       if (copies_.size() < lines.halo.wanted().size()) copies_.resize(lines.halo.wanted().size());
       if (snapshots_.size() < lines.snapshots.size()) snapshots_.resize(lines.snapshots.size());
-      flow_.run(std::ssize(lines.snapshots),
-                [&](Index i) { snapshots_[i].assign(lines.snapshots[i]->ions[population].f); });
+      tasks_.run(std::ssize(lines.snapshots),
+                 [&](Index i) { snapshots_[i].assign(lines.snapshots[i]->ions[population].f); });
       carried_.assign(sweep.needs.size(), {});
       lines.halo.run(
-          flow_, [&](long number) { return space_.cell(number).ions[population].f.bytes(); },
+          tasks_, [&](long number) { return space_.cell(number).ions[population].f.bytes(); },
           [&](int copy, std::size_t size) { return copies_[copy].room_for(size); }, sweep.needs,
           [&](Index task) { carried_[task] = translate(sweep, task, population, dt); });
       for (const Carried& part : carried_) all.add(part);
@@ -185,14 +185,14 @@ class SemiLagrangian final : public Translation {
         }
       });
       key = next;
-      if (done % 16 == 0) flow_.progress();
+      if (done % 16 == 0) tasks_.progress();
     }
     return tally.carried();
   }
 
   const Setup& setup_;
   Space& space_;
-  TaskGraph& flow_;
+  TaskGraph& tasks_;
   std::vector<Distribution>& copies_;
   std::vector<Sweep> sweeps_;
   std::vector<Distribution> snapshots_;
@@ -202,9 +202,9 @@ class SemiLagrangian final : public Translation {
 }  // namespace
 
 std::unique_ptr<Translation> semi_lagrangian_translation(const Setup& setup, Space& space,
-                                                         TaskGraph& flow,
+                                                         TaskGraph& tasks,
                                                          std::vector<Distribution>& copies) {
-  return std::make_unique<SemiLagrangian>(setup, space, flow, copies);
+  return std::make_unique<SemiLagrangian>(setup, space, tasks, copies);
 }
 
 }  // namespace alfven::hybrid_vlasov

@@ -29,9 +29,9 @@ class Translation {
 
 // Both are collective. `copies` is room for other ranks' cells.
 std::unique_ptr<Translation> semi_lagrangian_translation(const Setup& setup, Space& space,
-                                                         TaskGraph& flow,
+                                                         TaskGraph& tasks,
                                                          std::vector<Distribution>& copies);
-std::unique_ptr<Translation> wave_propagation(const Setup& setup, Space& space, TaskGraph& flow,
+std::unique_ptr<Translation> wave_propagation(const Setup& setup, Space& space, TaskGraph& tasks,
                                               std::vector<Distribution>& copies);
 
 // v dt / dx along an axis, for one vector of a block. Blocks with content never exceed 1.

@@ -71,19 +71,19 @@ ALFVEN_INLINE FaceFluxes fluxes(const Stencil& stencil, const Block* const* bloc
 
 class WavePropagation final : public Translation {
  public:
-  WavePropagation(const Setup& setup, Space& space, TaskGraph& flow,
+  WavePropagation(const Setup& setup, Space& space, TaskGraph& tasks,
                   std::vector<Distribution>& copies)
       : setup_(setup),
         space_(space),
-        flow_(flow),
+        tasks_(tasks),
         copies_(copies),
         stencil_(space),
-        round_(space, flow.comm(), wave_stencil(space)),
+        round_(space, tasks.comm(), wave_stencil(space)),
         advanced_(round_.targets.size()),
         carried_(round_.targets.size()) {}
 
   Carried run(int population, double dt) override {
-    round_.with_distributions(space_, flow_, population, copies_, [&](Index task, auto read) {
+    round_.with_distributions(space_, tasks_, population, copies_, [&](Index task, auto read) {
       carried_[task] = advance(setup_.populations[population], round_.targets[task]->number, read,
                                dt, advanced_[task]);
     });
@@ -145,7 +145,7 @@ class WavePropagation final : public Translation {
 
   const Setup& setup_;
   Space& space_;
-  TaskGraph& flow_;
+  TaskGraph& tasks_;
   std::vector<Distribution>& copies_;
   Stencil stencil_;
   Neighbourhoods round_;
@@ -155,9 +155,9 @@ class WavePropagation final : public Translation {
 
 }  // namespace
 
-std::unique_ptr<Translation> wave_propagation(const Setup& setup, Space& space, TaskGraph& flow,
+std::unique_ptr<Translation> wave_propagation(const Setup& setup, Space& space, TaskGraph& tasks,
                                               std::vector<Distribution>& copies) {
-  return std::make_unique<WavePropagation>(setup, space, flow, copies);
+  return std::make_unique<WavePropagation>(setup, space, tasks, copies);
 }
 
 }  // namespace alfven::hybrid_vlasov

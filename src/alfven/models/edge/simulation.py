@@ -1,6 +1,6 @@
 """The way to a steady state, as the driver sees it: ever finer meshes, and passes of kinetic atoms.
 
-Every rank repeats the coupled solve, and they share the impurities and the flights.
+Every rank repeats the coupled solve, and they share the impurities and the trajectories.
 """
 
 from __future__ import annotations
@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 REFINED_STEP = 1e-5
 """The pseudo-time step on a new mesh, or after a change of the case."""
 COARSE_TOLERANCE, SAMPLING_TOLERANCE = 0.02, 0.1
-"""The changes at which the mesh is refined, and at which atoms are flown again."""
+"""The changes at which the mesh is refined, and at which atoms are followed again."""
 BALANCE_TOLERANCE = 1e-6
 LEAST_NOISE, MOST_PASSES = 0.02, 12
 """Passes are averaged once they agree with the plasma to their noise or this, or after so many."""
@@ -98,7 +98,7 @@ class Divertor:
 
     @property
     def _enough(self) -> float:
-        """With diffusing atoms the rounds go on beyond the tolerance, for the balances' sake."""
+        """The change at which a step's rounds end. Diffusing atoms need less, for the balances."""
         early = self._case.impure and self.now.dt < NEARLY_STEADY_STEP
         if early or not (self._sampled and self._finest):
             return COARSE_TOLERANCE
@@ -123,7 +123,7 @@ class Divertor:
         self.now.converged = steady or (last and self._stalled())
 
     def _stalled(self) -> bool:
-        """As steady as the flux limits let it be. Impurities and flights have looser tolerances."""
+        """Whether the plasma is as steady as the flux limits let it be."""
         plain = not (self._case.impure or self._kinetic) and self._case.solver.method != "simple"
         return plain and self.now.chatters and self._balanced(10 * BALANCE_TOLERANCE)
 
@@ -132,7 +132,7 @@ class Divertor:
         return ledger.power_balance(self.plasma) | ledger.particle_balance(self.plasma)
 
     def _balanced(self, tolerance: float = BALANCE_TOLERANCE) -> bool:
-        """Kinetic atoms are noisier than any imbalance that the tolerance leaves."""
+        """Whether the balances close. Kinetic atoms are noisier than the tolerance's imbalance."""
         worst = max(abs(value) for name, value in self._balances().items() if "error" in name)
         return self._kinetic or worst < max(tolerance, self._case.solver.tolerance)
 
@@ -195,7 +195,7 @@ class Divertor:
         return arrays | {"tallies": atoms.tallies, "errors": atoms.errors, "ionised": atoms.ionised}
 
     def _physics(self, files: Mapping[str, str]) -> str:
-        """Differs if the case has another steady state, or wants it more exactly.
+        """A digest that differs if the case has another steady state, or wants it more exactly.
 
         `files` says what stands for each input file, in place of its path.
         """
@@ -228,7 +228,7 @@ class Divertor:
         return Dataset(arrays, chunks, attributes | {"strength": self.plasma.strength.tolist()})
 
     def restore(self, stored: Reader) -> None:
-        """Another mesh or other parameters start from the stored state, and converge anew."""
+        """Restore a run. With another mesh or other parameters it converges anew from the state."""
         nx, ny = stored.attributes["size"]
         self._adopt(self._plasma_on(nx, ny))
         for name, values in self._stored().items():

@@ -29,11 +29,11 @@ if TYPE_CHECKING:
     from mpi4py import MPI
 
 WATCH_STEPS = 4096
-"""Between looks at the energy."""
+"""The steps between checks of the energy."""
 MOST_GAIN = 1e3
-"""Of the energy over what was sent. A closed box in resonance may gain one more each period."""
+"""The allowed energy over what was sent. A resonant closed box may gain one more each period."""
 MOST_REGROWTH = 2.0
-"""Of the energy once all has been sent."""
+"""The allowed growth of the energy once all has been sent."""
 
 
 class Simulation:
@@ -65,7 +65,7 @@ class Simulation:
         self._passes = 0
         self._maps_are_whole = True
         self._energy_sent: float | None = None
-        """In the mesh, at the first look after the source has ended."""
+        """The energy in the mesh, at the first check after the source has ended."""
         self._begin()
 
     @property
@@ -82,7 +82,7 @@ class Simulation:
 
     @property
     def _own_step(self) -> int:
-        """Counted from the start of the present member."""
+        """The step, counted from the start of the present member."""
         return self.step - self._round * self._plan.member_steps
 
     @property

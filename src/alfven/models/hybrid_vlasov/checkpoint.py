@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from alfven.array_types import Indices
-from alfven.models.hybrid_vlasov.setup.subdomain import Piece
+from alfven.models.hybrid_vlasov.setup.subdomain import Subdomain
 from alfven.native import core
 from alfven.output.arrays import Array, Chunk, Dataset, Reader
 
@@ -18,19 +18,19 @@ DEFICIT = 11
 """The numbers of a `Deficit` in cpp/models/hybrid_vlasov/step/deficit.hpp."""
 
 
-def all_counts(piece: Piece, own: Indices) -> Indices:
+def all_counts(subdomain: Subdomain, own: Indices) -> Indices:
     """A count for every cell of the mesh, from those of each rank's cells. Collective."""
-    counts = np.zeros(len(piece.owners), np.int64)
-    counts[piece.numbers] = own
-    total: Indices = piece.comm.allreduce(counts)
+    counts = np.zeros(len(subdomain.owners), np.int64)
+    counts[subdomain.numbers] = own
+    total: Indices = subdomain.comm.allreduce(counts)
     return total
 
 
-def state(piece: Piece, attributes: dict[str, Any]) -> Dataset:
-    solver, cells = piece.solver, len(piece.owners)
-    mesh = dict(zip("zyx", piece.geometry.cells[::-1], strict=True))
+def state(subdomain: Subdomain, attributes: dict[str, Any]) -> Dataset:
+    solver, cells = subdomain.solver, len(subdomain.owners)
+    mesh = dict(zip("zyx", subdomain.geometry.cells[::-1], strict=True))
     arrays = [Array("B1", {"component": 3, **mesh}), Array("owners", {"cell": cells}, np.int32)]
-    counts = [all_counts(piece, piece.blocks(index)) for index in piece.populations]
+    counts = [all_counts(subdomain, subdomain.blocks(index)) for index in subdomain.populations]
     for index, blocks in enumerate(int(each.sum()) for each in counts):
         arrays += [
             Array(f"counts_{index}", {"cell": cells}, np.int64),
@@ -42,20 +42,20 @@ def state(piece: Piece, attributes: dict[str, Any]) -> Dataset:
     of_cells = {
         f"{name}_{index}": solver.to_mesh(table(index))
         for name, table in (("centred", solver.centred_table), ("deficit", solver.deficit_table))
-        for index in piece.populations
+        for index in subdomain.populations
     }
 
     def chunks() -> Iterator[Chunk]:
-        if piece.comm.rank == 0:
-            yield Chunk("owners", (0,), piece.owners)
-            yield from (Chunk(f"counts_{s}", (0,), counts[s]) for s in piece.populations)
-        if box := piece.box:
+        if subdomain.comm.rank == 0:
+            yield Chunk("owners", (0,), subdomain.owners)
+            yield from (Chunk(f"counts_{s}", (0,), counts[s]) for s in subdomain.populations)
+        if box := subdomain.box:
             yield Chunk("B1", (0, *box.offset), solver.mesh.magnetic)
             for name, values in of_cells.items():
                 assert values is not None
                 yield Chunk(name, (0, *box.offset), values)
-        for index in piece.populations:
-            starts = list(enumerate((np.cumsum(counts[index]) - counts[index])[piece.numbers]))
+        for index in subdomain.populations:
+            starts = list(enumerate((np.cumsum(counts[index]) - counts[index])[subdomain.numbers]))
             yield from (Chunk(f"keys_{index}", (at,), solver.keys(index, i)) for i, at in starts)
             yield from (Chunk(f"f_{index}", (at, 0), solver.values(index, i)) for i, at in starts)
 
@@ -63,24 +63,26 @@ def state(piece: Piece, attributes: dict[str, Any]) -> Dataset:
     sums = {
         "budgets": [budget.gained for budget in solver.budgets],
         "ledger": solver.ledger.energy,
-        "thresholds": piece.thresholds,
+        "thresholds": subdomain.thresholds,
     }
-    return Dataset(arrays, chunks(), {**clock, **attributes, **sums, "ranks": piece.comm.size})
+    return Dataset(arrays, chunks(), {**clock, **attributes, **sums, "ranks": subdomain.comm.size})
 
 
-def restore(piece: Piece, stored: Reader) -> None:
-    solver, numbers = piece.solver, piece.numbers
+def restore(subdomain: Subdomain, stored: Reader) -> None:
+    solver, numbers = subdomain.solver, subdomain.numbers
     for name in CLOCK:
         setattr(solver.clock, name, stored.attributes[name])
     solver.budgets = [core.hybrid_vlasov.Budget(gained) for gained in stored.attributes["budgets"]]
     if has_ledger := "ledger" in stored.attributes:  # version 0.1.0 kept none, and no deficits
         solver.ledger.energy = stored.attributes["ledger"]
-    if piece.box:
-        solver.mesh.magnetic[...] = stored.read("B1", (0, *piece.box.offset), (3, *piece.box.shape))
-    for index in piece.populations if len(numbers) else ():
-        counts = stored.read(f"counts_{index}", (0,), (len(piece.owners),))
+    if subdomain.box:
+        solver.mesh.magnetic[...] = stored.read(
+            "B1", (0, *subdomain.box.offset), (3, *subdomain.box.shape)
+        )
+    for index in subdomain.populations if len(numbers) else ():
+        counts = stored.read(f"counts_{index}", (0,), (len(subdomain.owners),))
         starts = np.cumsum(counts) - counts
-        places = piece.geometry.places(numbers)[:, ::-1]
+        places = subdomain.geometry.places(numbers)[:, ::-1]
         low, high = places.min(axis=0), places.max(axis=0) + 1
         centred = stored.read(f"centred_{index}", (0, *low), (4, *(high - low)))
         deficit = np.zeros((DEFICIT, *(high - low)))

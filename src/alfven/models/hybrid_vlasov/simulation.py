@@ -19,7 +19,7 @@ from alfven.models.hybrid_vlasov.results.snapshot import snapshot
 from alfven.models.hybrid_vlasov.setup.geometry import Geometry
 from alfven.models.hybrid_vlasov.setup.partition import Balancer, work
 from alfven.models.hybrid_vlasov.setup.sources import Sources
-from alfven.models.hybrid_vlasov.setup.subdomain import Piece
+from alfven.models.hybrid_vlasov.setup.subdomain import Subdomain
 from alfven.models.protocol import COMPUTE_CPU, Kernel
 from alfven.output.arrays import Dataset, Reader
 
@@ -40,29 +40,29 @@ class Simulation:
         self._near_wall: dict[str, str] = {}
         self._counts = {"field subcycles": 0.0, "shears": 0.0}
         self._sources = sources = Sources(case)
-        self.piece = Piece(
+        self.subdomain = Subdomain(
             self._geometry, comm, self._balancer.even(), sources.thresholds(), sources
         )
-        self.piece.load()
-        if (failure := self.piece.solver.begin().name) != "none":
+        self.subdomain.load()
+        if (failure := self.subdomain.solver.begin().name) != "none":
             raise InputError(f"cannot start: {self._explain(failure)}")
-        if self.piece.solver.clock.dt >= ENDLESS:
+        if self.subdomain.solver.clock.dt >= ENDLESS:
             raise InputError("nothing limits the step. Give time.step or time.max_step", "time")
         self._look_at_walls()
         self._balance()
         self._ledger_start = self._ledger_now()
 
     def _ledger_now(self) -> dict[str, float]:
-        row = diagnostics.scalars(self.piece, {})
+        row = diagnostics.scalars(self.subdomain, {})
         return {name: row[name] for name in ledger.SOURCES}
 
     @property
     def step(self) -> int:
-        return int(self.piece.solver.clock.step)
+        return int(self.subdomain.solver.clock.step)
 
     @property
     def time(self) -> float:
-        return float(self.piece.solver.clock.time)
+        return float(self.subdomain.solver.clock.time)
 
     @property
     def _end(self) -> float:
@@ -85,7 +85,7 @@ class Simulation:
         look, last = self._case.parallel.balance_steps, self.step + steps
         while not self.finished:
             # Only a look at every step keeps the warnings independent of how steps are grouped.
-            failure = self.piece.solver.advance(1, until).name
+            failure = self.subdomain.solver.advance(1, until).name
             if failure != "none":
                 raise RunError(
                     f"in step {self.step}, at t = {self.time:.6g}: {self._explain(failure)}"
@@ -98,16 +98,16 @@ class Simulation:
                 return
 
     def _count(self) -> None:
-        solver = self.piece.solver
+        solver = self.subdomain.solver
         self._counts["field subcycles"] += solver.clock.field_subcycles
         self._counts["shears"] += 64 * int(solver.cell_table(0)[:, 2].sum()) / (self.units() or 1)
 
     def counts(self) -> dict[str, float]:
-        """The shears are those of the mean block."""
+        """The repeats in a step, for `alfven plan`. The shears are those of the mean block."""
         return self._counts
 
     def kernels(self) -> dict[str, Kernel]:
-        solver = self.piece.solver
+        solver = self.subdomain.solver
 
         def alone(phase: str) -> Callable[[], object]:
             return partial(solver.run_alone, phase)
@@ -115,7 +115,8 @@ class Simulation:
         return {
             "translation": Kernel(alone("translation")),
             "moments": Kernel(
-                alone("moments"), result=lambda: map(solver.moment_table, self.piece.populations)
+                alone("moments"),
+                result=lambda: map(solver.moment_table, self.subdomain.populations),
             ),
             "fields": Kernel(alone("fields")),
             "acceleration": Kernel(alone("acceleration"), alone("fields")),
@@ -128,39 +129,42 @@ class Simulation:
         for index, population in enumerate(self._case.populations):
             if population.name in self._near_wall:
                 continue
-            approach = velocity_box.nearest_approach(self.piece, index)
+            approach = velocity_box.nearest_approach(self.subdomain, index)
             if approach and approach.free_blocks <= population.velocity.wall_margin:
-                problem = velocity_box.describe(self.piece, index, approach)
+                problem = velocity_box.describe(self.subdomain, index, approach)
                 self._near_wall[population.name] = f"at t = {self.time:.6g}, {problem}"
 
     def _balance(self) -> None:
         if self._comm.size == 1 or self._case.parallel.balance_steps == 0:
             return
-        start, piece = time.perf_counter(), self.piece
-        blocks = np.sum([piece.blocks(index) for index in piece.populations], axis=0)
-        weights = work(self._geometry, piece.numbers, blocks, piece.solver.cell_table(0)[:, 2])
-        if (owners := self._balancer.improve(piece.owners, weights)) is not None:
-            piece.move(owners)
+        start, subdomain = time.perf_counter(), self.subdomain
+        blocks = np.sum([subdomain.blocks(index) for index in subdomain.populations], axis=0)
+        weights = work(
+            self._geometry, subdomain.numbers, blocks, subdomain.solver.cell_table(0)[:, 2]
+        )
+        if (owners := self._balancer.improve(subdomain.owners, weights)) is not None:
+            subdomain.move(owners)
         self._balancing_seconds += time.perf_counter() - start
 
     def _explain(self, failure: str) -> str:
-        case, rates = self._case, self.piece.solver.rates
+        case, rates = self._case, self.subdomain.solver.rates
         if failure == "wall":
             for index, population in enumerate(case.populations):
-                approach = velocity_box.nearest_approach(self.piece, index)
+                approach = velocity_box.nearest_approach(self.subdomain, index)
                 if approach and approach.free_blocks < population.velocity.wall_margin:
-                    problem = velocity_box.describe(self.piece, index, approach)
+                    problem = velocity_box.describe(self.subdomain, index, approach)
                     return f"{problem}. Or set its wall_margin = 0"
-                if (cell := velocity_box.first_thrown_out(self.piece, index)) is not None:
+                if (cell := velocity_box.first_thrown_out(self.subdomain, index)) is not None:
                     return (
                         f"{population.name} was thrown out of its velocity box within one step, in "
-                        f"{velocity_box.locate(self.piece, cell)}. Widen the box, or shorten the "
-                        "step. If the plasma is thin there, raise ohm.least_density"
+                        f"{velocity_box.locate(self.subdomain, cell)}. Widen the box, or "
+                        "shorten the step. If the plasma is thin there, raise ohm.least_density"
                     )
         if failure == "courant":
+            cells = rates.content_crossing * self.subdomain.solver.clock.dt
             return (
-                f"the fastest ions cross {rates.content_crossing * self.piece.solver.clock.dt:.3g} "
-                f"cells in a step, and the limit is 1. Make time.step less than "
+                f"the fastest ions cross {cells:.3g} cells in a step, and the limit is 1. "
+                "Make time.step less than "
                 f"{1 / rates.crossing:.3g}, or leave it out so that it adapts"
             )
         if failure == "short_step":
@@ -169,6 +173,7 @@ class Simulation:
             waves = rates.field_waves / case.time.field_subcycles
             rate, cause, cure = max(
                 (rates.crossing / ions, "the fastest ions", "Lower that, or widen the cells"),
+                (rates.sound / ions, "ion sound waves", "Lower that, or widen the cells"),
                 (rates.gyration / turn / ions, "the gyration", STRONG),
                 (waves / fields, "the field's waves", THIN),
                 (1 / (case.time.max_step or ENDLESS), "time.max_step", "Lower the second"),
@@ -179,39 +184,41 @@ class Simulation:
         return f"{what}. {THIN}"
 
     def units(self) -> int:
-        return sum(64 * int(self.piece.blocks(index).sum()) for index in self.piece.populations)
+        return sum(
+            64 * int(self.subdomain.blocks(index).sum()) for index in self.subdomain.populations
+        )
 
     def scalars(self) -> dict[str, float]:
-        return diagnostics.scalars(self.piece, self._ledger_start)
+        return diagnostics.scalars(self.subdomain, self._ledger_start)
 
     def snapshot(self) -> Dataset:
-        return snapshot(self.piece)
+        return snapshot(self.subdomain)
 
     def state(self) -> Dataset:
         kept = {"near_wall": self._near_wall, "ledger_start": self._ledger_start}
-        return checkpoint.state(self.piece, kept)
+        return checkpoint.state(self.subdomain, kept)
 
     def restore(self, stored: Reader) -> None:
-        """On as many ranks the owners are the stored ones, which keeps every sum in its order."""
-        shape = self.piece.owners.shape
+        """Restore a run. As many ranks keep the stored owners, and so the order of sums."""
+        shape = self.subdomain.owners.shape
         if stored.attributes["ranks"] == self._comm.size:
             owners = stored.read("owners", (0,), shape)
         else:
             blocks: Any = sum(
-                stored.read(f"counts_{s}", (0,), shape) for s in self.piece.populations
+                stored.read(f"counts_{s}", (0,), shape) for s in self.subdomain.populations
             )
             numbers = self._balancer.numbers
             swept = 3 * blocks[numbers] * self._geometry.plasma[numbers]
             owners = self._balancer.along(work(self._geometry, numbers, blocks[numbers], swept))
-        thresholds = list(stored.attributes.get("thresholds", self.piece.thresholds))
-        del self.piece
-        self.piece = Piece(self._geometry, self._comm, owners, thresholds, self._sources)
-        checkpoint.restore(self.piece, stored)
+        thresholds = list(stored.attributes.get("thresholds", self.subdomain.thresholds))
+        del self.subdomain
+        self.subdomain = Subdomain(self._geometry, self._comm, owners, thresholds, self._sources)
+        checkpoint.restore(self.subdomain, stored)
         self._near_wall = dict(stored.attributes["near_wall"])
         self._ledger_start = dict(stored.attributes.get("ledger_start") or self._ledger_now())
 
     def phase_seconds(self) -> dict[str, float]:
-        solver = self.piece.solver
+        solver = self.subdomain.solver
         others = {"balancing": self._balancing_seconds, COMPUTE_CPU: solver.compute_seconds()}
         return {**solver.phase_seconds(), **others}
 

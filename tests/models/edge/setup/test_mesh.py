@@ -69,12 +69,12 @@ def test_atoms_between_mirrors_in_a_torus_stay_uniform_and_none_is_lost():
     mesh.kind[mesh.outward != 0] = Kind.CLOSED
     plasma = np.outer([2e4, 1e4, 0, 10], np.ones(mesh.cells))
     births = np.stack(np.broadcast_arrays(np.arange(mesh.cells), VOLUME, 0, mesh.volume), axis=1)
-    flights = Trajectories(mesh, "D", "W", np.ones(len(mesh.kind)), plasma)
-    tallies = flights.follow(births, 30000, 32, 1, world())
+    trajectories = Trajectories(mesh, "D", "W", np.ones(len(mesh.kind)), plasma)
+    tallies = trajectories.follow(births, 30000, 32, 1, world())
     assert 2e4 * tallies[..., STAY].sum() / 32 == approx(mesh.volume.sum(), rel=3e-3)
     density = 2e4 * tallies[..., STAY] / mesh.volume
     assert (abs(density.mean(axis=0) - 1) < 5 * standard_error(density)).all()
     inner = mesh.neighbours >= 0
-    quarter_speed = np.sqrt(1.602e-19 * 10 / (2 * np.pi * flights.mass))
+    quarter_speed = np.sqrt(1.602e-19 * 10 / (2 * np.pi * trajectories.mass))
     crossing = 2e4 * tallies[..., LEFT].mean(axis=0)[inner].sum()
     assert crossing == approx(quarter_speed * mesh.side_areas[inner].sum(), rel=0.02)

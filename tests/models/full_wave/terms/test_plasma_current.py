@@ -3,7 +3,7 @@ import pytest
 from pytest import approx
 from scipy.constants import c, e, epsilon_0, m_e
 
-from alfven.models.full_wave.checks.limits import Survey
+from alfven.models.full_wave.checks.limits import Checks
 
 DENSITY, FIELD, RATE = 3e19, np.array([0.3, -0.5, 0.8]), 2e10
 PLASMA = {"plasma.density": DENSITY, "plasma.field": FIELD.tolist(), "plasma.edge": 0.006}
@@ -31,4 +31,4 @@ def test_the_plasma_frequency_limits_the_step_of_the_leapfrog_alone(one_step, sc
     s = one_step(PLASMA | {"numerics.current": scheme})
     light = sum((2 * c / axis.spacing) ** 2 for axis in s.mesh.axes)
     fastest = np.sqrt(light + SQUARED_FREQUENCY * (scheme == "leapfrog"))
-    assert Survey(s.fields.plan).stability == approx(fastest * s.dt / 2, rel=1e-9)
+    assert Checks(s.fields.plan).stability == approx(fastest * s.dt / 2, rel=1e-9)

@@ -1,5 +1,7 @@
 """A case that sets only its physics and its grids gets the right answer."""
 
+import tomllib
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -11,6 +13,7 @@ from vlasov_cases import LEVEQUE, OPEN, PLASMA, SHAPES, alone, box
 
 import alfven
 from alfven.driver.cost import estimate
+from alfven.errors import InputError
 from alfven.models.hybrid_vlasov import MODEL
 from alfven.models.hybrid_vlasov.results.ledger import SOURCES
 from alfven.parallel.launcher import world
@@ -131,7 +134,7 @@ SIDES = alone(
 
 
 def test_a_turning_wind_between_outflows_makes_no_field_along_it(after):
-    bx, _, bz = after(SIDES, 12).piece.fields()["B"][:, 0]
+    bx, _, bz = after(SIDES, 12).subdomain.fields()["B"][:, 0]
     assert abs(bx).max() < 1e-20
     assert np.ptp(bz, axis=0).max() < 1e-20
     assert bz[:, -3] == approx(5e-9, rel=0.1)
@@ -149,7 +152,7 @@ def test_a_magnetised_wind_fills_a_vacuum(after):
     case |= {"populations[0].velocity": box(16, 1.3e6), "time.end": 40.0}
     simulation = after(case, 400)
     assert simulation.finished
-    assert simulation.piece.moments(0)["density"] == approx(5e6, rel=0.01)
+    assert simulation.subdomain.moments(0)["density"] == approx(5e6, rel=0.01)
 
 
 def jump(mach, angle, beta, anisotropy):
@@ -221,3 +224,25 @@ def test_a_shock_meets_rankine_hugoniot(run_example, degrees, cells, anisotropy)
     expected = jump(mach, angle, 1, (pressure.trace() / parallel - 1) / 2)
     assert [n, field[2]] == approx(expected[:2], rel=0.03)
     assert run["energy_unexplained"] < 1e-6
+
+
+def test_the_step_resolves_the_sound_of_electrons_far_hotter_than_the_ions(run_example):
+    """This sound wave crosses three cells while the fastest ions cross one."""
+    electrons, ions, length = 1e7, 1e4, 6.4e6
+    path = MODEL.folder / "verification" / "ion_acoustic.toml"
+    tables = tomllib.loads(path.read_text())
+    tables["time"], tables["background"] = {"end": 50.0}, {}
+    tables["ohm"]["electrons"]["temperature"] = electrons
+    tables["diagnostics"] = {"mode": {"field": "density", "waves": 2}}
+    tables["output"] = {"history_steps": 1}
+    (protons,) = tables["populations"]
+    protons["velocity"] = {"blocks": [10] * 3} | {v: [-1e5, 1e5] for v in ("vx", "vy", "vz")}
+    protons["peaks"] = [{"density": "1e6 + 1e2 * cos(2*pi * x / lx)", "temperature": ions}]
+
+    result = run_example(MODEL.schema.model_validate(tables))
+    speed = np.sqrt(constants.k * (electrons + 3 * ions) / constants.m_p)
+    assert np.abs(result["frequency"]) == approx(2 * np.pi / length * speed, rel=0.01)
+
+    tables["time"]["step"] = 2.0
+    with pytest.raises(InputError, match=r"time\.step: is unstable: ion sound waves"):
+        run_example(MODEL.schema.model_validate(tables))

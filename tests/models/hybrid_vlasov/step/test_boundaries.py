@@ -22,8 +22,10 @@ def test_a_uniform_magnetised_wind_passes_every_kind_of_face(after, scheme):
     inflows = [{"rows": [[0, 1e6, 5e5, 2e5, 0, 0, 1e-9, 2e-9, 3e-9]]}]
     case = alone([WIND], GRID, inflows=inflows) | CHANNEL | scheme
     case |= {"grid.nz": 6, "grid.z": [0, 3e6], "fields": {"bx": 1e-9, "by": 2e-9, "bz": 3e-9}}
-    piece = after(case | {"boundaries.z_low": "outflow", "boundaries.z_high": "frozen"}, 6).piece
-    fields, moments = piece.fields(), piece.moments(0)
+    subdomain = after(
+        case | {"boundaries.z_low": "outflow", "boundaries.z_high": "frozen"}, 6
+    ).subdomain
+    fields, moments = subdomain.fields(), subdomain.moments(0)
     assert moments["density"] == approx(1e6, rel=0.01)
     assert moments["velocity"][0] == approx(2e5, rel=0.01)
     assert abs(fields["B"].reshape(3, -1).T - [1e-9, 2e-9, 3e-9]).max() < 3e-11
@@ -35,15 +37,15 @@ def test_an_inflow_follows_its_file(after, tmp_path, interval, lag):
     file = tmp_path / "wind.dat"
     file.write_text("# t n T V B\n0 1e6 5e5 2e5 0 0 0 0 1e-9\n10 3e6 5e5 2e5 0 0 0 0 2e-9\n")
     case = alone([WIND], GRID, inflows=[{"file": str(file), "interval": interval}]) | CHANNEL
-    piece = after(case | {"time.step": 0.5, "fields.bz": 1e-9}, 5).piece
-    assert piece.solver.moment_table(0)[0, 0] == approx(1e6 + 2e5 * (2.75 - lag), rel=1e-4)
-    assert piece.fields()["B"][2, 0, 0, :2] == approx(1e-9 + 1e-10 * (2 if lag else 2.5))
+    subdomain = after(case | {"time.step": 0.5, "fields.bz": 1e-9}, 5).subdomain
+    assert subdomain.solver.moment_table(0)[0, 0] == approx(1e6 + 2e5 * (2.75 - lag), rel=1e-4)
+    assert subdomain.fields()["B"][2, 0, 0, :2] == approx(1e-9 + 1e-10 * (2 if lag else 2.5))
 
 
 def test_a_wind_fills_a_vacuum(after):
     case = alone([], GRID, inflows=[{"rows": [[0, 1e6, 5e5, 3e5, 0, 0, 0, 0, 0]]}]) | CHANNEL
     case["populations[0].velocity"] = box(10, 1.1e6)
-    assert after(case, 120).piece.moments(0)["density"] == approx(1e6, rel=0.01)
+    assert after(case, 120).subdomain.moments(0)["density"] == approx(1e6, rel=0.01)
 
 
 @pytest.mark.parametrize(("fluffiness", "least", "most"), [(0.0, 0, 0.6), (1.0, 0.9, 1.1)])
@@ -53,7 +55,7 @@ def test_a_body_casts_a_wake_unless_it_is_fluffy(after, fluffiness, least, most)
         "boundaries.body": {"radius": 2.5e5, "shape": "cube"},
         "numerics": {"accelerate": False, "advance_fields": False},
     }
-    density = after(case, 12).piece.moments(0)["density"][0, 0]
+    density = after(case, 12).subdomain.moments(0)["density"][0, 0]
     assert least <= density[3, 6] / density[0].mean() <= most
 
 
@@ -77,7 +79,7 @@ def test_a_dipole_has_its_field_and_drives_nothing_at_rest(after, kind, cells, f
         "numerics": {"translate": False, "accelerate": False},
         "time.step": 5.0,
     }
-    fields = after(case, 2).piece.fields()
+    fields = after(case, 2).subdomain.fields()
     x, y, z = 9e7, 3e7 * (cells > 1), -7e7
     expected = formula(x, y, z, np.linalg.norm([x, y, z]))
     assert fields["B"][:, 2, 7 * (cells > 1), 10] == approx(expected, rel=5e-3, abs=1e-15)

@@ -18,7 +18,9 @@ STREAMING = {"numerics.accelerate": False, "numerics.advance_fields": False}
 
 def tensor(simulation):
     return (
-        simulation.piece.moments(0)["pressure"].ravel()[[0, 1, 2, 1, 3, 4, 2, 4, 5]].reshape(3, 3)
+        simulation.subdomain.moments(0)["pressure"]
+        .ravel()[[0, 1, 2, 1, 3, 4, 2, 4, 5]]
+        .reshape(3, 3)
     )
 
 
@@ -50,7 +52,7 @@ def test_the_pressure_tensor_turns_with_the_gyration(after, charge, step):
     turn = Rotation.from_rotvec(-charge * RATIO * field * 1.5 * step).as_matrix()
     unit = 1e6 * constants.k * WARM
     assert tensor(simulation) / unit == approx(turn @ np.diag([1, 2, 3]) @ turn.T, abs=0.01)
-    assert simulation.piece.moments(0)["velocity"].ravel() == approx([5e4, 0, -3e4], abs=100)
+    assert simulation.subdomain.moments(0)["velocity"].ravel() == approx([5e4, 0, -3e4], abs=100)
 
 
 @pytest.mark.parametrize(("weighting", "share"), [("charge", 0.5), ("mass", 2 / 3)])
@@ -63,7 +65,7 @@ def test_two_populations_circle_their_common_velocity(after, weighting, share):
     simulation = after(case | {"time.step": 1.0}, 5)
     relative = np.eye(2) - [1 - share, share]
     expected = expm(-1j * RATIO * 5e-9 * 5.5 * np.diag([1, 0.5]) @ relative) @ [0, 1e5]
-    flows = [simulation.piece.solver.moment_table(s)[0, 1:3] @ [1, 1j] for s in (0, 1)]
+    flows = [simulation.subdomain.solver.moment_table(s)[0, 1:3] @ [1, 1j] for s in (0, 1)]
     assert flows == approx(expected, abs=300)
 
 
@@ -82,7 +84,7 @@ def streaming_error(after, scheme, cells):
         "grid": {"nx": cells, "ny": cells, "x": [0, 1e6], "y": [0, 1e6]},
         "time.step": 2 / cells,
     }
-    density = after(case, cells // 2).piece.moments(0)["density"][0, 0] / 1e6
+    density = after(case, cells // 2).subdomain.moments(0)["density"][0, 0] / 1e6
     x = (np.arange(cells) + 0.5) / cells
     return abs(density - 2 - np.sin(2 * np.pi * (x + x[:, None] - 0.1))).mean()
 
@@ -98,8 +100,11 @@ def test_leveque_acceleration_converges_at_second_order(after):
     def error(blocks):
         peak = {"density": 1e6, "temperature": [WARM, 2 * WARM, WARM]}
         case = alone([peak], box(blocks, 8e5) | {"blocks": [blocks, blocks, 6]}) | LEVEQUE
-        piece = after(case | {"background.bz": np.pi / RATIO, "time.step": 1.0}).piece
-        keys, f = piece.solver.keys(0, 0)[:, None], piece.solver.values(0, 0) * piece.thresholds[0]
+        subdomain = after(case | {"background.bz": np.pi / RATIO, "time.step": 1.0}).subdomain
+        keys, f = (
+            subdomain.solver.keys(0, 0)[:, None],
+            subdomain.solver.values(0, 0) * subdomain.thresholds[0],
+        )
         x, y, z = (
             ((4 * (keys >> 8 * a & 255) + (np.arange(64) >> 2 * a & 3) + 0.5) / (2 * n) - 1) * 8
             for a, n in enumerate((blocks, blocks, 6))
@@ -125,7 +130,7 @@ def test_resistivity_diffuses_b_along_any_axis(after, axis):
         "numerics": {"translate": False, "accelerate": False, "upwind": False},
         "time.step": 2.0,
     }
-    field = after(case, 2).piece.fields()["B"][(axis + 1) % 3].ravel()
+    field = after(case, 2).subdomain.fields()["B"][(axis + 1) % 3].ravel()
     rate = 3 * 5e-9 / (1e6 * constants.e * constants.mu_0) * (2 * np.sin(np.pi / 32) / 1e5) ** 2
     expected = np.exp(-4 * rate) * np.cos(2 * np.pi * (np.arange(32) + 0.5) / 32)
     assert field / 1e-12 == approx(expected, abs=1e-4)
@@ -152,10 +157,11 @@ def test_a_whistler_has_its_frequency_across_the_mesh(after, direction):
         "time.step": 0.4,
     }
     simulation = after(case)
-    before = simulation.piece.fields()["B1"]
+    before = simulation.subdomain.fields()["B1"]
     simulation.advance(1, np.inf)
     waves = [
-        np.tensordot(first + 1j * second, b, 1) for b in (before, simulation.piece.fields()["B1"])
+        np.tensordot(first + 1j * second, b, 1)
+        for b in (before, simulation.subdomain.fields()["B1"])
     ]
     wavenumber = 2 * np.pi * np.linalg.norm(direction) / 1e6
     frequency = 5e-9 * wavenumber**2 / (constants.mu_0 * constants.e * 1e6)
@@ -172,7 +178,9 @@ def test_e_is_the_motional_field_and_that_of_the_electrons_pressure(after):
     case["ohm"] = {"electrons": {"temperature": 1e6, "density": 1e6, "index": 2.0}}
     phase = 2 * np.pi * (np.arange(64) + 0.5) / 64
     gradient = 2 * constants.k * 1e6 / constants.e * 0.1 * 2 * np.pi / 1e6 * np.cos(phase)
-    assert after(case).piece.fields()["E"][0].ravel() == approx(-5e4 * 4e-9 - gradient, abs=3e-7)
+    assert after(case).subdomain.fields()["E"][0].ravel() == approx(
+        -5e4 * 4e-9 - gradient, abs=3e-7
+    )
 
 
 def test_the_step_follows_the_fastest_block_and_the_gyration(after):

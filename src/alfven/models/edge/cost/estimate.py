@@ -12,9 +12,9 @@ from alfven.models.edge.setup.equations import Plasma, mesh_of, mesh_sizes
 from alfven.models.edge.setup.species import Mixture
 
 BYTES_PER_COUPLING, BYTES_PER_STATE = 90, 850
-"""In a cell. The first grows with the fill of the factors, as log2 of the mesh's shorter side."""
+"""A cell's bytes for each coupling, times log2 of the shorter side, and for each charge state."""
 SIMPLE_SHARE, STABILITY_SHARE = 1.4, 2.4
-"""Over the first: for B2's iteration, and for the test of stability that may end a pure plasma."""
+"""Factors on the couplings' memory: for B2's iteration, and for the test of stability."""
 
 
 def estimate(case: EdgeCase, resources: Resources) -> Estimate:

@@ -16,14 +16,14 @@ from alfven.parallel.messages import Messages, collective
 
 EFFICIENCY = {"matrix": 0.036, "plasma": 0.026, "impurities": 0.012, "atoms": 0.0044}
 BALANCE, BALANCE_BYTES = 400, 300
-"""For all equations of one species in one cell."""
+"""The operations and bytes of all equations of one species in one cell."""
 COLOURS = 7
 CROSSING = 120
 """Operations of an atom in one cell."""
 
 
 def expected(case: EdgeCase, meshes: int) -> Counts:
-    """Fitted to the examples. The true counts depend on the plasma."""
+    """The expected counts of iterations, fitted to the examples. They depend on the plasma."""
     finest = 1 / meshes
     passes = 0.35 * finest * (case.neutrals.model == "kinetic")
     return {

@@ -69,7 +69,11 @@ def _table(case: EdgeCase, row: dict[str, Any]) -> Iterator[list[str]]:
                 ]
         if row["passes"]:
             flown = f"{row[f'flown_{name}']:.4g} +- {row[f'flown_error_{name}']:.1g} /s"
-            yield ["  ionised in the last flights", flown, f"plasma: {row[f'ionised_{name}']:.4g}"]
+            yield [
+                "  ionised in the last trajectories",
+                flown,
+                f"plasma: {row[f'ionised_{name}']:.4g}",
+            ]
 
 
 def _warnings(case: EdgeCase, row: dict[str, float], coldest: float) -> Iterator[str]:
@@ -90,8 +94,8 @@ def _warnings(case: EdgeCase, row: dict[str, float], coldest: float) -> Iterator
         yield "this steady state is unstable, so the plasma may oscillate. Try another [initial]"
     if row["converged"] and row["mismatch"] > max(3 * row["noise"], MOST_MISMATCH):
         yield (
-            f"the atoms' last flights miss the plasma by {row['mismatch']:.0%}, so it may not be "
-            "steady. Raise grid.nx or neutrals.passes"
+            f"the atoms' last trajectories miss the plasma by {row['mismatch']:.0%}, so it may "
+            "not be steady. Raise grid.nx or neutrals.passes"
         )
     if row["noise"] > 0.1:
         yield f"the atoms' sources have {row['noise']:.0%} of noise. Raise neutrals.histories"

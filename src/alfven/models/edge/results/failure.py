@@ -60,7 +60,7 @@ def _cause(plasma: Plasma, now: Progress, balances: dict[str, float]) -> str:
         )
     if now.passes > 4 and now.mismatch > max(3 * now.noise, MOST_MISMATCH):
         return (
-            f"After {now.passes} passes the atoms' flights still miss the plasma by "
+            f"After {now.passes} passes the atoms' trajectories still miss the plasma by "
             f"{now.mismatch:.0%}, as when a target swings between a hot and a cold state. "
             "Raise grid.nx or neutrals.histories"
         )

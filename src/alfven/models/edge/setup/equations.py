@@ -14,7 +14,7 @@ from alfven.native import core
 ATOM_ENERGY = 5.0
 """What the ions gain with each diffusing atom, in eV."""
 TRACE = 1e-7
-"""Of the flat start's density, for each state of an impurity."""
+"""The initial density of each state of an impurity, over that of the flat start."""
 LEAST_ATOMS = 1.0
 """A source of hydrogen atoms per m^3 and s, so that their logarithm exists without recycling."""
 
@@ -46,7 +46,7 @@ class Plasma:
         self.n, self.u, self.t = (self.views[name] for name in "nut")
         self.fields = 2 + 3 * case.hydrogens
         self.strength: Floats = np.ones(len(case.species))
-        """Of each element's sources, over what the case gives."""
+        """The strength of each element's sources, over what the case gives."""
         self._set_boundaries()
         self._set_sources()
 
@@ -85,7 +85,7 @@ class Plasma:
         walls = {"private": mesh.private, "targets": mesh.kind == Kind.TARGET}
         walls["wall"] = (mesh.kind == Kind.WALL) & ~mesh.private
         self.puffs = np.array([one.puff * spread(walls[one.puff_at]) for one in case.species])
-        """[element, face], at a strength of 1."""
+        """The gas puffs as [element, face], at a strength of 1."""
         self._ions = np.array(
             [one.source * shape + one.core_flux * from_core for one in case.species]
         )
@@ -100,7 +100,7 @@ class Plasma:
         self.views["atom_source"][: self.case.hydrogens] += LEAST_ATOMS * self.mesh.volume
 
     def rates(self) -> Floats:
-        """Of change of the coupled unknowns, as [cell * fields + field]. It updates `views`."""
+        """The coupled unknowns' rates of change, as [cell * fields + field]. It updates `views`."""
         rates = np.empty(self.mesh.cells * self.fields)
         self.equations.find_rates(rates)
         return rates
@@ -116,7 +116,7 @@ class Plasma:
         return np.asarray(self.u[:, self.mesh.faces[:, :2]].mean(axis=2))
 
     def radiation(self, e: int) -> Floats:
-        """Of an element, in W/m^3."""
+        """The radiation of an element, in W/m^3."""
         states = self.mixture.states[e]
         return np.asarray(
             eV * np.einsum("sc,sc->c", self.views["radiation"][states], self.n[states])

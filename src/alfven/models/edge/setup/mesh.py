@@ -14,7 +14,7 @@ from alfven.models.edge.keys import Slab
 from alfven.native import core
 
 ENDS = np.array([[0, 2], [1, 3], [0, 1], [2, 3]])
-"""Of the west, east, south and north sides, among the corners SW, SE, NW and NE."""
+"""The ends of the west, east, south and north sides, among the corners SW, SE, NW and NE."""
 
 
 class Kind(IntEnum):
@@ -22,7 +22,7 @@ class Kind(IntEnum):
 
 
 def stretched(count: int, stretch: float) -> Floats:
-    """From 0 to 1, closest at 1."""
+    """Points from 0 to 1 that are closest together at 1."""
     even = np.linspace(0, 1, count + 1)
     return np.asarray(np.expm1(-stretch * even) / np.expm1(-stretch) if stretch > 1e-9 else even)
 
@@ -111,11 +111,11 @@ class Mesh:
         self.private = (self.kind == Kind.WALL) & (self.low < 0)
         self.inside = np.where(self.low < 0, self.high, self.low)
         self.outward = np.where(self.low < 0, -1, self.high < 0)
-        """1 or -1 on the boundary, and 0 within."""
+        """The sign of each face's outward normal on the boundary, and 0 within."""
 
         faces = np.arange(len(self.kind))
         self.faces: Indices = np.empty((self.cells, 4), int)
-        """[cell, side]"""
+        """The faces of each cell, as [cell, side]."""
         for cell, side in ((self.high, 0), (self.low, 1)):
             real = cell >= 0
             self.faces[cell[real], side + 2 * (faces >= self.x_faces)[real]] = faces[real]
@@ -133,7 +133,7 @@ class Mesh:
 
     @property
     def targets(self) -> dict[str, Indices]:
-        """Their faces, from the first row to the last."""
+        """The faces of each target, from the first row to the last."""
         outer = {"outer": np.arange(1, self.ny + 1) * self.nx - 1}
         return outer | ({"inner": self.cells + np.arange(self.ny)} if self.leg else {})
 

@@ -15,7 +15,7 @@ from alfven.native import core
 
 TEMPERATURES = np.geomspace(0.02, 1e5, 320)
 DENSITIES = np.geomspace(1e15, 1e23, 33)
-"""Only rates from ADF11 files depend on these."""
+"""The electron densities of the rates' grid. Only rates from ADF11 files depend on them."""
 HYDROGEN_LOSS = 30.0
 """What electrons pay for an ionisation, in eV. Beyond the binding energy it is radiated."""
 

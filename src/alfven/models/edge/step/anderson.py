@@ -34,7 +34,7 @@ class RoundMixer:
         return np.concatenate([part.ravel() for part in parts])
 
     def mix(self) -> None:
-        """Call it after each round. It moves the state to the best blend of their outcomes."""
+        """Move the state to the best blend of the rounds' outcomes. Call it after each round."""
         plasma, state = self._plasma, self._state()
         residual = ((state - self._before) * self._weights)[self._counted]
         move = self._anderson.correction(state, residual)

@@ -23,21 +23,21 @@ if TYPE_CHECKING:
     from mpi4py import MPI
 
 TURNS, SWEEPS, TOTAL_SHARE = 2, 2, 0.8
-"""Under high recycling the solve for the total overshoots. With one sweep before it, or with the
-states out of order, the turns diverge on fine meshes."""
+"""The schedule of an impurity update. Under high recycling the solve for the total overshoots. With
+one sweep before it, or with the states out of order, the turns diverge on fine meshes."""
 RUN = 6
-"""So many consecutive states are solved in order, by one thread."""
+"""The number of consecutive charge states that one thread solves in order."""
 DAMPING, RELAXATION = 0.25, 0.5
 MOST_GROWTH = 2.0
-"""Of an element's content, and of its share in a cell, in one update."""
+"""The largest growth in one update of an element's content, and of its share in a cell."""
 RARE = 1e-3
 """Changes count less where an element has less than this share of its median density."""
 ABSENT = 1e-30
-"""In 1/m^3. A charge state that would underflow keeps this density, so that it has a velocity."""
+"""The density, in m^-3, that a charge state keeps in place of 0, so that it has a velocity."""
 
 
 def runs_of(case: EdgeCase, mixture: Mixture) -> list[tuple[int, range]]:
-    """Each with its half. Ranks take them in turn."""
+    """The runs of charge states, each with its half. Ranks take them in turn."""
     return [
         (first // RUN % 2, range(states.start, states.stop)[first : first + RUN])
         for states in mixture.states[case.hydrogens :]
@@ -55,7 +55,7 @@ class Impurities:
         self._elements = range(plasma.case.hydrogens, len(plasma.case.species))
         own = runs_of(plasma.case, plasma.mixture)[comm.rank :: comm.size]
         self._runs = [[run for parity, run in own if parity == half] for half in (0, 1)]
-        """This rank's, in two halves. No two runs of a half are neighbours."""
+        """This rank's runs, in two halves. No two runs of a half are neighbours."""
         self._own = [s for _, run in own for s in run]
 
     def update(self, dt: float, relaxation: float = RELAXATION) -> Floats:
@@ -110,7 +110,8 @@ class Impurities:
                     n[s] = values
 
     def _feedback(self, e: int) -> float:
-        """The equations are linear in an element's sources."""
+        """The factor on an element's sources that gives its radiated power, which is linear in
+        them."""
         due = self._plasma.case.species[e].radiated_power
         if not due:
             return 1.0

@@ -1,4 +1,4 @@
-"""One step towards the steady state on one mesh, with the atoms' flights frozen.
+"""One step towards the steady state on one mesh, with the atoms' trajectories frozen.
 
 A step is one factorisation of the coupled system and all that is done with it: moves of the
 hydrogen and the temperatures, then rounds in which the impurities and those take turns.
@@ -31,20 +31,20 @@ if TYPE_CHECKING:
 NEARLY_STEADY_STEP = 0.05
 """Impurities stay a trace until the pseudo-time step has first grown to this."""
 SEEDING_STEP = 1e-3
-"""From then on they wait only while the step is shorter than this."""
+"""The pseudo-time step below which impurities wait, once they have been seeded."""
 IMPURITY_STEP = 1e3
 SMALL_CHANGE = 0.3
 """Rounds go on while the plasma's moves stay below this, and are mixed once all changes do."""
 SLOW_CONTRACTION, LEAST_SHARE, STALE_PRODUCTS, REACH = 0.7, 0.1, 4, 100
-"""Beyond these the factorisation is stale. The last is the growth of the pseudo-time step."""
+"""Limits beyond which the factorisation is stale. The last is the pseudo-time step's growth."""
 REVERSAL, RECOVERY, LEAST_RELAXATION = 0.5, 1.2, 0.03
 """An update that undoes this share of the last halves the relaxation; one that adds raises it."""
 HIGHEST_FLOOR = 0.1
-"""Of `least_lag`. With more held, the moves converge too slowly."""
+"""The highest `least_lag`. With more of the flux limits held, Newton converges too slowly."""
 CHATTER, QUIET_STEPS = 3e-3, 60
 MOST_ESCAPES, HELD_MOVES = 2, 80
 MOVES, ROUNDS, SIMPLE_PASSES = 20, 12, 50
-"""In a step: of the plasma alone, of it and the impurities in turn, or of B2's iteration."""
+"""A step's Newton moves, rounds of plasma and impurities, or passes of B2's iteration."""
 
 
 @dataclass
@@ -52,15 +52,15 @@ class Progress:
     step: int = 0
     dt: float = FIRST_STEP
     change: float = 1.0
-    """The largest relative one that the last step asked for."""
+    """The largest relative change that the last step asked for."""
     worst: str = ""
     lag: float = 1.0
     """The share of the flux limits that a move holds."""
     least_lag: float = 0.0
-    """Below this they have failed before, on this mesh."""
+    """The `lag` below which moves have failed before, on this mesh."""
     seeded: bool = False
     passes: int = 0
-    """Of the kinetic atoms, on this mesh."""
+    """The passes of the kinetic atoms, on this mesh."""
     averaged: int = 0
     """The passes since their changes fell to the noise."""
     mismatch: float = 0.0
@@ -82,7 +82,7 @@ class Progress:
 
     @property
     def chatters(self) -> bool:
-        """In a collisionless plasma the flux limits switch to and fro, and changes stop falling."""
+        """Whether the flux limits switch to and fro, as they do in a collisionless plasma."""
         lasting = self.quiet_steps >= QUIET_STEPS and self.quiet_time >= STEADY_STEP
         return lasting and self.change < CHATTER / 30
 
@@ -92,7 +92,7 @@ class Progress:
         self.quiet_time = quiet * (self.quiet_time + self.dt)
 
     def damp(self, swing: Floats) -> None:
-        """Radiation that cools the plasma can undo itself, in a cycle. Smaller updates break it."""
+        """Shorten the impurities' updates if their radiation undoes itself in a cycle."""
         before = np.array(self.swing or 0 * swing)
         if swing @ before < -REVERSAL * (before @ before):
             self.relaxation = max(self.relaxation / 2, LEAST_RELAXATION)
@@ -101,7 +101,8 @@ class Progress:
         self.swing = swing.tolist()
 
     def leave(self, growth_time: float | None) -> None:
-        """Long steps converge on unstable states too. Short ones let the growing mode lead away."""
+        """Leave an unstable steady state, by steps short enough for its growing mode to lead
+        away."""
         self.unstable = growth_time is not None
         if growth_time and self.escapes < MOST_ESCAPES:
             self.escapes, self.held = self.escapes + 1, HELD_MOVES
@@ -130,7 +131,7 @@ class Phases:
         )
 
     def count(self, plasma: Plasma, **times: float) -> None:
-        """In units of the finest mesh."""
+        """Count the work done, in units of the finest mesh."""
         for name, number in times.items():
             self.counts[name] += (
                 number * plasma.mesh.cells / plasma.case.grid.nx / plasma.case.grid.ny
@@ -150,7 +151,7 @@ class Iteration:
         self._impurities = Impurities(plasma, comm) if case.impure else None
 
     def step(self, now: Progress, enough: float) -> None:
-        """The rounds end once the changes are below `enough`."""
+        """Take one step. Its rounds end once the changes are below `enough`."""
         with np.errstate(all="ignore"):
             if isinstance(self._solver, Simple):
                 self._relax(self._solver, now)

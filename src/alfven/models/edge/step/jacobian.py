@@ -25,7 +25,7 @@ class Jacobian:
         self._slopes = np.empty((self._count, fields, plasma.mesh.cells, fields))
 
     def blocks(self) -> Floats:
-        """For the cells in `rows` and `columns`, as [pair, unknown, equation].
+        """The Jacobian for the cells in `rows` and `columns`, as [pair, unknown, equation].
 
         They are found at the state of the last `Plasma.rates`.
         """
@@ -35,7 +35,7 @@ class Jacobian:
         )
 
     def __call__(self) -> sparse.csc_array:
-        """Its rows and columns are in the order of elimination: `order` lists the unknowns so."""
+        """The Jacobian as a sparse matrix, with its unknowns in the elimination order `order`."""
         blocks, pattern = self.blocks().transpose(0, 2, 1), self._pattern
         matrix = sparse.bsr_array((blocks, pattern.indices, pattern.indptr)).tocsc()
         matrix.eliminate_zeros()
@@ -52,7 +52,7 @@ class Implicit:
         sign = self._factors.factorise(np.negative(blocks, out=blocks))
         self.singular: bool = sign == 0
         self.outrun: bool = sign < 0
-        """The determinant is negative: an odd number of modes grow faster than 1 / dt."""
+        """Whether the determinant is negative: an odd number of modes grow faster than 1 / dt."""
 
     def __call__(self, rates: Floats) -> Floats:
         step = np.empty_like(rates)

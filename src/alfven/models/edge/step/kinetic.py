@@ -1,8 +1,8 @@
 """Couples the Monte-Carlo atoms to the plasma, without differentiating their noise.
 
-The flights give, for each cell, the atoms' flux through each face over their density, and their
-mean velocity and energy. With those frozen, the atoms' balance is a sparse and conservative
-equation that the plasma's solver can carry. On the same plasma it gives back the flights' density.
+The trajectories give, for each cell, the atoms' flux through each face over their density, and
+their mean velocity and energy. With those frozen, the atoms' balance is a sparse and conservative
+equation that the plasma's solver can carry. On the same plasma it gives back their density.
 """
 
 from __future__ import annotations
@@ -32,21 +32,21 @@ if TYPE_CHECKING:
 
 COEFFICIENTS = ("escape", "drift", "following", "warmth", "warming")
 LEAST_SHARE = 0.1
-"""Of the histories, for a source that matters at all."""
+"""The least share of the trajectories, for a source that matters at all."""
 
 
 class KineticAtoms:
     def __init__(self, plasma: Plasma, comm: MPI.Intracomm) -> None:
         self._plasma, self._comm = plasma, comm
         self.strata = 0
-        """How many have been followed."""
+        """How many strata have been followed."""
         shape = len(plasma.case.species), plasma.mesh.cells
         self.tallies = np.zeros((*shape, LEFT.stop))
-        """The mean over the passes."""
+        """The tallies, as the mean over the passes."""
         self.errors = np.zeros(shape)
         """The standard error of the atoms' density in the last pass."""
         self.ionised = np.zeros((shape[0], 3))
-        """Per second in the last pass: by the flights, its standard error, and by the plasma."""
+        """Ionisations per second in the last pass: by Monte Carlo, its error, and by the plasma."""
 
     def sample(self, number: int, histories: int, weight: float) -> tuple[float, float]:
         """Adds a pass with this weight. Returns how far its hydrogen's ionisation lies from the
@@ -76,7 +76,8 @@ class KineticAtoms:
         return apart / total, noise / total
 
     def _strata(self, e: int) -> list[Floats]:
-        """Targets, walls and recombination, each with rows of cell, side, energy and rate."""
+        """The sources: targets, walls and recombination, each as rows of cell, side, energy and
+        rate."""
         plasma, mesh = self._plasma, self._plasma.mesh
         states, strata = plasma.mixture.states[e], []
         for kind in (Kind.TARGET, Kind.WALL):
@@ -107,7 +108,7 @@ class KineticAtoms:
             plasma.t[1],
         ]
         name, albedo = case.species[e].element, plasma.views["albedo"][e]
-        flights = Trajectories(plasma.mesh, name, case.wall.material, albedo, np.array(seen))
+        trajectories = Trajectories(plasma.mesh, name, case.wall.material, albedo, np.array(seen))
         strata = self._strata(e)
         born = np.array([stratum[:, 3].sum() for stratum in strata])
         shares = np.where(
@@ -117,12 +118,12 @@ class KineticAtoms:
         for k in np.flatnonzero(shares).tolist():
             key = given.seed << 32 | number << 8 | e << 2 | k
             count = int(histories * shares[k] / shares.sum())
-            tallies += flights.follow(strata[k], count, given.batches, key, self._comm)
+            tallies += trajectories.follow(strata[k], count, given.batches, key, self._comm)
             self.strata += 1
         return tallies, float(born.sum())
 
     def _freeze(self, e: int, weight: float) -> None:
-        """A cell that few atoms reach is given a faint one that is as its ions are."""
+        """Fix the atoms' terms for the plasma. A cell that few reach gets a trace like its ions."""
         plasma, mesh, views = self._plasma, self._plasma.mesh, self._plasma.views
         ion, tallies = plasma.mixture.states[e].start + 1, self.tallies[e]
         mass, u, ti = plasma.mixture.mass[ion], plasma.cell_velocity[ion], plasma.t[1]

@@ -14,11 +14,11 @@ from alfven.models.edge.step.jacobian import Implicit, Jacobian
 
 FIRST_STEP, STEADY_STEP, LONGEST_STEP = 1e-8, 1.0, 1e6
 MOST_CHANGE = 0.5
-"""Of a logarithm, or of u over `unit_speed`."""
+"""Largest change in one Newton step, of ln n, ln T or u / `unit_speed`."""
 FAINT = 0.05
 """The weight of a change of the atoms where they are far fewer than the ions."""
 TINY_MOVE = 1e-5
-"""It is taken even if the next correction is no smaller."""
+"""A move so small that it is taken even if the next correction is no smaller."""
 LINEAR_TOLERANCE = 0.03
 HALVINGS, MOST_PRODUCTS = 4, 12
 
@@ -26,13 +26,13 @@ HALVINGS, MOST_PRODUCTS = 4, 12
 @dataclass(frozen=True)
 class Move:
     step: Floats
-    """What the linear system asked for."""
+    """The change that the linear system asked for."""
     share: float
-    """How much of that was taken."""
+    """The share of `step` that was taken."""
     contraction: float = 1.0
     """The next correction, over this one."""
     products: int = 0
-    """That GMRES needed."""
+    """The matrix products that GMRES needed."""
 
     @property
     def size(self) -> float:
@@ -43,7 +43,7 @@ class Move:
         return self.share * max(self.size, MOST_CHANGE) < 0.9 * MOST_CHANGE
 
     def next_step(self, dt: float) -> float:
-        """Of pseudo-time."""
+        """The next step of pseudo-time."""
         if self.share == 1:
             return min(dt * (6.0 if self.contraction < 0.1 else 2.5), LONGEST_STEP)
         return dt if self.share > 0.5 else min(dt, 0.1 * STEADY_STEP) * max(2 * self.share, 0.1)
@@ -54,13 +54,13 @@ class Newton:
         self._plasma, self._jacobian = plasma, Jacobian(plasma, FIVE_POINT)
 
     def factorise(self, dt: float, lag: float) -> Implicit | None:
-        """None if the matrix is singular."""
+        """The factors of the implicit step; None if the matrix is singular."""
         with self._held(lag):
             factors = Implicit(self._jacobian, dt)
         return None if factors.singular else factors
 
     def growth_time(self, longest: float) -> float | None:
-        """From half to all of that of a mode which grows within `longest`, if there is one."""
+        """Half to all of the growth time of a mode that grows within `longest`, if there is one."""
         self._plasma.rates()
         exact, dt = Jacobian(self._plasma), longest
         while dt > FIRST_STEP and Implicit(exact, dt).outrun:
@@ -69,7 +69,7 @@ class Newton:
 
     @contextmanager
     def _held(self, lag: float) -> Iterator[Floats]:
-        """Gives the rates, and holds this share of the flux limits' factors meanwhile."""
+        """Give the rates, and hold this share of the flux limits' factors meanwhile."""
         rates = self._plasma.rates()
         self._plasma.equations.hold_limits(lag)
         yield rates
@@ -107,7 +107,7 @@ class Newton:
 
 
 def _weights(plasma: Plasma) -> Floats:
-    """Atoms count less where they are too few to matter, and follow the plasma exponentially."""
+    """The unknowns' weights. Atoms count less where they are too few to matter."""
     weights, count = np.ones((plasma.mesh.cells, plasma.fields)), 2 * plasma.case.hydrogens
     atoms, ions = plasma.n[:count:2], plasma.n[1:count:2]
     weights[:, 2::3] = (FAINT + (1 - FAINT) * atoms / (atoms + 1e-3 * ions)).T

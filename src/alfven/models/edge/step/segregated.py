@@ -34,7 +34,7 @@ class Simple:
             return np.asarray((left - matrix @ step)[row::fields])
 
         def solve(*common: int) -> None:
-            """For one change that all these fields share."""
+            """Solve for one change that all these fields share."""
             system = sum(block(row, column) for row in common for column in common)
             change = factorise(sparse.csc_array(system)).solve(sum(map(unmet, common)))
             for field in common:

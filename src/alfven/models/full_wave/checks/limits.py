@@ -17,15 +17,15 @@ from alfven.models.full_wave.setup.subdomain import Box
 from alfven.models.full_wave.step import medium
 
 FEWEST_CELLS, ADVISED_CELLS = 4, 15
-"""Per wavelength."""
+"""The fewest cells per wavelength that are accepted, and that pass without a warning."""
 WARMEST = 5e3
-"""In eV, for the weakly relativistic absorption."""
+"""The highest temperature for the weakly relativistic absorption, in eV."""
 MOST_LEAK = 0.01
-"""Of the power, to where the box cuts the profile short. An echo errs by about as much."""
+"""The harmless share of the power that reaches a cut-short profile. Echoes err as much."""
 POINTS, MOST_BETWEEN = 50_000, 400
 
 
-class Survey:
+class Checks:
     """The plasma at a sample of the nodes, and along the antenna's axis."""
 
     def __init__(self, plan: Plan) -> None:
@@ -49,7 +49,7 @@ class Survey:
         medium.refuse_unstable_step(plan, self.stability)
 
     def currents(self) -> Iterator[Box]:
-        """The box of each. Its faces are looked for among all the nodes between two samples."""
+        """The box of each current, with its faces found among the nodes between two samples."""
         plan, sampled = self._plan, self._indices
         for name, where in medium.occupied(plan, self._sample).items():
             if (ends := bounds(where, sampled)) is None:
@@ -67,7 +67,7 @@ class Survey:
 
     @property
     def phase_error(self) -> float:
-        """Of a round trip along the axis at the highest frequency, from the grid's dispersion."""
+        """The grid's phase error in a round trip along the axis, at the highest frequency."""
         plan, line = self._plan, self._line
         k_dx = 2 * np.pi / self.cells_per_wavelength
         errors = []
@@ -116,7 +116,7 @@ class Survey:
                     yield f"the box cuts off the beam of {key}. Widen grid.{'xyz'[axis]}"
 
     def _far_side(self) -> Iterator[str]:
-        """Beyond the box the plasma fades, whatever its profile would have done."""
+        """Warnings about the box's far side, where the plasma fades whatever its profile."""
         plan, line, antenna = self._plan, self._line, self._plan.case.source
         density, normal = line.along(line.sample.density), antenna.axes[0]
         if density[-1] <= 1.001 * density[-len(density) // 20]:

@@ -14,7 +14,7 @@ from alfven.models.full_wave.setup.problem import Plan
 FAINTEST = 1e-4
 """wp^2 / w^2 of a plasma that the wave can still notice."""
 COLDEST = 0.01
-"""In eV. Room temperature is 0.025 eV."""
+"""The lowest plausible temperature, in eV. Room temperature is 0.025 eV."""
 MOST_KEV = 30
 """A temperature above this number is not in keV."""
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from alfven.models.cost import Counts, Work
-from alfven.models.full_wave.checks.limits import Survey
+from alfven.models.full_wave.checks.limits import Checks
 from alfven.models.full_wave.setup import extents
 from alfven.models.full_wave.setup.problem import Plan
 from alfven.models.full_wave.setup.subdomain import MEMBERS, Box, cuts_for, depth_for
@@ -14,7 +14,7 @@ from alfven.native import core
 from alfven.parallel.messages import Messages, Ranks, forecast
 
 ARRAYS = {"O": (3, 1, 2), "X": (3, 2, 3), "both": (6, 3, 5)}
-"""Of the fields, of a current and of its medium."""
+"""The counts of arrays of the fields, of a current and of its medium."""
 ROW_PADDING = 24
 EFFICIENCY, ROW_COST = 0.39, 26
 """Starting a row takes as long as so many vectors of it."""
@@ -25,14 +25,14 @@ class Patch(NamedTuple):
     evolving: int
     """Arrays that a step advances, and a halo carries."""
     read_bytes: float
-    """For each cell: of the other arrays."""
+    """The bytes of the other arrays, for each cell."""
     operations: float
 
 
 class Patches:
     """Arrays are over the ranks that share one mesh."""
 
-    def __init__(self, plan: Plan, layout: Mapping[str, int], survey: Survey) -> None:
+    def __init__(self, plan: Plan, layout: Mapping[str, int], checks: Checks) -> None:
         case, mesh = plan.case, plan.mesh
         self._plan, self._layout, self.depth = plan, layout, depth_for(plan, layout)
         self._cuts = cuts_for(plan, layout)
@@ -45,7 +45,7 @@ class Patches:
             Patch([range(axis.points) for axis in mesh.axes], fields, 0, counted.fields),
             *(
                 Patch(box, current, medium * self._size, counted.current)
-                for box in survey.currents()
+                for box in checks.currents()
             ),
             *(
                 Patch(extents.layer(mesh, *face), across, 0, counted.pml * across)
@@ -67,7 +67,7 @@ class Patches:
 
     @property
     def memory_bytes(self) -> float:
-        """On the rank that holds most."""
+        """The memory of the rank that holds most."""
         sizes = []
         for patch in [*self._patches, self._maps]:
             row = min(len(patch.box[0]), self._plan.mesh.axes[0].points / self._layout["x"])

@@ -13,12 +13,12 @@ from alfven.parallel.grid import Extent, blocks, possible_layouts
 from alfven.parallel.subdomain import AXES, Cuts, even_cuts
 
 Box = Sequence[range]
-"""Along x, y and z."""
+"""A box's ranges of indices along x, y and z."""
 
 MEMBERS = "members"
 DEPTHS = {1: 32, 2: 8, 3: 8}
 BLOCK_CELLS = 1 << 15
-"""Python works on so many at a time, so that it needs little memory."""
+"""The cells that Python works on at a time, so that it needs little memory."""
 SHORT_ROW_COST = 2.0
 
 

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from mpi4py import MPI
 
 TILES = {1: [2048], 2: [1664, 2], 3: [256, 32, 1]}
-"""In cells of double precision. Rows are long, since each restarts the prefetching."""
+"""Tile sizes in cells of double precision. Rows are long, since each restarts the prefetching."""
 
 
 def _native(box: Box) -> core.full_wave.Box:
@@ -31,7 +31,7 @@ def _native(box: Box) -> core.full_wave.Box:
 
 
 class Fields:
-    """Making it is collective, and so are the methods that say so."""
+    """One rank's solver and arrays. Making it is collective, as are the methods that say so."""
 
     def __init__(self, plan: Plan, part: Part, comm: MPI.Intracomm) -> None:
         self.plan, self.part, self.comm = plan, part, comm
@@ -60,7 +60,7 @@ class Fields:
         return self.extents.get(name.partition("_")[0], whole)
 
     def view(self, name: str, box: Box) -> NDArray[Any]:
-        """Of local points that the array holds."""
+        """A view of local points that the array holds."""
         low, values = self._views[name]
         slices = [slice(a.start - first, a.stop - first) for a, first in zip(box, low, strict=True)]
         return values[tuple(slices[::-1])]
@@ -89,7 +89,7 @@ class Fields:
         medium.refuse_unstable_step(self.plan, max(on_each(self.comm, self._fill)))
 
     def _calm(self, box: Box) -> Sample:
-        """Without turbulence. An ensemble works it out once."""
+        """The plasma without turbulence. An ensemble works it out once."""
         sample = self._samples.get(tuple(box)) or medium.sample_nodes(
             self.plan, self.part.indices(box), self.plan.case.numerics.cell_average
         )
@@ -113,7 +113,7 @@ class Fields:
         return largest
 
     def _own_bounds(self) -> list[tuple[str, Indices]]:
-        """Of each current in each block."""
+        """The bounds of each current in each block."""
         found = []
         for box in in_blocks(self.part.cells):
             for current, where in medium.occupied(self.plan, self._calm(box)).items():

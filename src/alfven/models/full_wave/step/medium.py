@@ -35,21 +35,22 @@ from alfven.native import core
 FADE_COLLISIONS = 0.7
 """What the collision rate has risen by at the PML, over the lowest angular frequency."""
 PARALLEL_COLLISIONS = 40.0
-"""Of the hot current for O1, over the angular frequency."""
+"""The collision rate of the hot current for O1, over the angular frequency."""
 RIGID = 1e4
 """A gyration so much faster than all else leaves only a current along B."""
 
 
 @dataclass(frozen=True)
 class Response:
-    """(a - b x) Jmean = J + 2 w E."""
+    """The coefficients of a current's equation, (a - b x) Jmean = J + 2 w E."""
 
     w: Floats
     a: Floats
     b: Sequence[Floats]
 
     def coefficients(self) -> Iterator[tuple[str, Floats]]:
-        """An error in alpha gains or loses energy in every step, so near 2 it is rounded once."""
+        """The solver's coefficients. Alpha is rounded only once, as its error changes the
+        energy."""
         b_squared = sum(component**2 for component in self.b)
         scale = 2 / (self.a**2 + b_squared)
         shortfall = scale * (self.a * (self.a - 1) + b_squared)
@@ -59,7 +60,7 @@ class Response:
 
 
 def sample_nodes(plan: Plan, indices: Sequence[Indices], averaged: bool = False) -> Sample:
-    """Towards a PML, which would amplify some waves, the density fades and the collisions rise."""
+    """The plasma on nodes. Towards a PML, which would amplify waves, it fades and collides more."""
     mesh = plan.mesh
     sample = plan.plasma(*mesh.places_in_box(indices))
     if averaged:

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -21,7 +21,7 @@ from alfven.native import core
 from alfven.parallel.subdomain import AXES
 
 COUNTED = 64
-"""Of the sampled cells, the ones whose blocks are counted."""
+"""How many of the sampled cells have their blocks counted."""
 NEGLIGIBLE = 1e-5
 """As in cpp/models/hybrid_vlasov/step/distribution.hpp."""
 
@@ -35,7 +35,7 @@ class Peaks:
     drift: Floats
     thermal_speed: Floats
     reach: Floats
-    """From the drift to where f falls to the threshold; 0 if it never reaches that."""
+    """The speed from the drift to where f falls to the threshold; 0 if it is never that high."""
 
     @classmethod
     def of(cls, case: VlasovCase, index: int, threshold: float, key: str, rows: Floats) -> "Peaks":
@@ -48,7 +48,7 @@ class Peaks:
         return cls(key, rows[:, 0], rows[:, 1:4], speed, speed * np.sqrt(2 * height))
 
     def mean_blocks(self, population: Population) -> float:
-        """Those with a value above the threshold, and their halo.
+        """The mean number of blocks with a value above the threshold, and of their halo.
 
         They are counted, since a narrow peak's depend on where it lies among the blocks' edges.
         """
@@ -69,8 +69,8 @@ class Peaks:
         return count / COUNTED * len(seen) / len(self.reach)
 
 
-class Survey:
-    """Refuses what cannot work."""
+class Checks:
+    """The initial plasma and fields on a sample of cells. Refuses what cannot work."""
 
     def __init__(self, case: VlasovCase) -> None:
         self._case, grid = case, case.grid
@@ -80,21 +80,24 @@ class Survey:
         self.plasma_cells = round(math.prod(grid.cells) * float(plasma.mean()))
         surface = float(np.mean((kinds < OUTFLOW) & (kinds != BODY))) / LAYERS
         self.stored_cells = self.plasma_cells + round(math.prod(grid.cells) * surface)
-        """With the inner layer of the faces that have an f of their own."""
+        """The cells that store f, with the inner layer of the faces that have an f of their own."""
         field = cells.magnetic() + cells.background(CENTRE, np.zeros(len(cells.places), bool))
         self.field: Floats = np.hypot.reduce(field)
         self.warnings = list(sources.inflows.warnings())
         self.blocks: list[float] = []
-        """Of each population, in a plasma cell on average."""
+        """The blocks of each population, in a plasma cell on average."""
         self.crossing = self.content_crossing = 0.0
-        self.charge, self.mass = np.zeros((2, len(self.field)))
+        self.charge, self.mass, self._response = np.zeros((3, len(self.field)))
         refuse_unit_slips(case, sources, self.field)
         self._floors = least_densities(case, sources)
         self.thresholds = sources.thresholds()
         self.setup = setup(case, self.thresholds, sources)
         for index, (population, initial) in enumerate(zip(case.populations, starts, strict=True)):
-            self.charge += population.charge * elementary_charge * initial[..., 0].sum(axis=1)
-            self.mass += population.mass * m_p * initial[..., 0].sum(axis=1)
+            density = initial[..., 0].sum(axis=1)
+            charge, mass = population.charge * elementary_charge, population.mass * m_p
+            self.charge += charge * density
+            self.mass += mass * density
+            self._response += charge**2 / mass * density
             blocks = [
                 self._take(index, Peaks.of(case, index, self.thresholds[index], *source))
                 for source in sources.maxwellians(index)
@@ -206,3 +209,9 @@ class Survey:
         """The fastest wave's speed over the size of a cell, without the ions' flow and pressure."""
         plasmas = np.column_stack([self.field, self.charge, self.mass])
         return core.hybrid_vlasov.fastest_field_wave(self.setup, plasmas)
+
+    @cached_property
+    def sound(self) -> float:
+        """The largest frequency of the ion sound waves that the electrons' pressure drives."""
+        frequency = partial(core.hybrid_vlasov.sound_frequency, self.setup)
+        return max(map(frequency, self.charge.tolist(), self._response.tolist()))

@@ -3,27 +3,32 @@
 import math
 
 from alfven.errors import InputError
-from alfven.models.hybrid_vlasov.checks.initial_state import Survey
+from alfven.models.hybrid_vlasov.checks.initial_state import Checks
 from alfven.models.hybrid_vlasov.keys.case import ENDLESS, VlasovCase
 
 
-def first_step(case: VlasovCase, survey: Survey) -> tuple[float, str]:
+def first_step(case: VlasovCase, checks: Checks) -> tuple[float, str]:
     """The first step, and what limits it."""
     time, numerics = case.time, case.numerics
     if time.step is not None:
-        if numerics.translate and (cells := survey.content_crossing * time.step) > 1:
+        if numerics.translate and (cells := checks.content_crossing * time.step) > 1:
             problem = f"lets the fastest ions cross {cells:.3g} cells, and the limit is 1"
-            cure = f"Make it less than {1 / survey.crossing:.3g}, or let the step adapt"
+            cure = f"Make it less than {1 / checks.crossing:.3g}, or let the step adapt"
+            raise InputError(f"{problem}. {cure}", "time.step")
+        if checks.sound * time.step > 2:
+            problem = f"is unstable: ion sound waves allow at most {2 / checks.sound:.3g} s"
+            cure = f"Make it less than {1 / checks.sound:.3g}, or let the step adapt"
             raise InputError(f"{problem}. {cure}", "time.step")
         return time.step, "fixed"
     ions, fields = sum(time.courant) / 2, sum(time.field_courant) / 2
     turn = math.radians(time.rotation) * time.acceleration_subcycles
     rates = {
         "time.max_step": 1 / (time.max_step or ENDLESS),
-        "the fastest ions": numerics.translate * survey.crossing / ions,
-        "the gyration": numerics.accelerate * survey.gyration / turn / ions,
+        "the fastest ions": numerics.translate * checks.crossing / ions,
+        "ion sound waves": checks.sound / ions,
+        "the gyration": numerics.accelerate * checks.gyration / turn / ions,
         "the field's waves": numerics.advance_fields
-        * survey.field_waves
+        * checks.field_waves
         / time.field_subcycles
         / fields,
     }

@@ -20,9 +20,9 @@ from alfven.models.hybrid_vlasov.setup.sources import Sources
 from alfven.parallel.subdomain import AXES
 
 THINNEST = 1e3
-"""In m^-3. The magnetotail's lobes have more; only the space between galaxies has less."""
+"""The lowest plausible density, in m^-3. Even the magnetotail's lobes have more."""
 SLOWEST = 100.0
-"""In m/s. A velocity box within this belongs to a test problem in units of its own."""
+"""The speed, in m/s, below which a velocity box belongs to a test in units of its own."""
 
 
 class _Source(NamedTuple):
@@ -31,12 +31,12 @@ class _Source(NamedTuple):
     temperature_key: str
     density: float
     temperature: float
-    """The largest of each."""
+    """The largest density and temperature."""
     density_has_unit: bool = False
 
 
 def refuse_unit_slips(case: VlasovCase, sampled: Sources, field: Floats) -> None:
-    """`field` is |B| in the sampled cells."""
+    """Refuse a plasma whose numbers suggest a wrong unit. `field` is |B| in the sampled cells."""
     if (
         is_as_written()
         or max(np.abs(one.velocity.ranges).max() for one in case.populations) < SLOWEST
@@ -92,7 +92,7 @@ def _check_density(case: VlasovCase, densest: _Source) -> None:
 
 
 def _check_temperature(case: VlasovCase, source: _Source) -> None:
-    """A number in eV gives a thermal speed that is 108 times too small for the grid."""
+    """Refuse a number in eV, whose thermal speed is 108 times too small for the grid."""
     population = case.populations[source.population]
     speed = math.sqrt(Boltzmann * source.temperature / (population.mass * m_p))
     if source.temperature < 1e5 and (ratio := min(population.velocity.spacing) / speed) > 10:

@@ -19,7 +19,7 @@ PARABOLA, QUARTIC, LINE = 36, 137, 36
 """Operations for a value in one remap: the faces, the limiters, and what crosses a face."""
 LEVEQUE_LINE, LEVEQUE_SPEED = 52, 0.6
 MOMENTS = 6
-"""For a value. The sums along vx and vy come first, so their weights cost little."""
+"""Operations for a value's moments. The sums along vx and vy come first, so weights are cheap."""
 FIELD_VALUES = 60
 """The numbers that one evaluation of Ohm's law reads or writes for a cell."""
 

@@ -12,7 +12,7 @@ from alfven.models.hybrid_vlasov.checkpoint import all_counts
 from alfven.models.hybrid_vlasov.keys.population import BLOCK
 from alfven.models.hybrid_vlasov.setup.geometry import Geometry
 from alfven.models.hybrid_vlasov.setup.sampling import Cells
-from alfven.models.hybrid_vlasov.setup.subdomain import Piece
+from alfven.models.hybrid_vlasov.setup.subdomain import Subdomain
 from alfven.output.arrays import Array, Chunk, Constant, Unit
 from alfven.parallel.subdomain import AXES
 
@@ -34,20 +34,20 @@ def chosen_cells(geometry: Geometry) -> Indices:
 class Distributions:
     """The written values of one population's f. Making one is collective."""
 
-    def __init__(self, piece: Piece, index: int, chosen: Indices) -> None:
-        self._piece, self._index = piece, index
-        population, numbers = piece.case.populations[index], piece.numbers
+    def __init__(self, subdomain: Subdomain, index: int, chosen: Indices) -> None:
+        self._subdomain, self._index = subdomain, index
+        population, numbers = subdomain.case.populations[index], subdomain.numbers
         self._cells = np.flatnonzero(np.isin(numbers, chosen))
         own = np.zeros(len(numbers), np.int64)
         own[self._cells] = [
-            np.count_nonzero(piece.solver.values(index, i) > 0) for i in self._cells.tolist()
+            np.count_nonzero(subdomain.solver.values(index, i) > 0) for i in self._cells.tolist()
         ]
-        counts = all_counts(piece, own)
+        counts = all_counts(subdomain, own)
         self._numbers = numbers[self._cells]
         self._starts = (np.cumsum(counts) - counts)[self._numbers]
 
         prefix, axes = f"particles/{population.name}/", {"particle": int(counts.sum())}
-        ahead = piece.solver.clock.dt / 2
+        ahead = subdomain.solver.clock.dt / 2
         momentum = Unit(m_p, {"L": 1, "M": 1, "T": -1})
         self.arrays = [
             *(
@@ -67,17 +67,20 @@ class Distributions:
 
     def _columns(self, cell: int, number: int) -> Iterator[NDArray[Any]]:
         """A cell's quantities, in the order of `arrays`."""
-        piece, population = self._piece, self._piece.case.populations[self._index]
-        keys, values = piece.solver.keys(self._index, cell), piece.solver.values(self._index, cell)
+        subdomain, population = self._subdomain, self._subdomain.case.populations[self._index]
+        keys, values = (
+            subdomain.solver.keys(self._index, cell),
+            subdomain.solver.values(self._index, cell),
+        )
         block, within = np.nonzero(values > 0)
-        centre = Cells(piece.case, piece.geometry.places(np.array([number]))).positions()[0]
+        centre = Cells(subdomain.case, subdomain.geometry.places(np.array([number]))).positions()[0]
         yield from (np.full(len(block), x) for x in centre)
         grid = population.velocity
         for axis, ((low, _), step) in enumerate(zip(grid.ranges, grid.spacing, strict=True)):
             index = BLOCK * (keys[block] >> 8 * axis & 255) + (within >> 2 * axis & 3)
             yield population.mass * (low + (index + 0.5) * step)
-        f = self._piece.thresholds[self._index] * values[block, within].astype(np.float64)
-        yield f * np.prod(grid.spacing) * piece.cell_volume
+        f = self._subdomain.thresholds[self._index] * values[block, within].astype(np.float64)
+        yield f * np.prod(grid.spacing) * subdomain.cell_volume
         yield f
 
     def chunks(self) -> Iterator[Chunk]:

@@ -9,19 +9,19 @@ from alfven.models.hybrid_vlasov.keys.case import VlasovCase
 from alfven.models.hybrid_vlasov.keys.diagnostics import Diagnostics, Region, Subsolar, Wave
 from alfven.models.hybrid_vlasov.setup.geometry import PLASMA
 from alfven.models.hybrid_vlasov.setup.sampling import Cells
-from alfven.models.hybrid_vlasov.setup.subdomain import Piece
+from alfven.models.hybrid_vlasov.setup.subdomain import Subdomain
 from alfven.parallel.subdomain import AXES
 
 MOMENTS = ("density", "vx", "vy", "vz", "pxx", "pxy", "pxz", "pyy", "pyz", "pzz")
 Columns = Iterator[tuple[str, float]]
 
 
-def measurements(piece: Piece, fields: dict[str, Floats] | None) -> dict[str, float]:
-    """The values of the diagnostics' columns, from `piece.fields()`. Collective."""
-    wanted = piece.case.diagnostics
+def measurements(subdomain: Subdomain, fields: dict[str, Floats] | None) -> dict[str, float]:
+    """The values of the diagnostics' columns, from `subdomain.fields()`. Collective."""
+    wanted = subdomain.case.diagnostics
     if wanted == Diagnostics():
         return {}
-    mesh = _Mesh(piece, fields)
+    mesh = _Mesh(subdomain, fields)
     row: dict[str, float] = {}
     if mode := wanted.mode:
         (value,) = mesh.coefficients(mode, [mode.number])
@@ -67,19 +67,19 @@ def outermost(x: Floats, values: Floats, level: float, otherwise: float) -> floa
 class _Mesh:
     """B and the moments of this rank's box of the fields, which may be empty, as [name, cell]."""
 
-    def __init__(self, piece: Piece, fields: dict[str, Floats] | None) -> None:
-        self._case, self._comm, box = piece.case, piece.comm, piece.box
+    def __init__(self, subdomain: Subdomain, fields: dict[str, Floats] | None) -> None:
+        self._case, self._comm, box = subdomain.case, subdomain.comm, subdomain.box
         self._names = [f"b{axis}" for axis in AXES]
         parts = [fields["B"]] if fields else []
-        for index in piece.populations:
+        for index in subdomain.populations:
             self._names += [f"{name}_{index}" for name in MOMENTS]
-            if moments := piece.moments(index):
+            if moments := subdomain.moments(index):
                 parts += [moments[name] for name in ("density", "velocity", "pressure")]
         count = len(self._names)
         self._values = np.concatenate(parts).reshape(count, -1) if box else np.empty((count, 0))
         self._densities = self._values[3 :: len(MOMENTS)]
         self._places = box.cells.places if box else np.empty((0, 3), np.int64)
-        self._positions = Cells(piece.case, self._places).positions()
+        self._positions = Cells(subdomain.case, self._places).positions()
         self._plasma = box.kinds == PLASMA if box else np.empty(0, np.bool_)
 
     def _along(self, axis: int, values: Floats) -> Floats:

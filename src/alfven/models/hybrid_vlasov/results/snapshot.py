@@ -7,7 +7,7 @@ import numpy as np
 
 from alfven.array_types import Floats
 from alfven.models.hybrid_vlasov.results.distributions import Distributions, chosen_cells
-from alfven.models.hybrid_vlasov.setup.subdomain import Piece
+from alfven.models.hybrid_vlasov.setup.subdomain import Subdomain
 from alfven.output.arrays import COMPONENTS, Array, Chunk, Dataset, Unit
 from alfven.parallel.subdomain import AXES
 
@@ -23,43 +23,45 @@ QUANTITIES = {
 }
 
 
-def _records(piece: Piece) -> Iterator[tuple[str, str, Floats | None]]:
+def _records(subdomain: Subdomain) -> Iterator[tuple[str, str, Floats | None]]:
     """Each record's name, quantity and values on this rank's box."""
-    fields, box = piece.fields(), piece.box
+    fields, box = subdomain.fields(), subdomain.box
     if fields and box:
-        owners = piece.owners[piece.geometry.numbers(box.cells.places)]
+        owners = subdomain.owners[subdomain.geometry.numbers(box.cells.places)]
         for name, values in (("kind", box.kinds), ("owner", owners)):
             fields[name] = values.reshape(1, *box.shape).astype(np.float64)
     yield from (
         (name, name, fields[name] if fields else None) for name in ("B", "E", "kind", "owner")
     )
-    for index, population in enumerate(piece.case.populations):
-        moments = piece.moments(index)
+    for index, population in enumerate(subdomain.case.populations):
+        moments = subdomain.moments(index)
         for name in ("density", "velocity", "pressure", "blocks"):
             yield f"{population.name}_{name}", name, moments[name] if moments else None
 
 
-def snapshot(piece: Piece) -> Dataset:
-    grid, dt = piece.case.grid, piece.solver.clock.dt
+def snapshot(subdomain: Subdomain) -> Dataset:
+    grid, dt = subdomain.case.grid, subdomain.solver.clock.dt
     shown = (grid.resolved or [0])[::-1]
     axes = {
         AXES[a]: grid.ranges[a][0] + (np.arange(grid.cells[a]) + 0.5) * grid.spacing[a]
         for a in shown
     }
     arrays, chunks = [], []
-    for name, quantity, values in _records(piece):
+    for name, quantity, values in _records(subdomain):
         count, description, dimension = QUANTITIES[quantity]
         ahead = dt / 2 if quantity == "pressure" else 0.0  # it is that of the stored f
         for component, suffix in enumerate(COMPONENTS[count]):
             arrays.append(
                 Array(name + suffix, axes, np.float64, description, Unit(1, dimension), ahead)
             )
-            if values is not None and (box := piece.box):
+            if values is not None and (box := subdomain.box):
                 block = values[component].reshape([box.shape[2 - axis] for axis in shown])
                 chunks.append(Chunk(name + suffix, tuple(box.offset[2 - a] for a in shown), block))
 
-    chosen = chosen_cells(piece.geometry)
-    species = [Distributions(piece, index, chosen) for index in piece.populations if len(chosen)]
+    chosen = chosen_cells(subdomain.geometry)
+    species = [
+        Distributions(subdomain, index, chosen) for index in subdomain.populations if len(chosen)
+    ]
     return Dataset(
         arrays + [array for one in species for array in one.arrays],
         itertools.chain(chunks, *(one.chunks() for one in species)),

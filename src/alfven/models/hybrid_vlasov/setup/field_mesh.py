@@ -14,7 +14,7 @@ from alfven.parallel.mapping import factorisations
 from alfven.parallel.subdomain import Cuts, even_cuts
 
 FEWEST_CELLS = 8
-"""Along a split axis. With fewer, the small messages of the subcycles cost more than they save."""
+"""The fewest cells along a split axis. With fewer, the subcycles' messages cost too much."""
 GAUSS_POINTS = (0.5 - 0.5 / math.sqrt(3), 0.5 + 0.5 / math.sqrt(3))
 
 
@@ -50,7 +50,7 @@ class FieldBox:
         return np.asarray(kinds[np.array(touched)].any(axis=0))
 
     def fill(self, mesh: core.hybrid_vlasov.Mesh) -> None:
-        """All but B1."""
+        """Set the mesh's fixed arrays, which are all but B1."""
         places, kinds = self.cells.places, np.arange(PLASMA + 1)
         is_plasma, is_inflow = kinds == PLASMA, kinds < BODY
         points = itertools.product(
@@ -69,7 +69,7 @@ class FieldBox:
         self._add_stand_ins(mesh)
 
     def _add_face_rules(self, mesh: core.hybrid_vlasov.Mesh, axis: int, unsolved: Flags) -> None:
-        """An inflow prescribes B1. Elsewhere it is the mean of the nearest solved faces."""
+        """Set B1 on unsolved faces: an inflow's own, or the mean of the nearest solved faces."""
         geometry, body = self._geometry, self._geometry.case.boundaries.body
         inflow = unsolved & (self.kinds < BODY)
         local = self.cells.places[inflow] - self.first

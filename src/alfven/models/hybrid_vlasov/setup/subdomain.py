@@ -21,8 +21,8 @@ if TYPE_CHECKING:
     from mpi4py import MPI
 
 
-class Piece:
-    """Starts with no f and no B1. Methods are collective unless they say otherwise."""
+class Subdomain:
+    """One rank's solver, at first with no f or B1. Methods are collective unless they say not."""
 
     def __init__(
         self,
@@ -55,7 +55,7 @@ class Piece:
 
     @property
     def numbers(self) -> Indices:
-        """Of this rank's cells. Not collective, like the other properties."""
+        """The numbers of this rank's cells. Not collective, like the other properties."""
         return np.flatnonzero(self.owners == self.comm.rank)
 
     @property
@@ -63,7 +63,7 @@ class Piece:
         return math.prod(self.case.grid.spacing)
 
     def blocks(self, population: int) -> Indices:
-        """How many each of this rank's cells stores. Not collective."""
+        """How many blocks each of this rank's cells stores. Not collective."""
         blocks: Indices = self.solver.cell_table(population)[:, 1]
         return blocks
 
@@ -106,7 +106,8 @@ class Piece:
         return {"B": total, "B1": evolving, "E": observed[:3], "div": observed[3:]}
 
     def moments(self, population: int) -> dict[str, Floats] | None:
-        """Likewise the density, velocity, pressure (xx, xy, xz, yy, yz, zz) and stored blocks."""
+        """The density, velocity, pressure (xx, xy, xz, yy, yz, zz) and blocks, laid out as
+        `fields`."""
         centred, own = self.solver.centred_table(population), self.solver.moment_table(population)
         values = self.solver.to_mesh(
             np.column_stack([centred, own[:, 4:], self.blocks(population)])

@@ -5,7 +5,7 @@ import pytest
 from scipy.constants import e, m_p, mu_0
 from vlasov_cases import alone, box
 
-from alfven.models.hybrid_vlasov.checks.initial_state import Survey
+from alfven.models.hybrid_vlasov.checks.initial_state import Checks
 
 CELLS, LENGTH, WAVE, GUIDE = 48, 4.8e6, 2e-9, 5e-9
 K = 2 * np.pi / LENGTH
@@ -28,19 +28,19 @@ class Helix:
         case = alone([peak], box(6, 2.6e5, wall_margin=0), sparse={"threshold": 1e-18})
         case |= {"grid": {"nx": CELLS, "x": [0.0, LENGTH]}, "background": {"bx": GUIDE}, "ohm": ohm}
         case["fields"] = {"by": f"{WAVE} * cos({K} * x)", "bz": f"{WAVE} * sin({K} * x)"}
-        self.piece = after(case | {"time.step": 1e-6, "numerics.upwind": False}).piece
+        self.subdomain = after(case | {"time.step": 1e-6, "numerics.upwind": False}).subdomain
 
     @property
     def predicted_wave_speed(self):
-        return Survey(self.piece.case).field_waves * self.dx
+        return Checks(self.subdomain.case).field_waves * self.dx
 
     @property
     def wave_speed(self):
-        return self.piece.solver.rates.field_waves * self.dx
+        return self.subdomain.solver.rates.field_waves * self.dx
 
     def agrees(self, formula):
         """The tolerance is for differences and means of second order."""
-        electric = self.piece.fields()["E"].reshape(3, CELLS)
+        electric = self.subdomain.fields()["E"].reshape(3, CELLS)
         np.testing.assert_allclose(electric, formula, rtol=0, atol=0.01 * abs(formula).max())
 
 
