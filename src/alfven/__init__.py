@@ -8,11 +8,17 @@ import alfven.parallel.machine  # noqa: F401
 from alfven.errors import AlfvenError, InputError, RunError
 
 if TYPE_CHECKING:
+    from alfven import bench as bench
+    from alfven import checkpoint as checkpoint
+    from alfven import scan as scan
+    from alfven import solvers as solvers
     from alfven.driver.launch import run
     from alfven.driver.load import load
     from alfven.driver.report import plot
     from alfven.output.run import Run
     from alfven.output.run import open_run as open  # noqa: A004
+
+    __version__: str
 
 __all__ = ["AlfvenError", "InputError", "Run", "RunError", "load", "open", "plot", "run"]
 
@@ -26,7 +32,7 @@ _HOMES = {
 }
 
 
-def __getattr__(name: str) -> Any:
+def _on_first_use(name: str) -> Any:
     if name in _HOMES:
         module, attribute = _HOMES[name]
         return getattr(import_module(f"alfven.{module}"), attribute)
@@ -35,6 +41,10 @@ def __getattr__(name: str) -> Any:
     if name == "__version__":
         return import_module("importlib.metadata").version("alfven")
     raise AttributeError(f"module 'alfven' has no attribute '{name}'")
+
+
+if not TYPE_CHECKING:  # A type checker would otherwise accept any name.
+    __getattr__ = _on_first_use
 
 
 def __dir__() -> list[str]:

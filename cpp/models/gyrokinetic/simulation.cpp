@@ -13,26 +13,45 @@ template <class P, class Sink>
   const int packs = state.tube.packs();
   const Velocities* velocities = state.coefficients.velocities();
   const LinearTerms& terms = state.coefficients.terms(plane);
+  // In a linear run a plane may be one row, and the terms' tables are then a stream of their own.
+  terms.for_each<P>([](const auto& term) ALFVEN_INLINE_LAMBDA {
+    const char* in_next_plane = reinterpret_cast<const char*>(&term) + sizeof(LinearTerms);
+    for (std::size_t byte = 0; byte < sizeof(term); byte += 64) {
+      __builtin_prefetch(in_next_plane + byte);
+    }
+    __builtin_prefetch(in_next_plane + sizeof(term) - 1);
+  });
   for_each_row<P>(state, plane, first_ky, end_ky, [&](const auto& here, auto& reader) {
     const auto linear_rate = terms.row(here, all_terms);
     for (int k = 0; k < packs; ++k) {
       const Index i = here.mode * packs + k;
       reader.prefetch_beyond(k);
-      ComplexPack dh_dt = linear_rate(velocities[k], reader.next(k));
+      const auto h = reader.next(k);
+      ComplexPack dh_dt = linear_rate(velocities[k], h);
       if (bracket != nullptr) {
         prefetch(bracket[i]);
         dh_dt += bracket[i];
       }
-      sink.take(i, velocities[k], dh_dt);
+      sink.take(i, velocities[k], h.centre, dh_dt);
     }
     sink.end_row(here.mode);
   });
 }
 
+// A copy of h that begins so many thirds into a page. That keeps the copies apart in the first
+// cache, where the nine planes of a stencil may already share one set.
+std::span<ComplexPack> allocate(Array<ComplexPack>& storage, const Tube& tube, Index thirds) {
+  const Index size = tube.stored_planes() * tube.plane_size();
+  const Index offset = thirds * Index{4096 / sizeof(ComplexPack) / 3};
+  storage = Array<ComplexPack>(offset + size);
+  return {storage.data() + offset, static_cast<std::size_t>(size)};
+}
+
 struct Store {
   ComplexPack* dh_dt;
 
-  ALFVEN_INLINE void take(Index i, const Velocities& /*at*/, const ComplexPack& value) const {
+  ALFVEN_INLINE void take(Index i, const Velocities& /*at*/, const ComplexPack& /*h*/,
+                          const ComplexPack& value) const {
     dh_dt[i] = value;
   }
   ALFVEN_INLINE void end_row(Index /*mode*/) {}
@@ -48,9 +67,9 @@ Solver::Solver(const Setup& setup, const Ranks& ranks, Timers& timers, const Cou
       fields_(tube_, coefficients_, ranks),
       bracket_(tube_.nonlinear ? std::make_unique<Bracket>(tube_) : nullptr),
       sweep_(tube_, ranks, timers, bracket_ ? bracket_->planes_per_vector() : tube_.mu.count),
-      h_(tube_.stored_planes() * tube_.plane_size()),
-      next_h_(h_.size()),
-      register_(h_.size()),
+      h_(allocate(storage_[0], tube_, 0)),
+      next_h_(allocate(storage_[1], tube_, 1)),
+      register_(allocate(storage_[2], tube_, 2)),
       speeds_(sweep_.groups().size()) {
   if (bracket_ && tube_.ky.is_split()) {
     transposed_ = std::make_unique<TransposedBracket>(tube_, ranks, timers, *bracket_, sweep_);
@@ -190,7 +209,7 @@ void Solver::right_hand_side(bool with_bracket, const MakeSink& make_sink) {
 
 StageUpdate Solver::update_of(Plane plane, const Stage& stage, double dt, ComplexPack* new_h) {
   const Index first = tube_.stored(plane) * tube_.plane_size();
-  return {stage, dt, &h_[first], new_h + first, &register_[first], fields_.moments(plane)};
+  return {stage, dt, new_h + first, &register_[first], fields_.moments(plane)};
 }
 
 // Smooths the stored dh/dt along z with the weights (-1, 4, 10, 4, -1) / 16, and updates h in
@@ -208,7 +227,8 @@ void Solver::filtered_update(const Stage& stage, double dt) {
         const auto rows = around<2>(
             [&](int n) { return stencil.along_z(n, mode / tube_.nkx, mode % tube_.nkx); });
         for (int k = 0; k < packs; ++k) {
-          update.take(Index{mode} * packs + k, coefficients_.velocities()[k],
+          const Index place = Index{mode} * packs + k;
+          update.take(place, coefficients_.velocities()[k], update.new_h[place],
                       weighted_sum(weights, [&](int n) { return rows(n).h[k]; }));
         }
         update.end_row(mode);
@@ -219,7 +239,7 @@ void Solver::filtered_update(const Stage& stage, double dt) {
 
 void Solver::scale(std::span<const double> factors) {
   const Index modes = tube_.modes(), packs = tube_.packs();
-  for (Index i = 0; i < h_.size(); ++i) h_[i] = factors[i / packs % modes] * h_[i];
+  for (Index i = 0; i < std::ssize(h_); ++i) h_[i] = factors[i / packs % modes] * h_[i];
   const std::span<Potentials> fields = fields_.owned();
   for (std::size_t i = 0; i < fields.size(); ++i) {
     fields[i] = {factors[i % modes] * fields[i].phi, factors[i % modes] * fields[i].a};

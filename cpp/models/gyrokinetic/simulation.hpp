@@ -19,6 +19,7 @@ struct Budget {
   double entropy;
   double free_energy_rate, collisional_dissipation, numerical_dissipation;
   double particle_flux_es, particle_flux_em, heat_flux_es, heat_flux_em;
+  double drive;
 };
 
 // A part of h as users store it: [ky][species][z][mu], each with every kx and v of the rank.
@@ -86,7 +87,8 @@ class Solver {
   std::unique_ptr<Bracket> bracket_;
   Sweep sweep_;
   std::unique_ptr<TransposedBracket> transposed_;
-  Array<ComplexPack> h_, next_h_, register_;
+  std::array<Array<ComplexPack>, 3> storage_;
+  std::span<ComplexPack> h_, next_h_, register_;
   std::optional<Coulomb> coulomb_;
   std::optional<ChargeKeeper> keeper_;
   bool measures_charge_ = false;  // in the present stage

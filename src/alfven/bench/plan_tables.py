@@ -23,7 +23,8 @@ def parts(plan: Values) -> Iterator[str | Rows]:
             "time",
             "overlapped",
         )
-        yield [header, *(_message_row(*item) for item in plan["messages"].items())]
+        by_time = sorted(plan["messages"].items(), key=lambda item: -item[1]["seconds"])
+        yield [header, *(_message_row(*item) for item in by_time)]
     if plan["messages"] and "mapping" in plan:
         yield _mapping_rows(plan["mapping"])
 

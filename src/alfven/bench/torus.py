@@ -8,8 +8,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from alfven.array_types import Floats
 from alfven.errors import InputError
-from alfven.parallel.messages import Amounts, Ranks
+from alfven.parallel.messages import Ranks
 
 MOST_AXES = 6
 
@@ -32,7 +33,7 @@ class Links:
         self._changes = np.zeros((len(torus), 4 * self._nodes))
         self.most_hops, self._bytes, self._byte_hops = 0, 0.0, 0.0
 
-    def add(self, source: Ranks, target: Ranks, size: Amounts) -> None:
+    def add(self, source: Ranks, target: Ranks, size: Floats) -> None:
         """Between nodes, which count along the first axis fastest."""
         hops, stride = np.zeros_like(source), 1
         for axis, side in enumerate(self._torus):

@@ -39,7 +39,7 @@ Definitions = Mapping[str, float | str]
 
 
 class ProfileFile(Section):
-    file: FileName
+    file: FileName = Field(description="Table or array file that holds the profile")
     variable: str | None = Field(
         default=None,
         min_length=1,

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from alfven.case.migrations import move_stored_keys
 from alfven.case.origin import Origin
@@ -22,7 +23,15 @@ from alfven.output.record import Record
 Source = Case | str | os.PathLike[str]
 
 
-def load(source: Source, overrides: Overrides | None = None) -> Case:
+if TYPE_CHECKING:
+
+    class AnyCase(Case):
+        """A case of whichever model its file names, so that its tables are not known beforehand."""
+
+        def __getattr__(self, name: str) -> Any: ...
+
+
+def load(source: Source, overrides: Overrides | None = None) -> "AnyCase":
     """Read and validate a case: a TOML file, an example's name, a deck, or a case to change.
 
     `overrides` is `{"grid.nkx": 41}` or `["grid.nkx=41"]`. Bad input raises `InputError`.
@@ -61,7 +70,7 @@ def load(source: Source, overrides: Overrides | None = None) -> Case:
         if "model" not in tables:
             choices = " or ".join(f'model = "{name}"' for name in MODULES)
             raise InputError(f"is missing. Begin the file with {choices}", "model")
-        case: Case = validate(find_model(tables["model"]).schema, tables, origin)
+        case: AnyCase = validate(find_model(tables["model"]).schema, tables, origin)
     return case
 
 

@@ -81,7 +81,7 @@ def plot(directory: str | os.PathLike[str]) -> Path:
 
 
 def _draw_again(run: Run, files: Directory) -> None:
-    case = load(files.case)
+    case: Case = load(files.case)
     with RUNNING, case.origin.blamed():
         case = with_defaults(case, earlier_defaults(case, Record(files)))
         results = analyse(case, run)

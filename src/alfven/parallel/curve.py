@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from alfven.array_types import Indices
 from alfven.native import core
 
 
-def hilbert_keys(places: NDArray[np.int64], cells: Sequence[int]) -> NDArray[np.uint64]:
+def hilbert_keys(places: Indices, cells: Sequence[int]) -> NDArray[np.uint64]:
     """The order of these [cell, axis] indices on a curve through the box.
 
     Each axis is stretched to a power of two, so the curve's halves and quarters are the box's.
@@ -39,9 +40,7 @@ def hilbert_keys(places: NDArray[np.int64], cells: Sequence[int]) -> NDArray[np.
     return keys
 
 
-def cut_curve(
-    order: NDArray[np.int64], weights: NDArray[np.int64], parts: int
-) -> NDArray[np.int32]:
+def cut_curve(order: Indices, weights: Indices, parts: int) -> NDArray[np.int32]:
     """The part of each cell, given their order on the curve."""
     bounds = core.weighted_partition(weights[order].tolist(), parts)
     owners = np.empty(len(order), np.int32)

@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from alfven.array_types import Floats
+
 if TYPE_CHECKING:
     from alfven.native import core
 
 Ranks = NDArray[np.signedinteger[Any]]
-Amounts = NDArray[np.floating[Any]]
 
 
 @dataclass(frozen=True)
@@ -24,8 +25,8 @@ class Messages:
     """The name under which a run counts them. Several sets may have the same."""
     source: Ranks
     target: Ranks
-    number: Amounts
-    size: Amounts
+    number: Floats
+    size: Floats
     group: int = 1
     """Above 1 they are reductions over so many ranks, and the target is the next of those."""
     behind: tuple[str, ...] = ()

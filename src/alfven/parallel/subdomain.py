@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from alfven.array_types import Indices
 from alfven.parallel.grid import Extent, ProcessGrid
 
 AXES = ("x", "y", "z")
@@ -24,7 +25,7 @@ def even_cuts(cells: Sequence[int], parts: Sequence[int]) -> Cuts:
     return [[n * part // p for part in range(p + 1)] for n, p in zip(cells, parts, strict=True)]
 
 
-def weighted_cuts(weights: NDArray[np.int64], parts: int) -> list[int]:
+def weighted_cuts(weights: Indices, parts: int) -> list[int]:
     """Cuts of one axis into parts of even weight, each with a cell at least."""
     middles = np.cumsum(weights) - weights / 2
     cuts = [0]
@@ -95,7 +96,7 @@ class Subdomain:
         for box, part in zip(to._shared(self, nodes), arrived, strict=True):
             target[box] = part
 
-    def balanced(self, weights: NDArray[np.int64]) -> tuple[Subdomain, float]:
+    def balanced(self, weights: Indices) -> tuple[Subdomain, float]:
         """Cuts that even out these weights of the cells along each axis, and the factor by which
         they lighten the heaviest rank. Collective."""
         comm, cuts = self.grid.comm, []
@@ -108,7 +109,7 @@ class Subdomain:
         heaviest = max(comm.allgather(int(weights.sum())))
         return better, heaviest / max(int(comm.allreduce(loads).max()), 1)
 
-    def offsets(self, counts: NDArray[np.int64]) -> tuple[NDArray[np.int64], int]:
+    def offsets(self, counts: Indices) -> tuple[Indices, int]:
         """Where each cell's values begin in global cell order, and their total. Collective."""
         before, sums = np.zeros_like(counts), counts
         for depth, axis in enumerate(AXES):
@@ -118,7 +119,7 @@ class Subdomain:
             sums = comm.allreduce(own)[..., 0]
         return before.ravel(), int(sums)
 
-    def runs(self, counts: NDArray[np.int64], most: int) -> tuple[list[Run], int]:
+    def runs(self, counts: Indices, most: int) -> tuple[list[Run], int]:
         """The same in runs of `most` values at most, or else of one cell. Collective."""
         (starts, total), flat = self.offsets(counts), counts.ravel()
         gaps = np.flatnonzero(starts[1:] != starts[:-1] + flat[:-1]) + 1

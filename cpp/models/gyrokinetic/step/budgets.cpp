@@ -14,6 +14,7 @@ void operator+=(Budget& total, const Budget& part) {
   total.particle_flux_em += part.particle_flux_em;
   total.heat_flux_es += part.heat_flux_es;
   total.heat_flux_em += part.heat_flux_em;
+  total.drive += part.drive;
 }
 
 template <class P>
@@ -23,11 +24,12 @@ template <class P>
   const Plane plane = here.plane;
   const LinearTerms& terms = state.coefficients.terms(plane);
   const auto everything = terms.row(here, all_terms);
+  const auto driving = terms.row(here, terms_that_are<Role::drive>);
   const auto collisional = terms.row(here, terms_that_are<Role::collisional>);
   const auto numerical = terms.row(here, terms_that_are<Role::numerical>);
   const double mu_b = tube.mu_b(plane);
   const Row& row = here.z(0);
-  Pack entropy{}, rate{}, collided{}, damped{}, particles_es{}, particles_em{}, heat_es{},
+  Pack entropy{}, rate{}, driven{}, collided{}, damped{}, particles_es{}, particles_em{}, heat_es{},
       heat_em{};
   for (int k = 0; k < tube.packs(); ++k) {
     const Velocities& at = state.coefficients.velocities()[k];
@@ -39,6 +41,7 @@ template <class P>
     // With the field equations, the free energy changes at the rate I[conj(g) dh/dt / F]. The
     // bracket adds nothing to that.
     rate += inverse_f * dot(g, everything(at, h));
+    driven += inverse_f * dot(g, driving(at, h));
     collided += inverse_f * dot(g, collisional(at, h));
     damped += inverse_f * dot(g, numerical(at, h));
 
@@ -61,7 +64,8 @@ template <class P>
           .particle_flux_es = flux * sum(particles_es),
           .particle_flux_em = flux * sum(particles_em),
           .heat_flux_es = flux * temperature * sum(heat_es),
-          .heat_flux_em = flux * temperature * sum(heat_em)};
+          .heat_flux_em = flux * temperature * sum(heat_em),
+          .drive = over_f * sum(driven)};
 }
 
 }  // namespace

@@ -28,7 +28,8 @@ struct FrequencyRecord {
     open.duration += dt;
     open.phase += phase;
     const double beyond = period > 0 ? std::fmod(elapsed, period) : 0;
-    if (open.duration < elapsed / 20 || beyond >= dt) return;
+    // Equal steps make exact ties, which rounding must not decide.
+    if (open.duration * (1 + 1e-9) < elapsed / 20 || beyond >= dt) return;
     const Window next{beyond, phase * (beyond / dt)};
     std::shift_right(closed.begin(), closed.end(), 1);
     closed[0] = {open.duration - next.duration, open.phase - next.phase};

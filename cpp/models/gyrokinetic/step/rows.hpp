@@ -33,8 +33,9 @@ class RowReader {
 
   // GCC drops the call of a lambda that only prefetches, unless it must inline it.
   ALFVEN_INLINE void prefetch_beyond(int k) const {
-    unrolled<2 * P::z_reach + 1>([&](int i)
-                                     ALFVEN_INLINE_LAMBDA { prefetch(here_.z.values[i].h[k]); });
+    unrolled<2 * P::z_reach + 1>([&](int i) ALFVEN_INLINE_LAMBDA {
+      prefetch(i == P::z_reach ? row_[k] : here_.z.values[i].h[k]);
+    });
     unrolled<2 * P::mu_reach + 1>([&](int i) ALFVEN_INLINE_LAMBDA {
       if (i != P::mu_reach) prefetch(here_.mu.values[i].h[k]);
     });

@@ -22,23 +22,23 @@ inline constexpr std::array<Stage, 4> gill_stages{{
     {1 / 6., -1 / 3., 0, 0},
 }};
 
-// Applies a stage to one plane, and takes the moments of the new h. `h` may be `new_h`.
+// Applies a stage to one plane, and takes the moments of the new h.
 struct StageUpdate {
   Stage stage;
   double dt;
-  const ComplexPack* h;
   ComplexPack* new_h;
   ComplexPack* p;
   Moments moments;
   bool reads_p = stage.b != 0, writes_p = stage.d != 0;
 
-  ALFVEN_INLINE void take(Index i, const Velocities& at, const ComplexPack& dh_dt) {
+  ALFVEN_INLINE void take(Index i, const Velocities& at, const ComplexPack& h,
+                          const ComplexPack& dh_dt) {
     prefetch(p[i]);
     prefetch(new_h[i]);
     // The first stage does not read p and the last does not write it: memory is the limit.
     const ComplexPack r = (dt * at.owned) * dh_dt;
     const ComplexPack old_p = reads_p ? p[i] : ComplexPack{};
-    const ComplexPack updated = h[i] + stage.b * old_p + stage.a * r;
+    const ComplexPack updated = h + stage.b * old_p + stage.a * r;
     if (writes_p) store(p[i], stage.c * old_p + stage.d * r);
     store(new_h[i], updated);
     moments.add(at, updated);

@@ -1,7 +1,5 @@
 #include "models/gyrokinetic/step/stencil.hpp"
 
-#include <algorithm>
-
 #include "core/array.hpp"
 
 namespace alfven::gyrokinetic {
@@ -52,7 +50,11 @@ const ComplexPack* Stencil::with_v_ghosts(Index mode) const {
   const Tube& tube = state_.tube;
   ComplexPack* padded = ghost_row(0);
   padded[0] = padded[packs_ + 1] = ComplexPack{};
-  std::copy_n(row(levels_(0), mode).h, packs_, padded + 1);
+  const ComplexPack* own = row(levels_(0), mode).h;
+  for (int k = 0; k < packs_; ++k) {
+    prefetch(own[k]);
+    store(padded[k + 1], own[k]);
+  }
   const Complex* ghosts = state_.v_ghosts + 4 * (stored_ * modes_ + mode);
   for (const int v : {-2, -1, tube.v.count, tube.v.count + 1}) {
     const int place = v + lanes;

@@ -99,6 +99,15 @@ class Sum {
     return std::get<Term>(terms_);
   }
 
+  // Calls body(term) for each that is present.
+  template <class P, class Body>
+  ALFVEN_INLINE void for_each(const Body& body) const {
+    const auto one = [&]<class Term>(const Term& term) ALFVEN_INLINE_LAMBDA {
+      if constexpr (Term::template present<P>) body(term);
+    };
+    (one(term<Terms>()), ...);
+  }
+
   // Returns dh_dt(in_v, values) for one row, from the terms for which chosen(term) is true.
   template <class P, class Chosen>
   ALFVEN_INLINE auto row(const Neighbourhood<P>& here, const Chosen& chosen) const {
@@ -120,15 +129,13 @@ class Sum {
   template <class P, class Body>
   void frequencies(const Tube& tube, const Tables& tables, const Extremes& extremes,
                    const Body& body) const {
-    const auto one = [&]<class Term>(const Term& term) {
-      if constexpr (!Term::template present<P>) {
-      } else if constexpr (HasTable<Term>) {
+    for_each<P>([&]<class Term>(const Term& term) {
+      if constexpr (HasTable<Term>) {
         body(term, term.largest_frequency(tube, extremes, tables));
       } else {
         body(term, term.largest_frequency(tube, extremes));
       }
-    };
-    (one(term<Terms>()), ...);
+    });
   }
 
  private:

@@ -2,6 +2,7 @@
 // class that is named after the file, derives from Term, and has
 //
 //   name                      for messages, as in "electron streaming"
+//   role                      its place in the entropy balance
 //   a constructor             from the tube and a plane: tabulates what depends on (species, z, mu)
 //   row(here, sources)        for one mode: adds the fields' part to `sources`, and returns the
 //                             formula for the part of h, a template on the number type
@@ -31,8 +32,13 @@ struct Physics {
   static constexpr int z_reach = upwind ? 3 : 2, mu_reach = Collisional || FixedU ? 2 : 0;
 };
 
-// Where the entropy balance books a term.
-enum class Role : std::uint8_t { hamiltonian, numerical, collisional };
+// Where the entropy balance books a term's change of the free energy.
+enum class Role : std::uint8_t {
+  hamiltonian,  // nowhere: such terms together keep it, so any change is the balance's residual
+  drive,        // taken from the equilibrium's gradients
+  collisional,
+  numerical,
+};
 
 // Runge-Kutta is stable while the step times a frequency is below this, for any mixture of
 // oscillation and damping.
@@ -40,7 +46,6 @@ inline constexpr double stability_bound = 2.6;
 
 // The defaults of a term.
 struct Term {
-  static constexpr Role role = Role::hamiltonian;
   template <class P>
   static constexpr bool present = true;
   // The adaptive step times the term's largest frequency, at a Courant number of 1.
@@ -128,10 +133,12 @@ class Neighbours {
   template <class Weight>
   ALFVEN_INLINE void add(const Weight& weight) {
     unrolled<2 * Reach>([&](int i) ALFVEN_INLINE_LAMBDA { weights_[i] += weight(offset(i)); });
+    used_ = true;
   }
 
   template <class At>
   ALFVEN_INLINE ComplexOf<T> added_to(ComplexOf<T> total, const At& h) const {
+    if (!used_) return total;
     unrolled<2 * Reach>([&](int i) ALFVEN_INLINE_LAMBDA { total += weights_[i] * h(offset(i)); });
     return total;
   }
@@ -142,6 +149,7 @@ class Neighbours {
   std::array<T, 2 * Reach> weights_ = []<int... I>(std::integer_sequence<int, I...>) {
     return std::array<T, 2 * Reach>{((void)I, nothing<T>)...};
   }(std::make_integer_sequence<int, 2 * Reach>{});
+  bool used_ = false;  // known at compile time, once the terms are inlined
 };
 
 // dh/dt at one point, as a row of a matrix. The terms add up their weights, so that each value of h

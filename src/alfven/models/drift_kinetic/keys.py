@@ -60,8 +60,8 @@ class Grid(Section):
         7.32,
         ge=1e-3,
         le=1e3,
-        description="Largest parallel velocity; the grid spans -v_max to v_max. By default six "
-        "thermal speeds of the hottest ions",
+        description="Largest parallel velocity, in reference thermal speeds; the grid spans "
+        "-v_max to v_max. By default six thermal speeds of the hottest ions",
     )
 
     @field_validator("ntheta", "nz")
@@ -75,10 +75,17 @@ class Grid(Section):
 
 
 class Geometry(Section):
-    r_min: float = Field(0.1, ge=1e-6, le=1e6, description="Inner radius of the annulus")
-    r_max: float = Field(14.5, ge=1e-3, le=1e6, description="Outer radius of the annulus")
+    r_min: float = Field(
+        0.1, ge=1e-6, le=1e6, description="Inner radius of the annulus, in gyroradii"
+    )
+    r_max: float = Field(
+        14.5, ge=1e-3, le=1e6, description="Outer radius of the annulus, in gyroradii"
+    )
     major_radius: float = Field(
-        239.8081535, ge=1e-3, le=1e9, description="Major radius R0; z has the period 2 pi R0"
+        239.8081535,
+        ge=1e-3,
+        le=1e9,
+        description="Major radius R0, in gyroradii; z has the period 2 pi R0",
     )
     iota: float = Field(0.0, ge=-100, le=100, description="Rotational transform")
 
@@ -96,8 +103,14 @@ class Geometry(Section):
 class Radial(Section):
     """exp(-kappa width tanh((r - r_p) / width)) about the middle radius r_p, or else `profile`."""
 
-    kappa: Real = Field(0.27586, description="Inverse gradient length at the middle radius")
-    width: Positive = Field(1.45, description="Radial width of the region that has the gradient")
+    kappa: Real = Field(
+        0.27586,
+        description="Inverse gradient length at the middle radius, per gyroradius; above 0 if the"
+        " profile falls outwards",
+    )
+    width: Positive = Field(
+        1.45, description="Radial width of the region that has the gradient, in gyroradii"
+    )
     profile: Normalised | None = Field(
         None,
         description="Radial profile against `r`, in place of the shape that `kappa` and "
@@ -106,8 +119,14 @@ class Radial(Section):
 
 
 class Density(Radial):
-    kappa: Real = Field(0.055, description="Inverse gradient length at the middle radius")
-    width: Positive = Field(2.9, description="Radial width of the region that has the gradient")
+    kappa: Real = Field(
+        0.055,
+        description="Inverse gradient length at the middle radius, per gyroradius; above 0 if the"
+        " profile falls outwards",
+    )
+    width: Positive = Field(
+        2.9, description="Radial width of the region that has the gradient, in gyroradii"
+    )
 
 
 class Perturbation(Section):
@@ -152,13 +171,13 @@ class Plasma(Section):
 class Time(Section):
     step: Positive = Field(
         8.0,
-        description="Time step, limited by accuracy alone. By default it follows "
-        "the mode's frequency",
+        description="Time step, in inverse gyrofrequencies; accuracy alone limits it. By default "
+        "it follows the mode's frequency",
     )
     end: Positive = Field(
         2000.0,
-        description="End time; the run ends with the first step that reaches it. By default after"
-        " about seven e-foldings of the mode",
+        description="End time, in inverse gyrofrequencies; the run ends with the first step that "
+        "reaches it. By default after about seven e-foldings of the mode",
     )
 
     @model_validator(mode="after")

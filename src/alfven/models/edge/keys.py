@@ -117,13 +117,13 @@ class Species(Section):
     )
     recycling: Share = Field(
         0.99,
-        description="Recycling coefficient of the targets: the share of the ions that return as "
-        "atoms",
+        description="Recycling coefficient of the targets: the share of the arriving ions and "
+        "atoms that return as atoms",
     )
     wall_recycling: Share = Field(
         1.0,
-        description="Recycling coefficient of the walls: the share of the ions that return as "
-        "atoms",
+        description="Recycling coefficient of the walls: the share of the arriving ions and atoms"
+        " that return as atoms",
     )
     source: Rate = Field(
         0.0, description="Volume source of ions per second, spread as `sources.shape`"
@@ -219,8 +219,16 @@ class Sheath(Section):
 
 
 class Heating(Section):
-    electron_power: Power = Field(0.0, description="Heating power of the electrons, in W")
-    ion_power: Power = Field(0.0, description="Heating power of the ions, in W")
+    electron_power: Power = Field(
+        0.0,
+        description="Heating power of the electrons, in W: through the core boundary in `[core]`,"
+        " and over the volume in `[sources]`",
+    )
+    ion_power: Power = Field(
+        0.0,
+        description="Heating power of the ions, in W: through the core boundary in `[core]`, and "
+        "over the volume in `[sources]`",
+    )
 
 
 class Core(Heating):

@@ -106,7 +106,8 @@ class Solovev(Cross):
         -0.155,
         ge=-10,
         le=10,
-        description="Solov'ev parameter A: the share of the current that comes from FF'",
+        description="Solov'ev parameter A: the share of the current density at the major radius "
+        "that comes from FF'",
     )
     toroidal_field: Real = Field(5.3, description="Toroidal field at the major radius, in T")
     current: Real = Field(15e6, description="Plasma current, in A; not 0")
@@ -134,11 +135,13 @@ class Disk(Section):
 class Plasma(Section):
     p_prime: Annotated[Profile, InUnits("Pa/Wb")] | None = Field(
         None,
-        description="Pressure gradient dp/dpsi against `psi_n`, below 0 for a current above "
-        "0. By default the file's",
+        description="Pressure gradient dp/dpsi against `psi_n`, with psi in Wb/rad; below 0 for a"
+        " current above 0. By default the file's",
     )
     ff_prime: Annotated[Profile, InUnits("T^2 m^2/Wb")] | None = Field(
-        None, description="Poloidal current term F dF/dpsi against `psi_n`. By default the file's"
+        None,
+        description="Poloidal current term F dF/dpsi against `psi_n`, with psi in Wb/rad. By "
+        "default the file's",
     )
     current: Real | None = Field(
         None,

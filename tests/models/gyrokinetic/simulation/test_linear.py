@@ -60,6 +60,15 @@ def test_each_ky_stops_when_it_has_converged_with_an_adaptive_step(run_example):
     assert slow > 1.2 * fast
 
 
+def test_an_early_growth_rate_does_not_depend_on_the_last_bit_of_the_step(start):
+    rates = []
+    for step in 0.0086389390464190 * (1 + np.arange(8) * 2.0**-52):
+        simulation = start("cyclone-itg", COARSE | {"grid.nky": 1, "time.step": step})
+        simulation.advance(100, np.inf)
+        rates.append(simulation.scalars()["growth_rate[ky=0.2]"])
+    assert rates == approx([rates[0]] * len(rates), rel=1e-10)
+
+
 def test_the_table_names_the_direction_in_words(load, run_example):
     for charge, direction in ((1.0, "ion"), (-1.0, "electron")):
         overrides = COARSE | {"species[0].charge": charge}

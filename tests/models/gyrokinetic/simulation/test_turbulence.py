@@ -66,6 +66,17 @@ def test_free_energy_changes_at_the_reported_rate(run_example, load):
     assert change == approx(simpson(history["free_energy_rate"], x=history["time"]), rel=1e-4)
 
 
+def test_the_drive_is_the_fluxes_times_their_gradients(start):
+    simulation = start("nonlinear_short")
+    simulation.advance(20, np.inf)
+    row, due = simulation.scalars(), 0
+    for one in simulation.case.species:
+        convected = one.temperature * row[f"particle_flux_{one.name}"]
+        conducted = row[f"heat_flux_{one.name}"] - 1.5 * convected
+        due += one.density_gradient * convected + one.temperature_gradient * conducted
+    assert row["drive"] == approx(due, rel=1e-10)
+
+
 def test_the_entropy_balance_closes_in_a_slab(run_example, load):
     """It has neither open ends nor a mirror force, so its differences conserve exactly."""
     history = run_example(

@@ -11,6 +11,7 @@ namespace alfven::gyrokinetic {
 class GradientDrive : public Term {
  public:
   static constexpr const char* name = "gradient drive";
+  static constexpr Role role = Role::drive;
 
   GradientDrive(const Tube& tube, Plane plane) {
     const Species& species = tube.species[plane.species];

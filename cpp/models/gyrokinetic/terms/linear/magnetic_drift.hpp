@@ -10,6 +10,7 @@ namespace alfven::gyrokinetic {
 class MagneticDrift : public Term {
  public:
   static constexpr const char* name = "magnetic drift";
+  static constexpr Role role = Role::hamiltonian;
   static constexpr double step_times_frequency = std::numbers::pi;
 
   MagneticDrift(const Tube& tube, Plane plane)

@@ -16,6 +16,7 @@ namespace alfven::gyrokinetic {
 class MirrorForce : public Term {
  public:
   static constexpr const char* name = "mirror force";
+  static constexpr Role role = Role::hamiltonian;
   static constexpr double step_times_frequency = largest_first_derivative;
 
   // The derivative along v.
@@ -97,8 +98,8 @@ class MirrorForce : public Term {
   auto row(const Neighbourhood<P>& here, Sources<P>& sources) const {
     if constexpr (P::conservative) sources.template add<1>((-force_ / 2) * here.p, {});
     const Complex of_a = force_ * here.a();
-    return [=, this]<class T>(const Velocity<T>& /*at*/, Rate<P, T>& rate, const T* dv) {
-      rate.v.add([&](int n) { return force_ * dv[n + 2]; });
+    return [=, force = force_]<class T>(const Velocity<T>& /*at*/, Rate<P, T>& rate, const T* dv) {
+      rate.v.add([&](int n) { return force * dv[n + 2]; });
       if constexpr (P::electromagnetic) rate.source -= dv[2] * of_a;
     };
   }

@@ -10,6 +10,7 @@ namespace alfven::gyrokinetic {
 class MotionInU : public Term {
  public:
   static constexpr const char* name = "motion in u";
+  static constexpr Role role = Role::hamiltonian;
   static constexpr double step_times_frequency = largest_first_derivative;
   template <class P>
   static constexpr bool present = P::fixed_u;

@@ -22,13 +22,16 @@ class Outflow : public Term {
 
   template <class P>
   auto row(const Neighbourhood<P>& here, Sources<P>& /*sources*/) const {
-    return [&here, this]<class T>(const Velocity<T>& at, Rate<P, T>& rate) {
-      if (here.end == 0) [[likely]]
-        return;
+    double speed = 0;  // over v
+    if (here.end != 0) [[unlikely]] {
       const Tube& tube = here.tube;
       const double eps = tube.screening[here.plane.z * tube.modes() + here.mode].permittivity;
-      const double share = std::min(1.0, tube.outflow_per_permittivity * eps);
-      const T leaving = max((here.end * share * per_cell_ / 2) * at.v, T{});
+      speed = here.end * std::min(1.0, tube.outflow_per_permittivity * eps) * per_cell_ / 2;
+    }
+    return [&here, speed]<class T>(const Velocity<T>& at, Rate<P, T>& rate) {
+      if (here.end == 0) [[likely]]
+        return;
+      const T leaving = max(speed * at.v, T{});
       rate.growth -= leaving;
       rate.source -= leaving * (at.f * here.p - at.v_f * here.a());
     };

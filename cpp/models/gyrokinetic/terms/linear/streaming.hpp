@@ -14,6 +14,7 @@ namespace alfven::gyrokinetic {
 class Streaming : public Term {
  public:
   static constexpr const char* name = "streaming";
+  static constexpr Role role = Role::hamiltonian;
   static constexpr double step_times_frequency = largest_first_derivative;
 
   Streaming(const Tube& tube, Plane plane) : per_cell_(tube.along_line(plane) / tube.dz) {
@@ -34,8 +35,8 @@ class Streaming : public Term {
     sources.template add<1>(
         neighbour_sum<2>([&](int n) { return -slope_of_psi_(n) * here.z(n).psi; }),
         neighbour_sum<P::z_reach>([&](int n) { return -slope_(n) * here.a(n); }));
-    return [this]<class T>(const Velocity<T>& at, Rate<P, T>& rate) {
-      rate.z.add([&](int n) { return -(slope_(n) * at.v); });
+    return [slope = slope_]<class T>(const Velocity<T>& at, Rate<P, T>& rate) {
+      rate.z.add([&](int n) { return -(slope(n) * at.v); });
     };
   }
 

@@ -15,7 +15,7 @@ namespace alfven::gyrokinetic {
 
 class ZDamping : public Term {
  public:
-  static constexpr const char* name = "damping by numerics.z_diffusion";
+  static constexpr const char* name = "numerical damping (numerics.z_diffusion)";
   static constexpr Role role = Role::numerical;
   template <class P>
   static constexpr bool present = !P::upwind;
@@ -43,7 +43,8 @@ class ZDamping : public Term {
   template <class P>
   auto row(const Neighbourhood<P>& here, Sources<P>& sources) const {
     const auto weight = P::conservative ? weights(here.tube, here.k_perp_squared) : weights_;
-    sources.template add<0>({}, weighted_sum(weight, [&](int n) { return here.a(n); }));
+    sources.template add<0>(nothing<Complex>,
+                            weighted_sum(weight, [&](int n) { return here.a(n); }));
     return [=]<class T>(const Velocity<T>& /*at*/, Rate<P, T>& rate) {
       rate.growth += weight(0);
       rate.z.add(weight);

@@ -162,7 +162,7 @@ class Numerics(Section):
     current: Literal["leapfrog", "time-centred"] = Field(
         "leapfrog",
         description="Scheme for the plasma current. The time-centred one is stable at any "
-        "density, and clustered",
+        "density, and always has the clustered placement",
     )
     placement: Literal["node", "clustered"] = Field(
         "node",

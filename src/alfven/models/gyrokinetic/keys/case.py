@@ -47,7 +47,9 @@ class Species(Section):
         "values that follow from `collision_frequency`. Not for the Lenard-Bernstein "
         "operator",
     )
-    amplitude: Real = Field(1e-3, description="Size of the initial perturbation")
+    amplitude: Real = Field(
+        1e-3, description="Amplitude of the initial perturbation of f, in units of rho / R"
+    )
     density_profile: DensityProfile | None = Field(
         None,
         description="Density in m^-3, against a flux label of `geometry.file`. With "

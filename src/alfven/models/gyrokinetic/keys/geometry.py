@@ -40,7 +40,9 @@ class Miller(Section):
 class Helical(Section):
     poloidal_number: Real = Field(0.0, description="Poloidal number L of the main harmonic")
     field_periods: Real = Field(0.0, description="Number M of toroidal field periods")
-    phase: Real = Field(0.0, description="Phase of the harmonics on this field line")
+    phase: Real = Field(
+        0.0, description="Phase of the helical harmonics on this field line, in radians"
+    )
     amplitudes: list[Real] = Field(
         [0.0, 0.0, 0.0],
         min_length=3,
@@ -51,10 +53,17 @@ class Helical(Section):
         [0.0, 0.0, 0.0],
         min_length=3,
         max_length=3,
-        description="Radial slopes of the three harmonics' amplitudes",
+        description="Coefficients of the three harmonics in the normal curvature; 1 is the size "
+        "of a tokamak's cos z term",
     )
-    average_slope: Real = Field(0.0, description="Radial slope of the surface average of B")
-    toroidal_slope: Real = Field(1.0, description="Radial slope of the cos z harmonic")
+    average_slope: Real = Field(
+        0.0,
+        description="Constant part of the normal curvature; 1 is the size of a tokamak's cos z "
+        "term",
+    )
+    toroidal_slope: Real = Field(
+        1.0, description="Coefficient of cos z in the normal curvature; 1 for a tokamak"
+    )
     drift_scale: Real = Field(1.0, description="Factor on the magnetic drift")
 
 

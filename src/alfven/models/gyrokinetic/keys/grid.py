@@ -46,7 +46,11 @@ class Grid(Section):
         " / `twist`; 0 makes it `ky_min` and the tube periodic. A nonlinear run's "
         "default makes the box square, if `nkx` allows",
     )
-    twist_phase: Real = Field(0.0, description="Phase of `ky_min` over one turn, in units of 2 pi")
+    twist_phase: Real = Field(
+        0.0,
+        description="Phase that a mode of `ky_min` gains over one poloidal turn, in units of 2 "
+        "pi. Other ky gain it in proportion",
+    )
     v_max: float = Field(
         4.5, ge=1, le=12, description="Largest speed on the velocity grid, in thermal speeds"
     )
@@ -83,6 +87,9 @@ class Numerics(Section):
         "mixed", description="Boundary condition at the ends of a field line"
     )
     z_diffusion: NonNegative = Field(
-        0.1, description="Rate of fourth-order damping along z; the upwind scheme has none"
+        0.1,
+        description="Numerical damping along z, in v0 / R: the coefficient of the undivided "
+        "fourth difference, so the shortest wave decays at 16 times this or more."
+        " The upwind scheme has none",
     )
     z_filter: bool = Field(False, description="Smooth the whole right-hand side along z")

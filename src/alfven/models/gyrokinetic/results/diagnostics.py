@@ -18,6 +18,7 @@ BUDGET = (
     "particle_flux_em",
     "heat_flux_es",
     "heat_flux_em",
+    "drive",
 )
 """The entries of Budget in cpp/models/gyrokinetic/simulation.hpp."""
 
@@ -45,13 +46,6 @@ def local_spectra(subdomain: Subdomain, with_fields: bool) -> Spectra:
         "magnetic_energy": subdomain.solver.k_perp_squared() * apar2 / (2 * tube.beta or 1),
     }.items():
         spectra[name] = np.einsum("z,zyx->yx", tube.line_weight, values) * weight * with_fields
-
-    spectra["drive"] = np.zeros_like(spectra["phi2"])
-    for i, s in enumerate(tube.species):
-        heat = spectra["heat_flux_es"][i] + spectra["heat_flux_em"][i]
-        convected = s.temperature * (spectra["particle_flux_es"] + spectra["particle_flux_em"])[i]
-        spectra["drive"] += s.density_gradient * convected
-        spectra["drive"] += s.temperature_gradient * (heat - 1.5 * convected)
     return spectra
 
 
@@ -88,7 +82,7 @@ def columns(grids: Grids, sums: Mapping[str, Floats]) -> dict[str, float]:
             row[f"{flux}_{s.name}"] = float(by_ky.sum())
             spectra |= by_axis(f"{flux}_ky_{s.name}", "ky", grids.ky, by_ky)
         for name in BUDGET:
-            if name not in ("free_energy_rate", "numerical_dissipation"):
+            if name not in ("free_energy_rate", "numerical_dissipation", "drive"):
                 row[f"{name}_{s.name}"] = float(sums[name][index].sum())
 
     rate, collisions, numerical = (float(sums[name].sum()) for name in BUDGET[1:4])

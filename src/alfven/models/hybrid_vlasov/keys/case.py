@@ -142,7 +142,11 @@ class Numerics(Section):
         "along an axis, or always as Vlasiator does",
     )
     max_wave_speed: float | None = Field(
-        None, gt=0, le=1e30, description="Limit on the wave speed in the diffusive terms, in m/s"
+        None,
+        gt=0,
+        le=1e30,
+        description="Limit on the fast wave's speed, in m/s, in the field solver's diffusive "
+        "terms and its step limit",
     )
 
 
@@ -190,10 +194,10 @@ PotentialProfile = Annotated[Profile, InUnits("T m")]
 
 class Fields(Magnetic):
     ax: PotentialProfile = Field(
-        0.0, description="Vector potential along x. Its curl is added to B"
+        0.0, description="Vector potential along x, in T m. Its curl is added to B"
     )
-    ay: PotentialProfile = Field(0.0, description="Vector potential along y")
-    az: PotentialProfile = Field(0.0, description="Vector potential along z")
+    ay: PotentialProfile = Field(0.0, description="Vector potential along y, in T m")
+    az: PotentialProfile = Field(0.0, description="Vector potential along z, in T m")
 
 
 class Dipole(Section):
@@ -238,19 +242,29 @@ class Boundaries(Section):
         "the plasma next to it; a frozen face keeps its first f",
     )
     x_high: FaceRule = Field(
-        "periodic", description="Boundary condition at high x, with the choices of `x_low`"
+        "periodic",
+        description="Boundary condition at high x: an inflow is a Maxwellian, an outflow "
+        "copies the plasma, a frozen face keeps its f",
     )
     y_low: FaceRule = Field(
-        "periodic", description="Boundary condition at low y, with the choices of `x_low`"
+        "periodic",
+        description="Boundary condition at low y: an inflow is a Maxwellian, an outflow "
+        "copies the plasma, a frozen face keeps its f",
     )
     y_high: FaceRule = Field(
-        "periodic", description="Boundary condition at high y, with the choices of `x_low`"
+        "periodic",
+        description="Boundary condition at high y: an inflow is a Maxwellian, an outflow "
+        "copies the plasma, a frozen face keeps its f",
     )
     z_low: FaceRule = Field(
-        "periodic", description="Boundary condition at low z, with the choices of `x_low`"
+        "periodic",
+        description="Boundary condition at low z: an inflow is a Maxwellian, an outflow "
+        "copies the plasma, a frozen face keeps its f",
     )
     z_high: FaceRule = Field(
-        "periodic", description="Boundary condition at high z, with the choices of `x_low`"
+        "periodic",
+        description="Boundary condition at high z: an inflow is a Maxwellian, an outflow "
+        "copies the plasma, a frozen face keeps its f",
     )
     precedence: list[Literal["outflow", "inflow", "body"]] = Field(
         ["inflow", "outflow", "body"],

@@ -14,8 +14,8 @@ from alfven.parallel.subdomain import AXES
 class Wave(Section):
     field: Literal["b", "density"] = Field(
         "b",
-        description="Field whose Fourier mode is followed: By + i Bz for the axis x, and "
-        "cyclically; or the density of all ions",
+        description="Field that is Fourier analysed: By + i Bz for the axis x, and cyclically; or"
+        " the density of all ions",
     )
     axis: Literal["x", "y", "z"] = Field("x", description="Direction of the wave vector")
 

@@ -111,14 +111,16 @@ class Inflow(Section):
         None,
         min_length=1,
         max_length=10**6,
-        description="Rows [t, n, T, vx, vy, vz, bx, by, bz] of the wind, linear in between. The "
-        "first population's B counts, and adds to the background and to the curl of "
-        "the potential",
+        description="Rows [t, n, T, vx, vy, vz, bx, by, bz] of the wind, in s, m^-3, K, m/s and "
+        "T, and linear in between. The first population's B counts, and adds to the "
+        "background and to the curl of the potential",
     )
     file: FileName | None = Field(
         None, description="A text file in place of `rows`, or an OMNIWeb listing"
     )
-    interval: NonNegative = Field(0.0, description="Seconds between updates; 0 for every step")
+    interval: NonNegative = Field(
+        0.0, description="Time between updates of the inflow from its rows, in s; 0 for every step"
+    )
 
     @model_validator(mode="after")
     def _check(self) -> Self:

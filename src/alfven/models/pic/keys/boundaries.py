@@ -41,8 +41,9 @@ class Face(Section):
         1.0,
         ge=1e-6,
         le=1,
-        description="Phase speed of the waves that an open face absorbs best. If left out, the "
-        "Alfven speed plus the outflow in a magnetised plasma with omega_p dt above 1",
+        description="Phase speed of the waves that an open face absorbs best, in c. If left out, "
+        "the Alfven speed plus the outflow in a magnetised plasma with omega_p dt "
+        "above 1",
     )
 
 

@@ -90,7 +90,11 @@ class Species(Section):
     )
     charge: Real = Field(1.0, description="Charge, in units of the reference ion's; not 0")
     mass: Positive = Field(1.0, description="Mass, in units of the reference ion's")
-    density: Normalised = Field(1.0, description="Number density; it sets the particles' weights")
+    density: Normalised = Field(
+        1.0,
+        description="Number density, in units of the reference density; it sets the particles' "
+        "weights",
+    )
     drift: Components[Normalised] = Field(
         [0.0, 0.0, 0.0], description="Mean velocity along x, y and z, in c"
     )
@@ -116,7 +120,8 @@ class Species(Section):
     )
     injected_density: Normalised | None = Field(
         None,
-        description="Density at injecting faces; `density` by default. With 0 they are thermal",
+        description="Density that injecting faces let in; `density` by default. With 0 those "
+        "faces act as thermal walls for this species",
     )
 
     @property
@@ -149,12 +154,16 @@ class Plasma(Section):
 
 
 class Electromagnetic(Section):
-    ex: Normalised = Field(0.0, description="Electric field along x")
-    ey: Normalised = Field(0.0, description="Electric field along y")
-    ez: Normalised = Field(0.0, description="Electric field along z")
-    bx: Normalised = Field(0.0, description="Magnetic field along x; v_A / c at density 1")
-    by: Normalised = Field(0.0, description="Magnetic field along y")
-    bz: Normalised = Field(0.0, description="Magnetic field along z")
+    ex: Normalised = Field(0.0, description="Electric field along x, in m_i c omega_pi / e")
+    ey: Normalised = Field(0.0, description="Electric field along y, in m_i c omega_pi / e")
+    ez: Normalised = Field(0.0, description="Electric field along z, in m_i c omega_pi / e")
+    bx: Normalised = Field(
+        0.0,
+        description="Magnetic field along x, in m_i c omega_pi / e, so that it equals v_A / c at "
+        "density 1",
+    )
+    by: Normalised = Field(0.0, description="Magnetic field along y, in m_i c omega_pi / e")
+    bz: Normalised = Field(0.0, description="Magnetic field along z, in m_i c omega_pi / e")
 
 
 class Turbulence(Section):
@@ -174,9 +183,14 @@ class Turbulence(Section):
 
 
 class Fields(Electromagnetic):
-    ax: Normalised = Field(0.0, description="Vector potential along x. Its curl is added to B")
-    ay: Normalised = Field(0.0, description="Vector potential along y")
-    az: Normalised = Field(0.0, description="Vector potential along z: the flux function in 2-D")
+    ax: Normalised = Field(
+        0.0, description="Vector potential along x, in units of B times d_i. Its curl is added to B"
+    )
+    ay: Normalised = Field(0.0, description="Vector potential along y, in units of B times d_i")
+    az: Normalised = Field(
+        0.0,
+        description="Vector potential along z, in units of B times d_i: the flux function in 2-D",
+    )
     b_sampling: Literal["centres", "nodes"] = Field(
         "centres",
         description="Where `bx`, `by` and `bz` are taken. Nodal values are averaged to the "
@@ -271,7 +285,9 @@ class Mode(Section):
 
 class Diagnostics(Section):
     sheets: list[Real] = Field(
-        [], max_length=16, description="Values of y at which to follow the reconnected flux"
+        [],
+        max_length=16,
+        description="Values of y, in d_i, at which to follow the reconnected flux",
     )
     reference_field: Positive | None = Field(
         None,

@@ -1,6 +1,6 @@
 import numpy as np
 
-NAME = "damping by numerics.z_diffusion"
+NAME = "numerical damping (numerics.z_diffusion)"
 
 
 def test_the_centred_scheme_takes_the_fourth_difference_of_f(smooth):
