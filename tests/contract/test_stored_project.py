@@ -18,7 +18,7 @@ from alfven.case.inputs import files_read
 from alfven.output.history import parse_columns
 
 PROJECT = Path(__file__).with_name("projects") / "1"
-MODELS = sorted(path.name for path in (PROJECT / "runs").iterdir())
+MODELS = sorted(path.parent.name for path in PROJECT.glob("runs/*/summary.json"))
 pytestmark = pytest.mark.usefixtures("no_figures")
 
 

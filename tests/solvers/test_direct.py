@@ -48,7 +48,7 @@ def test_low_rank_factors_are_smaller_and_refined_to_the_same_answer():
 
 @pytest.mark.parametrize("backend", ["mumps", "scalapack"])
 def test_an_absent_library_says_how_to_get_it(monkeypatch, backend):
-    monkeypatch.setattr(core, "factorisers", {})
+    monkeypatch.setattr(core, "factorisers", dict)
     with pytest.raises(InputError, match="The cluster environment has it"):
         BlockTridiagonal(3, 3, backend)
 

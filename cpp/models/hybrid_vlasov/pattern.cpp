@@ -156,7 +156,7 @@ StepPattern step_pattern(const Point& cells, const ByCell<std::uint8_t>& kinds,
     forecast_fields(own, box, to);
     // The failures, the rates that limit the step, the budgets and the ledger.
     const int budgets = Budget::entries * static_cast<int>(loads.size());
-    for (const int values : {4, 4, budgets, int{Ledger::entries}}) to.reduce("reduction", values);
+    for (const int values : {4, 5, budgets, int{Ledger::entries}}) to.reduce("reduction", values);
   };
   return {{{"cells", ranks}}, std::move(forecast)};
 }

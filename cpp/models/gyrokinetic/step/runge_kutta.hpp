@@ -38,7 +38,8 @@ struct StageUpdate {
     // The first stage does not read p and the last does not write it: memory is the limit.
     const ComplexPack r = (dt * at.owned) * dh_dt;
     const ComplexPack old_p = reads_p ? p[i] : ComplexPack{};
-    const ComplexPack updated = h + stage.b * old_p + stage.a * r;
+    // Where ranks split v, the spare lanes of h hold ghosts.
+    const ComplexPack updated = at.owned * h + stage.b * old_p + stage.a * r;
     if (writes_p) store(p[i], stage.c * old_p + stage.d * r);
     store(new_h[i], updated);
     moments.add(at, updated);
