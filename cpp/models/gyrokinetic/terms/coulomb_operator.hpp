@@ -6,7 +6,7 @@
 //
 // which no x can make negative. The R_m give back the momentum along and across the field, and the
 // energy, that the first line takes from a species in collisions with itself. They are built from
-// the same differences, so the two cancel to rounding. models/gyrokinetic/coulomb.py makes the
+// the same differences, so the two cancel to rounding. setup/coulomb.py makes the
 // tables, and docs/gyrokinetic.md has the formulas.
 //
 // A "block" is [mu][v] without u = 0, which has no volume.
