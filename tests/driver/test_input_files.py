@@ -50,7 +50,7 @@ def test_a_moved_run_plots_restarts_and_is_reproduced(
 def test_an_input_that_is_lost_or_is_another_gets_one_clear_message(project, begun, tmp_path):
     project = project.rename(tmp_path / "renamed")
     (project / "bz.csv").unlink()
-    with pytest.raises(InputError, match=r"fields\.bz.*home/study/bz\.csv, which is no longer"):
+    with pytest.raises(InputError, match=r"fields\.bz.*home/study/bz\.csv, which is not there"):
         alfven.plot(project / "runs" / begun.name)
     put(project / "bz.csv", OTHER_FIELD)
     with refused_untouched(project, r"renamed/bz\.csv is not known to be the same"):

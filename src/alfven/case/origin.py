@@ -24,7 +24,7 @@ class Origin:
     chosen: Collection[str] = field(default=(), compare=False)
     """Keys whose defaults the model chose from other keys. A change of the case chooses again."""
     lost: Mapping[str, str] = field(default_factory=dict, compare=False)
-    """The error message for each path of a stored case that no longer holds the run's input."""
+    """The error message for each path of a stored case at which the run's input is missing."""
     former_paths: Mapping[str, str] = field(default_factory=dict, compare=False)
     """In a restart, the path that each unchanged input file had before."""
 

@@ -60,6 +60,6 @@ def _same_file(old: str, namesakes: list[str], digest: str | None) -> str | None
 def _advice(old: str, namesakes: list[str]) -> str:
     other = f", and {namesakes[0]} is not known to be the same" if namesakes else ""
     return (
-        f"the run read {old}, which is no longer there{other}. Put that file in the run "
+        f"the run read {old}, which is not there{other}. Put that file in the run "
         "directory or a folder above it, or write its present path in the run's case.toml"
     )
