@@ -14,7 +14,7 @@ from alfven.models.gyrokinetic.setup.decomposition import (
 )
 from alfven.models.gyrokinetic.setup.grids import Grids
 from alfven.models.gyrokinetic.setup.time_step import Stepping
-from alfven.models.gyrokinetic.setup.tube import Tube
+from alfven.models.gyrokinetic.setup.tube import Share, Tube
 from alfven.native import core
 
 EFFICIENCY = {"linear_terms": 0.59, "bracket": 0.63, "fields": 0.02, "collisions": 0.5}
@@ -33,7 +33,7 @@ TRANSPOSED_COST = {"linear_terms": 1.3, "bracket": 2.5}
 def _stage_operations(grids: Grids) -> float:
     """Operations for one complex value and stage: the linear terms, and the update."""
     case = grids.case
-    terms = core.gyrokinetic.linear_operations(Tube(grids).setup())
+    terms = core.gyrokinetic.linear_operations(Tube(grids, Share.whole(grids)).setup())
     return terms + UPDATE_AND_MOMENTS + 2 * case.nonlinear + 18 * case.numerics.z_filter
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from alfven.errors import InputError
 from alfven.models.gyrokinetic.setup.coulomb import collision_rates
 from alfven.models.gyrokinetic.setup.grids import Grids
-from alfven.models.gyrokinetic.setup.tube import Tube
+from alfven.models.gyrokinetic.setup.tube import Share, Tube
 from alfven.parallel.grid import Extent
 
 OSCILLATION_BOUND = 2.83
@@ -47,8 +47,8 @@ def limits(grids: Grids, rows: Extent | None = None) -> list[Limits]:
     """The limits of each ky, or of those in `rows`."""
     from alfven.native import core  # Figures are drawn without it.
 
-    tube, time, found = Tube(grids), grids.case.time, []
-    tube = Tube(grids, replace(tube.share, ky=rows or tube.ky))
+    whole, time, found = Share.whole(grids), grids.case.time, []
+    tube = Tube(grids, replace(whole, ky=rows or whole.ky))
     for ky, limit in zip(tube.ky_values, core.gyrokinetic.step_limits(tube.setup()), strict=True):
         step = min(time.max_step or np.inf, time.courant * limit.step, limit.safe)
         owner = f"{tube.species[limit.species].name} " if limit.species >= 0 else ""

@@ -33,6 +33,11 @@ class Share:
     mu: Extent
     species: Extent
 
+    @classmethod
+    def whole(cls, grids: Grids) -> Share:
+        sizes = grids.shape
+        return cls(**{axis: Extent(n, 0, n) for axis, n in sizes.items() if axis != "kx"})
+
 
 def z_ghosts(case: GyrokineticCase) -> int:
     return 3 if case.z_scheme == "upwind" else 2
@@ -62,13 +67,10 @@ def _outflow_per_permittivity(case: GyrokineticCase) -> float:
 
 
 class Tube:
-    """A share of the grids. Without one it is the whole tube."""
+    """A share of the grids."""
 
-    def __init__(self, grids: Grids, share: Share | None = None) -> None:
-        whole = {
-            axis: Extent(count, 0, count) for axis, count in grids.shape.items() if axis != "kx"
-        }
-        self.grids, self.share = grids, (share := share or Share(**whole))
+    def __init__(self, grids: Grids, share: Share) -> None:
+        self.grids, self.share = grids, share
         self.ky, self.z, self.mu, self.v = share.ky, share.z, share.mu, share.v
         self.species, self.nkx = grids.case.species[share.species.owned], grids.case.grid.nkx
         self.ky_values, self.line_weight = grids.ky[self.ky.owned], grids.line.weights[self.z.owned]
