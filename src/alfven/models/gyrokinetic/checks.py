@@ -6,12 +6,15 @@ import numpy as np
 
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
 from alfven.models.gyrokinetic.setup.geometry.file_surface import FileSurface, file_surface
+from alfven.models.gyrokinetic.setup.geometry.stellarator import Stellarator
+from alfven.models.gyrokinetic.setup.geometry.stellarator_tube import points_in_a_turn
 from alfven.models.gyrokinetic.setup.grids import Grids
 from alfven.models.gyrokinetic.setup.parameters import (
     contradicted_pressure,
 )
 
 SHEAR_PERIODS = 7
+TRUSTED_SURFACES = 16
 COARSE_TAIL = 7.0
 """The largest harmless fall of the Maxwellian's logarithm from one velocity to the next."""
 
@@ -30,7 +33,7 @@ def warnings(grids: Grids) -> Iterator[str]:
             'grid.perpendicular = "speed" can grow a spurious mode with kinetic electrons at '
             'finite beta. Compare with "mu"'
         )
-    if grid.twist * grids.twist < 0 and grid.nkx > 1:
+    if grid.twist * grids.twist < 0 and grid.nkx > 1 and not case.in_stellarator:
         yield (
             f"grid.twist = {grid.twist} has not the sign of the shear, which would connect the "
             f"tube's ends the wrong way. Using {grids.twist}"
@@ -54,7 +57,9 @@ def warnings(grids: Grids) -> Iterator[str]:
         yield from contradicted_pressure(case, surface)
     if case.geometry.kind == "slab":
         return
-    if grids.twist == 0 and abs(case.geometry.shear) >= 1e-10 and not case.zonal_test:
+    if case.in_stellarator:
+        yield from _stellarator_warnings(grids)
+    elif grids.twist == 0 and abs(case.geometry.shear) >= 1e-10 and not case.zonal_test:
         yield "grid.twist = 0 makes the tube periodic, which suits only zero shear"
     if grid.twist and not grids.twist and not (case.nonlinear or case.zonal_test):
         yield (
@@ -68,6 +73,18 @@ def warnings(grids: Grids) -> Iterator[str]:
             f"the velocity grid brings the initial state back at t = {recurrence:.3g}, before the "
             "end. Raise grid.nv or shorten the run"
         )
+
+
+def _stellarator_warnings(grids: Grids) -> Iterator[str]:
+    file, stellarator = grids.case.geometry.file, Stellarator(grids.case.geometry)
+    if not stellarator.wout.converged:
+        yield f"{file}: VMEC says that this equilibrium has not converged"
+    if (surfaces := stellarator.wout.surfaces) < TRUSTED_SURFACES:
+        yield f"{file}: {surfaces} surfaces are too few for the shear and the drifts. Raise VMEC's ns"
+    if grids.nz < (wanted := points_in_a_turn(stellarator)) * grids.turns / 2:
+        yield f"grid.nz is too small for the ripple of this field, which needs {wanted} in a turn"
+    if not grids.twist and not np.isclose(grids.line.gxy[0], 0, atol=1e-6):
+        yield "grid.twist = 0 makes the tube periodic, but its ends have a local shear"
 
 
 def _collision_warnings(grids: Grids) -> Iterator[str]:

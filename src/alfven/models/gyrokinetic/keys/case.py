@@ -12,7 +12,7 @@ from alfven.case.overrides import assign, lookup, split_key
 from alfven.case.profile import DensityProfile, KiloElectronVoltProfile
 from alfven.case.schema import Case, NonNegative, Positive, Real, Section
 from alfven.errors import InputError, suggestion
-from alfven.models.gyrokinetic.keys.geometry import Geometry
+from alfven.models.gyrokinetic.keys.geometry import FILE_KEYS, Geometry
 from alfven.models.gyrokinetic.keys.grid import Grid, Numerics
 
 ADIABATIC = "adiabatic"
@@ -186,22 +186,24 @@ class GyrokineticCase(Case):
         if not isinstance(tables, dict):
             return case
         tables = deepcopy(tables)
+        fixed_by_file = ["geometry.q", "geometry.epsilon"]
+        fixed_by_file += ["geometry.shear", "geometry.pressure_gradient"] * case.in_stellarator
 
         def fill(defaults: Iterable[tuple[str, float]]) -> dict[str, float]:
             filled: dict[str, float] = {}
             for key, value in defaults:
                 if lookup(tables, split_key(key)) is None:
                     assign(tables, key, filled.setdefault(key, value))
-                elif key in ("geometry.q", "geometry.epsilon"):
+                elif key in fixed_by_file:
                     raise InputError("comes from the file. Leave it out", key)
             return filled
 
         derived = {}
-        if case.geometry.kind == "file":
+        if case.has_profiles and case.geometry.kind != "file":
+            raise InputError('profiles need geometry.kind = "file"', "species")
+        if case.geometry.kind in FILE_KEYS:
             derived = fill(case.keys_from_file())
             case = handler(tables)
-        elif case.has_profiles:
-            raise InputError('profiles need geometry.kind = "file"', "species")
         chosen = fill(case._numerical_defaults())
         case = handler(tables)
         case._derived, case._origin = derived, replace(case.origin, chosen=list(chosen))
@@ -238,6 +240,10 @@ class GyrokineticCase(Case):
         return self.mode == "nonlinear"
 
     @property
+    def in_stellarator(self) -> bool:
+        return self.geometry.kind == "vmec"
+
+    @property
     def coulomb(self) -> bool:
         """Whether there are Lorentz or conserving collisions, which are split from the rest."""
         collides = any(s.collision_frequency or s.scattering for s in self.species)
@@ -264,6 +270,8 @@ class GyrokineticCase(Case):
     @property
     def twist(self) -> int:
         """The twist, always with the sign of the shear, so that k_perp is continuous."""
+        if self.in_stellarator:  # where the local shear gives the sign
+            return abs(self.grid.twist)
         if self.geometry.kind == "slab" or abs(self.geometry.shear) < 1e-10:
             return 0
         return int(math.copysign(self.grid.twist, self.geometry.shear))
@@ -272,7 +280,8 @@ class GyrokineticCase(Case):
     def lengthens(self) -> bool:
         """Whether the run itself finds the length of each ky's field line."""
         other_kind = self.nonlinear or self.zonal_test or self.plasma.shearing_rate
-        return self.grid.turns is None and self.twist != 0 and not other_kind
+        joined = self.in_stellarator and self.grid.nkx > 1  # whose kx depend on the length
+        return self.grid.turns is None and self.twist != 0 and not (other_kind or joined)
 
     @property
     def first_turns(self) -> int:

@@ -1,6 +1,7 @@
 """The keys of a case's field line."""
 
 import os
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -8,6 +9,13 @@ from pydantic import AfterValidator, Field, model_validator
 
 from alfven.case.schema import Cocos, FileName, Positive, Real, Section
 from alfven.errors import InputError
+
+FILE_KEYS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
+    "file": (("file", "psi_n"), ("cocos",)),
+    "vmec": (("file", "toroidal_flux"), ("poloidal_angle", "toroidal_angle")),
+}
+"""The kinds that read a file, each with the keys that it needs and those that it may have."""
+WITH_PRESSURE = ("s-alpha-shift", "miller", *FILE_KEYS)
 
 
 def _or_shipped(name: str) -> str:
@@ -68,12 +76,11 @@ class Helical(Section):
 
 
 class Geometry(Section):
-    kind: Literal["s-alpha", "s-alpha-shift", "helical", "circular", "miller", "slab", "file"] = (
-        Field(
-            "s-alpha",
-            description="Kind of equilibrium. `s-alpha-shift` takes alpha from the pressure "
-            "gradient",
-        )
+    kind: Literal[
+        "s-alpha", "s-alpha-shift", "helical", "circular", "miller", "slab", "file", "vmec"
+    ] = Field(
+        "s-alpha",
+        description="Kind of equilibrium. `s-alpha-shift` takes alpha from the pressure gradient",
     )
     q: Positive = Field(1.4, description="Safety factor; a slab has 1")
     shear: Real = Field(0.8, description="Magnetic shear; a slab has none")
@@ -98,24 +105,50 @@ class Geometry(Section):
         None, description='Harmonics of the field strength, for `kind` = "helical"'
     )
     file: ShippedFileName | None = Field(
-        None, description='A G-EQDSK file, for `kind` = "file". It gives `q`, `shear` and `epsilon`'
+        None,
+        description='A G-EQDSK file for `kind` = "file", or the netCDF `wout` file of VMEC for '
+        '"vmec". It gives `q`, `shear` and `epsilon`',
     )
     psi_n: float | None = Field(
         None, ge=1e-3, le=0.999, description="Normalised poloidal flux of the surface in `file`"
     )
     cocos: Cocos = None
+    toroidal_flux: float | None = Field(
+        None,
+        ge=1e-3,
+        le=1,
+        description='Normalised toroidal flux s of the surface, for `kind` = "vmec"',
+    )
+    poloidal_angle: float | None = Field(
+        None,
+        ge=-7,
+        le=7,
+        description="Straight-field-line poloidal angle in the middle of a VMEC flux tube, in "
+        "radians: the label alpha of its field line. 0 by default",
+    )
+    toroidal_angle: float | None = Field(
+        None,
+        ge=-7,
+        le=7,
+        description="Toroidal angle in the middle of a VMEC flux tube, in radians. 0 by default",
+    )
 
     @model_validator(mode="after")
     def _check(self) -> Self:
         for kind, table in (("miller", self.miller), ("helical", self.helical)):
             if table is not None and self.kind != kind:
                 raise InputError(f'has no meaning for kind = "{self.kind}". Use "{kind}"', kind)
-        for key in ("file", "psi_n", "cocos"):
-            if getattr(self, key) is not None and self.kind != "file":
-                raise InputError(f'has no meaning for kind = "{self.kind}". Use "file"', key)
-            if getattr(self, key) is None and self.kind == "file" and key != "cocos":
-                raise InputError('is missing. kind = "file" needs a file and a psi_n', key)
-        if self.pressure_gradient and self.kind not in ("s-alpha-shift", "miller", "file"):
+        needed, optional = FILE_KEYS.get(self.kind, ((), ()))
+        for kind, keys in FILE_KEYS.items():
+            for key in chain(*keys):
+                if getattr(self, key) is not None and key not in (*needed, *optional):
+                    raise InputError(f'has no meaning for kind = "{self.kind}". Use "{kind}"', key)
+        for key in needed:
+            if getattr(self, key) is None:
+                raise InputError(
+                    f'is missing. kind = "{self.kind}" needs a file and a {needed[1]}', key
+                )
+        if self.pressure_gradient and self.kind not in WITH_PRESSURE:
             problem = f'has no meaning for kind = "{self.kind}"'
             raise InputError(f'{problem}. Use "s-alpha-shift" or "miller"', "pressure_gradient")
         if self.kind in ("circular", "miller") and self.epsilon < 1e-6:

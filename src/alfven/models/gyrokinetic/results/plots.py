@@ -102,7 +102,7 @@ def _convergence(run: Run) -> Plot:
 def _zonal_flow(case: GyrokineticCase, run: Run) -> Plot:
     figure, (axes,) = panels()
     axes.plot(run.history["time"], run.history["zonal_potential"], label="simulation")
-    if case.geometry.kind != "slab" and case.geometry.epsilon > 0:
+    if case.geometry.kind not in ("slab", "vmec") and case.geometry.epsilon > 0:
         residual = 1 / (1 + 1.6 * case.geometry.q**2 / case.geometry.epsilon**0.5)
         axes.axhline(residual, color="k", linestyle="--", label="Rosenbluth and Hinton")
     axes.set(xlabel=TIME, ylabel=r"$\langle\phi\rangle(t)\ /\ \langle\phi\rangle(0)$")

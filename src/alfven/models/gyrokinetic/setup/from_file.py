@@ -7,15 +7,19 @@ from scipy.constants import eV, mu_0
 
 from alfven.errors import InputError
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
+from alfven.models.gyrokinetic.keys.grid import MOST_Z_POINTS
 from alfven.models.gyrokinetic.setup.collisions import (
     default_partners,
     reference_collision_frequency,
 )
 from alfven.models.gyrokinetic.setup.geometry.file_surface import FileSurface, file_surface
+from alfven.models.gyrokinetic.setup.geometry.stellarator import Stellarator
+from alfven.models.gyrokinetic.setup.geometry.stellarator_tube import points_in_a_turn, square_twist
 from alfven.models.gyrokinetic.setup.unit_slips import refuse_unit_slips
 from alfven.tokamak import RadialProfile
 
 JOULES_PER_KEV = 1e3 * eV
+SURFACE_KEYS = ("q", "shear", "epsilon", "pressure_gradient")
 
 
 def references(case: GyrokineticCase, surface: FileSurface) -> tuple[float, float]:
@@ -34,9 +38,21 @@ def _references(local: list[dict[str, Any]]) -> tuple[float, float]:
 
 
 def derived_keys(case: GyrokineticCase) -> Iterator[tuple[str, float]]:
+    return _of_stellarator(case) if case.in_stellarator else _of_tokamak(case)
+
+
+def _of_stellarator(case: GyrokineticCase) -> Iterator[tuple[str, float]]:
+    stellarator, turns = Stellarator(case.geometry), case.grid.turns or 1
+    for name in SURFACE_KEYS:
+        yield f"geometry.{name}", getattr(stellarator, name)
+    yield "grid.nz", min(turns * points_in_a_turn(stellarator), MOST_Z_POINTS)
+    yield "grid.twist", square_twist(stellarator, turns) if case.grid.nkx > 1 else 1
+
+
+def _of_tokamak(case: GyrokineticCase) -> Iterator[tuple[str, float]]:
     geometry = case.geometry
     surface = file_surface(str(geometry.file), geometry.cocos, geometry.psi_n or 0)
-    for name in ("q", "shear", "epsilon", "pressure_gradient"):
+    for name in SURFACE_KEYS:
         yield f"geometry.{name}", getattr(surface, name)
     if not case.has_profiles:
         return

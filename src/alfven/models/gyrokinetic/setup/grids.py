@@ -10,6 +10,23 @@ from alfven.models.gyrokinetic.keys.case import GyrokineticCase
 from alfven.models.gyrokinetic.setup.geometry.equilibria import field_line
 
 
+def _ends(case: GyrokineticCase, turns: int) -> tuple[float, int, int, float]:
+    """The tube's length in z, its twist, the places in kx by which `ky_min` moves from one end to
+    the other, and the spacing of kx over `ky_min`."""
+    twist = case.twist
+    if not case.in_stellarator:
+        spacing = 2 * np.pi * case.geometry.shear / twist if twist else 1
+        return 2 * np.pi * turns, twist, twist * turns, spacing
+    if case.grid.nkx == 1:
+        return 2 * np.pi * turns, twist, twist * turns, 1
+    from alfven.models.gyrokinetic.setup.geometry.stellarator import Stellarator
+    from alfven.models.gyrokinetic.setup.geometry.stellarator_tube import ends
+
+    z, jump = ends(Stellarator(case.geometry), turns, twist)
+    twist = int(np.copysign(twist, jump))
+    return 2 * z, twist, twist, jump / twist if twist else 1
+
+
 class Grids:
     """Axes and tables over z only, so even the largest case has small ones."""
 
@@ -18,12 +35,12 @@ class Grids:
         self.case, grid = case, case.grid
         self.turns = turns or case.first_turns
         self.nz = case.z_points(self.turns)
-        self.dz = 2 * np.pi * self.turns / self.nz
+        self.length, self.twist, self.kx_shift, twisted = _ends(case, self.turns)
+        self.dz = self.length / self.nz
         self.z = np.arange(-self.nz // 2, self.nz // 2) * self.dz
         self.line = field_line(case, self.z)
 
-        self.twist, self.ky_min = case.twist, case.ky_min
-        twisted = 2 * np.pi * case.geometry.shear / self.twist if self.twist else 1
+        self.ky_min = case.ky_min
         self.kx_min = self.ky_min * twisted
         self.kx = self.kx_min * np.arange(-(grid.nkx // 2), grid.nkx // 2 + 1)
         # A linear run carries only the ky that it perturbs.
@@ -62,7 +79,7 @@ class Grids:
     @property
     def kx_shifts(self) -> Indices:
         """For each ky, the places in kx by which a mode moves on leaving the top of the tube."""
-        return self.twist * self.turns * self.harmonics
+        return self.kx_shift * self.harmonics
 
     @property
     def twist_phases(self) -> Complexes:
@@ -78,8 +95,7 @@ class Grids:
         shift, half = int(self.kx_shifts[row]), len(self.kx) // 2
         places = np.arange(-half, half + 1)[:: -1 if shift < 0 else 1]
         places = places[(places - moves) % shift == 0 if shift else places == moves]
-        length = 2 * np.pi * self.turns
-        return half + places, np.add.outer(length * places / (shift or np.inf), self.z).ravel()
+        return half + places, np.add.outer(self.length * places / (shift or np.inf), self.z).ravel()
 
     def kx_reach(self, ky: float) -> float:
         """The largest kx, with the offset that flow shear may give it."""
@@ -95,7 +111,7 @@ class Grids:
     @property
     def shear_period(self) -> float:
         """The time in which flow shear moves a mode by one tube along its field line, or 0."""
-        length = abs(self.twist) * self.turns * self.kx_min / self.ky_min
+        length = abs(self.kx_shift) * self.kx_min / self.ky_min
         return float(length / (abs(self.case.plasma.shearing_rate) or np.inf))
 
     def u(self, z: slice | Indices, mu: Indices) -> Floats:

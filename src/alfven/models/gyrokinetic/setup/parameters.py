@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from alfven.errors import InputError
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
+from alfven.models.gyrokinetic.keys.geometry import WITH_PRESSURE
 from alfven.models.gyrokinetic.setup.from_file import reference_beta, references
 from alfven.models.gyrokinetic.setup.geometry.file_surface import FileSurface
 
@@ -20,7 +21,7 @@ def parameters(case: GyrokineticCase) -> list[list[list[str]]]:
     geometry, surface = case.geometry, {"beta = mu0 n T / B0^2": case.plasma.beta}
     if geometry.kind != "slab":
         surface = {"q": geometry.q, "shear": geometry.shear, "r/R": geometry.epsilon} | surface
-    if geometry.kind in ("s-alpha-shift", "miller", "file"):
+    if geometry.kind in WITH_PRESSURE:
         surface["pressure gradient, -R d/dx of mu0 p / B0^2"] = case.pressure_gradient
     columns = {
         "charge": "charge",

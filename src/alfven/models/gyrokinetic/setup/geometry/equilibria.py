@@ -38,6 +38,10 @@ def _of_the_equilibrium(case: GyrokineticCase, z: Floats) -> FieldLine:
 
             surface = file_surface(str(geometry.file), geometry.cocos, geometry.psi_n or 0)
             return local_equilibrium(surface.contour, geometry, case.pressure_gradient, z)
+        case "vmec":
+            from alfven.models.gyrokinetic.setup.geometry.stellarator import Stellarator
+
+            return Stellarator(geometry).line(z)
         case "s-alpha-shift":
             return _s_alpha(geometry, z, alpha=2 * geometry.q**2 * case.pressure_gradient)
         case "s-alpha" | "helical":
