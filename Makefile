@@ -3,10 +3,11 @@ PYTHON ?= python3
 VENV := .venv
 CLUSTER := $(CURDIR)/.cluster
 BUILD := build/editable
+MARKS := not slow and not cluster and not fusion
 export PATH := $(CURDIR)/$(VENV)/bin:$(PATH)
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 
-.PHONY: help build demo test lint format cluster test-cluster test-sanitized test-avx2 release-check clean
+.PHONY: help build demo test lint format cluster test-cluster test-fusion test-sanitized test-avx2 release-check clean
 .NOTPARALLEL:
 
 help:
@@ -25,8 +26,11 @@ test: export MPIR_CVAR_ENABLE_HEAVY_YIELD := 1
 test: export OPENBLAS_NUM_THREADS := 1
 test: $(BUILD)/test.installed build ## Run the everyday tests
 	@$(VENV)/bin/python -m compileall -q src # once, for the hundreds of processes that tests start
-	$(WITH) $(VENV)/bin/pytest -m "not slow and not cluster" -n auto --maxprocesses 8 \
+	$(WITH) $(VENV)/bin/pytest -m "$(MARKS)" -n auto --maxprocesses 8 \
 	  --dist worksteal $(TESTS)
+
+test-fusion: $(BUILD)/fusion.installed ## Add the extra fusion to .venv, and run the tests that need it
+	$(MAKE) test MARKS='fusion and not slow'
 
 # Python is not instrumented, so the sanitizer must be loaded first, and its leaks are no news.
 # pytest must not capture the reports of a process that aborts.
@@ -61,7 +65,7 @@ cluster: .cluster/created ## Install in .cluster, with parallel files and the so
 test-cluster: cluster ## Run the tests that need that environment
 	PATH="$(CLUSTER)/bin:$$PATH" .cluster/bin/python -m pytest -m cluster
 
-release-check: $(BUILD)/test.installed build test-avx2 ## Every install, all of verify, the slow tests
+release-check: $(BUILD)/test.installed $(BUILD)/fusion.installed build test-avx2 ## Every install, all of verify, the slow tests
 	scripts/check_installs.sh
 	$(VENV)/bin/alfven verify
 	$(VENV)/bin/pytest -m "slow and not cluster" || [ $$? = 5 ] # 5: no test is marked slow
