@@ -80,7 +80,7 @@ def _stellarator_warnings(grids: Grids) -> Iterator[str]:
     if not stellarator.wout.converged:
         yield f"{file}: VMEC says that this equilibrium has not converged"
     if (surfaces := stellarator.wout.surfaces) < TRUSTED_SURFACES:
-        yield f"{file}: {surfaces} surfaces are too few for the shear and the drifts. Raise VMEC's ns"
+        yield f"{file}: {surfaces} surfaces are too few for the drifts. Raise VMEC's ns"
     if grids.nz < (wanted := points_in_a_turn(stellarator)) * grids.turns / 2:
         yield f"grid.nz is too small for the ripple of this field, which needs {wanted} in a turn"
     if not grids.twist and not np.isclose(grids.line.gxy[0], 0, atol=1e-6):

@@ -371,13 +371,17 @@ class GyrokineticCase(Case):
                 * bool(self.grid.ky),
                 "plasma.shearing_rate",
             )
+        if any(self.grid.ballooning_angle or ()) and not self.twist:
+            raise InputError(
+                "has no meaning on a periodic tube. It needs shear", "grid.ballooning_angle"
+            )
         if self.nonlinear and self.grid.ky is not None:
             raise InputError("a nonlinear run needs even spacing. Use nky and ky_min", "grid.ky")
         if self.grid.nkx < 3 and (self.nonlinear or self.initial.shape == "zonal"):
             need = "a nonlinear run" if self.nonlinear else "a zonal perturbation"
             raise InputError(f"{need} needs at least 3", "grid.nkx")
         count = len(self.grid.ky or range(self.grid.nky)) * len(self.species)
-        count *= self.z_points(self.first_turns)
+        count *= self.z_points(self.first_turns) * len(self.grid.ballooning_angle or [0])
         if count > MOST_FIELD_LINE_POINTS:
             problem = f"nky x nz x species is {count}, and the limit is {MOST_FIELD_LINE_POINTS}"
             raise InputError(f"{problem}. Use a smaller grid", "grid")

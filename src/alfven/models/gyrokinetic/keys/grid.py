@@ -1,6 +1,7 @@
 """The keys of a case's grid, and of the differences on it."""
 
-from typing import Literal, Self
+from itertools import pairwise
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -30,6 +31,13 @@ class Grid(Section):
         min_length=1,
         max_length=4096,
         description="Rising values of ky rho, in place of `nky` and `ky_min`; linear, `nkx` = 1",
+    )
+    ballooning_angle: list[Annotated[float, Field(ge=-100, le=100)]] | None = Field(
+        None,
+        min_length=1,
+        max_length=256,
+        description="Rising values of the ballooning angle, in radians, each of which is run with "
+        "every ky: the z at which the radial wavenumber is zero. Linear, `nkx` = 1",
     )
     turns: int | None = Field(
         None,
@@ -67,9 +75,14 @@ class Grid(Section):
         for key, count in (("nz", self.nz), ("nv", self.nv)):
             if count and count % 2:
                 raise InputError(f"must be even. Use {count + 1}", key)
+        for key, values in (("ky", self.ky), ("ballooning_angle", self.ballooning_angle)):
+            if values and any(
+                high - low < 1e-9 * abs(high) or high == low for low, high in pairwise(values)
+            ):
+                raise InputError("values must rise, with none repeated", key)
+        if self.ballooning_angle and self.nkx != 1:
+            raise InputError("needs nkx = 1: a grid of kx has its own angles", "ballooning_angle")
         if self.ky is not None:
-            if sorted(set(self.ky)) != self.ky:
-                raise InputError("values must rise, with none repeated", "ky")
             if self.nkx != 1:
                 raise InputError("a list needs nkx = 1. Use nky and ky_min for chains", "ky")
             if self.nky != 1:

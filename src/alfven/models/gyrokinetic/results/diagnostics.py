@@ -34,6 +34,14 @@ def by_axis(name: str, axis: str, labels: Floats, values: Iterable[float]) -> di
     return {f"{name}[{axis}={k:.10g}]": float(v) for k, v in zip(labels, values, strict=True)}
 
 
+def by_row(name: str, grids: Grids, values: Iterable[float]) -> dict[str, float]:
+    """Columns by ky, and by ballooning angle if the case has a list of them."""
+    if not grids.case.grid.ballooning_angle:
+        return by_axis(name, "ky", grids.ky, values)
+    rows = zip(grids.ky, grids.angles, values, strict=True)
+    return {f"{name}[ky={k:.10g},ballooning_angle={a:.10g}]": float(v) for k, a, v in rows}
+
+
 def local_spectra(subdomain: Subdomain, with_fields: bool) -> Spectra:
     """This subdomain's share of each quantity, as [ky][kx] or [local species][ky][kx]."""
     tube, weight = subdomain.tube, multiplicity(subdomain.tube.ky_values)[:, None]
@@ -75,12 +83,12 @@ def columns(grids: Grids, sums: Mapping[str, Floats]) -> dict[str, float]:
     row["electric_energy"] = float(electric)
     row["magnetic_energy"] = float(sums["magnetic_energy"].sum())
 
-    drive, spectra = float(sums["drive"].sum()), by_axis("phi2_ky", "ky", grids.ky, sums["phi2"])
+    drive, spectra = float(sums["drive"].sum()), by_row("phi2_ky", grids, sums["phi2"])
     for index, s in enumerate(case.species):
         for flux in ("particle_flux", "heat_flux"):
             by_ky = sums[f"{flux}_es"][index] + sums[f"{flux}_em"][index]
             row[f"{flux}_{s.name}"] = float(by_ky.sum())
-            spectra |= by_axis(f"{flux}_ky_{s.name}", "ky", grids.ky, by_ky)
+            spectra |= by_row(f"{flux}_ky_{s.name}", grids, by_ky)
         for name in BUDGET:
             if name not in ("free_energy_rate", "numerical_dissipation", "drive"):
                 row[f"{name}_{s.name}"] = float(sums[name][index].sum())

@@ -19,7 +19,8 @@ class Eigenfunction:
     def __init__(self, grids: Grids, row: int, phi_k: Complexes, moves: int = 0) -> None:
         """`phi_k` is [z][kx], for one row of ky that flow shear has moved by `moves` places."""
         self._grids, self._row = grids, row
-        self._links, self.z = grids.chain(row, moves)
+        self._links, z = grids.chain(row, moves)
+        self.z = z + grids.angle
         phi = self.along_line(phi_k)
         self.phi = phi / (phi[np.argmax(abs(phi))] or 1) if len(phi) else phi
 
@@ -59,7 +60,7 @@ class Eigenfunction:
 
     @property
     def parity(self) -> str:
-        """A "ballooning" mode has phi even about z = 0, and a "tearing" one has it odd."""
+        """A "ballooning" mode has phi even about the middle, and a "tearing" one has it odd."""
         centred = self.phi[1:]  # the grid leaves out the upper end
         odd = _share((centred - centred[::-1]) / 2, centred)
         if self._grids.case.plasma.shearing_rate or max(odd, 1 - odd) < PURE_PARITY:

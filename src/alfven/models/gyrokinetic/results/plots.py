@@ -10,13 +10,14 @@ from alfven.models.figures import panels, signed_map, some
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
 from alfven.models.gyrokinetic.results.analysis import saturated_part
 from alfven.models.gyrokinetic.results.snapshot import real_space_axes, row_values, to_real_space
-from alfven.models.gyrokinetic.results.spectrum import eigenfunctions
+from alfven.models.gyrokinetic.results.spectrum import eigenfunctions, history_of_row
 from alfven.models.gyrokinetic.setup.grids import Grids
 from alfven.models.protocol import Plot
 from alfven.numerics.timeseries import with_error
 from alfven.output.run import Run
 
 KY, KX, TIME = r"$k_y \rho$", r"$k_x \rho$", r"$t\ (R/v_0)$"
+ANGLE = r"$\theta_0$"
 HEAT_FLUX = r"heat flux $(n T v_0 \rho^2/R^2)$"
 MOMENTS = (1 / 8, 1 / 2, 1)
 """The fractions of the run at which a sequence shows the potential."""
@@ -44,23 +45,37 @@ def figures(case: GyrokineticCase, run: Run) -> Iterator[Plot]:
 
 
 def _spectrum(run: Run) -> Plot:
+    """Against ky, with a curve for each ballooning angle; or the reverse, with more angles."""
     figure, (left, right) = panels(2)
-    ky, good = np.array(run["ky"]), np.array(run["converged"])
-    wide = ky[-1] > 30 * ky[0] and good.any()
-    for axes, key, label in ((left, "growth_rate", r"\gamma"), (right, "frequency", r"\omega")):
+    x, good = np.array(run["ky"]), np.array(run["converged"])
+    curve, names = np.array(run.results.get("ballooning_angle", 0 * x)), (KY, ANGLE)
+    if len(set(curve)) > len(set(x)):
+        x, curve, names = curve, x, (ANGLE, KY)
+    wide = names[0] == KY and x[-1] > 30 * x[0] and good.any()
+    has_angles, curves = "ballooning_angle" in run.results, np.unique(curve)
+    for axes, key, symbol in ((left, "growth_rate", r"\gamma"), (right, "frequency", r"\omega")):
         values = np.array(run[key], dtype=float)
         if wide:
             axes.set_xscale("log")
             axes.set_yscale("symlog", linthresh=1 if key == "frequency" else 0.1, linscale=0.5)
-        axes.plot(ky, np.where(good, values, np.nan), "o-", label="converged")
+        for number, which in enumerate(curves):
+            label = f"{names[1]} = {which:g}" if has_angles else "converged"
+            on = curve == which
+            shown = np.where(good, values, np.nan)[on]
+            axes.plot(x[on], shown, "o-", label=label if number in some(len(curves)) else None)
         if not good.all():
-            axes.plot(ky[~good], values[~good], "o", color="0.5", mfc="none", label="not converged")
+            axes.plot(x[~good], values[~good], "o", color="0.5", mfc="none", label="not converged")
         axes.axhline(0, color="0.7", linewidth=0.8, zorder=0)
-        axes.set(xlabel=KY, ylabel=rf"{key.replace('_', ' ')} ${label}\ (v_0/R)$")
-    if not good.all():
+        axes.set(xlabel=names[0], ylabel=rf"{key.replace('_', ' ')} ${symbol}\ (v_0/R)$")
+    if has_angles or not good.all():
         left.legend()
     caption = "Growth rate and frequency. Negative frequency is the ion diamagnetic direction."
     return Plot("spectrum", caption, figure)
+
+
+def _row_label(run: Run, row: int) -> str:
+    angles = run.results.get("ballooning_angle")
+    return f"{run['ky'][row]:g}" + (f", {ANGLE} = {angles[row]:.3g}" if angles else "")
 
 
 def _eigenfunctions(case: GyrokineticCase, run: Run) -> Plot:
@@ -78,7 +93,7 @@ def _eigenfunctions(case: GyrokineticCase, run: Run) -> Plot:
             size = abs(modes[row].along_line(run.fields["apar_k"].values[:, row]))
             axes.plot(z / np.pi, size / (size.max() or 1), "C2:", label=r"$|A_\parallel|$, scaled")
         note = "" if run["converged"][row] else ", not converged"
-        title = f"{KY} = {run['ky'][row]:g}, {modes[row].parity} parity{note}"
+        title = f"{KY} = {_row_label(run, row)}, {modes[row].parity} parity{note}"
         axes.set_title(title, fontsize="medium")
         axes.set_xlabel(r"$z/\pi$")
     if all_axes[0].lines:
@@ -89,8 +104,9 @@ def _eigenfunctions(case: GyrokineticCase, run: Run) -> Plot:
 def _convergence(run: Run) -> Plot:
     figure, (axes,) = panels()
     growth = run.history["growth_rate"]
-    for row in some(growth.sizes["ky"]):
-        axes.plot(growth["time"], growth[:, row], label=f"{float(growth['ky'][row]):g}")
+    for row in some(len(run["ky"])):
+        of_row = history_of_row(run.history, row)["growth_rate"]
+        axes.plot(growth["time"], of_row, label=_row_label(run, row))
     if np.isfinite(final := growth.values[-1]).all() and final.any():
         axes.set_ylim(min(1.5 * final.min(), -0.3 * abs(final).max()), 1.5 * abs(final).max())
     axes.set(xlabel=TIME, ylabel=r"growth rate $(v_0/R)$")

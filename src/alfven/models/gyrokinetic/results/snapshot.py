@@ -24,6 +24,7 @@ FIELDS = {
 BY_KY = {
     "kx_offset": "What flow shear adds to each kx of a row, in 1/rho",
     "kx_moves": "The places in kx by which flow shear has moved a row",
+    "ballooning_angle": "The ballooning angle of this row, from which its z counts",
     "turns": "Poloidal turns of this ky's tube. Beyond its ends the fields are stored as 0",
     "length_change": "Relative change of the eigenvalue when the tube last grew; 1 if unknown",
 }

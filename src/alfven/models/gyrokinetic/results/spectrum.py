@@ -5,13 +5,12 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
 from alfven.models.gyrokinetic.results.eigenfunction import Eigenfunction
 from alfven.models.gyrokinetic.results.snapshot import row_values
-from alfven.models.gyrokinetic.setup.grids import Grids
+from alfven.models.gyrokinetic.setup.grids import Grids, Tubes
 from alfven.models.gyrokinetic.setup.lengthening import (
     LEAST_E_FOLDINGS,
     MOST_AT_ENDS,
@@ -36,12 +35,20 @@ MOST_DAMPED_SHARE = 0.04
 
 def eigenfunctions(case: GyrokineticCase, run: Run) -> list[Eigenfunction]:
     """The eigenfunction of each ky, from the last snapshot."""
-    fields, grids_of = run.fields, cache(partial(Grids, case))
+    fields = run.fields
     turns, moves = row_values(fields, "turns", case.first_turns), row_values(fields, "kx_moves", 0)
+    tubes = Tubes(Grids(case)).of_rows(map(int, turns))
     return [
-        Eigenfunction(grids_of(int(turns[row])), row, phi_k.values, int(moves[row]))
+        Eigenfunction(tubes[row], row, phi_k.values, int(moves[row]))
         for row, phi_k in enumerate(fields["phi_k"].transpose("ky", ...))
     ]
+
+
+def history_of_row(history: xr.Dataset, row: int) -> xr.Dataset:
+    if "ballooning_angle" not in history.sizes:
+        return history.isel(ky=row)
+    ky, angle = divmod(row, history.sizes["ballooning_angle"])
+    return history.isel(ky=ky, ballooning_angle=angle)
 
 
 def spectrum(case: GyrokineticCase, run: Run) -> Results:
@@ -50,20 +57,23 @@ def spectrum(case: GyrokineticCase, run: Run) -> Results:
     values: dict[str, list[Any]] = defaultdict(list)
     spoiled = defaultdict(list)
     header = ["ky rho", "growth rate (v0/R)", "frequency (v0/R)", "direction", "parity", "turns"]
+    grids, has_angles = Grids(case), bool(case.grid.ballooning_angle)
+    header[1:1] = ["ballooning angle"] * has_angles
     table = [[*header, "converged"]]
-    for row, (ky, mode) in enumerate(zip(Grids(case).ky.tolist(), modes, strict=True)):
-        record = last.isel(ky=row)
+    for row, (ky, mode) in enumerate(zip(grids.ky.tolist(), modes, strict=True)):
+        record, angle = history_of_row(last, row), float(grids.angles[row])
         gamma, omega = float(record["growth_rate"]), float(record["frequency"])
         problems = list(_problems(case, record, mode, changes[row] < NEGLIGIBLE_CHANGE))
         for problem in problems:
-            spoiled[problem].append(f"{ky:g}")
+            spoiled[problem].append(f"{ky:g}" + f" at angle {angle:g}" * has_angles)
         found = {"ky": ky, "growth_rate": gamma, "frequency": omega, "converged": not problems}
+        found |= {"ballooning_angle": angle} if has_angles else {}
         for name, value in (found | {"parity": mode.parity, "turns": mode.turns}).items():
             values[name].append(value)
         direction = "ion" if omega < 0 else "electron" if omega > 0 else "none"
         numbers = [f"({value:.3f})" if problems else f"{value:.5f}" for value in (gamma, omega)]
         words = [direction, mode.parity, str(mode.turns), "no" if problems else "yes"]
-        table.append([f"{ky:g}", *numbers, *words])
+        table.append([f"{ky:g}", *[f"{angle:g}"] * has_angles, *numbers, *words])
     warnings = [f"ky = {', '.join(which)} {problem}" for problem, which in spoiled.items()]
     return Results(dict(values), table, warnings)
 

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from itertools import repeat
+
 import numpy as np
 from scipy.fft import next_fast_len
 
@@ -30,15 +33,16 @@ def _ends(case: GyrokineticCase, turns: int) -> tuple[float, int, int, float]:
 class Grids:
     """Axes and tables over z only, so even the largest case has small ones."""
 
-    def __init__(self, case: GyrokineticCase, turns: int | None = None) -> None:
-        """`turns` is for a tube that has grown since the start."""
-        self.case, grid = case, case.grid
+    def __init__(self, case: GyrokineticCase, turns: int | None = None, angle: float = 0.0) -> None:
+        """`turns` is for a tube that has grown since the start. z counts from the ballooning
+        `angle`."""
+        self.case, self.angle, grid = case, angle, case.grid
         self.turns = turns or case.first_turns
         self.nz = case.z_points(self.turns)
         self.length, self.twist, self.kx_shift, twisted = _ends(case, self.turns)
         self.dz = self.length / self.nz
         self.z = np.arange(-self.nz // 2, self.nz // 2) * self.dz
-        self.line = field_line(case, self.z)
+        self.line = field_line(case, self.z + angle).tilted(case.geometry.shear * angle)
 
         self.ky_min = case.ky_min
         self.kx_min = self.ky_min * twisted
@@ -47,6 +51,10 @@ class Grids:
         last = 0 if case.zonal_test else len(grid.ky or range(grid.nky))
         self.harmonics = np.arange(0 if case.nonlinear or case.zonal_test else 1, last + 1)
         self.ky = np.array(grid.ky) if grid.ky else np.round(grid.ky_min * self.harmonics, 14)
+        # Each ky has a row for each ballooning angle.
+        angles = grid.ballooning_angle or [0.0]
+        self.angles = np.tile(angles, len(self.ky))
+        self.ky, self.harmonics = (np.repeat(a, len(angles)) for a in (self.ky, self.harmonics))
 
         self.dv = 2 * grid.v_max / (grid.nv - 1)
         self.v = self.dv * (np.arange(grid.nv) - (grid.nv - 1) / 2)
@@ -124,6 +132,23 @@ class Grids:
         correction[1:3] += [1 / 12 + 22 / 720, -11 / 720]
         ring = 2 * np.pi * self.u(z, np.arange(len(correction))) * self.du[z, None]
         return ring * self.dv * correction
+
+
+class Tubes:
+    """The grids of each row of a linear run. Rows of one length and angle share theirs."""
+
+    def __init__(self, first: Grids) -> None:
+        self._first = first
+        self._made = {(first.turns, first.angle): first}
+
+    def __call__(self, turns: int, angle: float = 0.0) -> Grids:
+        if (turns, angle) not in self._made:
+            self._made[turns, angle] = Grids(self._first.case, turns, angle)
+        return self._made[turns, angle]
+
+    def of_rows(self, turns: Iterable[int] | None = None) -> list[Grids]:
+        angles = self._first.angles.tolist()
+        return list(map(self, repeat(self._first.turns) if turns is None else turns, angles))
 
 
 def maxwellian(speed: Floats, dimensions: int) -> Floats:

@@ -85,8 +85,8 @@ def _longer(grids: Grids, row: int) -> int | None:
         if case.z_points(turns) > min(MOST_Z_POINTS, MOST_POINTS // per_level):
             break
         if turns * (1 + 2 * (case.grid.nkx // 2 // (shift * turns))) >= wanted:
-            fixed = case.time.step
-            return (
-                turns if not fixed or fixed <= limits_of_row(Grids(case, turns), row).safe else None
-            )
+            if not (fixed := case.time.step):
+                return turns
+            safe = limits_of_row(Grids(case, turns, grids.angle), row).safe
+            return turns if fixed <= safe else None
     return None

@@ -7,7 +7,7 @@ import numpy as np
 
 from alfven.errors import InputError
 from alfven.models.gyrokinetic.setup.coulomb import collision_rates
-from alfven.models.gyrokinetic.setup.grids import Grids
+from alfven.models.gyrokinetic.setup.grids import Grids, Tubes
 from alfven.models.gyrokinetic.setup.tube import Share, Tube
 from alfven.parallel.grid import Extent
 
@@ -75,6 +75,8 @@ class Stepping:
 
 def stepping(grids: Grids, tubes: Sequence[Grids] = ()) -> Stepping:
     """The time step of a run. `tubes` has the grids of each ky, if their lengths differ."""
+    if grids.angles.any():
+        tubes = tubes or Tubes(grids).of_rows()
     by_ky = [limits_of_row(tube, row) for row, tube in enumerate(tubes)] or limits(grids)
     tightest = min(by_ky, key=lambda limit: limit.unstable)
     steps, whole = np.array([limit.step for limit in by_ky]), [1] * len(by_ky)

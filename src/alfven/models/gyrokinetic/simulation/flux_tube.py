@@ -16,7 +16,7 @@ from alfven.models.gyrokinetic.results import diagnostics
 from alfven.models.gyrokinetic.results.snapshot import FIELDS, snapshot
 from alfven.models.gyrokinetic.setup import coulomb
 from alfven.models.gyrokinetic.setup.decomposition import choose_layout, share_of
-from alfven.models.gyrokinetic.setup.grids import Grids
+from alfven.models.gyrokinetic.setup.grids import Grids, Tubes
 from alfven.models.gyrokinetic.setup.initial import perturb
 from alfven.models.gyrokinetic.setup.subdomain import Index, Subdomain
 from alfven.models.gyrokinetic.setup.time_step import stepping
@@ -47,10 +47,12 @@ class FluxTube:
             self.comm.py2f(), list(layout.items()), case.parallel.overlap
         )
         self._timers = core.gyrokinetic.make_timers()
-        self._coulomb_tables: dict[int, core.gyrokinetic.CoulombTables] = {}
+        self._coulomb_tables: dict[Grids, core.gyrokinetic.CoulombTables] = {}
         ky = self.share.ky
         rows = [ky] if case.nonlinear else [Extent(ky.total, int(j), 1) for j in ky.with_ghosts]
-        self.subdomains = [self.make_subdomain(self.grids, row) for row in rows]
+        self.tubes = Tubes(self.grids)
+        tubes = self.tubes.of_rows()
+        self.subdomains = [self.make_subdomain(tubes[row.first], row) for row in rows]
         for subdomain in self.subdomains:
             perturb(subdomain)
         self._set_up_seconds: dict[str, float] = self._timers.seconds()
@@ -58,9 +60,9 @@ class FluxTube:
     def make_subdomain(self, grids: Grids, ky: Extent) -> Subdomain:
         """A new solver for these ky. Collective over the ranks that share them."""
         share = replace(share_of(grids, self.grid.layout, self.grid.coordinates), ky=ky)
-        if self.case.coulomb and grids.turns not in self._coulomb_tables:
-            self._coulomb_tables[grids.turns] = coulomb.tables(grids, share.z.owned)
-        tables = self._coulomb_tables.get(grids.turns)
+        if self.case.coulomb and grids not in self._coulomb_tables:
+            self._coulomb_tables[grids] = coulomb.tables(grids, share.z.owned)
+        tables = self._coulomb_tables.get(grids)
         return Subdomain(Tube(grids, share), self.ranks, self._timers, tables)
 
     @property

@@ -14,7 +14,6 @@ from alfven.errors import RunError
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
 from alfven.models.gyrokinetic.results import diagnostics
 from alfven.models.gyrokinetic.results.eigenfunction import Eigenfunction
-from alfven.models.gyrokinetic.setup.grids import Grids
 from alfven.models.gyrokinetic.setup.lengthening import Length, Look, next_look, reconsidered
 from alfven.models.gyrokinetic.setup.responses import inverse
 from alfven.models.gyrokinetic.setup.subdomain import Subdomain
@@ -36,8 +35,6 @@ class LinearRun(FluxTube):
         self._modes = self._make_modes()
         self._along_z = self.grid.along("z")
         self._lengths = [Length(self.grids.turns)] * len(self.grids.ky)
-        self._tubes = {self.grids.turns: self.grids}
-        """The grids of each length in use, by their turns. `self.grids` are the longest."""
         self._reports_records = self.reports_fields and self.grid.leads("z")
         self.step = 0
         self._origin = (0, 0.0)
@@ -136,10 +133,9 @@ class LinearRun(FluxTube):
 
     def _take_lengths(self) -> None:
         """Make the grids, the step and the solvers for these lengths. New solvers are empty."""
-        for turns in {length.turns for length in self._lengths} - set(self._tubes):
-            self._tubes[turns] = Grids(self.case, turns)
-        tubes = [self._tubes[length.turns] for length in self._lengths]
-        self.grids = self._tubes[max(self._tubes)]
+        turns = [length.turns for length in self._lengths]
+        tubes = self.tubes.of_rows(turns)
+        self.grids = self.tubes(max(turns))  # the longest, for the shapes of the output
         self.stepping = stepping(self.grids, tubes)
         self.subdomains = [
             subdomain
@@ -205,7 +201,7 @@ class LinearRun(FluxTube):
         else:
             sums["driven_growth_rate"] = sums["chain_drive"] * inverse(2 * sums["chain_energy"])
             for name in (*PER_KY, "driven_growth_rate"):
-                row |= diagnostics.by_axis(name, "ky", self.grids.ky, sums[name])
+                row |= diagnostics.by_row(name, self.grids, sums[name])
         return row | diagnostics.columns(self.grids, sums)
 
     def snapshot(self) -> Dataset:
@@ -216,7 +212,7 @@ class LinearRun(FluxTube):
             )
             for subdomain in self.subdomains
         ]
-        by_ky = {}
+        by_ky = {"ballooning_angle": self.grids.angles} if self.case.grid.ballooning_angle else {}
         if self.case.lengthens:
             by_ky["turns"] = np.array([length.turns for length in self._lengths], float)
             by_ky["length_change"] = np.array([length.change for length in self._lengths])

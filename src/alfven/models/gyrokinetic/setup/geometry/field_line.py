@@ -1,6 +1,6 @@
 """What a geometry is: the field strength, metric and drifts along one field line."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -43,6 +43,16 @@ class FieldLine:
         drift_y = db_dx / b + (gxz * gyy - gxy * gyz) * db_dz / b**3
         curvature_y = drift_y - pressure_gradient / b**2
         return cls(b, db_dz, jacobian, gxx, gxy, gyy, drift_x, drift_y, curvature_y)
+
+    def tilted(self, slope: float) -> Self:
+        """The line as a mode with kx = -slope ky sees it, in whose y that kx is zero."""
+        return replace(
+            self,
+            gxy=self.gxy - slope * self.gxx,
+            gyy=self.gyy - slope * (2 * self.gxy - slope * self.gxx),
+            drift_y=self.drift_y - slope * self.drift_x,
+            curvature_y=self.curvature_y - slope * self.drift_x,
+        )
 
     @property
     def weights(self) -> Floats:

@@ -59,7 +59,7 @@ class Stellarator:
         theta = self._vmec_angle(self._middle[0] + z, zeta)
         r, height, stream, b = (f(rho, theta, zeta) for f in (wout.r, wout.z, wout.stream, wout.b))
 
-        # The tangents along rho, theta and zeta, as [point][R, zeta or Z][coordinate], in units of R.
+        # The tangent vectors over R, as [point][their R, zeta or Z][along rho, theta or zeta].
         tangents = np.array([r.gradient, np.outer([0, 0, 1], r.value), height.gradient])
         tangents = np.moveaxis(tangents, -1, 0) / wout.major_radius
         volume = np.linalg.det(tangents) / (1 + stream.theta)

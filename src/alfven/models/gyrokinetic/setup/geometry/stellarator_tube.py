@@ -2,8 +2,8 @@
 
 The ends follow Martin et al., Plasma Phys. Control. Fusion 60, 095008 (2018). On a line with
 stellarator symmetry gxy is odd, and the rest of the metric even. So k_perp is continuous if a mode
-that leaves one end enters the other with its kx moved by 2 ky gxy / gxx. That is the local shear, and
-needs no global one. The tube ends where the factor is a whole number, which makes the box square.
+that leaves one end enters the other with its kx moved by 2 ky gxy / gxx. That is the local shear,
+and needs no global one. The tube ends where the factor is whole, which makes the box square.
 """
 
 import math
