@@ -43,7 +43,8 @@ def draw(points: Sequence[Point], results: Mapping[str, str | None], together: b
 
 def _numbers(point: Point, name: str, labels: str | None) -> list[tuple[str, float, bool]]:
     """For each entry of a result: its label, its value, and whether that has converged."""
-    found, numbers = dict(entries("", point.results)), []
+    found = dict(entries("", point.results))
+    numbers: list[tuple[str, float, bool]] = []
     for column, value in found.items():
         if column != name and not column.startswith((f"{name}[", f"{name}.")):
             continue
@@ -51,6 +52,8 @@ def _numbers(point: Point, name: str, labels: str | None) -> list[tuple[str, flo
         label = column if column != name else ""
         if (labelled := found.get(f"{labels}{index}")) is not None:
             label = f"{labels} = {labelled:g}" if isinstance(labelled, float) else str(labelled)
+            if any(label == earlier for earlier, _, _ in numbers):
+                label += f" {index}"
         settled = all(found.get(flag + index, found.get(flag, True)) for flag in SETTLED)
         numbers.append((label, value if isinstance(value, int | float) else math.nan, settled))
     return numbers

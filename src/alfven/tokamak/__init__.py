@@ -1,4 +1,4 @@
-"""Axisymmetric magnetic geometry and plasma profiles, which the fusion models share."""
+"""Magnetic geometry and plasma profiles, which the fusion models share."""
 
 from alfven.tokamak.equilibrium import Equilibrium
 from alfven.tokamak.geqdsk import read_geqdsk, write_geqdsk

@@ -65,6 +65,7 @@ class KnownCase(Section):
     input: str | None = Field(
         None, description="A third-party file, passed to the function as `path`"
     )
+    input_key: str | None = Field(None, description="The key of the case that names that file")
     needs: str | None = Field(None, description="A library that not every install has")
     set: dict[str, Any] = Field({}, description="Overrides of the case's keys")
     speed: Speed = "normal"

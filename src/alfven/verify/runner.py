@@ -66,7 +66,10 @@ class Verifier:
     def _run(self, model: str, known: KnownCase) -> Run | str:
         """The run, or the message of its failure."""
         path = folder_of(model) / str(known.file)
-        case = load(path, {"checkpoint.at_end": False, **known.overrides})
+        overrides = {"checkpoint.at_end": False, **known.overrides}
+        if known.input_key and self._inputs:
+            overrides[known.input_key] = str((self._inputs / str(known.input)).absolute())
+        case = load(path, overrides)
         root = self._output or Path(on_root(self._comm, tempfile.mkdtemp))
         folder = root / model / known.name
         if not self._force and on_root(self._comm, lambda: Record(Directory(folder)).holds_run):

@@ -13,6 +13,7 @@ from alfven.models.gyrokinetic.setup.decomposition import (
     load,
     planes_in_a_group,
 )
+from alfven.models.gyrokinetic.setup.geometry.stellarator import Stellarator
 from alfven.models.gyrokinetic.setup.grids import Grids
 from alfven.models.gyrokinetic.setup.parameters import (
     refuse_charged_gradients,
@@ -40,7 +41,8 @@ def estimate(case: GyrokineticCase, resources: Resources) -> Estimate:
         "ky rho": f"{grids.ky[0]:g} to {grids.ky[-1]:g}",
         "kx rho": f"up to {grids.kx[-1]:.3g}",
         "box": f"{grids.box[0]:.4g} x {grids.box[1]:.4g} rho",
-        "turns": f"{grids.turns}" + ", and more until each mode fits" * case.lengthens,
+        "turns": f"{grids.length / math.tau:.4g}"
+        + ", and more until each mode fits" * case.lengthens,
         "adiabatic": case.adiabatic or "no species",
         "step": step,
         "step limit": f"{steps.tightest.unstable:.3g}, from {steps.tightest.cause}",
@@ -48,6 +50,13 @@ def estimate(case: GyrokineticCase, resources: Resources) -> Estimate:
     if surface := surface_of(case):
         facts["convention"] = surface.equilibrium.convention
         facts["dx/dr"] = f"{surface.psi_n_slope / surface.psi_n_by_x:.5g}"
+    if case.in_stellarator:
+        stellarator = Stellarator(case.geometry)
+        facts["R"], facts["B0"] = (
+            f"{stellarator.wout.major_radius:.5g} m",
+            f"{stellarator.field:.5g} T",
+        )
+        facts["R/a"] = f"{stellarator.wout.major_radius / stellarator.wout.minor_radius:.5g}"
     facts |= {key: f"{value:.5g}" for key, value in case.derived.items()}
     return Estimate(
         unit="point",
