@@ -138,7 +138,7 @@ def test_a_damaged_file_is_refused(changed, change, said):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["w7x_itg_ky", "w7x_itg_kx"])
-def test_w7x_agrees_with_gene(shared, name):
+def test_w7x_agrees_with_gene_and_stella(shared, name):
     ((model, case),), _ = select("gyrokinetic", names=[name])
     rows = Verifier(inputs=shared / "reference/gyrokinetic/experiments").check(model, case)
     assert rows

@@ -12,7 +12,7 @@ ANGLE = 2 * np.pi / 12
 def test_an_angle_is_the_chain_through_that_kx(start):
     """kx = -shear ky theta0. After the same time the two have the same complex frequency."""
     grid = SMALL | {"ky": None, "ky_min": 0.3, "twist": 12, "turns": 3, "nz": 36}
-    common = {"geometry.kind": "miller", "time.step": 0.025, "numerics.z_boundary": "zero"}
+    common = {"geometry.kind": "miller", "time.step": 0.025, "linear.stop_early": False}
     tilted = start("cyclone-itg", common | {"grid": grid | {"ballooning_angle": [ANGLE]}})
     chains = start("cyclone-itg", common | {"grid": grid | {"nkx": 3}})
 
