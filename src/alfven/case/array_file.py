@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
+from inspect import signature
 from pathlib import Path
 from tokenize import TokenError
 from typing import Any, Literal
@@ -104,7 +105,9 @@ def _datasets(path: Path, kind: Format, files: ExitStack) -> Iterator[Stored]:
     """The file's groups, opened lazily: no array is read before its size is checked."""
     import xarray as xr
 
-    lazily: dict[str, Any] = {"decode_cf": False, "create_default_indexes": False}
+    lazily: dict[str, Any] = {"decode_cf": False}
+    if "create_default_indexes" in signature(xr.open_dataset).parameters:  # not in xarray 2024
+        lazily["create_default_indexes"] = False
     file = files.enter_context(path.open("rb"))  # HDF5 then takes no lock, which Lustre may refuse.
     if kind == "netCDF":
         _check_size("the file", path.stat().st_size)
