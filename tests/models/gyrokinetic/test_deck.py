@@ -4,15 +4,20 @@ import re
 import tomllib
 
 import f90nml
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
+from scipy.integrate import simpson
+from scipy.optimize import brentq
 
 import alfven
 from alfven.models.gyrokinetic.deck import read_deck
 from alfven.models.gyrokinetic.deck.keys import Keys
 from alfven.models.gyrokinetic.deck.namelist import read_groups
+from alfven.models.gyrokinetic.setup.geometry.equilibria import field_line
+from alfven.tokamak import Solovev, write_geqdsk
 
 pytestmark = pytest.mark.usefixtures("no_figures")
 
@@ -112,6 +117,100 @@ def test_species_get_names_signed_charges_and_number_densities(load):
 
 def test_gamma_e_is_the_shearing_rate(load):
     assert load(edited(gamma_e="-0.1")).plasma.shearing_rate == -0.1
+
+
+@pytest.mark.slow
+def test_gamma_e_on_one_kx_gives_the_floquet_growth_rate_of_gkv(load, run_example):
+    """Maeyama et al., J. Comput. Phys. 522, 113595 (2025), figure 3, which has nx = 4."""
+    text = edited(
+        q_0=1.39,
+        s_hat=0.8,
+        eps_r=0.18,
+        R0_Ln=2.2,
+        R0_Lt=10,
+        gamma_e=0.2,
+        kymin=0.5,
+        n_tht=9,
+        del_c=0,
+        vmax=4.5,
+        art_diff=0.1,
+        tau_ad=1,
+        z_bound='"outflow"',
+        tend=180,
+        dtout_ptn=200,
+    )
+    grid = {"grid.nkx": 1, "grid.nky": 1, "grid.nz": 9 * 24, "grid.nv": 48, "grid.nmu": 8}
+    assert run_example(load(text, grid))["growth_rate"] == approx([0.1314], rel=0.02)
+
+
+def test_ch_res_starts_afresh_and_says_so(load):
+    assert "starts from the initial perturbation" in load(edited(ch_res="T")).origin.notes[0]
+
+
+def on_surface(kind, **values):
+    """With the groups of both kinds, as GKV's own namelist has them."""
+    own, other = ("vmecp", "igsp") if kind == "vmec" else ("igsp", "vmecp")
+    text = f" &{own} s_input=0.52d0, nss=5{', q_type=1' * (kind == 'eqdsk')} /\n"
+    text = edited(IONS + text, equib_type=f'"{kind}"', **values)
+    return f"{text} &{other} s_input=0.9d0, nss=101 /\n"
+
+
+def test_vmec_has_the_metric_that_bzx_gives_gkv(load, shared):
+    """The values are of BZX's own test, at theta = zeta = 0. Its wout has only five surfaces."""
+    file = shared / "reference/gyrokinetic/experiments/wout_tests.nc"
+    case = load(on_surface("vmec"), GRID | {"grid.nkx": 1, "geometry.file": file})
+    assert case.geometry.toroidal_flux == 0.25
+    line = field_line(case, np.zeros(1))
+    found = case.geometry.q, case.geometry.epsilon, line.b[0], line.gyy[0], line.drift_y[0]
+    assert found == approx((1.32244, 0.043806, 0.99336, 0.27753, -0.66647), rel=0.01)
+
+
+@pytest.fixture(scope="module")
+def solovev(tmp_path_factory):
+    exact, path = Solovev().equilibrium, tmp_path_factory.mktemp("solovev") / "solovev.geqdsk"
+    write_geqdsk(path, exact, (65, 65))
+    return exact, path
+
+
+def test_eqdsk_has_the_units_of_the_axis_and_the_toroidal_flux(load, solovev):
+    exact, path = solovev
+    case = load(on_surface("eqdsk"), GRID | {"geometry.file": path})
+    field, levels = abs(exact.f(0)) / exact.axis.r, np.linspace(0, 1, 101)
+    flux = simpson(exact.q(levels), x=levels) * abs(exact.psi_boundary - exact.psi_axis)
+    a, near = np.sqrt(2 * flux / field), case.geometry.psi_n + np.array([-0.01, 0, 0.01])
+    rho, q = exact.label("rho_tor", near), exact.q(near)
+    outer = brentq(
+        lambda r: exact.psi_n(r, exact.axis.z) - near[1], exact.axis.r, exact.boundary.r.max()
+    )
+    b = np.array(exact.field(outer, exact.axis.z))
+    grad_psi_n = outer * np.hypot(b[0], b[2]) / abs(exact.psi_boundary - exact.psi_axis)
+    line = field_line(case, np.array([0, 2 * np.pi]))
+    assert rho[1] == approx(0.5, rel=1e-3)
+    assert case.geometry.epsilon == approx(0.5 * a / exact.axis.r, rel=2e-3)
+    assert case.geometry.shear == approx(np.log(q[2] / q[0]) / np.log(rho[2] / rho[0]), rel=0.01)
+    assert line.b[0] == approx(np.linalg.norm(b) / field, rel=1e-3)
+    assert line.gxx[0] == approx((a * np.ptp(rho) / np.ptp(near) * grad_psi_n) ** 2, rel=5e-3)
+    assert np.diff(line.gxy / line.gxx)[0] == approx(2 * np.pi * case.geometry.shear, rel=1e-4)
+
+
+@pytest.mark.slow
+def test_the_growth_rate_in_seconds_does_not_depend_on_the_units(load, solovev, run_example):
+    exact, path = solovev
+    grid = {"ky": [0.3], "nkx": 1, "nky": 1, "nz": 16, "nv": 12, "nmu": 5, "turns": 1}
+    grid["perpendicular"] = "speed"  # the points of mu depend on the unit of B
+    case = {"grid": grid, "geometry.file": path, "numerics.z_diffusion": 0.0, "time.end": 8.0}
+    theirs = load(on_surface("eqdsk", nu=0), case | {"time.step": 0.04})
+    surface = exact.surface(theirs.geometry.psi_n)
+    length = surface.major_radius / exact.axis.r
+    field = float(exact.f(theirs.geometry.psi_n) / exact.f(0)) / length
+    y = theirs.geometry.epsilon * exact.axis.r / surface.minor_radius
+    same = {"geometry.units": None, "grid.ky": [0.3 * y / field]}
+    same |= {"time.end": 8.0 / length, "time.step": 0.04 / length}
+    for name, value in (("density", 2.0), ("temperature", 7.0)):
+        same[f"species[0].{name}_gradient"] = value * length * field / y
+    first, second = run_example(theirs), run_example(alfven.load(theirs, same))
+    for name in ("growth_rate", "frequency"):
+        assert second[name][0] / length == approx(first[name][0], rel=0.01)
 
 
 def test_lorentz_gives_each_pair_of_species_the_frequency_that_gkv_logs(load):
@@ -217,10 +316,13 @@ def test_a_later_assignment_changes_only_the_entries_that_it_gives():
 
 REFUSED = [
     (edited(col_type='"full"'), "col_type: 'full' is not supported"),
-    (edited(equib_type='"vmec"'), "equib_type: 'vmec' is not supported"),
+    (edited(equib_type='"ring"'), "equib_type: 'ring' is not supported"),
+    (edited(equib_type='"vmec"'), "&vmecp s_input: is missing"),
+    (on_surface("vmec"), "reads that file itself. Name it with --set geometry.file=wout"),
+    (on_surface("eqdsk", s_input=2), "s_input: is 2. It is rho_tor"),
+    (on_surface("eqdsk", q_type=0), "q_type: 0 is not supported. Use 1"),
     (edited(time_advnc='"imp_colli"'), "time_advnc: 'imp_colli' is not supported"),
     (edited(icheck=1), "icheck: the test of GKV's collisions is not supported"),
-    (edited(ch_res="T"), "ch_res: a restart on another grid is not supported"),
     (edited(z_bound='"outflwo"'), "z_bound: 'outflwo' is not a valid choice. Use 'outflow'"),
     (edited(Znum=2), "Znum: is 2, but with one species"),
     (edited(fcs=0.5), "fcs: is 0.5, but with one species"),

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from alfven.case.migrations import stored_values
 from alfven.case.overrides import flattened
 from alfven.models.gyrokinetic.deck import read_deck
-from alfven.models.gyrokinetic.keys.case import GyrokineticCase
+from alfven.models.gyrokinetic.keys.case import GyrokineticCase, Stage
 from alfven.models.protocol import Model, Simulation, deferred
 
 if TYPE_CHECKING:
@@ -19,15 +19,18 @@ if TYPE_CHECKING:
 class ResolvedGyrokineticCase(GyrokineticCase):
     """The keys, with those that an equilibrium file and the profiles determine."""
 
-    def keys_from_file(self) -> Iterator[tuple[str, float]]:
-        yield from deferred(f"{__name__}.setup.from_file", "derived_keys")(self)
+    def stages_from_files(self) -> Iterable[Stage]:
+        from alfven.models.gyrokinetic.setup.from_file import stages
+
+        return stages(self)
 
 
 def _fixed_keys(case: GyrokineticCase) -> dict[str, Any]:
     """The keys that a restart may not change, since results come from the whole history."""
     physics = {"mode", "grid", "geometry", "plasma", "collisions", "numerics", "initial", "species"}
     tables = case.model_dump(include=physics)
-    return {"species": [species.name for species in case.species]} | flattened(tables)
+    source = flattened(case.model_dump(include={"profiles"}))  # first, as the species follow it
+    return source | {"species": [species.name for species in case.species]} | flattened(tables)
 
 
 def _earlier_defaults(case: GyrokineticCase, stored: Mapping[str, Any]) -> dict[str, Any]:

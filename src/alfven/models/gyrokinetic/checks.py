@@ -28,6 +28,7 @@ def surface_of(case: GyrokineticCase) -> FileSurface | None:
 
 def warnings(grids: Grids) -> Iterator[str]:
     case, grid = grids.case, grids.case.grid
+    yield from case.remarks
     if grid.perpendicular == "speed" and case.plasma.beta > 0 and case.adiabatic is None:
         yield (
             'grid.perpendicular = "speed" can grow a spurious mode with kinetic electrons at '

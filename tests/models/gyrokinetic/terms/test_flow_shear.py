@@ -137,6 +137,15 @@ def test_a_run_of_too_few_periods_is_warned_of(load):
     assert "periods of 50.3" in estimate(case, 1).warnings[0]
 
 
-def test_a_single_kx_is_refused(load):
+def test_one_kx_becomes_a_chain_that_is_no_shorter(load):
+    grid = {"nky": 2, "ky_min": 0.2, "turns": 7, "nz": 7 * 12, "twist": 3}
+    case = load("cyclone-itg", {"grid": grid, "plasma.shearing_rate": 0.1})
+    assert (case.grid.nkx, case.grid.turns, case.grid.nz, case.grid.twist) == (13, 1, 12, 1)
+    assert "has become a chain of 13" in estimate(case, 1).warnings[0]
+    case = load("cyclone-itg", {"grid": {"ky": [0.3]}, "plasma.shearing_rate": 0.1})
+    assert (case.grid.nkx, case.grid.ky, case.grid.ky_min) == (9, None, 0.3)
+
+
+def test_a_list_of_ky_is_refused(load):
     with pytest.raises(InputError, match=r"plasma\.shearing_rate: .*Set grid\.nkx"):
-        load("cyclone-itg", {"plasma.shearing_rate": 0.1})
+        load("cyclone-itg", {"grid": {"ky": [0.2, 0.3]}, "plasma.shearing_rate": 0.1})

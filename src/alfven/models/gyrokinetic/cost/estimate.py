@@ -13,6 +13,7 @@ from alfven.models.gyrokinetic.setup.decomposition import (
     load,
     planes_in_a_group,
 )
+from alfven.models.gyrokinetic.setup.geometry.axis_units import rescaling
 from alfven.models.gyrokinetic.setup.geometry.stellarator import Stellarator
 from alfven.models.gyrokinetic.setup.grids import Grids
 from alfven.models.gyrokinetic.setup.parameters import (
@@ -49,7 +50,8 @@ def estimate(case: GyrokineticCase, resources: Resources) -> Estimate:
     }
     if surface := surface_of(case):
         facts["convention"] = surface.equilibrium.convention
-        facts["dx/dr"] = f"{surface.psi_n_slope / surface.psi_n_by_x:.5g}"
+        stretch = rescaling(case.geometry).x * surface.psi_n_slope / surface.psi_n_by_x
+        facts["dx/dr"] = f"{stretch:.5g}"
     if case.in_stellarator:
         stellarator = Stellarator(case.geometry)
         facts["R"], facts["B0"] = (
@@ -57,7 +59,7 @@ def estimate(case: GyrokineticCase, resources: Resources) -> Estimate:
             f"{stellarator.field:.5g} T",
         )
         facts["R/a"] = f"{stellarator.wout.major_radius / stellarator.wout.minor_radius:.5g}"
-    facts |= {key: f"{value:.5g}" for key, value in case.derived.items()}
+    facts |= {k: v if isinstance(v, str) else f"{v:.5g}" for k, v in case.derived.items()}
     return Estimate(
         unit="point",
         units=math.prod(grids.shape.values()),

@@ -34,6 +34,7 @@ GROUPS = {
         "nu_ref": "Nref Lref Tref col_type iFLR icheck",
     }.items()
 }
+SURFACE_GROUPS = {"vmec": "vmecp", "eqdsk": "igsp"}
 GROUP_OF = {key: group for group, keys in GROUPS.items() for key in keys}
 _SPELLING = {key.lower(): key for key in GROUP_OF}
 
@@ -43,7 +44,7 @@ _DEFAULTS = """
     dt_max=0.005 adapt_dt=F courant_num=0.6 time_advnc='rkg4'
     R0_Ln=2.5 R0_Lt=7.5 nu=0.002 tau=1 lambda_i=0 beta=0 gamma_e=0 n_tht=1 del_c=0
     lprd=0 mprd=0 malpha=0 eps_hor=0 eps_mor=0 eps_por=0
-    rdeps00=0 rdeps1_10=0 rdeps2_10=0 rdeps3_10=0 col_type='LB' icheck=0
+    rdeps00=0 rdeps1_10=0 rdeps2_10=0 rdeps3_10=0 col_type='LB' icheck=0 ibprime=0 q_type=1
 """
 """What GKV takes for a key that is left out, or did before the key existed."""
 
@@ -58,13 +59,22 @@ class Keys(DeckKeys):
         self._entries: dict[str, list[Entry]] = {}
         self._foreign_groups: list[str] = []
         seen = set()
-        for group in groups:
+        for group in sorted(groups, key=lambda group: group.name in SURFACE_GROUPS.values()):
             if group.name in seen and group.name != "triad":
                 raise error_at(group.line, f"&{group.name}", "is given twice. Keep one")
             seen.add(group.name)
-            self._add(group)
+            if self._is_idle(group):
+                self._foreign_groups.append(f"&{group.name}")
+            else:
+                self._add(group)
         given = {key: entries for key, entries in self._entries.items() if entries[0].words}
         super().__init__(given, dict(pair.split("=") for pair in _DEFAULTS.split()))
+
+    def _is_idle(self, group: Group) -> bool:
+        """Whether it gives another equib_type's surface, by keys of the same names."""
+        words = self._entries["equib_type"][0].words if "equib_type" in self._entries else []
+        own = SURFACE_GROUPS.get("".join(words).strip("\"' "))
+        return own is not None and group.name in set(SURFACE_GROUPS.values()) - {own}
 
     def _add(self, group: Group) -> None:
         if group.name not in GROUPS:
@@ -106,7 +116,7 @@ class Keys(DeckKeys):
 
     def meaning(self, key: str, meanings: Mapping[Any, T], unsupported: Iterable[Any] = ()) -> T:
         """What the key's value means here, given the values of GKV that are and are not."""
-        value = self.integer(key) if 0 in meanings else self.text(key).rstrip()
+        value = self.integer(key) if {0, 1} & set(meanings) else self.text(key).rstrip()
         if value not in meanings:
             status = "not supported" if value in unsupported else "not a valid choice"
             raise self.error(key, f"{value!r} is {status}. Use {' or '.join(map(repr, meanings))}")

@@ -1,13 +1,15 @@
 """Which key of a GKV namelist becomes which key of a case."""
 
+import math
 import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from alfven.case.draft import CaseDraft
+from alfven.errors import InputError
 from alfven.models.gyrokinetic.deck.header import COUNTS, find_header
-from alfven.models.gyrokinetic.deck.keys import Keys
+from alfven.models.gyrokinetic.deck.keys import SURFACE_GROUPS, Keys
 from alfven.models.gyrokinetic.deck.namelist import read_groups
 from alfven.models.gyrokinetic.deck.species import ARRAYS, read_species
 from alfven.models.gyrokinetic.keys.geometry import Helical
@@ -24,6 +26,12 @@ GEOMETRIES = {
     "analytic": "helical",
     "circ-MHD": "circular",
     "slab": "slab",
+    "eqdsk": "file",
+    "vmec": "vmec",
+}
+METRIC_FILES = {
+    "file": ("METRIC files that IGS makes from a G-EQDSK file", "g123456.01000"),
+    "vmec": ("metric_boozer.bin.dat that BZX makes from VMEC's wout file", "wout_name.nc"),
 }
 HELICAL_NUMBERS = {
     "poloidal_number": "lprd",
@@ -72,7 +80,7 @@ class _Translation(CaseDraft[Keys]):
 
     def refuse_unsupported(self) -> None:
         keys = self.keys
-        keys.meaning("equib_type", GEOMETRIES, unsupported=("vmec", "eqdsk", "ring"))
+        keys.meaning("equib_type", GEOMETRIES, unsupported=("ring",))
         keys.meaning("col_type", OPERATORS, unsupported=("full",))
         explicit = {"rkg4": None, "auto_init": None}
         if keys.text("col_type").rstrip() == "lorentz":  # these never limit the step
@@ -81,11 +89,14 @@ class _Translation(CaseDraft[Keys]):
             keys.meaning("time_advnc", explicit, unsupported=("imp_colli",))
         if keys.integer("icheck") != 0:
             raise keys.error("icheck", "the test of GKV's collisions is not supported. Use 0")
-        if keys.flag("ch_res"):
-            raise keys.error("ch_res", "a restart on another grid is not supported. Use .false.")
         if (job := keys.integer("inum")) > 1:
             self.note(
                 f"inum = {job}: GKV's restart files are not read, so the run starts at time 0"
+            )
+        if keys.flag("ch_res"):
+            self.note(
+                "ch_res: GKV's restart files of another grid are not read, so the run starts "
+                "from the initial perturbation"
             )
 
     def grid(self) -> None:
@@ -107,6 +118,9 @@ class _Translation(CaseDraft[Keys]):
         geometry = self.tables["geometry"]
         if geometry["kind"] == "slab":
             return
+        if geometry["kind"] in METRIC_FILES:
+            self.numerical_equilibrium(geometry["kind"])
+            return
         self.copy("geometry.q", "q_0")
         self.copy("geometry.shear", "s_hat")
         self.copy("geometry.epsilon", "eps_r")
@@ -120,6 +134,42 @@ class _Translation(CaseDraft[Keys]):
         if geometry["helical"] == Helical().model_dump():  # No harmonics: a tokamak.
             geometry["kind"] = "s-alpha"
             del geometry["helical"]
+
+    def numerical_equilibrium(self, kind: str) -> None:
+        keys, (theirs, example) = self.keys, METRIC_FILES[kind]
+        self.missing["geometry.file"] = (
+            f"GKV reads the {theirs}, and alfven reads that file itself. Name it with "
+            f"--set geometry.file={example}"
+        )
+        self.put("geometry.units", "axis", "equib_type")
+        self.put("geometry.grad_b_drift", "true", "equib_type")
+        if not keys.integer("ibprime"):
+            self.note(
+                "ibprime = 0: the curvature drift is the equilibrium's own, where GKV gives it "
+                "the value of the grad-B drift. The two differ by the file's pressure gradient"
+            )
+        if "s_input" not in keys:
+            group = SURFACE_GROUPS["vmec" if kind == "vmec" else "eqdsk"]
+            raise InputError("is missing. Add the surface's rho_tor", f"&{group} s_input")
+        if not 0 < (rho := keys.number("s_input")) <= 1:
+            raise keys.error("s_input", f"is {rho:g}. It is rho_tor, between 0 and 1")
+        if "nss" in keys and (steps := keys.integer("nss") - 1) > 0:
+            rho = math.floor(rho * steps + 0.5) / steps  # the nearest of the metric's surfaces
+        if kind == "file":
+            keys.meaning("q_type", {1: None}, unsupported=(0,))
+            self.put("geometry.rho_tor", rho, "s_input")
+            return
+        self.put("geometry.toroidal_flux", rho**2, "s_input")
+        self.note(
+            "The field line is that of alpha_fix = 0 in BZX. For another, --set "
+            "geometry.toroidal_angle"
+        )
+        if self.tables["grid"]["twist"]:
+            del self.tables["grid"]["twist"]
+            self.note(
+                "m_j is not used: with several kx, the tube's ends are joined by the local "
+                "shear, at the length that makes the box square"
+            )
 
     def plasma(self) -> None:
         self.choose("collisions.operator", "col_type", OPERATORS)

@@ -14,6 +14,8 @@ from alfven.case.schema import Case, NonNegative, Positive, Real, Section
 from alfven.errors import InputError, suggestion
 from alfven.models.gyrokinetic.keys.geometry import FILE_KEYS, Geometry
 from alfven.models.gyrokinetic.keys.grid import Grid, Numerics
+from alfven.models.gyrokinetic.keys.profiles import Profiles
+from alfven.models.gyrokinetic.keys.sheared_chain import chain_keys
 
 ADIABATIC = "adiabatic"
 """The name of adiabatic ions, for the electrons that they scatter."""
@@ -159,7 +161,13 @@ class GyrokineticCase(Case):
     )
     grid: Grid
     geometry: Geometry = Geometry()
-    species: list[Species] = Field(min_length=1, max_length=64, description="Kinetic species")
+    profiles: Profiles | None = Field(None, description="The plasma, from a transport code's file")
+    species: list[Species] = Field(
+        [],
+        max_length=64,
+        description="Kinetic species. With `profiles`, changes to the file's species of the same "
+        "name, or more species",
+    )
     plasma: Plasma = Plasma()
     collisions: Collisions = Collisions()
     numerics: Numerics = Numerics()
@@ -167,17 +175,24 @@ class GyrokineticCase(Case):
     initial: Initial = Initial()
     linear: Linear = Linear()
 
-    _derived: dict[str, float] = PrivateAttr(default_factory=dict)
+    _derived: dict[str, float | str] = PrivateAttr(default_factory=dict)
+    _own_species: int | None = PrivateAttr(None)
+    _remarks: list[str] = PrivateAttr(default_factory=list)
 
     @property
-    def derived(self) -> dict[str, float]:
+    def derived(self) -> dict[str, float | str]:
         """The keys that the equilibrium file and the profiles have filled in."""
         return self._derived
 
     @property
+    def remarks(self) -> list[str]:
+        """Warnings of what was decided in filling in the keys."""
+        return self._remarks
+
+    @property
     def has_profiles(self) -> bool:
         given = ((one.density_profile, one.temperature_profile) for one in self.species)
-        return any(profiles != (None, None) for profiles in given)
+        return bool(self.profiles) or any(profiles != (None, None) for profiles in given)
 
     @model_validator(mode="wrap")
     @classmethod
@@ -189,8 +204,8 @@ class GyrokineticCase(Case):
         fixed_by_file = ["geometry.q", "geometry.epsilon"]
         fixed_by_file += ["geometry.shear", "geometry.pressure_gradient"] * case.in_stellarator
 
-        def fill(defaults: Iterable[tuple[str, float]]) -> dict[str, float]:
-            filled: dict[str, float] = {}
+        def fill(defaults: Iterable[tuple[str, float | str]]) -> dict[str, float | str]:
+            filled: dict[str, float | str] = {}
             for key, value in defaults:
                 if lookup(tables, split_key(key)) is None:
                     assign(tables, key, filled.setdefault(key, value))
@@ -198,20 +213,43 @@ class GyrokineticCase(Case):
                     raise InputError("comes from the file. Leave it out", key)
             return filled
 
-        derived = {}
+        own_species = len(case.species)
+        derived: dict[str, float | str] = {}
+        remarks: list[str] = []
+        if not (case.species or case.profiles):
+            raise InputError("is missing. Add a [[species]], or name a profiles.file", "species")
         if case.has_profiles and case.geometry.kind != "file":
-            raise InputError('profiles need geometry.kind = "file"', "species")
-        if case.geometry.kind in FILE_KEYS:
-            derived = fill(case.keys_from_file())
+            key = "profiles" if case.profiles else "species"
+            raise InputError('profiles need geometry.kind = "file"', key)
+        if case.has_profiles and case.geometry.units:
+            raise InputError("cannot go with profiles. Leave it out", "geometry.units")
+        for stage in case.stages_from_files() if case.geometry.kind in FILE_KEYS else ():
+            derived |= fill(stage(case, remarks))
             case = handler(tables)
+        if case._shears_one_kx():
+            for key, value in chain_keys(case.grid).items():
+                assign(tables, key, value)
+            case = handler(tables)
+            remarks.append(
+                "flow shear moves each mode along kx, so the grid of one kx has become a chain of "
+                f"{case.grid.nkx}, on tubes of one turn and {case.z_points(1)} points"
+            )
         chosen = fill(case._numerical_defaults())
         case = handler(tables)
         case._derived, case._origin = derived, replace(case.origin, chosen=list(chosen))
+        case._own_species, case._remarks = own_species, remarks
         return case
 
-    def keys_from_file(self) -> Iterable[tuple[str, float]]:
-        """The keys that `geometry.file` and the profiles determine."""
+    def stages_from_files(self) -> Iterable["Stage"]:
+        """The steps in which `geometry.file` and the profiles determine keys."""
         raise NotImplementedError
+
+    def _shears_one_kx(self) -> bool:
+        """Whether a linear run has flow shear on one kx, and a chain of kx can stand for it."""
+        grid, other_kind = self.grid, self.nonlinear or self.zonal_test or self.in_stellarator
+        listed = len(grid.ky or ()) > 1 or grid.ballooning_angle
+        sheared = self.plasma.shearing_rate and self.twist
+        return bool(sheared and grid.nkx == 1 and not (other_kind or listed))
 
     def _numerical_defaults(self) -> Iterator[tuple[str, float]]:
         # Turbulence gets a square box, as far as the largest kx still reaches the largest ky.
@@ -229,6 +267,10 @@ class GyrokineticCase(Case):
         for key in self._derived:
             *table, name = split_key(key)
             (lookup(tables, table) or {}).pop(name, None)
+        if self.profiles and "species" in tables:
+            tables["species"] = tables["species"][: self._own_species]
+            if not tables["species"]:
+                del tables["species"]
         return tables
 
     @property
@@ -386,3 +428,7 @@ class GyrokineticCase(Case):
             problem = f"nky x nz x species is {count}, and the limit is {MOST_FIELD_LINE_POINTS}"
             raise InputError(f"{problem}. Use a smaller grid", "grid")
         return self
+
+
+Stage = Callable[[GyrokineticCase, list[str]], Iterable[tuple[str, float | str]]]
+"""Gives keys for a case that holds those of the stages before it, and may add to the remarks."""

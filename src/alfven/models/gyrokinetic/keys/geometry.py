@@ -7,12 +7,13 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
+from alfven.case.conversion import LABELS
 from alfven.case.schema import Cocos, FileName, Positive, Real, Section
 from alfven.errors import InputError
 
 FILE_KEYS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
-    "file": (("file", "psi_n"), ("cocos",)),
-    "vmec": (("file", "toroidal_flux"), ("poloidal_angle", "toroidal_angle")),
+    "file": (("file",), (*LABELS, "cocos", "units")),
+    "vmec": (("file", "toroidal_flux"), ("poloidal_angle", "toroidal_angle", "units")),
 }
 """The kinds that read a file, each with the keys that it needs and those that it may have."""
 WITH_PRESSURE = ("s-alpha-shift", "miller", *FILE_KEYS)
@@ -112,7 +113,21 @@ class Geometry(Section):
     psi_n: float | None = Field(
         None, ge=1e-3, le=0.999, description="Normalised poloidal flux of the surface in `file`"
     )
+    rho_pol: float | None = Field(
+        None, gt=0, lt=1, description="Square root of the normalised poloidal flux, for `psi_n`"
+    )
+    rho_tor: float | None = Field(
+        None, gt=0, lt=1, description="Square root of the normalised toroidal flux, for `psi_n`"
+    )
+    r_over_a: float | None = Field(
+        None, gt=0, lt=1, description="Width of the surface over that of the plasma, for `psi_n`"
+    )
     cocos: Cocos = None
+    units: Literal["axis"] | None = Field(
+        None,
+        description="`axis` takes GKV's units in the equilibrium of `file`: R and B0 are those of "
+        "the magnetic axis, and x goes as the square root of the toroidal flux",
+    )
     toroidal_flux: float | None = Field(
         None,
         ge=1e-3,
@@ -146,8 +161,10 @@ class Geometry(Section):
         for key in needed:
             if getattr(self, key) is None:
                 raise InputError(
-                    f'is missing. kind = "{self.kind}" needs a file and a {needed[1]}', key
+                    f'is missing. kind = "{self.kind}" needs a file and a surface', key
                 )
+        if self.kind == "file" and all(getattr(self, label) is None for label in LABELS):
+            raise InputError(f"is missing. Give the surface's {' or '.join(LABELS)}", "psi_n")
         if self.pressure_gradient and self.kind not in WITH_PRESSURE:
             problem = f'has no meaning for kind = "{self.kind}"'
             raise InputError(f'{problem}. Use "s-alpha-shift" or "miller"', "pressure_gradient")

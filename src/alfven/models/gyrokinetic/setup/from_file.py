@@ -1,29 +1,40 @@
 """The keys of a case that an equilibrium file and the species' profiles determine."""
 
 from collections.abc import Iterator
+from dataclasses import asdict
 from typing import Any
 
 from scipy.constants import eV, mu_0
+from scipy.optimize import brentq
 
+from alfven.case.conversion import LABELS
 from alfven.errors import InputError
-from alfven.models.gyrokinetic.keys.case import GyrokineticCase
+from alfven.models.gyrokinetic.keys.case import GyrokineticCase, Stage
 from alfven.models.gyrokinetic.keys.grid import MOST_Z_POINTS
 from alfven.models.gyrokinetic.setup.collisions import (
     default_partners,
     reference_collision_frequency,
 )
+from alfven.models.gyrokinetic.setup.file_plasma import FilePlasma, profile_on_surface
+from alfven.models.gyrokinetic.setup.file_rotation import ignored_rotation
+from alfven.models.gyrokinetic.setup.geometry.axis_units import rescaling
 from alfven.models.gyrokinetic.setup.geometry.file_surface import FileSurface, file_surface
 from alfven.models.gyrokinetic.setup.geometry.stellarator import Stellarator
 from alfven.models.gyrokinetic.setup.geometry.stellarator_tube import points_in_a_turn, square_twist
 from alfven.models.gyrokinetic.setup.unit_slips import refuse_unit_slips
-from alfven.tokamak import RadialProfile
 
 JOULES_PER_KEV = 1e3 * eV
-SURFACE_KEYS = ("q", "shear", "epsilon", "pressure_gradient")
+PROFILE_KEYS = ("density_gradient", "density", "temperature_gradient", "temperature")
+PSI_N_RANGE = (1e-3, 0.999)
+
+Keys = Iterator[tuple[str, float | str]]
 
 
 def references(case: GyrokineticCase, surface: FileSurface) -> tuple[float, float]:
     """The reference density in m^-3 and temperature in keV: the electrons', and the main ions'."""
+    if case.profiles:
+        plasma = FilePlasma(case, surface)
+        return plasma.density, plasma.temperature
     return _references([_local_values(case, i, surface) for i in range(len(case.species))])
 
 
@@ -37,46 +48,92 @@ def _references(local: list[dict[str, Any]]) -> tuple[float, float]:
     return density, next((one for one in local if one["charge"] > 0), local[0])["temperature"]
 
 
-def derived_keys(case: GyrokineticCase) -> Iterator[tuple[str, float]]:
-    return _of_stellarator(case) if case.in_stellarator else _of_tokamak(case)
+def stages(case: GyrokineticCase) -> list[Stage]:
+    if case.in_stellarator:
+        return [_of_stellarator]
+    return [_radius, *[_species_of_the_file] * bool(case.profiles), _of_tokamak]
 
 
-def _of_stellarator(case: GyrokineticCase) -> Iterator[tuple[str, float]]:
+def _surface(case: GyrokineticCase) -> FileSurface:
+    return file_surface(str(case.geometry.file), case.geometry.cocos, case.geometry.psi_n or 0)
+
+
+def _surface_keys(case: GyrokineticCase, surface: FileSurface | Stellarator) -> Keys:
+    for name, factor in rescaling(case.geometry).keys.items():
+        yield f"geometry.{name}", factor * getattr(surface, name)
+
+
+def _of_stellarator(case: GyrokineticCase, _remarks: list[str]) -> Keys:
     stellarator, turns = Stellarator(case.geometry), case.grid.turns or 1
-    for name in SURFACE_KEYS:
-        yield f"geometry.{name}", getattr(stellarator, name)
+    yield from _surface_keys(case, stellarator)
     yield "grid.nz", min(turns * points_in_a_turn(stellarator), MOST_Z_POINTS)
     yield "grid.twist", square_twist(stellarator, turns) if case.grid.nkx > 1 else 1
 
 
-def _of_tokamak(case: GyrokineticCase) -> Iterator[tuple[str, float]]:
+def _radius(case: GyrokineticCase, _remarks: list[str]) -> Keys:
+    """psi_n, if the case gives its surface by another label."""
     geometry = case.geometry
-    surface = file_surface(str(geometry.file), geometry.cocos, geometry.psi_n or 0)
-    for name in SURFACE_KEYS:
-        yield f"geometry.{name}", getattr(surface, name)
+    label, *more = (name for name in LABELS if getattr(geometry, name) is not None)
+    if more:
+        problem = f"cannot go with geometry.{label}. Drop one, as by --set geometry.{label}=none"
+        raise InputError(problem, f"geometry.{more[0]}")
+    if label == "psi_n":
+        return
+    equilibrium = file_surface(str(geometry.file), geometry.cocos, 0.5).equilibrium
+    wanted, (least, most) = getattr(geometry, label), equilibrium.label(label, PSI_N_RANGE)
+    if not least <= wanted <= most:
+        problem = f"must be between {least:.4f} and {most:.4f} in this equilibrium, not {wanted:g}"
+        raise InputError(problem, f"geometry.{label}")
+    yield "geometry.psi_n", brentq(lambda at: equilibrium.label(label, at) - wanted, *PSI_N_RANGE)
+
+
+def _species_of_the_file(case: GyrokineticCase, remarks: list[str]) -> Keys:
+    plasma = FilePlasma(case, surface := _surface(case))
+    refuse_unit_slips(case, surface, bulk=("electron", plasma.main))
+    plasma.refuse_charge()
+    remarks += [*plasma.remarks(), *ignored_rotation(case, plasma)]
+    species, names = plasma.species(), plasma.names
+    for index, name in enumerate(names):
+        values = {"name": name} | asdict(species[name])
+        yield from ((f"species[{index}].{key}", value) for key, value in values.items())
+    if "electron" not in names:
+        ratio = species[names[0]].temperature / species["electron"].temperature
+        yield "plasma.adiabatic_temperature_ratio", ratio
+
+
+def _of_tokamak(case: GyrokineticCase, _remarks: list[str]) -> Keys:
+    yield from _surface_keys(case, surface := _surface(case))
     if not case.has_profiles:
         return
-    local = [_local_values(case, index, surface) for index in range(len(case.species))]
-    density, temperature = _references(local)
-    refuse_unit_slips(case, surface)
-    for one in local:
-        one |= {
-            "density": one["density"] / density,
-            "temperature": one["temperature"] / temperature,
-        }
-    scales = density, surface.major_radius, temperature
+    density, temperature = references(case, surface)
+    if case.profiles:
+        local = [one.model_dump() for one in case.species]
+    else:
+        main_ion = next((one for one in case.species if one.charge > 0), None)
+        bulk = [one.name for one in case.species if one is main_ion or one.charge < 0]
+        refuse_unit_slips(case, surface, bulk)
+        local = [_local_values(case, index, surface) for index in range(len(case.species))]
+        for index, one in enumerate(local):
+            one["density"] /= density
+            one["temperature"] /= temperature
+            yield from ((f"species[{index}].{name}", one[name]) for name in PROFILE_KEYS)
+    yield from _collisions(case, local, (density, surface.major_radius, temperature))
+    if case.adiabatic is None:
+        yield "plasma.beta", reference_beta(density, temperature, surface)
+
+
+def _collisions(
+    case: GyrokineticCase, local: list[dict[str, Any]], scales: tuple[float, float, float]
+) -> Keys:
     by_name = {species.name: one for species, one in zip(case.species, local, strict=True)}
     for index, (species, one) in enumerate(zip(case.species, local, strict=True)):
-        values = {name: value for name, value in one.items() if name not in ("charge", "mass")}
         partners = {"collision_frequency": one}
         if "collision_frequency" not in species.model_fields_set:
             others = default_partners(case, species)
             partners |= {f"scattering.{other.name}": by_name[other.name] for other in others}
         for name, other in partners.items():
-            values[name] = max(reference_collision_frequency(one, other, *scales), 0.0)
-        yield from ((f"species[{index}].{name}", value) for name, value in values.items())
-    if case.adiabatic is None:
-        yield "plasma.beta", reference_beta(density, temperature, surface)
+            frequency = reference_collision_frequency(one, other, *scales)
+            yield f"species[{index}].{name}", max(frequency, 0.0)
 
 
 def _local_values(case: GyrokineticCase, index: int, surface: FileSurface) -> dict[str, Any]:
@@ -86,7 +143,5 @@ def _local_values(case: GyrokineticCase, index: int, surface: FileSurface) -> di
         key, given = f"species[{index}].{name}_profile", getattr(species, f"{name}_profile")
         if given is None:
             raise InputError("is missing. With profiles, every species needs both", key)
-        profile = RadialProfile(given, surface.equilibrium, key)
-        values[f"{name}_gradient"] = -profile.logarithmic_slope(surface.psi_n) * surface.psi_n_by_x
-        values[name] = float(profile(surface.psi_n))
+        values |= profile_on_surface(given, surface, name, f"species[{index}]")
     return values

@@ -6,6 +6,7 @@ from alfven.errors import InputError
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
 from alfven.models.gyrokinetic.keys.geometry import WITH_PRESSURE
 from alfven.models.gyrokinetic.setup.from_file import reference_beta, references
+from alfven.models.gyrokinetic.setup.geometry.axis_units import rescaling
 from alfven.models.gyrokinetic.setup.geometry.file_surface import FileSurface
 
 GRADIENT_TOLERANCE = 0.02
@@ -68,14 +69,15 @@ def contradicted_pressure(case: GyrokineticCase, surface: FileSurface) -> Iterat
         hot = species[0].temperature / (case.plasma.adiabatic_temperature_ratio or float("inf"))
         factor = 1 + beta * density * hot / pressure
         pressure, gradient = factor * pressure, factor * gradient
+    factors = rescaling(case.geometry)
     for name, ours, theirs, most in (
         (
             "pressure gradient, -R d/dx of",
             gradient,
-            surface.pressure_gradient,
+            surface.pressure_gradient * factors.keys["pressure_gradient"],
             PRESSURE_GRADIENT_FACTOR,
         ),
-        ("pressure,", pressure, surface.pressure, PRESSURE_FACTOR),
+        ("pressure,", pressure, surface.pressure * factors.b**2, PRESSURE_FACTOR),
     ):
         if abs(ours - theirs) > (1 - 1 / most) * max(abs(ours), abs(theirs)):
             yield (

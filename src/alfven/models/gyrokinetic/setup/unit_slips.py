@@ -1,5 +1,7 @@
 """Refuses profiles that no tokamak has, such as temperatures in eV where keV are asked for."""
 
+from collections.abc import Collection
+
 from scipy.constants import eV
 
 from alfven.case.unit_slip import HOTTEST_TOKAMAK, THINNEST_IMPURITY, THINNEST_TOKAMAK, unit_slip
@@ -13,20 +15,21 @@ COLDEST, HOTTEST, FASTEST = 1e-3, HOTTEST_TOKAMAK / 1e3, 5e3
 """Plausible temperatures, in keV. The last is for beam ions and fusion products."""
 
 
-def refuse_unit_slips(case: GyrokineticCase, surface: FileSurface) -> None:
-    """Refuse implausible profiles, in a case in which every species has both."""
-    main_ion = next((one for one in case.species if one.charge > 0), None)
+def refuse_unit_slips(case: GyrokineticCase, surface: FileSurface, bulk: Collection[str]) -> None:
+    """Refuse the implausible among the species' own profiles. `bulk` names the plentiful ones."""
     psi_n, equilibrium = surface.psi_n, surface.equilibrium
     for index, species in enumerate(case.species):
-        key, bulk = f"species[{index}]", species is main_ion or species.charge < 0
-        density = RadialProfile(species.density_profile or 0, equilibrium, f"{key}.density_profile")
-        temperature = RadialProfile(
-            species.temperature_profile or 0, equilibrium, f"{key}.temperature_profile"
-        )
-        _check_density(density, psi_n, bulk)
-        _check_temperature(temperature, psi_n, HOTTEST if bulk or species.charge > 2 else FASTEST)
-        if not temperature.states_unit:
-            _check_pressure(temperature, float(density(psi_n)), surface)
+        key, plentiful, local = f"species[{index}]", species.name in bulk, 0.0
+        if species.density_profile is not None:
+            density = RadialProfile(species.density_profile, equilibrium, f"{key}.density_profile")
+            _check_density(density, psi_n, plentiful)
+            local = float(density(psi_n))
+        if (given := species.temperature_profile) is not None:
+            temperature = RadialProfile(given, equilibrium, f"{key}.temperature_profile")
+            hottest = HOTTEST if plentiful or species.charge > 2 else FASTEST
+            _check_temperature(temperature, psi_n, hottest)
+            if not temperature.states_unit:
+                _check_pressure(temperature, local, surface)
 
 
 def _check_density(density: RadialProfile, psi_n: float, bulk: bool) -> None:

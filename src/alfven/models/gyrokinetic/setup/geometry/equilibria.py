@@ -14,7 +14,7 @@ from alfven.models.gyrokinetic.setup.geometry.miller import miller
 
 
 def field_line(case: GyrokineticCase, z: Floats) -> FieldLine:
-    line = _of_the_equilibrium(case, z)
+    line = _in_axis_units(case, z) if case.geometry.units else _of_the_equilibrium(case, z)
     if case.geometry.grad_b_drift == "true" or not case.pressure_gradient:
         return line
     # At long wavelengths the parallel magnetic perturbation, which the model lacks, cancels the
@@ -22,6 +22,14 @@ def field_line(case: GyrokineticCase, z: Floats) -> FieldLine:
     # It cancels no more than the pressure of the kinetic species, and so nothing at beta = 0.
     share = np.clip(case.plasma.beta * case.species_gradient / case.pressure_gradient, 0, 1)
     return replace(line, drift_y=share * line.curvature_y + (1 - share) * line.drift_y)
+
+
+def _in_axis_units(case: GyrokineticCase, z: Floats) -> FieldLine:
+    from alfven.models.gyrokinetic.setup.geometry.axis_units import rescaling
+
+    factors = rescaling(case.geometry)
+    own = case.model_copy(update={"geometry": factors.undone(case.geometry)})
+    return factors.line(_of_the_equilibrium(own, z))
 
 
 def _of_the_equilibrium(case: GyrokineticCase, z: Floats) -> FieldLine:
