@@ -114,6 +114,15 @@ void bind_solver(nb::module_& m) {
                                               {tube.z.count, tube.ky.count, tube.nkx, 2});
           },
           nb::rv_policy::reference_internal, "phi and A as [z][ky][kx][2]; not a copy.")
+      .def(
+          "b_parallel",
+          [](Solver& self) {
+            const Tube& tube = self.tube();
+            return view<std::complex<double>>(
+                self.fields().owned_b().data(),
+                {tube.compressible ? tube.z.count : 0, tube.ky.count, tube.nkx});
+          },
+          nb::rv_policy::reference_internal, "B as [z][ky][kx], or nothing; not a copy.")
       .def("fill_field_ghosts", [](Solver& self) { self.fields().fill_ghosts(); })
       .def(
           "budgets",

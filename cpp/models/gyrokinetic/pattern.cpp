@@ -135,9 +135,13 @@ SweepPattern::SweepPattern(const Tube& tube, const ProcessGrid& grid, int larges
 }
 
 Pattern field_halo(const Tube& tube, const ProcessGrid& grid) {
-  const Index level = tube.modes() * doubles_per_mode;
-  return z_halo({"field halo"}, tube.z, grid, 0,
-                [&](int z) { return Strip{0, tube.stored_z(z) * level, tube.z.ghosts * level}; });
+  const auto add = [&](Pattern pattern, int field, Index level) {
+    return z_halo(std::move(pattern), tube.z, grid, 0, [&](int z) {
+      return Strip{field, tube.stored_z(z) * level, tube.z.ghosts * level};
+    });
+  };
+  return add(add({"field halo"}, 0, tube.modes() * doubles_per_mode), 1,
+             tube.compressible ? 2 * tube.modes() : 0);
 }
 
 std::array<TransposeLayout, 2> bracket_transposes(const Tube& tube, const ProcessGrid& grid,
@@ -158,7 +162,7 @@ namespace {
 // A linear run has a solver for each ky, which divides a step into its own substeps.
 StepPattern step_pattern(const ProcessGrid::Axes& axes, const std::map<std::string, int>& shape,
                          int z_ghosts, int mu_ghosts, int x_points, int largest_group, int width,
-                         bool nonlinear, const std::vector<int>& substeps,
+                         bool nonlinear, bool compressible, const std::vector<int>& substeps,
                          const std::vector<int>& twists) {
   const auto forecast = [=](Forecast& to) {
     const auto own = [&](const char* axis, int ghosts = 0) {
@@ -173,6 +177,7 @@ StepPattern step_pattern(const ProcessGrid::Axes& axes, const std::map<std::stri
     tube.species.resize(own("species").count);
     tube.nkx = shape.at("kx");
     tube.x_points = x_points;
+    tube.compressible = compressible;
 
     double steps = nonlinear ? 1 : 0;
     for (int ky = rows.first; ky < rows.first + rows.count && !nonlinear; ++ky) {
@@ -196,6 +201,9 @@ StepPattern step_pattern(const ProcessGrid::Axes& axes, const std::map<std::stri
          {std::pair("field sum", 4), {"screening", 2}, {"charge sum", 3}}) {
       to.reduce(name, values * points, steps, {"v", "mu", "species"});
     }
+    for (const char* name : {"field sum", "screening"}) {
+      if (compressible) to.reduce(name, 2 * points, steps, {"v", "mu", "species"});
+    }
     if (rows.first == 0) to.reduce("zonal sum", 2 * tube.nkx, nonlinear ? 1 : substeps[0], {"z"});
   };
   return {axes, forecast};
@@ -206,7 +214,8 @@ StepPattern step_pattern(const ProcessGrid::Axes& axes, const std::map<std::stri
 void bind_pattern(nanobind::module_& m) {
   using nanobind::literals::operator""_a;
   m.def("step_pattern", step_pattern, "axes"_a, "shape"_a, "z_ghosts"_a, "mu_ghosts"_a,
-        "x_points"_a, "largest_group"_a, "width"_a, "nonlinear"_a, "substeps"_a, "twists"_a,
+        "x_points"_a, "largest_group"_a, "width"_a, "nonlinear"_a, "compressible"_a, "substeps"_a,
+        "twists"_a,
         "The messages of one sweep, one solve for the fields, and each sum, in every substep.");
 }
 

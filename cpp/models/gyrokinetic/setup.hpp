@@ -46,6 +46,11 @@ struct Screening {
   double permittivity, skin;
 };
 
+// The third field, B, and phi are solved for together; see fields.hpp.
+struct Compressibility {
+  double coupling, stiffness;  // sum_s (n e^2 / T) I[J0 W F], and the same of W^2 plus 1 / beta
+};
+
 // The Maxwellian over exp(-v^2/2).
 inline double maxwellian_of_mu_b(double mu_b) {
   return std::pow(2 * std::numbers::pi, -1.5) * std::exp(-mu_b);
@@ -56,10 +61,11 @@ struct Setup {
   int nkx;
   std::vector<Species> species;
 
-  bool nonlinear, electromagnetic, fixed_mu, z_filter, gyro_collisions, conserving;
+  bool nonlinear, electromagnetic, compressible, fixed_mu, z_filter, gyro_collisions, conserving;
   Scheme scheme;
   LineEnd line_end;
   double z_diffusion, beta, debye_length_squared, adiabatic_response, shearing_rate;
+  double excess_charge;  // each species' part in what a neutral plasma's n e sum to by rounding
   std::vector<double> collision_rates;  // [species]: bounds on those of coulomb.hpp
 
   double dz, dv, v_max, kx_spacing;
@@ -87,12 +93,12 @@ struct Setup {
   // ky = 0 gains phi_response * zonal_gain[kx] * <phi>.
   std::vector<double> zonal_gain;
 
-  ALFVEN_FIELDS(ky, z, mu, v, nkx, species, nonlinear, electromagnetic, fixed_mu, z_filter,
-                gyro_collisions, conserving, scheme, line_end, z_diffusion, beta,
-                debye_length_squared, adiabatic_response, shearing_rate, collision_rates, dz, dv,
-                v_max, kx_spacing, kx_values, ky_values, twist, twist_phase, x_points, y_points, dx,
-                dy, db_dz, jacobian, drift_x, drift_y, curvature_y, du, line_weight, b, gxx, gxy,
-                gyy, u, volume, mean_length, damping_length, outflow_per_permittivity,
+  ALFVEN_FIELDS(ky, z, mu, v, nkx, species, nonlinear, electromagnetic, compressible, excess_charge,
+                fixed_mu, z_filter, gyro_collisions, conserving, scheme, line_end, z_diffusion,
+                beta, debye_length_squared, adiabatic_response, shearing_rate, collision_rates, dz,
+                dv, v_max, kx_spacing, kx_values, ky_values, twist, twist_phase, x_points, y_points,
+                dx, dy, db_dz, jacobian, drift_x, drift_y, curvature_y, du, line_weight, b, gxx,
+                gxy, gyy, u, volume, mean_length, damping_length, outflow_per_permittivity,
                 keeping_permittivity, zonal_gain)
 };
 
@@ -109,6 +115,12 @@ struct Tube : Setup {
   std::vector<double> k_perp_squared;            // [z][mode], with ghosts
   std::vector<Screening> screening;              // [z][mode]
   std::vector<double> phi_response, a_response;  // [z][mode]
+
+  // Only if `compressible`, that is with the parallel magnetic perturbation B. A particle feels it
+  // as the potential W B, with W = (T / e) mu 2 J1(a) / a and a the argument of J0.
+  std::vector<double> w;                           // [plane][mode], with ghosts
+  std::vector<Compressibility> compressibility;    // [z][mode]
+  std::vector<double> cross_response, b_response;  // [z][mode]
 
   int species_count() const { return static_cast<int>(species.size()); }
   int packs() const { return packs_for(v.count); }

@@ -118,7 +118,7 @@ void Solver::shear(double dt) {
 
 void Solver::collide(double time, Order order) {
   timers_.time(phase::collisions, [&] {
-    if (coulomb_) coulomb_->advance(h_.data(), fields_.owned().data(), time, order);
+    if (coulomb_) coulomb_->advance(h_.data(), fields_, time, order);
     solve_for_fields();
   });
 }
@@ -244,6 +244,8 @@ void Solver::scale(std::span<const double> factors) {
   for (std::size_t i = 0; i < fields.size(); ++i) {
     fields[i] = {factors[i % modes] * fields[i].phi, factors[i % modes] * fields[i].a};
   }
+  const std::span<Complex> b = fields_.owned_b();
+  for (std::size_t i = 0; i < b.size(); ++i) b[i] = factors[i % modes] * b[i];
   fields_.fill_ghosts();
 }
 

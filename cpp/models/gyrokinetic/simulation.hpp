@@ -20,6 +20,7 @@ struct Budget {
   double free_energy_rate, collisional_dissipation, numerical_dissipation;
   double particle_flux_es, particle_flux_em, heat_flux_es, heat_flux_em;
   double drive;
+  double particle_flux_bpar, heat_flux_bpar;
 };
 
 // A part of h as users store it: [ky][species][z][mu], each with every kx and v of the rank.
@@ -65,7 +66,8 @@ class Solver {
 
  private:
   State state(const ComplexPack* h) const {
-    return {tube_, coefficients_, h, sweep_.v_ghosts(), fields_.with_ghosts()};
+    return {
+        tube_, coefficients_, h, sweep_.v_ghosts(), fields_.with_ghosts(), fields_.b_with_ghosts()};
   }
   StageUpdate update_of(Plane plane, const Stage& stage, double dt, ComplexPack* new_h);
   template <class MakeSink>

@@ -70,7 +70,7 @@ void Bracket::potentials_to_x(const State& state, const Group& group, int ky, Li
   const Potentials* fields = state.fields + tube_.stored_z(group.z) * modes + first;
   const double* j0 = &tube_.j0[tube_.stored(group.plane(0)) * modes + first];
   const double thermal_speed = tube_.species[group.species].thermal_speed;
-  // The lanes hold J0 phi of each plane, each followed by v_s J0 A if there is one.
+  // The lanes hold psi of each plane, each followed by v_s J0 A if there is one.
   Pack holds_phi{}, holds_a{};
   std::array<Index, lanes> plane_of{};
   for (int lane = 0; lane < group.count * fields_; ++lane) {
@@ -81,7 +81,13 @@ void Bracket::potentials_to_x(const State& state, const Group& group, int ky, Li
   const auto mode = [&](int kx) {
     Pack gyro_average{};
     unrolled<lanes>([&](int lane) { gyro_average[lane] = j0[plane_of[lane] + kx]; });
-    return gyro_average * (holds_phi * fields[kx].phi + holds_a * fields[kx].a);
+    ComplexPack felt = gyro_average * (holds_phi * fields[kx].phi + holds_a * fields[kx].a);
+    if (tube_.compressible) {
+      const double* w = &tube_.w[j0 + kx - tube_.j0.data()];
+      unrolled<lanes>([&](int lane) { gyro_average[lane] = w[plane_of[lane]]; });
+      felt += (holds_phi * gyro_average) * state.b[fields + kx - state.fields];
+    }
+    return felt;
   };
   to_x(mode, ky, out);
 }

@@ -15,6 +15,8 @@ void operator+=(Budget& total, const Budget& part) {
   total.heat_flux_es += part.heat_flux_es;
   total.heat_flux_em += part.heat_flux_em;
   total.drive += part.drive;
+  total.particle_flux_bpar += part.particle_flux_bpar;
+  total.heat_flux_bpar += part.heat_flux_bpar;
 }
 
 template <class P>
@@ -30,14 +32,19 @@ template <class P>
   const double mu_b = tube.mu_b(plane);
   const Row& row = here.z(0);
   Pack entropy{}, rate{}, driven{}, collided{}, damped{}, particles_es{}, particles_em{}, heat_es{},
-      heat_em{};
+      heat_em{}, particles_b{}, heat_b{};
+  // The part W B of psi. The entropy is that of f with the response to it, so that the free energy
+  // is a sum of squares.
+  const Complex of_b = here.mu(0).w * here.b, of_phi = row.psi - of_b;
   for (int k = 0; k < tube.packs(); ++k) {
     const Velocities& at = state.coefficients.velocities()[k];
     const auto h = reader.next(k);
     const ComplexPack f = at.owned * (h.centre - at.v_f * row.a);
     const ComplexPack g = f + (at.owned * at.f) * here.p;
     const Pack inverse_f = 1.0 / (at.f + (1.0 - at.owned));
-    entropy += inverse_f * dot(f, f);
+    const ComplexPack squeezed =
+        P::compressible ? f + (at.owned * at.f) * (here.response * of_b) : f;
+    entropy += inverse_f * dot(squeezed, squeezed);
     // With the field equations, the free energy changes at the rate I[conj(g) dh/dt / F]. The
     // bracket adds nothing to that.
     rate += inverse_f * dot(g, everything(at, h));
@@ -46,13 +53,18 @@ template <class P>
     damped += inverse_f * dot(g, numerical(at, h));
 
     // Re(-i phi conj(f)) and Re(i v A conj(f)): the radial velocities over ky, times f.
-    const Pack es = dot(times_i(f), row.psi);
+    const Pack es = P::compressible ? dot(times_i(g), of_phi) : dot(times_i(f), row.psi);
     const Pack em = -at.v * dot(times_i(f), (1 / here.response) * row.a);
     const Pack energy = 0.5 * at.v_squared + mu_b;
     particles_es += es;
     particles_em += em;
     heat_es += energy * es;
     heat_em += energy * em;
+    if constexpr (P::compressible) {
+      const Pack by_b = dot(times_i(g), of_b);
+      particles_b += by_b;
+      heat_b += energy * by_b;
+    }
   }
   const double temperature = tube.species[plane.species].temperature;
   const double weight = tube.line_weight[plane.z] * tube.weight(plane), flux = weight * here.ky;
@@ -65,7 +77,9 @@ template <class P>
           .particle_flux_em = flux * sum(particles_em),
           .heat_flux_es = flux * temperature * sum(heat_es),
           .heat_flux_em = flux * temperature * sum(heat_em),
-          .drive = over_f * sum(driven)};
+          .drive = over_f * sum(driven),
+          .particle_flux_bpar = flux * sum(particles_b),
+          .heat_flux_bpar = flux * temperature * sum(heat_b)};
 }
 
 }  // namespace
@@ -93,7 +107,7 @@ std::vector<Budget> Solver::budgets() {
     }
   }
   if (!coulomb_) return totals;
-  const std::vector<double> rates = coulomb_->dissipation(h_.data(), fields_.owned().data());
+  const std::vector<double> rates = coulomb_->dissipation(h_.data(), fields_);
   for (Index i = 0; i < std::ssize(rates); ++i) {
     Budget& total = totals[i / (tube_.z.count * modes) * modes + i % modes];
     total.collisional_dissipation += rates[i];

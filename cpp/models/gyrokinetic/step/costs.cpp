@@ -109,7 +109,7 @@ double linear_operations(const Tube& tube) {
   for (int s = 0; s < tube.species_count(); ++s) {
     const LinearTerms terms(tube, {s, 0, 0});
     with_physics(tube, s, [&]<class P>(P) {
-      const Neighbourhood<P> here{tube, {s, 0, 0}, 0, 0, 0, 0, 0, {}, {}, 0, {}, {}, {}};
+      const Neighbourhood<P> here{tube, {s, 0, 0}, 0, 0, 0, 0, 0, {}, {}, 0, {}, {}, {}, {}};
       const auto dh_dt = terms.row(here, all_terms);
       total += Counted::operations_in([&] { dh_dt(at, Values{value(0), value, value, value}); });
     });

@@ -5,6 +5,7 @@
 // Ranks may not split v, mu or the species.
 #pragma once
 
+#include "models/gyrokinetic/step/fields.hpp"
 #include "models/gyrokinetic/terms/coulomb_operator.hpp"
 
 namespace alfven::gyrokinetic {
@@ -17,13 +18,14 @@ class Coulomb {
   // All three must outlive it.
   Coulomb(const Tube& tube, const Coefficients& coefficients, const CoulombTables& tables);
 
-  // `fields` is [z][mode] without ghosts, and must be that of `h`. It is out of date afterwards.
-  void advance(ComplexPack* h, const Potentials* fields, double time, Order order);
+  // `fields` must be those of `h`. They are out of date afterwards.
+  void advance(ComplexPack* h, Fields& fields, double time, Order order);
 
   // The rate at which collisions change the free energy: [species][z][mode].
-  std::vector<double> dissipation(const ComplexPack* h, const Potentials* fields) const;
+  std::vector<double> dissipation(const ComplexPack* h, Fields& fields) const;
 
  private:
+  template <bool Compressible>
   class Block;
 
   const Tube& tube_;

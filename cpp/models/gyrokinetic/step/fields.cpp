@@ -15,8 +15,9 @@ Fields::Fields(const Tube& tube, const Coefficients& coefficients, const Ranks& 
     : tube_(tube),
       coefficients_(coefficients),
       ranks_(ranks),
-      shares_(tube.stored_planes() * tube.modes()),
+      sums_(tube.stored_planes() * tube.modes()),
       potentials_(tube.z.stored() * tube.modes()),
+      b_(tube.compressible ? potentials_.size() : 0),
       zonal_average_(tube.nkx),
       halo_(ranks.all, field_halo(tube, ranks.grid)) {}
 
@@ -25,25 +26,49 @@ std::span<Potentials> Fields::owned() {
           static_cast<std::size_t>(tube_.z.count * tube_.modes())};
 }
 
-void Fields::solve() {
+std::span<Complex> Fields::owned_b() {
+  if (!tube_.compressible) return {};
+  return {&b_[tube_.stored_z(0) * tube_.modes()], owned().size()};
+}
+
+// Puts this rank's charge, current and pressure in the places of phi, A and B.
+void Fields::sum_sources(int z) {
   const Index modes = tube_.modes();
-  const std::span<Potentials> fields = owned();
-  parallel_for(tube_.z.count, [&](Index z) {
-    Potentials* __restrict total = &fields[z * modes];
-    std::fill_n(total, modes, Potentials{});
-    for (int s = 0; s < tube_.species_count(); ++s) {
-      const Potentials* share = &shares_[tube_.stored({s, static_cast<int>(z), 0}) * modes];
-      for (int mu = 0; mu < tube_.mu.count; ++mu, share += modes) {
-        for (Index mode = 0; mode < modes; ++mode) {
-          total[mode].phi += share[mode].phi;
-          total[mode].a += share[mode].a;
-        }
+  Potentials* __restrict total = &owned()[z * modes];
+  Complex* __restrict pressure = tube_.compressible ? &owned_b()[z * modes] : nullptr;
+  std::fill_n(total, modes, Potentials{});
+  if (pressure != nullptr) std::fill_n(pressure, modes, Complex{});
+  for (int s = 0; s < tube_.species_count(); ++s) {
+    const Species& species = tube_.species[s];
+    for (int mu = 0; mu < tube_.mu.count; ++mu) {
+      const Index first = tube_.stored({s, z, mu}) * modes;
+      const double charge = species.charge * tube_.weight({s, z, mu});
+      const RowSums* sums = &sums_[first];
+      for (Index mode = 0; mode < modes; ++mode) {
+        const double weight = charge * tube_.j0[first + mode];
+        total[mode].phi += weight * sums[mode].density;
+        total[mode].a += (weight * species.thermal_speed) * sums[mode].flow;
+      }
+      for (Index mode = 0; mode < modes && pressure != nullptr; ++mode) {
+        pressure[mode] += (charge * tube_.w[first + mode]) * sums[mode].density;
       }
     }
-  });
+  }
+}
+
+void Fields::solve() {
+  const std::span<Potentials> fields = owned();
+  const std::span<Complex> b = owned_b();
+  parallel_for(tube_.z.count, [&](Index z) { sum_sources(static_cast<int>(z)); });
   ranks_.velocities.sum({&fields[0].phi.re, fields.size() * doubles_per_mode}, "field sum");
+  if (!b.empty()) ranks_.velocities.sum({&b[0].re, 2 * b.size()}, "field sum");
   for (std::size_t i = 0; i < fields.size(); ++i) {
-    fields[i] = {tube_.phi_response[i] * fields[i].phi, tube_.a_response[i] * fields[i].a};
+    fields[i].a = tube_.a_response[i] * fields[i].a;
+    if (b.empty()) {
+      fields[i].phi = tube_.phi_response[i] * fields[i].phi;
+    } else {
+      std::tie(fields[i].phi, b[i]) = phi_and_b(tube_, i, fields[i].phi, b[i]);
+    }
   }
   if (!tube_.zonal_gain.empty()) add_zonal_response();
   fill_ghosts();
@@ -66,6 +91,8 @@ void Fields::add_zonal_response() {
   });
 }
 
-void Fields::fill_ghosts() { halo_.fill(std::array{potentials_.doubles().data()}); }
+void Fields::fill_ghosts() {
+  halo_.fill(std::array{potentials_.doubles().data(), b_.doubles().data()});
+}
 
 }  // namespace alfven::gyrokinetic

@@ -1,4 +1,10 @@
-// Quasi-neutrality and Ampere's law. Both are pointwise in (kx, ky, z), but for the zonal average.
+// Quasi-neutrality, Ampere's law along B and, if the tube is compressible, pressure balance across
+// it:
+//
+//   permittivity phi - coupling B = sum_s n e I[J0 h]
+//   coupling phi + stiffness B = -sum_s n e I[W h]
+//
+// All are pointwise in (kx, ky, z), but for the zonal average.
 #pragma once
 
 #include "core/array.hpp"
@@ -7,11 +13,15 @@
 
 namespace alfven::gyrokinetic {
 
-// One plane's share of the charge and the current, summed row by row as h is written.
+// The sums of h and of v h over one row.
+struct RowSums {
+  Complex density, flow;
+};
+
+// Those of one plane, taken row by row as h is written.
 class Moments {
  public:
-  Moments(Potentials* shares, const double* j0, double charge_weight, double thermal_speed)
-      : shares_(shares), j0_(j0), charge_weight_(charge_weight), thermal_speed_(thermal_speed) {}
+  explicit Moments(RowSums* sums) : sums_(sums) {}
 
   ALFVEN_INLINE void add(const Velocities& at, const ComplexPack& h) {
     density_ += h;
@@ -19,30 +29,32 @@ class Moments {
   }
 
   ALFVEN_INLINE void end_row(Index mode) {
-    const double weight = charge_weight_ * j0_[mode];
-    shares_[mode] = {weight * sum(density_), (weight * thermal_speed_) * sum(flow_)};
+    sums_[mode] = {sum(density_), sum(flow_)};
     density_ = flow_ = ComplexPack{};
   }
 
  private:
   ComplexPack density_{}, flow_{};
-  Potentials* shares_;
-  const double* j0_;
-  double charge_weight_, thermal_speed_;
+  RowSums* sums_;
 };
+
+// phi and B at one point, from the right-hand sides of their equations without the sign.
+ALFVEN_INLINE std::pair<Complex, Complex> phi_and_b(const Tube& tube, Index point, Complex charge,
+                                                    Complex pressure) {
+  const double cross = tube.cross_response[point];
+  return {tube.phi_response[point] * charge + cross * pressure,
+          cross * charge + tube.b_response[point] * pressure};
+}
 
 class Fields {
  public:
   Fields(const Tube& tube, const Coefficients& coefficients, const Ranks& ranks);
 
   ALFVEN_INLINE Moments moments(Plane plane) {
-    const Index stored = tube_.stored(plane);
-    const Species& species = tube_.species[plane.species];
-    return {&shares_[stored * tube_.modes()], &tube_.j0[stored * tube_.modes()],
-            species.charge * tube_.weight(plane), species.thermal_speed};
+    return Moments(&sums_[tube_.stored(plane) * tube_.modes()]);
   }
 
-  // Solves for phi and A from the moments of every plane, added in a fixed order.
+  // Solves for the fields from the moments of every plane, added in a fixed order.
   void solve();
 
   // [z][mode]. After a change to `owned`, call `fill_ghosts`.
@@ -50,14 +62,20 @@ class Fields {
   std::span<Potentials> owned();
   void fill_ghosts();
 
+  // The same for B. Both are empty unless the tube is compressible.
+  const Complex* b_with_ghosts() const { return b_.data(); }
+  std::span<Complex> owned_b();
+
  private:
+  void sum_sources(int z);
   void add_zonal_response();
 
   const Tube& tube_;
   const Coefficients& coefficients_;
   const Ranks& ranks_;
-  Array<Potentials> shares_;  // [plane][mode]: charge and current
+  Array<RowSums> sums_;  // [plane][mode]
   Array<Potentials> potentials_;
+  Array<Complex> b_;
   Array<Complex> zonal_average_;
   Halo halo_;
 };

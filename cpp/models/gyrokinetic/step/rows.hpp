@@ -71,12 +71,15 @@ ALFVEN_INLINE void for_each_row(const State& state, Plane plane, int first_ky, i
           .ky = tube.ky_values[j],
           .k_perp_squared = k_perp_squared[mode],
           .end = P::conservative ? stencil.end_of_line(j, i) : 0,
-          .z = around<P::z_reach>([&](int n) { return stencil.along_z(n, j, i); }),
-          .mu = around<P::mu_reach>([&](int n) { return stencil.along_mu(n, mode); }),
+          .z = around<P::z_reach>(
+              [&](int n) { return stencil.template along_z<P::compressible>(n, j, i); }),
+          .mu = around<P::mu_reach>(
+              [&](int n) { return stencil.template along_mu<P::compressible>(n, mode); }),
           .response = response,
           .phi = fields[mode].phi,
           .v_a = thermal_speed * fields[mode].a,
-          .p = response * stencil.along_z(0, j, i).psi};
+          .b = P::compressible ? state.b[fields + mode - state.fields] : Complex{},
+          .p = response * stencil.template along_z<P::compressible>(0, j, i).psi};
       RowReader<P> reader(here, splits_v ? stencil.with_v_ghosts(mode) : nullptr);
       body(here, reader);
     }

@@ -16,7 +16,7 @@ Row Stencil::beyond_the_tube(int n, int ky, int kx) const {
   const int image_kx = kx + levels_(n).side * tube.twist[ky];
   if (image_kx < 0 || image_kx >= tube.nkx) return beyond_the_line(n, first_mode + kx);
 
-  const Row image = row(levels_(n), first_mode + image_kx);
+  const Row image = row(levels_(n), first_mode + image_kx, tube.compressible);
   const Complex phase = levels_(n).side > 0 ? conj(tube.twist_phase[ky]) : tube.twist_phase[ky];
   if (phase.re == 1 && phase.im == 0) return image;
   ComplexPack* ghost = ghost_row(n);
@@ -29,8 +29,8 @@ Row Stencil::beyond_the_line(int n, Index mode) const {
   const Tube& tube = state_.tube;
   const int side = levels_(n).side, global_z = tube.z.first + plane_.z + n;
   const int depth = side > 0 ? global_z - tube.z.total + 1 : -global_z;
-  const Row end = row(levels_(n - side * depth), mode);
-  const Row inner = row(levels_(n - side * (depth + 1)), mode);
+  const Row end = row(levels_(n - side * depth), mode, tube.compressible);
+  const Row inner = row(levels_(n - side * (depth + 1)), mode, tube.compressible);
   const auto extrapolate = [&](auto at_end, auto inside) {
     return depth == 1 ? at_end : 2.0 * at_end - inside;
   };
@@ -50,7 +50,7 @@ const ComplexPack* Stencil::with_v_ghosts(Index mode) const {
   const Tube& tube = state_.tube;
   ComplexPack* padded = ghost_row(0);
   padded[0] = padded[packs_ + 1] = ComplexPack{};
-  const ComplexPack* own = row(levels_(0), mode).h;
+  const ComplexPack* own = row(levels_(0), mode, false).h;
   for (int k = 0; k < packs_; ++k) {
     prefetch(own[k]);
     store(padded[k + 1], own[k]);

@@ -16,6 +16,7 @@ struct State {
   const ComplexPack* h;
   const Complex* v_ghosts;   // [plane][mode][-2, -1, nv, nv + 1], where ranks split v
   const Potentials* fields;  // [z][mode], with ghosts
+  const Complex* b;          // likewise, if the tube is compressible
 };
 
 class Stencil {
@@ -31,15 +32,19 @@ class Stencil {
         levels_(around<3>([this](int n) ALFVEN_INLINE_LAMBDA { return level(n); })),
         shells_(around<2>([this](int n) ALFVEN_INLINE_LAMBDA { return shell(n); })) {}
 
+  // Without `Compressible`, psi may lack its part of B.
+  template <bool Compressible = false>
   ALFVEN_INLINE Row along_z(int n, int ky, int kx) const {
     if (n != 0 && levels_(n).side != 0) [[unlikely]]
       return beyond_the_tube(n, ky, kx);
-    return row(levels_(n), Index{ky} * nkx_ + kx);
+    return row(levels_(n), Index{ky} * nkx_ + kx, Compressible);
   }
 
+  template <bool Compressible>
   ALFVEN_INLINE RowInMu along_mu(int n, Index mode) const {
     const Shell& shell = shells_(n);
-    return {shell.h + mode * packs_, shell.j0[mode], shell.response};
+    return {shell.h + mode * packs_, shell.j0[mode], Compressible ? w_beside(shell.j0 + mode) : 0,
+            shell.response};
   }
 
   // -1 or 1 if the field line begins or ends at this row, and otherwise 0.
@@ -67,10 +72,17 @@ class Stencil {
     double response;
   };
 
-  ALFVEN_INLINE Row row(const Level& level, Index mode) const {
+  // W and B lie as J0 and the potentials do, so a Level needs no more addresses for them.
+  ALFVEN_INLINE double w_beside(const double* j0) const {
+    return state_.tube.w[j0 - state_.tube.j0.data()];
+  }
+
+  ALFVEN_INLINE Row row(const Level& level, Index mode, bool compressible) const {
     const double j0 = level.j0[mode];
     const Potentials& fields = level.fields[mode];
-    return {level.h + mode * packs_, j0 * fields.phi, (j0 * level.a_response) * fields.a};
+    Complex psi = j0 * fields.phi;
+    if (compressible) psi += w_beside(level.j0 + mode) * state_.b[&fields - state_.fields];
+    return {level.h + mode * packs_, psi, (j0 * level.a_response) * fields.a};
   }
 
   ALFVEN_INLINE Level level(int n) const {

@@ -14,16 +14,21 @@ ALFVEN_INLINE void with_physics(const Tube& tube, int species, const Body& body)
   const auto choose = [](bool value, const auto& next) {
     value ? next(std::true_type{}) : next(std::false_type{});
   };
-  choose(tube.electromagnetic, [&](auto electromagnetic) {
+  const auto count_fields = [&](const auto& next) {
+    if (tube.compressible) return next(std::integral_constant<int, 3>{});
+    choose(tube.electromagnetic,
+           [&](auto with_a) { next(std::integral_constant<int, 1 + with_a>{}); });
+  };
+  count_fields([&](auto fields) {
     choose(tube.species[species].collision_frequency > 0, [&](auto collisional) {
       if (tube.scheme == Scheme::conservative) {
-        body(Physics<electromagnetic, collisional, false, Scheme::conservative>{});
+        body(Physics<fields, collisional, false, Scheme::conservative>{});
         return;
       }
       choose(!tube.fixed_mu, [&](auto fixed_u) {
         choose(tube.scheme == Scheme::upwind, [&](auto upwind) {
           constexpr Scheme scheme = upwind ? Scheme::upwind : Scheme::centred;
-          body(Physics<electromagnetic, collisional, fixed_u, scheme>{});
+          body(Physics<fields, collisional, fixed_u, scheme>{});
         });
       });
     });

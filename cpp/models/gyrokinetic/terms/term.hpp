@@ -24,9 +24,11 @@
 namespace alfven::gyrokinetic {
 
 // The choices that are fixed at compile time, so that the terms which a case lacks cost nothing.
-template <bool Electromagnetic, bool Collisional, bool FixedU, Scheme Differences>
+// The fields are phi, A and the parallel magnetic perturbation B, or the first one or two.
+template <int Fields, bool Collisional, bool FixedU, Scheme Differences>
 struct Physics {
-  static constexpr bool electromagnetic = Electromagnetic, collisional = Collisional;
+  static constexpr bool electromagnetic = Fields > 1, compressible = Fields > 2;
+  static constexpr bool collisional = Collisional;
   static constexpr bool fixed_u = FixedU, upwind = Differences == Scheme::upwind;
   static constexpr bool conservative = Differences == Scheme::conservative;
   static constexpr int z_reach = upwind ? 3 : 2, mu_reach = Collisional || FixedU ? 2 : 0;
@@ -55,14 +57,14 @@ struct Term {
 // A row of h, with the fields that it feels.
 struct Row {
   const ComplexPack* h;
-  Complex psi;  // J0 phi
+  Complex psi;  // J0 phi + W B
   Complex a;    // E v_s J0 A / F(v), where E is the Maxwellian times e_s / T_s
 };
 
 // A row at the same z and mode, and so with the same fields.
 struct RowInMu {
   const ComplexPack* h;
-  double j0, response;  // J0, and E / F(v)
+  double j0, w, response;  // J0, W, and E / F(v)
 };
 
 // One row and its neighbours. The boundary conditions are already in them.
@@ -75,9 +77,9 @@ struct Neighbourhood {
   int end;  // -1 or 1 where the conservative scheme's field line begins or ends, and otherwise 0
   Around<Row, P::z_reach> z;
   Around<RowInMu, P::mu_reach> mu;
-  double response;   // E / F(v)
-  Complex phi, v_a;  // phi and v_s A
-  Complex p;         // E psi / F(v)
+  double response;      // E / F(v)
+  Complex phi, v_a, b;  // phi, v_s A and B
+  Complex p;            // E psi / F(v)
 
   // The a of the row n levels along z; 0 in an electrostatic run.
   ALFVEN_INLINE Complex a(int n = 0) const { return P::electromagnetic ? z(n).a : Complex{}; }

@@ -44,7 +44,7 @@ def _earlier_defaults(case: GyrokineticCase, stored: Mapping[str, Any]) -> dict[
     values = stored_values(stored, changed)
     if case.geometry.kind == "file":
         values["geometry.pressure_gradient"] = case.plasma.beta * case.species_gradient
-    return values | {"geometry.grad_b_drift": "true"}
+    return values | {"geometry.grad_b_drift": "true", "plasma.b_parallel": False}
 
 
 def _start(case: GyrokineticCase, comm: MPI.Intracomm) -> Simulation:

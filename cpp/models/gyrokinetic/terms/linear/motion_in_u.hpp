@@ -31,6 +31,10 @@ class MotionInU : public Term {
     const double of_j0 = slope_of([](RowInMu row) { return row.j0; });
     const double of_e_j0 = slope_of([](RowInMu row) { return row.j0 * row.response; });
     sources.template add<1>((-here.response * of_j0) * here.phi, -of_e_j0 * here.v_a);
+    if constexpr (P::compressible) {
+      const double of_w = slope_of([](RowInMu row) { return row.w; });
+      sources.template add<1>((-here.response * of_w) * here.b, {});
+    }
     return [this]<class T>(const Velocity<T>& at, Rate<P, T>& rate) {
       rate.mu.add([&](int n) { return -(slope_(n) * at.v); });
     };

@@ -86,6 +86,7 @@ def _messages(
         largest_group=planes_in_a_group(case, lanes) or grids.shape["mu"],
         width=lanes,
         nonlinear=case.nonlinear,
+        compressible=case.compressible,
         substeps=list(substeps),
         twists=grids.kx_shifts.clip(-case.grid.nkx, case.grid.nkx).tolist(),
     )

@@ -77,6 +77,10 @@ class Plasma(Section):
     beta: NonNegative = Field(
         0.0, description="Plasma beta, mu0 n T / B0^2: half the beta of GS2 and GENE"
     )
+    b_parallel: bool = Field(
+        True,
+        description="Include the third field, the parallel magnetic perturbation, at finite `beta`",
+    )
     debye_length_squared: NonNegative = Field(
         0.0, description="Square of the Debye length, in units of the reference gyroradius"
     )
@@ -280,6 +284,15 @@ class GyrokineticCase(Case):
     @property
     def nonlinear(self) -> bool:
         return self.mode == "nonlinear"
+
+    @property
+    def compressible(self) -> bool:
+        """Whether there is a parallel magnetic perturbation."""
+        return self.plasma.b_parallel and self.plasma.beta > 0
+
+    @property
+    def fields(self) -> tuple[str, ...]:
+        return ("phi", "apar", "bpar")[: 1 + (self.plasma.beta > 0) + self.compressible]
 
     @property
     def in_stellarator(self) -> bool:

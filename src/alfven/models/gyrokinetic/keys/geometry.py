@@ -95,8 +95,8 @@ class Geometry(Section):
     )
     grad_b_drift: Literal["curvature", "true"] = Field(
         "curvature",
-        description="Form of the grad-B drift. `curvature` takes the species' pressure out of it,"
-        " as the parallel magnetic perturbation would. `true` keeps the well that the"
+        description="Form of the grad-B drift without `plasma.b_parallel`. `curvature` takes the"
+        " species' pressure out of it, as the third field would. `true` keeps the well that the"
         " pressure digs in B",
     )
     miller: Miller | None = Field(

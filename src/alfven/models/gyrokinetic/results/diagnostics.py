@@ -19,6 +19,8 @@ BUDGET = (
     "heat_flux_es",
     "heat_flux_em",
     "drive",
+    "particle_flux_bpar",
+    "heat_flux_bpar",
 )
 """The entries of Budget in cpp/models/gyrokinetic/simulation.hpp."""
 
@@ -47,11 +49,14 @@ def local_spectra(subdomain: Subdomain, with_fields: bool) -> Spectra:
     tube, weight = subdomain.tube, multiplicity(subdomain.tube.ky_values)[:, None]
     spectra = dict(zip(BUDGET, np.moveaxis(subdomain.budgets(), -1, 0) * weight, strict=True))
     phi2, apar2 = (abs(subdomain.fields[..., field]) ** 2 for field in range(2))
+    bpar2 = abs(subdomain.by_name["bpar"]) ** 2 if "bpar" in subdomain.by_name else 0 * phi2
+    bending = subdomain.solver.k_perp_squared() * apar2
     for name, values in {
         "phi2": phi2,
         "apar2": apar2,
+        "bpar2": bpar2,
         "electric_energy": subdomain.solver.permittivity() * phi2 / 2,
-        "magnetic_energy": subdomain.solver.k_perp_squared() * apar2 / (2 * tube.beta or 1),
+        "magnetic_energy": (bending + bpar2) / (2 * tube.beta or 1),
     }.items():
         spectra[name] = np.einsum("z,zyx->yx", tube.line_weight, values) * weight * with_fields
     return spectra
@@ -76,7 +81,10 @@ def local_sums(subdomain: Subdomain, spectra: Spectra, with_fields: bool) -> Spe
 def columns(grids: Grids, sums: Mapping[str, Floats]) -> dict[str, float]:
     """The history's columns, from the sums over all ranks."""
     case = grids.case
-    row = {name: float(sums[name].sum()) for name in ("phi2", "apar2")}
+    left_out = ["free_energy_rate", "numerical_dissipation", "drive"]
+    left_out += [] if case.compressible else ["bpar2", "particle_flux_bpar", "heat_flux_bpar"]
+    squares = [name for name in ("phi2", "apar2", "bpar2") if name not in left_out]
+    row = {name: float(sums[name].sum()) for name in squares}
     row["phi2_zonal"] = float(sums["phi2"][grids.ky == 0].sum())
     unshielded = adiabatic_response(case) * (case.adiabatic == "electrons")
     electric = sums["electric_energy"].sum() - unshielded * (sums["zonal_phi"] ** 2).sum() / 2
@@ -86,11 +94,11 @@ def columns(grids: Grids, sums: Mapping[str, Floats]) -> dict[str, float]:
     drive, spectra = float(sums["drive"].sum()), by_row("phi2_ky", grids, sums["phi2"])
     for index, s in enumerate(case.species):
         for flux in ("particle_flux", "heat_flux"):
-            by_ky = sums[f"{flux}_es"][index] + sums[f"{flux}_em"][index]
+            by_ky = np.sum([sums[f"{flux}_{part}"][index] for part in ("es", "em", "bpar")], axis=0)
             row[f"{flux}_{s.name}"] = float(by_ky.sum())
             spectra |= by_row(f"{flux}_ky_{s.name}", grids, by_ky)
         for name in BUDGET:
-            if name not in ("free_energy_rate", "numerical_dissipation", "drive"):
+            if name not in left_out:
                 row[f"{name}_{s.name}"] = float(sums[name][index].sum())
 
     rate, collisions, numerical = (float(sums[name].sum()) for name in BUDGET[1:4])

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 FIELDS = {
     "phi": "Electrostatic potential, in (T/e) rho/R",
     "apar": "Parallel vector potential, in rho B0 rho/R",
+    "bpar": "Parallel magnetic perturbation, in B0 rho/R",
 }
 BY_KY = {
     "kx_offset": "What flow shear adds to each kx of a row, in 1/rho",
@@ -60,11 +61,11 @@ def to_real_space(
 def snapshot(
     grids: Grids, first_z: int, fields: Complexes | None, by_ky: Mapping[str, Floats]
 ) -> Dataset:
-    """`fields` is [z][ky][kx][phi, A] for all ky, on the ranks that write them.
+    """`fields` is [z][ky][kx][field] for all ky, on the ranks that write them.
 
     `by_ky` has those of BY_KY that the run needs.
     """
-    names = list(FIELDS)[: 2 if grids.case.plasma.beta else 1]
+    names = grids.case.fields
     x, y = real_space_axes(grids)
     arrays = []
     for name in names:

@@ -82,7 +82,9 @@ def load(grids: Grids, layout: Mapping[str, int], lanes: int) -> Load:
     # Two copies of h and the Runge-Kutta register; J0 and the moments; tables over z and k.
     solvers = 1 if case.nonlinear else ky
     small = (
-        stored_planes * modes * (48 + 64 * bool(v_sides) + 24 * bool(keeping_permittivity(case)))
+        stored_planes
+        * modes
+        * (48 + 8 * case.compressible + 64 * bool(v_sides) + 24 * bool(keeping_permittivity(case)))
         + z * modes * 200
     )
     memory = 3 * stored_planes * plane + small + stored_planes * solvers * 150 + buffers

@@ -25,7 +25,15 @@ class Subdomain:
         self.solver = core.gyrokinetic.Solver(tube.setup(), ranks, timers, coulomb_tables)
         self.fields: Complexes = self.solver.fields()
         """The potentials as [z][ky][kx][phi, A], in the solver's own memory."""
+        self.by_name = {"phi": self.fields[..., 0], "apar": self.fields[..., 1]}
+        """The same as [z][ky][kx], with the third field if there is one."""
+        if tube.grids.case.compressible:
+            self.by_name["bpar"] = self.solver.b_parallel()
         self.field_offset = (share.z.first, share.ky.first, 0)
+
+    def all_fields(self) -> Complexes:
+        """A copy of `by_name`, as [z][ky][kx][field]."""
+        return np.stack(list(self.by_name.values()), axis=-1)
 
     def budgets(self) -> Floats:
         return np.asarray(self.solver.budgets())

@@ -58,6 +58,10 @@ def keeping_permittivity(case: GyrokineticCase) -> float:
     return KEEPING_SHARE * sum(s.density * s.charge**2 / s.temperature for s in case.species)
 
 
+def _charge(case: GyrokineticCase) -> float:
+    return sum(s.density * s.charge for s in case.species)
+
+
 def _outflow_per_permittivity(case: GyrokineticCase) -> float:
     """The factor that limits the absorption at the line's ends; see terms/linear/outflow.hpp."""
     if case.numerics.z_boundary == "zero":
@@ -107,6 +111,8 @@ class Tube:
             species=species,
             nonlinear=case.nonlinear,
             electromagnetic=self.electromagnetic,
+            compressible=case.compressible,
+            excess_charge=0.0 if case.adiabatic else _charge(case) / len(case.species),
             fixed_mu=case.grid.perpendicular == "mu",
             z_filter=case.numerics.z_filter,
             gyro_collisions=case.collisions.finite_larmor_radius,

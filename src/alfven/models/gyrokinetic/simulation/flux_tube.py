@@ -129,7 +129,10 @@ class FluxTube:
         shape = self.grids.shape
         field_axes = {axis: shape[axis] for axis in ("z", "ky", "kx")}
         arrays = [Array("h", shape, np.complex128, "The advanced distribution, f + E v_s v J0 A")]
-        arrays += [Array(name, field_axes, np.complex128, text) for name, text in FIELDS.items()]
+        arrays += [
+            Array(name, field_axes, np.complex128, FIELDS[name])
+            for name in self.subdomains[0].by_name
+        ]
 
         if self.case.plasma.shearing_rate:
             clocks = self.over_ky(
@@ -141,11 +144,11 @@ class FluxTube:
     def _chunks(self, subdomain: Subdomain) -> Iterator[Chunk]:
         """A short tube lies in the middle of the longest, between zeros."""
         margin, (first_z, first_ky, _) = self.margin(subdomain), subdomain.field_offset
-        names = list(FIELDS) if self.reports_fields else []
+        names = list(subdomain.by_name) if self.reports_fields else []
         for _, offset, block in subdomain.h_chunks():
             yield Chunk("h", _raised(offset, margin), block)
-        for index, name in enumerate(names):
-            yield Chunk(name, (first_z + margin, first_ky, 0), subdomain.fields[..., index].copy())
+        for name in names:
+            yield Chunk(name, (first_z + margin, first_ky, 0), subdomain.by_name[name].copy())
         for first in (0, self.grids.nz - margin) if margin and first_z == 0 else ():
             for _, offset, shape in subdomain.blocks(Extent(self.grids.nz, first, margin)):
                 yield Chunk("h", offset, np.zeros(shape, np.complex128))
@@ -161,8 +164,7 @@ class FluxTube:
         if self.case.plasma.shearing_rate:
             subdomain.solver.shear_clock = stored.attributes["shear_clocks"][first_ky]
         subdomain.set_h(lambda offset, shape: stored.read("h", _raised(offset, margin), shape))
-        for index, name in enumerate(FIELDS):
-            field = subdomain.fields[..., index]
+        for name, field in subdomain.by_name.items():
             field[...] = stored.read(name, (first_z + margin, first_ky, 0), field.shape)
         subdomain.solver.fill_field_ghosts()
 

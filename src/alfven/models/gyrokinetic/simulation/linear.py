@@ -97,7 +97,7 @@ class LinearRun(FluxTube):
                 break
 
     def _whole_fields(self, subdomain: Subdomain) -> Complexes:
-        return np.concatenate(self._along_z.allgather(subdomain.fields))
+        return np.concatenate(self._along_z.allgather(subdomain.all_fields()))
 
     def _fit_tubes(self) -> None:
         """Lengthen the tubes whose mode reaches the ends, and carry on from the mode as it is."""

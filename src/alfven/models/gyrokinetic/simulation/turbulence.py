@@ -80,7 +80,7 @@ class Turbulence(FluxTube):
         return {"dt": self._run.clock.dt, **diagnostics.columns(self.grids, sums)}
 
     def snapshot(self) -> Dataset:
-        own = [self.subdomains[0].fields] if self.reports_fields else None
+        own = [self.subdomains[0].all_fields()] if self.reports_fields else None
         return self.snapshot_of(self.share.z.first, own, {})
 
     def state(self) -> Dataset:

@@ -12,14 +12,22 @@ from alfven.models.gyrokinetic.setup.geometry.field_line import FieldLine
 from alfven.models.gyrokinetic.setup.geometry.local_equilibrium import local_equilibrium
 from alfven.models.gyrokinetic.setup.geometry.miller import miller
 
+WITH_A_WELL = ("miller", "file", "vmec")
+"""The kinds whose B is in force balance with their pressure."""
+
 
 def field_line(case: GyrokineticCase, z: Floats) -> FieldLine:
     line = _in_axis_units(case, z) if case.geometry.units else _of_the_equilibrium(case, z)
+    if case.compressible:
+        if case.geometry.kind in WITH_A_WELL:
+            return line
+        # The third field acts against the well that the pressure digs in B, so both must be there.
+        return replace(line, drift_y=line.curvature_y + case.pressure_gradient / line.b**2)
     if case.geometry.grad_b_drift == "true" or not case.pressure_gradient:
         return line
-    # At long wavelengths the parallel magnetic perturbation, which the model lacks, cancels the
-    # pressure's part of the grad-B drift. Leaving out both is far better than leaving out one.
-    # It cancels no more than the pressure of the kinetic species, and so nothing at beta = 0.
+    # At long wavelengths the third field, which this case leaves out, cancels the pressure's part
+    # of the grad-B drift. Leaving out both is far better than leaving out one. It cancels no more
+    # than the pressure of the kinetic species, and so nothing at beta = 0.
     share = np.clip(case.plasma.beta * case.species_gradient / case.pressure_gradient, 0, 1)
     return replace(line, drift_y=share * line.curvature_y + (1 - share) * line.drift_y)
 
