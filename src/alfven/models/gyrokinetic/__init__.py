@@ -24,6 +24,11 @@ class ResolvedGyrokineticCase(GyrokineticCase):
 
         return stages(self)
 
+    def shear_along_x(self) -> float:
+        from alfven.models.gyrokinetic.setup.geometry.equilibria import shear_along_x
+
+        return shear_along_x(self)
+
 
 def _fixed_keys(case: GyrokineticCase) -> dict[str, Any]:
     """The keys that a restart may not change, since results come from the whole history."""

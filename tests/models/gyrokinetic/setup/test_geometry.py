@@ -5,6 +5,7 @@ import pytest
 
 from alfven.driver.cost import estimate
 from alfven.errors import InputError
+from alfven.models.gyrokinetic.setup.geometry.equilibria import field_line
 from alfven.models.gyrokinetic.setup.grids import Grids
 
 pytestmark = pytest.mark.usefixtures("no_figures")
@@ -88,3 +89,22 @@ def test_k_perp_is_continuous_along_a_chain_whatever_sign_the_twist_is_given(loa
     assert len(links) == 5
     np.testing.assert_allclose(k_perp_squared.T.ravel(), 0.15**2 * (1 + (shear * z) ** 2))
     assert any("grid.twist" in text for text in estimate(case, 1).warnings) == (shear < 0)
+
+
+@pytest.mark.parametrize(
+    ("name", "overrides"),
+    [
+        ("iter-core-stability", {}),
+        ("shaped_miller", {}),
+        ("cyclone-itg", {"geometry.kind": "circular"}),
+        ("cyclone-itg", {"geometry.shear": -0.5}),
+    ],
+)
+def test_k_perp_is_continuous_where_the_ends_of_the_tube_join(load, name, overrides):
+    box = {"mode": "nonlinear", "grid": {"nkx": 41, "nky": 2}}
+    grids = Grids(load(name, overrides | box))
+    ends = field_line(grids.case, np.array([np.pi, -np.pi]))
+    kx = grids.kx_min * np.array([1, 1 + grids.kx_shifts[1]])
+    top, bottom = ends.k_perp_squared(kx, grids.ky[1:2], slice(None))[:, 0].diagonal()
+    assert top == approx(bottom, rel=1e-9)
+    assert grids.box[0] == approx(grids.box[1], rel=0.6 / abs(grids.twist))

@@ -248,6 +248,10 @@ class GyrokineticCase(Case):
         """The steps in which `geometry.file` and the profiles determine keys."""
         raise NotImplementedError
 
+    def shear_along_x(self) -> float:
+        """The shear that twists the tube. It needs the shape of the surface."""
+        raise NotImplementedError
+
     def _shears_one_kx(self) -> bool:
         """Whether a linear run has flow shear on one kx, and a chain of kx can stand for it."""
         grid, other_kind = self.grid, self.nonlinear or self.zonal_test or self.in_stellarator
@@ -257,7 +261,7 @@ class GyrokineticCase(Case):
 
     def _numerical_defaults(self) -> Iterator[tuple[str, float]]:
         # Turbulence gets a square box, as far as the largest kx still reaches the largest ky.
-        square = 2 * math.pi * abs(self.geometry.shear) * self.nonlinear
+        square = 2 * math.pi * abs(self.shear_along_x()) if self.nonlinear else 0
         twist = min(round(square), math.floor(square * (self.grid.nkx // 2) / self.grid.nky))
         yield "grid.twist", int(math.copysign(min(max(twist, 1), 10000), self.geometry.shear))
         # Growth rates are about as large as ky.

@@ -10,7 +10,7 @@ from scipy.fft import next_fast_len
 
 from alfven.array_types import Complexes, Floats, Indices
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
-from alfven.models.gyrokinetic.setup.geometry.equilibria import field_line
+from alfven.models.gyrokinetic.setup.geometry.equilibria import field_line, shear_along_x
 
 
 def _ends(case: GyrokineticCase, turns: int) -> tuple[float, int, int, float]:
@@ -18,7 +18,7 @@ def _ends(case: GyrokineticCase, turns: int) -> tuple[float, int, int, float]:
     the other, and the spacing of kx over `ky_min`."""
     twist = case.twist
     if not case.in_stellarator:
-        spacing = 2 * np.pi * case.geometry.shear / twist if twist else 1
+        spacing = 2 * np.pi * shear_along_x(case) / twist if twist else 1
         return 2 * np.pi * turns, twist, twist * turns, spacing
     if case.grid.nkx == 1:
         return 2 * np.pi * turns, twist, twist * turns, 1
@@ -42,7 +42,7 @@ class Grids:
         self.length, self.twist, self.kx_shift, twisted = _ends(case, self.turns)
         self.dz = self.length / self.nz
         self.z = np.arange(-self.nz // 2, self.nz // 2) * self.dz
-        self.line = field_line(case, self.z + angle).tilted(case.geometry.shear * angle)
+        self.line = field_line(case, self.z + angle).tilted(angle and angle * shear_along_x(case))
 
         self.ky_min = case.ky_min
         self.kx_min = self.ky_min * twisted

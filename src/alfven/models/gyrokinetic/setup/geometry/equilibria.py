@@ -32,6 +32,14 @@ def field_line(case: GyrokineticCase, z: Floats) -> FieldLine:
     return replace(line, drift_y=share * line.curvature_y + (1 - share) * line.drift_y)
 
 
+def shear_along_x(case: GyrokineticCase) -> float:
+    """The mean slope of gxy / gxx along z. On a shaped surface it is the shear over dx/dr."""
+    if case.geometry.kind not in ("miller", "file"):
+        return case.geometry.shear
+    ends = field_line(case, np.array([-np.pi, np.pi]))
+    return float(np.diff(ends.gxy / ends.gxx)[0] / (2 * np.pi))
+
+
 def _in_axis_units(case: GyrokineticCase, z: Floats) -> FieldLine:
     from alfven.models.gyrokinetic.setup.geometry.axis_units import rescaling
 
