@@ -45,6 +45,7 @@ def physics(case):
     """The keys that decide a case's answer, but for the species."""
     tables = case.model_dump(exclude={"title", "output", "species"})
     tables["grid"]["turns"] = case.first_turns
+    tables["plasma"]["b_parallel"] = case.compressible
     limit = tables["initial"]["kx_modes"]
     if limit is not None and limit >= case.grid.nkx // 2:
         tables["initial"]["kx_modes"] = None

@@ -22,15 +22,17 @@ def test_a_thin_circular_torus_is_s_alpha(load, kind):
 def test_pressure_shears_a_thin_miller_torus_as_in_connor_hastie_and_taylor(load):
     """gxy = s z - alpha sin z. The curvature is s-alpha's, and the pressure digs a well in B."""
     thin = {"geometry.epsilon": 1e-4, "geometry.kind": "miller"}
-    grids = Grids(load("kinetic-ballooning", thin | {"geometry.grad_b_drift": "true"}))
+    grids = Grids(load("kinetic-ballooning", thin))
     z, alpha = grids.z, 2 * 1.4**2 * 0.01 * 2 * (2.22 + 6.92)
     shear = 0.8 * z - alpha * np.sin(z)
     np.testing.assert_allclose(grids.line.gxy, shear, atol=5e-3)
     np.testing.assert_allclose(grids.line.curvature_y, -np.cos(z) - shear * np.sin(z), atol=5e-3)
     well = grids.line.drift_y - grids.line.curvature_y
     np.testing.assert_allclose(well, alpha / (2 * 1.4**2), rtol=1e-3)
-    default = Grids(load("kinetic-ballooning", thin)).line
-    np.testing.assert_array_equal(default.drift_y, grids.line.curvature_y)
+    two_fields = Grids(load("kinetic-ballooning", thin | {"plasma.b_parallel": False})).line
+    np.testing.assert_array_equal(two_fields.drift_y, grids.line.curvature_y)
+    shifted = Grids(load("kinetic-ballooning", thin | {"geometry.kind": "s-alpha-shift"})).line
+    np.testing.assert_allclose(shifted.drift_y, grids.line.drift_y, atol=5e-3)
 
 
 @pytest.mark.parametrize("kind", ["miller", "s-alpha-shift"])
@@ -106,5 +108,5 @@ def test_k_perp_is_continuous_where_the_ends_of_the_tube_join(load, name, overri
     ends = field_line(grids.case, np.array([np.pi, -np.pi]))
     kx = grids.kx_min * np.array([1, 1 + grids.kx_shifts[1]])
     top, bottom = ends.k_perp_squared(kx, grids.ky[1:2], slice(None))[:, 0].diagonal()
-    assert top == approx(bottom, rel=1e-9)
-    assert grids.box[0] == approx(grids.box[1], rel=0.6 / abs(grids.twist))
+    assert top == pytest.approx(bottom, rel=1e-9)
+    assert grids.box[0] == pytest.approx(grids.box[1], rel=0.6 / abs(grids.twist))

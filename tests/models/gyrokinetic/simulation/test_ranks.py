@@ -33,7 +33,7 @@ def agree(python):
 
 @pytest.mark.parametrize("ranks", [pytest.param(2, marks=pytest.mark.slow), 3])
 def test_each_layer_split_alone_agrees_with_one_rank(agree, ranks):
-    default = {"numerics.z_scheme": "conservative"}
+    default = {"numerics.z_scheme": "conservative", "plasma.b_parallel": True}
     physics = [default, OTHER_SCHEMES, default | {"mode": "linear"}, {"parallel.overlap": False}]
     agree(ranks, [{"parallel.ranks": {axis: ranks}} | more for axis in AXES for more in physics])
 
@@ -54,7 +54,7 @@ def test_the_zonal_average_and_the_adaptive_step_agree_with_one_rank(agree, tmp_
 
 
 def test_flow_shear_and_realistic_collisions_agree_with_one_rank(agree):
-    sheared = {"plasma.shearing_rate": 8.0}
+    sheared = {"plasma.shearing_rate": 8.0, "plasma.b_parallel": True}
     both = sheared | {"collisions.operator": "conserving"}
     variants = [sheared | {"parallel.ranks": {axis: 3}} for axis in AXES[2:]]
     for mode in ("linear", "nonlinear"):

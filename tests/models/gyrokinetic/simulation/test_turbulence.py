@@ -3,7 +3,7 @@ import pytest
 from pytest import approx
 from scipy.integrate import simpson
 from scipy.signal import convolve2d
-from scipy.special import j0
+from scipy.special import j0, jv
 
 from alfven.driver import recorder
 from alfven.driver.cost import estimate
@@ -19,6 +19,7 @@ SMALL = {
     "grid.nv": 8,
     "grid.nmu": 4,
 }
+THREE_FIELDS = {"plasma.b_parallel": True, "plasma.beta": 0.1}
 
 
 def distribution(simulation):
@@ -36,6 +37,7 @@ def test_the_bracket_is_the_exact_convolution(start, nkx, nky):
     """The difference between a short nonlinear step and a linear one."""
     dt, z, mu, v = 1e-9, 9, 3, 11
     common = {"grid.nkx": nkx, "grid.nky": nky, "initial.random_phases": True, "time.step": dt}
+    common |= {"plasma.b_parallel": nky != 3}
     nonlinear, linear = (
         start("nonlinear_short", common | {"mode": m}) for m in ("nonlinear", "linear")
     )
@@ -44,7 +46,12 @@ def test_the_bracket_is_the_exact_convolution(start, nkx, nky):
     phi, a = np.moveaxis(nonlinear.subdomains[0].fields[z], -1, 0)
     k_perp = np.sqrt(grids.line.k_perp_squared(grids.kx, grids.ky, slice(None))[z])
     radius = mu * grids.du[z] * (electron.temperature * electron.mass) ** 0.5 / grids.line.b[z]
-    x = whole_plane(j0(k_perp * radius) * (phi - electron.thermal_speed * grids.v[v] * a))
+    x = j0(k_perp * radius) * (phi - electron.thermal_speed * grids.v[v] * a)
+    if nonlinear.case.compressible:
+        mu_over_e = -electron.temperature * (mu * grids.du[z]) ** 2 / (2 * grids.line.b[z])
+        b = nonlinear.subdomains[0].by_name["bpar"][z]
+        x += mu_over_e * (j0(k_perp * radius) + jv(2, k_perp * radius)) * b
+    x = whole_plane(x)
     ikx, iky = 1j * grids.kx, 1j * grids.ky_min * np.arange(-nky, nky + 1)[:, None]
     expected = convolve2d(iky * x, ikx * h, "same") - convolve2d(ikx * x, iky * h, "same")
 
@@ -57,17 +64,43 @@ def test_the_bracket_is_the_exact_convolution(start, nkx, nky):
     np.testing.assert_allclose(obtained / dt, expected[nky:], atol=1e-5 * abs(expected).max())
 
 
-def test_free_energy_changes_at_the_reported_rate(run_example, load):
-    case = load(
-        "nonlinear_short", {"time.end": 0.2, "time.step": 0.002, "output": {"history_steps": 1}}
-    )
+@pytest.mark.parametrize("fields", [{}, THREE_FIELDS])
+def test_free_energy_changes_at_the_reported_rate(run_example, load, fields):
+    short = {"time.end": 0.2, "time.step": 0.002, "output": {"history_steps": 1}}
+    case = load("nonlinear_short", short | fields)
     history = run_example(case).history
     change = float(history["free_energy"][-1] - history["free_energy"][0])
     assert change == approx(simpson(history["free_energy_rate"], x=history["time"]), rel=1e-4)
 
 
-def test_the_drive_is_the_fluxes_times_their_gradients(start):
-    simulation = start("nonlinear_short")
+def test_the_third_field_balances_the_pressure_and_the_plasma_is_neutral(start):
+    """Both sums are over g. Neutrality holds as far as the grid integrates J0^2."""
+    grid = {"grid.nmu": 48, "grid.v_max": 6.0, "grid.nv": 24, "grid.nz": 8, "time.step": 1e-4}
+    simulation = start("nonlinear_short", THREE_FIELDS | grid)
+    grids, case, z = simulation.grids, simulation.case, 4
+    phi, _, b = (field[z] for field in simulation.subdomains[0].by_name.values())
+    u, strength = np.arange(48)[:, None, None] * grids.du[z], grids.line.b[z]
+    k_perp = np.sqrt(grids.line.k_perp_squared(grids.kx, grids.ky, slice(None))[z])
+    volumes = grids.volumes(slice(None))[z][:, None, None]
+    maxwellian = np.exp(-(u**2 + grids.v**2) / 2).sum(-1, keepdims=True) / (2 * np.pi) ** 1.5
+    charge, pressure = -case.plasma.debye_length_squared * k_perp**2 * phi, 0
+    for index, s in enumerate(case.species):
+        a = k_perp * u * (s.temperature * s.mass) ** 0.5 / (abs(s.charge) * strength)
+        mu = u**2 / (2 * strength) * (j0(a) + jv(2, a))
+        h = np.moveaxis(simulation.subdomains[0].own_h()[:, index, z].sum(-1), 0, 1)
+        g = h + maxwellian * (s.charge / s.temperature * j0(a) * phi + mu * b)
+        charge += (
+            s.density * s.charge * ((volumes * j0(a) * g).sum(0) - s.charge / s.temperature * phi)
+        )
+        pressure += s.density * s.temperature * (volumes * mu * g).sum(0)
+    assert abs(b).max() > 1e-3 * abs(phi).max()
+    np.testing.assert_allclose(b, -case.plasma.beta * pressure, atol=1e-12 * abs(b).max())
+    assert abs(charge).max() < 1e-5 * abs(phi).max()
+
+
+@pytest.mark.parametrize("fields", [{}, THREE_FIELDS])
+def test_the_drive_is_the_fluxes_times_their_gradients(start, fields):
+    simulation = start("nonlinear_short", fields)
     simulation.advance(20, np.inf)
     row, due = simulation.scalars(), 0
     for one in simulation.case.species:

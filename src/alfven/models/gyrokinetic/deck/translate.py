@@ -174,6 +174,7 @@ class _Translation(CaseDraft[Keys]):
     def plasma(self) -> None:
         self.choose("collisions.operator", "col_type", OPERATORS)
         self.copy("plasma.shearing_rate", "gamma_e")
+        self.put_from("plasma.b_parallel", False, "&physp")  # GKV has two fields
         lorentz = self.tables["collisions"]["operator"] == "lorentz"
         species = read_species(self.keys, self.header, lorentz)
         self.put_from("species", species, "&physp")

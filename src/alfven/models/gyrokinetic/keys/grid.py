@@ -51,7 +51,8 @@ class Grid(Section):
         ge=-10000,
         le=10000,
         description="Twist of the twist-and-shift boundary. The kx spacing is 2 pi shear `ky_min`"
-        " / `twist`, over dx/dr on a shaped surface; 0 makes it `ky_min` and the tube periodic. A nonlinear run's "
+        " / `twist`, over dx/dr on a shaped surface;"
+        " 0 makes it `ky_min` and the tube periodic. A nonlinear run's "
         "default makes the box square, if `nkx` allows",
     )
     twist_phase: Real = Field(

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from scipy.special import j0
+from scipy.special import j0, jv
 
 from alfven.models.gyrokinetic.setup.geometry.equilibria import field_line
 
@@ -51,8 +51,14 @@ class Smooth:
     def apar(self, z):
         return (0.03j - 0.05 * z) * np.exp(-((z / self.width) ** 2))
 
+    def bpar(self, z):
+        return (0.3 - 0.2j * z) * np.exp(-((z / self.width) ** 2))
+
     def psi(self, z, w, v):
-        return j0(self.k_perp_rho(z, w, v) * self.u(z, w, v)) * self.phi(z)
+        """2 J1(a) / a is J0 + J2."""
+        u = self.u(z, w, v)
+        a, mu = self.k_perp_rho(z, w, v) * u, u**2 / (2 * self.line("b", z))
+        return j0(a) * self.phi(z) + self.t_over_e * mu * (j0(a) + jv(2, a)) * self.bpar(z)
 
     def psi_a(self, z, w, v):
         """v_s v J0 A."""
@@ -93,6 +99,8 @@ class Smooth:
         subdomain.solver.write((0, 0, 0, 0), h)
         subdomain.fields[...] = 0
         subdomain.fields[:, 0, -1] = np.stack([self.phi(z), self.apar(z)], axis=1)
+        subdomain.by_name["bpar"][...] = 0
+        subdomain.by_name["bpar"][:, 0, -1] = self.bpar(z)
         subdomain.solver.apply_term(term)
         return subdomain.own_h()[0, 0, :, :, -1]
 
@@ -110,7 +118,7 @@ def smooth(start):
     def state(scheme="conservative", overrides=None, width=0.6):
         keys = {f"grid.{key}": value for key, value in GRID.items()}
         keys |= {"mode": "linear", "numerics.z_scheme": scheme, "time.step": 1e-5}
-        keys |= {"species[0].mass": 0.5, "grid.twist": 2}
+        keys |= {"species[0].mass": 0.5, "grid.twist": 2, "plasma.b_parallel": True}
         return Smooth(start("nonlinear_short", keys | (overrides or {})), width)
 
     return state

@@ -27,7 +27,8 @@ def test_its_slope_in_v_is_antisymmetric_and_exact_for_a_maxwellian(start, count
         h = np.zeros_like(subdomain.own_h())
         h[0, 0, z, mu, 0] = column
         subdomain.solver.write((0, 0, 0, 0), h)
-        subdomain.fields[...] = 0
+        for field in subdomain.by_name.values():
+            field[...] = 0
         subdomain.solver.apply_term("mirror force")
         return subdomain.own_h()[0, 0, z, mu, 0].real
 
