@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
-from inspect import signature
 from pathlib import Path
 from tokenize import TokenError
 from typing import Any, Literal
@@ -101,21 +100,33 @@ def _archive(path: Path, files: ExitStack) -> Iterator[Stored]:
         yield Stored(name, np.shape(array), partial(np.asarray, array))
 
 
-def _datasets(path: Path, kind: Format, files: ExitStack) -> Iterator[Stored]:
-    """The file's groups, opened lazily: no array is read before its size is checked."""
+def _stores(path: Path, kind: Format, files: ExitStack) -> Iterator[tuple[str, Any]]:
+    """The file's groups as xarray's stores. Its datasets would read coordinates of any size."""
     import xarray as xr
 
-    lazily: dict[str, Any] = {"decode_cf": False}
-    if "create_default_indexes" in signature(xr.open_dataset).parameters:  # not in xarray 2024
-        lazily["create_default_indexes"] = False
+    backends: Any = xr.backends
     file = files.enter_context(path.open("rb"))  # HDF5 then takes no lock, which Lustre may refuse.
     if kind == "netCDF":
         _check_size("the file", path.stat().st_size)
-        groups = {"/": xr.open_dataset(file, engine="scipy", **lazily)}
-    else:
-        groups = xr.open_groups(file, engine="h5netcdf", phony_dims="access", **lazily)
-    for group, dataset in groups.items():
-        for leaf, variable in files.enter_context(dataset).variables.items():
+        yield "", files.enter_context(backends.ScipyDataStore(file))
+        return
+    import h5netcdf
+
+    root = h5netcdf.File(file, "r", phony_dims="access", decode_vlen_strings=True)
+    for group in _with_subgroups(files.enter_context(root)):
+        yield group.name, backends.H5NetCDFStore(group, mode="r")
+
+
+def _with_subgroups(group: Any) -> Iterator[Any]:
+    yield group
+    for child in group.groups.values():
+        yield from _with_subgroups(child)
+
+
+def _datasets(path: Path, kind: Format, files: ExitStack) -> Iterator[Stored]:
+    """The file's variables, opened lazily: no array is read before its size is checked."""
+    for group, store in _stores(path, kind, files):
+        for leaf, variable in store.get_variables().items():
             name = f"{group}/{leaf}".lstrip("/")
             attributes = {key.lower(): value for key, value in variable.attrs.items()}
             labels = np.atleast_1d(attributes.get("dimension_labels", variable.dims)).tolist()
