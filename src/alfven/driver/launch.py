@@ -16,7 +16,7 @@ from alfven.case.validate import to_toml
 from alfven.driver.cost import estimate
 from alfven.driver.earlier_defaults import ignores_units
 from alfven.driver.job import Job
-from alfven.driver.load import Source, file_of, load
+from alfven.driver.load import Source, file_of, load, load_through, read_file
 from alfven.driver.stopping import StopRequest, parse_walltime
 from alfven.errors import STOPPED, InputError, RunError
 from alfven.output.directory import Directory
@@ -65,7 +65,8 @@ def run(
     with RUNNING:
         is_earlier = restart and on_root(comm, lambda: ignores_units(Record(Directory(directory))))
     with as_written("continue" if is_earlier else None):
-        case = load(case, overrides)
+        # One rank reads, since a deck's reader may take seconds to import.
+        case = load_through(lambda path: on_root(comm, lambda: read_file(path)), case, overrides)
         if steps is not None:
             case = load(case, {"last_step": steps})
         if ranks is not None and ranks != comm.size:

@@ -1,7 +1,7 @@
 """From a file, an example's name or another code's deck to a typed case."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
@@ -36,6 +36,13 @@ def load(source: Source, overrides: Overrides | None = None) -> "AnyCase":
 
     `overrides` is `{"grid.nkx": 41}` or `["grid.nkx=41"]`. Bad input raises `InputError`.
     """
+    return load_through(read_file, source, overrides)
+
+
+def load_through(
+    read: Callable[[Path], Deck], source: Source, overrides: Overrides | None
+) -> "AnyCase":
+    """`load`, with another way to come by the file's tables, such as from one rank for all."""
     if isinstance(source, Case):
         origin, deck = source.origin, Deck(source.model_dump(exclude_none=True))
         for key in origin.chosen:
@@ -44,7 +51,7 @@ def load(source: Source, overrides: Overrides | None = None) -> "AnyCase":
         label = os.fspath(source)
         with Origin(label).blamed():
             path = _locate(label)
-            deck = _read(path)
+            deck = read(path)
         origin = Origin(label, path.absolute(), deck.notes, deck.sources)
         record = Record(Directory(path.absolute().parent))
         with origin.blamed():
@@ -107,7 +114,7 @@ def _locate(name: str) -> Path:
     raise InputError(f"no such file or example. {suggestion(name, shipped)}")
 
 
-def _read(path: Path) -> Deck:
+def read_file(path: Path) -> Deck:
     """A file is a case if it is TOML and names a model; otherwise it may be a deck."""
     text = read_text(path)
     try:
