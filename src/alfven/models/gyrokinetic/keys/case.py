@@ -16,6 +16,7 @@ from alfven.models.gyrokinetic.keys.geometry import FILE_KEYS, Geometry
 from alfven.models.gyrokinetic.keys.grid import Grid, Numerics
 from alfven.models.gyrokinetic.keys.profiles import Profiles
 from alfven.models.gyrokinetic.keys.sheared_chain import chain_keys
+from alfven.models.gyrokinetic.keys.units import Units
 
 ADIABATIC = "adiabatic"
 """The name of adiabatic ions, for the electrons that they scatter."""
@@ -178,6 +179,7 @@ class GyrokineticCase(Case):
     time: Time = Time()
     initial: Initial = Initial()
     linear: Linear = Linear()
+    units: Units | None = Field(None, description="Other units to show the results in")
 
     _derived: dict[str, float | str] = PrivateAttr(default_factory=dict)
     _own_species: int | None = PrivateAttr(None)

@@ -11,6 +11,7 @@ import numpy as np
 
 from alfven.array_types import Floats
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
+from alfven.models.gyrokinetic.results.conventions import in_other_conventions
 from alfven.models.gyrokinetic.results.spectrum import spectrum
 from alfven.models.gyrokinetic.setup.parameters import parameters
 from alfven.models.protocol import Results
@@ -31,7 +32,7 @@ def analyse(case: GyrokineticCase, run: Run) -> Results:
         results = _turbulence(case, run.history)
     else:
         results = _zonal_flow(run.history) if case.zonal_test else spectrum(case, run)
-    results = replace(results, inputs=parameters(case))
+    results = in_other_conventions(case, replace(results, inputs=parameters(case)))
     if not case.has_profiles:
         return results
     from alfven.models.gyrokinetic.results.units import with_physical_units

@@ -1,0 +1,103 @@
+"""Results in the normalisations of others: the deck's own, and the c_s / a of most papers."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from alfven.models.gyrokinetic.keys.case import GyrokineticCase
+from alfven.models.gyrokinetic.keys.units import DeckUnits, Units
+from alfven.models.gyrokinetic.setup.geometry.radial_label import dx_dr, minor_radius_in_file
+from alfven.models.protocol import Results
+from alfven.numerics.timeseries import with_error
+
+RATES = ("growth_rate", "frequency", "gam_frequency", "gam_damping")
+TITLES = {
+    "ky": "ky",
+    "growth_rate": "growth rate",
+    "frequency": "frequency",
+    "gam_frequency": "GAM frequency",
+    "gam_damping": "GAM damping rate",
+    "heat_flux": "heat flux",
+    "heat_diffusivity": "chi",
+}
+"""The results that the table shows."""
+
+
+@dataclass(frozen=True)
+class Unit:
+    factor: float
+    suffix: str
+    """Of the name in the results."""
+    label: str
+    """In the table."""
+
+
+def deck_units(deck: DeckUnits) -> dict[str, Unit]:
+    factors = dict.fromkeys(RATES, deck.rate) | {"frequency": -deck.ion_direction * deck.rate}
+    for name in ("ky", "heat_flux", "particle_flux", "heat_diffusivity"):
+        factors[name] = getattr(deck, name)
+    return {name: Unit(factor, "deck", deck.code) for name, factor in factors.items()}
+
+
+def sound_units(case: GyrokineticCase) -> dict[str, Unit]:
+    """c_s = sqrt(T_e / m_i), with rho_s at B_unit and r as the radius. Without a, R stands in."""
+    present = [one for one in case.species if one.density > 0]
+    main = max(present, key=lambda one: (one.charge > 0, one.density))
+    mass = main.mass if main.charge > 0 else 1.0
+    electrons = [one for one in present if one.charge < 0]
+    if electrons:
+        temperature = max(electrons, key=lambda one: one.density).temperature
+    elif ratio := case.plasma.adiabatic_temperature_ratio:
+        temperature = case.species[0].temperature / ratio
+    else:
+        return {}
+    density = abs(sum(one.charge * one.density for one in electrons or present))
+    minor = (case.units or Units()).minor_radius or minor_radius_in_file(case.geometry)
+    name, length = ("a", minor) if minor else ("R", 1.0)
+    c, speed = dx_dr(case.geometry), math.sqrt(temperature / mass)
+    rho = mass * speed / c
+    particles = 1 / (c * density * speed * (rho / length) ** 2)
+    suffix, label = f"gyrobohm_{name}", f"gyro-Bohm, {name}"
+    return dict.fromkeys(RATES, Unit(length / speed, f"cs_over_{name}", f"c_s/{name}")) | {
+        "ky": Unit(rho, "rho_s", "1/rho_s"),
+        "particle_flux": Unit(particles, suffix, label),
+        "heat_flux": Unit(particles / temperature, suffix, label),
+        "heat_diffusivity": Unit(length / (speed * (c * rho) ** 2), suffix, label),
+    }
+
+
+def in_other_conventions(case: GyrokineticCase, results: Results) -> Results:
+    """Add the results in other units. The table leaves out a column that would repeat another."""
+    deck = case.units.deck if case.units else None
+    values = dict(results.values)
+    columns: dict[str, list[str]] = {}
+    shown = {name: [1.0] for name in TITLES}
+    for units, always in ((deck_units(deck) if deck else {}, True), (sound_units(case), False)):
+        for name in (name for name in results.values if name in units):
+            unit = units[name]
+            for key in {name, f"{name}_error"} & results.values.keys():
+                values[f"{key}_{unit.suffix}"] = (unit.factor * np.asarray(values[key])).tolist()
+            if name in shown and (always or not np.isclose(shown[name], unit.factor, atol=0).any()):
+                shown[name].append(unit.factor)
+                columns[f"{TITLES[name]} ({unit.label})"] = _cells(values, name, unit.suffix)
+    if case.zonal_test:
+        table = [*results.table, *([title, *cells] for title, cells in columns.items())]
+    else:
+        table = [[*results.table[0], *columns]]
+        for index, row in enumerate(results.table[1:]):
+            table.append([*row, *(cells[index] for cells in columns.values())])
+    return replace(results, values=values, table=table)
+
+
+def _cells(values: dict[str, Any], name: str, suffix: str) -> list[str]:
+    numbers = np.atleast_1d(values[f"{name}_{suffix}"]).tolist()
+    if errors := values.get(f"{name}_error_{suffix}"):
+        return list(map(with_error, numbers, errors))
+    if name in ("growth_rate", "frequency"):
+        pairs = zip(numbers, values["converged"], strict=True)
+        return [f"{value:.4g}" if good else f"({value:.2g})" for value, good in pairs]
+    return [f"{value:.4g}" for value in numbers]
