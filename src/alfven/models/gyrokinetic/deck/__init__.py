@@ -1,5 +1,11 @@
-"""Reads a GKV namelist as a gyrokinetic case."""
+"""Reads the input of another gyrokinetic code as a case."""
 
-from alfven.models.gyrokinetic.deck.translate import read_deck
+from pathlib import Path
 
-__all__ = ["read_deck"]
+from alfven.models.gyrokinetic.deck import codes, translate
+from alfven.models.protocol import Deck
+
+
+def read_deck(path: Path, text: str) -> Deck | None:
+    """The case of a deck, or None if the text is something else."""
+    return translate.read_deck(path, text) or codes.read_deck(path, text)
