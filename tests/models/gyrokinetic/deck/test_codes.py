@@ -411,6 +411,46 @@ def test_lists_of_ky(code, edits, read):
     assert np.multiply(case.grid.ky, case.units.deck.ky) == approx([0.1, 0.2, 0.3])
 
 
+@fusion
+@pytest.mark.parametrize(
+    ("code", "edits"),
+    [
+        (
+            "GS2",
+            {
+                "&theta_grid_eik": "&theta_grid_knobs equilibrium_option='s-alpha' /\n!",
+                "shift=-0.15": f"shift=0.5, eps=0.2, epsl={2 * A / R}, pk={2 * A / (Q * R)}, shat=1.1",
+            },
+        ),
+        ("GENE", {"'miller'": "'s_alpha', dpdx_pm=0", "amhd=": "amhd=0.5 !"}),
+        ("GX", {'"miller"': '"s-alpha"\neps = 0.2', "shift = -0.15": "shift = 0.5"}),
+    ],
+)
+def test_s_alpha_keeps_its_alpha(code, edits, read):
+    geometry = read(code, edits).geometry
+    assert (geometry.kind, geometry.q, geometry.epsilon) == ("s-alpha-shift", approx(Q), 0.2)
+    assert 2 * Q**2 * geometry.pressure_gradient == approx(0.5)
+
+
+@fusion
+@pytest.mark.parametrize("code", ["stella", "GX"])
+def test_a_stellarators_deck_measures_in_the_files_minor_radius(code, read):
+    example = alfven.load("stellarator-itg").geometry
+    surface = f'torflux = 0.25\nvmec_file{"name" * (code == "stella")} = "{example.file}"'
+    edits = {
+        "stella": {
+            "akx_min=": "/\n!",
+            "&geometry_miller": f"&geo_knobs geo_option='vmec'\n{surface}\n",
+        },
+        "GX": {'"miller"': f'"vmec"\n{surface}'},
+    }
+    case = read(code, edits[code])
+    aspect_ratio = 0.5 / case.geometry.epsilon
+    assert case.geometry.kind == "vmec"
+    assert case.species[0].temperature_gradient == approx(BY_LTI * A * aspect_ratio)
+    assert case.units.deck.rate == approx(OURS.speed / UNITS[code].speed / aspect_ratio)
+
+
 def _box(rate):
     return f"nx=32, ny=24, y0=10, jtwist=4 /\n&dist_fn_knobs omprimfac=0, g_exb={rate} /\n!"
 

@@ -2,7 +2,7 @@
 
 import math
 
-from alfven.models.gyrokinetic.deck.codes.keys import Groups, Keys
+from alfven.models.gyrokinetic.deck.codes.keys import Groups, Keys, Switches
 from alfven.models.gyrokinetic.deck.codes.problem import (
     GLOBAL,
     PARALLEL_FLOW_SHEAR,
@@ -19,7 +19,7 @@ from alfven.models.gyrokinetic.deck.codes.problem import (
 )
 
 MOST_SPECIES = 11
-LACKING = {
+LACKING: Switches = {
     ROTATION: {"MACH": 0},
     PARALLEL_FLOW_SHEAR: {"GAMMA_P": 0},
     GLOBAL: {"GLOBAL_FLAG": 0},

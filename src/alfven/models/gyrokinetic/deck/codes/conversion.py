@@ -80,6 +80,11 @@ class _Conversion:
         self.units()
         for key in problem.choices:
             self.put(key, None)
+        if self.geometry.kind == "s-alpha-shift":
+            problem.notes.append(
+                f"Our s-alpha has B = 1 - epsilon cos z, and that of {problem.groups.code} is "
+                "1 / (1 + epsilon cos z). Growth rates differ by some percent, and more at high ky"
+            )
         if unused := problem.groups.unused():
             problem.notes.append(f"These keys have no effect here: {', '.join(unused)}")
         return Deck(_rounded(self.tables), problem.notes, self.sources, problem.choices)

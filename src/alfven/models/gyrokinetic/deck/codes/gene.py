@@ -5,7 +5,7 @@ import re
 
 import numpy as np
 
-from alfven.models.gyrokinetic.deck.codes.keys import Groups, Keys
+from alfven.models.gyrokinetic.deck.codes.keys import Groups, Keys, Switches
 from alfven.models.gyrokinetic.deck.codes.problem import (
     GLOBAL,
     PARALLEL_FLOW_SHEAR,
@@ -22,7 +22,7 @@ from alfven.models.gyrokinetic.deck.codes.problem import (
 )
 
 MOST_SPECIES, MOST_SCANNED = 64, 4096
-LACKING = {
+LACKING: Switches = {
     ROTATION: {"omega0_tor": 0},
     GLOBAL: {"x_local": True, "y_local": True, "lilo": False},
     "the fields and drifts in an old form": {"bpar_off": True, "pressure_term": False},

@@ -1,7 +1,7 @@
 """GS2's namelists. Its reference speed is sqrt(2 T/m)."""
 
 from alfven.models.gyrokinetic.deck.codes import gs2_family as family
-from alfven.models.gyrokinetic.deck.codes.keys import Groups, Keys
+from alfven.models.gyrokinetic.deck.codes.keys import Groups, Keys, Switches
 from alfven.models.gyrokinetic.deck.codes.problem import (
     ROTATION,
     SCALED_TERM,
@@ -11,7 +11,7 @@ from alfven.models.gyrokinetic.deck.codes.problem import (
     Surface,
 )
 
-LACKING = {
+LACKING: Switches = {
     ROTATION: {"mach": 0},
     SCALED_TERM: dict.fromkeys(("fphi", "driftknob", "tpdriftknob", "apfac", "kxfac"), 1)
     | dict.fromkeys(("vparknob", "wstarknob", "densfac_lin", "uparfac_lin", "phifac_lin"), 1)
@@ -21,7 +21,7 @@ LACKING = {
     "an external potential": {"phi_ext": 0},
     "an antenna": {"amplitude": 0},
 }
-MILLER = {
+MILLER: Switches = {
     SHAPING: {"geotype": 0, "shiftvert": 0, "asym": 0, "asympri": 0},
     "a numerical equilibrium in a deck": {"iflux": 0, "local_eq": True},
     "a radial label other than the half-width": {"irho": 2},

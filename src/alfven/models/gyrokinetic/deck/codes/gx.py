@@ -2,7 +2,7 @@
 
 from alfven.case.deck_keys import Entry
 from alfven.models.gyrokinetic.deck.codes import gs2_family as family
-from alfven.models.gyrokinetic.deck.codes.keys import Groups, Keys
+from alfven.models.gyrokinetic.deck.codes.keys import Groups, Keys, Switches
 from alfven.models.gyrokinetic.deck.codes.problem import (
     PARALLEL_FLOW_SHEAR,
     SCALED_TERM,
@@ -12,7 +12,7 @@ from alfven.models.gyrokinetic.deck.codes.problem import (
     Surface,
 )
 
-LACKING = {
+LACKING: Switches = {
     PARALLEL_FLOW_SHEAR: {"g_exb": 0},
     "one of GX's reduced models": dict.fromkeys(
         ("krehm", "cetg", "vp", "ks", "long_wavelength_GK", "local_limit", "hegna"), False

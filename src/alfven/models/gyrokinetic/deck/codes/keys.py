@@ -8,6 +8,10 @@ from alfven.case.deck_keys import DeckKeys, Entry
 from alfven.errors import InputError
 
 
+Switches = Mapping[str, Mapping[str, float | bool]]
+"""For each piece of physics, the keys with the values that leave it out."""
+
+
 class Keys(DeckKeys):
     switches: ClassVar = {"true": True, "t": True, "1": True} | dict.fromkeys(
         ("false", "f", "0"), False
@@ -48,8 +52,7 @@ class Keys(DeckKeys):
             raise self.lacks(key, f"{physics} `{value[:40]}`", f"It has {', '.join(valid)}")
         return value
 
-    def require(self, table: Mapping[str, Mapping[str, float | bool]]) -> None:
-        """For each piece of physics, the keys with the values that leave it out."""
+    def require(self, table: Switches) -> None:
         for physics, values in table.items():
             for key, neutral in values.items():
                 if isinstance(neutral, bool):

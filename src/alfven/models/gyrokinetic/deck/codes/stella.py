@@ -1,7 +1,7 @@
 """stella's namelists, whose keys have moved between groups. Its reference speed is sqrt(2 T/m)."""
 
 from alfven.models.gyrokinetic.deck.codes import gs2_family as family
-from alfven.models.gyrokinetic.deck.codes.keys import Groups, Keys
+from alfven.models.gyrokinetic.deck.codes.keys import Groups, Keys, Switches
 from alfven.models.gyrokinetic.deck.codes.problem import (
     GLOBAL,
     SCALED_TERM,
@@ -13,7 +13,7 @@ from alfven.models.gyrokinetic.deck.codes.problem import (
 APART = r"species_parameters|sfincs|zpinch|_response|_range|_box| [0-9]"
 """The groups with a key whose name another group has too."""
 TERMS = ("parallel_streaming", "mirror", "xdrift", "ydrift", "drive")
-LACKING = {
+LACKING: Switches = {
     GLOBAL: dict.fromkeys(
         (
             "radial_variation",
