@@ -419,7 +419,8 @@ def test_lists_of_ky(code, edits, read):
             "GS2",
             {
                 "&theta_grid_eik": "&theta_grid_knobs equilibrium_option='s-alpha' /\n!",
-                "shift=-0.15": f"shift=0.5, eps=0.2, epsl={2 * A / R}, pk={2 * A / (Q * R)}, shat=1.1",
+                "shift=-0.15": f"shift=0.5, eps=0.2, epsl={2 * A / R}, "
+                f"pk={2 * A / (Q * R)}, shat=1.1",
             },
         ),
         ("GENE", {"'miller'": "'s_alpha', dpdx_pm=0", "amhd=": "amhd=0.5 !"}),

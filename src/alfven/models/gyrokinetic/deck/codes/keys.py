@@ -7,7 +7,6 @@ from typing import ClassVar
 from alfven.case.deck_keys import DeckKeys, Entry
 from alfven.errors import InputError
 
-
 Switches = Mapping[str, Mapping[str, float | bool]]
 """For each piece of physics, the keys with the values that leave it out."""
 

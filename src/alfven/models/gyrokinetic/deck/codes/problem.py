@@ -3,8 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
+from alfven.errors import InputError
 from alfven.models.gyrokinetic.deck.codes.keys import Groups, Keys
 
+BPAR = "the parallel magnetic perturbation"
 ROTATION = "toroidal rotation"
 PARALLEL_FLOW_SHEAR = "parallel flow shear"
 SHAPING = "shaping beyond elongation and triangularity"
@@ -142,12 +144,15 @@ class Problem:
     def set_fields(self, beta: float, place: str, apar: bool, bpar: str | None) -> None:
         """`bpar` is the place that turns the parallel magnetic perturbation on, if one does."""
         self.beta, self.places["plasma.beta"] = beta * apar, place
+        if beta and bpar and not apar:
+            cure = "Turn it off, or turn the parallel vector potential on"
+            raise InputError(f"asks for {BPAR} alone, which alfven lacks. {cure}", bpar)
         if beta and bpar:
             self.offer(
                 "geometry.grad_b_drift",
                 "curvature",
                 bpar,
-                "the parallel magnetic perturbation",
+                BPAR,
                 "its effect on the drift at long wavelengths in its place",
             )
 
