@@ -4,6 +4,7 @@ import sys
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import zip_longest
 
 from rich import box
 from rich.console import Console
@@ -18,6 +19,22 @@ def format_seconds(seconds: float) -> str:
         if seconds < limit * size:
             return f"{seconds / size:.{0 if seconds >= 10 * size else 1}f} {unit}"
     return f"{seconds / (365.25 * 86400):,.0f} years"
+
+
+def _parts_that_fit(rows: Sequence[Sequence[str]], width: int) -> Iterator[list[Sequence[str]]]:
+    """A table's columns, in parts that need break no word. Each part begins with the first."""
+
+    def size(column: Sequence[str]) -> int:
+        return 3 + max(map(len, " ".join(column).split()), default=0)
+
+    first, *others = zip_longest(*rows, fillvalue="")
+    part: list[Sequence[str]] = [first]
+    for column in others:
+        if len(part) > 1 and sum(map(size, [*part, column])) > width:
+            yield part
+            part = [first]
+        part.append(column)
+    yield part
 
 
 class Screen:
@@ -40,14 +57,16 @@ class Screen:
         """Print a table, whose first row is the header."""
         if not (self.visible and rows):
             return
-        table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
-        for title in rows[0]:
-            table.add_column(Text(title), overflow="fold")
-        for row in rows[1:]:
-            table.add_row(*map(Text, row))
         console = Console(width=None if sys.stdout.isatty() else 1000, force_jupyter=False)
         with console.capture() as captured:
-            console.print(table)
+            for index, columns in enumerate(_parts_that_fit(rows, console.width)):
+                table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+                for title, *_ in columns:
+                    table.add_column(Text(title), overflow="fold")
+                for row in list(zip(*columns, strict=True))[1:]:
+                    table.add_row(*map(Text, row))
+                console.line(bool(index))
+                console.print(table)
         self.say("\n".join(line.rstrip() for line in captured.get().splitlines()))
 
     @contextmanager
