@@ -315,7 +315,7 @@ def test_pyrokinetics_own_translation_of_a_shaped_deck_gives_the_same_case(code,
         ("GENE", "q0=", "s_zeta=0.1, q0=", "s_zeta: asks for shaping"),
         ("GENE", "q0=", "dpdx_pm=0, q0=", "dpdx_pm: asks for a pressure term"),
         ("GENE", "&general", "&external_contr pfsrate=1 /\n&general", "pfsrate: .*flow shear"),
-        ("GENE", "&general", "&external_contr ExBrate=1 /\n&general", "exbrate: flow shear in a"),
+        ("GENE", "&general", "&external_contr ExBrate=1 /\n&general", "exbrate .*moves each mode"),
         ("GENE", "charge=-1", "charge=-1, passive=T", "line 8: passive"),
         ("stella", "include_bpar=.false.,", "", "include_electromagnetic asks for the parallel"),
         ("stella", "include_el", "include_mirror=F, include_el", "include_mirror: .*left out"),
@@ -492,6 +492,13 @@ def test_a_nonlinear_deck_keeps_its_box_and_its_flow_shear(code, read):
     assert (case.mode, case.grid.nkx, case.grid.nky, case.grid.twist) == ("nonlinear", 21, 7, 4)
     assert case.grid.ky_min * case.units.deck.ky == approx(0.1)
     assert case.plasma.shearing_rate == approx(SHEARING / (C * OURS.rate) * (code != "GX"))
+
+
+@fusion
+def test_flow_shear_on_one_mode_gets_a_chain_of_kx(read):
+    case = read("GENE", {"kx_center=": "/\n&external_contr ExBrate=0.1 /\n!"})
+    assert case.grid.nkx > 1
+    assert case.ky_min * case.units.deck.ky == approx(UNITS["GENE"].ky)
 
 
 @fusion

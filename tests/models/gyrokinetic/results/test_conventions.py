@@ -2,9 +2,12 @@
 
 from math import sqrt
 
+import numpy as np
 from pytest import approx
 
-from alfven.models.gyrokinetic.results.conventions import in_other_conventions
+from alfven.models.gyrokinetic.results.conventions import in_other_conventions, sound_units
+from alfven.models.gyrokinetic.setup.geometry.equilibria import field_line
+from alfven.models.gyrokinetic.setup.geometry.radial_label import shear_along_x
 from alfven.models.protocol import Results
 
 MODES = Results(
@@ -68,3 +71,18 @@ def test_a_decks_results_have_its_sign(load):
     found = [results.values[f"{name}_deck"][0] for name in ("ky", "growth_rate", "frequency")]
     assert found == approx([0.6, 0.05, 0.15])
     assert results.table[0][1:] == ["ky (GS2)", "growth rate (GS2)", "frequency (GS2)"]
+
+
+def test_the_units_of_the_axis_give_the_same_physical_mode(load):
+    """k_perp rho_s at the local field, the transit frequency and |grad T| are physical."""
+    invariants = []
+    for units in (None, "axis"):
+        geometry = {"kind": "file", "file": "iter-single-null.geqdsk", "psi_n": 0.5, "units": units}
+        case = load("cyclone_adiabatic", {"geometry": {k: v for k, v in geometry.items() if v}})
+        line, unit = field_line(case, np.array([0, 2 * np.pi])), sound_units(case)
+        assert np.diff(line.gxy / line.gxx) == approx(2 * np.pi * shear_along_x(case.geometry))
+        k_perp_rho = sqrt(line.gyy[0]) / line.b[0] / unit["ky"].factor
+        transit = unit["growth_rate"].factor / (line.b[0] * line.jacobian[0])
+        gradient = unit["heat_flux"].factor / unit["heat_diffusivity"].factor / sqrt(line.gxx[0])
+        invariants.append((k_perp_rho, transit, gradient / unit["growth_rate"].factor))
+    assert invariants[0] == approx(invariants[1])

@@ -10,6 +10,7 @@ import numpy as np
 
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
 from alfven.models.gyrokinetic.keys.units import DeckUnits, Units
+from alfven.models.gyrokinetic.setup.geometry.axis_units import rescaling
 from alfven.models.gyrokinetic.setup.geometry.radial_label import dx_dr, minor_radius_in_file
 from alfven.models.protocol import Results
 from alfven.numerics.timeseries import with_error
@@ -56,17 +57,18 @@ def sound_units(case: GyrokineticCase) -> dict[str, Unit]:
     else:
         return {}
     density = abs(sum(one.charge * one.density for one in electrons or present))
-    minor = (case.units or Units()).minor_radius or minor_radius_in_file(case.geometry)
+    to_case, in_file = rescaling(case.geometry), minor_radius_in_file(case.geometry)
+    minor = (case.units or Units()).minor_radius or (in_file and in_file * to_case.length)
     name, length = ("a", minor) if minor else ("R", 1.0)
     c, speed = dx_dr(case.geometry), math.sqrt(temperature / mass)
-    rho = mass * speed / c
-    particles = 1 / (c * density * speed * (rho / length) ** 2)
+    rho, stretch = mass * speed / (c * to_case.b), c * to_case.x
+    particles = 1 / (stretch * density * speed * (rho / length) ** 2)
     suffix, label = f"gyrobohm_{name}", f"gyro-Bohm, {name}"
     return dict.fromkeys(RATES, Unit(length / speed, f"cs_over_{name}", f"c_s/{name}")) | {
-        "ky": Unit(rho, "rho_s", "1/rho_s"),
+        "ky": Unit(rho * to_case.y, "rho_s", "1/rho_s"),
         "particle_flux": Unit(particles, suffix, label),
         "heat_flux": Unit(particles / temperature, suffix, label),
-        "heat_diffusivity": Unit(length / (speed * (c * rho) ** 2), suffix, label),
+        "heat_diffusivity": Unit(length / (speed * (stretch * rho) ** 2), suffix, label),
     }
 
 

@@ -149,12 +149,6 @@ class _Conversion:
         debye = problem.debye_length_squared * self.temperature / (self.density * self.rho**2)
         self.put("plasma.debye_length_squared", debye)
         self.put("plasma.shearing_rate", problem.shearing_rate / (self.c * self.rate))
-        if problem.shearing_rate and not problem.box:
-            raise InputError(
-                "flow shear in a linear run needs a grid of kx. Set it to 0, and give "
-                "plasma.shearing_rate and that grid in the case",
-                self.sources.get("plasma.shearing_rate"),
-            )
         if problem.has_adiabatic_species:
             ratio = problem.adiabatic_response * problem.species[0].temperature / self.density
             self.put("plasma.adiabatic_temperature_ratio", ratio)

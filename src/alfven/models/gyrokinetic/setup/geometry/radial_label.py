@@ -9,7 +9,7 @@ from alfven.models.gyrokinetic.setup.geometry.miller import miller
 
 
 def dx_dr(geometry: Geometry) -> float:
-    """The factor c, which is also CGYRO's B_unit over B0."""
+    """The factor c, which is also CGYRO's B_unit over B0. `geometry.units` is left aside."""
     match geometry.kind:
         case "circular":
             return 1 / math.sqrt(1 - geometry.epsilon**2)
@@ -33,9 +33,12 @@ def mean_grad_r(geometry: Geometry) -> float:
 
 
 def minor_radius_in_file(geometry: Geometry) -> float | None:
-    """a / R, if an equilibrium file gives it."""
+    """a over the surface's R, if an equilibrium file gives it."""
     if geometry.kind == "vmec":
-        return geometry.epsilon / math.sqrt(geometry.toroidal_flux or 1)
+        from alfven.tokamak.vmec import read_wout
+
+        wout = read_wout(str(geometry.file))
+        return wout.minor_radius / wout.major_radius
     if geometry.kind != "file":
         return None
     from alfven.models.gyrokinetic.setup.geometry.file_surface import file_surface
