@@ -29,8 +29,10 @@ test: $(BUILD)/test.installed build ## Run the everyday tests
 	$(WITH) $(VENV)/bin/pytest -m "$(MARKS)" -n auto --maxprocesses 8 \
 	  --dist worksteal $(TESTS)
 
-test-fusion: $(BUILD)/fusion.installed ## Add the extra fusion to .venv, and run the tests that need it
-	$(MAKE) test MARKS='fusion and not slow'
+# The extra holds NumPy and xarray back, so it lies in a folder of its own, in front of .venv.
+FUSION := PYTHONPATH=$(CURDIR)/build/fusion
+test-fusion: build/fusion/installed ## Run the tests that need the extra fusion
+	$(MAKE) test WITH='$(FUSION)' MARKS='fusion and not slow'
 
 # Python is not instrumented, so the sanitizer must be loaded first, and its leaks are no news.
 # pytest must not capture the reports of a process that aborts.
@@ -65,10 +67,11 @@ cluster: .cluster/created ## Install in .cluster, with parallel files and the so
 test-cluster: cluster ## Run the tests that need that environment
 	PATH="$(CLUSTER)/bin:$$PATH" .cluster/bin/python -m pytest -m cluster
 
-release-check: $(BUILD)/test.installed $(BUILD)/fusion.installed build test-avx2 ## Every install, all of verify, the slow tests
+release-check: $(BUILD)/test.installed build/fusion/installed build test-avx2 ## Every install, all of verify, the slow tests
 	scripts/check_installs.sh
 	$(VENV)/bin/alfven verify
-	$(VENV)/bin/pytest -m "slow and not cluster" || [ $$? = 5 ] # 5: no test is marked slow
+	$(VENV)/bin/pytest -m "slow and not cluster and not fusion"
+	$(FUSION) $(VENV)/bin/pytest -m "slow and fusion"
 
 clean: ## Remove the environments and the builds
 	rm -rf .venv .cluster build
@@ -81,6 +84,12 @@ $(VENV)/bin/pip:
 $(BUILD)/%.installed: pyproject.toml $(VENV)/bin/pip
 	@$(VENV)/bin/python scripts/install_editable.py $(BUILD) $(filter-out alfven,$*)
 	@touch $@ $(BUILD)/alfven.installed
+
+build/fusion/installed: pyproject.toml $(VENV)/bin/pip
+	@rm -rf $(@D)
+	$(VENV)/bin/pip install --quiet --use-pep517 --no-warn-conflicts --target $(@D) $$($(VENV)/bin/python -c \
+	  'import tomllib; print(*tomllib.load(open("$<", "rb"))["project"]["optional-dependencies"]["fusion"])')
+	@touch $@
 
 .cluster/created: environment.yml scripts/create_cluster_environment.sh
 	scripts/create_cluster_environment.sh .cluster

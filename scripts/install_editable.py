@@ -25,8 +25,7 @@ def main(build_folder: str, *extras: str) -> None:
     if os.environ.get("ALFVEN_MPI") != "system":
         tools += project["tool"]["scikit-build"]["build"]["requires"]
     print(f"Installing alfven in {sys.prefix}. The first build takes a few minutes.", flush=True)
-    # Without build isolation, a dependency that comes only as source needs wheel.
-    pip_install(*tools, "cmake", "ninja", "wheel")
+    pip_install(*tools, "cmake", "ninja")
     pip_install(
         "--no-build-isolation",
         f"--config-settings=build-dir={build_folder}",

@@ -290,12 +290,10 @@ def test_pyrokinetics_own_translation_of_a_shaped_deck_gives_the_same_case(code,
         ("CGYRO", "Q=", "GLOBAL_FLAG=1\nQ=", "GLOBAL_FLAG: asks for a global run"),
         ("CGYRO", "Q=", "PROFILE_MODEL=2\nQ=", "PROFILE_MODEL: .*input.gacode"),
         ("CGYRO", "Q=", "EQUILIBRIUM_MODEL=3\nQ=", "EQUILIBRIUM_MODEL: .*`3`"),
-        ("CGYRO", "N_FIELD=2", "N_FIELD=3", "N_FIELD.*--set geometry.grad_b_drift=curvature"),
         ("CGYRO", "Q=", "AE_FLAG=1\nQ=", "AE_FLAG: does not go with"),
         ("CGYRO", "Q=", "Q ", "line 19: is not one assignment"),
         ("CGYRO", "Q=1.8", "Q=1,8", "Q: takes one value"),
         ("CGYRO", "KAPPA=1.6", "KAPPA=0", "the surface at line 17.*elongation"),
-        ("GS2", "fbpar=0.0", "fbpar=1.0", "line 7: fbpar asks for the parallel magnetic"),
         ("GS2", "fapar=1.0", "fapar=0.5", "fapar: asks for a term that is scaled"),
         ("GS2", "adiabatic_option", "mach=0.1, adiabatic_option", "mach: .*rotation"),
         ("GS2", "adiabatic_option", "g_exb=0.1, adiabatic_option", "g_exb: .*omprimfac = 0"),
@@ -309,7 +307,6 @@ def test_pyrokinetics_own_translation_of_a_shaped_deck_gives_the_same_case(code,
         ("GS2", "adiabatic_option", "boundary_option='periodic', adiabatic_option", "periodic"),
         ("stella", "aky_min", "naky=2, aky_max=1, aky_min", "akx_min: .*that several ky share"),
         ("GS2", "qinp=1.8", "qinp=nan", "qinp: `nan` is not a finite number"),
-        ("GENE", "beta=", "bpar=T, beta=", "bpar asks for the parallel magnetic"),
         ("GENE", "beta=", "x_local=F, beta=", "x_local: asks for a global run"),
         ("GENE", "'miller'", "'tracer_efit'", "magn_geometry: .*`tracer_efit`"),
         ("GENE", "q0=", "s_zeta=0.1, q0=", "s_zeta: asks for shaping"),
@@ -317,10 +314,8 @@ def test_pyrokinetics_own_translation_of_a_shaped_deck_gives_the_same_case(code,
         ("GENE", "&general", "&external_contr pfsrate=1 /\n&general", "pfsrate: .*flow shear"),
         ("GENE", "&general", "&external_contr ExBrate=1 /\n&general", "exbrate .*moves each mode"),
         ("GENE", "charge=-1", "charge=-1, passive=T", "line 8: passive"),
-        ("stella", "include_bpar=.false.,", "", "include_electromagnetic asks for the parallel"),
         ("stella", "include_el", "include_mirror=F, include_el", "include_mirror: .*left out"),
         ("stella", "include_el", "include_full_flux_annulus=T, include_el", "a global run"),
-        ("GX", "fbpar = 0.0", "", "fbpar, by default 1, asks for the parallel magnetic"),
         ("GX", "fbpar", "g_exb = 0.1\nfbpar", "g_exb: asks for parallel flow shear"),
         ("GX", "nspecies = 2", "nspecies = 3", "has 2 values for 3 species"),
         ("GX", "nspecies = 2", "nspecies = 1", "add_Boltzmann_species: must be true"),
@@ -339,6 +334,21 @@ def test_what_alfven_lacks_or_cannot_read_is_refused_by_name(code, old, new, mes
 def test_another_collision_operator_needs_the_users_word(code, name, read):
     with pytest.raises(InputError, match=f"{name}.*--set collisions.operator=conserving"):
         read(code, overrides=None)
+
+
+@fusion
+@pytest.mark.parametrize(
+    ("code", "edits"),
+    [
+        ("CGYRO", {"N_FIELD=2": "N_FIELD=3"}),
+        ("GS2", {"fbpar=0.0": "fbpar=1.0"}),
+        ("GENE", {"beta=": "bpar=T, beta="}),
+        ("stella", {"include_bpar=.false.,": ""}),
+        ("GX", {"fbpar = 0.0": ""}),
+    ],
+)
+def test_a_deck_has_the_third_field_only_if_it_asks_for_it(code, edits, read):
+    assert (read(code).compressible, read(code, edits).compressible) == (False, True)
 
 
 @fusion
@@ -555,6 +565,7 @@ def test_cgyros_decks_give_the_cases_that_were_written_for_them(name, shared):
         "itg_adiabatic",
         pytest.param("itg_kinetic", marks=[pytest.mark.slow, COARSE_IN_V]),
         pytest.param("kbm_two_fields", marks=pytest.mark.slow),
+        pytest.param("kbm_three_fields", marks=pytest.mark.slow),
     ],
 )
 @pytest.mark.usefixtures("no_figures")

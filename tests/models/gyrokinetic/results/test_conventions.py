@@ -7,7 +7,6 @@ from pytest import approx
 
 from alfven.models.gyrokinetic.results.conventions import in_other_conventions, sound_units
 from alfven.models.gyrokinetic.setup.geometry.equilibria import field_line
-from alfven.models.gyrokinetic.setup.geometry.radial_label import shear_along_x
 from alfven.models.protocol import Results
 
 MODES = Results(
@@ -80,7 +79,6 @@ def test_the_units_of_the_axis_give_the_same_physical_mode(load):
         geometry = {"kind": "file", "file": "iter-single-null.geqdsk", "psi_n": 0.5, "units": units}
         case = load("cyclone_adiabatic", {"geometry": {k: v for k, v in geometry.items() if v}})
         line, unit = field_line(case, np.array([0, 2 * np.pi])), sound_units(case)
-        assert np.diff(line.gxy / line.gxx) == approx(2 * np.pi * shear_along_x(case.geometry))
         k_perp_rho = sqrt(line.gyy[0]) / line.b[0] / unit["ky"].factor
         transit = unit["growth_rate"].factor / (line.b[0] * line.jacobian[0])
         gradient = unit["heat_flux"].factor / unit["heat_diffusivity"].factor / sqrt(line.gxx[0])

@@ -16,7 +16,9 @@ FILE_KEYS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
     "vmec": (("file", "toroidal_flux"), ("poloidal_angle", "toroidal_angle", "units")),
 }
 """The kinds that read a file, each with the keys that it needs and those that it may have."""
-WITH_PRESSURE = ("s-alpha-shift", "miller", *FILE_KEYS)
+WITH_A_WELL = ("miller", *FILE_KEYS)
+"""The kinds whose B is in force balance with their pressure."""
+WITH_PRESSURE = ("s-alpha-shift", *WITH_A_WELL)
 
 
 def _or_shipped(name: str) -> str:

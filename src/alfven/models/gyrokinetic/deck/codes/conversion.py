@@ -152,6 +152,7 @@ class _Conversion:
         if problem.has_adiabatic_species:
             ratio = problem.adiabatic_response * problem.species[0].temperature / self.density
             self.put("plasma.adiabatic_temperature_ratio", ratio)
+        self.put("plasma.b_parallel", problem.b_parallel)
         self.put("geometry.grad_b_drift", problem.grad_b_drift)
         own = problem.beta * problem.species_gradient
         if self.geometry.kind in ("miller", "s-alpha-shift") and not math.isclose(

@@ -140,6 +140,9 @@ def _pressure(keys: Keys, problem: Problem, bpar: bool) -> None:
             cure if geometry["kind"] == "miller" else "Set dpdx_pm = 0 to go without",
         )
     if term == "gradb_eq_curv":
+        if bpar and parting and problem.beta:
+            physics = "the third field without the pressure's part of the grad-B drift"
+            raise keys.lacks("dpdx_term", physics, "Use 'full_drift', or bpar = F")
         problem.grad_b_drift = "curvature"
         if parting > 1.01 * own:
             physics = "the removal of more pressure from the grad-B drift than the species have"

@@ -5,6 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 from alfven.errors import InputError
 from alfven.models.gyrokinetic.deck.codes.keys import Groups, Keys
+from alfven.models.gyrokinetic.keys.geometry import WITH_A_WELL
 
 BPAR = "the parallel magnetic perturbation"
 ROTATION = "toroidal rotation"
@@ -110,6 +111,7 @@ class Problem:
     end_time: float | None = None
     beta: float = 0.0
     """2 mu0 n T / B^2 of the references, in Ampere's law; 0 in an electrostatic run."""
+    b_parallel: bool = False
     beta_gradient: float = 0.0
     """-d/dr of 2 mu0 p / B_ref^2, in the equilibrium."""
     grad_b_drift: Literal["true", "curvature"] = "true"
@@ -147,13 +149,11 @@ class Problem:
         if beta and bpar and not apar:
             cure = "Turn it off, or turn the parallel vector potential on"
             raise InputError(f"asks for {BPAR} alone, which alfven lacks. {cure}", bpar)
-        if beta and bpar:
-            self.offer(
-                "geometry.grad_b_drift",
-                "curvature",
-                bpar,
-                BPAR,
-                "its effect on the drift at long wavelengths in its place",
+        self.b_parallel = bool(bpar)
+        if beta and bpar and self.surface.geometry["kind"] not in WITH_A_WELL:
+            self.notes.append(
+                f"{bpar}: with {BPAR}, alfven adds the well that the pressure digs in B to the "
+                "grad-B drift of this geometry, as force balance asks. The deck's code may not"
             )
 
     def set_other_collisions(self, place: str, model: str) -> None:

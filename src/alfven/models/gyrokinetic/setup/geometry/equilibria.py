@@ -7,13 +7,10 @@ import numpy as np
 from alfven.array_types import Floats
 from alfven.errors import InputError
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
-from alfven.models.gyrokinetic.keys.geometry import Geometry, Helical
+from alfven.models.gyrokinetic.keys.geometry import WITH_A_WELL, Geometry, Helical
 from alfven.models.gyrokinetic.setup.geometry.field_line import FieldLine
 from alfven.models.gyrokinetic.setup.geometry.local_equilibrium import local_equilibrium
 from alfven.models.gyrokinetic.setup.geometry.miller import miller
-
-WITH_A_WELL = ("miller", "file", "vmec")
-"""The kinds whose B is in force balance with their pressure."""
 
 
 def field_line(case: GyrokineticCase, z: Floats) -> FieldLine:
