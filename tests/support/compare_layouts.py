@@ -40,7 +40,7 @@ def main():
     comm = world()
     alone = comm.Split(comm.rank)
     for overrides in json.loads(sys.argv[2]):
-        physics = {key: value for key, value in overrides.items() if "parallel" not in key}
+        physics = {key: value for key, value in overrides.items() if not key.startswith("parallel")}
         split, whole = advanced(overrides, comm), advanced(physics, alone)
         compare(split.state(), whole.state(), comm, overrides)
         compare(split.snapshot(), whole.snapshot(), comm, overrides)

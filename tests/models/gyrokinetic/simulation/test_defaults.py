@@ -188,7 +188,7 @@ def test_the_report_shows_the_derived_parameters_and_the_parity(run_example):
 
 @pytest.mark.slow
 def test_a_microtearing_mode_is_named_and_not_called_numerical(run_example, shared):
-    """CGYRO has 0.307 and 1.83. The growth is too fast on this grid."""
+    """CGYRO has 0.307 and 1.83. The growth rate here is 17% higher."""
     case = shared / "faults/gyrokinetic/microtearing-called-numerical.toml"
     result = run_example(case)
     assert (result["parity"], result["frequency"]) == (["tearing"], approx([1.83], rel=0.06))
