@@ -148,7 +148,8 @@ def gene(u=UNITS["GENE"]):
         for z, m, d, t, f, g, _ in u.species()
     )
     coll = NU_EE / u.rate * sqrt(m_e / u.mass) * u.density / N / 4
-    return f"""&box n_spec=2, nky0=1, kymin={u.ky}, kx_center={-u.ky * SHEAR * ANGLE} /
+    kx = MODE * Q * SHEAR / MINOR * ANGLE * u.rho
+    return f"""&box n_spec=2, nky0=1, kymin={u.ky}, kx_center={-kx} /
 &general beta={u.beta}, collision_op='sugama', coll={coll} /
 &geometry magn_geometry='miller', major_R=1.0, minor_r={A / R}, trpeps={MINOR / R}, q0={Q}
  shat={SHEAR}, drR={SHIFT}, kappa={KAPPA}, s_kappa={MINOR * KAPPA_R / KAPPA}, delta={DELTA}
@@ -478,7 +479,7 @@ NONLINEAR = {
         f"&kt_grids_box_parameters {_box(SHEARING / UNITS['GS2'].rate)}"
     },
     "GENE": {
-        "nky0=1": f"nky0=8, nx0=22, kymin=0.1, lx={4 / (0.1 * SHEAR)} /\n!",
+        "nky0=1": f"nky0=8, nx0=22, kymin=0.1, lx={4 / (0.1 * SHEAR * C)} /\n!",
         "&general": f"&external_contr ExBrate={SHEARING / UNITS['GENE'].rate} /\n"
         "&general nonlinear=T",
     },
@@ -552,7 +553,8 @@ def test_one_rank_reads_a_deck_and_its_run_needs_no_extra(tmp_path, python):
 @pytest.mark.parametrize("name", ["itg_adiabatic", "itg_kinetic", "nonlinear_kinetic"])
 def test_cgyros_decks_give_the_cases_that_were_written_for_them(name, shared):
     folder = shared / "reference/gyrokinetic/cgyro" / name
-    ours, written = alfven.load(folder / "input.cgyro"), alfven.load(folder / "case.toml")
+    ours = alfven.load(folder / "input.cgyro")
+    written = alfven.load(folder / "case.toml", {"plasma.b_parallel": False})
     physics = {"species": True, "plasma": True, "grid": {"nkx", "nky", "twist"}}
     assert numbers(ours, physics) == approx(numbers(written, physics), rel=1e-5)
     assert ours.ky_min == approx(written.ky_min, rel=1e-5)

@@ -19,6 +19,8 @@ from alfven.models.protocol import Deck
 
 CONSISTENT = 1e-3
 """How closely a deck's beta' must match its species to count as theirs."""
+ROUNDED_DOWN, MOST_TWIST = 0.9, 1e4
+"""A box takes the smallest twist that leaves it this part of its given length, as in GENE."""
 
 
 def as_deck(problem: Problem, path: Path) -> Deck:
@@ -99,8 +101,9 @@ class _Conversion:
                 )
             self.put("mode", "nonlinear")
             self.put("grid", {"nkx": box.nkx, "nky": box.nky, "ky_min": box.ky_min / self.ky})
-            if box.twist:
-                self.put("grid.twist", int(math.copysign(box.twist, self.geometry.shear)))
+            fitted = ROUNDED_DOWN * abs(box.length * self.kx_per_angle(box.ky_min))
+            if twist := box.twist or math.ceil(min(fitted, MOST_TWIST)):
+                self.put("grid.twist", int(math.copysign(twist, self.geometry.shear)))
             if problem.end_time:
                 self.put("time.end", problem.end_time * self.rate)
             return
@@ -108,8 +111,14 @@ class _Conversion:
             cure = 'Give one above 0; a zonal flow needs a case with initial.shape = "zonal"'
             raise InputError(f"gives no ky but 0. {cure}", self.sources.get("grid.ky"))
         self.put("grid.ky", ky)
-        if any(problem.angles):
+        if problem.kx:
+            self.put("grid.ballooning_angle", [-problem.kx / self.kx_per_angle(problem.ky[0])])
+        elif any(problem.angles):
             self.put("grid.ballooning_angle", sorted(set(problem.angles)))
+
+    def kx_per_angle(self, ky: float) -> float:
+        """n dq/dr of a mode with the deck's `ky`, in the deck's units."""
+        return self.geometry.shear * ky / (self.ky * self.rho)
 
     def species(self) -> None:
         names = _names(self.problem.species)

@@ -173,9 +173,8 @@ def _modes(keys: Keys, problem: Problem) -> None:
     ky_min, count, shear = keys.number("kymin"), keys.count("nky0", 1), keys.number("shat")
     problem.places |= {"grid.ky": keys.place("kymin"), "grid.nkx": keys.place("nx0")}
     if keys.flag("nonlinear", False):
-        twist = abs(keys.integer("nexc", 0)) or min(abs(shear * ky_min * keys.number("lx", 0)), 1e4)
-        nkx = (keys.count("nx0") - 1) | 1
-        problem.box = Box(ky_min, count - 1, nkx, max(round(twist), 1) if twist else None)
+        nkx, twist = (keys.count("nx0") - 1) | 1, abs(keys.integer("nexc", 0))
+        problem.box = Box(ky_min, count - 1, nkx, twist or None, keys.number("lx", 0))
         problem.end_time = keys.number("simtimelim", 0)
         _scanned(keys, problem, None)
         return
@@ -185,7 +184,7 @@ def _modes(keys: Keys, problem: Problem) -> None:
     if kx := keys.number("kx_center", 0):
         if len(problem.ky) > 1 or not shear * problem.ky[0]:
             raise keys.lacks("kx_center", "one kx with several ky, or without shear", "Set it to 0")
-        problem.angles = [-kx / (shear * problem.ky[0])]
+        problem.kx = kx
 
 
 def _scanned(keys: Keys, problem: Problem, wanted: str | None) -> list[float]:

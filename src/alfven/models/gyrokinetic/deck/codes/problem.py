@@ -91,6 +91,8 @@ class Box(NamedTuple):
     """Above zero."""
     nkx: int
     twist: int | None = None
+    length: float = 0.0
+    """Along r, to be fitted to a whole twist if that is not given."""
 
     @property
     def ky(self) -> list[float]:
@@ -106,6 +108,8 @@ class Problem:
     ky: list[float] = field(default_factory=list)
     """Of a linear run."""
     angles: list[float] = field(default_factory=list)
+    kx: float = 0.0
+    """The radial wavenumber along r of a single ky, in place of its angle."""
     box: Box | None = None
     """Of a nonlinear run."""
     end_time: float | None = None
