@@ -11,6 +11,7 @@ from alfven.models.gyrokinetic.setup.geometry.stellarator_tube import points_in_
 from alfven.models.gyrokinetic.setup.grids import Grids
 from alfven.models.gyrokinetic.setup.parameters import (
     contradicted_pressure,
+    contradicted_stellarator,
 )
 
 SHEAR_PERIODS = 7
@@ -80,6 +81,7 @@ def _stellarator_warnings(grids: Grids) -> Iterator[str]:
     file, stellarator = grids.case.geometry.file, Stellarator(grids.case.geometry)
     if not stellarator.wout.converged:
         yield f"{file}: VMEC says that this equilibrium has not converged"
+    yield from contradicted_stellarator(grids.case)
     if (surfaces := stellarator.wout.surfaces) < TRUSTED_SURFACES:
         yield f"{file}: {surfaces} surfaces are too few for the drifts. Raise VMEC's ns"
     if grids.nz < (wanted := points_in_a_turn(stellarator)) * grids.turns / 2:

@@ -56,6 +56,12 @@ def test_without_a_minor_radius_the_major_one_stands_in_and_no_column_repeats(lo
     assert results.table == MODES.table
 
 
+def test_adiabatic_ions_have_a_sound_speed_only_if_theirs_is_the_unit_of_mass(load):
+    electrons = {"species[0].charge": -1.0, "species[0].mass": 1 / 3600}
+    assert sound_units(load("cyclone_adiabatic", electrons))["growth_rate"].factor == approx(1)
+    assert not sound_units(load("cyclone_adiabatic", electrons | {"species[0].mass": 1.0}))
+
+
 def test_an_equilibrium_file_gives_the_minor_radius(load):
     case = load("iter-core-stability")
     sound_speed = sqrt(1 / (case.plasma.adiabatic_temperature_ratio * case.species[0].mass))

@@ -9,6 +9,7 @@ import alfven
 from alfven.driver.cost import estimate
 from alfven.errors import InputError
 from alfven.models.gyrokinetic import MODEL
+from alfven.models.gyrokinetic.checks import warnings
 from alfven.models.gyrokinetic.setup.geometry.stellarator import Stellarator
 from alfven.models.gyrokinetic.setup.grids import Grids
 from alfven.verify import Verifier, select
@@ -143,3 +144,11 @@ def test_w7x_agrees_with_gene_and_stella(shared, name):
     rows = Verifier(inputs=shared / "reference/gyrokinetic/experiments").check(model, case)
     assert rows
     assert [row for row in rows if not row.passed] == []
+
+
+@pytest.mark.parametrize(("beta", "count"), [(0.0, 0), (0.01, 1)])
+def test_a_finite_beta_in_a_vacuum_field_is_flagged(beta, count):
+    ion = {"name": "ion", "temperature_gradient": 20.0}
+    electron = ion | {"name": "electron", "charge": -1.0, "mass": 1 / 1836}
+    case = alfven.load(EXAMPLE, {"species": [ion, electron], "plasma.beta": beta})
+    assert sum("the species contradict" in text for text in warnings(Grids(case))) == count

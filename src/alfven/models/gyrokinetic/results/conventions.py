@@ -26,6 +26,8 @@ TITLES = {
     "heat_diffusivity": "chi",
 }
 """The results that the table shows."""
+LIGHT = 0.1
+"""Heavier electrons are themselves the unit of mass, so adiabatic ions have no known mass."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,8 @@ def sound_units(case: GyrokineticCase) -> dict[str, Unit]:
     """c_s = sqrt(T_e / m_i), with rho_s at B_unit and r as the radius. Without a, R stands in."""
     present = [one for one in case.species if one.density > 0]
     main = max(present, key=lambda one: (one.charge > 0, one.density))
+    if main.charge < 0 and main.mass > LIGHT:
+        return {}
     mass = main.mass if main.charge > 0 else 1.0
     electrons = [one for one in present if one.charge < 0]
     if electrons:

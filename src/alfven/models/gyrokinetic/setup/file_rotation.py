@@ -56,7 +56,10 @@ def ignored_rotation(case: GyrokineticCase, plasma: FilePlasma) -> Iterator[str]
         f"{mach:.2g}, parallel flow shear {abs(rotation.flow_shear):.2g} v0/R and E x B shearing "
         f"rate {abs(rotation.shearing_rate):.2g} v0/R"
     )
-    keep = f". plasma.shearing_rate = {abs(rotation.shearing_rate):.3g} keeps the last" * sheared
+    keep = sheared * (
+        f". plasma.shearing_rate = {abs(rotation.shearing_rate):.3g} keeps the last, in a "
+        "nonlinear run or for a single ky"
+    )
     if plasma.keys.rotation:
         cure = "Go without it by --set profiles.rotation=false"
         raise InputError(f"{values}. {cure}{keep}", "profiles.rotation")

@@ -79,7 +79,7 @@ def contradicted_pressure(case: GyrokineticCase, surface: FileSurface) -> Iterat
         ),
         ("pressure,", pressure, surface.pressure * factors.b**2, PRESSURE_FACTOR),
     ):
-        if abs(ours - theirs) > (1 - 1 / most) * max(abs(ours), abs(theirs)):
+        if _differ(ours, theirs, most):
             yield (
                 f"the species contradict {case.geometry.file}: their {name} mu0 p / B0^2, is "
                 f"{ours:.3g}, and the file's is {theirs:.3g}. The geometry has "
@@ -87,3 +87,20 @@ def contradicted_pressure(case: GyrokineticCase, surface: FileSurface) -> Iterat
                 "profiles, or set that key"
             )
             return
+
+
+def contradicted_stellarator(case: GyrokineticCase) -> Iterator[str]:
+    """Warns if the species at finite beta have not the pressure gradient of the VMEC file."""
+    if case.adiabatic or not case.plasma.beta:
+        return
+    ours, theirs = case.plasma.beta * case.species_gradient, case.pressure_gradient
+    if _differ(ours, theirs, PRESSURE_GRADIENT_FACTOR):
+        yield (
+            f"the species contradict {case.geometry.file}: their pressure gradient, -R d/dx of "
+            f"mu0 p / B0^2, is {ours:.3g}, and the file's, which the drifts take, is {theirs:.3g}. "
+            "Compute the equilibrium at this beta"
+        )
+
+
+def _differ(first: float, second: float, factor: float) -> bool:
+    return abs(first - second) > (1 - 1 / factor) * max(abs(first), abs(second))
