@@ -62,8 +62,7 @@ def read(groups: Groups) -> Problem:
     family.set_flow_shear(keys, problem)
     family.refuse_periodic_ends(keys, "boundary_option", problem)
     _modes(keys, problem)
-    responses = ("default", *family.AVERAGED, *family.NOT_AVERAGED)
-    response = keys.supported("adiabatic_option", "default", responses, "the adiabatic response")
+    response = family.adiabatic_option(keys)
     problem.check_zonal_response(keys, "adiabatic_option", response in family.AVERAGED)
     return problem
 

@@ -51,6 +51,23 @@ def local_surface(
     return surface
 
 
+def vmec_surface(keys: Keys, file: str, flux: str, angle: str) -> Surface:
+    """The arguments are the deck's keys for the file, the toroidal flux and the field line."""
+    keys.require({"a tube centred by its label off zeta = 0": {"zeta_center": 0}})
+    geometry = {
+        "kind": "vmec",
+        "file": keys.word(file),
+        "toroidal_flux": keys.number(flux),
+        "poloidal_angle": keys.number(angle, 0),
+    }
+    return Surface(geometry, None, keys.place(file))
+
+
+def adiabatic_option(keys: Keys) -> str:
+    responses = ("default", *AVERAGED, *NOT_AVERAGED)
+    return keys.supported("adiabatic_option", "default", responses, "the adiabatic response")
+
+
 def triangularity_of_angle(keys: Keys, slope: str) -> tuple[float, float]:
     """The triangularity and its slope, where `tri` is its arcsine."""
     angle = keys.number("tri", 0)

@@ -76,16 +76,8 @@ def _species(table: Keys, count: int) -> list[Species]:
 def _surface(keys: Keys) -> Surface:
     kind = keys.supported("geo_option", "none", ("miller", "s-alpha", "vmec"), "the geometry")
     if kind == "vmec":
-        keys.require({"a tube centred by its label off zeta = 0": {"zeta_center": 0}})
-        geometry = {
-            "kind": "vmec",
-            "file": keys.word("vmec_file"),
-            "toroidal_flux": keys.number(
-                keys.spelling("torflux", "desired_normalized_toroidal_flux")
-            ),
-            "poloidal_angle": keys.number("alpha", 0),
-        }
-        return Surface(geometry, None, keys.place("vmec_file"))
+        flux = keys.spelling("torflux", "desired_normalized_toroidal_flux")
+        return family.vmec_surface(keys, "vmec_file", flux, "alpha")
     shear = keys.number("shat", 0.8)
     if kind == "s-alpha":
         geometry = {"kind": "s-alpha-shift", "q": keys.positive("qinp", 1.4), "shear": shear}

@@ -64,18 +64,9 @@ def read(groups: Groups) -> Problem:
 
 def _surface(keys: Keys) -> Surface:
     key = keys.spelling("geometry_option", "geo_option")
-    if (
-        keys.supported(key, "local", ("default", "local", "miller", "vmec"), "the geometry")
-        == "vmec"
-    ):
-        keys.require({"a tube centred by its label off zeta = 0": {"zeta_center": 0}})
-        geometry = {
-            "kind": "vmec",
-            "file": keys.word("vmec_filename"),
-            "toroidal_flux": keys.number("torflux"),
-            "poloidal_angle": keys.number("alpha0", 0),
-        }
-        return Surface(geometry, None, keys.place("vmec_filename"))
+    kind = keys.supported(key, "local", ("default", "local", "miller", "vmec"), "the geometry")
+    if kind == "vmec":
+        return family.vmec_surface(keys, "vmec_filename", "torflux", "alpha0")
     triangularity = family.triangularity_of_angle(keys, "triprim")
     names = "rmaj rgeo kappa kapprim"
     return family.local_surface(
@@ -136,7 +127,6 @@ def _adiabatic(problem: Problem) -> None:
         problem.choices["plasma.adiabatic_temperature_ratio"] = (
             "stella's versions differ on tite and nine for adiabatic ions. --set it to T_e / T_i"
         )
-    responses = ("default", *family.AVERAGED, *family.NOT_AVERAGED)
-    response = keys.supported("adiabatic_option", "default", responses, "the adiabatic response")
+    response = family.adiabatic_option(keys)
     if response != "default":
         problem.check_zonal_response(keys, "adiabatic_option", response in family.AVERAGED)
