@@ -11,7 +11,7 @@ from scipy.constants import e, m_p
 
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
 from alfven.models.gyrokinetic.setup.from_file import JOULES_PER_KEV, references
-from alfven.models.gyrokinetic.setup.geometry.file_surface import file_surface
+from alfven.models.gyrokinetic.setup.geometry.file_surface import surface_in_file
 from alfven.models.protocol import Results
 from alfven.numerics.timeseries import with_error
 
@@ -32,7 +32,7 @@ class Units:
     @classmethod
     def of(cls, case: GyrokineticCase) -> Units:
         geometry = case.geometry
-        surface = file_surface(str(geometry.file), geometry.cocos, geometry.psi_n or 0)
+        surface = surface_in_file(geometry)
         contour = surface.equilibrium.surface(surface.psi_n, 1024)
         dpsi_dx = surface.field * surface.major_radius * surface.epsilon / surface.q
         return cls(

@@ -18,7 +18,11 @@ from alfven.models.gyrokinetic.setup.collisions import (
 from alfven.models.gyrokinetic.setup.file_plasma import FilePlasma, profile_on_surface
 from alfven.models.gyrokinetic.setup.file_rotation import ignored_rotation
 from alfven.models.gyrokinetic.setup.geometry.axis_units import rescaling
-from alfven.models.gyrokinetic.setup.geometry.file_surface import FileSurface, file_surface
+from alfven.models.gyrokinetic.setup.geometry.file_surface import (
+    FileSurface,
+    file_surface,
+    surface_in_file,
+)
 from alfven.models.gyrokinetic.setup.geometry.stellarator import Stellarator
 from alfven.models.gyrokinetic.setup.geometry.stellarator_tube import points_in_a_turn, square_twist
 from alfven.models.gyrokinetic.setup.unit_slips import refuse_unit_slips
@@ -54,10 +58,6 @@ def stages(case: GyrokineticCase) -> list[Stage]:
     return [_radius, *[_species_of_the_file] * bool(case.profiles), _of_tokamak]
 
 
-def _surface(case: GyrokineticCase) -> FileSurface:
-    return file_surface(str(case.geometry.file), case.geometry.cocos, case.geometry.psi_n or 0)
-
-
 def _surface_keys(case: GyrokineticCase, surface: FileSurface | Stellarator) -> Keys:
     for name, factor in rescaling(case.geometry).keys.items():
         yield f"geometry.{name}", factor * getattr(surface, name)
@@ -88,7 +88,7 @@ def _radius(case: GyrokineticCase, _remarks: list[str]) -> Keys:
 
 
 def _species_of_the_file(case: GyrokineticCase, remarks: list[str]) -> Keys:
-    plasma = FilePlasma(case, surface := _surface(case))
+    plasma = FilePlasma(case, surface := surface_in_file(case.geometry))
     refuse_unit_slips(case, surface, bulk=("electron", plasma.main))
     plasma.refuse_charge()
     remarks += [*plasma.remarks(), *ignored_rotation(case, plasma)]
@@ -102,7 +102,7 @@ def _species_of_the_file(case: GyrokineticCase, remarks: list[str]) -> Keys:
 
 
 def _of_tokamak(case: GyrokineticCase, _remarks: list[str]) -> Keys:
-    yield from _surface_keys(case, surface := _surface(case))
+    yield from _surface_keys(case, surface := surface_in_file(case.geometry))
     if not case.has_profiles:
         return
     density, temperature = references(case, surface)

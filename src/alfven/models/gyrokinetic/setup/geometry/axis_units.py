@@ -10,7 +10,7 @@ import numpy as np
 
 from alfven.models.gyrokinetic.keys.geometry import Geometry
 from alfven.models.gyrokinetic.setup.geometry.field_line import FieldLine
-from alfven.models.gyrokinetic.setup.geometry.file_surface import FileSurface, file_surface
+from alfven.models.gyrokinetic.setup.geometry.file_surface import FileSurface, surface_in_file
 from alfven.models.gyrokinetic.setup.geometry.stellarator import Stellarator
 
 
@@ -62,7 +62,7 @@ def rescaling(geometry: Geometry) -> Rescaling:
         return Rescaling()
     if geometry.kind == "vmec":
         return _of_stellarator(Stellarator(geometry))
-    return _of_tokamak(file_surface(str(geometry.file), geometry.cocos, geometry.psi_n or 0))
+    return _of_tokamak(surface_in_file(geometry))
 
 
 def _of_tokamak(surface: FileSurface) -> Rescaling:

@@ -55,9 +55,9 @@ def _of_the_equilibrium(case: GyrokineticCase, z: Floats) -> FieldLine:
         case "miller":
             return miller(geometry, case.pressure_gradient, z)
         case "file":
-            from alfven.models.gyrokinetic.setup.geometry.file_surface import file_surface
+            from alfven.models.gyrokinetic.setup.geometry.file_surface import surface_in_file
 
-            surface = file_surface(str(geometry.file), geometry.cocos, geometry.psi_n or 0)
+            surface = surface_in_file(geometry)
             return local_equilibrium(surface.contour, geometry, case.pressure_gradient, z)
         case "vmec":
             from alfven.models.gyrokinetic.setup.geometry.stellarator import Stellarator

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.constants import mu_0
 
 from alfven.errors import InputError
+from alfven.models.gyrokinetic.keys.geometry import Geometry
 from alfven.models.gyrokinetic.setup.geometry.local_equilibrium import THETA, Contour
 from alfven.tokamak import Equilibrium, read_geqdsk
 from alfven.tokamak.rays import Rays
@@ -68,3 +69,7 @@ def file_surface(file: str, cocos: int | None, psi_n: float) -> FileSurface:
         return FileSurface(read_geqdsk(file, cocos), psi_n)
     except InputError as error:
         raise InputError(str(error) if error.file else error.problem, "geometry.file") from None
+
+
+def surface_in_file(geometry: Geometry) -> FileSurface:
+    return file_surface(str(geometry.file), geometry.cocos, geometry.psi_n or 0)

@@ -17,9 +17,9 @@ def dx_dr(geometry: Geometry) -> float:
             gxx = miller(geometry, 0.0, np.zeros(1)).gxx[0]
             return math.sqrt(gxx) * (1 + (geometry.miller or Miller()).shift_slope)
         case "file":
-            from alfven.models.gyrokinetic.setup.geometry.file_surface import file_surface
+            from alfven.models.gyrokinetic.setup.geometry.file_surface import surface_in_file
 
-            surface = file_surface(str(geometry.file), geometry.cocos, geometry.psi_n or 0)
+            surface = surface_in_file(geometry)
             return surface.psi_n_slope / surface.psi_n_by_x
     return 1.0
 
@@ -41,7 +41,7 @@ def minor_radius_in_file(geometry: Geometry) -> float | None:
         return wout.minor_radius / wout.major_radius
     if geometry.kind != "file":
         return None
-    from alfven.models.gyrokinetic.setup.geometry.file_surface import file_surface
+    from alfven.models.gyrokinetic.setup.geometry.file_surface import surface_in_file
 
-    surface = file_surface(str(geometry.file), geometry.cocos, geometry.psi_n or 0)
+    surface = surface_in_file(geometry)
     return surface.equilibrium.boundary.minor_radius / surface.major_radius
