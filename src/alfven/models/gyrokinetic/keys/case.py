@@ -9,12 +9,14 @@ from typing import Any, Literal, Self
 from pydantic import Field, PrivateAttr, model_serializer, model_validator
 
 from alfven.case.overrides import assign, lookup, split_key
-from alfven.case.profile import DensityProfile, KiloElectronVoltProfile
-from alfven.case.schema import Case, NonNegative, Positive, Real, Section
+from alfven.case.schema import Case
 from alfven.errors import InputError, suggestion
+from alfven.models.gyrokinetic.keys.collisions import Collisions
 from alfven.models.gyrokinetic.keys.geometry import FILE_KEYS, Geometry
 from alfven.models.gyrokinetic.keys.grid import Grid, Numerics
+from alfven.models.gyrokinetic.keys.plasma import Plasma, Species
 from alfven.models.gyrokinetic.keys.profiles import Profiles
+from alfven.models.gyrokinetic.keys.run import Initial, Linear, Time
 from alfven.models.gyrokinetic.keys.sheared_chain import chain_keys
 from alfven.models.gyrokinetic.keys.units import Units
 
@@ -23,140 +25,6 @@ ADIABATIC = "adiabatic"
 NEUTRALITY_TOLERANCE = 1e-3
 MOST_FIELD_LINE_POINTS = 2**23
 """The limit on ky times z times species, over which even `alfven check` must loop."""
-
-
-class Species(Section):
-    name: str = Field(
-        pattern=r"^[A-Za-z][A-Za-z0-9_]{0,31}$",
-        description="Name of the species, for its history columns: a letter, then letters, digits"
-        " or underscores",
-    )
-    charge: float = Field(
-        1.0, ge=-200, le=200, description="Charge, in units of the proton's; -1 for electrons"
-    )
-    mass: Positive = Field(1.0, description="Mass, in units of the proton's")
-    density: NonNegative = Field(
-        1.0, description="Density, in units of the electron density; 0 for a tracer"
-    )
-    temperature: Positive = Field(1.0, description="Temperature, in units of the main ions'")
-    density_gradient: Real = Field(0.0, description="Normalised density gradient, R / L_n")
-    temperature_gradient: Real = Field(0.0, description="Normalised temperature gradient, R / L_T")
-    collision_frequency: NonNegative = Field(
-        0.0, description="Collision frequency of the species with itself, in v0 / R"
-    )
-    scattering: dict[str, NonNegative] | None = Field(
-        None,
-        description="Collision frequencies with other species, by their names, in place of the "
-        "values that follow from `collision_frequency`. Not for the Lenard-Bernstein "
-        "operator",
-    )
-    amplitude: Real = Field(
-        1e-3, description="Amplitude of the initial perturbation of f, in units of rho / R"
-    )
-    density_profile: DensityProfile | None = Field(
-        None,
-        description="Density in m^-3, against a flux label of `geometry.file`. With "
-        "`temperature_profile` it gives the density, temperature, their gradients, "
-        "the collision frequencies and `plasma.beta`, where the case does not",
-    )
-    temperature_profile: KiloElectronVoltProfile | None = Field(
-        None, description="Temperature in keV, against a flux label of `geometry.file`"
-    )
-
-    @model_validator(mode="after")
-    def _check(self) -> Self:
-        if abs(self.charge) < 1e-6:
-            raise InputError("must not be zero: neutrals do not gyrate", "charge")
-        return self
-
-    @property
-    def thermal_speed(self) -> float:
-        return float((self.temperature / self.mass) ** 0.5)
-
-
-class Plasma(Section):
-    beta: NonNegative = Field(
-        0.0, description="Plasma beta, mu0 n T / B0^2: half the beta of GS2 and GENE"
-    )
-    b_parallel: bool = Field(
-        True,
-        description="Include the third field, the parallel magnetic perturbation, at finite `beta`",
-    )
-    debye_length_squared: NonNegative = Field(
-        0.0, description="Square of the Debye length, in units of the reference gyroradius"
-    )
-    adiabatic_temperature_ratio: NonNegative = Field(
-        1.0,
-        description="Temperature of the first species over that of the adiabatic one, which is "
-        "there when all species have charges of one sign",
-    )
-    shearing_rate: float = Field(
-        0.0,
-        ge=-1e6,
-        le=1e6,
-        description="E x B shearing rate gamma_E, in v0 / R: the radial slope of a background "
-        "flow along y",
-    )
-
-
-class Collisions(Section):
-    operator: Literal["lenard-bernstein", "lorentz", "conserving"] = Field(
-        "conserving",
-        description="Collision operator. `conserving` scatters electrons on ions, and keeps "
-        "particles, momentum and energy within each species. `lorentz` scatters each "
-        "species in pitch angle on all",
-    )
-    finite_larmor_radius: bool = Field(
-        True,
-        description="Whether collisions act on the non-adiabatic part, with gyro-diffusion; "
-        "otherwise they act on f",
-    )
-
-
-class Time(Section):
-    end: NonNegative = Field(
-        100.0,
-        description="End time, in R / v0. A linear run's default is 20 over its smallest ky, "
-        "within 100 to 400",
-    )
-    step: Positive | None = Field(
-        None, description="Fixed time step, in R / v0; without it the step adapts"
-    )
-    max_step: Positive | None = Field(
-        None, description="Upper bound on the adaptive time step, in R / v0"
-    )
-    courant: float = Field(
-        1.0, ge=1e-6, le=2, description="Courant number: the adaptive time step over its limit"
-    )
-    adapt_interval: NonNegative = Field(
-        0.0, description="Time between updates of the nonlinear step limit; 0 is every step"
-    )
-
-
-class Initial(Section):
-    shape: Literal["ballooning", "zonal"] = Field(
-        "ballooning",
-        description="Initial perturbation: a bump about z = 0 on every ky > 0, or a Maxwellian on"
-        " ky = 0 at the smallest kx",
-    )
-    random_phases: bool = Field(True, description="Give each (kx, ky) its own phase")
-    seed: int = Field(0, ge=0, lt=2**63, description="Seed of the random phases")
-    kx_modes: int | None = Field(
-        None, ge=0, description="Perturb only this many kx on each side of zero"
-    )
-
-
-class Linear(Section):
-    tolerance: float = Field(
-        1e-3,
-        gt=0,
-        le=0.1,
-        description="Convergence tolerance: the largest relative drift of a ky's complex "
-        "frequency over the last fifth of the run",
-    )
-    stop_early: bool = Field(
-        True, description="Stop each ky once it is ten times inside the tolerance"
-    )
 
 
 class GyrokineticCase(Case):

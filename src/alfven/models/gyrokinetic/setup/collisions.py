@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from math import inf, log, pi, sqrt
 from typing import Any, NamedTuple
 
-from alfven.models.gyrokinetic.keys.case import ADIABATIC, GyrokineticCase, Species
+from alfven.models.gyrokinetic.keys.case import ADIABATIC, GyrokineticCase
+from alfven.models.gyrokinetic.keys.plasma import Species
 
 # GKV's own values, so that its decks give its collision frequencies.
 ELEMENTARY_CHARGE = 4.80320425e-10  # statcoulomb

@@ -12,7 +12,7 @@ import numpy as np
 import scipy  # whose parts load at first use: a collisionless run needs none of them
 
 from alfven.array_types import Floats
-from alfven.models.gyrokinetic.keys.case import Species
+from alfven.models.gyrokinetic.keys.plasma import Species
 from alfven.models.gyrokinetic.setup.collisions import scatterers
 from alfven.models.gyrokinetic.setup.grids import Grids, maxwellian
 from alfven.models.gyrokinetic.setup.responses import larmor_radius

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 
 from alfven.case.profile import Profile
 from alfven.errors import InputError, suggestion
-from alfven.models.gyrokinetic.keys.case import GyrokineticCase, Species
+from alfven.models.gyrokinetic.keys.case import GyrokineticCase
+from alfven.models.gyrokinetic.keys.plasma import Species
 from alfven.models.gyrokinetic.setup.geometry.file_surface import FileSurface
 from alfven.tokamak import RadialProfile
 from alfven.tokamak.transport import read_plasma

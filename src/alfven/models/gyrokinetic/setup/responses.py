@@ -4,7 +4,8 @@ import numpy as np
 from scipy import special
 
 from alfven.array_types import Floats
-from alfven.models.gyrokinetic.keys.case import GyrokineticCase, Species
+from alfven.models.gyrokinetic.keys.case import GyrokineticCase
+from alfven.models.gyrokinetic.keys.plasma import Species
 
 
 def larmor_radius(species: Species, b: Floats) -> Floats:

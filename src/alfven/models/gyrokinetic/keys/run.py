@@ -1,0 +1,53 @@
+"""The keys of a run's start, steps and end."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from alfven.case.schema import NonNegative, Positive, Section
+
+
+class Time(Section):
+    end: NonNegative = Field(
+        100.0,
+        description="End time, in R / v0. A linear run's default is 20 over its smallest ky, "
+        "within 100 to 400",
+    )
+    step: Positive | None = Field(
+        None, description="Fixed time step, in R / v0; without it the step adapts"
+    )
+    max_step: Positive | None = Field(
+        None, description="Upper bound on the adaptive time step, in R / v0"
+    )
+    courant: float = Field(
+        1.0, ge=1e-6, le=2, description="Courant number: the adaptive time step over its limit"
+    )
+    adapt_interval: NonNegative = Field(
+        0.0, description="Time between updates of the nonlinear step limit; 0 is every step"
+    )
+
+
+class Initial(Section):
+    shape: Literal["ballooning", "zonal"] = Field(
+        "ballooning",
+        description="Initial perturbation: a bump about z = 0 on every ky > 0, or a Maxwellian on"
+        " ky = 0 at the smallest kx",
+    )
+    random_phases: bool = Field(True, description="Give each (kx, ky) its own phase")
+    seed: int = Field(0, ge=0, lt=2**63, description="Seed of the random phases")
+    kx_modes: int | None = Field(
+        None, ge=0, description="Perturb only this many kx on each side of zero"
+    )
+
+
+class Linear(Section):
+    tolerance: float = Field(
+        1e-3,
+        gt=0,
+        le=0.1,
+        description="Convergence tolerance: the largest relative drift of a ky's complex "
+        "frequency over the last fifth of the run",
+    )
+    stop_early: bool = Field(
+        True, description="Stop each ky once it is ten times inside the tolerance"
+    )
