@@ -71,9 +71,14 @@ void bind_solver(nb::module_& m) {
   m.def("make_timers", make_timers);
 
   nb::class_<Solver>(m, "Solver")
-      .def(nb::init<const Setup&, const Ranks&, Timers&, const CoulombTables*>(), "setup"_a,
-           "ranks"_a, "timers"_a, "tables"_a.none(), nb::keep_alive<1, 3>(), nb::keep_alive<1, 4>(),
-           nb::keep_alive<1, 5>())
+      .def(
+          "__init__",
+          [](Solver* self, const Setup& setup, const Ranks& ranks, Timers& timers,
+             const CoulombTables* tables, const Setup* transposed) {
+            new (self) Solver(setup, ranks, timers, {tables, transposed});
+          },
+          "setup"_a, "ranks"_a, "timers"_a, "tables"_a.none(), "transposed"_a.none(),
+          nb::keep_alive<1, 3>(), nb::keep_alive<1, 4>(), nb::keep_alive<1, 5>())
       .def("apply_term", &Solver::apply_term, "name"_a)
       .def("k_perp_squared",
            [](const Solver& self) {

@@ -157,13 +157,86 @@ std::array<TransposeLayout, 2> bracket_transposes(const Tube& tube, const Proces
   return {layout(2, 1 + vectors), layout(1, vectors)};
 }
 
+CollisionShare collision_share(int z, int ky, int parts, int part) {
+  const auto most = [&](int along_ky) {
+    const int along_z = parts / along_ky;
+    return Index{(z + along_z - 1) / along_z} * ((ky + along_ky - 1) / along_ky);
+  };
+  int best = 1;
+  for (int along_ky = 2; along_ky <= std::min(parts, ky); ++along_ky) {
+    if (parts % along_ky == 0 && most(along_ky) < most(best)) best = along_ky;
+  }
+  return {Extent::share(z, parts / best, part / best), Extent::share(ky, best, part % best)};
+}
+
+Pattern collision_transpose(const Tube& tube, int all_species, const ProcessGrid& grid, int width) {
+  constexpr int label = 0;  // no halo is under way at the same time
+  const int parts = grid.along("v").size * grid.along("mu").size * grid.along("species").size;
+  const auto row_of = [&](int count) { return Index{2} * width * ((count + width - 1) / width); };
+  const auto lane_of = [&](int v) { return Index{v} / width * 2 * width + v % width; };
+  // Calls strips(v, length, shift) for each run of a rank's velocities that lies in one vector, on
+  // both sides. The real parts go first, and the imaginary ones are `width` further on.
+  const auto for_each_run = [&](const Extent& own, const auto& strips) {
+    for (int v = 0, length = 0; v < own.count; v += length) {
+      length = std::min({own.count - v, width - v % width, width - (own.first + v) % width});
+      for (const int shift : {0, width}) strips(v, length, shift);
+    }
+  };
+  const auto part_of = [](const ProcessGrid& of) {
+    const RankLine v = of.along("v"), mu = of.along("mu");
+    return v.coordinate + v.size * (mu.coordinate + mu.size * of.along("species").coordinate);
+  };
+  const CollisionShare mine = collision_share(tube.z.count, tube.ky.count, parts, part_of(grid));
+
+  Pattern pattern{"collision transpose"};
+  for (int part = 0; part < parts; ++part) {
+    ProcessGrid peer = grid;
+    for (int rest = part; const char* axis : {"v", "mu", "species"}) {
+      peer.rank = peer.along(axis).rank_at(rest % grid.along(axis).size);
+      rest /= grid.along(axis).size;
+    }
+    const auto [z, ky] = collision_share(tube.z.count, tube.ky.count, parts, part);
+    const Index row = row_of(tube.v.count), plane = row * tube.modes();
+    for (int s = 0; s < tube.species_count(); ++s) {
+      const Index first = tube.stored({s, z.first, 0}) * plane + ky.first * (tube.nkx * row);
+      for_each_run(tube.v, [&](int v, int length, int shift) {
+        pattern.send(peer.rank, label,
+                     {0,
+                      first + lane_of(v) + shift,
+                      length,
+                      {Index{ky.count} * tube.nkx, row},
+                      {tube.mu.count, plane},
+                      {z.count, tube.mu.stored() * plane}});
+      });
+    }
+    const Extent vs = peer.along("v").extent(tube.v.total),
+                 mu = peer.along("mu").extent(tube.mu.total);
+    const Extent species = peer.along("species").extent(all_species);
+    const Index modes = Index{mine.ky.count} * tube.nkx, whole_row = row_of(vs.total);
+    const Index level = mu.total * modes * whole_row;
+    for (Index s = species.first; s < species.first + species.count; ++s) {
+      const Index first = s * mine.z.count * level + mu.first * modes * whole_row;
+      for_each_run(vs, [&](int v, int length, int shift) {
+        pattern.receive(peer.rank, label,
+                        {1,
+                         first + lane_of(vs.first + v) + shift,
+                         length,
+                         {modes, whole_row},
+                         {mu.count, modes * whole_row},
+                         {mine.z.count, level}});
+      });
+    }
+  }
+  return pattern;
+}
+
 namespace {
 
 // A linear run has a solver for each ky, which divides a step into its own substeps.
 StepPattern step_pattern(const ProcessGrid::Axes& axes, const std::map<std::string, int>& shape,
                          int z_ghosts, int mu_ghosts, int x_points, int largest_group, int width,
-                         bool nonlinear, bool compressible, const std::vector<int>& substeps,
-                         const std::vector<int>& twists) {
+                         bool nonlinear, bool compressible, bool collides,
+                         const std::vector<int>& substeps, const std::vector<int>& twists) {
   const auto forecast = [=](Forecast& to) {
     const auto own = [&](const char* axis, int ghosts = 0) {
       return to.grid.along(axis).extent(shape.at(axis), ghosts);
@@ -196,6 +269,11 @@ StepPattern step_pattern(const ProcessGrid::Axes& axes, const std::map<std::stri
       to.reduce("reduction", 2);
     }
     to.add(field_halo(tube, to.grid), steps);
+    if (collides) {
+      const Pattern out = collision_transpose(tube, shape.at("species"), to.grid, width);
+      to.add(out, steps);
+      to.add(out.reversed(), steps);
+    }
     const double points = double(tube.z.count * tube.modes());
     for (const auto& [name, values] :
          {std::pair("field sum", 4), {"screening", 2}, {"charge sum", 3}}) {
@@ -213,9 +291,17 @@ StepPattern step_pattern(const ProcessGrid::Axes& axes, const std::map<std::stri
 
 void bind_pattern(nanobind::module_& m) {
   using nanobind::literals::operator""_a;
+  m.def(
+      "collision_share",
+      [](int z, int ky, int parts, int part) {
+        const CollisionShare share = collision_share(z, ky, parts, part);
+        return std::array{std::pair(share.z.first, share.z.count),
+                          std::pair(share.ky.first, share.ky.count)};
+      },
+      "z"_a, "ky"_a, "parts"_a, "part"_a, "The first point and the count, in z and in ky.");
   m.def("step_pattern", step_pattern, "axes"_a, "shape"_a, "z_ghosts"_a, "mu_ghosts"_a,
-        "x_points"_a, "largest_group"_a, "width"_a, "nonlinear"_a, "compressible"_a, "substeps"_a,
-        "twists"_a,
+        "x_points"_a, "largest_group"_a, "width"_a, "nonlinear"_a, "compressible"_a, "collides"_a,
+        "substeps"_a, "twists"_a,
         "The messages of one sweep, one solve for the fields, and each sum, in every substep.");
 }
 

@@ -37,4 +37,15 @@ Pattern field_halo(const Tube& tube, const ProcessGrid& grid);
 std::array<TransposeLayout, 2> bracket_transposes(const Tube& tube, const ProcessGrid& grid,
                                                   int planes, int width = lanes);
 
+// The part of a rank's z and ky on which it does the collisions, if `parts` ranks split the
+// velocities and species. It counts from the rank's first point, and may have no z.
+struct CollisionShare {
+  Extent z, ky;
+};
+CollisionShare collision_share(int z, int ky, int parts, int part);
+
+// From h, as field 0, to all velocities and species on that part, as field 1.
+Pattern collision_transpose(const Tube& tube, int all_species, const ProcessGrid& grid,
+                            int width = lanes);
+
 }  // namespace alfven::gyrokinetic

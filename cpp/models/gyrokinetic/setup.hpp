@@ -183,6 +183,7 @@ struct Ranks {
   ProcessGrid grid;
   Communicator z = all.split(grid.leader({"z"}));
   Communicator velocities = all.split(grid.leader({"v", "mu", "species"}));
+  Communicator alone = all.split(all.rank());
   bool overlap = true;
 };
 

@@ -59,7 +59,7 @@ struct Store {
 
 }  // namespace
 
-Solver::Solver(const Setup& setup, const Ranks& ranks, Timers& timers, const CoulombTables* tables)
+Solver::Solver(const Setup& setup, const Ranks& ranks, Timers& timers, CollisionSetup collisions)
     : tube_(setup),
       ranks_(ranks),
       timers_(timers),
@@ -74,9 +74,9 @@ Solver::Solver(const Setup& setup, const Ranks& ranks, Timers& timers, const Cou
   if (bracket_ && tube_.ky.is_split()) {
     transposed_ = std::make_unique<TransposedBracket>(tube_, ranks, timers, *bracket_, sweep_);
   }
-  if (tables != nullptr) coulomb_.emplace(tube_, coefficients_, *tables);
+  if (collisions.tables != nullptr) coulomb_.emplace(tube_, ranks, collisions);
   if (tube_.keeping_permittivity > 0) keeper_.emplace(tube_, coefficients_, ranks);
-  tabulate_responses(tube_, ranks);
+  tabulate_responses(tube_, ranks.velocities);
 }
 
 void Solver::step(double dt) {
@@ -100,7 +100,8 @@ void Solver::step(double dt) {
 void Solver::set_shear_clock(const ShearClock& clock) {
   shear_clock_ = clock;
   turn_wavenumbers(tube_, clock.middle);
-  tabulate_responses(tube_, ranks_);
+  tabulate_responses(tube_, ranks_.velocities);
+  if (coulomb_) coulomb_->follow_wavenumbers();
 }
 
 void Solver::shear(double dt) {
@@ -118,7 +119,7 @@ void Solver::shear(double dt) {
 
 void Solver::collide(double time, Order order) {
   timers_.time(phase::collisions, [&] {
-    if (coulomb_) coulomb_->advance(h_.data(), fields_, time, order);
+    if (coulomb_) coulomb_->advance(h_, fields_, time, order);
     solve_for_fields();
   });
 }

@@ -7,7 +7,7 @@
 #include <optional>
 
 #include "models/gyrokinetic/step/charge_keeper.hpp"
-#include "models/gyrokinetic/step/coulomb.hpp"
+#include "models/gyrokinetic/step/collisions.hpp"
 #include "models/gyrokinetic/step/runge_kutta.hpp"
 #include "models/gyrokinetic/step/transposed_bracket.hpp"
 #include "models/gyrokinetic/terms/flow_shear.hpp"
@@ -31,7 +31,7 @@ struct Box {
 class Solver {
  public:
   // Collective. The ranks, the timers and the tables, if any, must outlive the solver.
-  Solver(const Setup& setup, const Ranks& ranks, Timers& timers, const CoulombTables* tables);
+  Solver(const Setup& setup, const Ranks& ranks, Timers& timers, CollisionSetup collisions);
   Solver(const Solver&) = delete;
   Solver& operator=(const Solver&) = delete;
 
@@ -91,7 +91,7 @@ class Solver {
   std::unique_ptr<TransposedBracket> transposed_;
   std::array<Array<ComplexPack>, 3> storage_;
   std::span<ComplexPack> h_, next_h_, register_;
-  std::optional<Coulomb> coulomb_;
+  std::optional<Collisions> coulomb_;
   std::optional<ChargeKeeper> keeper_;
   bool measures_charge_ = false;  // in the present stage
   ShearClock shear_clock_;

@@ -107,11 +107,10 @@ std::vector<Budget> Solver::budgets() {
     }
   }
   if (!coulomb_) return totals;
-  const std::vector<double> rates = coulomb_->dissipation(h_.data(), fields_);
+  const std::vector<double> rates = coulomb_->dissipation(h_, fields_);
   for (Index i = 0; i < std::ssize(rates); ++i) {
-    Budget& total = totals[i / (tube_.z.count * modes) * modes + i % modes];
-    total.collisional_dissipation += rates[i];
-    total.free_energy_rate += rates[i];
+    totals[i].collisional_dissipation += rates[i];
+    totals[i].free_energy_rate += rates[i];
   }
   return totals;
 }

@@ -94,7 +94,7 @@ void couple_phi_and_b(Tube& tube, Index i) {
 
 }  // namespace
 
-void tabulate_responses(Tube& tube, const Ranks& ranks) {
+void tabulate_responses(Tube& tube, const Communicator& velocities) {
   const Index modes = tube.modes(), points = tube.z.count * modes;
   tube.k_perp_squared.resize(tube.z.stored() * modes);
   tube.j0.resize(tube.stored_planes() * modes);
@@ -122,10 +122,9 @@ void tabulate_responses(Tube& tube, const Ranks& ranks) {
     sum_screening(tube, z, v_squared_f);
     if (tube.compressible) sum_compressibility(tube, z, sum_of_f);
   });
-  ranks.velocities.sum({&tube.screening[0].permittivity, 2 * tube.screening.size()}, "screening");
+  velocities.sum({&tube.screening[0].permittivity, 2 * tube.screening.size()}, "screening");
   if (tube.compressible) {
-    ranks.velocities.sum({&tube.compressibility[0].coupling, 2 * tube.screening.size()},
-                         "screening");
+    velocities.sum({&tube.compressibility[0].coupling, 2 * tube.screening.size()}, "screening");
   }
 
   // The fields vanish at k = 0.

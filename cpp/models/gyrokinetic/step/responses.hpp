@@ -5,7 +5,8 @@
 
 namespace alfven::gyrokinetic {
 
-// Fills those of `tube` for its present kx. Collective.
-void tabulate_responses(Tube& tube, const Ranks& ranks);
+// Fills those of `tube` for its present kx. Collective over the ranks that split its velocities and
+// species.
+void tabulate_responses(Tube& tube, const Communicator& velocities);
 
 }  // namespace alfven::gyrokinetic

@@ -1,60 +1,61 @@
-// The Lorentz and the conserving collision operator on the velocities of one species, z and mode.
-// With x = g / F, and b = (k_perp rho_s)^2, they are defined by
+// The Coulomb collision operators on the velocities of one species a, at one z and mode. With
+// x = g / F, and b = (k_perp rho_a)^2, they are defined by
 //
 //   -I[y C[F x]] = I[F (grad y . D . grad x + b (D_uu + D_across) y x / 2)]
-//                  - sum_m R_m(y) R_m(x) / N_m
+//                  + sum over pairs and moments of N (q(y) (q(x) - c q'(x')) - r(y) r(x))
 //
-// which no x can make negative. The R_m give back the momentum along and across the field, and the
-// energy, that the first line takes from a species in collisions with itself. They are built from
-// the same differences, so the two cancel to rounding. setup/coulomb.py makes the
-// tables, and docs/gyrokinetic.md has the formulas.
+//   r(x) = R(x) / N        q(x) = r(x) + (theta - 1) p(x)
 //
-// A "block" is [mu][v] without u = 0, which has no volume.
+// R is what the first line takes from a moment, and p the moment itself; primes mark the partner.
+// The terms in r give that loss back. They are built from the same differences, so the two cancel
+// to rounding, and what remains cannot be negative. The terms in q pass the moment between the two
+// species, and together they are a square. For like particles they vanish.
 #pragma once
 
 #include <algorithm>
-#include <array>
-#include <vector>
+#include <span>
 
-#include "models/gyrokinetic/step/coefficients.hpp"
-#include "models/gyrokinetic/terms/differences.hpp"
+#include "models/gyrokinetic/setup.hpp"
+#include "models/gyrokinetic/terms/coulomb_tables.hpp"
 
 namespace alfven::gyrokinetic {
 
-// Weights of the points -2 to 2; zero beyond the grid. The slope alone would not see a sawtooth, so
-// the square of the roughness, a fourth difference, is added to its square.
-template <class T>
-struct Differences {
-  std::array<T, 5> slope, roughness, slope_transposed, roughness_transposed;
+// The grid in v, by vectors. All but `v` are 0 beyond v_max.
+struct Speeds {
+  Pack v, f, v_f, inverse_f;
 };
 
-// The tensor D, times F and the volume. `across` is the part at right angles to the velocity.
-struct Diffusion {
-  Pack vv, vu, uu, across;
-};
+// A gyro-averaged moment of x is the sum over the block of these weights times x.
+using MomentWeights = Three<Pack>;
 
-// Shared by all solvers of a rank.
-struct CoulombTables {
-  std::vector<Differences<Pack>> in_v;    // [v]
-  std::vector<Differences<double>> in_u;  // [z][mu of a block]
-  std::vector<Diffusion> all, like;       // [species][z][block]; `like` is the conserving part
-  std::vector<double> inverse_norms;      // [species][z][m]: 1 / N_m
-  std::vector<Pack> axis_rate;            // [species][z][v]: see Coulomb::follow_on_axis
-
-  ALFVEN_FIELDS(in_v, in_u, all, like, inverse_norms, axis_rate)
+// So much of some moments' weights, as a part of the loss.
+struct MomentTerm {
+  const MomentWeights* weights;
+  Three<Complex> amount;
 };
 
 class CoulombOperator {
  public:
-  // The work space is the calling thread's, so a thread may have one operator at a time.
-  CoulombOperator(const Tube& tube, const Coefficients& coefficients, const CoulombTables& tables,
-                  int species, int z, Index mode);
+  // The work space is the calling thread's, and holds nothing between calls.
+  CoulombOperator(const Tube& tube, const CoulombTables& tables, const Speeds* speeds, int species,
+                  int z, Index mode);
+
+  // The weights of R for one of the species' pairs, at unit frequency; and those of p.
+  void weigh_losses(int pair, MomentWeights* weights) const;
+  void weigh_moments(MomentWeights* weights) const;
+
+  ALFVEN_INLINE Three<Complex> moments(const MomentWeights* weights, const ComplexPack* x) const {
+    Three<ComplexPack> sums{};
+    for (Index i = 0; i < size(); ++i) {
+      unrolled<3>([&](int m) { sums[m] += weights[i][m] * x[i]; });
+    }
+    return {sum(sums[0]), sum(sums[1]), sum(sums[2])};
+  }
 
   // Calls take(row, k, loss) at each vector of the block; `loss` is -C[F x] times the volume.
   template <class Take>
-  ALFVEN_INLINE void apply(const ComplexPack* x, const Take& take) {
-    std::array<Complex, 3> restored{};
-    if (restoring_ != nullptr) restored = moments(x);
+  ALFVEN_INLINE void apply(const ComplexPack* x, std::span<const MomentTerm> terms,
+                           const Take& take) const {
     for_each_point([&](int row, int k, Index i) {
       const auto in_v = along_v(i, [&](Index at) { return x[at]; });
       const auto in_u = along_u(row, k, [&](Index at) { return x[at]; });
@@ -72,12 +73,15 @@ class CoulombOperator {
       loss += convergence(row, k, &Fluxes::v, &Fluxes::u);
       loss += sum_of(in_v_[k].roughness_transposed, rough_v) +
               sum_of(in_u_[row].roughness_transposed, rough_u);
-      if (restoring_ != nullptr) {
-        unrolled<3>([&](int m) { loss -= restoring_[i][m] * restored[m]; });
+      for (const MomentTerm& term : terms) {
+        const MomentWeights& w = term.weights[i];
+        loss += w[0] * term.amount[0] + w[1] * term.amount[1] + w[2] * term.amount[2];
       }
       take(row, k, loss);
     });
   }
+
+  Index size() const { return Index{rows_} * packs_; }
 
   template <class Body>
   ALFVEN_INLINE void for_each_point(const Body& body) const {
@@ -104,7 +108,7 @@ class CoulombOperator {
   template <class At>
   ALFVEN_INLINE Five along_v(Index i, const At& at) const {
     const ComplexPack below = at(std::max<Index>(i - 1, 0)), centre = at(i);
-    const ComplexPack above = at(std::min(i + 1, Index{rows_} * packs_ - 1));
+    const ComplexPack above = at(std::min(i + 1, size() - 1));
     return {window<lanes - 2>(below, centre), window<lanes - 1>(below, centre), centre,
             window<1>(centre, above), window<2>(centre, above)};
   }
@@ -125,18 +129,23 @@ class CoulombOperator {
                   along_u(row, k, [&](Index at) { return fluxes_[at].*u; }));
   }
 
-  std::array<Complex, 3> moments(const ComplexPack* x) const;
-  void set_restoring_terms(const Tube& tube, const Velocities* velocities, const Diffusion* like,
-                           Plane first, Index mode);
+  // Of one row: u, and the Bessel functions of k_perp rho u that the collisions see.
+  struct Ring {
+    double u, j0, j1;
+  };
+  Ring ring(int row) const;
 
+  const Tube& tube_;
+  const CoulombTables& tables_;
+  const Speeds* speeds_;
+  int species_, z_;
+  Index mode_, level_;
   int rows_, packs_;
   double b_;
   const Differences<Pack>* in_v_;
   const Differences<double>* in_u_;
   const Diffusion* all_;
-  const double* inverse_norms_;
   Fluxes* fluxes_;
-  std::array<Pack, 3>* restoring_ = nullptr;  // R_m(x) is the sum of these times x
 };
 
 }  // namespace alfven::gyrokinetic

@@ -1,10 +1,13 @@
 """Warnings about settings that may spoil a result."""
 
 from collections.abc import Iterator
+from itertools import combinations
+from math import isclose
 
 import numpy as np
 
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
+from alfven.models.gyrokinetic.setup.collisions import given_logarithms, lighter_first
 from alfven.models.gyrokinetic.setup.geometry.file_surface import FileSurface, file_surface
 from alfven.models.gyrokinetic.setup.geometry.stellarator import Stellarator
 from alfven.models.gyrokinetic.setup.geometry.stellarator_tube import points_in_a_turn
@@ -95,12 +98,18 @@ def _collision_warnings(grids: Grids) -> Iterator[str]:
     if not case.coulomb:
         return
     ions = [s for s in case.species if s.charge > 0 and s.density > 0]
-    unlike = any(s.scattering is not None for s in ions) or case.collisions.operator == "lorentz"
-    if len(ions) > 1 and not unlike:
+    unlike = any(s.scattering is not None for s in ions)
+    if case.collisions.operator == "conserving" and len(ions) > 1 and not unlike:
         yield (
-            "different kinds of ion do not collide with each other. A species' scattering adds "
-            "that, without conserving momentum; or set it to {} to do without"
+            "different kinds of ion do not collide with each other. They do with "
+            'collisions.operator = "sugama"'
         )
+    for a, b in combinations(case.species, 2) if case.collisions.operator == "sugama" else ():
+        if len(given := given_logarithms(a, b)) > 1 and not isclose(*given, rel_tol=0.05):
+            yield (
+                f"the scattering of {a.name} and {b.name} on each other would not conserve "
+                f"momentum. That of {lighter_first(a, b)[0].name} sets both"
+            )
     if max(grids.dv * grid.v_max, grids.du.max() ** 2 * (grid.nmu - 1)) > COARSE_TAIL:
         yield (
             "the velocity grid is so coarse at its edge that collisions are slow to compute, and "

@@ -55,11 +55,20 @@ def test_the_zonal_average_and_the_adaptive_step_agree_with_one_rank(agree, tmp_
 
 def test_flow_shear_and_realistic_collisions_agree_with_one_rank(agree):
     sheared = {"plasma.shearing_rate": 8.0, "plasma.b_parallel": True}
-    both = sheared | {"collisions.operator": "conserving"}
-    variants = [sheared | {"parallel.ranks": {axis: 3}} for axis in AXES[2:]]
-    for mode in ("linear", "nonlinear"):
-        variants += [both | {"mode": mode, "parallel.ranks": {axis: 3}} for axis in AXES[:2]]
+    both = sheared | {"collisions.operator": "sugama", "numerics.z_scheme": "conservative"}
+    variants = [sheared | {"parallel.ranks": {"mu": 3}}]
+    variants += [both | {"parallel.ranks": {axis: 3}} for axis in AXES]
+    variants += [both | {"mode": "linear", "parallel.ranks": {axis: 3}} for axis in AXES[:3]]
     agree(3, variants)
+
+
+@pytest.mark.slow
+def test_collisions_agree_with_one_rank_when_several_layers_split_them(agree):
+    """The last has more ranks than points, so some have no collisions to do."""
+    sugama = {"collisions.operator": "sugama", "plasma.b_parallel": True}
+    layouts = {"v": 2, "mu": 3}, {"v": 3, "species": 2}, {"xy": 2, "mu": 3}, {"z": 3, "v": 2}
+    few = {"mode": "linear", "grid.nz": 4, "parallel.ranks": {"v": 2, "species": 3}}
+    agree(6, [*(sugama | {"parallel.ranks": layout} for layout in layouts), sugama | few])
 
 
 @pytest.mark.slow

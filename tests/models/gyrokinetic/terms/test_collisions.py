@@ -160,7 +160,7 @@ def test_like_particles_do_not_diffuse_across_the_field(velocities):
     assert loss("lorentz", 0.02) / loss("lorentz", 0.01) == approx(4, rel=0.01)
 
 
-@pytest.mark.parametrize("operator", ["lorentz", "conserving"])
+@pytest.mark.parametrize("operator", ["lorentz", "conserving", "sugama"])
 @pytest.mark.parametrize("ky", [0.01, 1.0, 30.0])
 @pytest.mark.parametrize(("nv", "nmu"), [(4, 4), (12, 6), (30, 12)])
 def test_collisions_never_raise_the_free_energy(start, operator, ky, nv, nmu):
@@ -179,7 +179,7 @@ def test_collisions_never_raise_the_free_energy(start, operator, ky, nv, nmu):
     assert all(row["collisional_dissipation"] < 0 for row in rows)
 
 
-@pytest.mark.parametrize("operator", ["lorentz", "conserving"])
+@pytest.mark.parametrize("operator", ["lorentz", "conserving", "sugama"])
 def test_free_energy_changes_at_the_reported_rate(run_example, load, operator):
     more = {"time.end": 0.1, "time.step": 0.001, "output": {"history_steps": 1}}
     more |= {"collisions.operator": operator, "species[0].collision_frequency": 1.0}
@@ -190,7 +190,7 @@ def test_free_energy_changes_at_the_reported_rate(run_example, load, operator):
     assert change == approx(expected, abs=1e-3 * abs(dissipated))
 
 
-@pytest.mark.parametrize("operator", ["lorentz", "conserving"])
+@pytest.mark.parametrize("operator", ["lorentz", "conserving", "sugama"])
 def test_the_collisions_of_a_tokamak_edge_do_not_shorten_the_step(load, operator):
     """nu* = nu q R / (v_e epsilon^1.5) is 43 for these electrons."""
     free = {"time.step": None}
@@ -202,7 +202,7 @@ def test_the_collisions_of_a_tokamak_edge_do_not_shorten_the_step(load, operator
 
 
 def test_the_splitting_is_of_second_order(start):
-    common = {"collisions.operator": "conserving", "grid.nkx": 3, "grid.nky": 1}
+    common = {"collisions.operator": "sugama", "grid.nkx": 3, "grid.nky": 1}
     common |= {"species[0].collision_frequency": 2.0, "species[1].collision_frequency": 1.0}
 
     def phi(steps):
@@ -217,7 +217,10 @@ def test_the_splitting_is_of_second_order(start):
 @pytest.mark.parametrize(
     ("overrides", "message"),
     [
-        ({"species[0].scattering.ion": 1.0}, r"scattering\.ion: needs collisions\.operator"),
+        (
+            {"species[0].scattering.ion": 1.0},
+            r"scattering\.ion: needs another collisions\.operator",
+        ),
         ({"species[0].scattering.ions": 1.0, "collisions.operator": "lorentz"}, 'mean "ion"'),
         ({"species[1].scattering.ion": 1.0, "collisions.operator": "lorentz"}, "species itself"),
     ],
@@ -236,9 +239,3 @@ def test_what_the_conserving_operator_does_badly_is_warned_of(load, overrides, w
         "nonlinear_impurity", overrides | {"collisions.operator": "conserving", "time.step": None}
     )
     assert warning in estimate(case, 1).warnings[-1]
-
-
-def test_ranks_may_not_split_the_velocities(start):
-    more = EDGE | {"collisions.operator": "lorentz", "parallel.ranks": {"mu": 2}}
-    with pytest.raises(InputError, match=r"parallel\.ranks\.mu: .*Split xy or z"):
-        start("cyclone_kinetic", more)

@@ -87,6 +87,7 @@ def _messages(
         width=lanes,
         nonlinear=case.nonlinear,
         compressible=case.compressible,
+        collides=case.coulomb,
         substeps=list(substeps),
         twists=grids.kx_shifts.clip(-case.grid.nkx, case.grid.nkx).tolist(),
     )
@@ -96,6 +97,7 @@ def _messages(
         **dict.fromkeys(("field halo", "field sum"), solves),
         "zonal sum": solves * (case.adiabatic == "electrons" and grids.ky[0] == 0),
         "transpose": STAGES,
+        "collision transpose": case.collisions_in_a_step,
         "screening": sheared,
         "charge sum": bool(keeping_permittivity(case)),
     }

@@ -5,7 +5,7 @@ import statistics
 from collections.abc import Mapping, Sequence
 
 from alfven.models.cost import Work
-from alfven.models.gyrokinetic.setup.coulomb import collision_rates
+from alfven.models.gyrokinetic.setup.collision_rates import collision_rates
 from alfven.models.gyrokinetic.setup.decomposition import (
     COMPLEX,
     STAGES,

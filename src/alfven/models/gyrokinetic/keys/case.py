@@ -174,7 +174,7 @@ class GyrokineticCase(Case):
 
     @property
     def coulomb(self) -> bool:
-        """Whether there are Lorentz or conserving collisions, which are split from the rest."""
+        """Whether there are collisions other than Lenard-Bernstein, split from the rest."""
         collides = any(s.collision_frequency or s.scattering for s in self.species)
         return collides and self.collisions.operator != "lenard-bernstein"
 
@@ -283,7 +283,7 @@ class GyrokineticCase(Case):
             for name in species.scattering or ():
                 key = f"species[{index}].scattering.{name}"
                 if self.collisions.operator == "lenard-bernstein":
-                    raise InputError('needs collisions.operator = "lorentz" or "conserving"', key)
+                    raise InputError('needs another collisions.operator, such as "sugama"', key)
                 if name == species.name:
                     raise InputError("is the species itself. Use collision_frequency", key)
                 if name not in names:

@@ -8,11 +8,11 @@ from alfven.case.schema import Section
 
 
 class Collisions(Section):
-    operator: Literal["lenard-bernstein", "lorentz", "conserving"] = Field(
-        "conserving",
-        description="Collision operator. `conserving` scatters electrons on ions, and keeps "
-        "particles, momentum and energy within each species. `lorentz` scatters each "
-        "species in pitch angle on all",
+    operator: Literal["sugama", "conserving", "lorentz", "lenard-bernstein"] = Field(
+        "sugama",
+        description="Collision operator. `sugama` acts between all species, and keeps particles, "
+        "momentum and energy. `conserving` does so within each species, and scatters electrons on "
+        "ions. `lorentz` scatters each species in pitch angle on all",
     )
     finite_larmor_radius: bool = Field(
         True,

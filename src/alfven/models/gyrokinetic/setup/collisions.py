@@ -16,18 +16,54 @@ class Scatterer(NamedTuple):
     frequency: float
     speed_ratio: float
     """The thermal speed of the scattered species over that of this one."""
+    partner: int | None = None
+    """Its place among the species, if the two conserve momentum and energy. Otherwise it scatters
+    in pitch angle alone."""
+
+
+def lighter_first(a: Species, b: Species) -> list[Species]:
+    return sorted((a, b), key=lambda one: (one.mass, one.temperature, one.name))
 
 
 def default_partners(case: GyrokineticCase, species: Species) -> list[Species]:
-    """The other kinetic species that scatter this one, unless the case says otherwise."""
+    """The other kinetic species on which this one's Coulomb logarithm sets the frequency."""
     others = [other for other in case.species if other is not species and other.density > 0]
-    if case.collisions.operator == "conserving":
-        return [other for other in others if species.charge < 0 < other.charge]
-    return others if case.collisions.operator == "lorentz" else []
+    return {
+        "sugama": [other for other in others if lighter_first(species, other)[0] is species],
+        "conserving": [other for other in others if species.charge < 0 < other.charge],
+        "lorentz": others,
+    }.get(case.collisions.operator, [])
+
+
+def _collisionality(a: Species, b: Species) -> float:
+    """What nu_ab is proportional to, beside the Coulomb logarithm."""
+    return float(b.density * (a.charge * b.charge) ** 2 / (a.mass**0.5 * a.temperature**1.5))
+
+
+def given_logarithms(a: Species, b: Species) -> list[float]:
+    """The pair's Coulomb logarithm, but for a constant, as each one's `scattering` implies it."""
+    light, heavy = lighter_first(a, b)
+    return [
+        one.scattering[other.name] / _collisionality(one, other)
+        for one, other in ((light, heavy), (heavy, light))
+        if other.name in (one.scattering or ()) and other.density > 0
+    ]
+
+
+def _mutual_frequency(a: Species, b: Species) -> float:
+    """nu_ab, with one Coulomb logarithm for both directions, as conservation requires."""
+    own = [
+        one.collision_frequency / _collisionality(one, one)
+        for one in lighter_first(a, b)
+        if one.density > 0
+    ]
+    return min([*given_logarithms(a, b), *own, 0.0][0] * _collisionality(a, b), 1e30)
 
 
 def scatterers(case: GyrokineticCase, species: Species) -> list[Scatterer]:
-    """The other species that scatter this one. By default they share its Coulomb logarithm."""
+    """All that scatter this species, itself included. By default they share its Coulomb
+    logarithm."""
+    operator, mutual = case.collisions.operator, case.collisions.operator == "sugama"
     strengths = {s.name: s.density * s.charge**2 for s in default_partners(case, species)}
     if case.adiabatic == "ions":
         strengths.setdefault(ADIABATIC, -sum(s.density * s.charge for s in case.species))
@@ -35,12 +71,20 @@ def scatterers(case: GyrokineticCase, species: Species) -> list[Scatterer]:
     frequencies = {
         name: species.collision_frequency * min(strength / own, 1e30) if own else 0.0
         for name, strength in strengths.items()
-    }
-    ratios = {s.name: species.thermal_speed / s.thermal_speed for s in case.species}
-    return [
-        Scatterer(frequency, ratios.get(name, inf))
-        for name, frequency in (frequencies | (species.scattering or {})).items()
-    ]
+    } | (species.scattering or {})
+
+    found = [Scatterer(frequencies.get(ADIABATIC, 0.0), inf)] * (case.adiabatic == "ions")
+    for index, other in enumerate(case.species):
+        ratio = species.thermal_speed / other.thermal_speed
+        if other is species:
+            if species.collision_frequency:
+                partner = None if operator == "lorentz" else index
+                found.append(Scatterer(species.collision_frequency, ratio, partner))
+        elif not mutual:
+            found.append(Scatterer(frequencies.get(other.name, 0.0), ratio))
+        elif _mutual_frequency(species, other) or _mutual_frequency(other, species):
+            found.append(Scatterer(_mutual_frequency(species, other), ratio, index))
+    return found
 
 
 def reference_collision_frequency(

@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from alfven.errors import InputError
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
+from alfven.models.gyrokinetic.setup.coulomb import levels
 from alfven.models.gyrokinetic.setup.grids import Grids
 from alfven.models.gyrokinetic.setup.tube import Share, keeping_permittivity, mu_ghosts, z_ghosts
 from alfven.parallel.grid import Extent, possible_layouts
@@ -32,6 +32,33 @@ def share_of(grids: Grids, layout: Mapping[str, int], place: Mapping[str, int]) 
 
 def busiest_share(grids: Grids, layout: Mapping[str, int]) -> Share:
     return share_of(grids, layout, {axis: count - 1 for axis, count in layout.items()})
+
+
+def collision_share(share: Share, layout: Mapping[str, int], place: Mapping[str, int]) -> Share:
+    """The points on which a rank does the Coulomb collisions, with all velocities and species."""
+    from alfven.native import core  # Figures are drawn without it.
+
+    if share.is_whole_in_velocity:
+        return share
+    parts = layout["v"] * layout["mu"] * layout["species"]
+    part = place["v"] + layout["v"] * (place["mu"] + layout["mu"] * place["species"])
+    z, ky = core.gyrokinetic.collision_share(share.z.count, share.ky.count, parts, part)
+    return Share(
+        z=Extent(share.z.total, share.z.first + z[0], z[1]),
+        ky=Extent(share.ky.total, share.ky.first + ky[0], ky[1]),
+        v=Extent(share.v.total, 0, share.v.total),
+        mu=Extent(share.mu.total, 0, share.mu.total),
+        species=Extent(share.species.total, 0, share.species.total),
+    )
+
+
+def busiest_collision_rows(grids: Grids, layout: Mapping[str, int]) -> int:
+    """The rows of all v on which the busiest rank does the collisions, for one solver."""
+    share = busiest_share(grids, layout)
+    if not grids.case.nonlinear:
+        share = replace(share, ky=replace(share.ky, count=1))
+    share = collision_share(share, layout, {axis: count - 1 for axis, count in layout.items()})
+    return share.ky.count * share.z.count * share.mu.count * share.species.count * len(grids.kx)
 
 
 def planes_in_a_group(case: GyrokineticCase, lanes: int) -> int | None:
@@ -88,9 +115,17 @@ def load(grids: Grids, layout: Mapping[str, int], lanes: int) -> Load:
         + z * modes * 200
     )
     memory = 3 * stored_planes * plane + small + stored_planes * solvers * 150 + buffers
-    if case.coulomb:  # the diffusion tensors, which Python holds too for a while; J1
-        memory += planes * (3 * 64 * row + 16 * modes)
-        scratch += mu * row * 170
+    if case.coulomb:
+        count, whole_row = len(case.species), math.ceil(case.grid.nv / lanes) * lanes
+        pairs = count * (count if case.collisions.operator == "sugama" else 1)
+        block, rows = case.grid.nmu * whole_row, solvers * busiest_collision_rows(grids, layout)
+        # The diffusion tensors, which Python holds too for a while; J1.
+        tabulated = min(len(set(levels(grids))), z)
+        memory += 3 * tabulated * block * (32 * count + 16 * pairs) + 16 * rows
+        scratch += block * (144 + 24 * (pairs + 2 * count))
+        if summed > 1:  # h transposed, and the messages out and in
+            memory += rows * (whole_row + case.grid.nv) * COMPLEX + planes * plane
+            traffic += 2 * case.collisions_in_a_step * planes * plane * (1 - 1 / summed) / STAGES
     return Load(planes * modes * row, memory, scratch, traffic)
 
 
@@ -104,12 +139,6 @@ def choose_layout(grids: Grids, ranks: int, lanes: int) -> dict[str, int]:
         "mu": shape["mu"] // max(mu_ghosts(case), 1),
         "species": shape["species"],
     }
-    if case.coulomb:
-        for axis in ("v", "mu", "species"):
-            if case.parallel.ranks.get(axis, 1) > 1:
-                problem = f'"{case.collisions.operator}" collisions need all velocities on one rank'
-                raise InputError(f"{problem}. Split xy or z", f"parallel.ranks.{axis}")
-            most[axis] = 1
     layouts = possible_layouts(ranks, most, case.parallel.ranks)
     if case.parallel.torus:
         machine_shape(ranks, case.parallel.torus)

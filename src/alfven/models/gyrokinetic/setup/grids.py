@@ -126,7 +126,7 @@ class Grids:
         """Perpendicular speeds, as [z][mu]."""
         return np.outer(self.du[z], mu)
 
-    def volumes(self, z: slice) -> Floats:
+    def volumes(self, z: slice | Indices) -> Floats:
         """Weights of the velocity integral, as [z][mu], with the end correction at u = 0."""
         correction = np.ones(self.case.grid.nmu)
         correction[1:3] += [1 / 12 + 22 / 720, -11 / 720]

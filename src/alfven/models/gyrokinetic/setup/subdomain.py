@@ -19,10 +19,14 @@ class Subdomain:
         tube: Tube,
         ranks: core.gyrokinetic.Ranks,
         timers: core.Timers,
-        coulomb_tables: core.gyrokinetic.CoulombTables | None,
+        coulomb_tables: core.gyrokinetic.CoulombTables | None = None,
+        transposed: Tube | None = None,
     ) -> None:
+        """`transposed` is the rank's share of the collisions, if that is another."""
         self.tube, share = tube, tube.share
-        self.solver = core.gyrokinetic.Solver(tube.setup(), ranks, timers, coulomb_tables)
+        self.solver = core.gyrokinetic.Solver(
+            tube.setup(), ranks, timers, coulomb_tables, transposed.setup() if transposed else None
+        )
         self.fields: Complexes = self.solver.fields()
         """The potentials as [z][ky][kx][phi, A], in the solver's own memory."""
         self.by_name = {"phi": self.fields[..., 0], "apar": self.fields[..., 1]}

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from alfven.errors import InputError
-from alfven.models.gyrokinetic.setup.coulomb import collision_rates
+from alfven.models.gyrokinetic.setup.collision_rates import collision_rates
 from alfven.models.gyrokinetic.setup.grids import Grids, Tubes
 from alfven.models.gyrokinetic.setup.tube import Share, Tube
 from alfven.parallel.grid import Extent

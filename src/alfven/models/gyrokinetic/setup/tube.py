@@ -9,7 +9,7 @@ import numpy as np
 
 from alfven.array_types import Floats
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
-from alfven.models.gyrokinetic.setup.coulomb import collision_rates
+from alfven.models.gyrokinetic.setup.collision_rates import collision_rates
 from alfven.models.gyrokinetic.setup.grids import Grids
 from alfven.models.gyrokinetic.setup.responses import adiabatic_response, inverse, polarisation
 from alfven.parallel.grid import Extent
@@ -37,6 +37,11 @@ class Share:
     def whole(cls, grids: Grids) -> Share:
         sizes = grids.shape
         return cls(**{axis: Extent(n, 0, n) for axis, n in sizes.items() if axis != "kx"})
+
+    @property
+    def is_whole_in_velocity(self) -> bool:
+        """Whether it has all velocities of all species, as Coulomb collisions need."""
+        return all(axis.count == axis.total for axis in (self.v, self.mu, self.species))
 
 
 def z_ghosts(case: GyrokineticCase) -> int:
@@ -116,7 +121,9 @@ class Tube:
             fixed_mu=case.grid.perpendicular == "mu",
             z_filter=case.numerics.z_filter,
             gyro_collisions=case.collisions.finite_larmor_radius,
-            conserving=case.coulomb and case.collisions.operator == "conserving",
+            conserving=case.coulomb
+            and case.collisions.operator != "lorentz"
+            and self.share.is_whole_in_velocity,
             scheme=core.gyrokinetic.Scheme[case.z_scheme],
             line_end=core.gyrokinetic.LineEnd[case.numerics.z_boundary],
             z_diffusion=case.numerics.z_diffusion,

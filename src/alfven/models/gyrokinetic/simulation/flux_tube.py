@@ -15,7 +15,7 @@ from alfven.models.gyrokinetic.keys.case import GyrokineticCase
 from alfven.models.gyrokinetic.results import diagnostics
 from alfven.models.gyrokinetic.results.snapshot import FIELDS, snapshot
 from alfven.models.gyrokinetic.setup import coulomb
-from alfven.models.gyrokinetic.setup.decomposition import choose_layout, share_of
+from alfven.models.gyrokinetic.setup.decomposition import choose_layout, collision_share, share_of
 from alfven.models.gyrokinetic.setup.grids import Grids, Tubes
 from alfven.models.gyrokinetic.setup.initial import perturb
 from alfven.models.gyrokinetic.setup.subdomain import Index, Subdomain
@@ -60,10 +60,14 @@ class FluxTube:
     def make_subdomain(self, grids: Grids, ky: Extent) -> Subdomain:
         """A new solver for these ky. Collective over the ranks that share them."""
         share = replace(share_of(grids, self.grid.layout, self.grid.coordinates), ky=ky)
-        if self.case.coulomb and grids not in self._coulomb_tables:
-            self._coulomb_tables[grids] = coulomb.tables(grids, share.z.owned)
-        tables = self._coulomb_tables.get(grids)
-        return Subdomain(Tube(grids, share), self.ranks, self._timers, tables)
+        if not self.case.coulomb:
+            return Subdomain(Tube(grids, share), self.ranks, self._timers)
+        colliding = collision_share(share, self.grid.layout, self.grid.coordinates)
+        if grids not in self._coulomb_tables:
+            self._coulomb_tables[grids] = coulomb.tables(grids, colliding.z.owned)
+        transposed = None if colliding == share else Tube(grids, colliding)
+        tables = self._coulomb_tables[grids]
+        return Subdomain(Tube(grids, share), self.ranks, self._timers, tables, transposed)
 
     @property
     def end(self) -> float:
