@@ -228,6 +228,15 @@ def test_lorentz_gives_each_pair_of_species_the_frequency_that_gkv_logs(load):
     assert tracer.collision_frequency == ion.scattering["ion2"] == 0 < tracer.scattering["ion"]
 
 
+def test_full_is_sugamas_operator_at_the_frequencies_of_the_reference_plasma(load):
+    full = load(edited(CARBON, col_type='"full"'))
+    lorentz = load(edited(CARBON.replace("1, 0, 1", "1, 1, 1"), col_type='"lorentz"'))
+    assert (full.collisions.operator, full.species) == ("sugama", lorentz.species)
+    for species in full.species:
+        found = {full.species[one.partner].name: one.frequency for one in scatterers(full, species)}
+        assert found == approx(species.scattering | {species.name: species.collision_frequency})
+
+
 def test_gkvs_adiabatic_ions_scatter_nothing(load):
     assert load(edited(sgn=-1, col_type='"lorentz"')).species[0].scattering == {"adiabatic": 0}
 
@@ -315,7 +324,7 @@ def test_a_later_assignment_changes_only_the_entries_that_it_gives():
 
 
 REFUSED = [
-    (edited(col_type='"full"'), "col_type: 'full' is not supported"),
+    (edited(col_type='"full"', time_advnc='"imp_colli"', nu=2), "nu: scales only a part"),
     (edited(equib_type='"ring"'), "equib_type: 'ring' is not supported"),
     (edited(equib_type='"vmec"'), "&vmecp s_input: is missing"),
     (on_surface("vmec"), "reads that file itself. Name it with --set geometry.file=wout"),

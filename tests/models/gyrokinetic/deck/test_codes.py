@@ -188,7 +188,7 @@ betaprim = {-u.beta_slope}
 
 
 DECKS = {"CGYRO": cgyro(), "GS2": gs2(), "GENE": gene(), "stella": stella(), "GX": gx()}
-OUR_COLLISIONS = {"collisions.operator": "conserving"}
+OUR_COLLISIONS = {"collisions.operator": "sugama"}
 
 
 def numbers(case, tables):
@@ -329,12 +329,30 @@ def test_what_alfven_lacks_or_cannot_read_is_refused_by_name(code, old, new, mes
 
 @fusion
 @pytest.mark.parametrize(
-    ("code", "name"),
-    [("CGYRO", "Sugama"), ("GENE", "sugama"), ("stella", "dough"), ("GX", "Dough")],
+    ("code", "edits", "name"),
+    [
+        ("CGYRO", {"NU_EE": "COLLISION_MODEL=2\nNU_EE"}, "Connor"),
+        ("GENE", {"sugama": "landau"}, "landau"),
+        ("stella", None, "dough"),
+        ("GX", None, "Dough"),
+    ],
 )
-def test_another_collision_operator_needs_the_users_word(code, name, read):
-    with pytest.raises(InputError, match=f"{name}.*--set collisions.operator=conserving"):
-        read(code, overrides=None)
+def test_another_collision_operator_needs_the_users_word(code, edits, name, read):
+    with pytest.raises(InputError, match=f"{name}.*--set collisions.operator=sugama"):
+        read(code, edits, overrides=None)
+
+
+@fusion
+@pytest.mark.parametrize("code", ["CGYRO", "GENE", "GS2"])
+def test_sugamas_collisions_need_no_word(code, read):
+    case = read(code, overrides=None)
+    assert (case.coulomb, case.collisions.operator) == (True, "sugama")
+
+
+@fusion
+def test_sugamas_operator_without_its_conservation_is_refused(read):
+    with pytest.raises(InputError, match="COLLISION_MOM_RESTORE.*a part left out"):
+        read("CGYRO", {"NU_EE": "COLLISION_MOM_RESTORE=0\nNU_EE"})
 
 
 @fusion

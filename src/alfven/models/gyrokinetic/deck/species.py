@@ -57,7 +57,19 @@ def _check(keys: Keys, row: dict[str, float], alone: bool) -> None:
             )
 
 
-def read_species(keys: Keys, header: Header, lorentz: bool) -> list[dict[str, Any]]:
+def _leave_out_multipliers(keys: Keys, rows: list[dict[str, float]]) -> None:
+    """GKV's full operator takes its frequencies from the reference plasma alone."""
+    if all(row["nu"] == 1 for row in rows):
+        return
+    if "nu" in keys and keys.text("time_advnc").rstrip() == "imp_colli":
+        problem = "scales only a part of GKV's implicit full operator, which then conserves nothing"
+        raise keys.error("nu", f"{problem}. Use 1, and change Lref for another frequency")
+    keys.notes.append('nu has no effect with col_type = "full", as in GKV')
+    for row in rows:
+        row["nu"] = 1
+
+
+def read_species(keys: Keys, header: Header, operator: str) -> list[dict[str, Any]]:
     rows = _rows(keys, header)
     found: list[dict[str, Any]] = []
     for index, row in enumerate(rows):
@@ -68,6 +80,8 @@ def read_species(keys: Keys, header: Header, lorentz: bool) -> list[dict[str, An
         species |= {ours: row[theirs] for ours, theirs in ARRAYS.items()}
         species |= {"charge": row["sgn"] * row["Znum"], "density": row["fcs"] / row["Znum"]}
         found.append(species)
+    if operator == "sugama":
+        _leave_out_multipliers(keys, rows)
     for species, row in zip(found, rows, strict=True):
         if row["nu"] == 0:
             continue
@@ -77,7 +91,7 @@ def read_species(keys: Keys, header: Header, lorentz: bool) -> list[dict[str, An
             for other in found
         }
         species["collision_frequency"] = frequencies.pop(species["name"])
-        if lorentz:  # GKV's adiabatic ions scatter nothing
+        if operator != "lenard-bernstein":  # GKV's adiabatic ions scatter nothing
             adiabatic_ions = all(other["charge"] < 0 for other in found if other["density"])
             species["scattering"] = (
                 frequencies | ({ADIABATIC: 0.0} if adiabatic_ions else {}) or None

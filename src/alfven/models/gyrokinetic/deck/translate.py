@@ -19,7 +19,7 @@ _SIGNATURE = re.compile(r"^[^\S\n]*[&$](cmemo|calct|physp|nperi)\b", re.IGNORECA
 
 MODES = {"linear": "linear", "lin_freq": "linear", "nonlinear": "nonlinear"}
 BOUNDARIES = {"outflow": "outflow", "mixed": "mixed", "zerofixed": "zero"}
-OPERATORS = {"LB": "lenard-bernstein", "lorentz": "lorentz"}
+OPERATORS = {"LB": "lenard-bernstein", "lorentz": "lorentz", "full": "sugama"}
 GEOMETRIES = {
     "s-alpha": "s-alpha",
     "s-alpha-shift": "s-alpha-shift",
@@ -81,9 +81,8 @@ class _Translation(CaseDraft[Keys]):
     def refuse_unsupported(self) -> None:
         keys = self.keys
         keys.meaning("equib_type", GEOMETRIES, unsupported=("ring",))
-        keys.meaning("col_type", OPERATORS, unsupported=("full",))
         explicit = {"rkg4": None, "auto_init": None}
-        if keys.text("col_type").rstrip() == "lorentz":  # these never limit the step
+        if keys.meaning("col_type", OPERATORS) != "lenard-bernstein":  # these never limit the step
             keys.meaning("time_advnc", explicit | {"imp_colli": None})
         else:
             keys.meaning("time_advnc", explicit, unsupported=("imp_colli",))
@@ -175,8 +174,7 @@ class _Translation(CaseDraft[Keys]):
         self.choose("collisions.operator", "col_type", OPERATORS)
         self.copy("plasma.shearing_rate", "gamma_e")
         self.put_from("plasma.b_parallel", False, "&physp")  # GKV has two fields
-        lorentz = self.tables["collisions"]["operator"] == "lorentz"
-        species = read_species(self.keys, self.header, lorentz)
+        species = read_species(self.keys, self.header, self.tables["collisions"]["operator"])
         self.put_from("species", species, "&physp")
         for index in range(len(species)):
             for ours, theirs in ARRAYS.items():

@@ -30,7 +30,13 @@ LACKING: Switches = {
 SYMMETRIC = ["ZETA", "S_ZETA", *(f"SHAPE_{s}SIN{n}" for s in ("", "S_") for n in range(3, 7))]
 ASYMMETRIC = ["DZMAG", *(f"SHAPE_{s}COS{n}" for s in ("", "S_") for n in range(7))]
 LORENTZ = (1, 5)
-OTHER_COLLISIONS = {2: "Connor's", 4: "Sugama's", 6: "Landau's", 7: "Sugama's"}
+SUGAMA = (4, 7)
+OTHER_COLLISIONS = {2: "Connor's", 6: "Landau's"}
+WHOLE_OPERATOR: Switches = {
+    "Sugama's operator with a part left out": {
+        f"COLLISION_{part}": 1 for part in ("MOM_RESTORE", "ENE_RESTORE", "ENE_DIFFUSION")
+    }
+}
 
 
 def read(groups: Groups) -> Problem:
@@ -106,7 +112,7 @@ def _electrons(keys: Keys, problem: Problem) -> Species:
 
 
 def _collisions(keys: Keys, problem: Problem, electrons: Species) -> None:
-    valid = sorted(map(str, (*LORENTZ, *OTHER_COLLISIONS)))
+    valid = sorted(map(str, (*LORENTZ, *SUGAMA, *OTHER_COLLISIONS)))
     model = int(keys.supported("COLLISION_MODEL", "4", valid, "the collision model"))
     ions_collide = model not in LORENTZ and not keys.flag("COLLISION_ION_MODEL", False)
     scale = keys.number("NU_EE", 0.1) / electrons.collisionality
@@ -117,9 +123,12 @@ def _collisions(keys: Keys, problem: Problem, electrons: Species) -> None:
         problem.operator = "lorentz"
         if keys.integer("Z_EFF_METHOD", 2) == 1:
             problem.effective_charge = keys.number("Z_EFF", 1)
-    else:
-        place = keys.place("COLLISION_MODEL") + ", by default 4," * ("COLLISION_MODEL" not in keys)
-        problem.set_other_collisions(place, OTHER_COLLISIONS[model])
+    elif model in OTHER_COLLISIONS:
+        problem.set_other_collisions(keys.place("COLLISION_MODEL"), OTHER_COLLISIONS[model])
+    elif scale:
+        keys.require(WHOLE_OPERATOR)
+        if not keys.flag("COLLISION_KPERP", True):
+            problem.notes.append("COLLISION_KPERP = 0 is not followed: collisions keep k_perp rho")
 
 
 def _modes(keys: Keys, problem: Problem) -> None:

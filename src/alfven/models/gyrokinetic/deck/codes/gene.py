@@ -157,7 +157,8 @@ def _collisions(keys: Keys, problem: Problem) -> None:
         one.places["collision_frequency"] = keys.place("coll")
     if keys.number("zeff", 1) > 1:
         problem.effective_charge = keys.number("zeff")
-    problem.set_other_collisions(keys.place("collision_op"), f"GENE's `{model[:40]}`")
+    if model != "sugama":
+        problem.set_other_collisions(keys.place("collision_op"), f"GENE's `{model[:40]}`")
 
 
 def _flow(keys: Keys, problem: Problem) -> None:

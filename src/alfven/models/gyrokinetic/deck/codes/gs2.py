@@ -117,7 +117,11 @@ def _collisions(keys: Keys, each: list[Keys], problem: Problem) -> None:
         problem.set_other_collisions(keys.place("collision_model"), f"GS2's `{model[:40]}`")
     elif any(one.collision_frequency for one in problem.species):
         keys.require(COLLISIONS)
-        if problem.beta and not problem.has_adiabatic_species and keys.flag("resistivity", True):
+        dragged = not problem.has_adiabatic_species and keys.flag("resistivity", True)
+        if dragged and len(problem.species) == 2:
+            return  # Sugama's operator differs only by the slow exchange of heat.
+        problem.operator = "conserving"
+        if dragged and problem.beta:
             problem.notes.append("GS2's electrons are dragged by the ions' flow, and ours are not")
 
 

@@ -163,8 +163,8 @@ class Problem:
     def set_other_collisions(self, place: str, model: str) -> None:
         """For an operator that is none of the model's."""
         if any(one.collision_frequency for one in self.species):
-            instead = "ours, at the same frequencies"
-            self.offer("collisions.operator", "conserving", place, f"{model} collisions", instead)
+            instead = "Sugama's, at the same frequencies"
+            self.offer("collisions.operator", "sugama", place, f"{model} collisions", instead)
 
     def check_zonal_response(self, keys: Keys, key: str, averaged: bool) -> None:
         """Adiabatic electrons do not respond to the flux-surface average, and adiabatic ions do."""
