@@ -44,6 +44,7 @@ void bind_setups(nb::module_& m) {
       .value("zero", LineEnd::zero);
   bind_setup<Species>(m, "Species");
   bind_setup<Setup>(m, "Setup");
+  bind_setup<Advection>(m, "Advection");
   bind_setup<CoulombTables>(m, "CoulombTables");
 }
 
@@ -129,6 +130,23 @@ void bind_solver(nb::module_& m) {
           },
           nb::rv_policy::reference_internal, "B as [z][ky][kx], or nothing; not a copy.")
       .def("fill_field_ghosts", [](Solver& self) { self.fields().fill_ghosts(); })
+      .def(
+          "transfer",
+          [](Solver& self, const Advection& advection) {
+            const Tube& tube = self.tube();
+            const auto shape = {tube.species_count(), tube.ky.count, tube.nkx};
+            return view<double>(self.transfer(advection).data(), shape).cast(nb::rv_policy::copy);
+          },
+          "This rank's sums as [species][ky][kx].")
+      .def(
+          "triads",
+          [](const Solver& self, const std::vector<ModePlace>& chosen) {
+            const Tube& tube = self.tube();
+            const auto shape = {static_cast<int>(chosen.size()), 3, tube.species_count(),
+                                2 * tube.ky.total - 1, tube.nkx};
+            return view<double>(self.triads(chosen).data(), shape).cast(nb::rv_policy::copy);
+          },
+          "This rank's sums as [chosen (ky, kx)][phi, A, B][species][py][px].")
       .def(
           "budgets",
           [](Solver& self) {

@@ -9,6 +9,7 @@
 #include "models/gyrokinetic/step/charge_keeper.hpp"
 #include "models/gyrokinetic/step/collisions.hpp"
 #include "models/gyrokinetic/step/runge_kutta.hpp"
+#include "models/gyrokinetic/step/transfer.hpp"
 #include "models/gyrokinetic/step/transposed_bracket.hpp"
 #include "models/gyrokinetic/terms/flow_shear.hpp"
 
@@ -53,6 +54,12 @@ class Solver {
 
   // This rank's share of the sums: [species][mode]. Collective.
   std::vector<Budget> budgets();
+
+  // Likewise for what each mode gains from the bracket; see transfer.hpp. Between steps only.
+  std::vector<double> transfer(const Advection& advection);
+  std::vector<double> triads(const std::vector<ModePlace>& chosen) const {
+    return triad_transfer(state(h_.data()), ranks_, chosen);
+  }
 
   void read(const Box& box, std::complex<double>* values);
   void write(const Box& box, const std::complex<double>* values);

@@ -283,6 +283,18 @@ def test_keys_without_effect_are_listed_once(load):
     ]
 
 
+def test_the_first_groups_triad_become_the_chosen_modes(load):
+    triads = "&triad mxt=-1, myt=2 /\n&triad mxt=3 /\n&triad mxt=9, myt=9 /\n"
+    text = edited(calc_type='"nonlinear", num_triad_diag=2') + triads
+    case = load(text)
+    assert (case.output.transfer.triads, case.output.transfer.scales) == ([[-1, 2], [3, 2]], False)
+    assert "mxt" not in case.origin.notes[0]
+    assert load(edited(text, num_triad_diag=0)).output.transfer is None
+    for count, message in ((3, r"\[9, 9\] is not on the grid"), (4, "there are 3 groups")):
+        with pytest.raises(alfven.InputError, match=f"num_triad_diag.*{message}"):
+            load(edited(text, num_triad_diag=count))
+
+
 def test_a_later_job_number_is_reported(load):
     assert "starts at time 0" in load(edited(inum=2)).origin.notes[0]
 

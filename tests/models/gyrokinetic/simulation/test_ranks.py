@@ -53,12 +53,15 @@ def test_the_zonal_average_and_the_adaptive_step_agree_with_one_rank(agree, tmp_
     agree(3, [{"parallel.ranks": {axis: 3}} | loud for axis in AXES[:-1]], case)
 
 
-def test_flow_shear_and_realistic_collisions_agree_with_one_rank(agree):
+def test_flow_shear_the_transfer_and_realistic_collisions_agree_with_one_rank(agree):
     sheared = {"plasma.shearing_rate": 8.0, "plasma.b_parallel": True}
     both = sheared | {"collisions.operator": "sugama", "numerics.z_scheme": "conservative"}
     variants = [sheared | {"parallel.ranks": {"mu": 3}}]
     variants += [both | {"parallel.ranks": {axis: 3}} for axis in AXES]
     variants += [both | {"mode": "linear", "parallel.ranks": {axis: 3}} for axis in AXES[:3]]
+    transfer = {"plasma.shearing_rate": 30.0, "initial.random_phases": True}
+    transfer["output.transfer"] = {"boundaries": [0.35], "triads": [[1, 0], [-2, 3]], "steps": 4}
+    variants += [sheared | transfer | {"parallel.ranks": {axis: 3}} for axis in AXES]
     agree(3, variants)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from alfven.models.cost import Estimate, Resources
 from alfven.models.gyrokinetic.checks import surface_of, warnings
+from alfven.models.gyrokinetic.cost.transfer import transfer_bytes
 from alfven.models.gyrokinetic.cost.work import work
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
 from alfven.models.gyrokinetic.setup.decomposition import (
@@ -63,7 +64,8 @@ def estimate(case: GyrokineticCase, resources: Resources) -> Estimate:
     return Estimate(
         unit="point",
         units=math.prod(grids.shape.values()),
-        memory_bytes=ranks * (busiest.memory_bytes + threads * busiest.scratch_bytes),
+        memory_bytes=ranks * (busiest.memory_bytes + threads * busiest.scratch_bytes)
+        + transfer_bytes(grids, layout),
         steps=math.ceil(case.time.end / steps.step - 1e-6),
         layout=layout,
         work=lambda _: work(grids, layout, lanes, steps),

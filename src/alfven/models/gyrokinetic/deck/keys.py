@@ -34,6 +34,7 @@ GROUPS = {
         "nu_ref": "Nref Lref Tref col_type iFLR icheck",
     }.items()
 }
+TRIAD = GROUPS["triad"]
 SURFACE_GROUPS = {"vmec": "vmecp", "eqdsk": "igsp"}
 GROUP_OF = {key: group for group, keys in GROUPS.items() for key in keys}
 _SPELLING = {key.lower(): key for key in GROUP_OF}
@@ -58,6 +59,8 @@ class Keys(DeckKeys):
     def __init__(self, groups: list[Group]) -> None:
         self._entries: dict[str, list[Entry]] = {}
         self._foreign_groups: list[str] = []
+        self.triads: list[dict[str, Entry]] = []
+        """mxt and myt as they stand after each group &triad."""
         seen = set()
         for group in sorted(groups, key=lambda group: group.name in SURFACE_GROUPS.values()):
             if group.name in seen and group.name != "triad":
@@ -67,6 +70,8 @@ class Keys(DeckKeys):
                 self._foreign_groups.append(f"&{group.name}")
             else:
                 self._add(group)
+            if group.name == "triad":
+                self.triads.append({k: v[0] for k, v in self._entries.items() if k in TRIAD})
         given = {key: entries for key, entries in self._entries.items() if entries[0].words}
         super().__init__(given, dict(pair.split("=") for pair in _DEFAULTS.split()))
 
@@ -121,6 +126,13 @@ class Keys(DeckKeys):
             status = "not supported" if value in unsupported else "not a valid choice"
             raise self.error(key, f"{value!r} is {status}. Use {' or '.join(map(repr, meanings))}")
         return meanings[value]
+
+    def triad(self, index: int) -> list[int]:
+        """mxt and myt of one of the groups &triad."""
+        group = Keys([])
+        group.entries = {key: [entry] for key, entry in self.triads[index].items()}
+        self._asked.update(TRIAD)
+        return list(map(group.integer, TRIAD))
 
     def note_skipped(self) -> None:
         """List the keys that have no effect, and the groups that are not GKV's."""

@@ -72,6 +72,7 @@ class _Translation(CaseDraft[Keys]):
         self.plasma()
         self.numerics()
         self.time()
+        self.triads()
         self.keys.note_skipped()
         return Deck(self.tables, self.keys.notes, self.sources, self.missing)
 
@@ -223,3 +224,13 @@ class _Translation(CaseDraft[Keys]):
             self.copy("time.step", "dt_max")
         self.copy("output.history_interval", "dtout_eng")
         self.copy("output.snapshot_interval", "dtout_ptn")
+
+    def triads(self) -> None:
+        keys = self.keys
+        if self.tables["mode"] != "nonlinear" or (count := keys.integer("num_triad_diag", 0)) < 1:
+            return
+        if count > len(keys.triads):
+            problem = f"is {count}, and there are {len(keys.triads)} groups &triad. Add the others"
+            raise keys.error("num_triad_diag", problem)
+        self.put("output.transfer.scales", False, "num_triad_diag")
+        self.put("output.transfer.triads", list(map(keys.triad, range(count))), "num_triad_diag")

@@ -14,6 +14,7 @@ from alfven.errors import InputError, suggestion
 from alfven.models.gyrokinetic.keys.collisions import Collisions
 from alfven.models.gyrokinetic.keys.geometry import FILE_KEYS, Geometry
 from alfven.models.gyrokinetic.keys.grid import Grid, Numerics
+from alfven.models.gyrokinetic.keys.output import GyrokineticOutput
 from alfven.models.gyrokinetic.keys.plasma import Plasma, Species
 from alfven.models.gyrokinetic.keys.profiles import Profiles
 from alfven.models.gyrokinetic.keys.run import Initial, Linear, Time
@@ -47,6 +48,7 @@ class GyrokineticCase(Case):
     time: Time = Time()
     initial: Initial = Initial()
     linear: Linear = Linear()
+    output: GyrokineticOutput = GyrokineticOutput()
     units: Units | None = Field(None, description="Other units to show the results in")
 
     _derived: dict[str, float | str] = PrivateAttr(default_factory=dict)
@@ -314,6 +316,12 @@ class GyrokineticCase(Case):
         if count > MOST_FIELD_LINE_POINTS:
             problem = f"nky x nz x species is {count}, and the limit is {MOST_FIELD_LINE_POINTS}"
             raise InputError(f"{problem}. Use a smaller grid", "grid")
+        return self
+
+    @model_validator(mode="after")
+    def _check_transfer(self) -> Self:
+        if self.output.transfer:
+            self.output.transfer.check(self.grid, self.nonlinear)
         return self
 
 

@@ -13,6 +13,7 @@ from alfven.array_types import Floats
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
 from alfven.models.gyrokinetic.results.conventions import in_other_conventions
 from alfven.models.gyrokinetic.results.spectrum import spectrum
+from alfven.models.gyrokinetic.results.transfer import with_transfer
 from alfven.models.gyrokinetic.setup.parameters import parameters
 from alfven.models.protocol import Results
 from alfven.numerics import timeseries
@@ -30,6 +31,8 @@ MOST_RESIDUAL = 0.25
 def analyse(case: GyrokineticCase, run: Run) -> Results:
     if case.nonlinear:
         results = _turbulence(case, run.history)
+        if case.output.transfer:
+            results = with_transfer(case, run, results)
     else:
         results = _zonal_flow(run.history) if case.zonal_test else spectrum(case, run)
     results = in_other_conventions(case, replace(results, inputs=parameters(case)))

@@ -78,6 +78,12 @@ def local_sums(subdomain: Subdomain, spectra: Spectra, with_fields: bool) -> Spe
     return sums
 
 
+def unshielded_energy(grids: Grids, zonal_phi: Floats) -> Floats:
+    """By kx, what `electric_energy` has too much: adiabatic electrons do not shield <phi>."""
+    unshielded = adiabatic_response(grids.case) * (grids.case.adiabatic == "electrons")
+    return np.asarray(unshielded * (zonal_phi**2).sum(axis=0) / 2)
+
+
 def columns(grids: Grids, sums: Mapping[str, Floats]) -> dict[str, float]:
     """The history's columns, from the sums over all ranks."""
     case = grids.case
@@ -86,8 +92,7 @@ def columns(grids: Grids, sums: Mapping[str, Floats]) -> dict[str, float]:
     squares = [name for name in ("phi2", "apar2", "bpar2") if name not in left_out]
     row = {name: float(sums[name].sum()) for name in squares}
     row["phi2_zonal"] = float(sums["phi2"][grids.ky == 0].sum())
-    unshielded = adiabatic_response(case) * (case.adiabatic == "electrons")
-    electric = sums["electric_energy"].sum() - unshielded * (sums["zonal_phi"] ** 2).sum() / 2
+    electric = sums["electric_energy"].sum() - unshielded_energy(grids, sums["zonal_phi"]).sum()
     row["electric_energy"] = float(electric)
     row["magnetic_energy"] = float(sums["magnetic_energy"].sum())
 

@@ -11,6 +11,7 @@ from alfven.models.gyrokinetic.keys.case import GyrokineticCase
 from alfven.models.gyrokinetic.results.analysis import saturated_part
 from alfven.models.gyrokinetic.results.snapshot import real_space_axes, row_values, to_real_space
 from alfven.models.gyrokinetic.results.spectrum import eigenfunctions, history_of_row
+from alfven.models.gyrokinetic.results.transfer_plots import transfer_figures
 from alfven.models.gyrokinetic.setup.grids import Grids
 from alfven.models.protocol import Plot
 from alfven.numerics.timeseries import with_error
@@ -35,6 +36,8 @@ def figures(case: GyrokineticCase, run: Run) -> Iterator[Plot]:
         yield _flux_against_ky(case, window)
         yield _spectra(window)
         yield _balance(history)
+        if case.output.transfer:
+            yield from transfer_figures(case, run, float(window["time"][0]))
     elif case.zonal_test:
         yield _zonal_flow(case, run)
     else:

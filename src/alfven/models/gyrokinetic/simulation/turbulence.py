@@ -10,6 +10,7 @@ from alfven.errors import RunError
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
 from alfven.models.gyrokinetic.results import diagnostics
 from alfven.models.gyrokinetic.simulation.flux_tube import FluxTube
+from alfven.models.gyrokinetic.simulation.transfer_means import TransferMeans
 from alfven.native import core
 from alfven.output.arrays import Dataset, Reader
 
@@ -31,6 +32,7 @@ class Turbulence(FluxTube):
             interval=case.time.adapt_interval,
         )
         self._run.begin()
+        self._transfer = TransferMeans(self) if case.output.transfer else None
 
     @property
     def step(self) -> int:
@@ -52,6 +54,20 @@ class Turbulence(FluxTube):
         return float(self.step / (self.step + (self.end - self.time) / self._run.clock.dt))
 
     def advance(self, steps: int, until: float) -> None:
+        if self._transfer is None:
+            self._advance(steps, until)
+            return
+        last = self.step + steps
+        self._transfer.begin(self.time)
+        while self.step < last:
+            period = self._transfer.keys.steps
+            self._advance(min(last - self.step, period - self.step % period), until)
+            if self.step % period == 0:
+                self._transfer.sample(self.time)
+            if self.finished or self.time >= until:
+                break
+
+    def _advance(self, steps: int, until: float) -> None:
         if not self.finished and not self._run.advance(steps, min(until, self.end)):
             raise RunError(self._diagnosis())
 
@@ -81,10 +97,12 @@ class Turbulence(FluxTube):
 
     def snapshot(self) -> Dataset:
         own = [self.subdomains[0].all_fields()] if self.reports_fields else None
-        return self.snapshot_of(self.share.z.first, own, {})
+        fields = self.snapshot_of(self.share.z.first, own, {})
+        return self._transfer.with_means(fields, self.time) if self._transfer else fields
 
     def state(self) -> Dataset:
-        return self.solver_state({"clock": {key: getattr(self._run.clock, key) for key in CLOCK}})
+        state = self.solver_state({"clock": {key: getattr(self._run.clock, key) for key in CLOCK}})
+        return self._transfer.with_state(state) if self._transfer else state
 
     def restore(self, stored: Reader) -> None:
         self.restore_solvers(stored)
@@ -92,3 +110,5 @@ class Turbulence(FluxTube):
         for key in CLOCK:
             setattr(clock, key, stored.attributes["clock"][key])
         clock.dt = self.case.time.step or min(clock.dt, self.stepping.step)
+        if self._transfer:
+            self._transfer.restore(stored)

@@ -1,0 +1,91 @@
+// T_k of transfer.hpp, from the bracket's own transforms of filtered fields.
+#include "models/gyrokinetic/step/transfer.hpp"
+
+#include "models/gyrokinetic/simulation.hpp"
+
+namespace alfven::gyrokinetic {
+namespace {
+
+struct FilteredFields {
+  FilteredFields(const State& state, const Advection& advection)
+      : potentials(state.tube.z.stored() * state.tube.modes()),
+        b(state.tube.compressible ? potentials.size() : 0) {
+    const auto [of_phi, of_a, of_b] = advection.parts;
+    for (Index i = 0; i < potentials.size(); ++i) {
+      const double kept = advection.of_x[i % state.tube.modes()];
+      potentials[i] = {(kept * of_phi) * state.fields[i].phi, (kept * of_a) * state.fields[i].a};
+      if (state.tube.compressible) b[i] = (kept * of_b) * state.b[i];
+    }
+  }
+
+  Array<Potentials> potentials;
+  Array<Complex> b;
+};
+
+void write_filtered_g(const State& state, Plane plane, const Advection& advection,
+                      ComplexPack* out) {
+  const Tube& tube = state.tube;
+  const NonAdiabatic on_plane(state, plane);
+  for (Index mode = 0; mode < tube.modes(); ++mode) {
+    ComplexPack* row = out + (tube.stored(plane) * tube.modes() + mode) * tube.packs();
+    on_plane.for_each_vector(
+        mode, [&](int k, const ComplexPack& g) { store(row[k], advection.of_g[mode] * g); });
+  }
+}
+
+}  // namespace
+
+std::vector<double> Solver::transfer(const Advection& advection) {
+  const Index modes = tube_.modes();
+  if (!bracket_ || std::ssize(advection.of_x) != modes || std::ssize(advection.of_g) != modes) {
+    throw std::invalid_argument("the transfer needs a nonlinear run, and factors for each mode");
+  }
+  const Timers::Paused untimed(timers_);
+  const State now = state(h_.data());
+  const std::vector<Group>& groups = sweep_.groups();
+  // Between steps the second copy of h is free.
+  parallel_for(std::ssize(groups), [&](Index task) {
+    for (int i = 0; i < groups[task].count; ++i) {
+      write_filtered_g(now, groups[task].plane(i), advection, next_h_.data());
+    }
+  });
+  const FilteredFields fields(now, advection);
+  const State filtered{
+      tube_, coefficients_, next_h_.data(), nullptr, fields.potentials.data(), fields.b.data()};
+
+  Array<double> by_plane(tube_.stored_planes() * modes);
+  const auto project = [&](Plane plane, int ky, const ComplexPack* term) {
+    const NonAdiabatic on_plane(now, plane);
+    for (Index mode = Index{ky} * tube_.nkx; mode < Index{ky + 1} * tube_.nkx; ++mode) {
+      Pack gain{};
+      on_plane.for_each_vector(mode, [&](int k, const ComplexPack& g) {
+        gain += on_plane.weights(k) * dot(g, term[mode * tube_.packs() + k]);
+      });
+      by_plane[tube_.stored(plane) * modes + mode] = sum(gain);
+    }
+  };
+  if (transposed_) {
+    sweep_.start_halos(h_.data());  // which its pipeline waits for
+    transposed_->run(filtered, project);
+  } else {
+    parallel_for(std::ssize(groups), [&](Index task) {
+      ComplexPack* term = thread_scratch<ComplexPack, Solver>(tube_.plane_size());
+      bracket_->prepare(filtered, groups[task]);
+      for (int i = 0; i < groups[task].count; ++i) {
+        bracket_->evaluate(filtered, groups[task], i, term);
+        for (int ky = 0; ky < tube_.ky.count; ++ky) project(groups[task].plane(i), ky, term);
+      }
+    });
+  }
+
+  std::vector<double> totals(tube_.species_count() * modes);
+  const Index planes = tube_.stored_planes() / tube_.species_count();
+  for (Index plane = 0; plane < tube_.stored_planes(); ++plane) {
+    for (Index mode = 0; mode < modes; ++mode) {
+      totals[plane / planes * modes + mode] += by_plane[plane * modes + mode];
+    }
+  }
+  return totals;
+}
+
+}  // namespace alfven::gyrokinetic
