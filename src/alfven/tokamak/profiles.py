@@ -14,20 +14,23 @@ from alfven.case.as_written import is_as_written
 from alfven.case.conversion import LABELS, Units
 from alfven.case.profile import Profile, ProfileFile, check_profile, evaluate, states_unit
 from alfven.errors import InputError
-from alfven.tokamak.equilibrium import Equilibrium
+from alfven.tokamak.labels import FluxLabels
 
 
 class _Labels(dict[str, Floats]):
     """The flux labels by name. Each is computed only if a formula or a table asks for it."""
 
-    def __init__(self, equilibrium: Equilibrium, psi_n: Floats) -> None:
-        self._equilibrium, self._psi_n = equilibrium, psi_n
+    def __init__(self, equilibrium: FluxLabels, psi_n: Floats, key: str) -> None:
+        self._equilibrium, self._psi_n, self._key = equilibrium, psi_n, key
 
     def __iter__(self) -> Iterator[str]:
         return iter(LABELS)
 
     def __missing__(self, name: str) -> Floats:
-        return self.setdefault(name, self._equilibrium.label(name, self._psi_n))
+        try:
+            return self.setdefault(name, self._equilibrium.label(name, self._psi_n))
+        except InputError as error:
+            raise InputError(error.problem, error.key or self._key) from None
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,7 @@ class RadialProfile:
     """
 
     source: Profile | Path
-    equilibrium: Equilibrium
+    equilibrium: FluxLabels
     key: str = "profile"
     """The case's key, for error messages."""
     constants: Mapping[str, float | str] = field(default_factory=dict)
@@ -59,7 +62,7 @@ class RadialProfile:
         return given
 
     def __call__(self, psi_n: ArrayLike) -> Floats:
-        labels = _Labels(self.equilibrium, np.asarray(psi_n, np.float64))
+        labels = _Labels(self.equilibrium, np.asarray(psi_n, np.float64), self.key)
         values = evaluate(self.key, self._profile, labels, self.constants)
         return np.array(np.broadcast_to(values, np.shape(psi_n)))
 

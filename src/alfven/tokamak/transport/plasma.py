@@ -12,7 +12,7 @@ from scipy.interpolate import CubicSpline
 from alfven.array_types import Floats
 from alfven.case.units import parse_unit
 from alfven.errors import InputError
-from alfven.tokamak.equilibrium import Equilibrium
+from alfven.tokamak.labels import FluxLabels
 
 ELECTRON_MASS = m_e / m_p
 FEWEST_POINTS = 4
@@ -68,10 +68,10 @@ class Curve:
         if len(self.radii) < FEWEST_POINTS or (np.diff(self.radii) <= 0).any():
             raise InputError(f"{self.name} needs {FEWEST_POINTS} or more radii, which must rise")
 
-    def covers(self, equilibrium: Equilibrium, psi_n: float) -> bool:
+    def covers(self, equilibrium: FluxLabels, psi_n: float) -> bool:
         return bool(self.radii[0] <= equilibrium.label(self.label, psi_n) <= self.radii[-1])
 
-    def at(self, equilibrium: Equilibrium, psi_n: float) -> Local:
+    def at(self, equilibrium: FluxLabels, psi_n: float) -> Local:
         step = 1e-4 * min(psi_n, 1 - psi_n)
         low, here, high = equilibrium.label(self.label, psi_n + step * np.arange(-1, 2))
         if not self.covers(equilibrium, psi_n):

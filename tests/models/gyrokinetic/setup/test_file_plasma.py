@@ -169,6 +169,17 @@ def test_the_keys_and_species_of_the_case_are_kept_and_the_main_ions_follow(case
     assert sum(s.charge * s.density * s.density_gradient for s in changed.values()) == approx(0)
 
 
+def test_a_stellarator_takes_the_species_and_ignores_the_rotation(case):
+    geometry = {"kind": "vmec", "file": "wout_small_stellarator.nc", "rho_tor": 0.5}
+    for rotation in (True, False):
+        loaded = case({"geometry": geometry, "profiles.rotation": rotation})
+        assert any("rotation is ignored" in text for text in loaded.remarks) == rotation
+    aspect, electron = 0.5 / loaded.geometry.epsilon, by_name(loaded)["electron"]
+    gradients = electron.density_gradient, electron.temperature_gradient
+    assert gradients == approx((aspect, 2 * aspect), rel=1e-3)
+    assert electron.temperature == approx(TE[20] / TI[20])
+
+
 def test_a_resolved_case_follows_its_surface(case, tmp_path):
     own = {"species": [{"name": "electron", "temperature_gradient": 1.0}]}
     for first in (case(), case(own)):

@@ -107,13 +107,19 @@ def test_the_transfer_is_the_sum_over_triads_and_each_triad_keeps_its_free_energ
         ("nonlinear_adiabatic", {"collisions.operator": "conserving"}),
     ],
 )
-def test_the_free_energy_of_each_mode_changes_by_its_sources(run_example, load, tmp_path, name, physics):
+def test_the_free_energy_of_each_mode_changes_by_its_sources(
+    run_example, load, tmp_path, name, physics
+):
     """Short steps follow those in which the perturbation reaches the ends of the tube.
 
     No k_perp is so small that the damping along z gives back its charge.
     """
     options, dt = {"output": tmp_path / "run", "restart": True}, 2e-6
-    keys = SMALL | physics | {"grid.ky_min": 0.4, "time": {"end": 100.0}, "output": {"snapshot_steps": 100}}
+    keys = (
+        SMALL
+        | physics
+        | {"grid.ky_min": 0.4, "time": {"end": 100.0}, "output": {"snapshot_steps": 100}}
+    )
     run_example(load(name, keys | {"output.history_steps": 100}), steps=200, **options)
     keys |= {"time.step": dt, "output.transfer": {"scales": False, "steps": 1}}
     keys["output.snapshot_steps"] = 5

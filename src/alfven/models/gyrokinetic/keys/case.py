@@ -94,9 +94,9 @@ class GyrokineticCase(Case):
         remarks: list[str] = []
         if not (case.species or case.profiles):
             raise InputError("is missing. Add a [[species]], or name a profiles.file", "species")
-        if case.has_profiles and case.geometry.kind != "file":
+        if case.has_profiles and case.geometry.kind not in FILE_KEYS:
             key = "profiles" if case.profiles else "species"
-            raise InputError('profiles need geometry.kind = "file"', key)
+            raise InputError('profiles need geometry.kind = "file" or "vmec"', key)
         if case.has_profiles and case.geometry.units:
             raise InputError("cannot go with profiles. Leave it out", "geometry.units")
         for stage in case.stages_from_files() if case.geometry.kind in FILE_KEYS else ():

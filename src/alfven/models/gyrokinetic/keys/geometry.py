@@ -13,9 +13,10 @@ from alfven.errors import InputError
 
 FILE_KEYS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
     "file": (("file",), (*LABELS, "cocos", "units")),
-    "vmec": (("file", "toroidal_flux"), ("poloidal_angle", "toroidal_angle", "units")),
+    "vmec": (("file",), ("toroidal_flux", "rho_tor", "poloidal_angle", "toroidal_angle", "units")),
 }
 """The kinds that read a file, each with the keys that it needs and those that it may have."""
+LEAST_TOROIDAL_FLUX = 1e-3
 WITH_A_WELL = ("miller", *FILE_KEYS)
 """The kinds whose B is in force balance with their pressure."""
 WITH_PRESSURE = ("s-alpha-shift", *WITH_A_WELL)
@@ -119,7 +120,10 @@ class Geometry(Section):
         None, gt=0, lt=1, description="Square root of the normalised poloidal flux, for `psi_n`"
     )
     rho_tor: float | None = Field(
-        None, gt=0, lt=1, description="Square root of the normalised toroidal flux, for `psi_n`"
+        None,
+        gt=0,
+        lt=1,
+        description="Square root of the normalised toroidal flux, for `psi_n` or `toroidal_flux`",
     )
     r_over_a: float | None = Field(
         None, gt=0, lt=1, description="Width of the surface over that of the plasma, for `psi_n`"
@@ -132,7 +136,7 @@ class Geometry(Section):
     )
     toroidal_flux: float | None = Field(
         None,
-        ge=1e-3,
+        ge=LEAST_TOROIDAL_FLUX,
         le=1,
         description='Normalised toroidal flux s of the surface, for `kind` = "vmec"',
     )
@@ -167,6 +171,10 @@ class Geometry(Section):
                 )
         if self.kind == "file" and all(getattr(self, label) is None for label in LABELS):
             raise InputError(f"is missing. Give the surface's {' or '.join(LABELS)}", "psi_n")
+        if self.kind == "vmec" and self.toroidal_flux is None and self.rho_tor is None:
+            raise InputError(
+                "is missing. Give the surface's toroidal_flux or rho_tor", "toroidal_flux"
+            )
         if self.pressure_gradient and self.kind not in WITH_PRESSURE:
             problem = f'has no meaning for kind = "{self.kind}"'
             raise InputError(f'{problem}. Use "s-alpha-shift" or "miller"', "pressure_gradient")

@@ -11,7 +11,7 @@ from scipy.constants import e, m_p
 
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
 from alfven.models.gyrokinetic.setup.from_file import JOULES_PER_KEV, references
-from alfven.models.gyrokinetic.setup.geometry.file_surface import surface_in_file
+from alfven.models.gyrokinetic.setup.geometry.plasma_surface import plasma_surface
 from alfven.models.protocol import Results
 from alfven.numerics.timeseries import with_error
 
@@ -31,16 +31,12 @@ class Units:
 
     @classmethod
     def of(cls, case: GyrokineticCase) -> Units:
-        geometry = case.geometry
-        surface = surface_in_file(geometry)
-        contour = surface.equilibrium.surface(surface.psi_n, 1024)
-        dpsi_dx = surface.field * surface.major_radius * surface.epsilon / surface.q
+        surface = plasma_surface(case.geometry)
         return cls(
             surface.major_radius,
             surface.field,
             *references(case, surface),
-            volume_slope=2 * math.pi * contour.loop(contour.r) * dpsi_dx,
-            metric=contour.average(contour.grad_psi**2) / dpsi_dx**2,
+            *surface.volume_slope_and_metric(),
         )
 
     @property

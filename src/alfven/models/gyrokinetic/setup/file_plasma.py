@@ -8,7 +8,7 @@ from alfven.case.profile import Profile
 from alfven.errors import InputError, suggestion
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
 from alfven.models.gyrokinetic.keys.plasma import Species
-from alfven.models.gyrokinetic.setup.geometry.file_surface import FileSurface
+from alfven.models.gyrokinetic.setup.geometry.plasma_surface import PlasmaSurface
 from alfven.tokamak import RadialProfile
 from alfven.tokamak.transport import read_plasma
 from alfven.tokamak.transport.plasma import Curve, Population
@@ -40,7 +40,7 @@ class OnSurface:
 
 
 class FilePlasma:
-    def __init__(self, case: GyrokineticCase, surface: FileSurface) -> None:
+    def __init__(self, case: GyrokineticCase, surface: PlasmaSurface) -> None:
         assert case.profiles is not None
         self.keys, self.surface = case.profiles, surface
         self._own = {one.name: one for one in case.species}
@@ -212,7 +212,7 @@ class FilePlasma:
 
 
 def profile_on_surface(
-    given: Profile, surface: FileSurface, name: str, key: str
+    given: Profile, surface: PlasmaSurface, name: str, key: str
 ) -> dict[str, float]:
     """The density or the temperature of a species' own profile, and its gradient."""
     profile = RadialProfile(given, surface.equilibrium, f"{key}.{name}_profile")

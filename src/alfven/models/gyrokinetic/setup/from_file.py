@@ -10,6 +10,7 @@ from scipy.optimize import brentq
 from alfven.case.conversion import LABELS
 from alfven.errors import InputError
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase, Stage
+from alfven.models.gyrokinetic.keys.geometry import LEAST_TOROIDAL_FLUX
 from alfven.models.gyrokinetic.keys.grid import MOST_Z_POINTS
 from alfven.models.gyrokinetic.setup.collisions import (
     default_partners,
@@ -23,6 +24,7 @@ from alfven.models.gyrokinetic.setup.geometry.file_surface import (
     file_surface,
     surface_in_file,
 )
+from alfven.models.gyrokinetic.setup.geometry.plasma_surface import PlasmaSurface, plasma_surface
 from alfven.models.gyrokinetic.setup.geometry.stellarator import Stellarator
 from alfven.models.gyrokinetic.setup.geometry.stellarator_tube import points_in_a_turn, square_twist
 from alfven.models.gyrokinetic.setup.unit_slips import refuse_unit_slips
@@ -34,7 +36,7 @@ PSI_N_RANGE = (1e-3, 0.999)
 Keys = Iterator[tuple[str, float | str]]
 
 
-def references(case: GyrokineticCase, surface: FileSurface) -> tuple[float, float]:
+def references(case: GyrokineticCase, surface: PlasmaSurface) -> tuple[float, float]:
     """The reference density in m^-3 and temperature in keV: the electrons', and the main ions'."""
     if case.profiles:
         plasma = FilePlasma(case, surface)
@@ -42,7 +44,7 @@ def references(case: GyrokineticCase, surface: FileSurface) -> tuple[float, floa
     return _references([_local_values(case, i, surface) for i in range(len(case.species))])
 
 
-def reference_beta(density: float, kev: float, surface: FileSurface) -> float:
+def reference_beta(density: float, kev: float, surface: PlasmaSurface) -> float:
     return float(mu_0 * density * kev * JOULES_PER_KEV / surface.field**2)
 
 
@@ -53,9 +55,11 @@ def _references(local: list[dict[str, Any]]) -> tuple[float, float]:
 
 
 def stages(case: GyrokineticCase) -> list[Stage]:
-    if case.in_stellarator:
-        return [_of_stellarator]
-    return [_radius, *[_species_of_the_file] * bool(case.profiles), _of_tokamak]
+    radius, shape = (
+        (_toroidal_flux, _of_stellarator) if case.in_stellarator else (_radius, _of_tokamak)
+    )
+    species = [_species_of_the_file] * bool(case.profiles)
+    return [radius, *species, shape, *[_of_profiles] * case.has_profiles]
 
 
 def _surface_keys(case: GyrokineticCase, surface: FileSurface | Stellarator) -> Keys:
@@ -70,13 +74,28 @@ def _of_stellarator(case: GyrokineticCase, _remarks: list[str]) -> Keys:
     yield "grid.twist", square_twist(stellarator, turns) if case.grid.nkx > 1 else 1
 
 
+def _toroidal_flux(case: GyrokineticCase, _remarks: list[str]) -> Keys:
+    if (rho := case.geometry.rho_tor) is None:
+        return
+    if case.geometry.toroidal_flux is not None:
+        raise _second_label("toroidal_flux", "rho_tor")
+    if rho**2 < LEAST_TOROIDAL_FLUX:
+        problem = f"must be at least {LEAST_TOROIDAL_FLUX**0.5:.3f} in a stellarator, not {rho:g}"
+        raise InputError(problem, "geometry.rho_tor")
+    yield "geometry.toroidal_flux", rho**2
+
+
+def _second_label(first: str, second: str) -> InputError:
+    problem = f"cannot go with geometry.{first}. Drop one, as by --set geometry.{first}=none"
+    return InputError(problem, f"geometry.{second}")
+
+
 def _radius(case: GyrokineticCase, _remarks: list[str]) -> Keys:
     """psi_n, if the case gives its surface by another label."""
     geometry = case.geometry
     label, *more = (name for name in LABELS if getattr(geometry, name) is not None)
     if more:
-        problem = f"cannot go with geometry.{label}. Drop one, as by --set geometry.{label}=none"
-        raise InputError(problem, f"geometry.{more[0]}")
+        raise _second_label(label, more[0])
     if label == "psi_n":
         return
     equilibrium = file_surface(str(geometry.file), geometry.cocos, 0.5).equilibrium
@@ -88,10 +107,17 @@ def _radius(case: GyrokineticCase, _remarks: list[str]) -> Keys:
 
 
 def _species_of_the_file(case: GyrokineticCase, remarks: list[str]) -> Keys:
-    plasma = FilePlasma(case, surface := surface_in_file(case.geometry))
+    plasma = FilePlasma(case, surface := plasma_surface(case.geometry))
     refuse_unit_slips(case, surface, bulk=("electron", plasma.main))
     plasma.refuse_charge()
-    remarks += [*plasma.remarks(), *ignored_rotation(case, plasma)]
+    remarks += plasma.remarks()
+    if not case.in_stellarator:
+        remarks += ignored_rotation(case, plasma)
+    elif plasma.keys.rotation and (plasma.file.rotation or plasma.file.exb_rotation):
+        remarks.append(
+            f"{plasma.keys.file}: its rotation is ignored, since a stellarator does not turn as a "
+            "tokamak does. profiles.rotation = false drops this warning"
+        )
     species, names = plasma.species(), plasma.names
     for index, name in enumerate(names):
         values = {"name": name} | asdict(species[name])
@@ -102,10 +128,11 @@ def _species_of_the_file(case: GyrokineticCase, remarks: list[str]) -> Keys:
 
 
 def _of_tokamak(case: GyrokineticCase, _remarks: list[str]) -> Keys:
-    yield from _surface_keys(case, surface := surface_in_file(case.geometry))
-    if not case.has_profiles:
-        return
-    density, temperature = references(case, surface)
+    yield from _surface_keys(case, surface_in_file(case.geometry))
+
+
+def _of_profiles(case: GyrokineticCase, _remarks: list[str]) -> Keys:
+    density, temperature = references(case, surface := plasma_surface(case.geometry))
     if case.profiles:
         local = [one.model_dump() for one in case.species]
     else:
@@ -136,7 +163,7 @@ def _collisions(
             yield f"species[{index}].{name}", max(frequency, 0.0)
 
 
-def _local_values(case: GyrokineticCase, index: int, surface: FileSurface) -> dict[str, Any]:
+def _local_values(case: GyrokineticCase, index: int, surface: PlasmaSurface) -> dict[str, Any]:
     species = case.species[index]
     values = {"charge": species.charge, "mass": species.mass}
     for name in ("density", "temperature"):

@@ -7,7 +7,7 @@ from scipy.constants import eV
 from alfven.case.unit_slip import HOTTEST_TOKAMAK, THINNEST_IMPURITY, THINNEST_TOKAMAK, unit_slip
 from alfven.errors import InputError
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
-from alfven.models.gyrokinetic.setup.geometry.file_surface import FileSurface
+from alfven.models.gyrokinetic.setup.geometry.plasma_surface import PlasmaSurface
 from alfven.tokamak import RadialProfile
 
 DENSEST = 1e26
@@ -15,7 +15,7 @@ COLDEST, HOTTEST, FASTEST = 1e-3, HOTTEST_TOKAMAK / 1e3, 5e3
 """Plausible temperatures, in keV. The last is for beam ions and fusion products."""
 
 
-def refuse_unit_slips(case: GyrokineticCase, surface: FileSurface, bulk: Collection[str]) -> None:
+def refuse_unit_slips(case: GyrokineticCase, surface: PlasmaSurface, bulk: Collection[str]) -> None:
     """Refuse the implausible among the species' own profiles. `bulk` names the plentiful ones."""
     psi_n, equilibrium = surface.psi_n, surface.equilibrium
     for index, species in enumerate(case.species):
@@ -48,7 +48,7 @@ def _check_temperature(temperature: RadialProfile, psi_n: float, hottest: float)
         raise unit_slip(temperature.key, peak, "keV", why, *suspects)
 
 
-def _check_pressure(temperature: RadialProfile, density: float, surface: FileSurface) -> None:
+def _check_pressure(temperature: RadialProfile, density: float, surface: PlasmaSurface) -> None:
     """From 10 to 150 a number may be an edge's eV or a core's keV. The file's pressure tells."""
     kev, stored = (
         float(temperature(surface.psi_n)),

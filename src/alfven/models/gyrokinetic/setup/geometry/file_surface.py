@@ -45,6 +45,13 @@ class FileSurface:
         rise = float(np.diff(equilibrium.q([psi_n - step, psi_n + step]))[0]) / (2 * step)
         self.shear = self.epsilon * self.psi_n_slope * rise / self.q
 
+    def volume_slope_and_metric(self) -> tuple[float, float]:
+        """dV/dx in m^2, and the surface average of |grad x|^2."""
+        contour = self.equilibrium.surface(self.psi_n, 1024)
+        dpsi_dx = self.field * self.major_radius * self.epsilon / self.q
+        volume_slope = 2 * np.pi * contour.loop(contour.r) * dpsi_dx
+        return volume_slope, contour.average(contour.grad_psi**2) / dpsi_dx**2
+
     @cached_property
     def contour(self) -> Contour:
         """The surface's contour, against the angle round the magnetic axis."""
