@@ -7,7 +7,6 @@ edge. zeta is the cylindrical angle, and theta + lambda the angle in which field
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +16,7 @@ from scipy.interpolate import CubicSpline
 from alfven.array_types import Floats
 from alfven.case.array_file import Stored, format_of, open_arrays
 from alfven.errors import InputError
+from alfven.tokamak.cached_file import read_cached
 
 FEWEST_SURFACES = 4
 CONVERGED = (0, 11)
@@ -72,18 +72,10 @@ class Wout:
 
 def read_wout(path: str | os.PathLike[str]) -> Wout:
     """Raises `InputError`."""
-    file = Path(path).absolute()
-    try:
-        status = file.stat()
-        return _read(file, (status.st_mtime_ns, status.st_size))
-    except OSError as error:
-        raise InputError(f"cannot be read: {error.strerror}", file=os.fspath(path)) from None
-    except InputError as error:
-        raise InputError(error.problem, file=os.fspath(path)) from None
+    return read_cached(_read, path)
 
 
-@lru_cache(maxsize=4)
-def _read(path: Path, _version: object) -> Wout:
+def _read(path: Path) -> Wout:
     if (kind := format_of(path)) not in ("netCDF", "HDF5"):
         raise InputError("is no netCDF file. Name the wout_*.nc that VMEC writes")
     with open_arrays(path, kind) as arrays:

@@ -2,12 +2,12 @@
 
 import os
 import warnings
-from functools import lru_cache
 from pathlib import Path
 
 from alfven.case.array_file import format_of
 from alfven.case.text import decode
 from alfven.errors import InputError
+from alfven.tokamak.cached_file import read_cached
 from alfven.tokamak.transport import gacode, imas, pfile, transp
 from alfven.tokamak.transport.plasma import Plasma
 
@@ -21,20 +21,10 @@ def read_plasma(path: str | os.PathLike[str], time: float | None, major_radius: 
 
     Raises `InputError`, whose key is "time" if that is at fault.
     """
-    file = Path(path).absolute()
-    try:
-        status = file.stat()
-        if not file.is_file():
-            raise InputError("is not a file")
-        return _read(file, (status.st_mtime_ns, status.st_size), time, major_radius)
-    except OSError as error:
-        raise InputError(f"cannot be read: {error.strerror}", file=os.fspath(path)) from None
-    except InputError as error:
-        raise InputError(error.problem, error.key, os.fspath(path)) from None
+    return read_cached(_read, path, time, major_radius)
 
 
-@lru_cache(maxsize=4)
-def _read(path: Path, _version: object, time: float | None, major_radius: float) -> Plasma:
+def _read(path: Path, time: float | None, major_radius: float) -> Plasma:
     if (kind := format_of(path)) is None:
         return _of_text(path, time)
     if kind not in ("netCDF", "HDF5"):
