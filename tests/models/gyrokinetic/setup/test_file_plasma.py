@@ -169,6 +169,15 @@ def test_the_keys_and_species_of_the_case_are_kept_and_the_main_ions_follow(case
     assert sum(s.charge * s.density * s.density_gradient for s in changed.values()) == approx(0)
 
 
+def test_the_electrons_follow_a_density_gradient_of_the_main_ions(case):
+    loaded = case({"species": [{"name": "deuterium", "density_gradient": 7.0}]})
+    plain, changed = by_name(case()), by_name(loaded)
+    assert changed["deuterium"].density_gradient == 7
+    assert changed["carbon"] == plain["carbon"]
+    assert sum(s.charge * s.density * s.density_gradient for s in changed.values()) == approx(0)
+    assert any("neutral, the electron has" in remark for remark in loaded.remarks)
+
+
 def test_a_stellarator_takes_the_species_and_ignores_the_rotation(case):
     geometry = {"kind": "vmec", "file": "wout_small_stellarator.nc", "rho_tor": 0.5}
     for rotation in (True, False):

@@ -139,20 +139,31 @@ class FilePlasma:
         given = own.model_fields_set & vars(one).keys() if own else ()
         return replace(one, **{key: getattr(own, key) for key in given})
 
+    def _sets(self, name: str, key: str) -> bool:
+        return name in self._own and key in self._own[name].model_fields_set
+
     def species(self) -> dict[str, OnSurface]:
-        """The simulated species and the electrons, made neutral by the main ions."""
+        """The simulated species and the electrons, made neutral by the main ions.
+
+        If the case sets the main ions' density gradient, the electrons' follows it instead.
+        """
         species = {name: self._as_set(name) for name in (*self.names, "electron")}
-        main, own = species[self.main], self._own.get(self.main)
-        others = [one for name, one in species.items() if name != self.main]
-        if not (own and "density" in own.model_fields_set):
-            density = -sum(one.charge_density for one in others) / main.charge
-            if density <= 0:
+        if not self._sets(self.main, "density"):
+            main = species[self.main]
+            charge = sum(one.charge_density for name, one in species.items() if name != self.main)
+            if (density := -charge / main.charge) <= 0:
                 problem = f"the other ions leave no room for the {self.main}. Lower their densities"
                 raise InputError(problem, "species")
-            main = replace(main, density=density)
-        slope = -sum(one.charge_density * one.density_gradient for one in others)
-        gradient = slope / main.charge_density if main.density else 0.0
-        return species | {self.main: replace(main, density_gradient=gradient)}
+            species[self.main] = replace(main, density=density)
+        free = [
+            name for name in (self.main, "electron") if not self._sets(name, "density_gradient")
+        ]
+        for name in free[:1]:
+            follower = species.pop(name)
+            slope = -sum(one.charge_density * one.density_gradient for one in species.values())
+            gradient = slope / follower.charge_density if follower.density else 0.0
+            species[name] = replace(follower, density_gradient=gradient)
+        return species
 
     def refuse_charge(self) -> None:
         """Judge the file's own species, whatever the case leaves out or changes."""
@@ -178,17 +189,15 @@ class FilePlasma:
     def remarks(self) -> Iterator[str]:
         """What the user should know of the way from the file to the species."""
         file, names = self.keys.file, self.names
-        before, after = self._as_set(self.main), self.species()[self.main]
-        own = self._own.get(self.main)
-        if own and "density_gradient" in own.model_fields_set:
-            after = replace(after, density_gradient=own.density_gradient)
-        changes = after.density - before.density, after.density_gradient - before.density_gradient
-        if max(abs(changes[0]), abs(changes[1]) / 10) > NEGLIGIBLE:
-            yield (
-                f"to make the plasma neutral, the {self.main} has density {after.density:.4g} and "
-                f"density_gradient {after.density_gradient:.4g}, in place of {before.density:.4g} "
-                f"and {before.density_gradient:.4g}"
-            )
+        for name in (name for name in (self.main, "electron") if name in names):
+            before, after = self._as_set(name), self.species()[name]
+            steeper = after.density_gradient - before.density_gradient
+            if max(abs(after.density - before.density), abs(steeper) / 10) > NEGLIGIBLE:
+                yield (
+                    f"to make the plasma neutral, the {name} has density {after.density:.4g} and "
+                    f"density_gradient {after.density_gradient:.4g}, in place of "
+                    f"{before.density:.4g} and {before.density_gradient:.4g}"
+                )
         if traces := [n for n in self._stored if n not in (*names, *self.keys.leave_out)]:
             yield (
                 f"{file}: {' and '.join(traces)} left out, as adding under {TRACE:g} to Z_eff and "
