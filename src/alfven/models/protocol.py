@@ -157,7 +157,10 @@ class Model(Generic[CaseT]):
     timing_case: tuple[str, Mapping[str, Any]] | None = None
     """An example and changes to it, which make a typical step that does not fit in a cache."""
     headline: Mapping[str, str | None] = field(default_factory=dict)
-    """The results that a scan plots, each with the result that labels its entries, if any."""
+    """The results that a scan plots, each with the result that labels its entries, if any.
+
+    More names may follow that one after spaces. They are shown where the entries differ in them.
+    """
     writes_geqdsk: bool = False
     """Whether a snapshot may come with a G-EQDSK file."""
 

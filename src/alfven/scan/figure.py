@@ -45,18 +45,24 @@ def _numbers(point: Point, name: str, labels: str | None) -> list[tuple[str, flo
     """For each entry of a result: its label, its value, and whether that has converged."""
     found = dict(entries("", point.results))
     numbers: list[tuple[str, float, bool]] = []
+    first, *more = (labels or "").split(" ")
+    names = [first, *(one for one in more if len(set(point.results.get(one, ()))) > 1)]
     for column, value in found.items():
         if column != name and not column.startswith((f"{name}[", f"{name}.")):
             continue
         index = "[" + column.partition("[")[2] if "[" in column else ""
         label = column if column != name else ""
-        if (labelled := found.get(f"{labels}{index}")) is not None:
-            label = f"{labels} = {labelled:g}" if isinstance(labelled, float) else str(labelled)
+        if labels and found.get(first + index) is not None:
+            label = ", ".join(_label(one, found[one + index]) for one in names)
             if any(label == earlier for earlier, _, _ in numbers):
                 label += f" {index}"
         settled = all(found.get(flag + index, found.get(flag, True)) for flag in SETTLED)
         numbers.append((label, value if isinstance(value, int | float) else math.nan, settled))
     return numbers
+
+
+def _label(name: str, value: object) -> str:
+    return f"{name} = {value:g}" if isinstance(value, float) else str(value)
 
 
 def _draw_lines(axes: Axes, lines: Mapping[str, Line], numeric: bool) -> None:

@@ -72,5 +72,6 @@ MODEL = Model(
     earlier_defaults=_earlier_defaults,
     enlarged=lambda case, factor: {"grid.nmu": case.grid.nmu * factor},
     timing_case=("cyclone-turbulence", {"grid.nkx": 41, "grid.nky": 15, "grid.nv": 32}),
-    headline={"growth_rate": "ky", "frequency": "ky", "heat_flux": "species", "residual": None},
+    headline=dict.fromkeys(("growth_rate", "frequency"), "ky ballooning_angle")
+    | {"heat_flux": "species", "residual": None},
 )

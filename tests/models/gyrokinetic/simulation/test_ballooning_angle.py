@@ -4,6 +4,9 @@ from pytest import approx
 
 import alfven
 from alfven.errors import InputError
+from alfven.models.gyrokinetic import MODEL
+from alfven.scan.figure import _numbers
+from alfven.scan.table import Point
 
 SMALL = {"ky": [0.3], "nz": 12, "nv": 16, "nmu": 6}
 ANGLE = 2 * np.pi / 12
@@ -50,3 +53,15 @@ def test_a_tokamak_repeats_after_a_turn_and_restarts_with_its_figures(run_exampl
 def test_an_angle_without_meaning_is_refused(overrides, said):
     with pytest.raises(InputError, match=f"grid.ballooning_angle: .*{said}"):
         alfven.load("cyclone-itg", {"grid.ballooning_angle": [0.5]} | overrides)
+
+
+def test_one_number_is_a_list_and_a_scan_names_the_angles_that_differ(load):
+    grid = load("cyclone-itg", {"grid.ky": 0.3, "grid.nky": 1, "grid.ballooning_angle": 1}).grid
+    assert (grid.ky, grid.ballooning_angle) == ([0.3], [1.0])
+
+    def legend(ky, angles):
+        point = Point({}, results={"ky": ky, "ballooning_angle": angles, "frequency": [1.0, 2.0]})
+        return [label for label, *_ in _numbers(point, "frequency", MODEL.headline["frequency"])]
+
+    assert legend([0.3, 0.4], [0.5, 0.5]) == ["ky = 0.3", "ky = 0.4"]
+    assert legend([0.3, 0.3], [0.0, 0.5])[1] == "ky = 0.3, ballooning_angle = 0.5"

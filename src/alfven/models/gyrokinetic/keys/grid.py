@@ -3,7 +3,7 @@
 from itertools import pairwise
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from alfven.case.schema import NonNegative, Positive, Real, Section
 from alfven.errors import InputError
@@ -30,13 +30,14 @@ class Grid(Section):
         None,
         min_length=1,
         max_length=4096,
-        description="Rising values of ky rho, in place of `nky` and `ky_min`; linear, `nkx` = 1",
+        description="One or more rising values of ky rho, in place of `nky` and `ky_min`; linear, "
+        "`nkx` = 1",
     )
     ballooning_angle: list[Annotated[float, Field(ge=-100, le=100)]] | None = Field(
         None,
         min_length=1,
         max_length=256,
-        description="Rising values of the ballooning angle, in radians, each of which is run with "
+        description="One or more rising values of the ballooning angle, in radians, each run with "
         "every ky: the z at which the radial wavenumber is zero. Linear, `nkx` = 1",
     )
     turns: int | None = Field(
@@ -68,6 +69,12 @@ class Grid(Section):
         description="Perpendicular velocity coordinate: what a grid point keeps fixed along "
         "the field line",
     )
+
+    @field_validator("ky", "ballooning_angle", mode="before")
+    @classmethod
+    def _listed(cls, given: object) -> object:
+        """One number stands for a list of it, as in a scan."""
+        return [given] if isinstance(given, int | float) else given
 
     @model_validator(mode="after")
     def _check(self) -> Self:
