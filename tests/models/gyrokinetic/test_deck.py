@@ -16,6 +16,7 @@ import alfven
 from alfven.models.gyrokinetic.deck import read_deck
 from alfven.models.gyrokinetic.deck.keys import Keys
 from alfven.models.gyrokinetic.deck.namelist import read_groups
+from alfven.models.gyrokinetic.setup.collisions import scatterers
 from alfven.models.gyrokinetic.setup.geometry.equilibria import field_line
 from alfven.tokamak import Solovev, write_geqdsk
 

@@ -351,7 +351,7 @@ def test_sugamas_collisions_need_no_word(code, read):
 
 @fusion
 def test_sugamas_operator_without_its_conservation_is_refused(read):
-    with pytest.raises(InputError, match="COLLISION_MOM_RESTORE.*a part left out"):
+    with pytest.raises(InputError, match=r"COLLISION_MOM_RESTORE.*a part left out"):
         read("CGYRO", {"NU_EE": "COLLISION_MOM_RESTORE=0\nNU_EE"})
 
 

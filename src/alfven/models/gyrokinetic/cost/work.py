@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from alfven.models.cost import Work
 from alfven.models.gyrokinetic.setup.collision_rates import collision_rates
+from alfven.models.gyrokinetic.setup.collisions import scatterers
 from alfven.models.gyrokinetic.setup.decomposition import (
     COMPLEX,
     STAGES,
@@ -49,7 +50,11 @@ def _bracket_operations(grids: Grids, ky: int, x_share: float) -> tuple[float, f
 
 def _collision_operations(grids: Grids, stepping: Stepping) -> float:
     """Operations for one complex value and application, as the mean over species and ky."""
-    conserving = grids.case.collisions.operator == "conserving"
+    case = grids.case
+    # The species with which each exchanges momentum and energy, itself included.
+    partners = statistics.fmean(
+        sum(one.partner is not None for one in scatterers(case, s)) for s in case.species
+    )
     rows = grids.ky[-1:] if grids.case.nonlinear else grids.ky
     terms = []
     for ky, substeps in zip(rows, stepping.substeps, strict=False):
@@ -58,7 +63,7 @@ def _collision_operations(grids: Grids, stepping: Stepping) -> float:
         rates = [species.largest(k_perp_squared) for species in collision_rates(grids)]
         terms.append(sum(1.8 + 2.7 * math.sqrt(rate * time) for rate in rates if rate) / len(rates))
     mean = statistics.fmean(terms, stepping.substeps[: len(terms)])
-    return 30 + 60 * conserving + mean * (195 + 24 * conserving)
+    return 30 + 60 * partners + 40 * max(partners - 1, 0) + mean * (195 + 24 * partners)
 
 
 def work(

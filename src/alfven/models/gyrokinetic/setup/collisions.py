@@ -46,7 +46,7 @@ def given_logarithms(a: Species, b: Species) -> list[float]:
     return [
         one.scattering[other.name] / _collisionality(one, other)
         for one, other in ((light, heavy), (heavy, light))
-        if other.name in (one.scattering or ()) and other.density > 0
+        if one.scattering and other.name in one.scattering and other.density > 0
     ]
 
 

@@ -72,11 +72,10 @@ def tables(grids: Grids, owned: slice) -> core.gyrokinetic.CoulombTables:
         np.hstack([1 / pair.norms, pair.frequency * pair.norms, pair.theta - 1, pair.ratio])
         for pair in every_pair
     ]
-    owners = np.array([pair.species for pair in every_pair])
     in_u = np.moveaxis(_bands(*differences(grid.nmu - 1, from_axis=True)), -1, 0)
     return core.gyrokinetic.CoulombTables(
         level=level.tolist(),
-        first_pair=np.searchsorted(owners, np.arange(len(others) + 1)).tolist(),
+        first_pair=[sum(pair.species < s for pair in every_pair) for s in range(len(others) + 1)],
         partner=[pair.partner for pair in every_pair],
         reverse=[pair.reverse for pair in every_pair],
         in_v=in_vectors(_bands(*differences(grid.nv, from_axis=False)) / grids.dv, 2),
