@@ -20,6 +20,14 @@ auto table_of(const Tube& tube, const double* first, int stride = 1) {
       .cast(nb::rv_policy::copy);
 }
 
+// Structs of numbers over [species][mode], as [species][ky][kx][entry].
+template <class Sums>
+auto by_species_and_mode(const Tube& tube, std::vector<Sums> sums) {
+  constexpr int entries = sizeof(Sums) / sizeof(double);
+  const auto shape = {tube.species_count(), tube.ky.count, tube.nkx, entries};
+  return view<double>(sums.data(), shape).cast(nb::rv_policy::copy);
+}
+
 Box box_of(const Tube& tube, const std::array<int, 4>& first, const Values& values) {
   const std::array limits{tube.ky.count, tube.species_count(), tube.z.count, tube.mu.count};
   Box box{first, {}};
@@ -43,6 +51,7 @@ void bind_setups(nb::module_& m) {
       .value("mixed", LineEnd::mixed)
       .value("zero", LineEnd::zero);
   bind_setup<Species>(m, "Species");
+  bind_setup<Rotation>(m, "Rotation");
   bind_setup<Setup>(m, "Setup");
   bind_setup<Advection>(m, "Advection");
   bind_setup<CoulombTables>(m, "CoulombTables");
@@ -148,15 +157,12 @@ void bind_solver(nb::module_& m) {
           },
           "This rank's sums as [chosen (ky, kx)][phi, A, B][species][py][px].")
       .def(
-          "budgets",
-          [](Solver& self) {
-            const Tube& tube = self.tube();
-            std::vector<Budget> budgets = self.budgets();
-            constexpr int entries = sizeof(Budget) / sizeof(double);
-            const auto shape = {tube.species_count(), tube.ky.count, tube.nkx, entries};
-            return view<double>(budgets.data(), shape).cast(nb::rv_policy::copy);
-          },
-          "This rank's sums as [species][ky][kx][entry of Budget].");
+          "budgets", [](Solver& self) { return by_species_and_mode(self.tube(), self.budgets()); },
+          "This rank's sums as [species][ky][kx][entry of Budget].")
+      .def(
+          "momentum_flux",
+          [](const Solver& self) { return by_species_and_mode(self.tube(), self.momentum_flux()); },
+          "Likewise, with the entries of MomentumFlux.");
 }
 
 void bind_turbulence(nb::module_& m) {

@@ -15,6 +15,7 @@
 
 #include "core/complex.hpp"
 #include "core/threads.hpp"
+#include "models/gyrokinetic/rotation.hpp"
 #include "parallel/communicator.hpp"
 #include "parallel/process_grid.hpp"
 
@@ -51,7 +52,7 @@ struct Compressibility {
   double coupling, stiffness;  // sum_s (n e^2 / T) I[J0 W F], and the same of W^2 plus 1 / beta
 };
 
-// The Maxwellian over exp(-v^2/2).
+// The Maxwellian over exp(-v^2/2). The argument may also hold a potential energy.
 inline double maxwellian_of_mu_b(double mu_b) {
   return std::pow(2 * std::numbers::pi, -1.5) * std::exp(-mu_b);
 }
@@ -90,8 +91,10 @@ struct Setup {
   double keeping_permittivity;         // see charge_keeper.hpp; 0 if no mode needs that
 
   // phi = phi_response * charge and A = a_response * current. With adiabatic electrons the row
-  // ky = 0 gains phi_response * zonal_gain[kx] * <phi>.
+  // ky = 0 gains phi_response * zonal_gain[kx] * n <n phi>, with n = rotation.adiabatic_density.
   std::vector<double> zonal_gain;
+
+  Rotation rotation;
 
   ALFVEN_FIELDS(ky, z, mu, v, nkx, species, nonlinear, electromagnetic, compressible, excess_charge,
                 fixed_mu, z_filter, gyro_collisions, conserving, scheme, line_end, z_diffusion,
@@ -99,7 +102,7 @@ struct Setup {
                 dv, v_max, kx_spacing, kx_values, ky_values, twist, twist_phase, x_points, y_points,
                 dx, dy, db_dz, jacobian, drift_x, drift_y, curvature_y, du, line_weight, b, gxx,
                 gxy, gyy, u, volume, mean_length, damping_length, outflow_per_permittivity,
-                keeping_permittivity, zonal_gain)
+                keeping_permittivity, zonal_gain, rotation)
 };
 
 // The set-up, with what follows from it.
@@ -152,18 +155,37 @@ struct Tube : Setup {
   }
   // mu B / T, on the plane or `levels` further along z.
   double mu_b(Plane p, int levels = 0) const {
-    p.z = z.is_split() ? p.z + levels : (p.z + levels + z.total) % z.total;
+    p.z = level_beside(p.z, levels);
     return u[stored_z_mu(p)] * u[stored_z_mu(p)] / 2;
   }
+  // Likewise the energy over T in the centrifugal force and the equilibrium's potential.
+  double potential_energy(Plane p, int levels = 0) const {
+    const Index level = stored_z(level_beside(p.z, levels));
+    return rotation.potential_energy[Index{p.species} * z.stored() + level];
+  }
+  // The sum of the two. The Maxwellian goes as exp(-v^2 / 2 - exponent).
+  double exponent(Plane p, int levels = 0) const {
+    return mu_b(p, levels) + potential_energy(p, levels);
+  }
+  // A species' density on a level, over its `density`.
+  double density_factor(int s, int at) const { return std::exp(-potential_energy({s, at, 0})); }
+  double adiabatic_response_at(int at) const {
+    return adiabatic_response * rotation.adiabatic_density[at];
+  }
+  bool rotates() const { return rotation.frequency != 0 || rotation.gradient != 0; }
   // B J: the length of the field line in a unit of z.
   double length(int at) const { return b[stored_z(at)] * jacobian[at]; }
   // v_s / (B J): how fast z changes at v = 1.
   double along_line(Plane p) const { return species[p.species].thermal_speed / length(p.z); }
-  // n_s times the plane's weight in velocity integrals.
+  // n_s times the plane's weight in velocity integrals. `density_factor` is in the Maxwellian.
   double weight(Plane p) const {
     return species[p.species].density * volume[Index{p.z} * mu.count + p.mu];
   }
 
+  // The level so many further along z: a ghost where ranks split z, and otherwise periodic.
+  int level_beside(int at, int levels) const {
+    return z.is_split() ? at + levels : (at + levels + z.total) % z.total;
+  }
   // Place of a point in the tables "with ghosts".
   Index stored_z(int at) const { return at + z.ghosts; }
   Index stored_z_mu(Plane p) const { return stored_z(p.z) * mu.stored() + p.mu + mu.ghosts; }

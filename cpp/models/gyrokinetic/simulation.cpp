@@ -181,7 +181,7 @@ template <class MakeSink>
 void Solver::right_hand_side(bool with_bracket, const MakeSink& make_sink) {
   const State now = state(h_.data());
   const auto finish = [&](Plane plane, int first_ky, int end_ky, const ComplexPack* bracket) {
-    with_physics(tube_, plane.species, [&]<class P>(P) {
+    with_least_physics(tube_, plane.species, [&]<class P>(P) {
       sweep_rows<P>(now, plane, first_ky, end_ky, bracket, make_sink(plane));
     });
     if (keeper_ && measures_charge_) keeper_->measure(now, plane, first_ky, end_ky);

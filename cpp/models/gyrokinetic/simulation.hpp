@@ -8,6 +8,7 @@
 
 #include "models/gyrokinetic/step/charge_keeper.hpp"
 #include "models/gyrokinetic/step/collisions.hpp"
+#include "models/gyrokinetic/step/momentum_flux.hpp"
 #include "models/gyrokinetic/step/runge_kutta.hpp"
 #include "models/gyrokinetic/step/transfer.hpp"
 #include "models/gyrokinetic/step/transposed_bracket.hpp"
@@ -54,6 +55,7 @@ class Solver {
 
   // This rank's share of the sums: [species][mode]. Collective.
   std::vector<Budget> budgets();
+  std::vector<MomentumFlux> momentum_flux() const { return momentum_fluxes(state(h_.data())); }
 
   // Likewise for what each mode gains from the bracket; see transfer.hpp. Between steps only.
   std::vector<double> transfer(const Advection& advection);

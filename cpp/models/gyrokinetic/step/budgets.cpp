@@ -29,7 +29,7 @@ template <class P>
   const auto driving = terms.row(here, terms_that_are<Role::drive>);
   const auto collisional = terms.row(here, terms_that_are<Role::collisional>);
   const auto numerical = terms.row(here, terms_that_are<Role::numerical>);
-  const double mu_b = tube.mu_b(plane);
+  const double other_energy = tube.exponent(plane) + tube.rotation.energy_offset[plane.species];
   const Row& row = here.z(0);
   Pack entropy{}, rate{}, driven{}, collided{}, damped{}, particles_es{}, particles_em{}, heat_es{},
       heat_em{}, particles_b{}, heat_b{};
@@ -55,7 +55,7 @@ template <class P>
     // Re(-i phi conj(f)) and Re(i v A conj(f)): the radial velocities over ky, times f.
     const Pack es = P::compressible ? dot(times_i(g), of_phi) : dot(times_i(f), row.psi);
     const Pack em = -at.v * dot(times_i(f), (1 / here.response) * row.a);
-    const Pack energy = 0.5 * at.v_squared + mu_b;
+    const Pack energy = 0.5 * at.v_squared + other_energy;
     particles_es += es;
     particles_em += em;
     heat_es += energy * es;

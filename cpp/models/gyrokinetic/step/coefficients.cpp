@@ -20,7 +20,11 @@ Coefficients::Coefficients(const Tube& tube)
   terms_.reserve(tube.species_count() * z_ * mu_);
   for (int s = 0; s < tube.species_count(); ++s) {
     const double e_over_t = tube.species[s].charge / tube.species[s].temperature;
-    for (const double u : tube.u) response_.push_back(e_over_t * maxwellian_of_mu_b(u * u / 2));
+    for (int z = -tube.z.ghosts; z < tube.z.count + tube.z.ghosts; ++z) {
+      for (int mu = -tube.mu.ghosts; mu < tube.mu.count + tube.mu.ghosts; ++mu) {
+        response_.push_back(e_over_t * maxwellian_of_mu_b(tube.exponent({s, z, mu})));
+      }
+    }
     for (int z = 0; z < tube.z.count; ++z) {
       for (int mu = 0; mu < tube.mu.count; ++mu) terms_.emplace_back(tube, Plane{s, z, mu});
     }

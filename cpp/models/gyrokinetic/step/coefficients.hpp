@@ -20,7 +20,8 @@ class Coefficients {
 
   const LinearTerms& terms(Plane p) const { return terms_[(p.species * z_ + p.z) * mu_ + p.mu]; }
 
-  // E / F(v), where E is the Maxwellian times e_s / T_s. Also defined on ghost planes.
+  // E / F(v), where E is the Maxwellian times e_s / T_s, and holds the density's variation along
+  // the line. Also defined on ghost planes.
   double response(Index stored_plane) const { return response_[stored_plane]; }
 
  private:

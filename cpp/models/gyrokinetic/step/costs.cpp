@@ -32,7 +32,8 @@ double charge_leak(const Tube& tube, const LinearTerms::Tables& tables, int z) {
       particles += LenardBernstein(tube, plane).particle_error(tube, plane, tables);
     }
     const Species& one = tube.species[s];
-    leak += one.density * one.charge * one.charge / one.temperature * std::abs(particles);
+    leak += one.density * one.charge * one.charge / one.temperature * std::abs(particles) *
+            tube.density_factor(s, z);
   }
   return leak;
 }
@@ -108,7 +109,7 @@ double linear_operations(const Tube& tube) {
   double total = 0;
   for (int s = 0; s < tube.species_count(); ++s) {
     const LinearTerms terms(tube, {s, 0, 0});
-    with_physics(tube, s, [&]<class P>(P) {
+    with_least_physics(tube, s, [&]<class P>(P) {
       const Neighbourhood<P> here{tube, {s, 0, 0}, 0, 0, 0, 0, 0, {}, {}, 0, {}, {}, {}, {}};
       const auto dh_dt = terms.row(here, all_terms);
       total += Counted::operations_in([&] { dh_dt(at, Values{value(0), value, value, value}); });

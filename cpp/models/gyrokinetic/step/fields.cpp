@@ -74,7 +74,7 @@ void Fields::solve() {
   fill_ghosts();
 }
 
-// Adiabatic electrons do not respond to the flux-surface average of phi.
+// Adiabatic electrons do not respond to the flux-surface average of phi, weighted by their density.
 void Fields::add_zonal_response() {
   const std::span<Potentials> fields = owned();
   const auto for_each_zonal_mode = [&](const auto& body) {
@@ -82,12 +82,15 @@ void Fields::add_zonal_response() {
       for (int kx = 0; kx < tube_.nkx; ++kx) body(z, kx, z * tube_.modes() + kx);
     }
   };
+  const std::vector<double>& density = tube_.rotation.adiabatic_density;
   std::ranges::fill(zonal_average_.doubles(), 0.0);
-  for_each_zonal_mode(
-      [&](int z, int kx, Index i) { zonal_average_[kx] += tube_.line_weight[z] * fields[i].phi; });
+  for_each_zonal_mode([&](int z, int kx, Index i) {
+    zonal_average_[kx] += (tube_.line_weight[z] * density[z]) * fields[i].phi;
+  });
   ranks_.z.sum(zonal_average_.doubles(), "zonal sum");
-  for_each_zonal_mode([&](int /*z*/, int kx, Index i) {
-    fields[i].phi += (tube_.phi_response[i] * tube_.zonal_gain[kx]) * zonal_average_[kx];
+  for_each_zonal_mode([&](int z, int kx, Index i) {
+    fields[i].phi +=
+        (tube_.phi_response[i] * tube_.zonal_gain[kx] * density[z]) * zonal_average_[kx];
   });
 }
 

@@ -44,7 +44,8 @@ void sum_screening(Tube& tube, int z, double v_squared_f) {
   std::fill_n(sums, modes, Screening{});
   for (int s = 0; s < tube.species_count(); ++s) {
     const Species& species = tube.species[s];
-    const double n_e_squared = species.density * species.charge * species.charge;
+    const double n_e_squared =
+        species.density * tube.density_factor(s, z) * species.charge * species.charge;
     const double radius = tube.larmor_radius(s, z);
     for (Index mode = 0; mode < modes && tube.v.first == 0 && tube.mu.first == 0; ++mode) {
       sums[mode].permittivity += n_e_squared / species.temperature *
@@ -69,7 +70,8 @@ void sum_compressibility(Tube& tube, int z, double sum_of_f) {
     for (int mu = 0; mu < tube.mu.count; ++mu) {
       const Plane plane{s, z, mu};
       const double f = sum_of_f * maxwellian_of_mu_b(tube.mu_b(plane));
-      const double weight = f * tube.weight(plane) * tube.species[s].charge / tube.t_over_e(plane);
+      const double weight = f * tube.density_factor(s, z) * tube.weight(plane) *
+                            tube.species[s].charge / tube.t_over_e(plane);
       const double excess = tube.excess_charge * f * tube.volume[Index{z} * tube.mu.count + mu] *
                             tube.mu_b(plane) / tube.b[tube.stored_z(z)];
       for (Index mode = 0, i = tube.stored(plane) * modes; mode < modes; ++mode, ++i) {
@@ -132,7 +134,8 @@ void tabulate_responses(Tube& tube, const Communicator& velocities) {
     const double k_perp_squared = tube.k_perp_squared[tube.stored_z(0) * modes + i];
     if (k_perp_squared <= 0) continue;
     auto& [permittivity, skin] = tube.screening[i];
-    permittivity += tube.debye_length_squared * k_perp_squared + tube.adiabatic_response;
+    permittivity += tube.debye_length_squared * k_perp_squared +
+                    tube.adiabatic_response_at(static_cast<int>(i / modes));
     tube.phi_response[i] = permittivity > 0 ? 1 / permittivity : 0;
     if (tube.electromagnetic) tube.a_response[i] = 1 / (k_perp_squared / tube.beta + skin);
     if (tube.compressible) couple_phi_and_b(tube, i);

@@ -13,10 +13,11 @@ namespace alfven::gyrokinetic {
 
 // The permittivity and the skin term in the continuum, for a tube that has all species.
 inline Screening screening_at(const Tube& tube, int z, double k_perp_squared) {
-  Screening sum{tube.debye_length_squared * k_perp_squared + tube.adiabatic_response, 0};
+  Screening sum{tube.debye_length_squared * k_perp_squared + tube.adiabatic_response_at(z), 0};
   for (int s = 0; s < tube.species_count(); ++s) {
     const Species& species = tube.species[s];
-    const double n_e_squared = species.density * species.charge * species.charge;
+    const double n_e_squared =
+        species.density * tube.density_factor(s, z) * species.charge * species.charge;
     const double polarised =
         one_less_gamma_0(k_perp_squared * std::pow(tube.larmor_radius(s, z), 2));
     sum.permittivity += n_e_squared / species.temperature * polarised;

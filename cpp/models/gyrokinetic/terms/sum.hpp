@@ -35,6 +35,15 @@ ALFVEN_INLINE void with_physics(const Tube& tube, int species, const Body& body)
   });
 }
 
+// Likewise, but without the terms of rotation where they would add zeros. Only the time step is
+// worth those further copies of its code.
+template <class Body>
+ALFVEN_INLINE void with_least_physics(const Tube& tube, int species, const Body& body) {
+  with_physics(tube, species, [&]<class P>(P physics) {
+    P::rotating&& tube.rotates() ? body(physics) : body(typename P::AtRest{});
+  });
+}
+
 // Stands in for the table over v of a term that has none.
 template <class Term>
 struct NoTable {

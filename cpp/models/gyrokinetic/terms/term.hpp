@@ -25,13 +25,16 @@ namespace alfven::gyrokinetic {
 
 // The choices that are fixed at compile time, so that the terms which a case lacks cost nothing.
 // The fields are phi, A and the parallel magnetic perturbation B, or the first one or two.
-template <int Fields, bool Collisional, bool FixedU, Scheme Differences>
+// Only the conservative scheme has rotation.
+template <int Fields, bool Collisional, bool FixedU, Scheme Differences,
+          bool Rotating = Differences == Scheme::conservative>
 struct Physics {
   static constexpr bool electromagnetic = Fields > 1, compressible = Fields > 2;
-  static constexpr bool collisional = Collisional;
+  static constexpr bool collisional = Collisional, rotating = Rotating;
   static constexpr bool fixed_u = FixedU, upwind = Differences == Scheme::upwind;
   static constexpr bool conservative = Differences == Scheme::conservative;
   static constexpr int z_reach = upwind ? 3 : 2, mu_reach = Collisional || FixedU ? 2 : 0;
+  using AtRest = Physics<Fields, Collisional, FixedU, Differences, false>;
 };
 
 // Where the entropy balance books a term's change of the free energy.

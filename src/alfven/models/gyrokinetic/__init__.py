@@ -73,5 +73,5 @@ MODEL = Model(
     enlarged=lambda case, factor: {"grid.nmu": case.grid.nmu * factor},
     timing_case=("cyclone-turbulence", {"grid.nkx": 41, "grid.nky": 15, "grid.nv": 32}),
     headline=dict.fromkeys(("growth_rate", "frequency"), "ky ballooning_angle")
-    | {"heat_flux": "species", "residual": None},
+    | {"heat_flux": "species", "momentum_flux": "species", "residual": None},
 )

@@ -21,6 +21,8 @@ SHEAR_PERIODS = 7
 TRUSTED_SURFACES = 16
 COARSE_TAIL = 7.0
 """The largest harmless fall of the Maxwellian's logarithm from one velocity to the next."""
+STEEP_DENSITY = 2.0
+"""Likewise of a density, from one point of the field line to the next."""
 
 
 def surface_of(case: GyrokineticCase) -> FileSurface | None:
@@ -57,6 +59,7 @@ def warnings(grids: Grids) -> Iterator[str]:
                 f"{grids.shear_period:.3g} to converge. Raise time.end to {least:.3g}"
             )
     yield from _collision_warnings(grids)
+    yield from _rotation_warnings(grids)
     if surface := surface_of(case):
         yield from (f"{case.geometry.file}: {text}" for text in surface.equilibrium.warnings)
         yield from contradicted_pressure(case, surface)
@@ -91,6 +94,15 @@ def _stellarator_warnings(grids: Grids) -> Iterator[str]:
         yield f"grid.nz is too small for the ripple of this field, which needs {wanted} in a turn"
     if not grids.twist and not np.isclose(grids.line.gxy[0], 0, atol=1e-6):
         yield "grid.twist = 0 makes the tube periodic, but its ends have a local shear"
+
+
+def _rotation_warnings(grids: Grids) -> Iterator[str]:
+    steps = abs(np.diff(np.log(grids.density_factors))).max(axis=1)
+    if steps.max() > STEEP_DENSITY:
+        yield (
+            f"the rotation gathers {grids.case.species[steps.argmax()].name} on so few points that "
+            f"its density changes by exp({steps.max():.2g}) from one to the next. Raise grid.nz"
+        )
 
 
 def _collision_warnings(grids: Grids) -> Iterator[str]:

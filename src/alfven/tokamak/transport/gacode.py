@@ -5,7 +5,14 @@ from collections import defaultdict
 
 from alfven.array_types import Floats
 from alfven.errors import InputError
-from alfven.tokamak.transport.plasma import ELECTRON_MASS, Curve, Plasma, Population, unit_factor
+from alfven.tokamak.transport.plasma import (
+    ELECTRON_MASS,
+    Curve,
+    Plasma,
+    Population,
+    Sense,
+    unit_factor,
+)
 from alfven.tokamak.transport.rows import Line, lines_of, numbers
 
 SIGNATURE = re.compile(r"^[ \t]*#[ \t]*nexp\b", re.MULTILINE)
@@ -47,6 +54,9 @@ def read_gacode(text: str) -> Plasma:
     ions = zip(*columns, curves("ni", count), curves("ti", count), fast, strict=True)
     psi = table("polflux", points, 2)[:, 1] if "polflux" in blocks else 0 * rho
     whole = psi[-1] != psi[0] and rho[0] == 0 and abs(rho[-1] - 1) < 1e-3
+    # The current and the poloidal flux have the same sign, by the same toroidal angle as w0.
+    current = (table("current", 1, 1).item() if "current" in blocks else 0) or psi[-1] - psi[0]
+    sense: Sense = "co-current" if current > 0 else "counter-current" if current else "clockwise"
     return Plasma(
         Population(-1.0, ELECTRON_MASS, curves("ne")[0], curves("te")[0]),
         [Population(*ion) for ion in ions],
@@ -54,4 +64,5 @@ def read_gacode(text: str) -> Plasma:
         psi_n=Curve("polflux", "rho_tor", rho, (psi - psi[0]) / (psi[-1] - psi[0]))
         if whole
         else None,
+        sense=sense,
     )

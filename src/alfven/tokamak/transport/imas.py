@@ -97,4 +97,4 @@ def read_imas(ids: Mapping[str, Any], time: float | None, major_radius: float) -
         now.optional(("grid&rho_pol_norm",)),
     )
     psi_n = replace(rho_pol, values=rho_pol.values**2) if rho_pol else None
-    return Plasma(electrons[0], ions, rotation, sonic, psi_n, now.time)
+    return Plasma(electrons[0], ions, rotation, sonic, psi_n, now.time, "anticlockwise")

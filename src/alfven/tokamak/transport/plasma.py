@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from scipy.constants import eV, m_e, m_p
@@ -12,6 +12,7 @@ from scipy.interpolate import CubicSpline
 from alfven.array_types import Floats
 from alfven.case.units import parse_unit
 from alfven.errors import InputError
+from alfven.tokamak.equilibrium import Equilibrium
 from alfven.tokamak.labels import FluxLabels
 
 ELECTRON_MASS = m_e / m_p
@@ -43,6 +44,10 @@ _LIGHT_IONS = {
     (2, 4): "helium",
 }
 _SPELLINGS = {"kpa": "1e3 Pa", "krad/s": "1e3 rad/s", "rad/sec": "rad/s", "jles/cm3": "1e6 Pa"}
+
+
+Sense = Literal["co-current", "counter-current", "anticlockwise", "clockwise"]
+"""The direction of a positive rotation. The last two are as seen from above."""
 
 
 class Local(NamedTuple):
@@ -116,6 +121,13 @@ class Plasma:
     psi_n: Curve | None = None
     """The file's own poloidal flux, if its profiles are against the toroidal one."""
     time: float | None = None
+    sense: Sense = "co-current"
+
+    def along_current(self, equilibrium: Equilibrium) -> float:
+        """1 if a positive rotation is along the plasma current, and otherwise -1."""
+        current = float(np.sign(equilibrium.psi_boundary - equilibrium.psi_axis))
+        signs = {"co-current": 1.0, "counter-current": -1.0}
+        return (signs | {"anticlockwise": current, "clockwise": -current})[self.sense]
 
     @property
     def named(self) -> dict[str, Population]:

@@ -113,8 +113,8 @@ def by_name(case):
 @pytest.mark.parametrize(
     ("write", "time"),
     [
-        (lambda path, _: path.write_text(gacode()), None),
-        (lambda path, _: path.write_text(gacode(unit=2)), None),
+        (lambda path, _: path.write_text(gacode() + "# current\n1\n"), None),
+        (lambda path, _: path.write_text(gacode(unit=2) + "# current\n1\n"), None),
         (write_pfile, None),
         (write_transp, 1.0),
         (write_imas, 1.0),
@@ -221,13 +221,24 @@ def test_a_small_lack_of_ions_is_made_up_and_a_large_one_refused(case):
     assert case({"profiles.neutrality_tolerance": 0.17}).species[0].density == approx(1)
 
 
-def test_rotation_is_refused_or_warned_of_only_if_it_matters(case):
-    mach = 0.75e5 * surface_of(case()).major_radius / math.sqrt(TI[20] * 1e3 * eV / (2 * m_p))
-    assert f"Mach number {mach:.2g}," in case().remarks[-1]
-    with pytest.raises(InputError, match=rf"Mach number {mach:.2g},.*profiles.rotation=false"):
-        case({"profiles.rotation": None})
-    slow = case({"profiles.rotation": None}, gacode().replace("rad/s", "1e-3 rad/s"))
-    assert not any("rotation, which" in remark for remark in slow.remarks)
+@pytest.mark.parametrize(("current", "sign"), [("1.0", 1), ("-1.0", -1), ("0.0", -1)])
+def test_the_rotation_is_the_files_and_counts_along_the_current(case, current, sign):
+    """Without a current of its own, GACODE's clockwise angle is against the equilibrium's."""
+    assert not case().has_rotation
+    loaded = case({"profiles.rotation": None}, gacode() + f"# current | MA\n{current}\n")
+    unit = math.sqrt(TI[20] * 1e3 * eV / m_p) / surface_of(loaded).major_radius
+    assert loaded.plasma.rotation_frequency == approx(sign * 0.75e5 / unit, rel=2e-3)
+    assert loaded.plasma.shearing_rate == 0
+    assert "E x B shear is left out" in loaded.remarks[-1]
+
+
+def test_turbulence_gets_the_shear_of_the_files_own_e_cross_b_rotation(case, tmp_path):
+    write_pfile(tmp_path / "plasma", RHO**2)
+    with (tmp_path / "plasma").open("a") as file:
+        file.write(f"41 psinorm omgeb(kRad/s) d/dpsiN\n{rows(RHO**2, OMEGA / 2e3, 0 * RHO)}")
+    keys = {"mode": "nonlinear", "grid.ky": None, "grid.nkx": 5, "profiles.rotation": None}
+    loaded = case(keys)
+    assert loaded.plasma.shearing_rate == approx(loaded.pitch * loaded.plasma.rotation_gradient / 2)
 
 
 @pytest.mark.parametrize(

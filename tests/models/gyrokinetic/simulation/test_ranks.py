@@ -50,7 +50,9 @@ def test_the_zonal_average_and_the_adaptive_step_agree_with_one_rank(agree, tmp_
     case = tmp_path / "adaptive.toml"
     case.write_text(text.replace("\nstep =", "\nmax_step ="))
     loud = {"species[0].amplitude": 20.0, "species[0].collision_frequency": 0.0}
-    agree(3, [{"parallel.ranks": {axis: 3}} | loud for axis in AXES[:-1]], case)
+    rotating = {"numerics.z_scheme": "conservative", "plasma.rotation_frequency": 0.8}
+    variants = [{"parallel.ranks": {axis: 3}} | loud for axis in AXES[:-1]]
+    agree(3, [*variants, variants[1] | rotating], case)
 
 
 def test_flow_shear_the_transfer_and_realistic_collisions_agree_with_one_rank(agree):
@@ -63,6 +65,13 @@ def test_flow_shear_the_transfer_and_realistic_collisions_agree_with_one_rank(ag
     transfer["output.transfer"] = {"boundaries": [0.35], "triads": [[1, 0], [-2, 3]], "steps": 4}
     variants += [sheared | transfer | {"parallel.ranks": {axis: 3}} for axis in AXES]
     agree(3, variants)
+
+
+@pytest.mark.slow
+def test_rotation_agrees_with_one_rank(agree):
+    rotating = {"numerics.z_scheme": "conservative", "plasma.b_parallel": True}
+    rotating |= {"plasma.rotation_frequency": 0.5, "plasma.rotation_gradient": 3.0}
+    agree(3, [rotating | {"parallel.ranks": {axis: 3}} for axis in AXES])
 
 
 @pytest.mark.slow

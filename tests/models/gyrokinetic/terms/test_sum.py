@@ -13,6 +13,12 @@ SCHEMES = [
     {"numerics.z_scheme": "conservative", "plasma.beta": 0.0},
     {"numerics.z_scheme": "centred", "grid.perpendicular": "speed"},
     {"numerics.z_scheme": "upwind"},
+    {
+        "numerics.z_scheme": "conservative",
+        "plasma.rotation_frequency": 1.5,
+        "plasma.rotation_gradient": 2.0,
+        "plasma.shearing_rate": 0.0,
+    },
 ]
 TINY = {"mode": "linear", "grid.nkx": 1, "grid.nky": 1, "grid.turns": 1, "time.step": 1e-5}
 TINY |= {"grid.nz": 8, "grid.nv": 6, "grid.nmu": 4, "grid.v_max": 3.0}

@@ -2,7 +2,8 @@
 //
 //   dh/dt += nu (g_vv + v g_v + g_uu + (u + 1 / u) g_u + (3 - b) g)
 //
-// Without the finite Larmor radius it acts on f, and b is zero.
+// Without the finite Larmor radius it acts on f, and b is zero. nu follows the density along the
+// line.
 #pragma once
 
 #include "models/gyrokinetic/terms/term.hpp"
@@ -36,7 +37,8 @@ class LenardBernstein : public Term {
   };
 
   LenardBernstein(const Tube& tube, Plane plane)
-      : nu_(tube.species[plane.species].collision_frequency),
+      : nu_(tube.species[plane.species].collision_frequency *
+            tube.density_factor(plane.species, plane.z)),
         diffusion_(nu_ / (tube.dv * tube.dv)),
         friction_(nu_ / tube.dv),
         diffusion_in_u_(nu_ / (tube.du[plane.z] * tube.du[plane.z])),

@@ -7,6 +7,9 @@
 // antisymmetric, v does not depend on z, and M not on v. So streaming and the mirror force together
 // keep the free energy to rounding, on any grid. Dv is fitted to give Dv S = -v S / 2 exactly, so
 // that they also keep the particles, and leave a Maxwellian alone.
+//
+// In a rotating plasma S also holds the potential energy U, so M tends to mu B' + U'. That is the
+// trapping by the centrifugal force and by the equilibrium's potential.
 #pragma once
 
 #include "models/gyrokinetic/terms/term.hpp"
@@ -87,7 +90,7 @@ class MirrorForce : public Term {
     double mu_b_slope = tube.mu_b(plane) * tube.db_dz[plane.z] / tube.b[tube.stored_z(plane.z)];
     if (tube.scheme == Scheme::conservative) {
       const auto root = [&](int n) {
-        return std::exp((tube.mu_b(plane) - tube.mu_b(plane, n)) / 2);
+        return std::exp((tube.exponent(plane) - tube.exponent(plane, n)) / 2);
       };
       mu_b_slope = -2 * weighted_sum(first_derivative_weights, root) / tube.dz;
     }

@@ -20,10 +20,11 @@ class Streaming : public Term {
   Streaming(const Tube& tube, Plane plane) : per_cell_(tube.along_line(plane) / tube.dz) {
     const bool conservative = tube.scheme == Scheme::conservative;
     for (int n = -2; n <= 2; ++n) {
-      const double mu_b = tube.mu_b(plane, conservative ? n : 0);
-      const double root_ratio = std::exp((mu_b - tube.mu_b(plane)) / 2);  // S here over S there
+      const double exponent = tube.exponent(plane, conservative ? n : 0);
+      // S here over S there.
+      const double root_ratio = std::exp((exponent - tube.exponent(plane)) / 2);
       slope_(n) = per_cell_ * first_derivative_weights(n) * root_ratio;
-      slope_of_psi_(n) = slope_(n) * maxwellian_of_mu_b(mu_b) / tube.t_over_e(plane);
+      slope_of_psi_(n) = slope_(n) * maxwellian_of_mu_b(exponent) / tube.t_over_e(plane);
     }
     for (int n = -3; n <= 3 && tube.scheme == Scheme::upwind; ++n) {
       slope_(n) = per_cell_ * sixth_order_derivative_weights(n);

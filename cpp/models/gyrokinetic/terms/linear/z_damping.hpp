@@ -22,15 +22,16 @@ class ZDamping : public Term {
 
   ZDamping(const Tube& tube, Plane plane) {
     const bool conservative = tube.scheme == Scheme::conservative;
-    const auto mu_b = around<2>([&](int n) { return conservative ? tube.mu_b(plane, n) : 0; });
+    const auto exponent =
+        around<2>([&](int n) { return conservative ? tube.exponent(plane, n) : 0; });
     const auto second = [](int n) { return n == 0 ? -2.0 : static_cast<double>(std::abs(n) == 1); };
     const double profile = conservative ? tube.mean_length / tube.length(plane.z) : 1;
     for (int n = -2; n <= 2; ++n) {
       for (const int m : {-1, 0, 1}) {
-        const double f_ratio = std::exp(mu_b(n) - mu_b(m));
+        const double f_ratio = std::exp(exponent(n) - exponent(m));
         weights_(n) -= tube.z_diffusion * profile * second(m) * second(n - m) * f_ratio;
       }
-      largest_ += std::abs(weights_(n)) * std::exp((mu_b(0) - mu_b(n)) / 2);
+      largest_ += std::abs(weights_(n)) * std::exp((exponent(0) - exponent(n)) / 2);
     }
   }
 

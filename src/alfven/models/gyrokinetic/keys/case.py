@@ -17,6 +17,11 @@ from alfven.models.gyrokinetic.keys.grid import Grid, Numerics
 from alfven.models.gyrokinetic.keys.output import GyrokineticOutput
 from alfven.models.gyrokinetic.keys.plasma import Plasma, Species
 from alfven.models.gyrokinetic.keys.profiles import Profiles
+from alfven.models.gyrokinetic.keys.rotation import (
+    SHEARING_RATE,
+    exb_shear,
+    refuse_meaningless_rotation,
+)
 from alfven.models.gyrokinetic.keys.run import Initial, Linear, Time
 from alfven.models.gyrokinetic.keys.sheared_chain import chain_keys
 from alfven.models.gyrokinetic.keys.units import Units
@@ -102,6 +107,10 @@ class GyrokineticCase(Case):
         for stage in case.stages_from_files() if case.geometry.kind in FILE_KEYS else ():
             derived |= fill(stage(case, remarks))
             case = handler(tables)
+        refuse_meaningless_rotation(case)
+        toroidal = case.pitch * case.plasma.rotation[1] * (SHEARING_RATE not in derived)
+        derived |= fill(exb_shear(case, toroidal, remarks))
+        case = handler(tables)
         if case._shears_one_kx():
             for key, value in chain_keys(case.grid).items():
                 assign(tables, key, value)
@@ -169,6 +178,24 @@ class GyrokineticCase(Case):
     @property
     def fields(self) -> tuple[str, ...]:
         return ("phi", "apar", "bpar")[: 1 + (self.plasma.beta > 0) + self.compressible]
+
+    @property
+    def has_rotation(self) -> bool:
+        """Whether the case gives a rotation, if only of 0, and so gets the momentum flux."""
+        return (self.plasma.rotation_frequency, self.plasma.rotation_gradient) != (None, None)
+
+    @property
+    def has_maxwell_stress(self) -> bool:
+        return self.has_rotation and self.plasma.beta > 0
+
+    @property
+    def fluxes(self) -> tuple[str, ...]:
+        return ("particle_flux", "heat_flux", "momentum_flux")[: 2 + self.has_rotation]
+
+    @property
+    def pitch(self) -> float:
+        """The slope of the poloidal flux along x, which is -dy/dzeta. A slab's flow is along B."""
+        return 0.0 if self.geometry.kind == "slab" else self.geometry.epsilon / self.geometry.q
 
     @property
     def in_stellarator(self) -> bool:

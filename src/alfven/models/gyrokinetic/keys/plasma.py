@@ -79,5 +79,44 @@ class Plasma(Section):
         ge=-1e6,
         le=1e6,
         description="E x B shearing rate gamma_E, in v0 / R: the radial slope of a background "
-        "flow along y",
+        "flow along y. In a nonlinear run it is by default that of the toroidal rotation",
     )
+    rotation_frequency: float | None = Field(
+        None,
+        ge=-1e3,
+        le=1e3,
+        description="Angular velocity Omega of the toroidal rotation, in v0 / R, and positive "
+        "along the plasma current. With this key or the next, even at 0, results have the "
+        "momentum flux",
+    )
+    rotation_gradient: float | None = Field(
+        None,
+        ge=-1e6,
+        le=1e6,
+        description="Radial gradient of the toroidal rotation, -R dOmega/dx, in v0 / R. In a slab, "
+        "that of the flow along B",
+    )
+    centrifugal: bool = Field(
+        True,
+        description="Include the centrifugal terms of `rotation_frequency`, with which densities "
+        "vary along the field line. A species' `density` is that on the outer side, at z = 0",
+    )
+    adiabatic_density_gradient: Real | None = Field(
+        None,
+        description="R / L_n of adiabatic electrons, for the centrifugal terms. By default it "
+        "keeps the plasma neutral",
+    )
+    adiabatic_temperature_gradient: Real | None = Field(
+        None,
+        description="R / L_T of adiabatic electrons, for the centrifugal terms. By default it is "
+        "the first species'",
+    )
+
+    @property
+    def rotation(self) -> tuple[float, float]:
+        """The rotation's frequency and gradient."""
+        return self.rotation_frequency or 0.0, self.rotation_gradient or 0.0
+
+    @property
+    def centrifugal_frequency(self) -> float:
+        return self.rotation[0] if self.centrifugal else 0.0

@@ -20,8 +20,8 @@ class Profiles(Section):
     )
     rotation: bool = Field(
         True,
-        description="Whether the file's rotation counts. The model lacks it, so a plasma whose "
-        "rotation matters runs only with false",
+        description="Take the toroidal rotation from the file. With false the plasma is at rest, "
+        "unless `[plasma]` gives a rotation",
     )
     neutrality_tolerance: float = Field(
         0.1,

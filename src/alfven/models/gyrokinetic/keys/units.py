@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from alfven.case.schema import Positive, Section
+from alfven.case.schema import Positive, Real, Section
 
 
 class DeckUnits(Section):
@@ -21,6 +21,9 @@ class DeckUnits(Section):
     heat_diffusivity: Positive = Field(
         description="The code's heat flux over n T and its temperature gradient, at a heat "
         "diffusivity of 1"
+    )
+    momentum_flux: Real | None = Field(
+        None, description="The code's flux of toroidal momentum at a momentum flux of 1"
     )
 
 

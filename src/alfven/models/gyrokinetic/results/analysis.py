@@ -104,10 +104,13 @@ def _turbulence(case: GyrokineticCase, history: xr.Dataset) -> Results:
         return timeseries.average(timeseries.evenly_spaced(time, window[column].values))
 
     values: dict[str, Any] = {"species": [species.name for species in case.species]}
-    for flux in ("heat_flux", "particle_flux"):
+    for flux in case.fluxes:
         averages = [average(f"{flux}_{species.name}") for species in case.species]
         values[flux] = [each.mean for each in averages]
         values[f"{flux}_error"] = [each.error for each in averages]
+    if case.has_maxwell_stress:
+        stress = average("maxwell_stress")
+        values["maxwell_stress"], values["maxwell_stress_error"] = stress.mean, stress.error
     gradients = [s.density * s.temperature * s.temperature_gradient for s in case.species]
     values["heat_diffusivity"] = [
         flux / gradient if gradient else math.nan
@@ -117,14 +120,16 @@ def _turbulence(case: GyrokineticCase, history: xr.Dataset) -> Results:
     values["balance_residual"] = average("balance_residual").mean / drive if drive else math.nan
     values["saturated"], values["window"] = saturated, [float(time[0]), float(time[-1])]
 
-    table = [["species", "heat flux", "particle flux", "chi (rho^2 v0/R)", "t", "saturated"]]
+    shown = ["heat_flux", "particle_flux", *["momentum_flux"] * case.has_rotation]
+    titles = (flux.replace("_", " ") for flux in shown)
+    table = [["species", *titles, "chi (rho^2 v0/R)", "t", "saturated"]]
     for i, name in enumerate(values["species"]):
-        heat, particles = (
+        fluxes = (
             _with_error(values[flux][i], values[f"{flux}_error"][i], values["heat_flux"][i])
-            for flux in ("heat_flux", "particle_flux")
+            for flux in shown
         )
         chi, span = f"{values['heat_diffusivity'][i]:.3g}", f"{time[0]:.4g} to {time[-1]:.4g}"
-        table.append([name, heat, particles, chi, span, "yes" if saturated else "no"])
+        table.append([name, *fluxes, chi, span, "yes" if saturated else "no"])
 
     warnings = list(_unresolved(case, window))
     if not saturated:

@@ -10,12 +10,14 @@ import numpy as np
 
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
 from alfven.models.gyrokinetic.keys.units import DeckUnits, Units
+from alfven.models.gyrokinetic.results.flux_ratios import ratio_name
 from alfven.models.gyrokinetic.setup.geometry.axis_units import rescaling
 from alfven.models.gyrokinetic.setup.geometry.radial_label import dx_dr, minor_radius_in_file
 from alfven.models.protocol import Results
 from alfven.numerics.timeseries import with_error
 
 RATES = ("growth_rate", "frequency", "gam_frequency", "gam_damping")
+MOMENTUM = ("momentum_flux", "maxwell_stress")
 TITLES = {
     "ky": "ky",
     "growth_rate": "growth rate",
@@ -23,6 +25,7 @@ TITLES = {
     "gam_frequency": "GAM frequency",
     "gam_damping": "GAM damping rate",
     "heat_flux": "heat flux",
+    "momentum_flux": "momentum flux",
     "heat_diffusivity": "chi",
 }
 """The results that the table shows."""
@@ -43,6 +46,8 @@ def deck_units(deck: DeckUnits) -> dict[str, Unit]:
     factors = dict.fromkeys(RATES, deck.rate) | {"frequency": -deck.ion_direction * deck.rate}
     for name in ("ky", "heat_flux", "particle_flux", "heat_diffusivity"):
         factors[name] = getattr(deck, name)
+    if deck.momentum_flux:
+        factors |= dict.fromkeys(MOMENTUM, deck.momentum_flux)
     return {name: Unit(factor, "deck", deck.code) for name, factor in factors.items()}
 
 
@@ -72,7 +77,18 @@ def sound_units(case: GyrokineticCase) -> dict[str, Unit]:
         "ky": Unit(rho * to_case.y, "rho_s", "1/rho_s"),
         "particle_flux": Unit(particles, suffix, label),
         "heat_flux": Unit(particles / temperature, suffix, label),
+        **dict.fromkeys(MOMENTUM, Unit(particles / (mass * speed * length), suffix, label)),
         "heat_diffusivity": Unit(length / (speed * (stretch * rho) ** 2), suffix, label),
+    }
+
+
+def _units_of_ratios(case: GyrokineticCase, units: dict[str, Unit]) -> dict[str, Unit]:
+    """Of a linear mode's fluxes over its heat flux."""
+    return {
+        ratio_name(flux, one.name): replace(unit, factor=unit.factor / units["heat_flux"].factor)
+        for flux, unit in units.items()
+        if flux in ("particle_flux", "momentum_flux")
+        for one in case.species
     }
 
 
@@ -82,7 +98,8 @@ def in_other_conventions(case: GyrokineticCase, results: Results) -> Results:
     values = dict(results.values)
     columns: dict[str, list[str]] = {}
     shown = {name: [1.0] for name in TITLES}
-    for units, always in ((deck_units(deck) if deck else {}, True), (sound_units(case), False)):
+    for own, always in ((deck_units(deck) if deck else {}, True), (sound_units(case), False)):
+        units = own | _units_of_ratios(case, own)
         for name in (name for name in results.values if name in units):
             unit = units[name]
             for key in {name, f"{name}_error"} & results.values.keys():

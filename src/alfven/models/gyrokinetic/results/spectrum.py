@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
 from alfven.models.gyrokinetic.results.eigenfunction import Eigenfunction
+from alfven.models.gyrokinetic.results.flux_ratios import flux_ratios, ratio_name
 from alfven.models.gyrokinetic.results.snapshot import row_values
 from alfven.models.gyrokinetic.setup.grids import Grids, Tubes
 from alfven.models.gyrokinetic.setup.lengthening import (
@@ -59,6 +60,8 @@ def spectrum(case: GyrokineticCase, run: Run) -> Results:
     header = ["ky rho", "growth rate (v0/R)", "frequency (v0/R)", "direction", "parity", "turns"]
     grids, has_angles = Grids(case), bool(case.grid.ballooning_angle)
     header[1:1] = ["ballooning angle"] * has_angles
+    shows_momentum = case.has_rotation and not case.plasma.shearing_rate
+    header += ["momentum / heat flux"] * shows_momentum
     table = [[*header, "converged"]]
     for row, (ky, mode) in enumerate(zip(grids.ky.tolist(), modes, strict=True)):
         record, angle = history_of_row(last, row), float(grids.angles[row])
@@ -68,11 +71,15 @@ def spectrum(case: GyrokineticCase, run: Run) -> Results:
             spoiled[problem].append(f"{ky:g}" + f" at angle {angle:g}" * has_angles)
         found = {"ky": ky, "growth_rate": gamma, "frequency": omega, "converged": not problems}
         found |= {"ballooning_angle": angle} if has_angles else {}
-        for name, value in (found | {"parity": mode.parity, "turns": mode.turns}).items():
+        ratios = flux_ratios(case, record)
+        for name, value in (found | {"parity": mode.parity, "turns": mode.turns} | ratios).items():
             values[name].append(value)
         direction = "ion" if omega < 0 else "electron" if omega > 0 else "none"
         numbers = [f"({value:.3f})" if problems else f"{value:.5f}" for value in (gamma, omega)]
         words = [direction, mode.parity, str(mode.turns), "no" if problems else "yes"]
+        if shows_momentum:
+            ratio = sum(ratios[ratio_name("momentum_flux", one.name)] for one in case.species)
+            words.insert(-1, f"({ratio:.2g})" if problems else f"{ratio:.4g}")
         table.append([f"{ky:g}", *[f"{angle:g}"] * has_angles, *numbers, *words])
     warnings = [f"ky = {', '.join(which)} {problem}" for problem, which in spoiled.items()]
     return Results(dict(values), table, warnings)

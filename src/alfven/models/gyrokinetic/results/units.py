@@ -62,6 +62,11 @@ class Units:
         return float(1e-6 * self.particles * self.temperature * JOULES_PER_KEV)
 
     @property
+    def torque(self) -> float:
+        """The angular momentum that crosses the surface in a second, at a momentum flux of 1."""
+        return float(self.particles * m_p * self.speed * self.length)
+
+    @property
     def diffusivity(self) -> float:
         """The unit of diffusivity as transport codes define it, the same for any radial label."""
         return self.rho**2 * self.rate / self.metric
@@ -116,7 +121,16 @@ def _fluxes(case: GyrokineticCase, units: Units, values: dict[str, Any]) -> dict
     _add(values, "particle_diffusivity_m2_per_s", spread, units.diffusivity)
     chi = _add(values, "heat_diffusivity_m2_per_s", values["heat_diffusivity"], units.diffusivity)
     power = zip(values["power_MW"], values["power_MW_error"], strict=True)
-    return {
+    columns = {
         "power (MW)": [with_error(mean, error) for mean, error in power],
         "chi (m^2/s)": [f"{value:.3g}" for value in chi],
     }
+    if case.has_rotation:
+        torque = (
+            _add(values, f"torque_Nm{error}", values[f"momentum_flux{error}"], units.torque)
+            for error in ("", "_error")
+        )
+        columns["torque (N m)"] = list(map(with_error, *torque))
+    for error in ("", "_error") * case.has_maxwell_stress:
+        _add(values, f"maxwell_torque_Nm{error}", values[f"maxwell_stress{error}"], units.torque)
+    return columns

@@ -1,4 +1,4 @@
-"""The rotation that a transport code's file gives a flux surface, and whether it matters."""
+"""The rotation that a transport code's file gives a flux surface."""
 
 import math
 from collections.abc import Iterator
@@ -6,33 +6,33 @@ from typing import NamedTuple
 
 from scipy.constants import eV, m_p
 
-from alfven.errors import InputError
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
+from alfven.models.gyrokinetic.keys.rotation import exb_shear
 from alfven.models.gyrokinetic.setup.file_plasma import FilePlasma
+from alfven.models.gyrokinetic.setup.geometry.file_surface import FileSurface
 from alfven.tokamak.transport.plasma import Curve, Local
-
-MOST_MACH, MOST_FLOW_SHEAR, MOST_SHEARING_RATE = 0.1, 1.0, 0.02
-"""The harmless rotation, with the main ions' thermal speed in place of v0."""
 
 
 class Rotation(NamedTuple):
-    """In v0 and R, with the signs of the file."""
+    """In v0 / R, and positive along the plasma current."""
 
-    speed: float
-    """R Omega."""
-    flow_shear: float
-    """-R^2 dOmega/dx."""
+    frequency: float
+    gradient: float
+    """-R dOmega/dx."""
     shearing_rate: float
     """-(r/q) dOmega/dx of the E x B rotation."""
 
     @classmethod
     def of(cls, plasma: FilePlasma) -> "Rotation":
         surface, file = plasma.surface, plasma.file
+        assert isinstance(surface, FileSurface)
+        equilibrium = surface.equilibrium
         unit = math.sqrt(plasma.temperature * 1e3 * eV / m_p) / surface.major_radius
+        unit *= file.along_current(equilibrium)
 
         def local(curve: Curve | None) -> Local:
             with plasma.blamed():
-                return curve.at(surface.equilibrium, surface.psi_n) if curve else Local(0.0, 0.0)
+                return curve.at(equilibrium, surface.psi_n) if curve else Local(0.0, 0.0)
 
         toroidal, exb = (
             local(file.rotation or file.exb_rotation),
@@ -43,24 +43,23 @@ class Rotation(NamedTuple):
         return cls(toroidal.value / unit, per_x * toroidal.slope, rate)
 
 
-def ignored_rotation(case: GyrokineticCase, plasma: FilePlasma) -> Iterator[str]:
-    """Refuse a rotation that matters, or warn of it if the case goes without."""
-    rotation = Rotation.of(plasma)
-    slowness = math.sqrt(plasma.species()[plasma.main].mass)
-    mach, flow_shear, rate = (abs(value) * slowness for value in rotation)
-    sheared = rate > MOST_SHEARING_RATE and not case.plasma.shearing_rate
-    if not (mach > MOST_MACH or flow_shear > MOST_FLOW_SHEAR or sheared):
+def rotation_keys(
+    case: GyrokineticCase, plasma: FilePlasma, remarks: list[str]
+) -> Iterator[tuple[str, float]]:
+    if not (plasma.keys.rotation and (plasma.file.rotation or plasma.file.exb_rotation)):
         return
-    values = (
-        f"{plasma.keys.file} has a toroidal rotation, which the model lacks: Mach number "
-        f"{mach:.2g}, parallel flow shear {abs(rotation.flow_shear):.2g} v0/R and E x B shearing "
-        f"rate {abs(rotation.shearing_rate):.2g} v0/R"
-    )
-    keep = sheared * (
-        f". plasma.shearing_rate = {abs(rotation.shearing_rate):.3g} keeps the last, in a "
-        "nonlinear run or for a single ky"
-    )
-    if plasma.keys.rotation:
-        cure = "Go without it by --set profiles.rotation=false"
-        raise InputError(f"{values}. {cure}{keep}", "profiles.rotation")
-    yield f"{values}. The run goes without it{keep}"
+    if case.in_stellarator:
+        remarks.append(
+            f"{plasma.keys.file}: its rotation is ignored, since a stellarator does not turn as a "
+            "tokamak does. profiles.rotation = false drops this warning"
+        )
+        return
+    if not any(rotation := Rotation.of(plasma)):
+        return
+    yield "plasma.rotation_frequency", rotation.frequency
+    yield "plasma.rotation_gradient", rotation.gradient
+    if plasma.file.rotation and plasma.file.exb_rotation:  # Otherwise it follows the gradient.
+        yield from exb_shear(case, rotation.shearing_rate, remarks)
+    if "electron" not in plasma.names:
+        electrons = plasma.species()["electron"]
+        yield "plasma.adiabatic_temperature_gradient", electrons.temperature_gradient

@@ -17,7 +17,7 @@ from alfven.models.gyrokinetic.setup.collisions import (
     reference_collision_frequency,
 )
 from alfven.models.gyrokinetic.setup.file_plasma import FilePlasma, profile_on_surface
-from alfven.models.gyrokinetic.setup.file_rotation import ignored_rotation
+from alfven.models.gyrokinetic.setup.file_rotation import rotation_keys
 from alfven.models.gyrokinetic.setup.geometry.axis_units import rescaling
 from alfven.models.gyrokinetic.setup.geometry.file_surface import (
     FileSurface,
@@ -111,13 +111,6 @@ def _species_of_the_file(case: GyrokineticCase, remarks: list[str]) -> Keys:
     refuse_unit_slips(case, surface, bulk=("electron", plasma.main))
     plasma.refuse_charge()
     remarks += plasma.remarks()
-    if not case.in_stellarator:
-        remarks += ignored_rotation(case, plasma)
-    elif plasma.keys.rotation and (plasma.file.rotation or plasma.file.exb_rotation):
-        remarks.append(
-            f"{plasma.keys.file}: its rotation is ignored, since a stellarator does not turn as a "
-            "tokamak does. profiles.rotation = false drops this warning"
-        )
     species, names = plasma.species(), plasma.names
     for index, name in enumerate(names):
         values = {"name": name} | asdict(species[name])
@@ -125,6 +118,7 @@ def _species_of_the_file(case: GyrokineticCase, remarks: list[str]) -> Keys:
     if "electron" not in names:
         ratio = species[names[0]].temperature / species["electron"].temperature
         yield "plasma.adiabatic_temperature_ratio", ratio
+    yield from rotation_keys(case, plasma, remarks)
 
 
 def _of_tokamak(case: GyrokineticCase, _remarks: list[str]) -> Keys:

@@ -11,6 +11,7 @@ from scipy.fft import next_fast_len
 from alfven.array_types import Complexes, Floats, Indices
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
 from alfven.models.gyrokinetic.setup.geometry.equilibria import field_line, shear_along_x
+from alfven.models.gyrokinetic.setup.rotation import Rotation
 
 
 def _ends(case: GyrokineticCase, turns: int) -> tuple[float, int, int, float]:
@@ -43,6 +44,7 @@ class Grids:
         self.dz = self.length / self.nz
         self.z = np.arange(-self.nz // 2, self.nz // 2) * self.dz
         self.line = field_line(case, self.z + angle).tilted(angle and angle * shear_along_x(case))
+        self.rotation = Rotation(case, self.z + angle, self.line)
 
         self.ky_min = case.ky_min
         self.kx_min = self.ky_min * twisted
@@ -79,6 +81,16 @@ class Grids:
             "kx": grid.nkx,
             "v": grid.nv,
         }
+
+    @property
+    def density_factors(self) -> Floats:
+        """Each species' density over its `density`, as [species][z]. Only rotation varies it."""
+        return self.rotation.density_factors[:-1]
+
+    @property
+    def adiabatic_density(self) -> Floats:
+        """Likewise for the adiabatic species, over z."""
+        return np.asarray(self.rotation.density_factors[-1])
 
     @property
     def box(self) -> tuple[float, float]:

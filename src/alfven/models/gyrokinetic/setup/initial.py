@@ -47,7 +47,7 @@ def perturb(subdomain: Subdomain) -> None:
                 drag = s.charge / s.temperature * s.thermal_speed
                 block[j, k] += drag * j0 * local_a[: shape[2], j, None, :, None] * v
         block *= maxwellian(u, 2) * maxwellian(v, 1)
-        return block
+        return block * grids.density_factors[kinds, levels, None, None, None]
 
     subdomain.set_h(h_at)
     subdomain.solver.refresh()

@@ -24,6 +24,9 @@ def parameters(case: GyrokineticCase) -> list[list[list[str]]]:
         surface = {"q": geometry.q, "shear": geometry.shear, "r/R": geometry.epsilon} | surface
     if geometry.kind in WITH_PRESSURE:
         surface["pressure gradient, -R d/dx of mu0 p / B0^2"] = case.pressure_gradient
+    if case.has_rotation:
+        names = "rotation frequency (v0/R)", "rotation gradient (v0/R)", "E x B shear (v0/R)"
+        surface |= zip(names, (*case.plasma.rotation, case.plasma.shearing_rate), strict=True)
     columns = {
         "charge": "charge",
         "mass": "mass",

@@ -29,11 +29,15 @@ def adiabatic_response(case: GyrokineticCase) -> float:
     return density * case.plasma.adiabatic_temperature_ratio / case.species[0].temperature
 
 
-def polarisation(case: GyrokineticCase, k_perp_squared: Floats, b: Floats) -> Floats:
-    """The polarisation charge over phi, without the adiabatic species."""
+def polarisation(
+    case: GyrokineticCase, k_perp_squared: Floats, b: Floats, factors: Floats
+) -> Floats:
+    """The kinetic species' polarisation charge over phi, with `factors` on their densities."""
     total = case.plasma.debye_length_squared * k_perp_squared
-    for s in case.species:
-        total += s.density * s.charge**2 / s.temperature * (1 - gamma_0(s, k_perp_squared, b))
+    for s, factor in zip(case.species, factors, strict=True):
+        total += (
+            s.density * factor * s.charge**2 / s.temperature * (1 - gamma_0(s, k_perp_squared, b))
+        )
     return total
 
 

@@ -162,6 +162,7 @@ class Tube:
             outflow_per_permittivity=_outflow_per_permittivity(case),
             keeping_permittivity=keeping_permittivity(case),
             zonal_gain=self._zonal_gain(),
+            rotation=grids.rotation.tables(self.share.species.owned, self.z),
         )
 
     def _zonal_gain(self) -> Floats:
@@ -169,8 +170,8 @@ class Tube:
         if case.adiabatic != "electrons" or self.ky_values[0] != 0:
             return np.zeros(0)
         k_perp_squared = line.k_perp_squared(self.grids.kx, np.zeros(1), slice(None))[:, 0]
-        ions, electrons = (
-            polarisation(case, k_perp_squared, line.b[:, None]),
-            adiabatic_response(case),
-        )
-        return electrons * inverse(line.weights @ (ions * inverse(ions + electrons)))
+        factors, density = self.grids.density_factors[..., None], self.grids.adiabatic_density
+        ions = polarisation(case, k_perp_squared, line.b[:, None], factors)
+        electrons = adiabatic_response(case)
+        shares = ions * inverse(ions + electrons * density[:, None])
+        return electrons * inverse((line.weights * density) @ shares)

@@ -38,7 +38,40 @@ class Smooth:
         return w * np.sqrt(self.line("b", z)) if self.case.grid.perpendicular == "mu" else w
 
     def maxwellian(self, z, w, v):
-        return np.exp(-(self.u(z, w, v) ** 2 + v**2) / 2) / (2 * np.pi) ** 1.5
+        energy = (self.u(z, w, v) ** 2 + v**2) / 2 + self.potential_energy(z)
+        return np.exp(-energy) / (2 * np.pi) ** 1.5
+
+    def radius(self, z):
+        """R, where the surfaces are Miller's circles."""
+        return 1 + self.case.geometry.epsilon * np.cos(z)
+
+    def equilibrium_potential(self, z, x=0.0):
+        """Phi of two species, at the major radius of z on a surface that lies x further out."""
+        if not (omega := self.case.plasma.centrifugal_frequency):
+            return 0 * z
+        omega -= x * self.case.plasma.rotation_gradient
+        outer = self.radius(0) + x / np.sqrt(self.line("gxx", np.zeros(1)))
+        electron, ion = self.case.species
+        cold, hot = (s.temperature * (1 - x * s.temperature_gradient) for s in (electron, ion))
+        inertia = (ion.mass / hot - electron.mass / cold) / (1 / hot + 1 / cold)
+        return inertia * omega**2 * (self.radius(z) ** 2 - outer**2) / 2
+
+    def potential_energy(self, z, *_velocity):
+        spread = self.radius(z) ** 2 - self.radius(0) ** 2
+        centrifugal = self.species.mass * self.case.plasma.centrifugal_frequency**2 * spread / 2
+        electric = self.species.charge * self.equilibrium_potential(z)
+        return (electric - centrifugal) / self.species.temperature
+
+    def vectors(self):
+        """k and b along R, Z and the toroidal angle, as [z][1][1][3], on Miller's circles."""
+        z, geometry = self.z[..., None], self.case.geometry
+        normal = np.concatenate([np.cos(z), np.sin(z), 0 * z], axis=-1)
+        toroidal = np.array([0, 0, 1.0])
+        grad_x = np.sqrt(self.line("gxx", z)) * normal
+        poloidal = geometry.epsilon / geometry.q * np.cross(toroidal, grad_x)
+        field = (toroidal + poloidal) / self.radius(z)
+        grad_y = (self.line("gxy", z) * grad_x + np.cross(field, grad_x)) / self.line("gxx", z)
+        return self.kx * grad_x + self.ky * grad_y, field / self.line("b", z)
 
     def k_perp_rho(self, z, _w, _v):
         gxx, gxy, gyy, b = (self.line(name, z) for name in ("gxx", "gxy", "gyy", "b"))
@@ -122,3 +155,12 @@ def smooth(start):
         return Smooth(start("nonlinear_short", keys | (overrides or {})), width)
 
     return state
+
+
+@pytest.fixture
+def rotating(smooth):
+    """The same in a plasma that rotates, on Miller's circles."""
+    keys = {"geometry.kind": "miller", "geometry.epsilon": 0.3, "species[1].mass": 2.0}
+    return smooth(
+        overrides=keys | {"plasma.rotation_frequency": 0.7, "plasma.rotation_gradient": 1.3}
+    )

@@ -17,6 +17,13 @@ def test_the_conservative_form_differs_by_the_root_of_the_maxwellian(smooth):
     s.agrees("mirror force", force(s) * np.sqrt(s.at(s.maxwellian)) * slope)
 
 
+def test_the_centrifugal_force_and_the_equilibriums_potential_trap_particles_too(rotating):
+    s = rotating
+    slope = s.slope("v", lambda *point: s.g(*point) / np.sqrt(s.maxwellian(*point)))
+    whole = force(s) + s.along_line * s.slope("z", s.potential_energy)
+    s.agrees("mirror force", whole * np.sqrt(s.at(s.maxwellian)) * slope)
+
+
 @pytest.mark.parametrize(("count", "v_max"), [(4, 2.0), (16, 4.5), (96, 4.5), (8, 12.0)])
 def test_its_slope_in_v_is_antisymmetric_and_exact_for_a_maxwellian(start, count, v_max):
     grid = {"grid.nv": count, "grid.v_max": v_max, "grid.nz": 64, "grid.nmu": 16, "grid.turns": 1}

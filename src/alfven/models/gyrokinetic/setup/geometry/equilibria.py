@@ -9,8 +9,8 @@ from alfven.errors import InputError
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
 from alfven.models.gyrokinetic.keys.geometry import WITH_A_WELL, Geometry, Helical
 from alfven.models.gyrokinetic.setup.geometry.field_line import FieldLine
-from alfven.models.gyrokinetic.setup.geometry.local_equilibrium import local_equilibrium
-from alfven.models.gyrokinetic.setup.geometry.miller import miller
+from alfven.models.gyrokinetic.setup.geometry.local_equilibrium import Contour, local_equilibrium
+from alfven.models.gyrokinetic.setup.geometry.miller import miller_contour
 
 
 def field_line(case: GyrokineticCase, z: Floats) -> FieldLine:
@@ -37,6 +37,22 @@ def shear_along_x(case: GyrokineticCase) -> float:
     return float(np.diff(ends.gxy / ends.gxx)[0] / (2 * np.pi))
 
 
+def contour_of(case: GyrokineticCase) -> Contour:
+    """The surface of `miller` or `file`, seen so that the ions' grad-B drift is downwards.
+
+    Turning it over is the same as reversing the rotation. So without one it stays as it is.
+    """
+    if case.geometry.kind == "miller":
+        return miller_contour(case.geometry)
+    from alfven.models.gyrokinetic.setup.geometry.file_surface import surface_in_file
+
+    surface = surface_in_file(case.geometry)
+    drifts_upwards = surface.equilibrium.f(surface.psi_n) > 0
+    return (
+        surface.contour.upside_down() if drifts_upwards and case.has_rotation else surface.contour
+    )
+
+
 def _in_axis_units(case: GyrokineticCase, z: Floats) -> FieldLine:
     from alfven.models.gyrokinetic.setup.geometry.axis_units import rescaling
 
@@ -52,13 +68,8 @@ def _of_the_equilibrium(case: GyrokineticCase, z: Floats) -> FieldLine:
             return _slab(z)
         case "circular":
             return _circular(geometry, z)
-        case "miller":
-            return miller(geometry, case.pressure_gradient, z)
-        case "file":
-            from alfven.models.gyrokinetic.setup.geometry.file_surface import surface_in_file
-
-            surface = surface_in_file(geometry)
-            return local_equilibrium(surface.contour, geometry, case.pressure_gradient, z)
+        case "miller" | "file":
+            return local_equilibrium(contour_of(case), geometry, case.pressure_gradient, z)
         case "vmec":
             from alfven.models.gyrokinetic.setup.geometry.stellarator import Stellarator
 
@@ -103,14 +114,20 @@ def _s_alpha(geometry: Geometry, z: Floats, alpha: float) -> FieldLine:
     )
 
 
+def circle(epsilon: float, z: Floats) -> tuple[Floats, Floats, Floats]:
+    """R, and the cosine and sine of the angle round the centre, at a straight-field-line angle."""
+    root = (1 - epsilon**2) ** 0.5
+    radius = root**2 / (1 - epsilon * np.cos(z))
+    return radius, (np.cos(z) - epsilon) * radius / root**2, np.sin(z) * radius / root
+
+
 def _circular(geometry: Geometry, z: Floats) -> FieldLine:
     """Concentric circles, with z the straight-field-line angle."""
     q, shear, eps = geometry.q, geometry.shear, geometry.epsilon
     root = (1 - eps**2) ** 0.5
     pitch_squared = (q * root) ** 2 + eps**2
     strength, dx_dr = pitch_squared**0.5 / (q * root), 1 / root
-    radius = root**2 / (1 - eps * np.cos(z))
-    cosine, sine = (np.cos(z) - eps) * radius / root**2, np.sin(z) * radius / root
+    radius, cosine, sine = circle(eps, z)
     wobble = np.sin(z) / root**2
     local_shear = dx_dr * shear * z - eps * wobble
     poloidal = eps * radius * (1 - shear + (eps * dx_dr) ** 2) / pitch_squared

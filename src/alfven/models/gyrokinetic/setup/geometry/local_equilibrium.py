@@ -26,12 +26,24 @@ class Contour(NamedTuple):
     area: Floats
     """The area between this surface and the next, per unit of theta and of the minor radius."""
 
+    def upside_down(self) -> "Contour":
+        (radius_t, height_t), (radius_tt, height_tt) = self.tangent, self.bend
+        tangent, bend = (-radius_t[::-1], height_t[::-1]), (radius_tt[::-1], -height_tt[::-1])
+        return Contour(self.radius[::-1], tangent, bend, self.area[::-1])
+
+
+def periodic(table: Floats, z: Floats, derivative: int = 0) -> Floats:
+    """A table over `THETA` at these z. A `derivative` of -1 is its integral over the last turn."""
+    from scipy.interpolate import CubicSpline
+
+    spline = CubicSpline(THETA, np.append(table[:-1], table[0]), bc_type="periodic")
+    curve = spline.antiderivative() if derivative < 0 else spline.derivative(derivative)
+    return np.asarray(curve(z % (2 * np.pi)))
+
 
 def local_equilibrium(
     contour: Contour, geometry: Geometry, pressure_gradient: float, z: Floats
 ) -> FieldLine:
-    from scipy.interpolate import CubicSpline
-
     radius, (radius_t, height_t), (radius_tt, height_tt), area = contour
     r, q = geometry.epsilon, geometry.q
     arc = np.hypot(radius_t, height_t)
@@ -52,22 +64,17 @@ def local_equilibrium(
     tension = b_poloidal**2 * curvature + outward / radius**3
     db_dx = -dpsi_dx / (grad_psi * b) * (tension + grad_psi * dp_dpsi)
 
-    def periodic(table: Floats, derivative: int = 0) -> Floats:
-        spline = CubicSpline(THETA, np.append(table[:-1], table[0]), bc_type="periodic")
-        curve = spline.antiderivative() if derivative < 0 else spline.derivative(derivative)
-        return np.asarray(curve(z % (2 * np.pi)))
-
-    shear = dq_dpsi * z + periodic(twisting - dq_dpsi, -1)
-    grad_psi_z, b_z = periodic(grad_psi), periodic(b)
+    shear = dq_dpsi * z + periodic(twisting - dq_dpsi, z, -1)
+    grad_psi_z, b_z = periodic(grad_psi, z), periodic(b, z)
     return FieldLine.from_metric(
         b=b_z,
-        db_dx=periodic(db_dx),
-        db_dz=periodic(b, 1),
-        jacobian=periodic(arc / b_poloidal),
+        db_dx=periodic(db_dx, z),
+        db_dz=periodic(b, z, 1),
+        jacobian=periodic(arc / b_poloidal, z),
         gxx=(grad_psi_z / dpsi_dx) ** 2,
         gxy=shear * grad_psi_z**2,
         gyy=dpsi_dx**2 * ((shear * grad_psi_z) ** 2 + (b_z / grad_psi_z) ** 2),
         gxz=np.zeros_like(z),
-        gyz=periodic(dpsi_dx / (radius * grad_psi * arc)),
+        gyz=periodic(dpsi_dx / (radius * grad_psi * arc), z),
         pressure_gradient=pressure_gradient,
     )

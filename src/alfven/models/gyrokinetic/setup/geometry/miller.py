@@ -17,6 +17,10 @@ from alfven.models.gyrokinetic.setup.geometry.local_equilibrium import (
 
 
 def miller(geometry: Geometry, pressure_gradient: float, z: Floats) -> FieldLine:
+    return local_equilibrium(miller_contour(geometry), geometry, pressure_gradient, z)
+
+
+def miller_contour(geometry: Geometry) -> Contour:
     shape, r = geometry.miller or Miller(), geometry.epsilon
     theta = THETA
     sin, cos, tilt = np.sin(theta), np.cos(theta), np.arcsin(shape.triangularity)
@@ -33,5 +37,4 @@ def miller(geometry: Geometry, pressure_gradient: float, z: Floats) -> FieldLine
     area = radius_r * height_t - radius_t * height_r
     if area.min() <= 0:
         raise InputError("neighbouring flux surfaces cross. Use smaller slopes", "geometry.miller")
-    contour = Contour(radius, (radius_t, height_t), (radius_tt, height_tt), area)
-    return local_equilibrium(contour, geometry, pressure_gradient, z)
+    return Contour(radius, (radius_t, height_t), (radius_tt, height_tt), area)
