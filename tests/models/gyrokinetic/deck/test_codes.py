@@ -94,7 +94,7 @@ def cgyro(u=UNITS["CGYRO"]):
 N_SPECIES=2
 N_FIELD=2
 KY={MODE * Q / MINOR * u.rho}
-PX0={ANGLE / (2 * pi)}
+PX0={-ANGLE / (2 * pi)}
 RMIN={MINOR / A}
 RMAJ={R / A}
 Q={Q}
@@ -189,6 +189,7 @@ betaprim = {-u.beta_slope}
 
 DECKS = {"CGYRO": cgyro(), "GS2": gs2(), "GENE": gene(), "stella": stella(), "GX": gx()}
 OUR_COLLISIONS = {"collisions.operator": "sugama"}
+WHOLE_FRAME = "with_coriolis=T, with_centrifugal=T, with_comoving_other=T, with_bxphi0=T"
 
 
 def numbers(case, tables):
@@ -283,8 +284,7 @@ def test_pyrokinetics_own_translation_of_a_shaped_deck_gives_the_same_case(code,
 @pytest.mark.parametrize(
     ("code", "old", "new", "message"),
     [
-        ("CGYRO", "S=", "MACH=0.1\nS=", "MACH: asks for toroidal rotation"),
-        ("CGYRO", "Q=", "GAMMA_P=1\nQ=", "line 19: GAMMA_P: asks for parallel flow shear"),
+        ("CGYRO", "Q=", "ROTATION_MODEL=4\nMACH=1\nQ=", "line 19: ROTATION_MODEL: .*partial"),
         ("CGYRO", "Q=", "S_ZETA=0.1\nQ=", "S_ZETA: asks for shaping"),
         ("CGYRO", "Q=", "SHAPE_COS5=0.1\nQ=", "SHAPE_COS5: asks for shaping"),
         ("CGYRO", "Q=", "DZMAG=0.1\nQ=", "DZMAG: asks for shaping"),
@@ -296,9 +296,7 @@ def test_pyrokinetics_own_translation_of_a_shaped_deck_gives_the_same_case(code,
         ("CGYRO", "Q=1.8", "Q=1,8", "Q: takes one value"),
         ("CGYRO", "KAPPA=1.6", "KAPPA=0", "the surface at line 17.*elongation"),
         ("GS2", "fapar=1.0", "fapar=0.5", "fapar: asks for a term that is scaled"),
-        ("GS2", "adiabatic_option", "mach=0.1, adiabatic_option", "mach: .*rotation"),
-        ("GS2", "adiabatic_option", "g_exb=0.1, adiabatic_option", "g_exb: .*omprimfac = 0"),
-        ("GS2", "z=-1", "z=-1, uprim=1", "line 10: uprim: asks for parallel flow shear"),
+        ("GS2", "z=-1", "z=-1, uprim=1", "line 10: uprim: asks for a parallel flow of one"),
         ("GS2", "bishop=4", "bishop=1", "bishop: .*Use bishop = 4"),
         ("GS2", "bishop=4", "bishop=4, iflux=1", "iflux: .*numerical equilibrium"),
         ("GS2", "qinp=1.8", "qinp=1.8, shiftvert=0.1", "shiftvert: asks for shaping"),
@@ -312,12 +310,13 @@ def test_pyrokinetics_own_translation_of_a_shaped_deck_gives_the_same_case(code,
         ("GENE", "'miller'", "'tracer_efit'", "magn_geometry: .*`tracer_efit`"),
         ("GENE", "q0=", "s_zeta=0.1, q0=", "s_zeta: asks for shaping"),
         ("GENE", "q0=", "dpdx_pm=0, q0=", "dpdx_pm: asks for a pressure term"),
-        ("GENE", "&general", "&external_contr pfsrate=1 /\n&general", "pfsrate: .*flow shear"),
+        ("GENE", "beta=", "Omega0_tor=1, with_coriolis=T, beta=", "omega0_tor: .*only some"),
+        ("GENE", "beta=", f"Omega0_tor=1, {WHOLE_FRAME}, beta=", "Use R0_tor = -2"),
+        ("GENE", "beta=", "pfsrate=1, sign_Ip_CW=-1, beta=", "sign_ip_cw: .*reversed field"),
         ("GENE", "&general", "&external_contr ExBrate=1 /\n&general", "exbrate .*moves each mode"),
         ("GENE", "charge=-1", "charge=-1, passive=T", "line 8: passive"),
         ("stella", "include_el", "include_mirror=F, include_el", "include_mirror: .*left out"),
         ("stella", "include_el", "include_full_flux_annulus=T, include_el", "a global run"),
-        ("GX", "fbpar", "g_exb = 0.1\nfbpar", "g_exb: asks for parallel flow shear"),
         ("GX", "nspecies = 2", "nspecies = 3", "has 2 values for 3 species"),
         ("GX", "nspecies = 2", "nspecies = 1", "add_Boltzmann_species: must be true"),
     ],
@@ -483,7 +482,7 @@ def test_a_stellarators_deck_measures_in_the_files_minor_radius(code, read):
 
 
 def _box(rate):
-    return f"nx=32, ny=24, y0=10, jtwist=4 /\n&dist_fn_knobs omprimfac=0, g_exb={rate} /\n!"
+    return f"nx=32, ny=24, y0=10, jtwist=4 /\n&dist_fn_knobs omprimfac=0, g_exb={-rate} /\n!"
 
 
 SHEARING = 5e4
@@ -509,7 +508,7 @@ NONLINEAR = {
     "GX": {
         "nkx = 1\nnky = 2": "nx = 32\nny = 24",
         "y0 = ": "jtwist = 4\ny0 = 10.0 #",
-        "fbpar": "nonlinear_mode = true\nfbpar",
+        "fbpar": f"nonlinear_mode = true\ng_exb = {-SHEARING / UNITS['GX'].rate}\nfbpar",
     },
 }
 
@@ -520,7 +519,40 @@ def test_a_nonlinear_deck_keeps_its_box_and_its_flow_shear(code, read):
     case = read(code, NONLINEAR[code])
     assert (case.mode, case.grid.nkx, case.grid.nky, case.grid.twist) == ("nonlinear", 21, 7, 4)
     assert case.grid.ky_min * case.units.deck.ky == approx(0.1)
-    assert case.plasma.shearing_rate == approx(SHEARING / (C * OURS.rate) * (code != "GX"))
+    assert case.plasma.shearing_rate == approx(SHEARING / (C * OURS.rate))
+    assert not case.has_rotation
+
+
+OMEGA, OMEGA_R = 4e4, -SHEARING * Q / MINOR
+"""A rotation along the current, and its derivative by r."""
+
+
+def rotating(code, sign=1):
+    """Edits that give a nonlinear deck that rotation. `sign` is that of CGYRO's current."""
+    rate, edits = UNITS[code].rate, dict(NONLINEAR[code])
+    if code == "CGYRO":
+        keys = {"MACH": sign * OMEGA * R / A / rate, "GAMMA_P": -sign * OMEGA_R * R / rate}
+        keys |= {"IPCCW": -sign, "ROTATION_MODEL": 2}
+        return edits | {"RMIN": "".join(f"{key}={value}\n" for key, value in keys.items()) + "RMIN"}
+    if code == "GENE":
+        frame = f"Omega0_tor={OMEGA / rate}, {WHOLE_FRAME}, R0_tor=-2"
+        return edits | {"ExBrate": f"pfsrate=-1111, {frame}, ExBrate"}
+    return edits | {"omprimfac=0,": f"mach={OMEGA / rate}," * (code == "GS2")}
+
+
+@fusion
+@pytest.mark.parametrize(
+    ("code", "sign"), [("CGYRO", 1), ("CGYRO", -1), ("GENE", 1), ("GS2", 1), ("stella", 1)]
+)
+def test_one_rotation_gives_one_case_with_the_terms_that_each_code_has(code, sign, read):
+    case, theirs = read(code, rotating(code, sign)), UNITS[code]
+    plasma, deck = case.plasma, case.units.deck
+    assert plasma.rotation_frequency == approx(OMEGA / OURS.rate * (code != "stella"))
+    assert plasma.rotation_gradient == approx(-OMEGA_R * R / (C * OURS.rate))
+    assert plasma.shearing_rate == approx(case.pitch * plasma.rotation_gradient)
+    assert plasma.centrifugal == (code in ("CGYRO", "GENE"))
+    momentum = deck.momentum_flux / deck.particle_flux * theirs.mass * theirs.speed * theirs.length
+    assert momentum == approx(sign * MI * OURS.speed * R, rel=1e-6, abs=0)
 
 
 @fusion
@@ -583,6 +615,8 @@ def test_cgyros_decks_give_the_cases_that_were_written_for_them(name, shared):
     "name",
     [
         "itg_adiabatic",
+        "centrifugal",
+        pytest.param("parallel_flow_shear", marks=pytest.mark.slow),
         pytest.param("itg_kinetic", marks=[pytest.mark.slow, COARSE_IN_V]),
         pytest.param("kbm_two_fields", marks=pytest.mark.slow),
         pytest.param("kbm_three_fields", marks=pytest.mark.slow),

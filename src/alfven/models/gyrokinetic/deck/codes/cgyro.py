@@ -5,13 +5,12 @@ import math
 from alfven.models.gyrokinetic.deck.codes.keys import Groups, Keys, Switches
 from alfven.models.gyrokinetic.deck.codes.problem import (
     GLOBAL,
-    PARALLEL_FLOW_SHEAR,
-    ROTATION,
     SCALED_TERM,
     SHAPING,
     Box,
     Convention,
     Problem,
+    Rotation,
     Species,
     Surface,
     miller_surface,
@@ -20,8 +19,6 @@ from alfven.models.gyrokinetic.deck.codes.problem import (
 
 MOST_SPECIES = 11
 LACKING: Switches = {
-    ROTATION: {"MACH": 0},
-    PARALLEL_FLOW_SHEAR: {"GAMMA_P": 0},
     GLOBAL: {"GLOBAL_FLAG": 0},
     "reading the surface from input.gacode": {"PROFILE_MODEL": 1},
     "a test of zonal flows or collisions": {"ZF_TEST_MODE": 0, "COLLISION_TEST_MODE": 0},
@@ -49,7 +46,7 @@ def read(groups: Groups) -> Problem:
         for n in range(1, keys.count("N_SPECIES", 1, MOST_SPECIES) + 1)
     ]
     # The sign of q times that of B is that of the current.
-    convention = Convention(1, 1 if keys.number("IPCCW", -1) > 0 else -1, flux_per_area=False)
+    convention = Convention(1, -_direction(keys, "IPCCW"), flux_per_area=False)
     problem = Problem(groups, convention, _surface(keys), species)
     if problem.surface.geometry["kind"] != "miller":
         physics, instead = "s-alpha with 1/B in its drifts", "the usual s-alpha"
@@ -66,6 +63,7 @@ def read(groups: Groups) -> Problem:
     )
     problem.beta_gradient = beta * gradient * keys.number("BETA_STAR_SCALE", 1)
     _collisions(keys, problem, electrons)
+    _rotation(keys, problem, electrons)
     _modes(keys, problem)
     return problem
 
@@ -131,6 +129,35 @@ def _collisions(keys: Keys, problem: Problem, electrons: Species) -> None:
             problem.notes.append("COLLISION_KPERP = 0 is not followed: collisions keep k_perp rho")
 
 
+def _direction(keys: Keys, key: str) -> int:
+    """The sign of the current or the field, along a toroidal angle that runs clockwise."""
+    return -1 if keys.number(key, -1) > 0 else 1
+
+
+def _rotation(keys: Keys, problem: Problem, electrons: Species) -> None:
+    mach, shear, direction = (
+        keys.number("MACH", 0),
+        keys.number("GAMMA_P", 0),
+        _direction(keys, "IPCCW"),
+    )
+    if not (mach or shear):
+        return
+    model = keys.supported("ROTATION_MODEL", "1", ("1", "2"), "the partial rotation model")
+    centrifugal, per_radius = model == "2", direction / keys.positive("RMAJ", 3)
+    adiabatic = electrons if centrifugal and mach and problem.has_adiabatic_species else None
+    rotation = Rotation(mach * per_radius, shear * per_radius, centrifugal, direction, adiabatic)
+    problem.set_rotation(rotation, keys.place("MACH"), keys.place("GAMMA_P"))
+    if not adiabatic:
+        return
+    charges = [one.charge * one.density for one in problem.species]
+    ions = sum(q * one.density_gradient for q, one in zip(charges, problem.species, strict=True))
+    if not math.isclose(ions, sum(charges) * adiabatic.density_gradient, rel_tol=1e-3):
+        problem.notes.append(
+            "DLNNDR_AE does not keep the plasma neutral. With the centrifugal terms that makes a "
+            "radial electric field, which shifts frequencies and growth rates, as in CGYRO"
+        )
+
+
 def _modes(keys: Keys, problem: Problem) -> None:
     box = Box(
         abs(keys.number("KY", 0.3)),
@@ -141,8 +168,9 @@ def _modes(keys: Keys, problem: Problem) -> None:
     problem.places |= {"grid.ky": keys.place("KY"), "grid.nkx": keys.place("N_RADIAL")}
     if keys.flag("NONLINEAR_FLAG", False):  # CGYRO has flow shear only then
         problem.box, problem.end_time = box, keys.number("MAX_TIME", 100)
-        problem.shearing_rate = keys.number("GAMMA_E", 0)
+        problem.shearing_rate = keys.number("GAMMA_E", 0) * _direction(keys, "BTCCW")
         return
-    problem.ky, problem.angles = box.ky, [2 * math.pi * keys.number("PX0", 0)]
+    turn = -_direction(keys, "IPCCW") * math.copysign(2 * math.pi, keys.number("S", 1))
+    problem.ky, problem.angles = box.ky, [turn * keys.number("PX0", 0)]
     if box.nky > 1:
         keys.require({"a ballooning angle that differs between the ky": {"PX0": 0}})

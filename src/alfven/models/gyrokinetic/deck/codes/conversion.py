@@ -79,6 +79,7 @@ class _Conversion:
         self.grid()
         self.species()
         self.plasma()
+        self.rotation()
         self.units()
         for key in problem.choices:
             self.put(key, None)
@@ -175,6 +176,17 @@ class _Conversion:
                 "geometry.pressure_gradient keeps the deck's"
             )
 
+    def rotation(self) -> None:
+        if not (rotation := self.problem.rotation):
+            return
+        per_x = self.length / self.c
+        self.put("plasma.rotation_frequency", rotation.frequency / self.rate)
+        self.put("plasma.rotation_gradient", rotation.gradient * per_x / self.rate)
+        self.put("plasma.centrifugal", rotation.centrifugal)
+        if electrons := rotation.adiabatic:
+            for name in ("density_gradient", "temperature_gradient"):
+                self.put(f"plasma.adiabatic_{name}", getattr(electrons, name) * per_x)
+
     def units(self) -> None:
         problem = self.problem
         # A deck that measures in R has a minor radius of 1 only by default.
@@ -191,6 +203,9 @@ class _Conversion:
             "heat_flux": particles * self.temperature,
             "heat_diffusivity": particles * self.length / (self.density * self.c),
         }
+        if problem.rotation:
+            momentum = problem.rotation.direction * self.mass * self.rate * self.length**2
+            factors["momentum_flux"] = particles * momentum
         self.put("units.deck", factors)
 
 

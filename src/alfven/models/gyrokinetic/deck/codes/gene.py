@@ -8,13 +8,12 @@ import numpy as np
 from alfven.models.gyrokinetic.deck.codes.keys import Groups, Keys, Switches
 from alfven.models.gyrokinetic.deck.codes.problem import (
     GLOBAL,
-    PARALLEL_FLOW_SHEAR,
-    ROTATION,
     SCALED_TERM,
     SHAPING,
     Box,
     Convention,
     Problem,
+    Rotation,
     Species,
     Surface,
     miller_surface,
@@ -23,7 +22,6 @@ from alfven.models.gyrokinetic.deck.codes.problem import (
 
 MOST_SPECIES, MOST_SCANNED = 64, 4096
 LACKING: Switches = {
-    ROTATION: {"omega0_tor": 0},
     GLOBAL: {"x_local": True, "y_local": True, "lilo": False},
     "the fields and drifts in an old form": {"bpar_off": True, "pressure_term": False},
     "the parallel nonlinearity": {"parallel_nl": False},
@@ -36,6 +34,14 @@ LACKING: Switches = {
     )
     | {"only_er": False, "parscale": 1},
 }
+FRAME = {
+    "with_coriolis": False,
+    "with_centrifugal": False,
+    "with_comoving_other": True,
+    "with_bxphi0": False,
+}
+"""The terms of the rotating frame, with their defaults."""
+FROM_ELSEWHERE = -1111
 DRIFTS = {"on": "full_drift", "off": "gradb_eq_curv"}
 _SCAN = re.compile(r"(?:[^!]*\W)?(\w+)\s*=[^!=]*! *(scan\w*) *:([^!]*)", re.IGNORECASE)
 
@@ -164,10 +170,32 @@ def _collisions(keys: Keys, problem: Problem) -> None:
 def _flow(keys: Keys, problem: Problem) -> None:
     problem.shearing_rate = keys.number("exbrate", 0)
     problem.places["plasma.shearing_rate"] = keys.place("exbrate")
-    if problem.shearing_rate == -1111:
-        raise keys.lacks("exbrate", "a value from a profile", "Give the number itself")
-    if problem.shearing_rate or keys.number("pfsrate", 0) != -1111:  # which copies ExBrate
-        keys.require({PARALLEL_FLOW_SHEAR: {"pfsrate": 0}})
+    for key in ("exbrate", "omega0_tor"):
+        if keys.number(key, 0) == FROM_ELSEWHERE:
+            raise keys.lacks(key, "a value from a profile", "Give the number itself")
+    if (parallel := keys.number("pfsrate", 0)) == FROM_ELSEWHERE:
+        parallel = problem.shearing_rate
+    frequency, centrifugal = _frame(keys)
+    rotation = Rotation(frequency, problem.gradient_of(parallel), centrifugal)
+    problem.set_rotation(rotation, keys.place("omega0_tor"), keys.place("pfsrate"))
+    signs = ("sign_ip_cw", "sign_bt_cw", "q0") if problem.rotation else ()
+    if reversed_key := next((key for key in signs if keys.number(key, 1) < 0), None):
+        cure = "Make sign_Ip_CW, sign_Bt_CW and q0 positive, and count rotation along the current"
+        raise keys.lacks(reversed_key, "GENE's signs of rotation in a reversed field", cure)
+
+
+def _frame(keys: Keys) -> tuple[float, bool]:
+    """The frequency of the rotating frame, and whether it has the centrifugal terms."""
+    if not (frequency := keys.number("omega0_tor", 0)):
+        return 0.0, False
+    coriolis, *others = (keys.flag(key, default) for key, default in FRAME.items())
+    if any(others) and not (coriolis and all(others)):
+        cure = f"Set {', '.join(FRAME)} all to T; or only the first, and the others to F"
+        raise keys.lacks("omega0_tor", "only some of the terms of a rotating frame", cure)
+    if any(others) and keys.number("r0_tor", -1) != -2:
+        physics = "densities that are given elsewhere than on the outer side of the surface"
+        raise keys.lacks(keys.spelling("r0_tor", "omega0_tor"), physics, "Use R0_tor = -2")
+    return frequency * coriolis, any(others)
 
 
 def _modes(keys: Keys, problem: Problem) -> None:

@@ -3,7 +3,6 @@
 from alfven.models.gyrokinetic.deck.codes import gs2_family as family
 from alfven.models.gyrokinetic.deck.codes.keys import Groups, Keys, Switches
 from alfven.models.gyrokinetic.deck.codes.problem import (
-    ROTATION,
     SCALED_TERM,
     SHAPING,
     Convention,
@@ -12,7 +11,6 @@ from alfven.models.gyrokinetic.deck.codes.problem import (
 )
 
 LACKING: Switches = {
-    ROTATION: {"mach": 0},
     SCALED_TERM: dict.fromkeys(("fphi", "driftknob", "tpdriftknob", "apfac", "kxfac"), 1)
     | dict.fromkeys(("vparknob", "wstarknob", "densfac_lin", "uparfac_lin", "phifac_lin"), 1)
     | dict.fromkeys(("tparfac_lin", "tprpfac_lin", "qparfac_lin", "qprpfac_lin"), 1),
@@ -59,7 +57,8 @@ def read(groups: Groups) -> Problem:
         keys.place(bpar) if family.is_on(keys, bpar, False) else None,
     )
     _collisions(keys, each, problem)
-    family.set_flow_shear(keys, problem)
+    keys.require({"a slab's flow": {"btor_slab": 0}})
+    family.set_flow(keys, problem, keys.number("mach", 0))
     family.refuse_periodic_ends(keys, "boundary_option", problem)
     _modes(keys, problem)
     response = family.adiabatic_option(keys)

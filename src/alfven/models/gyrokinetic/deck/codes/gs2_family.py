@@ -6,10 +6,10 @@ import numpy as np
 
 from alfven.models.gyrokinetic.deck.codes.keys import Keys
 from alfven.models.gyrokinetic.deck.codes.problem import (
-    PARALLEL_FLOW_SHEAR,
     SCALED_TERM,
     Box,
     Problem,
+    Rotation,
     Species,
     Surface,
     miller_surface,
@@ -25,7 +25,8 @@ NO_SHEAR = 1e-5
 
 def species_of(keys: Keys) -> Species:
     keys.supported("type", "default", ("default", "ion", "electron", "e", "trace"), "the species")
-    keys.require({PARALLEL_FLOW_SHEAR: {"uprim": 0, "uprim2": 0}, SCALED_TERM: {"bess_fac": 1}})
+    keys.require({"a parallel flow of one species": {"uprim": 0, "uprim2": 0}})
+    keys.require({SCALED_TERM: {"bess_fac": 1}})
     return read_species(keys, "z mass dens temp fprim tprim", (1, 1, 1, 1, None, None))
 
 
@@ -81,12 +82,19 @@ def is_on(keys: Keys, key: str, default: bool) -> bool:
     return factor > 0
 
 
-def set_flow_shear(keys: Keys, problem: Problem) -> None:
-    if rate := keys.number("g_exb", 0):
-        if keys.number("omprimfac", 1):
-            raise keys.lacks("g_exb", PARALLEL_FLOW_SHEAR, "Set omprimfac = 0 to go without")
+def set_flow(keys: Keys, problem: Problem, frequency: float = 0.0) -> None:
+    """`g_exb` is (r / q) d Omega / dr. Neither GS2 nor stella has centrifugal terms."""
+    parallel = 0.0
+    if rate := -keys.number("g_exb", 0):
+        parallel = rate * keys.number("omprimfac", 1)
         problem.shearing_rate = rate * keys.number("g_exbfac", 1)
         problem.places["plasma.shearing_rate"] = keys.place("g_exb")
+    if (frequency or parallel) and problem.surface.geometry["kind"] != "miller":
+        key, switch = ("mach", "it") if frequency else ("g_exb", "omprimfac")
+        physics = "this code's toroidal rotation on a surface other than Miller's"
+        raise keys.lacks(key, physics, f"Set {switch} to 0 to go without")
+    rotation = Rotation(frequency, problem.gradient_of(parallel))
+    problem.set_rotation(rotation, keys.place("mach"), keys.place("g_exb"))
 
 
 def set_range_of_ky(keys: Keys, problem: Problem) -> None:

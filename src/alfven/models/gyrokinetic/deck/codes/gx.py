@@ -4,7 +4,6 @@ from alfven.case.deck_keys import Entry
 from alfven.models.gyrokinetic.deck.codes import gs2_family as family
 from alfven.models.gyrokinetic.deck.codes.keys import Groups, Keys, Switches
 from alfven.models.gyrokinetic.deck.codes.problem import (
-    PARALLEL_FLOW_SHEAR,
     SCALED_TERM,
     Convention,
     Problem,
@@ -13,7 +12,6 @@ from alfven.models.gyrokinetic.deck.codes.problem import (
 )
 
 LACKING: Switches = {
-    PARALLEL_FLOW_SHEAR: {"g_exb": 0},
     "one of GX's reduced models": dict.fromkeys(
         ("krehm", "cetg", "vp", "ks", "long_wavelength_GK", "local_limit", "hegna"), False
     ),
@@ -48,6 +46,7 @@ def read(groups: Groups) -> Problem:
     family.set_box(keys, problem, family.dealiased_box(keys, "nkx", "nky"), nonlinear)
     if nonlinear:
         problem.end_time = keys.number("t_max", 0)
+    _flow(keys, problem)
     _adiabatic(keys, problem)
     return problem
 
@@ -86,6 +85,16 @@ def _surface(keys: Keys) -> Surface:
     triangularity = keys.number("tri"), keys.number("tripri", 0)
     shift = -abs(keys.number("shift", 0))  # as GX takes it
     return family.local_surface(keys, shear, "Rmaj R_geo akappa akappri", triangularity, shift)
+
+
+def _flow(keys: Keys, problem: Problem) -> None:
+    """`g_exb` is (r / q) d Omega / dr, as in GS2."""
+    if (rate := -keys.number("g_exb", 0)) and keys.flag("ExBshear", True):
+        problem.shearing_rate, problem.places["plasma.shearing_rate"] = rate, keys.place("g_exb")
+        problem.notes.append(
+            "g_exb gives the E x B shear alone, as in GX. In a tokamak, plasma.rotation_gradient = "
+            "plasma.shearing_rate x q / epsilon adds the parallel flow shear of a toroidal rotation"
+        )
 
 
 def _adiabatic(keys: Keys, problem: Problem) -> None:

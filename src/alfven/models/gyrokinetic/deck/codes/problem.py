@@ -8,8 +8,6 @@ from alfven.models.gyrokinetic.deck.codes.keys import Groups, Keys
 from alfven.models.gyrokinetic.keys.geometry import WITH_A_WELL
 
 BPAR = "the parallel magnetic perturbation"
-ROTATION = "toroidal rotation"
-PARALLEL_FLOW_SHEAR = "parallel flow shear"
 SHAPING = "shaping beyond elongation and triangularity"
 GLOBAL = "a global run"
 SCALED_TERM = "a term that is scaled or left out"
@@ -99,6 +97,19 @@ class Box(NamedTuple):
         return [self.ky_min * n for n in range(1, self.nky + 1)]
 
 
+class Rotation(NamedTuple):
+    """Toroidal, and positive along the plasma current."""
+
+    frequency: float
+    gradient: float
+    """-d Omega / dr."""
+    centrifugal: bool = False
+    direction: int = 1
+    """The sign of the deck's own toroidal angle, for its momentum flux."""
+    adiabatic: Species | None = None
+    """The adiabatic electrons, if the deck gives their gradients."""
+
+
 @dataclass
 class Problem:
     groups: Groups
@@ -121,7 +132,8 @@ class Problem:
     grad_b_drift: Literal["true", "curvature"] = "true"
     debye_length_squared: float = 0.0
     shearing_rate: float = 0.0
-    """(r / q) d Omega / dr."""
+    """-(r / q) d Omega / dr of the E x B flow."""
+    rotation: Rotation | None = None
     adiabatic_response: float = 1.0
     """n / T of the species that is not kinetic, if there is one."""
     operator: str | None = None
@@ -159,6 +171,24 @@ class Problem:
                 f"{bpar}: with {BPAR}, alfven adds the well that the pressure digs in B to the "
                 "grad-B drift of this geometry, as force balance asks. The deck's code may not"
             )
+
+    def set_rotation(self, rotation: Rotation, frequency: str, gradient: str) -> None:
+        """The last two are the places that give these parts of it."""
+        if rotation.frequency or rotation.gradient:
+            self.rotation = rotation
+            self.places |= dict.fromkeys(
+                ("plasma.rotation_frequency", "plasma.centrifugal"), frequency
+            )
+            self.places["plasma.rotation_gradient"] = gradient
+
+    def gradient_of(self, shearing_rate: float) -> float:
+        """The rotation's -d Omega / dr that has this E x B shearing rate."""
+        geometry, major = self.surface.geometry, self.surface.major_radius
+        if not shearing_rate:
+            return 0.0
+        if not (major and geometry["epsilon"] > 0):
+            raise InputError("must give r / R above 0 for a toroidal rotation", self.surface.place)
+        return float(shearing_rate * geometry["q"] / (geometry["epsilon"] * major))
 
     def set_other_collisions(self, place: str, model: str) -> None:
         """For an operator that is none of the model's."""

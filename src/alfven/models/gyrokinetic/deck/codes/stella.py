@@ -54,7 +54,7 @@ def read(groups: Groups) -> Problem:
             one.places["collision_frequency"] = keys.place("vnew_ref")
         model = keys.option("collision_model", "dougherty")
         problem.set_other_collisions(keys.place("include_collisions"), f"stella's `{model[:40]}`")
-    family.set_flow_shear(keys, problem)
+    family.set_flow(keys, problem)
     family.refuse_periodic_ends(keys, "boundary_option", problem)
     _modes(keys, problem)
     if problem.has_adiabatic_species:
