@@ -51,7 +51,7 @@ class CoulombBlock {
     for (int mu = 0; mu < tube.mu.count; ++mu) {
       const Plane plane{species, z, mu};
       const Index at = tube.stored(plane) * tube.modes() + mode;
-      const double f = maxwellian_of_mu_b(tube.mu_b(plane));
+      const double f = maxwellian_of_mu_b(tube.exponent(plane));
       const double mass = f * tube.volume[Index{z} * tube.mu.count + mu];
       rows[mu] = {at * packs_,
                   f,

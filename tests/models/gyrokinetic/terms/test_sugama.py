@@ -12,6 +12,7 @@ pytestmark = pytest.mark.usefixtures("no_figures")
 GRID = {"grid.nky": 1, "grid.nz": 4, "grid.turns": 1, "grid.nv": 22, "grid.nmu": 9}
 FINE = {"grid.nv": 64, "grid.nmu": 33, "grid.v_max": 6.0, "geometry.kind": "slab"}
 NO_GYRATION = {"collisions.finite_larmor_radius": False}
+ROTATING = {"plasma.rotation_frequency": 0.6, "numerics": {}, "grid.perpendicular": "mu"}
 DEUTERIUM = {"name": "deuterium", "mass": 2.0, "density": 0.7, "collision_frequency": 1.0}
 CARBON = {"name": "carbon", "charge": 6.0, "mass": 12.0, "density": 0.05}
 ELECTRON = {"name": "electron", "charge": -1.0, "mass": 0.01, "collision_frequency": 5.0}
@@ -31,7 +32,7 @@ class Plasma:
         (self.subdomain,) = simulation.subdomains
         self.v, u = grids.v, grids.u(slice(None), np.arange(grids.case.grid.nmu))[..., None]
         self.energy = (self.v**2 + u**2) / 2
-        self.f = maxwellian(u, 2) * maxwellian(self.v, 1) + 0 * self.of("mass")
+        self.f = maxwellian(u, 2) * maxwellian(self.v, 1) * grids.density_factors[..., None, None]
         self.volumes = grids.volumes(slice(None))[..., None]
 
     def of(self, key):
@@ -76,9 +77,10 @@ ON_CARBON = 0.05 * 36 / 0.7
 """The deuterons' frequency on carbon."""
 
 
+@pytest.mark.parametrize("more", [{}, ROTATING])
 @pytest.mark.parametrize("time", [1e-3, 20.0])
-def test_species_keep_their_particles_and_together_their_momentum_and_energy(plasma, time):
-    mixed = plasma(UNEQUAL, NO_GYRATION)
+def test_species_keep_their_particles_and_together_their_momentum_and_energy(plasma, time, more):
+    mixed = plasma(UNEQUAL, NO_GYRATION | more)
     mixed.set(mixed.noise())
     momentum = mixed.of("density") * mixed.of("mass") * mixed.of("thermal_speed") * mixed.v
     energy = mixed.of("density") * mixed.of("temperature") * mixed.energy
@@ -112,6 +114,15 @@ def test_the_friction_between_maxwellians_is_landaus(plasma, temperature):
     before = ions.set(FIRST * ions.v).moment(ions.v)[0].real
     rate = (1 - ions.collide(1e-5).moment(ions.v)[0].real / before) / 1e-5
     assert rate == approx(drag(DEUTERIUM, carbon, ON_CARBON), rel=2e-3)
+
+
+def test_in_a_rotating_plasma_the_friction_follows_the_local_density(plasma):
+    ions = plasma([DEUTERIUM, CARBON], FINE | NO_GYRATION | ROTATING | {"geometry.kind": "miller"})
+    before = ions.set(FIRST * ions.v).moment(ions.v)[0].real
+    rate = (1 - ions.collide(1e-5).moment(ions.v)[0].real / before) / 1e-5
+    carbon = ions.simulation.grids.density_factors[1]
+    assert carbon.min() < 0.6
+    assert rate == approx(carbon * drag(DEUTERIUM, CARBON, ON_CARBON), rel=2e-3)
 
 
 def test_the_exchange_of_heat_is_landaus(plasma):

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from alfven.array_types import Floats, Indices
+from alfven.models.gyrokinetic.keys.case import GyrokineticCase
 from alfven.models.gyrokinetic.keys.plasma import Species
 from alfven.models.gyrokinetic.setup.collisions import Scatterer, scatterers
 from alfven.models.gyrokinetic.setup.grids import Grids
@@ -47,15 +48,18 @@ def _shared_state(species: Species) -> Floats:
     return np.array([flow, 1, np.copysign(flow, species.charge)])
 
 
-def _join(fast: Pair, slow: Pair, a: Species, b: Species) -> None:
-    """Sugama's theta makes the friction of a on b that of b on a. The slower species takes the
+def is_faster(case: GyrokineticCase, a: int, b: int) -> bool:
+    return (case.species[a].thermal_speed, a) > (case.species[b].thermal_speed, b)
+
+
+def thetas(a: Species, b: Species, norms_of_a: Floats, norms_of_b: Floats) -> tuple[Floats, Floats]:
+    """Sugama's theta makes the friction of a on b that of b on a. The slower species, b, takes the
     value that does so on the grid, which is his but for the error of the sums."""
     theta = a.temperature * (a.mass + b.mass) / (a.temperature * b.mass + b.temperature * a.mass)
-    fast.theta = np.full_like(fast.norms, 1 if a.temperature == b.temperature else theta**0.5)
-    states = _shared_state(a) / _shared_state(b)
+    fast = np.full_like(norms_of_a, 1 if a.temperature == b.temperature else theta**0.5)
     frictions = (b.mass * b.temperature / (a.mass * a.temperature)) ** 0.5  # of n T nu
-    slow.theta = fast.theta * abs(states) * np.sqrt(frictions * fast.norms / slow.norms)
-    fast.ratio = states * fast.theta / slow.theta
+    states = abs(_shared_state(a) / _shared_state(b))
+    return fast, fast * states * np.sqrt(frictions * norms_of_a / norms_of_b)
 
 
 def pairs(grids: Grids, z: Indices) -> list[Pair]:
@@ -69,8 +73,9 @@ def pairs(grids: Grids, z: Indices) -> list[Pair]:
     ]
     places = {(pair.species, pair.partner): place for place, pair in enumerate(found)}
     for pair in found:
-        a, b = case.species[pair.species], case.species[pair.partner]
-        if (a.thermal_speed, pair.species) > (b.thermal_speed, pair.partner):
+        if is_faster(case, pair.species, pair.partner):
             pair.reverse = places[pair.partner, pair.species]
-            _join(pair, found[pair.reverse], a, b)
+            a, b, slow = case.species[pair.species], case.species[pair.partner], found[pair.reverse]
+            pair.theta, slow.theta = thetas(a, b, pair.norms, slow.norms)
+            pair.ratio = _shared_state(a) / _shared_state(b) * pair.theta / slow.theta
     return found

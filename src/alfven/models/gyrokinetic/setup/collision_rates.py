@@ -28,7 +28,11 @@ class Diffusing:
 
     def __init__(self, grids: Grids, species: Species, z: Indices) -> None:
         self._grids, self._species = grids, species
-        self.scatterers = scatterers(grids.case, species)
+        most = np.append(grids.density_factors.max(axis=1), 1)
+        self.scatterers = [
+            one._replace(frequency=one.frequency * most[one.source])
+            for one in scatterers(grids.case, species)
+        ]
         self._u, _ = speeds_and_masses(grids, z)
         rates = [self._at(int(one)) for one in z]
         self._diffusion, self._gyro_diffusion, self.mean = map(float, np.max(rates, axis=0))
@@ -106,9 +110,11 @@ def collision_rates(grids: Grids) -> list[Rates]:
     """The bounds of each species, or none if the case has no Coulomb operator."""
     if not grids.case.coulomb:
         return []
-    # They vary smoothly with the spacing in u, which is all that differs along z.
+    # They vary smoothly with the spacing in u, and each density is taken at its largest.
     spacings, places = np.unique(grids.du, return_index=True)
     z = places[np.unique(np.searchsorted(spacings, np.linspace(spacings[0], spacings[-1], 4)))]
     all_species = [Diffusing(grids, species, z) for species in grids.case.species]
     all_pairs = pairs(grids, z)
+    for pair in all_pairs:
+        pair.frequency *= grids.density_factors[pair.partner].max()
     return [Rates(index, all_species, all_pairs) for index in range(len(all_species))]

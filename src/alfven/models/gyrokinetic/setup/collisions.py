@@ -16,9 +16,14 @@ class Scatterer(NamedTuple):
     frequency: float
     speed_ratio: float
     """The thermal speed of the scattered species over that of this one."""
-    partner: int | None = None
-    """Its place among the species, if the two conserve momentum and energy. Otherwise it scatters
-    in pitch angle alone."""
+    source: int = -1
+    """Its place among the species; -1 for adiabatic ions."""
+    conserves: bool = False
+    """Whether the two conserve momentum and energy. Otherwise it scatters in pitch angle alone."""
+
+    @property
+    def partner(self) -> int | None:
+        return self.source if self.conserves else None
 
 
 def lighter_first(a: Species, b: Species) -> list[Species]:
@@ -78,12 +83,12 @@ def scatterers(case: GyrokineticCase, species: Species) -> list[Scatterer]:
         ratio = species.thermal_speed / other.thermal_speed
         if other is species:
             if species.collision_frequency:
-                partner = None if operator == "lorentz" else index
-                found.append(Scatterer(species.collision_frequency, ratio, partner))
+                conserves = operator != "lorentz"
+                found.append(Scatterer(species.collision_frequency, ratio, index, conserves))
         elif not mutual:
-            found.append(Scatterer(frequencies.get(other.name, 0.0), ratio))
+            found.append(Scatterer(frequencies.get(other.name, 0.0), ratio, index))
         elif _mutual_frequency(species, other) or _mutual_frequency(other, species):
-            found.append(Scatterer(_mutual_frequency(species, other), ratio, index))
+            found.append(Scatterer(_mutual_frequency(species, other), ratio, index, True))
     return found
 
 

@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from alfven.array_types import Floats, Indices
-from alfven.models.gyrokinetic.setup.collision_pairs import pairs
+from alfven.models.gyrokinetic.setup.collision_pairs import Pair, pairs
 from alfven.models.gyrokinetic.setup.collisions import scatterers
 from alfven.models.gyrokinetic.setup.grids import Grids
 from alfven.models.gyrokinetic.setup.velocity_diffusion import (
+    Diffusion,
     differences,
     diffusion,
     speeds_and_masses,
@@ -33,8 +34,9 @@ def _bands(slope: Floats, roughness: Floats) -> Floats:
 
 def levels(grids: Grids) -> Indices:
     """For each z, the first that has the same tables. Every turn of a tokamak repeats them."""
-    _, first, level = np.unique(np.log(grids.du).round(13), return_index=True, return_inverse=True)
-    return np.asarray(first[level])
+    state = np.log([grids.du, *grids.density_factors]).round(13).T
+    _, first, level = np.unique(state, axis=0, return_index=True, return_inverse=True)
+    return np.asarray(first[level.ravel()])
 
 
 def _maxwellian_moments(v: Floats, u: Floats, masses: Floats) -> Floats:
@@ -67,9 +69,23 @@ def tables(grids: Grids, owned: slice) -> core.gyrokinetic.CoulombTables:
 
     (u, masses), du, every_pair = speeds_and_masses(grids, z), grids.du[z], pairs(grids, z)
     others = [scatterers(case, species) for species in case.species]
-    on_axis = [4 * diffusion(some, grids.v, 0 * du).uu / du[:, None] ** 2 for some in others]
+    densities = np.vstack([grids.density_factors, grids.adiabatic_density])[:, z]
+
+    def whole(index: int, u: Floats) -> Floats:
+        """The tensor of one species on all that scatter it, as [part][z][u][v]."""
+        total = np.zeros((4, *u.shape, grid.nv))
+        for one in others[index]:
+            total += densities[one.source, :, None, None] * diffusion([one], grids.v, u)
+        return total
+
+    def strength(pair: Pair) -> Floats:
+        both = densities[pair.species] * densities[pair.partner]
+        return np.asarray(pair.frequency * both[:, None] * pair.norms)
+
+    kinds, axis = range(len(others)), np.zeros((len(z), 1))
+    on_axis = [4 * Diffusion(*whole(s, axis)).uu[:, 0] / du[:, None] ** 2 for s in kinds]
     factors = [
-        np.hstack([1 / pair.norms, pair.frequency * pair.norms, pair.theta - 1, pair.ratio])
+        np.hstack([1 / pair.norms, strength(pair), pair.theta - 1, pair.ratio])
         for pair in every_pair
     ]
     in_u = np.moveaxis(_bands(*differences(grid.nmu - 1, from_axis=True)), -1, 0)
@@ -80,7 +96,7 @@ def tables(grids: Grids, owned: slice) -> core.gyrokinetic.CoulombTables:
         reverse=[pair.reverse for pair in every_pair],
         in_v=in_vectors(_bands(*differences(grid.nv, from_axis=False)) / grids.dv, 2),
         in_u=in_u / du[:, None, None, None],
-        all=by_point([masses * np.array(diffusion(some, grids.v, u)) for some in others]),
+        all=by_point([densities[s, :, None, None] * masses * whole(s, u) for s in kinds]),
         axis_rate=in_vectors(by_level(on_axis), 0),
         maxwellians=by_level([_maxwellian_moments(grids.v, u, masses)] * len(others)),
         of_pair=by_point([pair.tensor for pair in every_pair]),

@@ -54,10 +54,10 @@ def across_and_along(scatterers: Iterable[Scatterer], v: Floats, u: Floats) -> F
     """The parts of the diffusion tensor at right angles to the velocity, and along it."""
     x = np.sqrt((v**2 + u[..., None] ** 2) / 2)
     parts = np.zeros((2, *x.shape))
-    for frequency, speed_ratio, partner in scatterers:
+    for frequency, speed_ratio, _, conserves in scatterers:
         g = _chandrasekhar(speed_ratio * x)
         parts[0] += frequency * (scipy.special.erf(speed_ratio * x) - g) / x
-        parts[1] += (partner is not None) * 2 * frequency * g / x
+        parts[1] += conserves * 2 * frequency * g / x
     return parts
 
 
