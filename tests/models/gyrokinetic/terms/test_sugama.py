@@ -12,7 +12,7 @@ pytestmark = pytest.mark.usefixtures("no_figures")
 GRID = {"grid.nky": 1, "grid.nz": 4, "grid.turns": 1, "grid.nv": 22, "grid.nmu": 9}
 FINE = {"grid.nv": 64, "grid.nmu": 33, "grid.v_max": 6.0, "geometry.kind": "slab"}
 NO_GYRATION = {"collisions.finite_larmor_radius": False}
-ROTATING = {"plasma.rotation_frequency": 0.6, "numerics": {}, "grid.perpendicular": "mu"}
+ROTATING = {"plasma.rotation_frequency": 0.8, "numerics": {}, "grid.perpendicular": "mu"}
 DEUTERIUM = {"name": "deuterium", "mass": 2.0, "density": 0.7, "collision_frequency": 1.0}
 CARBON = {"name": "carbon", "charge": 6.0, "mass": 12.0, "density": 0.05}
 ELECTRON = {"name": "electron", "charge": -1.0, "mass": 0.01, "collision_frequency": 5.0}
@@ -189,6 +189,21 @@ def test_unequal_temperatures_never_raise_the_free_energy(plasma, ky, nv, nmu):
     energies = np.array([row["free_energy"] for row in rows])
     assert (np.diff(energies) < 0).all()
     assert all(row["collisional_dissipation"] < 0 for row in rows)
+    assert (energies[1] - energies[0]) / 1e-7 == approx(
+        rows[0]["collisional_dissipation"], rel=0.01
+    )
+
+
+@pytest.mark.parametrize("operator", ["sugama", "conserving", "lorentz"])
+@pytest.mark.parametrize("ky", [0.01, 1.0])
+def test_collisions_dissipate_where_densities_vary_along_the_line(plasma, operator, ky):
+    more = {"grid.ky_min": ky, "plasma.beta": 0.01, "collisions.operator": operator}
+    mixed = plasma(UNEQUAL, ROTATING | more)
+    assert mixed.simulation.grids.density_factors.min() < 0.7
+    rows = [mixed.set(mixed.noise()).simulation.scalars()]
+    rows += [mixed.collide(time).simulation.scalars() for time in (1e-7, 1e-3, 1e-2, 0.3, 3.0)]
+    energies = np.array([row["free_energy"] for row in rows])
+    assert (np.diff(energies) < 0).all()
     assert (energies[1] - energies[0]) / 1e-7 == approx(
         rows[0]["collisional_dissipation"], rel=0.01
     )
