@@ -5,6 +5,7 @@ cpp/models/gyrokinetic/terms/coulomb_tables.hpp describes each. Arrays over velo
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -61,7 +62,7 @@ def tables(grids: Grids, owned: slice) -> core.gyrokinetic.CoulombTables:
         split = padded.reshape(*values.shape[:-1], -(-grid.nv // lanes), lanes)
         return np.moveaxis(split, -2, -2 - after)
 
-    def by_level(values: list[Floats]) -> Floats:
+    def by_level(values: Sequence[Floats]) -> Floats:
         return np.stack(values, axis=1) if values else np.zeros(0)
 
     def by_point(tensors: list[Floats]) -> Floats:
