@@ -12,7 +12,7 @@ from alfven.tokamak.transport import gacode, imas, pfile, transp
 from alfven.tokamak.transport.plasma import Plasma
 
 MOST_TEXT = 32 << 20
-_UNKNOWN = "is no p-file, input.gacode, netCDF file of TRANSP or core_profiles.h5 of IMAS"
+_UNKNOWN = "is no p-file, input.gacode, netCDF file of TRANSP or IMAS file with core_profiles"
 _DAMAGE = (OSError, ValueError, TypeError, LookupError, OverflowError, RuntimeError, MemoryError)
 
 

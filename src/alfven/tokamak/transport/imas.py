@@ -1,4 +1,8 @@
-"""The IDS core_profiles of IMAS, as its HDF5 backend stores it."""
+"""The IDS core_profiles of IMAS, from its HDF5 backend or from the netCDF file of IMAS-Python.
+
+The two hold the same arrays. The HDF5 backend's profiles_1d[]&ion[]&density, as names are written
+here, is profiles_1d.ion.density in netCDF, within a group for each occurrence of the IDS.
+"""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -22,14 +26,31 @@ SIGNATURE = "core_profiles"
 _PROFILES = "profiles_1d[]&"
 _ROTATIONS = ("ion[]&rotation_frequency_tor", "ion[]&rotation_frequency_phi")
 _VELOCITIES = ("ion[]&velocity&toroidal", "ion[]&velocity_tor")
+_NO_INTEGER = -999_999_999
+"""The HDF5 backend marks a missing integer by this, and netCDF by a lower one."""
+
+
+def _occurrence(group: Mapping[str, Any]) -> Mapping[str, Any] | None:
+    """The first or only one of a netCDF file; None for the HDF5 backend."""
+    if not (numbers := [name for name in group if name.isdigit()]):
+        return None
+    if "0" not in numbers and len(numbers) > 1:
+        raise InputError(
+            f"has the occurrences {', '.join(numbers)} of {SIGNATURE}, and not 0. "
+            "Put the one to use in a file of its own"
+        )
+    occurrence: Mapping[str, Any] = group["0" if "0" in numbers else numbers[0]]
+    return occurrence
 
 
 class _Slice:
     """The profiles at one time. An array of structures is an axis, padded to its longest."""
 
-    def __init__(self, ids: Mapping[str, Any], time: float | None) -> None:
-        self._ids = ids
-        clocks = (np.array(ids[name][:]) for name in (f"{_PROFILES}time", "time") if name in ids)
+    def __init__(self, group: Mapping[str, Any], time: float | None) -> None:
+        occurrence = _occurrence(group)
+        self._netcdf = occurrence is not None
+        self._ids = ids = group if occurrence is None else occurrence
+        clocks = (np.array(ids[name][:]) for name in (self.stored("time"), "time") if name in ids)
         times = next((t for t in clocks if t.size and (abs(t) < LARGEST).all()), np.zeros(1))
         self._index = nearest_time(times, time)
         self.time = float(times[self._index])
@@ -38,21 +59,29 @@ class _Slice:
         self._radii = self.needed("grid&rho_pol_norm") if toroidal is None else toroidal
         self._points = abs(self._radii) < LARGEST
 
+    def stored(self, name: str) -> str:
+        """The file's own name for a profile."""
+        path = _PROFILES + name
+        return path.replace("[]", "").replace("&", ".") if self._netcdf else path
+
     def values(self, name: str, *ion: int) -> Any:
         """None if the entry is absent or was never filled."""
-        if _PROFILES + name not in self._ids:
+        if self.stored(name) not in self._ids:
             return None
-        values = np.array(self._ids[_PROFILES + name][(self._index, *ion)], np.float64)
+        values = np.array(self._ids[self.stored(name)][(self._index, *ion)])
+        if values.dtype.kind == "i":
+            values = np.where(values > _NO_INTEGER, values, np.inf)
+        values = values.astype(np.float64)
         return values if (abs(values) < LARGEST).any() else None
 
     def needed(self, name: str, *ion: int) -> Any:
         if (values := self.values(name, *ion)) is None:
-            raise InputError(f"is an IMAS file without {_PROFILES}{name}")
+            raise InputError(f"is an IMAS file without {self.stored(name)}")
         return values
 
     def curve(self, name: str, *ion: int, factor: float = 1.0) -> Curve:
         values = factor * self.needed(name, *ion)[self._points]
-        return Curve(name, self._label, self._radii[self._points], values)
+        return Curve(self.stored(name), self._label, self._radii[self._points], values)
 
     def optional(self, names: tuple[str, ...], *ion: int) -> Curve | None:
         return first_of(self.curve(n, *ion) for n in names if self.values(n, *ion) is not None)
@@ -70,8 +99,8 @@ class _Slice:
         ]
 
 
-def read_imas(ids: Mapping[str, Any], time: float | None, major_radius: float) -> Plasma:
-    now = _Slice(ids, time)
+def read_imas(group: Mapping[str, Any], time: float | None, major_radius: float) -> Plasma:
+    now = _Slice(group, time)
     masses = now.needed("ion[]&element[]&a")[:, 0]
     ions = []
     for ion in map(int, np.flatnonzero((masses > 0) & (masses < LARGEST))):
@@ -84,7 +113,7 @@ def read_imas(ids: Mapping[str, Any], time: float | None, major_radius: float) -
             pressure = replace(along, values=(along.values + 2 * across.values) / 3)
             ions += fast_ions(*kind, fast, pressure)
     if not (electrons := now.thermal("electrons", -1.0, ELECTRON_MASS)):
-        raise InputError(f"is an IMAS file without {_PROFILES}electrons&density")
+        raise InputError(f"is an IMAS file without {now.stored('electrons&density')}")
 
     def of_any_ion(names: tuple[str, ...]) -> Curve | None:
         return first_of(filter(None, (now.optional(names, i) for i in range(len(masses)))))

@@ -2,7 +2,9 @@
 
 import math
 import warnings
+from functools import partial
 
+import h5netcdf
 import h5py
 import numpy as np
 import pytest
@@ -68,17 +70,43 @@ def write_transp(path, _psi_n):
             variable[:], variable.units = [profile, profile / 2], unit
 
 
-def write_imas(path, _psi_n):
+def imas_profiles():
     ions = {"element[]&a": [[2], [12]], "z_ion": [1, 6], "temperature": [1e3 * TI] * 2}
     ions |= {"density": [ND + NB, NC], "density_fast": [NB, 0 * NB - 9e40]}
     ions |= {"pressure_fast_parallel": [2.25 * PB, 0 * PB], "rotation_frequency_tor": [OMEGA] * 2}
     ions |= {"pressure_fast_perpendicular": [0.375 * PB, 0 * PB]}
     values = {f"ion[]&{name}": value for name, value in ions.items()}
-    values |= {"grid&rho_tor_norm": RHO, "electrons&density": NE, "electrons&temperature": 1e3 * TE}
+    electrons = {"electrons&density": NE, "electrons&temperature": 1e3 * TE}
+    return values | electrons | {"grid&rho_tor_norm": RHO}
+
+
+def write_imas(path, _psi_n):
     with h5py.File(path, "w") as file:
         file["core_profiles/time"] = [1.0, 2.0]
-        for name, value in values.items():
+        for name, value in imas_profiles().items():
             file[f"core_profiles/profiles_1d[]&{name}"] = [value, np.divide(value, 2)]
+
+
+def write_imas_netcdf(path, _psi_n, occurrences=(0,), clock="time", changes=None):
+    """As IMAS-Python does. Each axis has room for one more entry, and the last time is unset."""
+    values = imas_profiles() | {"ion[]&z_ion": [1.0], "ion[]&element[]&z_n": [[1], [6]]}
+    values |= {"ion[]&density_fast": [NB], "ion[]&element[]&a": [[2.0], [12.0]]} | (changes or {})
+    with h5netcdf.File(path, "w") as file:
+        for number in occurrences:
+            ids = file.create_group(f"core_profiles/{number}")
+            ids.dimensions = {"t": 2, "ion:i": 3, "element:i": 2, "rho:i": len(RHO) + 1}
+            ids.create_variable(clock, ("t",), data=[1.0, 2.0])
+            for name, value in values.items():
+                data, parts = np.array(value), name.replace("[]", "").split("&")
+                axes = ["t", *(f"{part}:i" for part in parts if f"{part}[]" in name), "rho:i"]
+                unset = -2147483647 if data.dtype.kind == "i" else 9.969209968386869e36
+                variable = ids.create_variable(
+                    ".".join(["profiles_1d", *parts]),
+                    tuple(axes[: data.ndim + 1]),
+                    data.dtype,
+                    fillvalue=unset,
+                )
+                variable[(0, *map(slice, data.shape))] = data
 
 
 @pytest.fixture(scope="module")
@@ -118,8 +146,10 @@ def by_name(case):
         (write_pfile, None),
         (write_transp, 1.0),
         (write_imas, 1.0),
+        (write_imas_netcdf, 1.0),
+        (partial(write_imas_netcdf, occurrences=[2], clock="profiles_1d.time"), 1.0),
     ],
-    ids=["gacode", "gacode in deuterons", "p-file", "TRANSP", "IMAS"],
+    ids=["gacode", "gacode in deuterons", "p-file", "TRANSP", "IMAS", "netCDF", "own clock"],
 )
 def test_each_format_gives_the_plasma_that_was_written(case, solovev, tmp_path, write, time):
     exact, levels = solovev[0], np.linspace(0, 1, 2001) ** 2
@@ -268,7 +298,7 @@ def test_bad_input_is_refused(case, overrides, text, message):
         case(overrides, text)
 
 
-@pytest.mark.parametrize("write", [write_transp, write_imas])
+@pytest.mark.parametrize("write", [write_transp, write_imas, write_imas_netcdf])
 def test_a_file_of_several_times_needs_one_of_them_and_must_be_whole(case, tmp_path, write):
     write(file := tmp_path / "plasma", None)
     for overrides in ({}, {"profiles.time": 1500.0}):
@@ -277,6 +307,22 @@ def test_a_file_of_several_times_needs_one_of_them_and_must_be_whole(case, tmp_p
     file.write_bytes(file.read_bytes()[:2000])
     with pytest.raises(InputError, match=r"profiles\.file: .*is not a sound"):
         case({"profiles.time": 1.0})
+
+
+@pytest.mark.parametrize(
+    ("options", "time", "message"),
+    [
+        ({"occurrences": [1, 2]}, 1.0, "occurrences 1, 2 of core_profiles, and not 0"),
+        ({"occurrences": []}, 1.0, "IMAS file with core_profiles"),
+        ({"changes": {"ion[]&element[]&z_n": [[1]]}}, 1.0, "without profiles_1d.ion.element.z_n"),
+        ({"changes": {"electrons&density": NE[:30]}}, 1.0, "electrons.density has missing values"),
+        ({}, 2.0, "without profiles_1d.grid.rho"),
+    ],
+)
+def test_what_an_imas_netcdf_file_lacks_is_named(case, tmp_path, options, time, message):
+    write_imas_netcdf(tmp_path / "plasma", None, **options)
+    with pytest.raises(InputError, match=message):
+        case({"profiles.time": time})
 
 
 @pytest.mark.slow
