@@ -11,7 +11,7 @@ from alfven.case.origin import Origin
 from alfven.case.overrides import assign
 from alfven.case.validate import validate
 from alfven.errors import InputError
-from alfven.models.gyrokinetic.deck.codes.problem import Problem, Species
+from alfven.models.gyrokinetic.deck.codes.problem import Box, Problem, Species
 from alfven.models.gyrokinetic.keys.case import ADIABATIC
 from alfven.models.gyrokinetic.keys.geometry import Geometry
 from alfven.models.gyrokinetic.setup.geometry.radial_label import dx_dr, mean_grad_r
@@ -64,6 +64,7 @@ class _Conversion:
         self.rho = self.mass * speed / self.field
         self.ky = 1 / (self.rho * (self.field * self.c if surface.ky_by_flux else 1))
         self.flux = self.density * speed * (self.rho / self.length) ** 2
+        self.grad_r = mean_grad_r(self.geometry)
 
     def _aspect_ratio_in_file(self) -> float:
         from alfven.models.gyrokinetic.setup.geometry.stellarator import Stellarator
@@ -95,16 +96,9 @@ class _Conversion:
     def grid(self) -> None:
         problem = self.problem
         if box := problem.box:
-            if self.geometry.kind == "vmec":
-                cure = "Check a linear deck, and set mode and the box in the case that it gives"
-                raise InputError(
-                    f"a stellarator's deck must be linear. {cure}", problem.surface.place
-                )
             self.put("mode", "nonlinear")
             self.put("grid", {"nkx": box.nkx, "nky": box.nky, "ky_min": box.ky_min / self.ky})
-            fitted = ROUNDED_DOWN * abs(box.length * self.kx_per_angle(box.ky_min))
-            if twist := box.twist or math.ceil(min(fitted, MOST_TWIST)):
-                self.put("grid.twist", int(math.copysign(twist, self.geometry.shear)))
+            self.tube(box)
             if problem.end_time:
                 self.put("time.end", problem.end_time * self.rate)
             return
@@ -116,6 +110,19 @@ class _Conversion:
             self.put("grid.ballooning_angle", [-problem.kx / self.kx_per_angle(problem.ky[0])])
         elif any(problem.angles):
             self.put("grid.ballooning_angle", sorted(set(problem.angles)))
+
+    def tube(self, box: Box) -> None:
+        """The length and the ends of a nonlinear run's flux tube."""
+        if self.geometry.kind == "vmec":
+            from alfven.models.gyrokinetic.deck.codes.stellarator_box import tube_of
+
+            turns, self.grad_r, note = tube_of(box, self.geometry, self.problem.surface.place)
+            self.put("grid.turns", turns)
+            self.problem.notes.append(note)
+            return
+        fitted = ROUNDED_DOWN * abs(box.length * self.kx_per_angle(box.ky_min))
+        if twist := box.twist or math.ceil(min(fitted, MOST_TWIST)):
+            self.put("grid.twist", int(math.copysign(twist, self.geometry.shear)))
 
     def kx_per_angle(self, ky: float) -> float:
         """n dq/dr of a mode with the deck's `ky`, in the deck's units."""
@@ -192,7 +199,7 @@ class _Conversion:
         # A deck that measures in R has a minor radius of 1 only by default.
         if (minor := problem.surface.minor_radius) and minor < self.length:
             self.put("units.minor_radius", minor / self.length)
-        area = mean_grad_r(self.geometry) if problem.convention.flux_per_area else 1
+        area = self.grad_r if problem.convention.flux_per_area else 1
         particles = self.flux / (self.c * area)
         factors = {
             "code": problem.groups.code,

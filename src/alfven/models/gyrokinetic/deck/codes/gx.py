@@ -43,7 +43,10 @@ def read(groups: Groups) -> Problem:
     problem.set_other_collisions(species[0].places["collision_frequency"], "Dougherty's")
     family.refuse_periodic_ends(keys, "boundary", problem)
     nonlinear = keys.flag("nonlinear_mode", False)
-    family.set_box(keys, problem, family.dealiased_box(keys, "nkx", "nky"), nonlinear)
+    box = family.dealiased_box(keys, "nkx", "nky")
+    if nonlinear and geometry["kind"] == "vmec":
+        box = box._replace(turns=keys.positive("npol", 1))
+    family.set_box(keys, problem, box, nonlinear)
     if nonlinear:
         problem.end_time = keys.number("t_max", 0)
     _flow(keys, problem)

@@ -91,6 +91,10 @@ class Box(NamedTuple):
     twist: int | None = None
     length: float = 0.0
     """Along r, to be fitted to a whole twist if that is not given."""
+    turns: float = 1.0
+    """The length of a stellarator's tube, in poloidal turns."""
+    field_periods: float | None = None
+    """That length in field periods, in place of `turns`; 0 or less for one toroidal turn."""
 
     @property
     def ky(self) -> list[float]:

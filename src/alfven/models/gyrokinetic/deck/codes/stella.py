@@ -96,7 +96,10 @@ def _modes(keys: Keys, problem: Problem) -> None:
         return
     its = problem.groups.keys("kt_grids_box_parameters", "kxky_grid_box")
     nonlinear = keys.flag(keys.spelling("include_nonlinear", "nonlinear"), False)
-    family.set_box(its, problem, family.dealiased_box(its, "nakx", "naky"), nonlinear)
+    box = family.dealiased_box(its, "nakx", "naky")
+    if nonlinear and problem.surface.geometry["kind"] == "vmec":
+        box = box._replace(field_periods=keys.number("nfield_periods", -1))
+    family.set_box(its, problem, box, nonlinear)
     if nonlinear:
         problem.end_time = max(keys.number("tend", 0), 0)
 
