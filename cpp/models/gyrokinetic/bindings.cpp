@@ -218,6 +218,7 @@ void bind_linear_modes(nb::module_& m) {
 }  // namespace
 
 void bind_pattern(nb::module_& m);
+void bind_resolvents(nb::module_& m);
 
 void bind(nb::module_& m) {
   bind_setups(m);
@@ -226,6 +227,7 @@ void bind(nb::module_& m) {
   bind_turbulence(m);
   bind_linear_modes(m);
   bind_pattern(m);
+  bind_resolvents(m);
 }
 
 }  // namespace alfven::gyrokinetic
