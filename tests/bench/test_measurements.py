@@ -33,7 +33,12 @@ SMALL = {
         2,
         "bracket collisions fields linear_terms",
     ),
-    "linear": ("cyclone-itg", {"grid.nky": 2, "grid.nz": 8}, 2, "fields linear_terms"),
+    "linear": (
+        "cyclone-itg",
+        {"grid.nky": 2, "grid.nz": 8, "linear.solver": "time-stepping"},
+        2,
+        "fields linear_terms",
+    ),
     "pic": (pic_cases.PLASMA, {}, 2, "deposit field_solve field_update migration push"),
     "vlasov": (vlasov_cases.PLASMA, {}, 1, "acceleration adjustment fields moments translation"),
     "split": ("screw-pinch-itg", PINCH, 2, "acceleration density drift field streaming"),

@@ -48,7 +48,7 @@ class Simulation(Protocol):
         """What has come up so far that the user should hear of at once."""
 
     def advance(self, steps: int, until: float) -> None:
-        """Take up to `steps` steps, and at least one unless finished.
+        """Take up to `steps` steps: at least one, unless finished or steps go on in the background.
 
         Stops early when finished, or after the first step that ends at `until` or later. The
         state after a given step never depends on how the steps were grouped into calls.

@@ -57,7 +57,11 @@ def _numbers(point: Point, name: str, labels: str | None) -> list[tuple[str, flo
             if any(label == earlier for earlier, _, _ in numbers):
                 label += f" {index}"
         settled = all(found.get(flag + index, found.get(flag, True)) for flag in SETTLED)
-        numbers.append((label, value if isinstance(value, int | float) else math.nan, settled))
+        # A 0 without a finite error stands for no value, as for the frequency of a stable ky.
+        known = isinstance(value, int | float) and (
+            value or found.get(f"{name}_error{index}", 0) is not None
+        )
+        numbers.append((label, value if known else math.nan, settled))
     return numbers
 
 

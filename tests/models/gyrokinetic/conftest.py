@@ -18,5 +18,6 @@ def load():
 
 @pytest.fixture
 def start(load):
-    """Likewise, as a simulation with no driver around it."""
-    return lambda *arguments: MODEL.start(load(*arguments), world())
+    """Likewise, as a simulation that takes time steps, with no driver around it."""
+    steps = {"linear.solver": "time-stepping"}
+    return lambda name, overrides=None: MODEL.start(load(name, (overrides or {}) | steps), world())

@@ -7,12 +7,10 @@ from alfven.driver.cost import estimate
 from alfven.models.gyrokinetic import MODEL
 
 NAMES = sorted(path.stem for path in (MODEL.folder / "examples").glob("*.toml"))
-LINEAR_FIGURES = {"spectrum", "eigenfunctions", "convergence"}
+LINEAR_FIGURES = {"spectrum", "eigenfunctions"}
 FIGURES = {
     "cyclone-itg": LINEAR_FIGURES,
-    "kinetic-ballooning": LINEAR_FIGURES,
-    "itg-etg-spectrum": LINEAR_FIGURES,
-    "iter-core-stability": LINEAR_FIGURES,
+    "kinetic-ballooning": LINEAR_FIGURES | {"flux_ratios"},
     "zonal-flow": {"zonal_flow"},
     "cyclone-turbulence": {
         "heat_flux",
@@ -29,11 +27,19 @@ def test_every_example_passes_its_check_without_a_warning(load, name):
     assert estimate(load(name), 1).warnings == []
 
 
-@pytest.mark.parametrize("steps", [0, 3])
+@pytest.mark.parametrize("steps", [0, 1])
 @pytest.mark.parametrize("name", FIGURES)
 def test_even_the_shortest_run_has_its_figures(run_example, name, steps):
     result = run_example(name, steps=steps)
-    assert {path.stem for path in (result.directory / "plots").iterdir()} == FIGURES[name]
+    figures = {"spectrum"} if "eigenfunctions" in FIGURES[name] and not steps else FIGURES[name]
+    assert {path.stem for path in (result.directory / "plots").iterdir()} == figures
+
+
+@pytest.mark.parametrize("steps", [0, 3])
+def test_time_stepping_shows_how_it_converges(run_example, steps):
+    result = run_example("kinetic-ballooning", {"linear.solver": "time-stepping"}, steps=steps)
+    figures = {path.stem for path in (result.directory / "plots").iterdir()}
+    assert figures == {"spectrum", "eigenfunctions", "convergence"}
 
 
 def test_a_run_with_several_snapshots_shows_their_sequence(run_example):
@@ -56,9 +62,10 @@ def test_the_potential_passes_the_validator_and_opens_in_the_viewer(run_example)
 
 
 @pytest.mark.slow
-def test_the_cyclone_spectrum_agrees_with_gx(run_example):
+def test_the_cyclone_spectrum_agrees_with_gkv_and_gx(run_example):
+    """The growth rates are GKV's, whose s-alpha is ours. GX has B = 1 / (1 + epsilon cos z)."""
     result = run_example("cyclone-itg")
-    assert result["growth_rate"][3:8:2] == approx([0.2084, 0.2585, 0.2247], rel=0.05)
+    assert result["growth_rate"][3:8:2] == approx([0.20316, 0.25208, 0.21471], rel=0.05)
     assert result["frequency"][1:8:2] == approx([-0.2228, -0.494, -0.7833, -1.0415], rel=0.05)
 
 

@@ -34,6 +34,9 @@ def _fixed_keys(case: GyrokineticCase) -> dict[str, Any]:
     """The keys that a restart may not change, since results come from the whole history."""
     physics = {"mode", "grid", "geometry", "plasma", "collisions", "numerics", "initial", "species"}
     tables = case.model_dump(include=physics)
+    if case.finds_eigenvalues:
+        own = {"solver": "eigenvalue", "modes": case.linear.modes, "tolerance": case.tolerance}
+        tables["linear"] = own
     source = flattened(case.model_dump(include={"profiles"}))  # first, as the species follow it
     return source | {"species": [species.name for species in case.species]} | flattened(tables)
 
@@ -47,12 +50,18 @@ def _earlier_defaults(case: GyrokineticCase, stored: Mapping[str, Any]) -> dict[
         "numerics.z_boundary",
     ]
     values = stored_values(stored, changed)
+    if not case.nonlinear:
+        values["linear.solver"] = "time-stepping"
     if case.geometry.kind == "file":
         values["geometry.pressure_gradient"] = case.plasma.beta * case.species_gradient
     return values | {"geometry.grad_b_drift": "true", "plasma.b_parallel": False}
 
 
 def _start(case: GyrokineticCase, comm: MPI.Intracomm) -> Simulation:
+    if case.finds_eigenvalues:
+        from alfven.models.gyrokinetic.simulation.eigenvalues import EigenvalueRun
+
+        return EigenvalueRun(case, comm)
     from alfven.models.gyrokinetic.simulation.linear import LinearRun
     from alfven.models.gyrokinetic.simulation.turbulence import Turbulence
 
@@ -72,6 +81,6 @@ MODEL = Model(
     earlier_defaults=_earlier_defaults,
     enlarged=lambda case, factor: {"grid.nmu": case.grid.nmu * factor},
     timing_case=("cyclone-turbulence", {"grid.nkx": 41, "grid.nky": 15, "grid.nv": 32}),
-    headline=dict.fromkeys(("growth_rate", "frequency"), "ky ballooning_angle")
+    headline=dict.fromkeys(("growth_rate", "frequency"), "ky ballooning_angle mode_number")
     | {"heat_flux": "species", "momentum_flux": "species", "residual": None},
 )

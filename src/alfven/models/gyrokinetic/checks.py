@@ -6,7 +6,7 @@ from math import isclose
 
 import numpy as np
 
-from alfven.models.gyrokinetic.keys.case import GyrokineticCase
+from alfven.models.gyrokinetic.keys.case import SHEAR_PERIODS, GyrokineticCase
 from alfven.models.gyrokinetic.setup.collisions import given_logarithms, lighter_first
 from alfven.models.gyrokinetic.setup.geometry.file_surface import FileSurface, file_surface
 from alfven.models.gyrokinetic.setup.geometry.stellarator import Stellarator
@@ -17,7 +17,6 @@ from alfven.models.gyrokinetic.setup.parameters import (
     contradicted_stellarator,
 )
 
-SHEAR_PERIODS = 7
 TRUSTED_SURFACES = 16
 COARSE_TAIL = 7.0
 """The largest harmless fall of the Maxwellian's logarithm from one velocity to the next."""
@@ -35,7 +34,13 @@ def surface_of(case: GyrokineticCase) -> FileSurface | None:
 def warnings(grids: Grids) -> Iterator[str]:
     case, grid = grids.case, grids.case.grid
     yield from case.remarks
-    if grid.perpendicular == "speed" and case.plasma.beta > 0 and case.adiabatic is None:
+    in_time = not case.finds_eigenvalues
+    if (
+        in_time
+        and grid.perpendicular == "speed"
+        and case.plasma.beta > 0
+        and case.adiabatic is None
+    ):
         yield (
             'grid.perpendicular = "speed" can grow a spurious mode with kinetic electrons at '
             'finite beta. Compare with "mu"'
@@ -46,20 +51,10 @@ def warnings(grids: Grids) -> Iterator[str]:
             f"tube's ends the wrong way. Using {grids.twist}"
         )
     if case.plasma.shearing_rate and not (case.nonlinear or case.zonal_test):
-        shifts = abs(grids.kx_shifts)
-        if len(lost := grids.ky[(shifts == 0) | (shifts > grid.nkx // 2)]):
-            yield (
-                f"flow shear takes the mode off the kx grid from ky = {lost[0]:g} up, so it has "
-                "no growth rate. That needs magnetic shear, and a field line of several tubes: "
-                "grid.nkx above 2 twist x turns x nky"
-            )
-        elif case.time.end < (least := SHEAR_PERIODS * grids.shear_period):
-            yield (
-                f"with flow shear a growth rate takes about {SHEAR_PERIODS} periods of "
-                f"{grids.shear_period:.3g} to converge. Raise time.end to {least:.3g}"
-            )
+        yield from _flow_shear_warnings(grids)
     yield from _collision_warnings(grids)
-    yield from _rotation_warnings(grids)
+    if in_time:
+        yield from _rotation_warnings(grids)
     if surface := surface_of(case):
         yield from (f"{case.geometry.file}: {text}" for text in surface.equilibrium.warnings)
         yield from contradicted_pressure(case, surface)
@@ -80,6 +75,22 @@ def warnings(grids: Grids) -> Iterator[str]:
         yield (
             f"the velocity grid brings the initial state back at t = {recurrence:.3g}, before the "
             "end. Raise grid.nv or shorten the run"
+        )
+
+
+def _flow_shear_warnings(grids: Grids) -> Iterator[str]:
+    case, grid = grids.case, grids.case.grid
+    shifts = abs(grids.kx_shifts)
+    if len(lost := grids.ky[(shifts == 0) | (shifts > grid.nkx // 2)]):
+        yield (
+            f"flow shear takes the mode off the kx grid from ky = {lost[0]:g} up, so it has "
+            "no growth rate. That needs magnetic shear, and a field line of several tubes: "
+            "grid.nkx above 2 twist x turns x nky"
+        )
+    elif case.time.end < (least := SHEAR_PERIODS * grids.shear_period):
+        yield (
+            f"with flow shear a growth rate takes about {SHEAR_PERIODS} periods of "
+            f"{grids.shear_period:.3g} to converge. Raise time.end to {least:.3g}"
         )
 
 
@@ -122,7 +133,8 @@ def _collision_warnings(grids: Grids) -> Iterator[str]:
                 f"the scattering of {a.name} and {b.name} on each other would not conserve "
                 f"momentum. That of {lighter_first(a, b)[0].name} sets both"
             )
-    if max(grids.dv * grid.v_max, grids.du.max() ** 2 * (grid.nmu - 1)) > COARSE_TAIL:
+    tail = max(grids.dv * grid.v_max, grids.du.max() ** 2 * (grid.nmu - 1))
+    if tail > COARSE_TAIL and not case.finds_eigenvalues:
         yield (
             "the velocity grid is so coarse at its edge that collisions are slow to compute, and "
             "may shorten the step. Raise grid.nmu and grid.nv, or lower grid.v_max"

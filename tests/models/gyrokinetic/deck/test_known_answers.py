@@ -11,7 +11,6 @@ from pytest import approx
 import alfven
 
 fusion = pytest.mark.fusion
-COARSE_IN_V = pytest.mark.xfail(reason="the frequency needs grid.nv = 96", strict=True)
 
 
 @fusion
@@ -32,7 +31,7 @@ def test_cgyros_decks_give_the_cases_that_were_written_for_them(name, shared):
         "itg_adiabatic",
         "centrifugal",
         pytest.param("parallel_flow_shear", marks=pytest.mark.slow),
-        pytest.param("itg_kinetic", marks=[pytest.mark.slow, COARSE_IN_V]),
+        "itg_kinetic",
         pytest.param("kbm_two_fields", marks=pytest.mark.slow),
         pytest.param("kbm_three_fields", marks=pytest.mark.slow),
     ],

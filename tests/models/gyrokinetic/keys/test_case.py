@@ -83,7 +83,8 @@ def test_a_restart_with_another_grid_or_species_is_refused(run_example, tmp_path
 )
 def test_the_adaptive_step_is_stable_for_any_plasma(start, overrides):
     """An unstable step would grow what a much shorter one does not."""
-    small = {"grid.nky": 1, "grid.nkx": 3, "grid.turns": 1, "grid.nz": 16, "grid.nv": 16}
+    small = {"grid.nky": 1, "grid.nkx": 3, "grid.turns": 1, "grid.nz": 16}
+    small |= {"grid.nv": 16, "grid.nmu": 8}
     adaptive = start("kinetic-ballooning", overrides | small)
     adaptive.advance(60, np.inf)
     short = start("kinetic-ballooning", overrides | small | {"time.step": adaptive.time / 400})

@@ -121,6 +121,7 @@ def case(tmp_path, solovev):
     """`case(overrides, text)` loads a case whose profiles are that text, or the file as it is."""
     (tmp_path / "case.toml").write_text(
         'model = "gyrokinetic"\ngrid = { ky = [0.3], nz = 8, nv = 8, nmu = 4, turns = 1 }\n'
+        'linear.solver = "time-stepping"\n'
         f'geometry = {{ kind = "file", file = "{solovev[1]}", rho_tor = 0.5 }}\n'
         'profiles = { file = "plasma", rotation = false }\n'
     )

@@ -42,8 +42,7 @@ def test_growth_rates_from_a_file_and_from_its_miller_parameters_agree(run_examp
         "epsilon": here.minor_radius / big,
         "miller": shape | {"shift_slope": slope("major_radius")},
     }
-    case = {"grid": {"ky": [0.3], "nz": 96, "turns": 3, "nv": 16, "nmu": 6}, "time.end": 80.0}
-    case["species[0].temperature_gradient"] = 9.0
+    case = {"grid": {"ky": [0.3]}, "species[0].temperature_gradient": 9.0}
     by_file, by_miller = (
         run_example("cyclone-itg", case | {"geometry": g}) for g in (table, miller)
     )
@@ -164,7 +163,9 @@ def test_physical_units_follow_from_the_exact_flux_and_the_profiles(run_example,
     speed, field = np.sqrt(joules / constants.m_p), exact.f(PSI_N) / big
     rho = constants.m_p * speed / (constants.e * field)
 
-    linear = run_example("cyclone-turbulence", case | {"mode": "linear"}, steps=30)
+    one_mode = {"mode": "linear", "grid": {"ky": 0.2}, "species[0].temperature_gradient": 9.0}
+    linear = run_example("cyclone-turbulence", case | one_mode)
+    assert linear["growth_rate"][0] > 0
     assert linear["growth_rate_per_s"] == approx(
         np.array(linear["growth_rate"]) * speed / big, 1e-4
     )

@@ -61,7 +61,7 @@ def test_the_surfaces_add_up_to_the_volume_and_a_long_line_has_their_metric():
 
 def test_results_come_in_physical_units(run_example):
     grid = {"ky": [0.5], "turns": 1, "nz": 32, "nv": 8, "nmu": 4}
-    run = run_example(EXAMPLE, {"species": [ION], "grid": grid}, steps=20)
+    run = run_example(EXAMPLE, {"species": [ION], "grid": grid, "time.step": 0.001}, steps=20)
     speed = math.sqrt(JOULES / m_p)
     assert run["growth_rate_per_s"] == approx([run["growth_rate"][0] * speed / R])
     iota = abs(WOUT["iotas"].values[12:14].mean())

@@ -31,6 +31,7 @@ def test_an_angle_is_the_chain_through_that_kx(start):
 def test_a_tokamak_repeats_after_a_turn_and_restarts_with_its_figures(run_example, tmp_path):
     angles = [-ANGLE, 0.0, ANGLE, 2 * np.pi]
     case = {"grid": SMALL | {"ky": [0.2, 0.3], "ballooning_angle": angles}}
+    case |= {"linear.solver": "time-stepping", "time.end": 300.0}
     run_example("cyclone-itg", case, output=tmp_path / "run", steps=50)
     run = run_example("cyclone-itg", case, output=tmp_path / "run", restart=True)
     assert (run["ky"], run["ballooning_angle"]) == ([0.2] * 4 + [0.3] * 4, angles * 2)

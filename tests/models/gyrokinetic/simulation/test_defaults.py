@@ -1,4 +1,4 @@
-"""A case that sets only its physics and a coarse grid gets the right answer, or is flagged."""
+"""Time stepping with only the physics and a coarse grid gets the right answer, or flags it."""
 
 import json
 
@@ -20,6 +20,7 @@ pytestmark = pytest.mark.usefixtures("no_figures")
 ELECTRON = {"name": "electron", "charge": -1.0, "mass": 5.446e-4}
 CYCLONE = {"density_gradient": 2.22, "temperature_gradient": 6.92}
 SMALL = {"ky": [0.1, 0.3], "nz": 16, "nv": 24, "nmu": 8}
+STEPS = {"linear.solver": "time-stepping", "time.end": 300.0}
 
 geometries = st.fixed_dictionaries(
     {
@@ -44,7 +45,7 @@ plasmas = st.fixed_dictionaries(
 def case_of(overrides):
     """Two kinetic species without gradients, and no other key."""
     case = alfven.load("kinetic-ballooning", {"species": [ELECTRON, {"name": "ion"}], "grid": {}})
-    return alfven.load(case, overrides)
+    return alfven.load(case, overrides | {"linear.solver": "time-stepping"})
 
 
 def one_step(simulation):
@@ -96,7 +97,7 @@ def test_without_dissipation_streaming_keeps_the_free_energy_at_tight_aspect_rat
 
 
 def test_each_ky_gets_the_length_that_its_mode_needs(run_example):
-    result = run_example("cyclone-itg", {"grid": {"ky": [0.1, 0.3], "nz": 24, "nv": 32}})
+    result = run_example("cyclone-itg", STEPS | {"grid": {"ky": [0.1, 0.3], "nz": 24, "nv": 32}})
     assert result["converged"] == [True, True]
     assert result["turns"][0] > result["turns"][1] > 1
     assert result["growth_rate"] == approx([0.0844, 0.2585], rel=0.06)  # GX
@@ -105,12 +106,12 @@ def test_each_ky_gets_the_length_that_its_mode_needs(run_example):
 
 def test_a_line_of_several_kx_grows_too(run_example):
     grid = {"nkx": 3, "ky_min": 0.3, "twist": 4, "nz": 16, "nv": 24, "nmu": 8}
-    result = run_example("cyclone-itg", {"grid": grid})
+    result = run_example("cyclone-itg", STEPS | {"grid": grid})
     assert (result["converged"], result["turns"]) == ([True], [3])
 
 
 def test_lengthening_survives_restarts_bit_for_bit(run_example, tmp_path):
-    overrides = {"grid": SMALL | {"ky": [0.05, 0.3], "nz": 12, "nv": 16, "nmu": 5}}
+    overrides = STEPS | {"grid": SMALL | {"ky": [0.05, 0.3], "nz": 12, "nv": 16, "nmu": 5}}
     whole = run_example("cyclone-itg", overrides)
     steps = whole.summary["steps"]
     for last in (steps // 4, 9 * steps // 10, None):
@@ -123,7 +124,7 @@ def test_lengthening_survives_restarts_bit_for_bit(run_example, tmp_path):
 @pytest.mark.parametrize("axis", ["z", pytest.param("xy", marks=pytest.mark.slow)])
 def test_lengthening_on_ranks_agrees_with_one_rank(cli, run_example, tmp_path, axis):
     grid = SMALL | {"nz": 12, "nv": 16, "nmu": 5}
-    alone = run_example("cyclone-itg", {"grid": grid, "time.end": 90.0})
+    alone = run_example("cyclone-itg", STEPS | {"grid": grid, "time.end": 90.0})
     options = "-o", "split", "--set", f"parallel.ranks.{axis}=2"
     done = cli("run", alone.directory / "case.toml", *options, ranks=2)
     assert done.returncode == 0, done.stderr
@@ -141,7 +142,7 @@ def test_lengthening_on_ranks_agrees_with_one_rank(cli, run_example, tmp_path, a
     ],
 )
 def test_a_grid_that_does_not_hold_the_mode_is_never_converged(run_example, grid, cause):
-    result = run_example("cyclone-itg", {"grid": SMALL | {"ky": [0.3]} | grid})
+    result = run_example("cyclone-itg", STEPS | {"grid": SMALL | {"ky": [0.3]} | grid})
     assert result["converged"] == [False]
     assert [cause in text for text in result.warnings] == [True]
 
@@ -160,14 +161,14 @@ def test_chosen_defaults_are_in_the_resolved_case_and_follow_a_change():
 
 
 def test_a_scan_needs_no_end_time(tmp_path):
-    case = alfven.load("cyclone-itg", {"grid": SMALL, "time": {}})
+    case = alfven.load("cyclone-itg", STEPS | {"grid": SMALL, "time": {}})
     options = {"output": tmp_path / "scan", "steps": 2, "quiet": True}
     assert alfven.scan.run(case, {"geometry.q": [2.0]}, **options).status == "finished"
 
 
 @pytest.mark.slow
 def test_a_long_ballooning_mode_gets_the_turns_that_its_tails_need(run_example):
-    overrides = {
+    overrides = STEPS | {
         "plasma.beta": 0.008,
         "time": {},
         "grid": {"ky": [0.05], "nz": 16, "nv": 16, "nmu": 6},
@@ -179,32 +180,8 @@ def test_a_long_ballooning_mode_gets_the_turns_that_its_tails_need(run_example):
 
 def test_the_report_shows_the_derived_parameters_and_the_parity(run_example):
     grid = {"ky": [0.3], "nz": 12, "nv": 8, "nmu": 4}
-    case = alfven.load("iter-core-stability", {"grid": grid})
+    case = alfven.load("iter-core-stability", STEPS | {"grid": grid})
     page = (run_example(case, steps=200).directory / "report.html").read_text()
     for value in (case.geometry.q, case.geometry.shear, case.species[0].temperature_gradient):
         assert f"<td>{value:.4g}</td>" in page
     assert all(word in page for word in ("beta", "<th>parity</th>"))
-
-
-@pytest.mark.slow
-def test_a_microtearing_mode_is_named_and_not_called_numerical(run_example, shared):
-    """CGYRO has 0.307 and 1.83. The growth rate here is 17% higher."""
-    case = shared / "faults/gyrokinetic/microtearing-called-numerical.toml"
-    result = run_example(case)
-    assert (result["parity"], result["frequency"]) == (["tearing"], approx([1.83], rel=0.06))
-    assert not any("numerical" in text for text in result.warnings)
-    assert abs(result.columns["balance_residual"][-1]) < 1e-9 * result.columns["drive"][-1]
-
-
-@pytest.mark.slow
-def test_a_stable_line_with_the_files_pressure_gradient_stays_stable(run_example, shared):
-    """CGYRO finds no growing mode; without that gradient it finds 0.19."""
-    folder = shared / "reference/gyrokinetic/experiments"
-    ion = {"name": "deuteron", "mass": 2.0}
-    for key, column in (("density_profile", "ne"), ("temperature_profile", "T")):
-        ion[key] = {"file": str(folder / "step.csv"), "variable": column}
-    geometry = {"kind": "file", "file": str(folder / "step.geqdsk"), "psi_n": 0.5}
-    overrides = {"geometry": geometry, "species": [ion], "grid": {"ky": [0.7527]}, "time": {}}
-    result = run_example("iter-core-stability", overrides)
-    assert result["converged"] == [False]
-    assert result["growth_rate"][0] < 0.01

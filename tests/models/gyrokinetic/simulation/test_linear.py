@@ -14,9 +14,14 @@ COARSE = {"grid.nky": 2, "grid.ky_min": 0.2, "grid.turns": 3, "grid.nz": 72}
 COARSE |= {"grid.nv": 24, "grid.nmu": 8}
 # GKV's, for that grid with zero ends.
 GROWTH, FREQUENCY = [0.19501, 0.1964], [-0.49112, -1.04301]
-COARSE |= {"numerics.z_scheme": "centred", "numerics.z_boundary": "zero"}
+COARSE |= {"numerics.z_scheme": "centred", "numerics.z_boundary": "zero", "time.end": 300.0}
 ELECTROSTATIC = {"grid.nky": 1, "grid.ky_min": 0.05, "grid.turns": 1, "grid.nz": 16}
-ELECTROSTATIC["plasma.beta"] = 0.0
+ELECTROSTATIC |= {
+    "grid.nv": 24,
+    "grid.nmu": 8,
+    "plasma.beta": 0.0,
+    "linear.solver": "time-stepping",
+}
 
 
 def test_the_slab_mode_obeys_the_kinetic_dispersion_relation(run_example):
@@ -100,6 +105,7 @@ def test_chains_are_rescaled_one_by_one_instead_of_overflowing(start):
 @pytest.mark.slow
 def test_the_spurious_mode_of_the_speed_grid_is_not_reported_as_a_result(run_example):
     overrides = {"grid.nky": 1, "grid.ky_min": 0.2, "grid.turns": 3, "grid.nz": 48}
+    overrides |= {"grid.nv": 24, "grid.nmu": 8, "time.end": 40.0}
     result = run_example("kinetic-ballooning", overrides | {"grid.perpendicular": "speed"})
     assert result["growth_rate"][0] > 2  # the true mode has 1.30
     assert result["converged"] == [False]

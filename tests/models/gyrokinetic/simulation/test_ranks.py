@@ -22,7 +22,8 @@ OTHER_SCHEMES = {
 @pytest.fixture
 def agree(python):
     def check(ranks, variants, case=CASE, timeout=120):
-        overrides = json.dumps([AWKWARD | variant for variant in variants])
+        steps = {"linear.solver": "time-stepping"}
+        overrides = json.dumps([AWKWARD | steps | variant for variant in variants])
         arguments = "-m", "mpi4py", "-m", "compare_layouts", case, overrides
         threads = {"OMP_NUM_THREADS": "2" if ranks == 2 else "1", "OMP_WAIT_POLICY": "passive"}
         done = python(*arguments, ranks=ranks, timeout=timeout, env=threads)
@@ -97,7 +98,7 @@ def test_all_five_layers_at_once_agree_with_one_rank(agree):
     ],
 )
 def test_the_automatic_layout_has_the_least_traffic(load, name, ranks, split):
-    layout = estimate(load(name), ranks).layout
+    layout = estimate(load(name, {"linear.solver": "time-stepping"}), ranks).layout
     assert {axis: count for axis, count in layout.items() if count > 1} == split
 
 

@@ -112,12 +112,15 @@ def test_the_plasma_is_neutral_along_the_line_and_a_tracer_follows_its_potential
     ).all()
 
 
-def test_the_shear_of_a_parallel_flow_drives_the_mode_of_a_slab(load, run_example):
+@pytest.mark.parametrize(
+    "numerics",
+    [{"linear.tolerance": 0.01}, {"grid.nz": 16, "grid.nmu": 8, "numerics.z_diffusion": 0.0}],
+)
+def test_the_shear_of_a_parallel_flow_drives_the_mode_of_a_slab(load, run_example, numerics):
     """Catto, Rosenbluth and Liu, Phys. Fluids 16, 1719 (1973), at the fastest k_parallel of 1."""
     ky, shear = 0.5, 12.0
     keys = {"geometry": {"kind": "slab"}, "grid.ky": [ky], "plasma.rotation_gradient": shear}
     keys |= {f"species[0].{name}_gradient": 0.0 for name in ("density", "temperature")}
-    keys |= {"grid.nz": 16, "grid.nmu": 8, "numerics.z_diffusion": 0.0}
 
     def growth(k):
         def dispersion(omega):
@@ -127,7 +130,7 @@ def test_the_shear_of_a_parallel_flow_drives_the_mode_of_a_slab(load, run_exampl
 
         return optimize.newton(dispersion, 0.5j).imag
 
-    results = run_example(load("rotating_cyclone", keys)).results
+    results = run_example(load("rotating_cyclone", keys | numerics)).results
     assert results["growth_rate"] == approx([max(map(growth, (1, 2, 3)))], rel=0.01)
     assert results["frequency"] == approx([0], abs=0.01)
 
@@ -259,5 +262,6 @@ def test_a_rotation_without_a_meaning_is_refused(load, name, keys, message):
 
 
 def test_a_species_that_gathers_on_few_points_gets_a_warning(load):
-    grids = Grids(load("rotating_impurity", {"plasma.rotation_frequency": 2.5}))
+    keys = {"plasma.rotation_frequency": 2.5, "linear.solver": "time-stepping"}
+    grids = Grids(load("rotating_impurity", keys))
     assert any("gathers nickel" in text for text in warnings(grids))

@@ -165,7 +165,7 @@ def test_a_checkpoint_that_predates_a_key_counts_as_having_its_default(
 
 def test_a_restart_may_not_set_a_derived_key_to_its_default(run_example, tmp_path):
     small = {"grid": {"ky": [0.3], "nz": 8, "nv": 8, "nmu": 4}}
-    options = {"output": tmp_path / "run", "restart": True, "steps": 2}
+    options = {"output": tmp_path / "run", "restart": True, "steps": 0}
     run_example("iter-core-stability", small, **options)
     with pytest.raises(InputError, match="a restart cannot change it"):
         run_example(

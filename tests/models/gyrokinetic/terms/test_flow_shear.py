@@ -6,6 +6,7 @@ from pytest import approx
 from scipy.signal import convolve2d
 from scipy.special import i0e, j0
 
+import alfven
 from alfven.driver.cost import estimate
 from alfven.errors import InputError
 from alfven.models.gyrokinetic.setup.grids import maxwellian
@@ -134,7 +135,8 @@ def test_a_mode_that_leaves_the_grid_is_warned_of_and_has_no_growth_rate(run_exa
 def test_a_run_of_too_few_periods_is_warned_of(load):
     grid = {"nkx": 5, "nz": 16, "nv": 16, "nmu": 6}
     case = load("cyclone-itg", {"grid": grid, "plasma.shearing_rate": 0.1})
-    assert "periods of 50.3" in estimate(case, 1).warnings[0]
+    assert estimate(case, 1).warnings == []
+    assert "periods of 50.3" in estimate(alfven.load(case, {"time.end": 300.0}), 1).warnings[0]
 
 
 def test_one_kx_becomes_a_chain_that_is_no_shorter(load):

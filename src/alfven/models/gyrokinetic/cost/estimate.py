@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from alfven.models.cost import Estimate, Resources
 from alfven.models.gyrokinetic.checks import surface_of, warnings
+from alfven.models.gyrokinetic.cost.modes import estimate_modes
 from alfven.models.gyrokinetic.cost.transfer import transfer_bytes
 from alfven.models.gyrokinetic.cost.work import work
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
@@ -29,6 +30,8 @@ from alfven.parallel.messages import Messages, forecast
 def estimate(case: GyrokineticCase, resources: Resources) -> Estimate:
     refuse_charged_gradients(case)
     grids, (ranks, threads, lanes) = Grids(case), resources
+    if case.finds_eigenvalues:
+        return estimate_modes(grids, resources, _of_the_plasma(case))
     steps = stepping(grids)
     layout = choose_layout(grids, ranks, lanes)
     busiest = load(grids, layout, lanes)
@@ -45,10 +48,25 @@ def estimate(case: GyrokineticCase, resources: Resources) -> Estimate:
         "box": f"{grids.box[0]:.4g} x {grids.box[1]:.4g} rho",
         "turns": f"{grids.length / math.tau:.4g}"
         + ", and more until each mode fits" * case.lengthens,
-        "adiabatic": case.adiabatic or "no species",
         "step": step,
         "step limit": f"{steps.tightest.unstable:.3g}, from {steps.tightest.cause}",
     }
+    return Estimate(
+        unit="point",
+        units=math.prod(grids.shape.values()),
+        memory_bytes=ranks * (busiest.memory_bytes + threads * busiest.scratch_bytes)
+        + transfer_bytes(grids, layout),
+        steps=math.ceil(case.time.end / steps.step - 1e-6),
+        layout=layout,
+        work=lambda _: work(grids, layout, lanes, steps),
+        messages=lambda _: _messages(grids, layout, lanes, steps.substeps),
+        facts=facts | _of_the_plasma(case),
+        warnings=list(warnings(grids)),
+    )
+
+
+def _of_the_plasma(case: GyrokineticCase) -> dict[str, str]:
+    facts: dict[str, str] = {"adiabatic": case.adiabatic or "no species"}
     if surface := surface_of(case):
         facts["convention"] = surface.equilibrium.convention
         stretch = rescaling(case.geometry).x * surface.psi_n_slope / surface.psi_n_by_x
@@ -60,19 +78,7 @@ def estimate(case: GyrokineticCase, resources: Resources) -> Estimate:
             f"{stellarator.field:.5g} T",
         )
         facts["R/a"] = f"{stellarator.wout.major_radius / stellarator.wout.minor_radius:.5g}"
-    facts |= {k: v if isinstance(v, str) else f"{v:.5g}" for k, v in case.derived.items()}
-    return Estimate(
-        unit="point",
-        units=math.prod(grids.shape.values()),
-        memory_bytes=ranks * (busiest.memory_bytes + threads * busiest.scratch_bytes)
-        + transfer_bytes(grids, layout),
-        steps=math.ceil(case.time.end / steps.step - 1e-6),
-        layout=layout,
-        work=lambda _: work(grids, layout, lanes, steps),
-        messages=lambda _: _messages(grids, layout, lanes, steps.substeps),
-        facts=facts,
-        warnings=list(warnings(grids)),
-    )
+    return facts | {k: v if isinstance(v, str) else f"{v:.5g}" for k, v in case.derived.items()}
 
 
 def _messages(

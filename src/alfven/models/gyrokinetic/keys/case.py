@@ -11,6 +11,7 @@ from pydantic import Field, PrivateAttr, model_serializer, model_validator
 from alfven.case.overrides import assign, lookup, split_key
 from alfven.case.schema import Case
 from alfven.errors import InputError, suggestion
+from alfven.models.gyrokinetic.keys import solver
 from alfven.models.gyrokinetic.keys.collisions import Collisions
 from alfven.models.gyrokinetic.keys.geometry import FILE_KEYS, Geometry
 from alfven.models.gyrokinetic.keys.grid import Grid, Numerics
@@ -28,6 +29,8 @@ from alfven.models.gyrokinetic.keys.units import Units
 
 ADIABATIC = "adiabatic"
 """The name of adiabatic ions, for the electrons that they scatter."""
+SHEAR_PERIODS = 7
+"""The periods of flow shear over which a linear growth rate converges."""
 NEUTRALITY_TOLERANCE = 1e-3
 MOST_FIELD_LINE_POINTS = 2**23
 """The limit on ky times z times species, over which even `alfven check` must loop."""
@@ -121,6 +124,7 @@ class GyrokineticCase(Case):
             )
         chosen = fill(case._numerical_defaults())
         case = handler(tables)
+        solver.refuse_an_unfit_solver(case)
         case._derived, case._origin = derived, replace(case.origin, chosen=list(chosen))
         case._own_species, case._remarks = own_species, remarks
         return case
@@ -147,13 +151,19 @@ class GyrokineticCase(Case):
         yield "grid.twist", int(math.copysign(min(max(twist, 1), 10000), self.geometry.shear))
         # Growth rates are about as large as ky.
         seeks_modes = not (self.nonlinear or self.zonal_test)
-        yield "time.end", min(max(20 / self.ky_min * seeks_modes, 100.0), 400.0)
+        end = min(max(20 / self.ky_min * seeks_modes, 100.0), 400.0)
+        if seeks_modes and (rate := self.plasma.shearing_rate):
+            period = math.tau * abs(self.shear_along_x() / rate)
+            end = max(end, min(float(math.ceil((SHEAR_PERIODS + 1) * period)), 4000.0))
+        yield "time.end", end
 
     @model_serializer(mode="wrap")
     def _leave_out_derived(self, handler: Callable[[Any], dict[str, Any]]) -> dict[str, Any]:
-        """Leave the derived keys out, so that they follow a change of the surface."""
+        """Leave the derived keys out, so that they follow a change of the surface; and those
+        that the eigenvalue solver chooses."""
         tables = handler(self)
-        for key in self._derived:
+        refined = set(solver.VELOCITY_KEYS) - self.grid.model_fields_set
+        for key in [*self._derived, *(f"grid.{key}" for key in refined if self.finds_eigenvalues)]:
             *table, name = split_key(key)
             (lookup(tables, table) or {}).pop(name, None)
         if self.profiles and "species" in tables:
@@ -169,6 +179,28 @@ class GyrokineticCase(Case):
     @property
     def nonlinear(self) -> bool:
         return self.mode == "nonlinear"
+
+    @property
+    def finds_eigenvalues(self) -> bool:
+        """Whether this is a linear run that takes no time steps."""
+        if self.nonlinear or self.linear.solver:
+            return not self.nonlinear and self.linear.solver == "eigenvalue"
+        return not (any(solver.physics_in_time(self)) or solver.asks_for_steps(self))
+
+    @property
+    def tolerance(self) -> float:
+        return self.linear.tolerance or (0.02 if self.finds_eigenvalues else 1e-3)
+
+    @property
+    def fixed_grid_keys(self) -> list[str]:
+        """The resolutions that the case does not leave to the eigenvalue solver."""
+        return solver.fixed_grid_keys(self)
+
+    @property
+    def couples_orbits(self) -> bool:
+        """Whether more than the fields couples one orbit of a linear mode to another."""
+        rotates = self.plasma.centrifugal_frequency or self.plasma.rotation[1]
+        return bool(self.coulomb or self.lenard_bernstein or rotates or not self.twist)
 
     @property
     def compressible(self) -> bool:

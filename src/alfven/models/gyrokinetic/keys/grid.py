@@ -19,11 +19,22 @@ class Grid(Section):
         ge=4,
         le=MOST_Z_POINTS,
         description="Points along the field line, or in one turn if `turns` is left out; even. "
-        "By default a turn has 32, or 24 in a nonlinear run",
+        "By default the eigenvalue solver refines them; otherwise a turn has 32, or 24 in a "
+        "nonlinear run",
     )
-    nv: int = Field(48, ge=4, le=2048, description="Number of parallel velocities; even")
+    nv: int = Field(
+        48,
+        ge=4,
+        le=2048,
+        description="Number of parallel velocities; even. The eigenvalue solver takes half as "
+        "many speeds, and by default refines them",
+    )
     nmu: int = Field(
-        12, ge=4, le=512, description="Number of perpendicular velocities, zero included"
+        12,
+        ge=4,
+        le=512,
+        description="Number of perpendicular velocities, zero included. The eigenvalue solver "
+        "takes as many pitch angles, and by default refines them",
     )
     ky_min: Positive = Field(0.05, description="Smallest ky rho, and the spacing of the others")
     ky: list[Positive] | None = Field(

@@ -7,8 +7,9 @@ from alfven.case.schema import FileName, Real, Section
 
 class Profiles(Section):
     file: FileName = Field(
-        description="A p-file, an input.gacode, the netCDF file of TRANSP or the core_profiles.h5 "
-        "of IMAS. It gives the species on the surface of `geometry.file`, and `plasma.beta`"
+        description="A p-file, an input.gacode, the netCDF file of TRANSP, or IMAS's "
+        "core_profiles in HDF5 or netCDF. It gives the species on the surface of `geometry.file`, "
+        "and `plasma.beta`"
     )
     time: Real | None = Field(
         None, description="Time of the profiles, in s, if the file has several; the nearest counts"

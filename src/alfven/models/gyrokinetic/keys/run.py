@@ -11,7 +11,8 @@ class Time(Section):
     end: NonNegative = Field(
         100.0,
         description="End time, in R / v0. A linear run's default is 20 over its smallest ky, "
-        "within 100 to 400",
+        "within 100 to 400, or else eight periods of its flow shear, up to 4000. "
+        "The eigenvalue solver needs none",
     )
     step: Positive | None = Field(
         None, description="Fixed time step, in R / v0; without it the step adapts"
@@ -41,13 +42,22 @@ class Initial(Section):
 
 
 class Linear(Section):
-    tolerance: float = Field(
-        1e-3,
+    solver: Literal["eigenvalue", "time-stepping"] | None = Field(
+        None,
+        description="How linear modes are found. By default as eigenvalues, unless the case has "
+        "flow shear, a zonal perturbation, or a key that only time stepping has",
+    )
+    modes: int = Field(
+        1, ge=1, le=16, description="Number of modes to find at each ky, from the fastest down"
+    )
+    tolerance: float | None = Field(
+        None,
         gt=0,
         le=0.1,
-        description="Convergence tolerance: the largest relative drift of a ky's complex "
-        "frequency over the last fifth of the run",
+        description="Relative error to which the eigenvalue solver refines its grids; 0.02 by "
+        "default. In time stepping, the largest relative drift of a ky's complex frequency over "
+        "the last fifth of the run; 0.001 by default",
     )
     stop_early: bool = Field(
-        True, description="Stop each ky once it is ten times inside the tolerance"
+        True, description="Stop the time steps of each ky once it is ten times inside the tolerance"
     )

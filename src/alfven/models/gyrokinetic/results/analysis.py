@@ -12,6 +12,7 @@ import numpy as np
 from alfven.array_types import Floats
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
 from alfven.models.gyrokinetic.results.conventions import in_other_conventions
+from alfven.models.gyrokinetic.results.modes import mode_results
 from alfven.models.gyrokinetic.results.spectrum import spectrum
 from alfven.models.gyrokinetic.results.transfer import with_transfer
 from alfven.models.gyrokinetic.setup.parameters import parameters
@@ -33,6 +34,8 @@ def analyse(case: GyrokineticCase, run: Run) -> Results:
         results = _turbulence(case, run.history)
         if case.output.transfer:
             results = with_transfer(case, run, results)
+    elif case.finds_eigenvalues:
+        results = mode_results(case, run)
     else:
         results = _zonal_flow(run.history) if case.zonal_test else spectrum(case, run)
     results = in_other_conventions(case, replace(results, inputs=parameters(case)))

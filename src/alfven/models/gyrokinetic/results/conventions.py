@@ -103,7 +103,8 @@ def in_other_conventions(case: GyrokineticCase, results: Results) -> Results:
         for name in (name for name in results.values if name in units):
             unit = units[name]
             for key in {name, f"{name}_error"} & results.values.keys():
-                values[f"{key}_{unit.suffix}"] = (unit.factor * np.asarray(values[key])).tolist()
+                factor = unit.factor if key == name else abs(unit.factor)
+                values[f"{key}_{unit.suffix}"] = (factor * np.asarray(values[key])).tolist()
             if name in shown and (always or not np.isclose(shown[name], unit.factor, atol=0).any()):
                 shown[name].append(unit.factor)
                 columns[f"{TITLES[name]} ({unit.label})"] = _cells(values, name, unit.suffix)
@@ -118,9 +119,18 @@ def in_other_conventions(case: GyrokineticCase, results: Results) -> Results:
 
 def _cells(values: dict[str, Any], name: str, suffix: str) -> list[str]:
     numbers = np.atleast_1d(values[f"{name}_{suffix}"]).tolist()
+    if name in ("growth_rate", "frequency"):
+        return rate_cells(values, name, suffix)
     if errors := values.get(f"{name}_error_{suffix}"):
         return list(map(with_error, numbers, errors))
-    if name in ("growth_rate", "frequency"):
-        pairs = zip(numbers, values["converged"], strict=True)
-        return [f"{value:.4g}" if good else f"({value:.2g})" for value, good in pairs]
     return [f"{value:.4g}" for value in numbers]
+
+
+def rate_cells(values: dict[str, Any], name: str, suffix: str) -> list[str]:
+    """Of linear modes. Time stepping has no errors, and brackets what has not converged."""
+    numbers = values[f"{name}_{suffix}"]
+    if errors := values.get(f"{name}_error_{suffix}"):
+        cells = zip(numbers, errors, values["branch"], strict=True)
+        return [with_error(value, error) if grows else "" for value, error, grows in cells]
+    pairs = zip(numbers, values["converged"], strict=True)
+    return [f"{value:.4g}" if good else f"({value:.2g})" for value, good in pairs]

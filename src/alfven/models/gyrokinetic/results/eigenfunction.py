@@ -5,11 +5,9 @@ from __future__ import annotations
 import numpy as np
 
 from alfven.array_types import Complexes
+from alfven.models.gyrokinetic.modes.shape import parity_of, share_of
 from alfven.models.gyrokinetic.setup.grids import Grids
 from alfven.models.gyrokinetic.setup.responses import larmor_radius
-
-PURE_PARITY = 0.8
-"""The share of |phi|^2 from which a mode counts as even, or as odd."""
 
 
 class Eigenfunction:
@@ -56,17 +54,11 @@ class Eigenfunction:
     @property
     def roughness(self) -> float:
         """The mean square of the second difference, over that of phi: about (k_z dz)^4."""
-        return _share(np.diff(self.phi, 2), self.phi)
+        return share_of(np.diff(self.phi, 2), self.phi)
 
     @property
     def parity(self) -> str:
-        """A "ballooning" mode has phi even about the middle, and a "tearing" one has it odd."""
         centred = self.phi[1:]  # the grid leaves out the upper end
-        odd = _share((centred - centred[::-1]) / 2, centred)
-        if self._grids.case.plasma.shearing_rate or max(odd, 1 - odd) < PURE_PARITY:
-            return "mixed"
-        return "tearing" if odd > 0.5 else "ballooning"
-
-
-def _share(part: Complexes, whole: Complexes) -> float:
-    return float(np.vdot(part, part).real / (np.vdot(whole, whole).real or 1))
+        return (
+            "mixed" if self._grids.case.plasma.shearing_rate else parity_of(centred, centred[::-1])
+        )

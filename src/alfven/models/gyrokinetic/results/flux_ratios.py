@@ -19,7 +19,7 @@ def flux_ratios(case: GyrokineticCase, record: xr.Dataset) -> dict[str, float]:
     """Each species' fluxes over the heat flux of all, from the history of one ky at one time."""
     if case.plasma.shearing_rate:  # the state of one instant says nothing of a period's mean
         return {}
-    heat = sum(float(record[f"heat_flux_ky_{one.name}"]) for one in case.species) or math.nan
+    heat = abs(sum(float(record[f"heat_flux_ky_{one.name}"]) for one in case.species)) or math.nan
     return {
         ratio_name(flux, one.name): float(record[f"{flux}_ky_{one.name}"]) / heat
         for flux in case.fluxes

@@ -9,6 +9,15 @@ from matplotlib.axes import Axes
 from alfven.models.figures import panels, signed_map, some
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
 from alfven.models.gyrokinetic.results.analysis import saturated_part
+from alfven.models.gyrokinetic.results.mode_plots import (
+    ANGLE,
+    KY,
+    SYMBOLS,
+    abscissa,
+    draw_eigenfunction,
+    finish_spectrum,
+    mode_figures,
+)
 from alfven.models.gyrokinetic.results.snapshot import real_space_axes, row_values, to_real_space
 from alfven.models.gyrokinetic.results.spectrum import eigenfunctions, history_of_row
 from alfven.models.gyrokinetic.results.transfer_plots import transfer_figures
@@ -17,8 +26,7 @@ from alfven.models.protocol import Plot
 from alfven.numerics.timeseries import with_error
 from alfven.output.run import Run
 
-KY, KX, TIME = r"$k_y \rho$", r"$k_x \rho$", r"$t\ (R/v_0)$"
-ANGLE = r"$\theta_0$"
+KX, TIME = r"$k_x \rho$", r"$t\ (R/v_0)$"
 HEAT_FLUX = r"heat flux $(n T v_0 \rho^2/R^2)$"
 MOMENTS = (1 / 8, 1 / 2, 1)
 """The fractions of the run at which a sequence shows the potential."""
@@ -40,6 +48,8 @@ def figures(case: GyrokineticCase, run: Run) -> Iterator[Plot]:
             yield from transfer_figures(case, run, float(window["time"][0]))
     elif case.zonal_test:
         yield _zonal_flow(case, run)
+    elif case.finds_eigenvalues:
+        yield from mode_figures(case, run)
     else:
         yield _spectrum(run)
         if run.snapshot_steps:
@@ -48,19 +58,11 @@ def figures(case: GyrokineticCase, run: Run) -> Iterator[Plot]:
 
 
 def _spectrum(run: Run) -> Plot:
-    """Against ky, with a curve for each ballooning angle; or the reverse, with more angles."""
     figure, (left, right) = panels(2)
-    x, good = np.array(run["ky"]), np.array(run["converged"])
-    curve, names = np.array(run.results.get("ballooning_angle", 0 * x)), (KY, ANGLE)
-    if len(set(curve)) > len(set(x)):
-        x, curve, names = curve, x, (ANGLE, KY)
-    wide = names[0] == KY and x[-1] > 30 * x[0] and good.any()
+    (x, curve, names), good = abscissa(run), np.array(run["converged"])
     has_angles, curves = "ballooning_angle" in run.results, np.unique(curve)
-    for axes, key, symbol in ((left, "growth_rate", r"\gamma"), (right, "frequency", r"\omega")):
+    for axes, key in zip((left, right), SYMBOLS, strict=True):
         values = np.array(run[key], dtype=float)
-        if wide:
-            axes.set_xscale("log")
-            axes.set_yscale("symlog", linthresh=1 if key == "frequency" else 0.1, linscale=0.5)
         for number, which in enumerate(curves):
             label = f"{names[1]} = {which:g}" if has_angles else "converged"
             on = curve == which
@@ -68,8 +70,7 @@ def _spectrum(run: Run) -> Plot:
             axes.plot(x[on], shown, "o-", label=label if number in some(len(curves)) else None)
         if not good.all():
             axes.plot(x[~good], values[~good], "o", color="0.5", mfc="none", label="not converged")
-        axes.axhline(0, color="0.7", linewidth=0.8, zorder=0)
-        axes.set(xlabel=names[0], ylabel=rf"{key.replace('_', ' ')} ${symbol}\ (v_0/R)$")
+        finish_spectrum(axes, x, names[0], key)
     if has_angles or not good.all():
         left.legend()
     caption = "Growth rate and frequency. Negative frequency is the ion diamagnetic direction."
@@ -89,16 +90,13 @@ def _eigenfunctions(case: GyrokineticCase, run: Run) -> Plot:
         z, phi = modes[row].z, modes[row].phi
         if not len(phi):
             continue
-        axes.plot(z / np.pi, abs(phi), "k", label=r"$|\phi|$")
-        axes.plot(z / np.pi, phi.real, linewidth=1, label=r"Re $\phi$")
-        axes.plot(z / np.pi, phi.imag, linewidth=1, label=r"Im $\phi$")
-        if "apar_k" in run.fields:
-            size = abs(modes[row].along_line(run.fields["apar_k"].values[:, row]))
-            axes.plot(z / np.pi, size / (size.max() or 1), "C2:", label=r"$|A_\parallel|$, scaled")
+        apar = (
+            modes[row].along_line(run.fields["apar_k"].values[:, row]) if case.plasma.beta else None
+        )
+        draw_eigenfunction(axes, z, phi, apar)
         note = "" if run["converged"][row] else ", not converged"
         title = f"{KY} = {_row_label(run, row)}, {modes[row].parity} parity{note}"
         axes.set_title(title, fontsize="medium")
-        axes.set_xlabel(r"$z/\pi$")
     if all_axes[0].lines:
         all_axes[0].legend(fontsize="small", loc="upper right")
     return Plot("eigenfunctions", "The potential along the field line, over its peak.", figure)

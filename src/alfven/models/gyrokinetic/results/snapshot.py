@@ -59,7 +59,11 @@ def to_real_space(
 
 
 def snapshot(
-    grids: Grids, first_z: int, fields: Complexes | None, by_ky: Mapping[str, Floats]
+    grids: Grids,
+    z_axis: Floats,
+    first_z: int,
+    fields: Complexes | None,
+    by_ky: Mapping[str, Floats],
 ) -> Dataset:
     """`fields` is [z][ky][kx][field] for all ky, on the ranks that write them.
 
@@ -69,8 +73,8 @@ def snapshot(
     x, y = real_space_axes(grids)
     arrays = []
     for name in names:
-        spectral = {"z": grids.z, "ky": grids.ky, "kx": grids.kx}
-        arrays.append(Array(name, {"z": grids.z, "y": y, "x": x}, np.float64, FIELDS[name]))
+        spectral = {"z": z_axis, "ky": grids.ky, "kx": grids.kx}
+        arrays.append(Array(name, {"z": z_axis, "y": y, "x": x}, np.float64, FIELDS[name]))
         arrays.append(Array(f"{name}_k", spectral, np.complex128, FIELDS[name]))
     arrays += [Array(name, {"ky": grids.ky}, np.float64, BY_KY[name]) for name in by_ky]
     kx_offset = by_ky.get("kx_offset", np.zeros_like(grids.ky))

@@ -10,6 +10,7 @@ import numpy as np
 from scipy.constants import e, m_p
 
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
+from alfven.models.gyrokinetic.results.conventions import rate_cells
 from alfven.models.gyrokinetic.setup.from_file import JOULES_PER_KEV, references
 from alfven.models.gyrokinetic.setup.geometry.plasma_surface import plasma_surface
 from alfven.models.protocol import Results
@@ -106,9 +107,9 @@ def _modes(case: GyrokineticCase, units: Units, values: dict[str, Any]) -> dict[
     numbers = _add(values, "toroidal_mode_number", values["ky"], turns)
     columns = {"toroidal n": [f"{n:.3g}" for n in numbers]}
     for name, title in (("growth_rate", "growth rate (1/s)"), ("frequency", "frequency (rad/s)")):
-        rates = _add(values, f"{name}_per_s", values[name], units.rate)
-        pairs = zip(rates, values["converged"], strict=True)
-        columns[title] = [f"{rate:.4g}" if good else f"({rate:.2g})" for rate, good in pairs]
+        for key in {name, f"{name}_error"} & values.keys():
+            _add(values, f"{key}_per_s", values[key], units.rate)
+        columns[title] = rate_cells(values, name, "per_s")
     return columns
 
 

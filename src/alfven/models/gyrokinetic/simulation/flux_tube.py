@@ -118,7 +118,7 @@ class FluxTube:
                 "kx_offset": self.over_ky(lambda subdomain: subdomain.solver.kx_offsets),
                 "kx_moves": self.over_ky(lambda subdomain: subdomain.solver.kx_moves),
             }
-        return snapshot(self.grids, first_z, fields, by_ky)
+        return snapshot(self.grids, self.grids.z, first_z, fields, by_ky)
 
     def margin(self, subdomain: Subdomain) -> int:
         """The levels of z by which each end of its tube falls short of the longest."""

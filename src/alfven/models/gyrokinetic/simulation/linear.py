@@ -51,7 +51,7 @@ class LinearRun(FluxTube):
                 self.ranks,
                 dt=self.stepping.step / substeps,
                 substeps=substeps,
-                stop_tolerance=self.case.linear.tolerance / STOP_MARGIN if stops else 0.0,
+                stop_tolerance=self.case.tolerance / STOP_MARGIN if stops else 0.0,
                 period=self.grids.shear_period,
             )
             for subdomain, substeps in zip(
@@ -184,7 +184,7 @@ class LinearRun(FluxTube):
             "growth_rate": mode.frequency.imag,
             "frequency": mode.frequency.real,
             "wander": mode.wander,
-            "converged": mode.converged(self.case.linear.tolerance),
+            "converged": mode.converged(self.case.tolerance),
         }
         sums = diagnostics.local_sums(subdomain, spectra, self.reports_fields)
         for name, value in own.items():

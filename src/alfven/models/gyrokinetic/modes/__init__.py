@@ -1,0 +1,1 @@
+"""Linear modes as eigenvalues, on grids that refine themselves."""

@@ -1,0 +1,89 @@
+"""The modes of one ky as a run reports them: a table of numbers, and their fields."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from alfven.array_types import Floats
+from alfven.models.gyrokinetic.keys.case import GyrokineticCase
+from alfven.models.gyrokinetic.modes.balance import balance
+from alfven.models.gyrokinetic.modes.columns import (
+    EIGENVALUE,
+    KINDS,
+    PARITIES,
+    column_names,
+    weight_names,
+)
+from alfven.models.gyrokinetic.modes.fastest import Fastest
+from alfven.models.gyrokinetic.modes.naming import inductive_share, kind_of
+from alfven.models.gyrokinetic.modes.refinement import Refinement, allowed_errors, parts
+from alfven.models.gyrokinetic.modes.resolution import fixed_resolutions
+from alfven.models.gyrokinetic.modes.roots import Root
+from alfven.models.gyrokinetic.modes.search import Search
+from alfven.models.gyrokinetic.modes.shape import Shape
+
+MARGINAL = 0.05
+"""A mode counts as stable if it may not grow at all, and at most by this share of its frequency."""
+
+
+class Mode(NamedTuple):
+    numbers: dict[str, float]
+    """By the names of `column_names`."""
+    shape: Shape
+
+    @classmethod
+    def blank(cls, case: GyrokineticCase, value: float, **numbers: float) -> Mode:
+        nothing = Shape(np.zeros(1), np.zeros((3, 1), complex))
+        return cls(dict.fromkeys(column_names(case), value) | numbers, nothing)
+
+    @property
+    def omega(self) -> complex:
+        return complex(self.numbers["frequency"], self.numbers["growth_rate"])
+
+
+def answer(search: Search) -> list[Mode]:
+    """As many modes as the case asks for, the fastest first. Those that do not grow are blank."""
+    case = search.lines.case
+    found = Fastest(search, case.linear.modes, case.tolerance).found
+    modes = sorted((_mode(search, one) for one in found), key=lambda mode: -mode.omega.imag)
+    stable = Mode.blank(case, 0.0, converged=1.0, growth_rate_error=search.least)
+    return modes + [stable] * (case.linear.modes - len(modes))
+
+
+def _mode(search: Search, refined: Refinement) -> Mode:
+    """On a grid that the case fixes, the error is that of the refined mode and the way to it."""
+    case, best, errors = search.lines.case, refined.omega, refined.errors
+    fixed, converged = fixed_resolutions(case, search.ky), refined.share(errors) <= 1
+    bound = best.imag + float(errors[0])
+    if best.imag <= errors[0] and bound < MARGINAL * abs(best):
+        return Mode.blank(case, 0.0, converged=1.0, growth_rate_error=max(bound, search.least))
+    numbers = {"refined_growth_rate": best.imag, "refined_frequency": best.real} if fixed else {}
+    root = refined.base
+    if fixed:
+        if (own := search.follow(root, root.resolution._replace(**fixed))) is None:
+            return Mode.blank(case, 0.0, growth_rate_error=bound, **numbers)
+        root = own
+
+    omega = complex(refined.total("omega", root, but=fixed))
+    distance = abs(parts(omega - best))
+    numbers["converged"] = converged and all(distance <= allowed_errors(best, case.tolerance))
+    numbers |= zip(EIGENVALUE, [*parts(omega), *(errors + distance)], strict=True)
+    numbers |= (refined.finest._replace(**fixed))._asdict()
+    longest = root if "turns" in fixed else refined.ladders.get("turns", [root])[-1]
+    numbers |= _described(search, longest, omega, refined.total("weights", root, but=fixed))
+    return Mode({name: float(numbers[name]) for name in column_names(case)}, longest.shape)
+
+
+def _described(search: Search, root: Root, omega: complex, weights: Floats) -> dict[str, float]:
+    pencil = search.pencil(root.parity, root.resolution)
+    case, line = search.lines.case, pencil.space.line
+    parity = root.parity or (
+        "mixed" if case.geometry.kind == "slab" else root.shape.parity(line.middle)
+    )
+    inductive = inductive_share(line, root.shape, root.omega)
+    kind = kind_of(case, search.ky, omega, parity, weights[1], inductive)
+    numbers = {"parity": PARITIES.index(parity), "kind": KINDS.index(kind), "phi2_ky": 1.0}
+    numbers |= {name: weights[place].sum() for name, place in weight_names(case).items()}
+    return numbers | {f"{name}_ky": x for name, x in balance(pencil, root.y, root.omega).items()}

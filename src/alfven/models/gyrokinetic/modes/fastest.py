@@ -1,0 +1,85 @@
+"""The fastest modes of one ky: on which grids to look for them, and which to refine.
+
+The next grid always goes to the mode that could still turn out to grow fastest.
+"""
+
+from __future__ import annotations
+
+from alfven.models.gyrokinetic.modes.refinement import WEAK, Refinement
+from alfven.models.gyrokinetic.modes.resolution import Resolution
+from alfven.models.gyrokinetic.modes.search import Search
+
+CONTENDER = 0.55
+"""A new mode is taken up if it has this share of the growth rate that it must beat."""
+LONG_LINES = (15, 9, 5)
+"""Modes that passing electrons carry far are sought on the most of these turns that fit."""
+WEAK_BESIDE_DRIVE = 0.06
+"""A mode that grows by less than this share of the diamagnetic frequency is weak too."""
+
+
+class Fastest:
+    def __init__(self, search: Search, count: int, tolerance: float) -> None:
+        self._search, self._count, self._tolerance = search, count, tolerance
+        self._modes: list[Refinement] = []
+        if not search.drive:
+            return
+        first = search.first
+        self._look(first, 5)
+        longer = (first._replace(turns=turns) for turns in LONG_LINES if turns > first.turns)
+        for resolution in longer if search.has_tails else ():
+            if search.affords(resolution, urgent=True):
+                self._look(resolution, 2)
+                break
+        if self._is_weak():
+            self._look(first.finer("speeds").finer("pitches").finer("points"), 3)
+
+    @property
+    def found(self) -> list[Refinement]:
+        growing = (mode for mode in self._modes if mode.is_tested and not mode.lost)
+        return sorted(growing, key=lambda mode: -mode.omega.imag)[: self._count]
+
+    @property
+    def _to_beat(self) -> float:
+        """The growth rate of the last mode that is wanted, less its error."""
+        if len(found := self.found) < self._count:
+            return 0.0
+        return found[-1].omega.imag - float(found[-1].errors[0])
+
+    def _is_weak(self) -> bool:
+        frequency = abs(self.found[-1].omega) if self.found else 0
+        least = max(WEAK * frequency, WEAK_BESIDE_DRIVE * self._search.drive)
+        return self._to_beat < least
+
+    def _look(self, resolution: Resolution, spare: int) -> None:
+        """Takes up the new modes of this grid: as many as are wanted, and `spare` more."""
+        if not self._search.affords(resolution, urgent=True):
+            return
+        guesses = self._search.guesses(resolution, CONTENDER * self._to_beat)
+        room, rough = len(self._modes) + self._count + spare, 0.0
+        for guess in guesses:
+            if len(self._modes) == room or guess.root.omega.imag < rough:
+                self._settle()
+                if len(self._modes) == room or guess.root.omega.imag < CONTENDER * self._to_beat:
+                    break
+            if any(mode.resembles(guess.root) for mode in self._modes):
+                continue
+            root = self._search.polish(guess)
+            if root and not any(mode.resembles(root) for mode in self._modes):
+                self._modes.append(Refinement(self._search, root, self._tolerance))
+                rough = max(rough, CONTENDER * root.omega.imag)
+        self._settle()
+
+    def _settle(self) -> None:
+        while True:
+            found = self.found
+            slowest = found[-1].omega.imag if len(found) == self._count else 0.0
+            open_ones = [mode for mode in self._modes if not mode.finished]
+            rivals = [mode for mode in open_ones if mode in found or mode.at_most > slowest]
+            if not rivals:
+                return
+            mode = max(rivals, key=lambda mode: mode.at_most)
+            root = mode.climb()
+            # Two modes of a coarse grid may become the same one.
+            for other in (one for one in self._modes if one is not mode and not one.lost):
+                if not mode.lost and ((root and other.has(root)) or mode.is_twin(other)):
+                    max(mode, other, key=lambda one: one.errors[0]).lose()

@@ -1,0 +1,106 @@
+"""The eigenvalue problem of one mode on one grid:
+
+    omega h = K y - omega_* U f        h = y - U f        P f = U^T y
+
+f are the fields. y^H h is twice the free energy, which makes it the natural inner product.
+"""
+
+from collections.abc import Callable, Iterable
+from itertools import chain
+
+import numpy as np
+
+from alfven.array_types import Complexes, Floats
+from alfven.models.gyrokinetic.modes import rotation, terms
+from alfven.models.gyrokinetic.modes.collisions import collisions
+from alfven.models.gyrokinetic.modes.operator import Operator
+from alfven.models.gyrokinetic.modes.phase_space import PhaseSpace
+from alfven.models.gyrokinetic.setup.responses import adiabatic_response
+from alfven.native import core
+
+Term = Callable[[PhaseSpace, Operator], None]
+TERMS: dict[str, tuple[Term, ...]] = {
+    "drive": (terms.gradient_drive, rotation.parallel_flow_shear, rotation.centrifugal_drive),
+    "collisional_dissipation": (collisions,),
+    "numerical_dissipation": (terms.outflow, terms.speed_damping),
+    "conserving": (
+        terms.magnetic_drift,
+        terms.streaming,
+        rotation.coriolis_drift,
+        rotation.centrifugal_drift,
+        rotation.centrifugal_trapping,
+    ),
+}
+"""By what they do to the free energy."""
+
+Resolvent = Callable[[Complexes, Complexes], None]
+"""Takes h, and fills in the y whose (omega - shift) h it is."""
+
+
+def assembled(space: PhaseSpace, own_terms: Iterable[Term]) -> Operator:
+    operator, case = Operator(space), space.case
+    for term in own_terms:
+        term(space, operator)
+    if space.line.closed:
+        cycles = case.grid.twist_phase * space.resolution.turns * space.ky / case.ky_min
+        operator.close(np.exp(2j * np.pi * cycles))
+    return operator
+
+
+def _screening(space: PhaseSpace) -> Floats:
+    """P, as [station][field]."""
+    plasma, line = space.case.plasma, space.line
+    charge = (space.density * space.charge / space.t_over_e).sum(axis=(1, 2, 3))
+    charge += plasma.debye_length_squared * space.k_perp_squared
+    charge += adiabatic_response(space.case) * space.density_factors[:, -1]
+    tension = np.full_like(charge, -1 / (plasma.beta or 1))
+    first = np.where(line.odd, tension * space.k_perp_squared, charge)
+    return np.stack([first * line.volume, tension * line.volume], axis=1)
+
+
+class Pencil:
+    def __init__(self, space: PhaseSpace) -> None:
+        self.space, case, stations = space, space.case, space.shape[0]
+        self._operator = operator = assembled(space, chain.from_iterable(TERMS.values()))
+        self._screening = _screening(space)
+        self._felt = space.felt.reshape(stations, 2, -1)
+        self.size = self._felt[:, 0].size
+        self._equations = core.gyrokinetic.Equations(
+            space.cells,
+            np.where(space.line.odd, int(case.plasma.beta > 0), 1 + case.compressible).tolist(),
+            operator.diagonal.reshape(stations, -1),
+            operator.upper.reshape(stations, -1),
+            operator.lower.reshape(stations, -1),
+            operator.drive.reshape(stations, -1),
+            self._felt,
+            self._screening,
+        )
+
+    def resolvent(self, shift: complex) -> Resolvent:
+        operator, closed = self._operator, self.space.line.closed
+        if not (operator.couplings or closed):
+            return core.gyrokinetic.OrbitResolvent(self._equations, shift).solve
+        left = np.empty((len(self._felt), len(operator.restoring), self._felt.shape[2]))
+        for place, (_, weights) in enumerate(operator.restoring):
+            left[:, place] = weights.reshape(len(left), -1)
+        right = left * np.array([sign for sign, _ in operator.restoring])[:, None]
+        return core.gyrokinetic.BlockResolvent(
+            self._equations, operator.couplings, left, right, closed, shift
+        ).solve
+
+    def fields(self, y: Complexes) -> Complexes:
+        """f, as [station][field]."""
+        parts = self._felt @ y.view(float).reshape(len(self._felt), -1, 2)
+        return np.asarray(parts.view(complex)[..., 0] / self._screening)
+
+    def response(self, fields: Complexes) -> Complexes:
+        """U f."""
+        parts = self._felt.transpose(0, 2, 1) @ fields.view(float).reshape(-1, 2, 2)
+        return np.asarray(parts.view(complex).ravel())
+
+    def h_of(self, y: Complexes) -> Complexes:
+        return y - self.response(self.fields(y))
+
+    def driven(self, fields: Complexes, omega: complex) -> Complexes:
+        """The h from which the resolvent at omega would give a mode with these fields."""
+        return (omega - self._operator.drive.ravel()) * self.response(fields)

@@ -1,0 +1,102 @@
+"""The grid of one mode, with the plasma on it.
+
+Arrays are [station][bin][species][speed], or broadcast to that. The unknown y is g / F times the
+root of its cell's n T F dV, so that its square is free energy. On a face it is the part odd in v.
+"""
+
+import numpy as np
+from scipy import special
+
+from alfven.array_types import Floats, Indices
+from alfven.models.gyrokinetic.modes.columns import TRACER
+from alfven.models.gyrokinetic.modes.line import Lines, Parity
+from alfven.models.gyrokinetic.modes.pitches import pitches
+from alfven.models.gyrokinetic.modes.resolution import Resolution
+from alfven.models.gyrokinetic.modes.speeds import speeds
+
+
+def by_station(values: Floats) -> Floats:
+    return values[:, None, None, None]
+
+
+def by_cell(values: Floats) -> Floats:
+    return values[:, :, None, None]
+
+
+class PhaseSpace:
+    def __init__(self, lines: Lines, ky: float, parity: Parity, resolution: Resolution) -> None:
+        self.case, self.ky, self.resolution = lines.case, ky, resolution
+        self.line = line = lines(resolution.turns, resolution.points, parity)
+        self.pitches = pitches(line, resolution.pitches, lines.trapped_share)
+        self.speeds = speeds(resolution.speeds)
+        self.shape = (*self.pitches.width.shape, len(self.case.species), resolution.speeds)
+        self.odd, self.speed = line.odd[:, None, None, None], self.speeds.values
+
+        self.charge, self.mass, self.temperature, self.thermal_speed = map(
+            self.of_species, ("charge", "mass", "temperature", "thermal_speed")
+        )
+        self.t_over_e = self.temperature / self.charge
+        density = np.maximum(self.of_species("density"), TRACER)
+        if not self.case.adiabatic:  # A rounded neutrality would outweigh a long wave's charge.
+            charges = density * self.charge
+            density[charges < 0] *= charges[charges > 0].sum() / -charges[charges < 0].sum()
+        self.density_factors = line.rotation.density_factors.T
+        """[station][species], and last the adiabatic one."""
+        self.density = density * self.by_species(line.rotation.density_factors)
+        self.pressure = self.density * self.temperature
+
+        self.velocity_root = np.sqrt(by_cell(self.pitches.width) * self.speeds.weights)
+        self.root = self.velocity_root * np.sqrt(self.pressure * by_station(line.volume))
+        """y over g / F."""
+        self.inverse_root = np.divide(1, self.root, out=np.zeros(self.shape), where=self.root > 0)
+
+        self.v_squared = by_cell(self.pitches.mean_square) * self.speed**2
+        self.u = np.sqrt(by_cell(1 - self.pitches.mean_square)) * self.speed
+        self.k_perp_squared = ky**2 * line.geometry.gyy
+        radius = np.sqrt(self.temperature * self.mass) / abs(self.charge)
+        self.k_rho = radius * by_station(np.sqrt(self.k_perp_squared) / line.geometry.b)
+        self.j0 = special.j0(self.k_rho * self.u)
+        needs_j1 = self.case.compressible or self.case.coulomb or self.case.has_rotation
+        self.j1 = special.j1(self.k_rho * self.u) if needs_j1 else np.zeros(1)
+
+        self.carried = self.pressure * self.thermal_speed * self.speed * self.speeds.weights
+        """What streaming carries through a face, over `Pitches.flux`."""
+        velocity = self.thermal_speed * self.speed * by_cell(self.pitches.mean)
+        self.velocity_factor = np.where(self.odd, -velocity * (self.case.plasma.beta > 0), 1)
+        """Of the first field of a station: 1 for phi, and -v_s v for A."""
+        self.felt = np.zeros((len(line.z), 2, *self.shape[1:]))
+        """U, as [station][field][...]. A middle has phi and dB, and a face A in the first place."""
+        self.felt[:, 0] = self.root / self.t_over_e * self.j0 * self.velocity_factor
+        if self.case.compressible:
+            b = by_station(line.geometry.b)
+            self.felt[:, 1] = self.root * self.u * self.j1 / (self.k_rho * b) * ~self.odd
+
+    @staticmethod
+    def by_species(table: Floats) -> Floats:
+        """From one of the rotation's, which is [species][station] and has the adiabatic one."""
+        return table.T[:, None, :-1, None]
+
+    def linking(self, on_faces: Floats) -> Floats:
+        """The entry between each station and the next, of a form that is a sum over the faces."""
+        link = (on_faces + np.roll(on_faces, -1, axis=0)) * self.inverse_root
+        link *= np.roll(self.inverse_root, -1, axis=0)
+        link[-1] *= self.line.closed
+        return np.asarray(link)
+
+    def times_v(self, factor: Floats) -> Floats:
+        """The entries that multiply by `factor` v. That turns the even part into the odd one."""
+        measure = by_station(self.line.volume * self.line.geometry.b) * by_cell(self.pitches.flux)
+        return self.linking(factor * measure * self.carried / self.thermal_speed / 2)
+
+    def of_species(self, key: str) -> Floats:
+        return np.array([[getattr(species, key)] for species in self.case.species])
+
+    @property
+    def slots(self) -> Indices:
+        """The place of each velocity on a station, as [bin][species][speed]."""
+        return np.arange(np.prod(self.shape[1:])).reshape(self.shape[1:])
+
+    @property
+    def cells(self) -> list[int]:
+        """The count of velocities that each station has."""
+        return [int(bins) * self.shape[2] * self.shape[3] for bins in self.pitches.counts]

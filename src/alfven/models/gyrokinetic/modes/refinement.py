@@ -1,0 +1,196 @@
+"""A mode to a given accuracy, by refining one resolution at a time.
+
+Each resolution has a ladder of grids that are finer than a common base in it alone. The changes
+along the ladders add up while they are small, or while only one is not. Otherwise the base moves
+up a ladder. So a grid is seldom fine in everything, which would cost a hundred times as much.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+
+from alfven.array_types import Floats
+from alfven.models.gyrokinetic.modes.resolution import Resolution
+from alfven.models.gyrokinetic.modes.roots import SAME_SHAPE, Root
+from alfven.models.gyrokinetic.modes.search import Search
+
+LEAST_SCALE = 0.1
+"""The error of a growth rate is relative to at least this share of the complex frequency."""
+LARGE_CHANGE = 0.06
+"""A relative change along a ladder that moves the base at once."""
+WEAK = 0.15
+"""A mode that grows by less than this share of its frequency is erratic on the first grid."""
+REMAINDER = {"turns": 1.6, "points": 1.25, "speeds": 1.25, "pitches": 1.25}
+"""What is left beyond a ladder, over its last change. The tails of a mode converge slowly."""
+CHANCE = 0.3
+"""A change counts as at least this share of the one before, and of its own modulus."""
+LEAST_ERROR = 0.25
+"""In tolerances. One change on each ladder cannot show less."""
+UNTESTED = 0.2
+"""The relative error that a resolution is taken to leave before it has been refined."""
+NEGLIGIBLE = 0.1
+"""A ladder whose change is below this share of the tolerance outlasts a move of the base."""
+
+
+def parts(omega: complex) -> Floats:
+    return np.array([omega.imag, omega.real])
+
+
+def allowed_errors(omega: complex, tolerance: float) -> Floats:
+    """Of the growth rate and the frequency. A marginal mode need only be shown to be so."""
+    whole = tolerance * abs(omega)
+    return np.array([max(tolerance * omega.imag, LEAST_SCALE * whole, whole - omega.imag), whole])
+
+
+class Refinement:
+    def __init__(self, search: Search, root: Root, tolerance: float) -> None:
+        self._search, self._tolerance = search, tolerance
+        self.finished = self.lost = False
+        """A mode is lost on a grid on which it no longer grows."""
+        self._roots = [root.without_distribution()]
+        self.base, self.ladders = root, {axis: [root] for axis in search.axes}
+        self._changes: dict[str, list[complex]] = {axis: [] for axis in search.axes}
+        """From each grid to the next, also those below the base."""
+        self._due = list(search.axes)
+        """The ladders that are to start, or to start again from a new base."""
+
+    def has(self, root: Root) -> bool:
+        """Whether this mode has been that root, on the same grid."""
+        return any(root.is_like(one) for one in self._roots if one.resolution == root.resolution)
+
+    def resembles(self, root: Root) -> bool:
+        """Whether a root has this mode's shape, and lies where its grids have taken it."""
+        if self.lost:
+            return self.has(root)
+        spread = max(abs(one.omega - self._roots[-1].omega) for one in self._roots)
+        others = (one for one in self._roots if one.resolution != root.resolution)
+        return self.has(root) or any(root.is_like(one, spread / 2) for one in others)
+
+    def is_twin(self, other: Refinement) -> bool:
+        """Whether neither their errors nor their shapes can tell the two apart."""
+        if not (self.is_tested and other.is_tested and self.base.parity == other.base.parity):
+            return False
+        near = all(abs(parts(self.omega - other.omega)) < self.errors + other.errors)
+        return near and self.base.shape.overlap(other.base.shape) > SAME_SHAPE
+
+    def lose(self) -> None:
+        self.finished = self.lost = True
+
+    def total(self, name: str, base: Root | None = None, but: Collection[str] = ()) -> Any:
+        """An entry of the base, or of another root, with the changes along the ladders."""
+        ladders = [ladder for axis, ladder in self.ladders.items() if axis not in but]
+        changes = (getattr(ladder[-1], name) - getattr(ladder[0], name) for ladder in ladders)
+        return getattr(base or self.base, name) + sum(changes)
+
+    @property
+    def omega(self) -> complex:
+        return complex(self.total("omega"))
+
+    @property
+    def finest(self) -> Resolution:
+        ends = {axis: getattr(ladder[-1].resolution, axis) for axis, ladder in self.ladders.items()}
+        return self.base.resolution._replace(**ends)
+
+    def _remainder(self, axis: str) -> Floats:
+        if not (changes := self._changes[axis]):
+            return np.array([UNTESTED * self.base.omega.imag, UNTESTED * abs(self.base.omega)])
+        size = np.maximum(abs(parts(changes[-1])), CHANCE * abs(changes[-1]))
+        if len(changes) > 1:
+            size = np.maximum(size, CHANCE * abs(parts(changes[-2])))
+        return np.asarray(REMAINDER[axis] * size)
+
+    def _whole_change(self, axis: str) -> Floats:
+        return abs(parts(self.ladders[axis][-1].omega - self.ladders[axis][0].omega))
+
+    @property
+    def _overlap(self) -> Floats:
+        """Several ladders may each remove the same error of the base: all but the largest."""
+        sizes = np.sort(list(map(self._whole_change, self.ladders)), axis=0)
+        return np.asarray(np.linalg.norm(sizes[:-1], axis=0))
+
+    @property
+    def errors(self) -> Floats:
+        """Of the growth rate and the frequency."""
+        least = LEAST_ERROR * self._tolerance * np.array([self.omega.imag, abs(self.omega)])
+        terms = [*map(self._remainder, self.ladders), self._overlap, least]
+        return np.asarray(np.linalg.norm(terms, axis=0))
+
+    @property
+    def at_most(self) -> float:
+        """The largest growth rate that is still likely."""
+        return self.omega.imag + 2 * float(self.errors[0])
+
+    def share(self, errors: Floats) -> float:
+        """Of the errors that the tolerance allows."""
+        return float((errors / allowed_errors(self.omega, self._tolerance)).max())
+
+    @property
+    def is_tested(self) -> bool:
+        return all(self._changes.values()) or not self._due
+
+    def climb(self) -> Root | None:
+        """Solves on one more grid. The mode is finished once that is needless or too costly."""
+        while self._due:
+            axis = self._due.pop(0)
+            is_first = not self._changes[axis]
+            if self._search.affords(self.base.resolution.finer(axis), urgent=is_first):
+                if len(self.ladders[axis]) > 1:
+                    self._changes[axis] = []
+                self.ladders[axis] = [self.base]
+                return self._extend(axis)
+        if self.share(self.errors) > 1:
+            shares = {axis: self.share(self._remainder(axis)) for axis in self.ladders}
+            if self.share(self._overlap) > max(shares.values()) and self._shorten_a_ladder():
+                return None
+            for axis in sorted(shares, key=lambda axis: -shares[axis]):
+                finer = self.ladders[axis][-1].resolution.finer(axis)
+                if shares[axis] >= max(shares.values()) / 2 and self._search.affords(finer):
+                    return self._extend(axis)
+        self.finished = True
+        return None
+
+    def _shorten_a_ladder(self) -> bool:
+        """Moves the base up the ladder with the largest change, if finer grids are affordable."""
+        own = [axis for axis, ladder in self.ladders.items() if ladder[0] is self.base]
+        axis = max(own, key=lambda axis: self.share(self._whole_change(axis)))
+        ladder = self.ladders[axis]
+        rung = max(len(ladder) - 2, 1)
+        if len(ladder) == 1 or not self._search.affords(ladder[rung].resolution.finer("points")):
+            return False
+        self._move_base(axis, rung)
+        return True
+
+    def _extend(self, axis: str) -> Root | None:
+        ladder = self.ladders[axis]
+        root = self._search.follow(ladder[-1], ladder[-1].resolution.finer(axis))
+        if root is None:
+            self.lose()
+            return None
+        self._roots.append(root.without_distribution())
+        self._changes[axis].append(root.omega - ladder[-1].omega)
+        ladder.append(root)
+        allowed = allowed_errors(root.omega, LARGE_CHANGE)
+        near = [bool((abs(parts(one.omega - root.omega)) <= allowed).all()) for one in ladder]
+        if ladder[0].resolution.points == self._search.first.points and axis == "points":
+            near[0] &= root.omega.imag > WEAK * abs(root.omega)
+        if not near[0]:
+            # One that began at an earlier base matters after all, and starts again.
+            is_own = ladder[0] is self.base
+            if is_own:
+                self._move_base(axis, near.index(True))
+            if len(ladder) == 1 or not is_own:
+                # The length goes on at once. The others' noise may be why any other has changed.
+                self._due.insert(0 if axis == "turns" else len(self._due), axis)
+        return root
+
+    def _move_base(self, axis: str, rung: int) -> None:
+        del self.ladders[axis][:rung]
+        self.base = self.ladders[axis][0]
+        for ladder in self.ladders.values():
+            if len(ladder) == 1:
+                ladder[0] = self.base
+        stale = (one for one in self.ladders if self.share(self._whole_change(one)) > NEGLIGIBLE)
+        self._due = [other for other in dict.fromkeys([*self._due, *stale]) if other != axis]

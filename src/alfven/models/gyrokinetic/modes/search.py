@@ -1,0 +1,74 @@
+"""The solves for one ky and ballooning angle, and the budget that they share."""
+
+from __future__ import annotations
+
+from concurrent.futures import CancelledError
+from threading import Event
+
+from alfven.models.gyrokinetic.modes.line import Lines, Parity
+from alfven.models.gyrokinetic.modes.pencil import Pencil
+from alfven.models.gyrokinetic.modes.phase_space import PhaseSpace
+from alfven.models.gyrokinetic.modes.resolution import (
+    Resolution,
+    first_resolution,
+    is_affordable,
+    operations,
+)
+from alfven.models.gyrokinetic.modes.roots import RESIDUAL, Guess, Root, converge, guesses
+from alfven.models.gyrokinetic.modes.shifts import diamagnetic_frequencies
+
+BUDGET, BUDGET_IN_GRIDS = 1e12, 2500
+"""The most operations for one ky, or else so many times those of the first grid."""
+LEAST_GROWTH = 0.002
+"""Over the diamagnetic frequency. What is slower counts as stable."""
+
+
+class Search:
+    def __init__(self, lines: Lines, ky: float, dropped: Event | None = None) -> None:
+        """Once `dropped` is set, the next grid raises `CancelledError`."""
+        self._dropped = dropped or Event()
+        self.lines, self.ky, case = lines, ky, lines.case
+        frequencies = diamagnetic_frequencies(case, ky)
+        self.drive = min(frequencies, default=0.0)
+        self.least = LEAST_GROWTH * self.drive
+        # By blocks more points cost least. Otherwise they would only resolve a few speeds' noise.
+        order = (
+            ("points", "speeds", "pitches")
+            if case.couples_orbits
+            else ("speeds", "pitches", "points")
+        )
+        self.axes = order + ("turns",) * (not lines.closed)
+        self.has_tails = case.adiabatic is None and not lines.closed
+        self.first = first_resolution(case, ky)
+        self.spent, self._budget = 0.0, max(BUDGET, BUDGET_IN_GRIDS * self._cost(self.first))
+
+    def _cost(self, resolution: Resolution) -> float:
+        return operations(self.lines.case, resolution, self.lines.symmetric)
+
+    def affords(self, resolution: Resolution, urgent: bool = False) -> bool:
+        """Whether this grid fits in memory, and unless it is `urgent` in the budget too."""
+        fits = is_affordable(self.lines.case, resolution, self.lines.symmetric)
+        return fits and (urgent or self.spent + self._cost(resolution) <= self._budget)
+
+    def pencil(self, parity: Parity, resolution: Resolution) -> Pencil:
+        if self._dropped.is_set():
+            raise CancelledError
+        self.spent += self._cost(resolution)
+        return Pencil(PhaseSpace(self.lines, self.ky, parity, resolution))
+
+    def guesses(self, resolution: Resolution, least: float) -> list[Guess]:
+        """Those of either parity that grow faster than `least`, the fastest first."""
+        pencils = (self.pencil(parity, resolution) for parity in self.lines.parities)
+        found = (guess for one in pencils for guess in guesses(one, max(least, self.least)))
+        return sorted(found, key=lambda guess: -guess.root.omega.imag)
+
+    def polish(self, guess: Guess) -> Root | None:
+        root = guess.root
+        converged = guess.residual < RESIDUAL * root.omega.imag
+        return root if converged else self.follow(root, root.resolution)
+
+    def follow(self, root: Root, resolution: Resolution) -> Root | None:
+        """The mode that one of another grid becomes, if it still grows."""
+        pencil = self.pencil(root.parity, resolution)
+        h = pencil.driven(root.shape.on(pencil.space.line), root.omega)
+        return converge(pencil, root.omega, h, self.least)

@@ -1,0 +1,176 @@
+"""A linear run by the eigenvalue solver. A step finds the modes of one ky and ballooning angle."""
+
+from __future__ import annotations
+
+import math
+import time
+import weakref
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from threading import Event
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from alfven.models.gyrokinetic.keys.case import GyrokineticCase
+from alfven.models.gyrokinetic.modes.answer import Mode, answer
+from alfven.models.gyrokinetic.modes.columns import column_names
+from alfven.models.gyrokinetic.modes.line import Lines
+from alfven.models.gyrokinetic.modes.naming import branches
+from alfven.models.gyrokinetic.modes.resolution import MOST_BYTES
+from alfven.models.gyrokinetic.modes.search import Search
+from alfven.models.gyrokinetic.modes.shape import Shape
+from alfven.models.gyrokinetic.setup.grids import Grids
+from alfven.models.gyrokinetic.simulation.mode_snapshot import mode_snapshot
+from alfven.native import core
+from alfven.output.arrays import Array, Chunk, Dataset, Reader, chunks_of
+from alfven.parallel import machine
+from alfven.parallel.collective import node_of, on_each
+
+if TYPE_CHECKING:
+    from mpi4py import MPI
+
+PATIENCE = 0.5
+"""The seconds for which an advance waits, so that a signal need not wait for a mode."""
+AHEAD = 2
+"""The rows that a thread has in hand, so that it need not wait for the slowest."""
+
+
+class EigenvalueRun:
+    warnings = ()
+    time = 0.0
+
+    def __init__(self, case: GyrokineticCase, comm: MPI.Intracomm) -> None:
+        self.case, self.comm, self.grids = case, comm, Grids(case)
+        self._rows = list(zip(self.grids.ky.tolist(), self.grids.angles.tolist(), strict=True))
+        self._lines = {angle: Lines(case, angle) for angle in case.grid.ballooning_angle or [0.0]}
+        self._solved: list[list[Mode]] = []
+        with node_of(comm) as node:  # Any mode may turn out to need the largest grid.
+            room = machine.memory_limit() // (node.size * MOST_BYTES)
+        self._threads, self._seconds = max(min(core.max_threads(), room), 1), 0.0
+        self._pool, self._dropped = ThreadPoolExecutor(self._threads), Event()
+        self._begun: dict[int, Future[list[Mode]]] = {}
+        self._early: dict[int, list[Mode]] = {}
+        """Rows that wait for one before them."""
+        weakref.finalize(self, self._dropped.set)
+
+    @property
+    def step(self) -> int:
+        return len(self._solved)
+
+    @property
+    def finished(self) -> bool:
+        return self.step == len(self._rows)
+
+    @property
+    def progress(self) -> float:
+        return self.step / len(self._rows)
+
+    def units(self) -> None:
+        return None
+
+    def phase_seconds(self) -> dict[str, float]:
+        return {"modes": self._seconds}
+
+    def advance(self, steps: int, _until: float) -> None:
+        """The ranks take the rows in turn, and their threads work on beyond these steps."""
+        start, rank, size = time.perf_counter(), self.comm.rank, self.comm.size
+        wanted = range(self.step, min(self.step + steps, len(self._rows)))
+        ahead = range(self.step, min(wanted.stop + AHEAD * self._threads * size, len(self._rows)))
+        for row in ahead:
+            if row % size == rank and row not in self._begun and row not in self._early:
+                ky, angle = self._rows[row]
+                self._begun[row] = self._pool.submit(_solve, self._lines[angle], ky, self._dropped)
+        own = [row for row in wanted if row in self._begun]
+        wait([self._begun[row] for row in own], PATIENCE)
+        done = [row for row in own if self._begun[row].done()]
+        for share in on_each(self.comm, lambda: {r: self._begun.pop(r).result() for r in done}):
+            self._early |= share
+        while self.step in wanted and self.step in self._early:
+            self._solved.append(self._early.pop(self.step))
+        self._seconds += time.perf_counter() - start
+
+    def _modes(self) -> list[list[Mode]]:
+        unsolved = [Mode.blank(self.case, math.nan, converged=0.0)] * self.case.linear.modes
+        return self._solved + [unsolved] * (len(self._rows) - self.step)
+
+    def _branches(self) -> list[list[int]]:
+        numbers = [[0] * self.case.linear.modes for _ in self._rows]
+        for first in range(len(self._lines)):
+            rows = range(first, self.step, len(self._lines))
+            spectrum = [
+                [
+                    (mode.omega / self._rows[row][0], mode.shape) if mode.numbers["kind"] else None
+                    for mode in self._solved[row]
+                ]
+                for row in rows
+            ]
+            numbers[first : self.step : len(self._lines)] = branches(spectrum)
+        return numbers
+
+    def scalars(self) -> dict[str, float]:
+        """The totals are those of the fastest modes, each with a mean |phi|^2 of 1."""
+        names, grid = column_names(self.case), self.case.grid
+        row = {
+            name.replace("_ky", "", 1): sum((modes[0].numbers[name] for modes in self._solved), 0.0)
+            for name in names
+            if "_ky" in name
+        }
+        sources = (
+            row[name] for name in ("drive", "collisional_dissipation", "numerical_dissipation")
+        )
+        row["balance_residual"] = row["free_energy_rate"] - sum(sources)
+        labelled = {}
+        for (ky, angle), modes, numbers in zip(
+            self._rows, self._modes(), self._branches(), strict=True
+        ):
+            label = f"ky={ky:.10g}" + f",ballooning_angle={angle:.10g}" * bool(
+                grid.ballooning_angle
+            )
+            for place, (mode, branch) in enumerate(zip(modes, numbers, strict=True), 1):
+                whole = label + f",mode_number={place}" * (len(modes) > 1)
+                labelled[whole] = mode.numbers | {"branch": float(branch)}
+        for name in (*names, "branch"):
+            row |= {f"{name}[{label}]": numbers[name] for label, numbers in labelled.items()}
+        return row
+
+    def snapshot(self) -> Dataset:
+        return mode_snapshot(self.grids, self._modes(), self.comm.rank == 0)
+
+    def state(self) -> Dataset:
+        modes = [mode for modes in self._modes() for mode in modes]
+        tables = {
+            "numbers": np.array([list(mode.numbers.values()) for mode in modes]),
+            "lengths": np.array([len(mode.shape.z) for mode in modes], float),
+            "z": np.concatenate([mode.shape.z for mode in modes]),
+            "fields": np.concatenate([mode.shape.fields.T for mode in modes]),
+        }
+        axes = {"numbers": ("mode", "entry"), "lengths": ("mode",), "z": ("point",)}
+        axes["fields"] = "point", "field"
+        arrays = [
+            Array(name, dict(zip(axes[name], table.shape, strict=True)), table.dtype.type)
+            for name, table in tables.items()
+        ]
+
+        def chunks() -> Iterator[Chunk]:
+            for name, table in tables.items() if self.comm.rank == 0 else ():
+                yield from chunks_of(name, table)
+
+        return Dataset(arrays, chunks(), {"step": self.step, "columns": column_names(self.case)})
+
+    def restore(self, stored: Reader) -> None:
+        names, count = stored.attributes["columns"], self.case.linear.modes
+        total = len(self._rows) * count
+        numbers = stored.read("numbers", (0, 0), (total, len(names))).tolist()
+        *starts, end = np.cumsum(stored.read("lengths", (0,), (total,))).astype(int).tolist()
+        z = np.split(stored.read("z", (0,), (end,)), starts)
+        fields = np.split(stored.read("fields", (0, 0), (end, 3)).T, starts, axis=1)
+        modes = [
+            Mode(dict(zip(names, own, strict=True)), Shape(*shape))
+            for own, *shape in zip(numbers, z, fields, strict=True)
+        ]
+        self._solved = [modes[row * count :][:count] for row in range(stored.attributes["step"])]
+
+
+def _solve(lines: Lines, ky: float, dropped: Event) -> list[Mode]:
+    return answer(Search(lines, ky, dropped))

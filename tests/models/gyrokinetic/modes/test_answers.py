@@ -1,0 +1,177 @@
+"""With the physics alone, the solver finds the fastest modes, names them and bounds their error."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from pytest import approx
+from scipy.optimize import newton
+from scipy.special import i0e, i1e, wofz
+
+import alfven
+from alfven.models.gyrokinetic.modes.answer import answer
+from alfven.models.gyrokinetic.modes.line import Lines
+from alfven.models.gyrokinetic.modes.search import Search
+
+pytestmark = pytest.mark.usefixtures("no_figures")
+
+ONE = {"grid": {"ky": 0.3}}
+GX = 0.2585, -0.7833
+"""The growth rate and frequency of that mode, to 3%."""
+
+
+def test_the_slab_modes_are_the_roots_of_the_kinetic_dispersion_relation(run_example):
+    ky, density, temperature = 0.5, 2.0, 16.0
+    b = ky**2
+
+    def dispersion(omega, k_parallel):
+        scale = 2**0.5 * k_parallel
+        zeta = omega / scale
+        z = 1j * np.pi**0.5 * wofz(zeta)
+        flr = b * (i1e(b) / i0e(b) - 1) - 0.5
+        driven = (omega + ky * (density + temperature * flr)) * z
+        return 2 + i0e(b) * (driven + ky * temperature * zeta * (1 + zeta * z)) / scale
+
+    roots = [newton(dispersion, -2 * k + 0.5j, args=(k,)) for k in (0.3, 0.7, 1.3, 1.7)]
+    roots = np.array(sorted(roots, key=lambda omega: -omega.imag)[:3])
+    overrides = {
+        "geometry": {"kind": "slab"},
+        "grid": {"ky": ky, "twist_phase": 0.3},
+        "species[0].density_gradient": density,
+        "species[0].temperature_gradient": temperature,
+        "linear.modes": 3,
+    }
+    run = run_example("cyclone-itg", overrides)
+    assert (run["mode_number"], run["converged"]) == ([1, 2, 3], [True] * 3)
+    assert all(abs(run["growth_rate"] - roots.imag) <= run["growth_rate_error"])
+    assert all(abs(run["frequency"] - roots.real) <= run["frequency_error"])
+    assert max(run["growth_rate_error"] / roots.imag) < 0.021
+    assert run.fields["phi_modes"].sizes["mode_number"] == 3
+
+
+@settings(max_examples=8)
+@given(
+    st.fixed_dictionaries(
+        {
+            "geometry.q": st.floats(1.2, 3),
+            "geometry.shear": st.floats(0.3, 1.5),
+            "grid.ky": st.floats(0.15, 0.3),
+            "species[0].temperature_gradient": st.floats(8, 12),
+        }
+    )
+)
+def test_a_converged_mode_survives_refinement(overrides):
+    def solved(tolerance):
+        case = alfven.load("cyclone-itg", ONE | overrides | {"linear.tolerance": tolerance})
+        return answer(Search(Lines(case, 0.0), case.ky_min))[0].numbers
+
+    rough, fine = solved(0.02), solved(0.005)
+    assert rough["converged"]
+    for name in ("growth_rate", "frequency"):
+        error = rough[f"{name}_error"] + fine[f"{name}_error"]
+        assert rough[name] == approx(fine[name], abs=2 * error)
+
+
+def test_time_stepping_finds_the_same_mode_and_fluxes(load, run_example):
+    physics = {"grid.ky": 0.2, "plasma.beta": 0.01, "species[1].mass": 0.005}
+    physics |= {"plasma.rotation_frequency": 0.2, "plasma.rotation_gradient": 1.0}
+    steps = {"linear.solver": "time-stepping", "grid.nz": 16, "grid.nv": 24, "grid.nmu": 10}
+    found = run_example(load("cyclone_miller", physics))
+    stepped = run_example(load("cyclone_miller", physics | steps))
+    for name in ("growth_rate", "frequency", "heat_flux_ratio_ion", "momentum_flux_ratio_ion"):
+        assert found[name] == approx(stepped[name], rel=0.05), name
+    for name in ("heat_flux_es_ion", "heat_flux_bpar_ion", "apar2"):
+        ours, theirs = (
+            run.columns[name][-1] / run.columns["drive"][-1] for run in (found, stepped)
+        )
+        assert ours == approx(theirs, rel=0.1), name
+    assert abs(found.columns["balance_residual"][-1]) < 0.01 * found.columns["drive"][-1]
+    assert found["particle_flux_weight_ion"] == approx(found["particle_flux_weight_electron"])
+
+
+@pytest.mark.parametrize(
+    ("name", "overrides", "kind", "parity"),
+    [
+        ("cyclone_miller", {}, "ITG", "ballooning"),
+        ("cyclone_miller", {"species[0].temperature_gradient": 0.0}, "TEM", "ballooning"),
+        ("cyclone_miller", {"grid.ky": 15.0}, "ETG", "ballooning"),
+        ("spherical_tokamak", {}, "KBM", "ballooning"),
+        ("microtearing", {"linear.tolerance": 0.1}, "microtearing", "tearing"),
+    ],
+)
+def test_a_mode_has_its_name(load, run_example, name, overrides, kind, parity):
+    run = run_example(load(name, overrides))
+    assert (run["mode"], run["parity"], run.warnings) == ([kind], [parity], [])
+
+
+def test_a_branch_is_followed_until_another_takes_over(load, run_example):
+    run = run_example(load("cyclone_miller", {"grid.ky": [0.3, 0.4, 1.0], "linear.tolerance": 0.1}))
+    assert (run["mode"], run["branch"]) == (["ITG", "ITG", "TEM"], [1, 1, 2])
+
+
+@pytest.mark.parametrize("gradients", [(0.0, 0.0), (2.22, 1.0)])
+def test_a_plasma_below_the_threshold_is_stable(run_example, gradients):
+    """The ion mode needs a temperature gradient of at least 2/3 of the density's."""
+    keys = "species[0].density_gradient", "species[0].temperature_gradient"
+    run = run_example("cyclone-itg", ONE | dict(zip(keys, gradients, strict=True)))
+    assert (run["mode"], run["growth_rate"], run["converged"]) == (["stable"], [0], [True])
+    assert (run["growth_rate_error"][0] < 0.01, run.warnings) == (True, [])
+
+
+def test_a_grid_that_the_case_fixes_is_kept_and_its_error_given(run_example):
+    run = run_example("cyclone-itg", {"grid": {"ky": 0.3, "turns": 1, "nv": 10}})
+    assert (run["turns"], run["converged"]) == ([1], [False])
+    missed = abs(run["growth_rate"][0] - GX[0])
+    assert missed > 0.05 * GX[0]
+    assert run["growth_rate_error"][0] == approx(missed, abs=0.05 * GX[0])
+    assert ["Leave out grid.turns, grid.nv" in text for text in run.warnings] == [True]
+
+
+def test_several_kx_give_the_mode_through_zero(run_example):
+    run = run_example("cyclone-itg", {"grid": {"nkx": 5, "ky_min": 0.3, "turns": 1}})
+    assert (run["turns"], run["converged"]) == ([5], [True])
+    assert (*run["growth_rate"], *run["frequency"]) == approx(GX, rel=0.04)
+    assert abs(run.fields["phi_k"].sel(kx=0, z=0, method="nearest")) == approx(1, rel=0.01)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "kind", "expected"),
+    [
+        ("microtearing-called-numerical", "microtearing", (0.317, 1.82)),
+        ("default-collisions", "TEM", (0.385, 1.016)),
+        ("no-bpar", "KBM", (0.292, -0.086)),
+    ],
+)
+def test_cases_that_went_wrong_lie_within_their_errors(run_example, shared, name, kind, expected):
+    """Those of the known answers, from CGYRO and GYRO, which are good to 10%."""
+    run = run_example(shared / f"faults/gyrokinetic/{name}.toml")
+    assert run["mode"] == [kind]
+    assert run["growth_rate"][0] == approx(expected[0], rel=0.1)
+    slack = 0.1 * abs(complex(*expected)) + run["frequency_error"][0]
+    assert run["frequency"][0] == approx(expected[1], abs=slack)
+
+
+@pytest.mark.slow
+def test_a_stable_line_with_the_files_pressure_gradient_stays_stable(run_example, shared):
+    """CGYRO finds no growing mode; without that gradient it finds 0.19."""
+    folder = shared / "reference/gyrokinetic/experiments"
+    ion = {"name": "deuteron", "mass": 2.0}
+    for key, column in (("density_profile", "ne"), ("temperature_profile", "T")):
+        ion[key] = {"file": str(folder / "step.csv"), "variable": column}
+    geometry = {"kind": "file", "file": str(folder / "step.geqdsk"), "psi_n": 0.5}
+    overrides = {"geometry": geometry, "species": [ion], "grid": {"ky": [0.7527]}}
+    assert run_example("iter-core-stability", overrides)["mode"] == ["stable"]
+
+
+def test_a_mode_of_the_flow_shear_carries_momentum_outwards_and_is_no_itg(run_example):
+    keys = {"species[0].temperature_gradient": 1.0, "plasma.rotation_gradient": 12.0}
+    run = run_example("cyclone-itg", ONE | keys)
+    assert run["mode"] == ["other"]
+    assert run["momentum_flux_ratio_ion"][0] > 0 > run["heat_flux_ratio_ion"][0]
+
+
+def test_a_tracer_like_the_main_ions_has_their_weights(load, run_example):
+    ion = load("cyclone-itg").species[0].model_dump(exclude_none=True)
+    run = run_example("cyclone-itg", ONE | {"species[1]": ion | {"name": "trace", "density": 0.0}})
+    assert run["heat_flux_weight_trace"] == approx(run["heat_flux_weight_ion"], rel=1e-3)
