@@ -9,7 +9,7 @@ from alfven.models.gyrokinetic.keys.case import GyrokineticCase
 from alfven.models.gyrokinetic.setup.geometry.stellarator import Stellarator
 from alfven.models.gyrokinetic.setup.geometry.stellarator_tube import points_in_a_turn
 
-MOST_BYTES = 2**31
+MOST_BYTES = 2 * 10**9
 """The limit on the memory of one grid, which bounds the time too."""
 MOST_FIELD_POINTS = 4000
 MOST = {"turns": 400, "points": 2000, "speeds": 150, "pitches": 200}

@@ -48,6 +48,7 @@ def finish_spectrum(axes: Axes, x: Floats, name: str, key: str) -> None:
         threshold = 1 if key == "frequency" else 0.1
         if 30 * threshold < abs(axes.dataLim.intervaly).max() < np.inf:
             axes.set_yscale("symlog", linthresh=threshold, linscale=0.5)
+            axes.margins(y=0.08)
     axes.axhline(0, color="0.7", linewidth=0.8, zorder=0)
     axes.set(xlabel=name, ylabel=rf"{key.replace('_', ' ')} ${SYMBOLS[key]}\ (v_0/R)$")
 
