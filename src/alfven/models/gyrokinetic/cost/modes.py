@@ -3,6 +3,7 @@
 from alfven.errors import InputError
 from alfven.models.cost import Estimate, Resources, Work
 from alfven.models.gyrokinetic.checks import warnings
+from alfven.models.gyrokinetic.modes.line import Lines
 from alfven.models.gyrokinetic.modes.resolution import (
     MOST_BYTES,
     first_resolution,
@@ -22,7 +23,7 @@ EFFICIENCY = 0.3
 
 def estimate_modes(grids: Grids, resources: Resources, facts: dict[str, str]) -> Estimate:
     case, rows = grids.case, len(grids.ky)
-    halves = not (case.grid.ballooning_angle or any(case.plasma.rotation))
+    halves = Lines(case, max(grids.angles.tolist(), key=abs)).symmetric
     first, fixed = first_resolution(case, case.ky_min), fixed_resolutions(case, case.ky_min)
     if not is_affordable(case, first, halves):
         raise InputError(

@@ -230,6 +230,12 @@ class GyrokineticCase(Case):
         return 0.0 if self.geometry.kind == "slab" else self.geometry.epsilon / self.geometry.q
 
     @property
+    def main_species(self) -> Species:
+        """The densest ions, or the densest electrons if the ions are adiabatic."""
+        present = (one for one in self.species if one.density > 0)
+        return max(present, key=lambda one: (one.charge > 0, one.density))
+
+    @property
     def in_stellarator(self) -> bool:
         return self.geometry.kind == "vmec"
 

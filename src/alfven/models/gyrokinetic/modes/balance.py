@@ -10,9 +10,10 @@ def balance(pencil: Pencil, y: Complexes, omega: complex) -> dict[str, float]:
     space, line, fields = pencil.space, pencil.space.line, pencil.fields(y)
     squares = line.volume[:, None] * abs(fields) ** 2
     (phi2, bpar2), (apar2, _) = squares[~line.odd].sum(axis=0), squares[line.odd].sum(axis=0)
-    energy = np.vdot(y, pencil.h_of(y)).real / 2
+    response = pencil.response(fields)
+    energy = np.vdot(y, y - response).real / 2
     sums = {"apar2": apar2, "bpar2": bpar2, "free_energy": energy}
     sums["free_energy_rate"] = 2 * omega.imag * energy
     for role in ("drive", "collisional_dissipation", "numerical_dissipation"):
-        sums[role] = assembled(space, TERMS[role]).gain(y, fields, pencil.response(fields))
+        sums[role] = assembled(space, TERMS[role]).gain(y, fields, response)
     return {name: float(value / phi2) for name, value in sums.items()}

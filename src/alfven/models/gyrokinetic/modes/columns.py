@@ -1,12 +1,12 @@
 """The history's columns for each mode of an eigenvalue run."""
 
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
+from alfven.models.gyrokinetic.modes.resolution import Resolution
 
 KINDS = ("stable", "ITG", "TEM", "ETG", "KBM", "microtearing", "fast-ion", "other")
 PARITIES = ("none", "ballooning", "tearing", "mixed")
 """The columns `kind` and `parity` hold places in these."""
 EIGENVALUE = ("growth_rate", "frequency", "growth_rate_error", "frequency_error")
-RESOLUTIONS = ("turns", "points", "speeds", "pitches")
 REFINED = ("refined_growth_rate", "refined_frequency")
 BALANCE = tuple(
     f"{name}_ky"
@@ -39,4 +39,4 @@ def weight_names(case: GyrokineticCase) -> dict[str, tuple[int, ...]]:
 
 def column_names(case: GyrokineticCase) -> list[str]:
     own = [*EIGENVALUE, *REFINED * bool(case.fixed_grid_keys), "converged", "kind", "parity"]
-    return [*own, *RESOLUTIONS, "phi2_ky", *BALANCE, *weight_names(case)]
+    return [*own, *Resolution._fields, "phi2_ky", *BALANCE, *weight_names(case)]

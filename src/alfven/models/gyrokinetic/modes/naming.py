@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -11,6 +10,7 @@ from alfven.array_types import Floats
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
 from alfven.models.gyrokinetic.modes.line import Line
 from alfven.models.gyrokinetic.modes.shape import Shape
+from alfven.models.gyrokinetic.setup.responses import larmor_radius
 
 IDEAL = 0.5
 """A ballooning mode has more than this of its parallel electric field cancelled by induction, and
@@ -40,7 +40,7 @@ def kind_of(
     flutter = heat[electrons, 1].sum() > by_species.sum() / 2 > 0
     if flutter and omega.real > 0 and parity != "ballooning":
         return "microtearing"
-    main = max(species, key=lambda one: (one.charge > 0, one.density))
+    main = case.main_species
     fast = np.array(
         [one.charge > 0 and one.temperature > FAST * main.temperature for one in species]
     )
@@ -48,7 +48,7 @@ def kind_of(
         return "fast-ion"
     if by_species.sum() <= 0:  # Then another gradient drives it.
         return "other"
-    compressional = heat[:, 2].sum() / (by_species.sum() or 1) * (omega.real < 0)
+    compressional = heat[:, 2].sum() / by_species.sum() * (omega.real < 0)
     if inductive + max(compressional, 0) > IDEAL:
         return "KBM"
     ion_heat, electron_heat = by_species[~electrons].sum(), by_species[electrons].sum()
@@ -57,7 +57,7 @@ def kind_of(
     if ion_heat > electron_heat and omega.real < 0 and steep[~electrons].any():
         return "ITG"
     electron = max(species, key=lambda one: (one.charge < 0, one.density))
-    short = ky * math.sqrt(main.mass * main.temperature) / abs(main.charge) > ELECTRON_SCALE
+    short = ky * larmor_radius(main, np.ones(())) > ELECTRON_SCALE
     if (short or case.adiabatic) and electron.temperature_gradient > max(
         electron.density_gradient, 0
     ):

@@ -49,7 +49,7 @@ class Refinement:
     def __init__(self, search: Search, root: Root, tolerance: float) -> None:
         self._search, self._tolerance = search, tolerance
         self.finished = self.lost = False
-        """A mode is lost on a grid on which it no longer grows."""
+        """A mode is lost if it does not grow on some grid, or is the twin of another."""
         self._roots = [root.without_distribution()]
         self.base, self.ladders = root, {axis: [root] for axis in search.axes}
         self._changes: dict[str, list[complex]] = {axis: [] for axis in search.axes}

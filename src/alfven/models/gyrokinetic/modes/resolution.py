@@ -5,9 +5,12 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
 from alfven.models.gyrokinetic.setup.geometry.stellarator import Stellarator
 from alfven.models.gyrokinetic.setup.geometry.stellarator_tube import points_in_a_turn
+from alfven.models.gyrokinetic.setup.responses import larmor_radius
 
 MOST_BYTES = 2 * 10**9
 """The limit on the memory of one grid, which bounds the time too."""
@@ -48,7 +51,7 @@ def first_resolution(case: GyrokineticCase, ky: float) -> Resolution:
         waves = abs(helical.poloidal_number - helical.field_periods * geometry.q) + 1
         points = max(points, 2 * math.ceil(2.5 * waves))
     # Under a weak shear a long wave reaches far, before k_perp rho ends it.
-    rho = max(math.sqrt(s.mass * s.temperature) / abs(s.charge) for s in case.species)
+    rho = max(float(larmor_radius(one, np.ones(()))) for one in case.species)
     reach = 0.5 / max(math.pi * abs(geometry.shear) * min(ky * rho, 0.3), 0.01)
     turns = 3 if case.in_stellarator else min(max(2 * round(reach / 2) + 1, 3), 9)
     velocities = (6 if len(case.species) > 1 else 9, 8) if case.couples_orbits else (13, 12)

@@ -54,7 +54,7 @@ def deck_units(deck: DeckUnits) -> dict[str, Unit]:
 def sound_units(case: GyrokineticCase) -> dict[str, Unit]:
     """c_s = sqrt(T_e / m_i), with rho_s at B_unit and r as the radius. Without a, R stands in."""
     present = [one for one in case.species if one.density > 0]
-    main = max(present, key=lambda one: (one.charge > 0, one.density))
+    main = case.main_species
     if main.charge < 0 and main.mass > LIGHT:
         return {}
     mass = main.mass if main.charge > 0 else 1.0

@@ -38,12 +38,15 @@ def by_axis(name: str, axis: str, labels: Floats, values: Iterable[float]) -> di
     return {f"{name}[{axis}={k:.10g}]": float(v) for k, v in zip(labels, values, strict=True)}
 
 
+def row_labels(grids: Grids) -> list[str]:
+    """By ky, and by ballooning angle if the case has a list of them."""
+    form = "ky={:.10g}" + ",ballooning_angle={:.10g}" * bool(grids.case.grid.ballooning_angle)
+    return list(map(form.format, grids.ky, grids.angles))
+
+
 def by_row(name: str, grids: Grids, values: Iterable[float]) -> dict[str, float]:
-    """Columns by ky, and by ballooning angle if the case has a list of them."""
-    if not grids.case.grid.ballooning_angle:
-        return by_axis(name, "ky", grids.ky, values)
-    rows = zip(grids.ky, grids.angles, values, strict=True)
-    return {f"{name}[ky={k:.10g},ballooning_angle={a:.10g}]": float(v) for k, a, v in rows}
+    rows = zip(row_labels(grids), values, strict=True)
+    return {f"{name}[{label}]": float(value) for label, value in rows}
 
 
 def _maxwell_stress(subdomain: Subdomain, apar2: Floats, bpar2: Floats) -> Floats:

@@ -17,7 +17,7 @@ from alfven.models.gyrokinetic.modes.columns import (
     column_names,
     weight_names,
 )
-from alfven.models.gyrokinetic.results.flux_ratios import ratio_name
+from alfven.models.gyrokinetic.results.flux_ratios import ratio_name, whole_heat_flux
 from alfven.models.protocol import Results
 from alfven.numerics.timeseries import with_error
 
@@ -56,7 +56,7 @@ def _values(case: GyrokineticCase, record: Record) -> dict[str, Any]:
         values[name] = int(np.nan_to_num(record[name]))
     if values["mode"] == KINDS[0]:
         values["frequency_error"] = math.nan
-    heat = abs(sum(record[f"heat_flux_ky_{one.name}"] for one in case.species)) or math.nan
+    heat = whole_heat_flux(case, record)
     for name, (_, species, *_) in weight_names(case).items():
         weight = record[name] / (1 if case.species[species].density else TRACER)
         values[name.replace("_ky", "_weight", 1)] = weight

@@ -20,6 +20,7 @@ from alfven.models.gyrokinetic.modes.naming import branches
 from alfven.models.gyrokinetic.modes.resolution import MOST_BYTES
 from alfven.models.gyrokinetic.modes.search import Search
 from alfven.models.gyrokinetic.modes.shape import Shape
+from alfven.models.gyrokinetic.results.diagnostics import row_labels
 from alfven.models.gyrokinetic.setup.grids import Grids
 from alfven.models.gyrokinetic.simulation.mode_snapshot import mode_snapshot
 from alfven.native import core
@@ -110,7 +111,7 @@ class EigenvalueRun:
 
     def scalars(self) -> dict[str, float]:
         """The totals are those of the fastest modes, each with a mean |phi|^2 of 1."""
-        names, grid = column_names(self.case), self.case.grid
+        names = column_names(self.case)
         row = {
             name.replace("_ky", "", 1): sum((modes[0].numbers[name] for modes in self._solved), 0.0)
             for name in names
@@ -121,12 +122,8 @@ class EigenvalueRun:
         )
         row["balance_residual"] = row["free_energy_rate"] - sum(sources)
         labelled = {}
-        for (ky, angle), modes, numbers in zip(
-            self._rows, self._modes(), self._branches(), strict=True
-        ):
-            label = f"ky={ky:.10g}" + f",ballooning_angle={angle:.10g}" * bool(
-                grid.ballooning_angle
-            )
+        rows = zip(row_labels(self.grids), self._modes(), self._branches(), strict=True)
+        for label, modes, numbers in rows:
             for place, (mode, branch) in enumerate(zip(modes, numbers, strict=True), 1):
                 whole = label + f",mode_number={place}" * (len(modes) > 1)
                 labelled[whole] = mode.numbers | {"branch": float(branch)}
