@@ -5,8 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
-from scipy.optimize import newton
-from scipy.special import i0e, i1e, wofz
+from slab_modes import slab_mode
 
 import alfven
 from alfven.models.gyrokinetic.modes.answer import answer
@@ -22,17 +21,7 @@ GX = 0.2585, -0.7833
 
 def test_the_slab_modes_are_the_roots_of_the_kinetic_dispersion_relation(run_example):
     ky, density, temperature = 0.5, 2.0, 16.0
-    b = ky**2
-
-    def dispersion(omega, k_parallel):
-        scale = 2**0.5 * k_parallel
-        zeta = omega / scale
-        z = 1j * np.pi**0.5 * wofz(zeta)
-        flr = b * (i1e(b) / i0e(b) - 1) - 0.5
-        driven = (omega + ky * (density + temperature * flr)) * z
-        return 2 + i0e(b) * (driven + ky * temperature * zeta * (1 + zeta * z)) / scale
-
-    roots = [newton(dispersion, -2 * k + 0.5j, args=(k,)) for k in (0.3, 0.7, 1.3, 1.7)]
+    roots = [slab_mode(ky, density, temperature, k) for k in (0.3, 0.7, 1.3, 1.7)]
     roots = np.array(sorted(roots, key=lambda omega: -omega.imag)[:3])
     overrides = {
         "geometry": {"kind": "slab"},

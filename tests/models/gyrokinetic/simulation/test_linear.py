@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 from pytest import approx
-from scipy.optimize import newton
-from scipy.special import i0e, i1e, wofz
+from slab_modes import slab_mode
 
 from alfven.driver.cost import estimate
 from alfven.errors import InputError
@@ -26,17 +25,7 @@ ELECTROSTATIC |= {
 
 def test_the_slab_mode_obeys_the_kinetic_dispersion_relation(run_example):
     ky, density, temperature = 0.5, 2.0, 16.0
-    b = ky**2
-
-    def dispersion(omega, k_parallel):
-        scale = 2**0.5 * k_parallel
-        zeta = omega / scale
-        z = 1j * np.pi**0.5 * wofz(zeta)
-        flr = b * (i1e(b) / i0e(b) - 1) - 0.5
-        driven = (omega + ky * (density + temperature * flr)) * z
-        return 2 + i0e(b) * (driven + ky * temperature * zeta * (1 + zeta * z)) / scale
-
-    roots = [newton(dispersion, -2 * k + 0.5j, args=(k,)) for k in (1, 2)]
+    roots = [slab_mode(ky, density, temperature, k) for k in (1, 2)]
     omega = max(roots, key=np.imag)
     overrides = {
         "geometry": {"kind": "slab"},

@@ -2,13 +2,14 @@
 
 import numpy as np
 import pytest
+from colliding_plasma import Plasma
 from pytest import approx
 from scipy.integrate import quad, simpson
 from scipy.special import erf
 
 from alfven.driver.cost import estimate
 from alfven.errors import InputError
-from alfven.models.gyrokinetic.setup.grids import Grids, maxwellian
+from alfven.models.gyrokinetic.setup.grids import Grids
 from alfven.models.gyrokinetic.setup.time_step import stepping
 
 pytestmark = pytest.mark.usefixtures("no_figures")
@@ -28,33 +29,12 @@ FINE = {"grid.nv": 64, "grid.nmu": 33, "grid.v_max": 6.0, "geometry.kind": "slab
 EDGE = {"species[0].collision_frequency": 100.0, "species[1].collision_frequency": 2.5}
 
 
-class Velocities:
-    """One ky of one species, which only collides. Arrays are [z][mu][v]."""
+class Velocities(Plasma):
+    """Of one species. Arrays are [z][mu][v]."""
 
     def __init__(self, simulation):
-        self.simulation, grids = simulation, simulation.grids
-        (self.subdomain,) = simulation.subdomains
-        self.v = grids.v
-        self.u = grids.u(slice(None), np.arange(grids.case.grid.nmu))[..., None]
-        self.energy = (self.v**2 + self.u**2) / 2
-        self.f = maxwellian(self.u, 2) * maxwellian(self.v, 1)
-        self.volumes = grids.volumes(slice(None))[..., None]
-
-    def set(self, over_f):
-        self.subdomain.set_h(lambda _, shape: (self.f * over_f).reshape(shape))
-        self.subdomain.solver.refresh()
-        return self
-
-    def collide(self, time):
-        self.subdomain.solver.run_alone("collisions", 2 * time)
-        return self
-
-    @property
-    def h(self):
-        return next(self.subdomain.h_chunks()).block.reshape(self.f.shape)
-
-    def moment(self, weight):
-        return (self.volumes * weight * self.h).sum(axis=(1, 2))
+        super().__init__(simulation)
+        (self.f,) = self.f
 
     def rate(self):
         """Of the decay of the amplitude."""

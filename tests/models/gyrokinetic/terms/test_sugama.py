@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
+from colliding_plasma import Plasma
 from pytest import approx
 
 from alfven.driver.cost import estimate
-from alfven.models.gyrokinetic.setup.grids import maxwellian
 
 pytestmark = pytest.mark.usefixtures("no_figures")
 
@@ -22,41 +22,6 @@ UNEQUAL = [
     CARBON | {"temperature": 3.0, "collision_frequency": 2.0},
     ELECTRON | {"temperature": 0.4},
 ]
-
-
-class Plasma:
-    """One ky that only collides. Arrays are [species][z][mu][v], in each species' own units."""
-
-    def __init__(self, simulation):
-        self.simulation, grids = simulation, simulation.grids
-        (self.subdomain,) = simulation.subdomains
-        self.v, u = grids.v, grids.u(slice(None), np.arange(grids.case.grid.nmu))[..., None]
-        self.energy = (self.v**2 + u**2) / 2
-        self.f = maxwellian(u, 2) * maxwellian(self.v, 1) * grids.density_factors[..., None, None]
-        self.volumes = grids.volumes(slice(None))[..., None]
-
-    def of(self, key):
-        values = [getattr(species, key) for species in self.simulation.case.species]
-        return np.array(values)[:, None, None, None]
-
-    def set(self, over_f):
-        self.subdomain.set_h(lambda _, shape: (self.f * over_f).reshape(shape))
-        self.subdomain.solver.refresh()
-        return self
-
-    def collide(self, time):
-        self.subdomain.solver.run_alone("collisions", 2 * time)
-        return self
-
-    @property
-    def h(self):
-        return self.subdomain.own_h().reshape(self.f.shape)
-
-    def moment(self, weight):
-        return (self.volumes * weight * self.h).sum(axis=(2, 3))
-
-    def noise(self):
-        return np.random.default_rng(1).normal(size=(*self.f.shape, 2)) @ [1, 1j]
 
 
 @pytest.fixture
