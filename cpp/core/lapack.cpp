@@ -23,11 +23,6 @@ void (*dgemv)(Letter, Count, Count, Given, Given, Count, Given, Count, Given, do
 void (*dpotrf)(Letter, Count, double*, Count, int*);
 void (*dtrtri)(Letter, Letter, Count, double*, Count, int*);
 void (*dsyev)(Letter, Letter, Count, double*, Count, double*, double*, Count, int*);
-void (*zgemv)(Letter, Count, Count, const Number*, const Number*, Count, const Number*, Count,
-              const Number*, Number*, Count);
-void (*zgetrf)(Count, Count, Number*, Count, int*, int*);
-void (*zgetrs)(Letter, Count, Count, const Number*, Count, Count, Number*, Count, int*);
-void (*zgetri)(Count, Number*, Count, Count, Number*, Count, int*);
 
 // Cython exports each function in a capsule, whose name is its signature.
 template <class Function>
@@ -35,7 +30,7 @@ void find(const char* module, const char* name, Function*& function) {
   const nb::object capsule = nb::module_::import_(module).attr("__pyx_capi__")[name];
   const char* signature = PyCapsule_GetName(capsule.ptr());
   if (signature == nullptr) throw nb::python_error();
-  if (std::string_view(signature).find("int *") == std::string_view::npos) {
+  if (std::string_view(signature).find(" int *") == std::string_view::npos) {
     throw std::runtime_error(std::string("SciPy's ") + name + " does not take 32-bit integers");
   }
   function = reinterpret_cast<Function*>(PyCapsule_GetPointer(capsule.ptr(), signature));
@@ -51,10 +46,6 @@ void load() {
   find("scipy.linalg.cython_blas", "dgemv", dgemv);
   find("scipy.linalg.cython_lapack", "dpotrf", dpotrf);
   find("scipy.linalg.cython_lapack", "dtrtri", dtrtri);
-  find("scipy.linalg.cython_blas", "zgemv", zgemv);
-  find("scipy.linalg.cython_lapack", "zgetrf", zgetrf);
-  find("scipy.linalg.cython_lapack", "zgetrs", zgetrs);
-  find("scipy.linalg.cython_lapack", "zgetri", zgetri);
   find("scipy.linalg.cython_lapack", "dsyev", dsyev);
 }
 
@@ -88,33 +79,6 @@ bool diagonalise(View a, double* eigenvalues) {
   dsyev("V", "L", &a.rows, a.data, &a.stride, eigenvalues, thread_scratch<double, Work>(room),
         &room, &info);
   return info == 0;
-}
-
-bool factorise(int n, Number* a, int* pivots) {
-  int info = 0;
-  zgetrf(&n, &n, a, &n, pivots, &info);
-  return info == 0;
-}
-
-void solve(int n, const Number* factors, const int* pivots, Number* x) {
-  const int one = 1;
-  int info = 0;
-  zgetrs("N", &n, &one, factors, &n, pivots, x, &n, &info);
-}
-
-bool invert(int n, Number* a) {
-  struct Work;
-  const int room = 64 * n;
-  int info = 0, *pivots = thread_scratch<int, Work>(n);
-  if (!factorise(n, a, pivots)) return false;
-  zgetri(&n, a, &n, pivots, thread_scratch<Number, Work>(room), &room, &info);
-  return info == 0;
-}
-
-void multiply(int n, const Number* a, const Number* x, Number* y) {
-  const Number one = 1, zero = 0;
-  const int step = 1;
-  zgemv("N", &n, &n, &one, a, &n, x, &step, &zero, y, &step);
 }
 
 }  // namespace alfven::lapack

@@ -2,8 +2,6 @@
 // Whoever calls from Python holds that library to one thread.
 #pragma once
 
-#include <complex>
-
 #include "core/threads.hpp"
 
 namespace alfven::lapack {
@@ -47,16 +45,5 @@ void invert_triangle(View a);
 // A symmetric matrix, given by its lower triangle, becomes its eigenvectors. The eigenvalues
 // ascend. False if they were not found, as when a is not finite.
 bool diagonalise(View a, double* eigenvalues);
-
-// Square complex matrices of order n, with no gaps between their columns.
-using Number = std::complex<double>;
-
-// In place, with row exchanges. False if a is singular.
-bool factorise(int n, Number* a, int* pivots);
-void solve(int n, const Number* factors, const int* pivots, Number* x);
-bool invert(int n, Number* a);
-
-// y = a x
-void multiply(int n, const Number* a, const Number* x, Number* y);
 
 }  // namespace alfven::lapack

@@ -6,50 +6,62 @@
 // block.
 #pragma once
 
-#include <span>
-
 #include "core/array.hpp"
 #include "models/gyrokinetic/modes/equations.hpp"
 
 namespace alfven::gyrokinetic {
 
-class BlockResolvent {
- public:
-  // Throws if the shift is an eigenvalue of the line, or of a part of it.
-  BlockResolvent(const Equations& equations, std::span<const Coupling> couplings, LowRank low_rank,
-                 bool closed, Number shift);
+// More entries of K, from slot columns[i] of the station so many places on to slot rows[i]. The
+// fields count as further slots.
+struct Coupling {
+  int offset;
+  std::vector<int> rows, columns;
+  const Number* values;  // [station][i]
+};
 
-  // Both are [station][slot].
-  void solve(const Number* h, Number* y);
+// K += i sign w w^T on a station, for each sign and w.
+struct LowRank {
+  std::vector<double> signs;
+  const double* weights;  // [station][sign][slot]
+};
+
+class BlockResolvent : public Resolvent {
+ public:
+  BlockResolvent(const Equations& equations, const std::vector<Coupling>& couplings,
+                 const LowRank& low_rank, bool closed);
+
+  void factorise(Number shift) override;
+  void solve(Packed& values) override;
 
  private:
   // Within the blocks of its row and its column.
   struct Entry {
     int row, column;
-    Number value;
+    Complex value;
   };
 
   struct Block {
-    int size = 0;
-    Index first = 0, first_entry = 0;  // among all unknowns, and in `inverses_`
-    std::vector<Entry> lower, upper;   // for the blocks before and after
+    int order = 0;
+    Index first = 0, first_entry = 0;  // the packs among all unknowns, and in `inverses_`
+    std::vector<int> stations;
+    std::vector<Entry> lower, own, upper;  // for the block before, itself and the one after
   };
 
   struct Station {
-    int block, first;  // within that block
-    int cells, fields;
+    int block, first;               // within that block, at the start of a pack
+    std::vector<Pack> low_rank;     // [sign][pack]
   };
 
-  void add(int station, int slot, int offset, int other_slot, Number value);
-  void add_station(const Equations& equations, int i, Number shift);
-  void add_low_rank(LowRank low_rank, int i);
-  void eliminate(int b);
+  Square inverse_of(const Block& block) { return {&inverses_[block.first_entry], block.order}; }
+  void add(int station, int slot, int offset, int other_slot, Complex value);
+  void fill_station(Square matrix, int i, Complex shift) const;
+  void subtract_fill(int b);
 
-  int slots_;
+  std::vector<double> signs_;
   std::vector<Station> stations_;
   std::vector<Block> blocks_;
-  Array<Number> inverses_;
-  std::vector<Number> x_, work_;
+  Array<ComplexPack> inverses_;
+  Packed x_, work_, change_;
 };
 
 }  // namespace alfven::gyrokinetic

@@ -1,130 +1,95 @@
 #include "models/gyrokinetic/modes/orbit_resolvent.hpp"
 
-#include <stdexcept>
+#include <algorithm>
 
-#include "core/lapack.hpp"
+#include "core/array.hpp"
 
 namespace alfven::gyrokinetic {
-namespace {
 
-ALFVEN_INLINE ComplexPack inverse(const ComplexPack& a) { return (1 / dot(a, a)) * conj(a); }
-
-// Fills a row of packs from value(slot), up to `count`.
-template <class Value>
-void pack_row(ComplexPack* row, int count, const Value& value) {
-  for (int slot = 0; slot < count; ++slot) {
-    const Number one = value(slot);
-    row[slot / lanes].re[slot % lanes] = one.real();
-    row[slot / lanes].im[slot % lanes] = one.imag();
-  }
-}
-
-Number total(const ComplexPack& values) {
-  const Complex all = sum(values);
-  return {all.re, all.im};
-}
-
-}  // namespace
-
-OrbitResolvent::OrbitResolvent(const Equations& equations, Number shift)
-    : stations_(equations.stations()),
-      slots_(equations.slots),
-      packs_(packs_for(slots_)),
+OrbitResolvent::OrbitResolvent(const Equations& equations)
+    : Resolvent(equations),
       first_field_{0},
-      lower_(at(stations_, 0)),
-      inverse_pivot_(lower_.size()),
-      backwards_(lower_.size()),
-      free_(lower_.size()),
-      driven_(lower_.size()) {
-  [[maybe_unused]] const FlushToZero flush;
-  for (int i = 0; i < stations_; ++i) {
-    own_packs_.push_back(packs_for(equations.cells[i]));
+      inverse_pivot_(equations.size()),
+      backwards_(equations.size()),
+      work_(equations.size()) {
+  for (int i = 0; i < equations.stations(); ++i) {
     first_field_.push_back(first_field_.back() + equations.fields[i]);
+    const int next = i + 1 < equations.stations() ? equations.packs(i + 1) : 0;
+    shared_.push_back(std::min(equations.packs(i), next));
   }
-  const int order = first_field_.back();
-  felt_ = Array<Pack>(at(order, 0));
-  sources_ = Array<ComplexPack>(felt_.size());
-  Array<ComplexPack>&diagonal = free_, &upper = driven_;
-  for (int i = 0; i < stations_; ++i) {
-    const Index first = equations.at(i, 0);
-    const int cells = equations.cells[i];
-    pack_row(&diagonal[at(i, 0)], packs_ * lanes,
-             [&](int slot) { return slot < cells ? equations.diagonal[first + slot] - shift : 1; });
-    pack_row(&upper[at(i, 0)], cells, [&](int slot) { return equations.upper[first + slot]; });
-    pack_row(&lower_[at(i, 0)], cells, [&](int slot) { return equations.lower[first + slot]; });
-    for (int field = 0; field < fields(i); ++field) {
-      const Index row = at(first_field_[i] + field, 0);
-      pack_row(&sources_[row], cells, [&](int slot) {
-        felt_[row + slot / lanes][slot % lanes] = equations.u(i, field, slot);
-        return (shift - equations.drive[first + slot]) * equations.u(i, field, slot);
-      });
-    }
-  }
-  eliminate_orbits(equations, diagonal, upper);
-  fields_.resize(order);
-  pivots_.resize(order);
-  if (!lapack::factorise(order, matrix_.data(), pivots_.data())) {
-    throw std::domain_error("the shift is an eigenvalue");
-  }
+  matrix_.resize(Square::packs_of(first_field_.back()));
+  moments_.resize(matrix().packs());
+  fields_.resize(matrix().packs());
+}
+
+// R
+ALFVEN_INLINE ComplexPack OrbitResolvent::source(int field, Index k) const {
+  const Pack u = equations_.felt[field][k];
+  return {(shift_.re - equations_.drive[k]) * u, shift_.im * u};
 }
 
 // A column of T^-1 falls from its diagonal by a factor at each station, which is the same for all
 // columns: `onwards` below the diagonal, and `backwards` above it.
-void OrbitResolvent::eliminate_orbits(const Equations& equations,
-                                      const Array<ComplexPack>& diagonal,
-                                      const Array<ComplexPack>& upper) {
-  for (int i = 0; i < stations_; ++i) {
-    for (Index k = at(i, 0); k < at(i + 1, 0); ++k) {
-      const ComplexPack fill = i > 0 ? lower_[k] * backwards_[k - packs_] : ComplexPack{};
-      inverse_pivot_[k] = inverse(diagonal[k] + fill);
-      backwards_[k] = -1.0 * (upper[k] * inverse_pivot_[k]);
+void OrbitResolvent::factorise(Number shift) {
+  [[maybe_unused]] const FlushToZero flush;
+  const Equations& own = equations_;
+  shift_ = parts(shift);
+  for (int i = 0; i < own.stations(); ++i) {
+    for (int p = 0; p < own.packs(i); ++p) {
+      const Index k = own.first_pack[i] + p;
+      ComplexPack pivot = own.diagonal[k] - shift_;
+      if (i > 0 && p < shared_[i - 1]) pivot += own.lower[k] * backwards_[own.first_pack[i - 1] + p];
+      store(inverse_pivot_[k], inverse(pivot));
+      store(backwards_[k], -1.0 * (own.upper[k] * inverse_pivot_[k]));
     }
   }
-  const Index order = first_field_.back();
-  matrix_.resize(order * order);
-  Array<ComplexPack> onwards(lower_.size()), response(packs_);
-  for (int i = stations_ - 1; i >= 0; --i) {
-    for (Index k = at(i, 0); k < at(i + 1, 0); ++k) {
-      const ComplexPack fill = i + 1 < stations_ ? upper[k] * onwards[k + packs_] : ComplexPack{};
-      onwards[k] = -1.0 * (lower_[k] * inverse(diagonal[k] + fill));
-      response[k - at(i, 0)] = inverse(inverse(inverse_pivot_[k]) + fill);
+  Packed &onwards = work_, response(packs_for(own.slots));
+  std::ranges::fill(matrix_, ComplexPack{});
+  for (int i = own.stations() - 1; i >= 0; --i) {
+    for (int p = 0; p < own.packs(i); ++p) {
+      const Index k = own.first_pack[i] + p;
+      ComplexPack fill{};
+      if (p < shared_[i]) fill = own.upper[k] * onwards[own.first_pack[i + 1] + p];
+      store(onwards[k], -1.0 * (own.lower[k] * inverse(own.diagonal[k] - shift_ + fill)));
+      store(response[p], inverse_pivot_[k] * inverse(Complex{1, 0} + fill * inverse_pivot_[k]));
     }
-    if (fields(i) == 1) add_columns<1>(i, response.data(), onwards);
-    if (fields(i) == 2) add_columns<2>(i, response.data(), onwards);
-    for (int field = 0; field < fields(i); ++field) {
-      matrix_[(first_field_[i] + field) * (order + 1)] +=
-          equations.screening[most_fields * i + field];
+    if (own.fields[i] == 1) add_columns<1>(i, response.data(), onwards);
+    if (own.fields[i] == 2) add_columns<2>(i, response.data(), onwards);
+    for (int field = 0; field < own.fields[i]; ++field) {
+      matrix().add(first_field_[i] + field, first_field_[i] + field, {own.screening[i][field], 0});
     }
   }
+  invert(matrix());
 }
 
 // The columns of U^T T^-1 R that belong to one station. `response` is T^-1 on its diagonal.
 template <int Columns>
-void OrbitResolvent::add_columns(int station, const ComplexPack* response,
-                                 const Array<ComplexPack>& onwards) {
-  const Index order = first_field_.back();
-  Number* columns = &matrix_[first_field_[station] * order];
-  auto* __restrict y = thread_scratch<std::array<ComplexPack, Columns>, OrbitResolvent>(packs_);
+void OrbitResolvent::add_columns(int station, const ComplexPack* response, const Packed& onwards) {
+  const Equations& own = equations_;
+  auto* __restrict y =
+      thread_scratch<std::array<ComplexPack, Columns>, OrbitResolvent>(own.packs(station));
   const auto add_rows = [&](int i, int packs) {
-    for (int row = first_field_[i]; row < first_field_[i + 1]; ++row) {
-      const Pack* felt = &felt_[at(row, 0)];
+    for (int field = 0; field < own.fields[i]; ++field) {
+      const Pack* felt = &own.felt[field][own.first_pack[i]];
       std::array<ComplexPack, Columns> sums{};
       for (int k = 0; k < packs; ++k)
         unrolled<Columns>([&](int c) { sums[c] += felt[k] * y[k][c]; });
-      unrolled<Columns>([&](int c) { columns[c * order + row] = total(sums[c]); });
+      unrolled<Columns>([&](int c) {
+        set_entry(matrix().column(first_field_[station] + c), first_field_[i] + field, sum(sums[c]));
+      });
     }
   };
   for (const int side : {1, -1}) {
     // An orbit that a station lacks goes no further.
-    int packs = own_packs_[station];
+    int packs = own.packs(station);
     for (int k = 0; k < packs; ++k) {
       unrolled<Columns>(
-          [&](int c) { store(y[k][c], response[k] * sources_[at(first_field_[station] + c, k)]); });
+          [&](int c) { store(y[k][c], response[k] * source(c, own.first_pack[station] + k)); });
     }
     if (side > 0) add_rows(station, packs);
-    for (int i = station + side; i >= 0 && i < stations_; i += side) {
-      packs = std::min(packs, own_packs_[i]);
-      const ComplexPack* factor = &(side > 0 ? onwards : backwards_)[at(i, 0)];
+    for (int i = station + side; i >= 0 && i < own.stations(); i += side) {
+      packs = std::min(packs, own.packs(i));
+      const ComplexPack* factor = &(side > 0 ? onwards : backwards_)[own.first_pack[i]];
       for (int k = 0; k < packs; ++k) {
         unrolled<Columns>([&](int c) { store(y[k][c], factor[k] * y[k][c]); });
       }
@@ -134,53 +99,41 @@ void OrbitResolvent::add_columns(int station, const ComplexPack* response,
 }
 
 // values = T^-1 values
-void OrbitResolvent::sweep(Array<ComplexPack>& values) const {
-  for (int i = 0; i < stations_; ++i) {
-    for (Index k = at(i, 0); k < at(i, own_packs_[i]); ++k) {
-      const ComplexPack before = i > 0 ? lower_[k] * values[k - packs_] : ComplexPack{};
-      store(values[k], inverse_pivot_[k] * (values[k] - before));
+void OrbitResolvent::sweep(Packed& values) const {
+  const std::vector<Index>& first = equations_.first_pack;
+  for (int i = 0; i < equations_.stations(); ++i) {
+    for (int p = 0; i > 0 && p < shared_[i - 1]; ++p) {
+      values[first[i] + p] -= equations_.lower[first[i] + p] * values[first[i - 1] + p];
     }
+    for (Index k = first[i]; k < first[i + 1]; ++k) store(values[k], inverse_pivot_[k] * values[k]);
   }
-  for (int i = stations_ - 2; i >= 0; --i) {
-    for (Index k = at(i, 0); k < at(i, own_packs_[i]); ++k) {
-      values[k] += backwards_[k] * values[k + packs_];
+  for (int i = equations_.stations() - 2; i >= 0; --i) {
+    for (int p = 0; p < shared_[i]; ++p) {
+      values[first[i] + p] += backwards_[first[i] + p] * values[first[i + 1] + p];
     }
   }
 }
 
-void OrbitResolvent::solve(const Number* h, Number* y) {
+void OrbitResolvent::solve(Packed& values) {
   [[maybe_unused]] const FlushToZero flush;
-  for (int i = 0; i < stations_; ++i) {
-    const Number* row = h + Index{i} * slots_;
-    std::fill_n(&free_[at(i, 0)], packs_, ComplexPack{});
-    pack_row(&free_[at(i, 0)], std::min(slots_, own_packs_[i] * lanes),
-             [&](int slot) { return row[slot]; });
-  }
-  sweep(free_);
-  for (int i = 0; i < stations_; ++i) {
-    for (int row = first_field_[i]; row < first_field_[i + 1]; ++row) {
-      ComplexPack moment{};
-      for (int k = 0; k < own_packs_[i]; ++k) moment += felt_[at(row, k)] * free_[at(i, k)];
-      fields_[row] = total(moment);
+  const Equations& own = equations_;
+  work_ = values;
+  sweep(work_);
+  for (int i = 0; i < own.stations(); ++i) {
+    for (int field = 0; field < own.fields[i]; ++field) {
+      set_entry(moments_.data(), first_field_[i] + field, own.moment(i, field, work_.data()));
     }
   }
-  lapack::solve(first_field_.back(), matrix_.data(), pivots_.data(), fields_.data());
-  for (int i = 0; i < stations_; ++i) {
-    std::fill_n(&driven_[at(i, 0)], packs_, ComplexPack{});
-    for (int row = first_field_[i]; row < first_field_[i + 1]; ++row) {
-      const Complex field{fields_[row].real(), fields_[row].imag()};
-      for (int k = 0; k < own_packs_[i]; ++k) driven_[at(i, k)] += field * sources_[at(row, k)];
-    }
-  }
-  sweep(driven_);
-  for (int i = 0; i < stations_; ++i) {
-    for (int k = 0; k < packs_; ++k) {
-      const ComplexPack value = free_[at(i, k)] - driven_[at(i, k)];
-      for (int lane = 0; lane < std::min(lanes, slots_ - k * lanes); ++lane) {
-        *y++ = {value.re[lane], value.im[lane]};
+  multiply(matrix(), moments_.data(), fields_.data());
+  for (int i = 0; i < own.stations(); ++i) {
+    for (int field = 0; field < own.fields[i]; ++field) {
+      const Complex f = entry(fields_.data(), first_field_[i] + field);
+      for (Index k = own.first_pack[i]; k < own.first_pack[i + 1]; ++k) {
+        values[k] -= f * source(field, k);
       }
     }
   }
+  sweep(values);
 }
 
 }  // namespace alfven::gyrokinetic

@@ -5,38 +5,30 @@
 //   (P + U^T T^-1 R) f = U^T T^-1 h        R = (shift - omega_*) U
 #pragma once
 
-#include "core/array.hpp"
-#include "core/complex.hpp"
 #include "models/gyrokinetic/modes/equations.hpp"
 
 namespace alfven::gyrokinetic {
 
-class OrbitResolvent {
+class OrbitResolvent : public Resolvent {
  public:
-  // Throws if the shift is an eigenvalue.
-  OrbitResolvent(const Equations& equations, Number shift);
+  explicit OrbitResolvent(const Equations& equations);
 
-  // Both are [station][slot].
-  void solve(const Number* h, Number* y);
+  void factorise(Number shift) override;
+  void solve(Packed& values) override;
 
  private:
-  Index at(int station, int pack) const { return Index{station} * packs_ + pack; }
-  int fields(int station) const { return first_field_[station + 1] - first_field_[station]; }
-  void eliminate_orbits(const Equations& equations, const Array<ComplexPack>& diagonal,
-                        const Array<ComplexPack>& upper);
+  Square matrix() { return {matrix_.data(), first_field_.back()}; }
+  ComplexPack source(int field, Index k) const;
   template <int Columns>
-  void add_columns(int station, const ComplexPack* response, const Array<ComplexPack>& onwards);
-  void sweep(Array<ComplexPack>& values) const;
+  void add_columns(int station, const ComplexPack* response, const Packed& onwards);
+  void sweep(Packed& values) const;
 
-  int stations_, slots_, packs_;
-  std::vector<int> own_packs_, first_field_;  // [station]
-  // [station][pack]: T = L D U, with U's entry above the diagonal as -backwards.
-  Array<ComplexPack> lower_, inverse_pivot_, backwards_;
-  Array<Pack> felt_;            // [field of the line][pack]
-  Array<ComplexPack> sources_;  // R, likewise
-  std::vector<Number> matrix_, fields_;
-  std::vector<int> pivots_;
-  Array<ComplexPack> free_, driven_;  // T^-1 h and T^-1 R f
+  Complex shift_{};
+  std::vector<int> first_field_;  // [station], and the end
+  std::vector<int> shared_;       // [station]: the packs that the next one has too
+  // T = L D U, with U's entry above the diagonal as -backwards.
+  Packed inverse_pivot_, backwards_;
+  Packed matrix_, moments_, fields_, work_;
 };
 
 }  // namespace alfven::gyrokinetic

@@ -51,10 +51,11 @@ def test_collisions_and_the_ends_only_take_free_energy(pencil):
 
 def test_the_resolvent_solves_the_equations_that_the_terms_state(pencil):
     """The product of (K - shift) y + (shift - omega_*) U f = h with y."""
-    h, y, shift = noise(pencil), np.empty(pencil.size, complex), 0.7 + 0.4j
-    pencil.resolvent(shift)(h, y)
+    h, y, shift, resolvent = noise(pencil), noise(pencil), 0.7 + 0.4j, pencil.resolvent()
+    resolvent.factorise(shift)
+    resolvent.solve(y)
     total = sum(gain(pencil, terms, y) for terms in TERMS.values())
-    expected = np.vdot(y, h + shift * pencil.h_of(y)).imag
+    expected = np.vdot(y, h + shift * (y - pencil.response(pencil.fields(y)))).imag
     assert total == approx(expected, rel=1e-7)
 
 

@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import lapack
 
 from alfven.array_types import Complexes
-from alfven.models.gyrokinetic.modes.pencil import Pencil, Resolvent
+from alfven.models.gyrokinetic.modes.pencil import Pencil
+from alfven.native import core
 
 
 class Ritz(NamedTuple):
@@ -17,52 +17,48 @@ class Ritz(NamedTuple):
 
 
 class Subspace:
-    def __init__(self, pencil: Pencil, shift: complex, h: Complexes, room: int) -> None:
-        """Starts from the resolvent of `h`, and has room for so many more vectors."""
-        self.pencil, self.steps, self.room = pencil, 0, room
-        self._y, self._h = np.empty((2, room + 1, pencil.size), complex)
-        self._hessenberg = np.zeros((room + 1, room), complex)
-        self._shifts = np.zeros(room, complex)
-        self.shift = shift
-        self._resolvent: Resolvent = pencil.resolvent(shift)
-        self._resolvent(h, self._y[0])
-        self._normalise(0)
+    def __init__(self, pencil: Pencil, shift: complex, fields: Complexes, omega: complex) -> None:
+        """Starts from the distribution that these fields would drive at the frequency omega."""
+        self.pencil, self._resolvent = pencil, pencil.resolvent()
+        self._basis = core.gyrokinetic.Arnoldi(self._resolvent)
+        self._steps: list[tuple[complex, list[complex]]] = []
+        """The shift of each, and its column of the Hessenberg matrix H."""
+        self.move_to(shift)
+        self._basis.start(fields, omega)
 
     def move_to(self, shift: complex) -> None:
-        del self._resolvent  # whose memory the next one needs
-        self.shift, self._resolvent = shift, self.pencil.resolvent(shift)
+        self._shift = shift
+        self._resolvent.factorise(shift)
 
-    def _normalise(self, place: int) -> float:
-        y, h = self._y[place], self._h[place]
-        h[:] = self.pencil.h_of(y)
-        norm = float(abs(np.vdot(y, h)) ** 0.5) or 1.0
-        y /= norm
-        h /= norm
-        return norm
+    def restart(self, shift: complex, ritz: Ritz) -> None:
+        self.move_to(shift)
+        self._basis.restart(ritz.coefficients)
+        self._steps.clear()
 
     def extend(self, steps: int) -> None:
-        for last in range(self.steps, min(self.steps + steps, self.room)):
-            new, column = self._y[last + 1], self._hessenberg[:, last]
-            self._resolvent(self._h[last], new)
-            for _ in range(2):
-                overlaps = (self._h[: last + 1] @ new.conj()).conj()
-                new -= overlaps @ self._y[: last + 1]
-                column[: last + 1] += overlaps
-            column[last + 1] = self._normalise(last + 1)
-            self._shifts[last], self.steps = self.shift, last + 1
+        self._steps += [(self._shift, self._basis.extend()) for _ in range(steps)]
 
     def ritz(self) -> list[Ritz]:
         """With y = Y H s, (K - omega) y is a multiple of the newest vector alone."""
-        count = self.steps
-        whole = self._hessenberg[: count + 1, :count]
+        count = len(self._steps)
+        whole, shifts = np.zeros((count + 1, count), complex), np.zeros(count, complex)
+        for step, (shift, column) in enumerate(self._steps):
+            shifts[step], whole[: step + 2, step] = shift, column
         square = whole[:-1]
-        moved = np.eye(count) + square * (self._shifts[:count] - self.shift)
-        inverses, _, vectors, _ = lapack.zgeev(np.linalg.solve(moved, square), compute_vl=False)
-        omegas = self.shift + 1 / np.where(inverses == 0, 1e-300, inverses)
-        coefficients = whole @ vectors
-        coefficients /= np.maximum(np.linalg.norm(coefficients, axis=0), 1e-300)
-        residuals = abs((self._shifts[count - 1] - omegas) * coefficients[-1])
-        return list(map(Ritz, omegas.tolist(), residuals.tolist(), coefficients.T))
+        moved = np.eye(count) + square * (shifts - self._shift)
+        inverses, vectors = np.linalg.eig(np.linalg.solve(moved, square))
+        omegas = self._shift + 1 / np.where(inverses == 0, 1e-300, inverses)
+        coefficients = vectors.T @ whole.T
+        coefficients /= np.maximum(np.linalg.norm(coefficients, axis=1, keepdims=True), 1e-300)
+        residuals = abs((shifts[-1] - omegas) * coefficients[:, -1])
+        return list(map(Ritz, omegas.tolist(), residuals.tolist(), coefficients))
 
-    def vector(self, ritz: Ritz) -> Complexes:
-        return np.asarray(ritz.coefficients @ self._y[: len(ritz.coefficients)])
+    def distribution(self, ritz: Ritz) -> Complexes:
+        y = np.empty(self.pencil.size, complex)
+        self._basis.distribution(ritz.coefficients, y)
+        return y
+
+    def fields(self, ritz: Ritz) -> Complexes:
+        fields = np.empty((self.pencil.space.shape[0], 2), complex)
+        self._basis.fields(ritz.coefficients, fields)
+        return fields

@@ -5,8 +5,11 @@
 f are the fields. y^H h is twice the free energy, which makes it the natural inner product.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable
 from itertools import chain
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -17,6 +20,9 @@ from alfven.models.gyrokinetic.modes.operator import Operator
 from alfven.models.gyrokinetic.modes.phase_space import PhaseSpace
 from alfven.models.gyrokinetic.setup.responses import adiabatic_response
 from alfven.native import core
+
+if TYPE_CHECKING:
+    from alfven._core.gyrokinetic import Resolvent
 
 Term = Callable[[PhaseSpace, Operator], None]
 TERMS: dict[str, tuple[Term, ...]] = {
@@ -32,9 +38,6 @@ TERMS: dict[str, tuple[Term, ...]] = {
     ),
 }
 """By what they do to the free energy."""
-
-Resolvent = Callable[[Complexes, Complexes], None]
-"""Takes h, and fills in the y whose (omega - shift) h it is."""
 
 
 def assembled(space: PhaseSpace, own_terms: Iterable[Term]) -> Operator:
@@ -60,12 +63,16 @@ def _screening(space: PhaseSpace) -> Floats:
 
 class Pencil:
     def __init__(self, space: PhaseSpace) -> None:
-        self.space, case, stations = space, space.case, space.shape[0]
-        self._operator = operator = assembled(space, chain.from_iterable(TERMS.values()))
+        self.space, stations = space, space.shape[0]
         self._screening = _screening(space)
         self._felt = space.felt.reshape(stations, 2, -1)
         self.size = self._felt[:, 0].size
-        self._equations = core.gyrokinetic.Equations(
+
+    def resolvent(self) -> Resolvent:
+        """At a shift, it takes h to the y whose (omega - shift) h that is."""
+        space, case, stations = self.space, self.space.case, self.space.shape[0]
+        operator = assembled(space, chain.from_iterable(TERMS.values()))
+        equations = core.gyrokinetic.Equations(
             space.cells,
             np.where(space.line.odd, int(case.plasma.beta > 0), 1 + case.compressible).tolist(),
             operator.diagonal.reshape(stations, -1),
@@ -75,18 +82,15 @@ class Pencil:
             self._felt,
             self._screening,
         )
-
-    def resolvent(self, shift: complex) -> Resolvent:
-        operator, closed = self._operator, self.space.line.closed
-        if not (operator.couplings or closed):
-            return core.gyrokinetic.OrbitResolvent(self._equations, shift).solve
-        left = np.empty((len(self._felt), len(operator.restoring), self._felt.shape[2]))
-        for place, (_, weights) in enumerate(operator.restoring):
-            left[:, place] = weights.reshape(len(left), -1)
-        right = left * np.array([sign for sign, _ in operator.restoring])[:, None]
+        if not (operator.couplings or space.line.closed):
+            return core.gyrokinetic.OrbitResolvent(equations)
+        signs = [sign for sign, _ in operator.restoring]
+        weights = np.empty((stations, len(signs), self._felt.shape[2]))
+        for place, (_, own) in enumerate(operator.restoring):
+            weights[:, place] = own.reshape(stations, -1)
         return core.gyrokinetic.BlockResolvent(
-            self._equations, operator.couplings, left, right, closed, shift
-        ).solve
+            equations, operator.couplings, signs, weights, space.line.closed
+        )
 
     def fields(self, y: Complexes) -> Complexes:
         """f, as [station][field]."""
@@ -97,10 +101,3 @@ class Pencil:
         """U f."""
         parts = self._felt.transpose(0, 2, 1) @ fields.view(float).reshape(-1, 2, 2)
         return np.asarray(parts.view(complex).ravel())
-
-    def h_of(self, y: Complexes) -> Complexes:
-        return y - self.response(self.fields(y))
-
-    def driven(self, fields: Complexes, omega: complex) -> Complexes:
-        """The h from which the resolvent at omega would give a mode with these fields."""
-        return (omega - self._operator.drive.ravel()) * self.response(fields)

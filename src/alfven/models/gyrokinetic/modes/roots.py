@@ -51,20 +51,22 @@ class Guess(NamedTuple):
     """A mode that may not have converged, or may not be there at all."""
 
     root: Root
-    residual: float
+    converged: bool
 
 
-def _root(subspace: Subspace, ritz: Ritz) -> Root:
-    y, space = subspace.vector(ritz), subspace.pencil.space
-    fields = subspace.pencil.fields(y)
-    shape, fluxes = Shape.of(space.line, fields), weights(space, y, fields)
+def _root(subspace: Subspace, ritz: Ritz, whole: bool = True) -> Root:
+    """Unless it is `whole`, it has neither weights nor a distribution."""
+    space, fields = subspace.pencil.space, subspace.fields(ritz)
+    y = subspace.distribution(ritz) if whole else np.zeros(0, complex)
+    fluxes = weights(space, y, fields) if whole else np.zeros(0)
+    shape = Shape.of(space.line, fields)
     return Root(ritz.omega, space.line.parity, space.resolution, shape, fluxes, y)
 
 
-def converge(pencil: Pencil, guess: complex, h: Complexes, least: float) -> Root | None:
-    """The mode near the guess that has the largest share in the resolvent of `h`."""
-    for attempt in range(ATTEMPTS):
-        subspace = Subspace(pencil, guess + 0.05j * guess.imag, h, sum(FOLLOWING_STEPS))
+def converge(pencil: Pencil, guess: complex, fields: Complexes, least: float) -> Root | None:
+    """The mode near the guess that has the largest share in what these fields drive."""
+    subspace = Subspace(pencil, guess + 0.05j * guess.imag, fields, guess)
+    for attempt in range(1, ATTEMPTS + 1):
         for steps in FOLLOWING_STEPS:
             subspace.extend(steps)
             growing = [one for one in subspace.ritz() if one.omega.imag > least]
@@ -73,10 +75,10 @@ def converge(pencil: Pencil, guess: complex, h: Complexes, least: float) -> Root
                 return _root(subspace, best)
         if best is None:
             break
-        if attempt == ATTEMPTS - 1 and best.residual < CROWDED_RESIDUAL * best.omega.imag:
+        if attempt < ATTEMPTS:
+            subspace.restart(best.omega + 0.05j * best.omega.imag, best)
+        elif best.residual < CROWDED_RESIDUAL * best.omega.imag:
             return _root(subspace, best)
-        guess, h = best.omega, pencil.h_of(subspace.vector(best))
-        del subspace
     return None
 
 
@@ -89,11 +91,12 @@ def guesses(pencil: Pencil, least: float) -> Iterator[Guess]:
     fields = 0.3 * noise + ((1 + 1j * z) * np.exp(-(z**2) / 8))[:, None]
     fields[space.line.odd] *= 0.1
     steps = max(STEPS_AT_A_SHIFT, LEAST_STEPS // (len(others) + 1))
-    subspace = Subspace(pencil, first, pencil.driven(fields, first), steps * (len(others) + 1))
+    subspace = Subspace(pencil, first, fields, first)
     subspace.extend(steps)
     for shift in others:
         subspace.move_to(shift)
         subspace.extend(steps)
     for one in sorted(subspace.ritz(), key=lambda one: -one.omega.imag)[:MOST_GUESSES]:
         if one.omega.imag > least:
-            yield Guess(_root(subspace, one), one.residual)
+            converged = one.residual < RESIDUAL * one.omega.imag
+            yield Guess(_root(subspace, one, converged), converged)

@@ -14,7 +14,7 @@ from alfven.models.gyrokinetic.modes.resolution import (
     is_affordable,
     operations,
 )
-from alfven.models.gyrokinetic.modes.roots import RESIDUAL, Guess, Root, converge, guesses
+from alfven.models.gyrokinetic.modes.roots import Guess, Root, converge, guesses
 from alfven.models.gyrokinetic.modes.shifts import diamagnetic_frequencies
 
 BUDGET, BUDGET_IN_GRIDS = 1e12, 2500
@@ -64,11 +64,9 @@ class Search:
 
     def polish(self, guess: Guess) -> Root | None:
         root = guess.root
-        converged = guess.residual < RESIDUAL * root.omega.imag
-        return root if converged else self.follow(root, root.resolution)
+        return root if guess.converged else self.follow(root, root.resolution)
 
     def follow(self, root: Root, resolution: Resolution) -> Root | None:
         """The mode that one of another grid becomes, if it still grows."""
         pencil = self.pencil(root.parity, resolution)
-        h = pencil.driven(root.shape.on(pencil.space.line), root.omega)
-        return converge(pencil, root.omega, h, self.least)
+        return converge(pencil, root.omega, root.shape.on(pencil.space.line), self.least)
