@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/floats.hpp"
-
 namespace alfven::gyrokinetic {
 namespace {
 
@@ -36,39 +34,44 @@ Matrix square_root(const Matrix& a) {
   return affine(a, root, 1 / std::sqrt(a[0][0] + a[1][1] + 2 * root));
 }
 
-// a^H b. Sums of a few thousand terms keep their digits in single precision.
-Number inner(const std::vector<float>& a, const std::vector<float>& b) {
-  constexpr Index stretch = 8192;
-  const Index n = std::ssize(a) / 2;
-  Number total;
-  for (Index first = 0; first < n; first += stretch) {
-    const Index end = std::min(first + stretch, n);
-    float re = 0, im = 0;
-#pragma omp simd reduction(+ : re, im)
-    for (Index k = first; k < end; ++k) {
-      re += a[k] * b[k] + a[n + k] * b[n + k];
-      im += a[k] * b[n + k] - a[n + k] * b[k];
+Floats with_parts_swapped(Floats a) {
+  return [&]<int... Lane>(std::integer_sequence<int, Lane...> /*lanes*/) {
+    return __builtin_shufflevector(a, a, ((Lane + lanes) % float_lanes)...);
+  }(std::make_integer_sequence<int, float_lanes>{});
+}
+
+Floats narrow(const ComplexPack& a) {
+  return [&]<int... Lane>(std::integer_sequence<int, Lane...> /*lanes*/) {
+    return Floats{static_cast<float>(a.re[Lane])..., static_cast<float>(a.im[Lane])...};
+  }(detail::all_lanes);
+}
+
+ComplexPack widened(const Floats& a) {
+  const auto* both = reinterpret_cast<const float*>(&a);
+  return {widen(both), widen(both + lanes)};
+}
+
+// a^H b. Sums of a few hundred terms keep their digits in single precision.
+Number inner(const std::vector<Floats>& a, const std::vector<Floats>& b) {
+  constexpr Index stretch = 256;
+  ComplexPack total{};
+  for (Index first = 0; first < std::ssize(a); first += stretch) {
+    Floats alike{}, crossed{};
+    for (Index k = first; k < std::min(first + stretch, std::ssize(a)); ++k) {
+      alike += a[k] * b[k];
+      crossed += a[k] * with_parts_swapped(b[k]);
     }
-    total += Number(re, im);
+    const ComplexPack re = widened(alike), im = widened(crossed);
+    total += ComplexPack{re.re + re.im, im.re - im.im};
   }
-  return total;
+  return {sum(total.re), sum(total.im)};
 }
 
 // b += factor a
-void add_multiple(Number factor, const std::vector<float>& a, std::vector<float>& b) {
-  const Index n = std::ssize(a) / 2;
-  const auto re = static_cast<float>(factor.real()), im = static_cast<float>(factor.imag());
-#pragma omp simd
-  for (Index k = 0; k < n; ++k) {
-    b[k] += re * a[k] - im * a[n + k];
-    b[n + k] += re * a[n + k] + im * a[k];
-  }
-}
-
-double length(const std::vector<float>& a) { return std::sqrt(inner(a, a).real()); }
-
-void narrow(Pack values, float* to) {
-  unrolled<lanes>([&](int lane) { to[lane] = static_cast<float>(values[lane]); });
+void add_multiple(Number factor, const std::vector<Floats>& a, std::vector<Floats>& b) {
+  const Pack re = broadcast(factor.real()), im = broadcast(factor.imag());
+  const Floats alike = narrow({re, re}), crossed = narrow({-im, im});
+  for (Index k = 0; k < std::ssize(a); ++k) b[k] += alike * a[k] + crossed * with_parts_swapped(a[k]);
 }
 
 }  // namespace
@@ -109,35 +112,27 @@ void Arnoldi::scale(const std::vector<Matrix>& power) {
 
 // work_ becomes a sum of the vectors from the `first` on.
 void Arnoldi::combine(std::span<const Number> coefficients, Index first) {
-  const Index packs = std::ssize(work_);
   std::ranges::fill(work_, ComplexPack{});
   for (Index j = 0; j < std::ssize(coefficients); ++j) {
-    const float *re = basis_[first + j].u.data(), *im = re + packs * lanes;
+    const Floats* u = basis_[first + j].u.data();
     const Complex factor = parts(coefficients[j]);
-    for (Index k = 0; k < packs; ++k) {
-      work_[k] += factor * ComplexPack{widen(re + k * lanes), widen(im + k * lanes)};
-    }
+    for (Index k = 0; k < std::ssize(work_); ++k) work_[k] += factor * widened(u[k]);
   }
 }
 
 // From the h in work_, by modified Gram-Schmidt.
 std::vector<Number> Arnoldi::add_resolvent() {
   const Equations& own = equations();
-  const Index packs = own.size();
   resolvent_.solve(work_);
-  Vector next{std::vector<float>(2 * packs * lanes),
-              std::vector<Number>(Index{most_fields} * own.stations())};
+  Vector next{{}, std::vector<Complex>(Index{most_fields} * own.stations())};
   for (int i = 0; i < own.stations(); ++i) {
     for (int a = 0; a < own.fields[i]; ++a) {
-      const Complex moment = own.moment(i, a, work_.data());
-      next.fields[most_fields * i + a] = Number(moment.re, moment.im) / own.screening[i][a];
+      next.fields[most_fields * i + a] = (1 / own.screening[i][a]) * own.moment(i, a, work_.data());
     }
   }
   scale(root_);
-  for (Index k = 0; k < packs; ++k) {
-    narrow(work_[k].re, &next.u[k * lanes]);
-    narrow(work_[k].im, &next.u[(packs + k) * lanes]);
-  }
+  next.u.reserve(work_.size());
+  for (const ComplexPack& values : work_) next.u.push_back(narrow(values));
 
   std::vector<Number> column(basis_.size());
   double left = 0;
@@ -147,16 +142,16 @@ std::vector<Number> Arnoldi::add_resolvent() {
       const Number overlap = inner(basis_[j].u, next.u);
       add_multiple(-overlap, basis_[j].u, next.u);
       for (std::size_t n = 0; n < next.fields.size(); ++n) {
-        next.fields[n] -= overlap * basis_[j].fields[n];
+        next.fields[n] -= parts(overlap) * basis_[j].fields[n];
       }
       column[j] += overlap, removed += std::norm(overlap);
     }
-    left = length(next.u);
+    left = std::sqrt(inner(next.u, next.u).real());
     if (left >= large_loss * std::sqrt(removed)) break;
   }
   left = left > 0 ? left : 1;
-  for (const auto factor = static_cast<float>(1 / left); float& value : next.u) value *= factor;
-  for (Number& value : next.fields) value /= left;
+  for (const auto factor = static_cast<float>(1 / left); Floats& value : next.u) value *= factor;
+  for (Complex& value : next.fields) value = (1 / left) * value;
   column.emplace_back(left);
   basis_.push_back(std::move(next));
   return column;
@@ -204,7 +199,10 @@ void Arnoldi::fields(std::span<const Number> coefficients, Number* f) const {
   const Index count = Index{most_fields} * equations().stations();
   std::fill_n(f, count, Number{});
   for (std::size_t j = 0; j < coefficients.size(); ++j) {
-    for (Index n = 0; n < count; ++n) f[n] += coefficients[j] * basis_[j].fields[n];
+    for (Index n = 0; n < count; ++n) {
+      const Complex term = parts(coefficients[j]) * basis_[j].fields[n];
+      f[n] += Number(term.re, term.im);
+    }
   }
 }
 

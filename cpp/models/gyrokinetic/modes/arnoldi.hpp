@@ -6,6 +6,7 @@
 
 #include <span>
 
+#include "core/floats.hpp"
 #include "models/gyrokinetic/modes/equations.hpp"
 
 namespace alfven::gyrokinetic {
@@ -32,8 +33,8 @@ class Arnoldi {
   using Matrix = std::array<std::array<double, most_fields>, most_fields>;
 
   struct Vector {
-    std::vector<float> u;  // all real parts, and then the imaginary ones
-    std::vector<Number> fields;
+    std::vector<Floats> u;  // each has a pack's real parts, and then its imaginary ones
+    std::vector<Complex> fields;
   };
 
   void combine(std::span<const Number> coefficients, Index first = 0);

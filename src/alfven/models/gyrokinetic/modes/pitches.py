@@ -17,8 +17,8 @@ THINNEST = 1e-3
 
 def _edges(lowest: float, highest: float, count: int, trapped_share: float) -> Floats:
     """Even in the pitch at the top of the well, and in the bounce angle; so finest between them."""
-    quarters = int(np.searchsorted([0, 0.3, 0.85], trapped_share))
-    trapped = max(count * quarters // 4, int(quarters > 0))
+    eighths = (0, 2, 5, 6)[np.searchsorted([0, 0.3, 0.85], trapped_share)]
+    trapped = max(count * eighths // 8, int(eighths > 0))
     passing = (1 - np.linspace(1, 0, count - trapped + 1) ** 2) / highest
     depth = np.sin(np.linspace(0, np.pi / 2, trapped + 1)[1:]) ** 2
     return np.concatenate([passing, 1 / highest + (1 / lowest - 1 / highest) * depth])

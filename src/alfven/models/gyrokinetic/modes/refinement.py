@@ -3,6 +3,9 @@
 Each resolution has a ladder of grids that are finer than a common base in it alone. The changes
 along the ladders add up while they are small, or while only one is not. Otherwise the base moves
 up a ladder. So a grid is seldom fine in everything, which would cost a hundred times as much.
+
+The cells, speeds and pitch angles all sample the same resonances, so two of their ladders may each
+remove the same error. The length is nearly independent of them.
 """
 
 from __future__ import annotations
@@ -19,14 +22,18 @@ from alfven.models.gyrokinetic.modes.search import Search
 
 LEAST_SCALE = 0.1
 """The error of a growth rate is relative to at least this share of the complex frequency."""
-LARGE_CHANGE = 0.06
+LARGE_CHANGE, LARGE_CHANGE_WITH_LENGTH = 0.06, 0.12
 """A relative change along a ladder that moves the base at once."""
+OVERLAP_OF_LENGTH = 0.25
+"""The share of the smaller change by which that with the length and another fail to add up."""
 WEAK = 0.15
 """A mode that grows by less than this share of its frequency is erratic on the first grid."""
-REMAINDER = {"turns": 1.6, "points": 1.25, "speeds": 1.25, "pitches": 1.25}
+REMAINDER = {"turns": 1.6, "points": 1.0, "speeds": 1.0, "pitches": 1.0}
 """What is left beyond a ladder, over its last change. The tails of a mode converge slowly."""
+DAMPED_SPEEDS = 0.6
+"""The same where `speed_damping` acts."""
 CHANCE = 0.3
-"""A change counts as at least this share of the one before, and of its own modulus."""
+"""A change counts as at least this share of the one before, and twice that of its own modulus."""
 LEAST_ERROR = 0.25
 """In tolerances. One change on each ladder cannot show less."""
 UNTESTED = 0.2
@@ -97,10 +104,11 @@ class Refinement:
     def _remainder(self, axis: str) -> Floats:
         if not (changes := self._changes[axis]):
             return np.array([UNTESTED * self.base.omega.imag, UNTESTED * abs(self.base.omega)])
-        size = np.maximum(abs(parts(changes[-1])), CHANCE * abs(changes[-1]))
+        size = np.maximum(abs(parts(changes[-1])), 2 * CHANCE * abs(changes[-1]))
         if len(changes) > 1:
             size = np.maximum(size, CHANCE * abs(parts(changes[-2])))
-        return np.asarray(REMAINDER[axis] * size)
+        damped = axis == "speeds" and self._search.lines.case.couples_orbits
+        return np.asarray((DAMPED_SPEEDS if damped else REMAINDER[axis]) * size)
 
     def _whole_change(self, axis: str) -> Floats:
         return abs(parts(self.ladders[axis][-1].omega - self.ladders[axis][0].omega))
@@ -108,8 +116,14 @@ class Refinement:
     @property
     def _overlap(self) -> Floats:
         """Several ladders may each remove the same error of the base: all but the largest."""
-        sizes = np.sort(list(map(self._whole_change, self.ladders)), axis=0)
-        return np.asarray(np.linalg.norm(sizes[:-1], axis=0))
+        sizes = np.sort([self._whole_change(axis) for axis in self._across], axis=0)
+        length = self._whole_change("turns") if "turns" in self.ladders else np.zeros(2)
+        with_length = OVERLAP_OF_LENGTH * np.minimum(length, sizes[-1])
+        return np.asarray(np.linalg.norm([*sizes[:-1], with_length], axis=0))
+
+    @property
+    def _across(self) -> list[str]:
+        return [axis for axis in self.ladders if axis != "turns"]
 
     @property
     def errors(self) -> Floats:
@@ -145,16 +159,19 @@ class Refinement:
             shares = {axis: self.share(self._remainder(axis)) for axis in self.ladders}
             if self.share(self._overlap) > max(shares.values()) and self._shorten_a_ladder():
                 return None
-            for axis in sorted(shares, key=lambda axis: -shares[axis]):
-                finer = self.ladders[axis][-1].resolution.finer(axis)
-                if shares[axis] >= max(shares.values()) / 2 and self._search.affords(finer):
+            finer = {axis: own[-1].resolution.finer(axis) for axis, own in self.ladders.items()}
+            worth = {axis: shares[axis] ** 2 / self._search.cost(finer[axis]) for axis in shares}
+            for axis in sorted(worth, key=lambda axis: -worth[axis]):
+                if shares[axis] >= max(shares.values()) / 2 and self._search.affords(finer[axis]):
                     return self._extend(axis)
         self.finished = True
         return None
 
     def _shorten_a_ladder(self) -> bool:
         """Moves the base up the ladder with the largest change, if finer grids are affordable."""
-        own = [axis for axis, ladder in self.ladders.items() if ladder[0] is self.base]
+        own = [axis for axis in self._across if self.ladders[axis][0] is self.base]
+        if not own:
+            return False
         axis = max(own, key=lambda axis: self.share(self._whole_change(axis)))
         ladder = self.ladders[axis]
         rung = max(len(ladder) - 2, 1)
@@ -172,7 +189,7 @@ class Refinement:
         self._roots.append(root.without_distribution())
         self._changes[axis].append(root.omega - ladder[-1].omega)
         ladder.append(root)
-        allowed = allowed_errors(root.omega, LARGE_CHANGE)
+        allowed = allowed_errors(root.omega, LARGE_CHANGE_WITH_LENGTH if axis == "turns" else LARGE_CHANGE)
         near = [bool((abs(parts(one.omega - root.omega)) <= allowed).all()) for one in ladder]
         if ladder[0].resolution.points == self._search.first.points and axis == "points":
             near[0] &= root.omega.imag > WEAK * abs(root.omega)
@@ -192,5 +209,6 @@ class Refinement:
         for ladder in self.ladders.values():
             if len(ladder) == 1:
                 ladder[0] = self.base
-        stale = (one for one in self.ladders if self.share(self._whole_change(one)) > NEGLIGIBLE)
+        shares = {one: self.share(self._whole_change(one)) for one in self.ladders}
+        stale = (one for one in shares if shares[one] > (1 if one == "turns" else NEGLIGIBLE))
         self._due = [other for other in dict.fromkeys([*self._due, *stale]) if other != axis]

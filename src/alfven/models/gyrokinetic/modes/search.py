@@ -33,27 +33,27 @@ class Search:
         self.least = LEAST_GROWTH * self.drive
         # By blocks more points cost least. Otherwise they would only resolve a few speeds' noise.
         order = (
-            ("points", "speeds", "pitches")
+            ("points", "turns", "speeds", "pitches")
             if case.couples_orbits
-            else ("speeds", "pitches", "points")
+            else ("speeds", "pitches", "points", "turns")
         )
-        self.axes = order + ("turns",) * (not lines.closed)
+        self.axes = tuple(axis for axis in order if axis != "turns" or not lines.closed)
         self.has_tails = case.adiabatic is None and not lines.closed
         self.first = first_resolution(case, ky)
-        self.spent, self._budget = 0.0, max(BUDGET, BUDGET_IN_GRIDS * self._cost(self.first))
+        self.spent, self._budget = 0.0, max(BUDGET, BUDGET_IN_GRIDS * self.cost(self.first))
 
-    def _cost(self, resolution: Resolution) -> float:
+    def cost(self, resolution: Resolution) -> float:
         return operations(self.lines.case, resolution, self.lines.symmetric)
 
     def affords(self, resolution: Resolution, urgent: bool = False) -> bool:
         """Whether this grid fits in memory, and unless it is `urgent` in the budget too."""
         fits = is_affordable(self.lines.case, resolution, self.lines.symmetric)
-        return fits and (urgent or self.spent + self._cost(resolution) <= self._budget)
+        return fits and (urgent or self.spent + self.cost(resolution) <= self._budget)
 
     def pencil(self, parity: Parity, resolution: Resolution) -> Pencil:
         if self._dropped.is_set():
             raise CancelledError
-        self.spent += self._cost(resolution)
+        self.spent += self.cost(resolution)
         return Pencil(PhaseSpace(self.lines, self.ky, parity, resolution))
 
     def guesses(self, resolution: Resolution, least: float) -> list[Guess]:
