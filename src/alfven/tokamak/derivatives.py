@@ -5,9 +5,9 @@ import math
 from dataclasses import replace
 
 import numpy as np
-from scipy.constants import mu_0
 
 from alfven.array_types import Floats
+from alfven.constants import mu_0
 from alfven.tokamak.equilibrium import Equilibrium, OfFlux
 
 FACTORS = {1.0: "1", 2.0: "2", 2 * math.pi: "2 pi", 1 / mu_0: "1 / mu0"}

@@ -13,10 +13,10 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.constants import mu_0
 
 from alfven.array_types import Floats
 from alfven.case.conversion import LABELS
+from alfven.constants import mu_0
 from alfven.errors import InputError, suggestion
 from alfven.tokamak.flux import Flux, Normalised, Point, Window, in_sight
 from alfven.tokamak.rays import Rays

@@ -11,9 +11,9 @@ from functools import cached_property
 
 import numpy as np
 from numpy.polynomial import polynomial
-from scipy.constants import mu_0
 
 from alfven.array_types import Floats
+from alfven.constants import mu_0
 from alfven.errors import InputError
 from alfven.tokamak.equilibrium import Equilibrium
 from alfven.tokamak.flux import Point, Window, polish

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
-from scipy.constants import eV, m_e, m_p
 from scipy.interpolate import CubicSpline
 
 from alfven.array_types import Floats
 from alfven.case.units import parse_unit
+from alfven.constants import eV, m_e, m_p
 from alfven.errors import InputError
 from alfven.tokamak.equilibrium import Equilibrium
 from alfven.tokamak.labels import FluxLabels

@@ -1,9 +1,9 @@
 """Where the particles and the power go, from the fluxes through the boundary."""
 
 import numpy as np
-from scipy.constants import eV
 
 from alfven.array_types import Floats
+from alfven.constants import eV
 from alfven.models.edge.setup.equations import Plasma
 from alfven.models.edge.setup.mesh import Kind
 

@@ -1,11 +1,11 @@
 """Simple models to set beside a run: the two-point model, and charge states without transport."""
 
 import numpy as np
-from scipy.constants import eV, m_p
 from scipy.optimize import brentq
 from scipy.special import softmax
 
 from alfven.array_types import Floats
+from alfven.constants import eV, m_p
 from alfven.models.edge.setup.atomic import rates as atomic
 
 

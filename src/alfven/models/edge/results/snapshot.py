@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping
 
 import numpy as np
-from scipy.constants import eV
 
 from alfven.array_types import Floats
+from alfven.constants import eV
 from alfven.models.edge.results.ledger import heat_load, sinks, wall_returns
 from alfven.models.edge.setup.equations import Plasma
 from alfven.output.arrays import Array, Chunk, Dataset, Unit

@@ -1,10 +1,10 @@
 """A case on one mesh: the C++ equations, with their sources and their state."""
 
 import numpy as np
-from scipy.constants import eV
 
 from alfven.array_types import Floats
 from alfven.case.profile import evaluate
+from alfven.constants import eV
 from alfven.errors import InputError
 from alfven.models.edge.keys import EdgeCase
 from alfven.models.edge.setup.mesh import Kind, Mesh, slab_mesh

@@ -1,9 +1,9 @@
 """All charge states of a case, with their rates on one grid, as cpp/models/edge reads them."""
 
 import numpy as np
-from scipy.constants import eV, m_p
 
 from alfven.array_types import Floats
+from alfven.constants import eV, m_p
 from alfven.errors import InputError
 from alfven.models.edge.keys import EdgeCase, Species
 from alfven.models.edge.setup.atomic import rates as atomic

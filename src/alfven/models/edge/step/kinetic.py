@@ -10,9 +10,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.constants import eV
 
 from alfven.array_types import Floats
+from alfven.constants import eV
 from alfven.models.edge.setup.equations import Plasma
 from alfven.models.edge.setup.mesh import Kind
 from alfven.models.edge.step.trajectories import (

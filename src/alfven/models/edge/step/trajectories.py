@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.constants import m_p
 
 from alfven.array_types import Floats
+from alfven.constants import m_p
 from alfven.models.edge.keys import ELEMENTS
 from alfven.models.edge.setup.atomic import rates as atomic
 from alfven.models.edge.setup.mesh import Mesh

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from scipy.constants import eV, m_e, m_p
 
+from alfven.constants import eV, m_e, m_p
 from alfven.models.edge.keys import EdgeCase
 from alfven.models.edge.setup.equations import ATOM_ENERGY, Plasma, mesh_of
 from alfven.models.edge.setup.single_null import equilibrium_of

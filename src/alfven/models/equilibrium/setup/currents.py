@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.constants import mu_0
 
 from alfven.array_types import Floats
 from alfven.case.profile import evaluate
+from alfven.constants import mu_0
 from alfven.errors import InputError, RunError
 from alfven.models.equilibrium.keys import EquilibriumCase, Plasma
 from alfven.tokamak import Equilibrium

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.constants import mu_0
 
 from alfven.array_types import Floats
+from alfven.constants import mu_0
 from alfven.tokamak import Equilibrium
 from alfven.tokamak.derivatives import currents_of_profiles
 from alfven.tokamak.equilibrium import OfFlux

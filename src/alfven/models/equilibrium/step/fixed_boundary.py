@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import replace
 
 import numpy as np
-from scipy.constants import mu_0
 
 from alfven.array_types import Floats
+from alfven.constants import mu_0
 from alfven.errors import InputError, RunError
 from alfven.models.equilibrium.keys import EquilibriumCase
 from alfven.models.equilibrium.setup import outline as outlines

@@ -6,9 +6,9 @@ from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
-from scipy.constants import mu_0
 
 from alfven.array_types import Floats
+from alfven.constants import mu_0
 from alfven.models.equilibrium.keys import EquilibriumCase
 from alfven.models.equilibrium.setup import outline as outlines
 from alfven.models.equilibrium.setup.grid import Grid

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.constants import eV
 
 from alfven.array_types import Floats
 from alfven.case.profile import states_unit
 from alfven.case.unit_slip import THINNEST_TOKAMAK, unit_slip
+from alfven.constants import eV
 from alfven.models.full_wave.setup.plasma.background import Coordinates, Sample
 from alfven.models.full_wave.setup.problem import Plan
 

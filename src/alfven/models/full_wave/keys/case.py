@@ -261,7 +261,7 @@ class WaveCase(Case):
 
     def dependent_defaults(self, _wanted: list[str]) -> Iterator[tuple[str, float]]:
         """More cells in 1-D, where they are cheap: enough for the phase of the latest echo."""
-        from scipy.constants import speed_of_light
+        from alfven.constants import speed_of_light
 
         grid, key = self.grid, "grid.cells_per_wavelength"
         if self.is_measurement or self.dimensions > 1:

@@ -8,10 +8,10 @@ from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.constants import c, e, epsilon_0, m_e
 from scipy.special import exprel
 
 from alfven.array_types import Floats
+from alfven.constants import c, e, epsilon_0, m_e
 from alfven.errors import InputError
 from alfven.models.full_wave.keys.inversion import Inversion
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from scipy.constants import e, m_p
 
+from alfven.constants import e, m_p
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
 from alfven.models.gyrokinetic.results.conventions import rate_cells
 from alfven.models.gyrokinetic.setup.from_file import JOULES_PER_KEV, references

@@ -4,8 +4,7 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from scipy.constants import eV, m_p
-
+from alfven.constants import eV, m_p
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
 from alfven.models.gyrokinetic.keys.rotation import exb_shear
 from alfven.models.gyrokinetic.setup.file_plasma import FilePlasma

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
-from scipy.constants import eV, mu_0
 from scipy.optimize import brentq
 
 from alfven.case.conversion import LABELS
+from alfven.constants import eV, mu_0
 from alfven.errors import InputError
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase, Stage
 from alfven.models.gyrokinetic.keys.geometry import LEAST_TOROIDAL_FLUX

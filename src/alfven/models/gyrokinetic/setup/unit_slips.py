@@ -2,9 +2,8 @@
 
 from collections.abc import Collection
 
-from scipy.constants import eV
-
 from alfven.case.unit_slip import HOTTEST_TOKAMAK, THINNEST_IMPURITY, THINNEST_TOKAMAK, unit_slip
+from alfven.constants import eV
 from alfven.errors import InputError
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
 from alfven.models.gyrokinetic.setup.geometry.plasma_surface import PlasmaSurface

@@ -6,9 +6,9 @@ from functools import cached_property, partial
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy.constants import elementary_charge, m_p, mu_0
 
 from alfven.array_types import Floats
+from alfven.constants import elementary_charge, m_p, mu_0
 from alfven.errors import InputError
 from alfven.models.hybrid_vlasov.checks.unit_slips import refuse_unit_slips
 from alfven.models.hybrid_vlasov.keys.case import LAYERS, VlasovCase

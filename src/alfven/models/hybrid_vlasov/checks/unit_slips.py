@@ -9,12 +9,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from scipy.constants import Boltzmann, elementary_charge, m_p, mu_0, speed_of_light
 
 from alfven.array_types import Floats
 from alfven.case.as_written import is_as_written
 from alfven.case.profile import states_unit
 from alfven.case.unit_slip import unit_slip
+from alfven.constants import Boltzmann, elementary_charge, m_p, mu_0, speed_of_light
 from alfven.models.hybrid_vlasov.keys.case import VlasovCase
 from alfven.models.hybrid_vlasov.setup.sources import Sources
 from alfven.parallel.subdomain import AXES

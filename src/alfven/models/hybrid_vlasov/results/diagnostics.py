@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 
 import numpy as np
-from scipy.constants import m_p, mu_0
 
 from alfven.array_types import Floats
+from alfven.constants import m_p, mu_0
 from alfven.models.hybrid_vlasov.results.ledger import electron_energy, running_sums
 from alfven.models.hybrid_vlasov.results.measurements import measurements
 from alfven.models.hybrid_vlasov.setup.geometry import PLASMA

@@ -10,10 +10,10 @@ where y = omega - k u - q / m, A = T_perp / T_par and w is the parallel thermal 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.constants import Boltzmann, elementary_charge, m_p, mu_0
 from scipy.special import wofz
 
 from alfven.array_types import Complexes, Floats
+from alfven.constants import Boltzmann, elementary_charge, m_p, mu_0
 from alfven.models.hybrid_vlasov.keys.case import VlasovCase
 from alfven.models.hybrid_vlasov.setup.sampling import CENTRE, Cells
 

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.constants import elementary_charge, m_p
 
 from alfven.array_types import Indices
+from alfven.constants import elementary_charge, m_p
 from alfven.models.hybrid_vlasov.checkpoint import all_counts
 from alfven.models.hybrid_vlasov.keys.population import BLOCK
 from alfven.models.hybrid_vlasov.setup.geometry import Geometry

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 
 import numpy as np
-from scipy.constants import Boltzmann, m_p
 
 from alfven.array_types import Floats
+from alfven.constants import Boltzmann, m_p
 from alfven.models.hybrid_vlasov.keys.case import VlasovCase
 from alfven.models.hybrid_vlasov.setup.parameters import has_boundaries
 from alfven.models.hybrid_vlasov.setup.subdomain import Subdomain

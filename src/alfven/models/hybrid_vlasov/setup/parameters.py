@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.constants import Boltzmann, elementary_charge, m_p
 
+from alfven.constants import Boltzmann, elementary_charge, m_p
 from alfven.models.hybrid_vlasov.keys.case import ENDLESS, VlasovCase
 from alfven.models.hybrid_vlasov.setup.sources import Sources
 from alfven.models.hybrid_vlasov.setup.wind.inflows import FaceInflow, Inflows

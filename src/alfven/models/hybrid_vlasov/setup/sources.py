@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.constants import Boltzmann, m_p
 
 from alfven.array_types import Floats
+from alfven.constants import Boltzmann, m_p
 from alfven.errors import InputError
 from alfven.models.hybrid_vlasov.keys.case import VlasovCase
 from alfven.models.hybrid_vlasov.keys.population import Population

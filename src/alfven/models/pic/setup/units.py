@@ -2,8 +2,7 @@
 
 import math
 
-from scipy import constants
-
+from alfven import constants
 from alfven.models.pic.keys.case import Units
 from alfven.output.arrays import Unit
 

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy.constants import Boltzmann, eV
 
 from alfven.array_types import Floats
+from alfven.constants import Boltzmann, eV
 from alfven.models.edge.keys import ELEMENTS
 
 DATA = Path(__file__).with_name("data")

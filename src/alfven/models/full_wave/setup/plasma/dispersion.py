@@ -1,8 +1,8 @@
 """Waves in a cold electron fluid. X = wp^2 / w^2 and Y = |Omega| / w, as in Stix's book."""
 
 import numpy as np
-from scipy import constants
 
+from alfven import constants
 from alfven.array_types import Complexes, Floats
 
 LIGHT, EPSILON0 = constants.c, constants.epsilon_0

@@ -3,8 +3,8 @@
 from functools import cached_property
 
 import numpy as np
-from scipy.constants import mu_0
 
+from alfven.constants import mu_0
 from alfven.errors import InputError
 from alfven.models.gyrokinetic.keys.geometry import Geometry
 from alfven.models.gyrokinetic.setup.geometry.local_equilibrium import THETA, Contour

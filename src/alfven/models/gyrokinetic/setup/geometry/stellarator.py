@@ -8,9 +8,9 @@ so that B = B0 grad x cross grad y. z is theta, counted from the middle of the t
 import math
 
 import numpy as np
-from scipy.constants import mu_0
 
 from alfven.array_types import Floats
+from alfven.constants import mu_0
 from alfven.errors import InputError
 from alfven.models.gyrokinetic.keys.geometry import Geometry
 from alfven.models.gyrokinetic.setup.geometry.field_line import FieldLine

@@ -6,8 +6,8 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from scipy.constants import Boltzmann
 
+from alfven.constants import Boltzmann
 from alfven.models.figures import Cut, colour_limit, panels, some
 from alfven.models.hybrid_vlasov.results.plots.view import KM, View
 from alfven.models.protocol import Plot
