@@ -12,12 +12,12 @@ from alfven.case.schema import Case
 from alfven.models.cost import Estimate, Resources
 
 if TYPE_CHECKING:
-    import xarray as xr
     from matplotlib.figure import Figure
     from mpi4py import MPI
     from numpy.typing import NDArray
 
     from alfven.output.arrays import Dataset, Reader
+    from alfven.output.plain import Plain
     from alfven.output.run import Run
 
 CaseT = TypeVar("CaseT", bound=Case)
@@ -165,9 +165,9 @@ class Model(Generic[CaseT]):
     """Whether a snapshot may come with a G-EQDSK file."""
 
 
-def of_history(analyse: Callable[[CaseT, xr.Dataset], Results]) -> Callable[[CaseT, Run], Results]:
+def of_history(analyse: Callable[[CaseT, Plain], Results]) -> Callable[[CaseT, Run], Results]:
     """An analysis that needs no snapshot."""
-    return lambda case, run: analyse(case, run.history)
+    return lambda case, run: analyse(case, run.plain_history)
 
 
 def deferred(module: str, name: str) -> Callable[..., Any]:

@@ -17,6 +17,7 @@ import xxhash
 from alfven.array_types import Floats
 from alfven.errors import InputError
 from alfven.output.files import writing
+from alfven.output.plain import Plain, Variable
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -105,9 +106,14 @@ def parse_columns(text: str) -> dict[str, Floats]:
 
 
 def as_dataset(columns: Mapping[str, Floats]) -> xr.Dataset:
-    """Columns called `name[axis=value]` become one variable over time and that axis."""
     import xarray as xr
 
+    history = as_plain(columns)
+    return xr.Dataset(history.variables, history.coordinates)
+
+
+def as_plain(columns: Mapping[str, Floats]) -> Plain:
+    """Columns called `name[axis=value]` become one variable over time and that axis."""
     labels: dict[str, dict[str, int]] = {}
     groups: dict[str, list[tuple[dict[str, int], Floats]]] = {}
     for column, values in columns.items():
@@ -119,17 +125,19 @@ def as_dataset(columns: Mapping[str, Floats]) -> xr.Dataset:
             index[axis] = known.setdefault(label, len(known))
         groups.setdefault(match[1] if match else column, []).append((index, values))
 
-    variables = {}
+    variables: dict[str, Variable] = {}
     for name, members in groups.items():
         axes = list(members[0][0])
         array = np.full([len(columns["time"]), *(len(labels[axis]) for axis in axes)], np.nan)
         for index, values in members:
             np.moveaxis(array, 0, -1)[tuple(index[axis] for axis in axes)] = values
-        variables[name] = (["time", *axes], array)
-    coordinates: dict[str, Any] = {axis: _numbers(list(known)) for axis, known in labels.items()}
+        variables[name] = (("time", *axes), array)
+    coordinates: dict[str, Variable] = {
+        axis: ((axis,), np.array(_numbers(list(known)))) for axis, known in labels.items()
+    }
     coordinates["time"] = variables.pop("time")
-    coordinates["step"] = ("time", variables.pop("step")[1].astype(np.int64))
-    return xr.Dataset(variables, coordinates)
+    coordinates["step"] = (("time",), variables.pop("step")[1].astype(np.int64))
+    return Plain(variables, coordinates)
 
 
 def _numbers(labels: list[str]) -> list[float] | list[str]:

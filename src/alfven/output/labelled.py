@@ -1,4 +1,4 @@
-"""A snapshot's fields and particles as xarray datasets, in the file's own units."""
+"""A snapshot's fields and particles with the names of their axes, in the file's own units."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from alfven.errors import InputError, suggestion
+from alfven.output.plain import Plain, Variable
 from alfven.output.records import CONSTANT, PARTICLES
 from alfven.output.stored import Stored
 
@@ -27,8 +28,24 @@ def labelled_fields(stored: Stored, names: str | Iterable[str] | None = None) ->
             coords={dimensions[axis]: line for axis, line in stored.coordinates(name).items()},
             attrs=_about(mesh, component),
         )
-    attributes = {**stored.attributes, "step": stored.step, "time": stored.time}
-    return xr.Dataset(variables, attrs=attributes)
+    return xr.Dataset(variables, attrs=_attributes(stored))
+
+
+def plain_fields(stored: Stored, names: str | Iterable[str] | None = None) -> Plain:
+    """As `labelled_fields`, in NumPy arrays."""
+    variables: dict[str, Variable] = {}
+    coordinates: dict[str, Variable] = {}
+    for name in _chosen(stored, names):
+        axes, lines = tuple(stored.dimensions(name)), stored.coordinates(name)
+        variables[name.replace("/", "_")] = axes, stored.read(name)
+        for label, axis in zip(stored.records[name][0].axis_labels, axes, strict=True):
+            if label in lines:
+                coordinates[axis] = (axis,), lines[label]
+    return Plain(variables, coordinates, _attributes(stored))
+
+
+def _attributes(stored: Stored) -> dict[str, Any]:
+    return {**stored.attributes, "step": stored.step, "time": stored.time}
 
 
 def labelled_particles(stored: Stored, species: str) -> xr.Dataset:

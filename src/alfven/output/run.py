@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Any
 from alfven.array_types import Floats
 from alfven.errors import InputError, suggestion
 from alfven.output.directory import Directory
-from alfven.output.history import as_dataset, parse_columns, read
-from alfven.output.labelled import labelled_fields, labelled_particles
+from alfven.output.history import as_dataset, as_plain, parse_columns, read
+from alfven.output.labelled import labelled_fields, labelled_particles, plain_fields
+from alfven.output.plain import Plain
 from alfven.output.snapshots import snapshot_files
 from alfven.output.stored import Stored
 from alfven.output.summary import read_summary
@@ -110,6 +111,23 @@ class Run:
     def fields(self) -> xr.Dataset:
         """The last snapshot."""
         return self.snapshot()
+
+    @cached_property
+    def plain_history(self) -> Plain:
+        """`history` in NumPy arrays. Models read these, as xarray takes 0.25 s to import."""
+        return as_plain(self.columns)
+
+    def plain_snapshot(
+        self, step: int | None = None, names: str | Iterable[str] | None = None
+    ) -> Plain:
+        """`snapshot` in NumPy arrays."""
+        with self._open(step) as stored:
+            return plain_fields(stored, names)
+
+    @cached_property
+    def plain_fields(self) -> Plain:
+        """`fields` in NumPy arrays."""
+        return self.plain_snapshot()
 
 
 def _nearest(steps: list[int], step: int) -> int:

@@ -133,7 +133,7 @@ def estimate(case, resources):
 
 
 def analyse(case, history):
-    means = history["mean"].values
+    means = history["mean"]
     values = {"mean": means[-1], "average": means.mean(), "undefined": np.nan}
     rows = [(wave.name, f"{mean:.4f}") for wave, mean in zip(case.waves, means[-1], strict=True)]
     return Results(values, [("wave", "mean"), *rows])

@@ -9,7 +9,7 @@ import alfven
 from alfven.errors import InputError
 from alfven.models.hybrid_vlasov.results.analysis import analyse
 from alfven.numerics.exponentials import fit_exponentials
-from alfven.output.history import as_dataset
+from alfven.output.history import as_plain
 
 EVERYTHING = {
     "mode": {"number": -1},
@@ -110,5 +110,5 @@ def test_what_makes_a_result_doubtful_is_flagged(after, columns, mode, warning):
     history = dict.fromkeys(("step", *after(overrides).scalars()), 0 * TIME)
     history |= {"time": TIME, "number_0": 1 + 0 * TIME, "number_1": 1 + 0 * TIME}
     history |= {"mode_real": np.cos(TIME), **columns}
-    warnings = analyse(alfven.load(PLASMA, overrides), as_dataset(history)).warnings
+    warnings = analyse(alfven.load(PLASMA, overrides), as_plain(history)).warnings
     assert [warning in text for text in warnings] == [True] * bool(warning)

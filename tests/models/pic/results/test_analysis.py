@@ -9,7 +9,7 @@ from pytest import approx
 import alfven
 from alfven.models.pic.results.analysis import analyse
 from alfven.models.pic.results.diagnostics import LEDGER
-from alfven.output.history import as_dataset
+from alfven.output.history import as_plain
 
 IDLE = (*LEDGER, "gauss_error", "solver_iterations", "solver_steps_at_rounding")
 B0 = 0.1
@@ -18,7 +18,7 @@ B0 = 0.1
 def results(example, time, overrides=None, **given):
     columns = {"step": np.arange(len(time)), "time": time, "energy_total": 2.0}
     columns |= dict.fromkeys((*IDLE, "flux_0", "mode_amplitude"), 0.0) | given
-    history = as_dataset({name: values + np.zeros(len(time)) for name, values in columns.items()})
+    history = as_plain({name: values + np.zeros(len(time)) for name, values in columns.items()})
     return analyse(alfven.load(example, overrides), history)
 
 

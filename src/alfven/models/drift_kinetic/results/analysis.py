@@ -15,7 +15,7 @@ from alfven.models.drift_kinetic.keys import DriftKineticCase
 from alfven.models.protocol import Results
 
 if TYPE_CHECKING:
-    import xarray as xr
+    from alfven.output.plain import Plain
 
 LINEAR_VORTICITY = 2.0
 """The vorticity, over the ions' transit rate, at which the linear phase ends."""
@@ -38,33 +38,33 @@ class Fit:
     scatter: float = math.nan
 
     @classmethod
-    def of(cls, history: xr.Dataset) -> Fit:
-        time = history["time"].values
+    def of(cls, history: Plain) -> Fit:
+        time = history["time"]
         late = history.isel(time=time >= time[-1] / 2 * (1 - 1e-9))
-        time, size = late["time"].values, late["phi_l2"].values
-        if len(time) < 3 or not size.all() or late["phi_m"].values.max() < ROUNDING:
+        time, size = late["time"], late["phi_l2"]
+        if len(time) < 3 or not size.all() or late["phi_m"].max() < ROUNDING:
             return cls()
         growth = np.polynomial.Polynomial.fit(time, np.log(size), 1)
-        phase = np.unwrap(np.arctan2(late["mode_imag"].values, late["mode_real"].values))
+        phase = np.unwrap(np.arctan2(late["mode_imag"], late["mode_real"]))
         turning = np.polynomial.Polynomial.fit(time, phase, 1)
         scatter = float(abs(np.log(size) - growth(time)).max())
         return cls(float(growth.deriv()(0)), -float(turning.deriv()(0)), scatter)
 
 
-def linear_rows(case: DriftKineticCase, history: xr.Dataset) -> int:
+def linear_rows(case: DriftKineticCase, history: Plain) -> int:
     """How many rows come before the eddies turn about as fast as the ions pass through the mode."""
     transit = abs(case.parallel_mode_number) / case.geometry.major_radius
     rate = max(transit, 1 / case.time.end)
-    trapping = history["vorticity_max"].values > LINEAR_VORTICITY * rate
+    trapping = history["vorticity_max"] > LINEAR_VORTICITY * rate
     return int(np.argmax(trapping)) if trapping.any() else len(trapping)
 
 
-def analyse(case: DriftKineticCase, history: xr.Dataset) -> Results:
+def analyse(case: DriftKineticCase, history: Plain) -> Results:
     rows = linear_rows(case, history)
     fit, mode = Fit.of(history), fastest_mode(case)
     early = Fit.of(history.isel(time=slice(max(rows, 1))))
-    time, flux = history["time"].values, history["heat_flux"].values
-    mass, norm, energy = (history[name].values for name in ("mass", "l2_norm", "energy_total"))
+    time, flux = history["time"], history["heat_flux"]
+    mass, norm, energy = (history[name] for name in ("mass", "l2_norm", "energy_total"))
     field = float(history["energy_field"].max())
     values: dict[str, Any] = {
         "growth_rate": fit.growth_rate,
@@ -115,9 +115,9 @@ def _table(case: DriftKineticCase, values: dict[str, Any]) -> list[list[str]]:
 
 
 def _warnings(
-    case: DriftKineticCase, history: xr.Dataset, values: dict[str, Any], fit: Fit
+    case: DriftKineticCase, history: Plain, values: dict[str, Any], fit: Fit
 ) -> Iterator[str]:
-    time, theory = history["time"].values, values["theory_growth_rate"]
+    time, theory = history["time"], values["theory_growth_rate"]
     turn = float(history["vorticity_max"].max()) / 2 * case.time.step
     if turn > MOST_TURN_IN_A_STEP:
         yield f"the fastest eddy turns by {turn:.2g} radians in a step. Shorten time.step"
@@ -125,7 +125,7 @@ def _warnings(
         yield f"the mass has changed by {drift:.1%}. Refine the grid and the step"
     if not values["linear"] or not case.perturbation.amplitude:
         return
-    spectrum = history["phi_m"].values[time >= time[-1] / 2].max(axis=0)
+    spectrum = history["phi_m"][time >= time[-1] / 2].max(axis=0)
     if spectrum.max() < ROUNDING:
         yield "the potential is as small as rounding errors. Raise perturbation.amplitude"
     elif (m := int(spectrum.argmax())) != abs(case.perturbation.m):

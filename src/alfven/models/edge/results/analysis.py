@@ -22,9 +22,10 @@ def analyse(case: EdgeCase, run: Run) -> Results:
     values: dict[str, Any] = {k: x for k, x in row.items() if k not in ("step", "time", "dt")}
     values |= {name: bool(row[name]) for name in ("converged", "unstable")}
     if run.snapshot_steps:
-        profiles = (str(name) for name in run.fields if str(name).startswith(("inner_", "outer_")))
-        values |= {name: run.fields[name].values.tolist() for name in profiles}
-        values |= {f"sinks_{name}": x for name, x in run.fields.attrs.get("sinks", {}).items()}
+        fields = run.plain_fields
+        profiles = (name for name in fields if name.startswith(("inner_", "outer_")))
+        values |= {name: fields[name].tolist() for name in profiles}
+        values |= {f"sinks_{name}": x for name, x in fields.attrs.get("sinks", {}).items()}
     coldest = min([row["Te_target"], *values.get("inner_Te", ()), *values.get("outer_Te", ())])
     warnings = [*_warnings(case, row, coldest), *_trapped(case, run, row)]
     return Results(values, list(_table(case, values)), warnings)
@@ -32,7 +33,7 @@ def analyse(case: EdgeCase, run: Run) -> Results:
 
 def _trapped(case: EdgeCase, run: Run, row: dict[str, float]) -> Iterator[str]:
     """Impurities whose amount is set by how perfectly the walls return them."""
-    returns = run.fields.attrs.get("wall_returns", {}) if run.snapshot_steps else {}
+    returns = run.plain_fields.attrs.get("wall_returns", {}) if run.snapshot_steps else {}
     for index, one in enumerate(case.species):
         times = returns.get(one.element, 0) / (row[f"fuelled_{one.element}"] or math.inf)
         if row["converged"] and index >= case.hydrogens and times > MOST_RETURNS:

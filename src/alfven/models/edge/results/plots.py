@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 import numpy as np
-import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import LogNorm
@@ -13,14 +12,15 @@ from alfven.models.edge.keys import EdgeCase
 from alfven.models.edge.results.ledger import POWER_SINKS
 from alfven.models.figures import curve, logarithmic, panels
 from alfven.models.protocol import Plot
+from alfven.output.plain import Plain
 from alfven.output.run import Run
 
 
 def figures(case: EdgeCase, run: Run) -> Iterator[Plot]:
     if run.snapshot_steps:
-        yield from _maps(case, run.fields)
-        yield _targets(run.fields)
-    yield _balance(case, run.history)
+        yield from _maps(case, run.plain_fields)
+        yield _targets(run.plain_fields)
+    yield _balance(case, run.plain_history)
 
 
 def _map(axes: Axes, corners: Floats, values: Floats, label: str) -> None:
@@ -33,15 +33,15 @@ def _map(axes: Axes, corners: Floats, values: Floats, label: str) -> None:
     axes.figure.colorbar(cells, ax=axes, label=label, shrink=0.8)
 
 
-def _maps(case: EdgeCase, fields: xr.Dataset) -> Iterator[Plot]:
-    axes_first = np.array([fields[f"corner_{name}"].values for name in case.coordinates])
+def _maps(case: EdgeCase, fields: Plain) -> Iterator[Plot]:
+    axes_first = np.array([fields[f"corner_{name}"] for name in case.coordinates])
     corners = axes_first.reshape(2, 4, -1).T[:, [0, 1, 3, 2]]
     names = [one.element for one in case.species]
     maps = {
-        "$n_e$ (m$^{-3}$)": fields["ne"].values,
-        "$T_e$ (eV)": fields["Te"].values,
-        f"{names[0]} atoms (m$^{{-3}}$)": fields[f"n_{names[0]}"].values[0],
-        "radiation (W m$^{-3}$)": sum(fields[f"radiation_{name}"].values for name in names),
+        "$n_e$ (m$^{-3}$)": fields["ne"],
+        "$T_e$ (eV)": fields["Te"],
+        f"{names[0]} atoms (m$^{{-3}}$)": fields[f"n_{names[0]}"][0],
+        "radiation (W m$^{-3}$)": sum(fields[f"radiation_{name}"] for name in names),
     }
     views = [("plasma", "The whole plasma.", corners)]
     if case.single_null:
@@ -59,7 +59,7 @@ def _maps(case: EdgeCase, fields: xr.Dataset) -> Iterator[Plot]:
         yield Plot(name, caption, figure)
 
 
-def _targets(fields: xr.Dataset) -> Plot:
+def _targets(fields: Plain) -> Plot:
     figure, all_axes = panels(4, height=3)
     labels = {"ne": "$n_e$ (m$^{-3}$)", "heat_load": "heat load (W m$^{-2}$)"}
     labels |= {"Te": "$T_e$ (eV)", "Ti": "$T_i$ (eV)"}
@@ -72,16 +72,16 @@ def _targets(fields: xr.Dataset) -> Plot:
     return Plot("targets", "Profiles along the targets.", figure)
 
 
-def _balance(case: EdgeCase, history: xr.Dataset) -> Plot:
+def _balance(case: EdgeCase, history: Plain) -> Plot:
     figure, (left, right) = panels(2)
-    last, steps = history.isel(time=-1), history["time"].values
+    last, steps = history.isel(time=-1), history["time"]
     sinks = {label: key for key, label in POWER_SINKS.items() if key != "power_radiated"}
     sinks |= {f"radiated by {one.element}": f"radiated_{one.element}" for one in case.species}
     left.barh(list(sinks), [float(last[key]) for key in sinks.values()])
     left.invert_yaxis()
     left.set(xlabel="power (W)")
-    curve(right, steps, history["change"].values, "change in a step")
-    curve(right, steps, abs(history["power_error"].values), "error of the power balance")
+    curve(right, steps, history["change"], "change in a step")
+    curve(right, steps, abs(history["power_error"]), "error of the power balance")
     logarithmic(right, 14)
     right.set(xlabel="step")
     right.legend()

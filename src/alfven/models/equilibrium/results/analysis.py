@@ -11,7 +11,7 @@ from alfven.models.protocol import Results
 from alfven.output.snapshots import GEQDSK
 
 if TYPE_CHECKING:
-    import xarray as xr
+    from alfven.output.plain import Plain
 
 LABELS = {
     "converged": "converged",
@@ -49,10 +49,8 @@ def _exact(case: EquilibriumCase) -> dict[str, Any]:
     return {f"exact_{name}": value for name, value in values.items()}
 
 
-def analyse(case: EquilibriumCase, history: xr.Dataset) -> Results:
-    values: dict[str, Any] = {
-        str(name): float(history[name][-1]) for name in history if name != "step"
-    }
+def analyse(case: EquilibriumCase, history: Plain) -> Results:
+    values: dict[str, Any] = {name: float(column[-1]) for name, column in history.items()}
     values |= {name: int(values[name]) for name in ("rings", "nodes", "iterations")}
     values["converged"] = bool(values["converged"])
     if "file_cocos" in values:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 import numpy as np
-import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.colors import CenteredNorm
 from matplotlib.ticker import MaxNLocator
@@ -15,6 +14,7 @@ from alfven.models.equilibrium.setup.grid import Grid, nodes_up_to
 from alfven.models.equilibrium.step.sadourny import Operator
 from alfven.models.figures import panels
 from alfven.models.protocol import Plot
+from alfven.output.plain import Plain
 from alfven.output.run import Run
 
 MOST_RINGS_DRAWN = 32
@@ -24,8 +24,8 @@ CLOSE_UP = 9
 
 def figures(case: EquilibriumCase, run: Run) -> Iterator[Plot]:
     if run.snapshot_steps:
-        fields = run.fields
-        closed = int(run.columns["rings"][run.columns["step"] == fields.step][0])
+        fields = run.plain_fields
+        closed = int(run.columns["rings"][run.columns["step"] == fields.attrs["step"]][0])
         points = np.array([fields["node_r"], fields["node_z"]])
         grid = Grid(closed, int(fields["node_ring"][-1]), points)
         mesh = _triangles(grid)
@@ -33,7 +33,7 @@ def figures(case: EquilibriumCase, run: Run) -> Iterator[Plot]:
         yield _grid(grid, mesh, ("$x$", "$y$") if case.disk else ("$R$ (m)", "$Z$ (m)"))
         if "q" in fields:
             yield _profiles(fields)
-    yield _convergence(run.history)
+    yield _convergence(run.plain_history)
 
 
 def _triangles(grid: Grid) -> Triangulation:
@@ -54,20 +54,20 @@ def _frame(axes: Axes, title: str, labels: tuple[str, str]) -> None:
     axes.set(aspect="equal", title=title, xlabel=labels[0], ylabel=labels[1])
 
 
-def _disk(mesh: Triangulation, fields: xr.Dataset) -> Plot:
+def _disk(mesh: Triangulation, fields: Plain) -> Plot:
     figure, both = panels(2, height=4.0)
     for axes, name, title in zip(both, ("psi", "source"), ("$u$", r"$\nabla^2 u$"), strict=True):
-        values = fields[f"node_{name}"].values
+        values = fields[f"node_{name}"]
         filled = axes.tripcolor(mesh, values, cmap="RdBu_r", norm=CenteredNorm(), shading="gouraud")
         figure.colorbar(filled)
         _frame(axes, title, ("$x$", "$y$"))
     return Plot("surfaces", "The solution and its source.", figure)
 
 
-def _surfaces(grid: Grid, mesh: Triangulation, fields: xr.Dataset) -> Plot:
+def _surfaces(grid: Grid, mesh: Triangulation, fields: Plain) -> Plot:
     width, height = np.ptp(grid.points, axis=1)
     figure, (flux, current) = panels(2, height=float(np.clip(3.4 * height / width + 0.7, 2.5, 7)))
-    psi, density = fields["node_psi"].values, fields["node_source"].values / 1e6
+    psi, density = fields["node_psi"], fields["node_source"] / 1e6
     figure.colorbar(flux.tripcolor(mesh, psi, shading="gouraud"), label=r"$\psi$ (Wb/rad)")
     psi_n = (psi - psi[0]) / (psi[nodes_up_to(grid.closed_rings - 1)] - psi[0])
     flux.tricontour(mesh, psi_n, np.linspace(0.1, 0.9, 9), colors="white", linewidths=0.6)
@@ -108,33 +108,33 @@ def _grid(grid: Grid, mesh: Triangulation, labels: tuple[str, str]) -> Plot:
     return Plot("grid", "The grid, with its last closed ring in red, and two close-ups.", figure)
 
 
-def _profiles(fields: xr.Dataset) -> Plot:
+def _profiles(fields: Plain) -> Plot:
     figure, (q, pressure, current) = panels(3, 3, 3.0)
     q.plot(fields["psi_n"], fields["q"])
     q.set(xlabel=r"$\psi_N$", ylabel="$q$", xlim=(0, 1))
     pressure.plot(fields["psi_n"], fields["pressure"] / 1e3)
     pressure.set(xlabel=r"$\psi_N$", ylabel="pressure (kPa)", xlim=(0, 1))
-    midplane = fields["current_density"].sel(z=float(fields["node_z"][0]), method="nearest")
-    current.plot(midplane["r"], midplane / 1e6)
+    midplane = fields.isel(z=int(abs(fields["z"] - fields["node_z"][0]).argmin()))
+    current.plot(midplane["r"], midplane["current_density"] / 1e6)
     current.set(xlabel="$R$ (m)", ylabel=r"$j_\phi$ (MA/m$^2$)")
     caption = "The safety factor, the pressure, and the current at the height of the axis."
     return Plot("profiles", caption, figure)
 
 
-def _convergence(history: xr.Dataset) -> Plot:
+def _convergence(history: Plain) -> Plot:
     figure, (axes,) = panels(1, height=3.2)
     if "max_error" in history:
-        rings = history["rings"].values
+        rings = history["rings"]
         for name, label in (("max_error", "hexagonal"), ("polar_max_error", "polar")):
             if name in history:
                 axes.loglog(rings, history[name], "o-", label=label)
-        ideal = history["max_error"].values[0] * (rings[0] / rings) ** 2
+        ideal = history["max_error"][0] * (rings[0] / rings) ** 2
         axes.loglog(rings, ideal, "--", color="0.5", label="second order")
         axes.set(xlabel="rings", ylabel="largest error")
         axes.set_xticks(rings, [f"{count:g}" for count in rings])
         axes.set_xticks([], minor=True)
     else:
-        steps, rings = history["step"].values, history["rings"].values
+        steps, rings = history["step"], history["rings"]
         axes.semilogy(steps, history["move"], "o-", label="move of the nodes, in ring spacings")
         axes.semilogy(steps, history["residual"], "s-", label="last change of the flux")
         for step in steps[1:][np.diff(rings) > 0]:

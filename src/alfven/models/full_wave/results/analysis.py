@@ -17,8 +17,7 @@ from alfven.models.full_wave.setup.problem import Plan
 from alfven.models.protocol import Results
 
 if TYPE_CHECKING:
-    import xarray as xr
-
+    from alfven.output.plain import Plain
     from alfven.output.run import Run
 
 SETTLED = 0.02
@@ -41,15 +40,19 @@ COLUMNS = {
 }
 
 
-def echoes_of(run: Run) -> xr.Dataset | None:
-    """The run's echoes, with the complex `r`; None before anything has been heard."""
+def echoes_of(run: Run) -> Plain | None:
+    """The run's echoes; None before anything has been heard."""
     if not run.snapshot_steps or not run.snapshot_steps[-1]:
         return None
     try:
-        echoes = run.snapshot(names=Echo._fields)
+        return run.plain_snapshot(names=Echo._fields)
     except InputError:
         return None
-    return echoes.assign(r=echoes.reflection_real + 1j * echoes.reflection_imag)
+
+
+def reflection(echoes: Plain) -> Complexes:
+    """The complex r, as [realisation][receiver][frequency]."""
+    return np.asarray(echoes["reflection_real"] + 1j * echoes["reflection_imag"])
 
 
 def analyse(case: WaveCase, run: Run) -> Results:
@@ -57,13 +60,12 @@ def analyse(case: WaveCase, run: Run) -> Results:
     warnings: list[str] = []
     rows: list[list[str]] = []
     if case.is_measurement:
-        delay = run.snapshot().group_delay
-        values = {"frequency": delay.frequency.values, "group_delay": delay.values}
+        values = {name: run.plain_fields[name] for name in ("frequency", "group_delay")}
     elif (echoes := echoes_of(run)) is None:
         return Results({}, [["result"], ["none yet"]], ["the run has heard no echo yet"])
     else:
         plan = Plan(case)
-        values = _echo(plan, echoes) | _polarimetry(plan, echoes.r.values) | _energy(plan, run)
+        values = _echo(plan, echoes) | _polarimetry(plan, reflection(echoes)) | _energy(plan, run)
         warnings += _doubts(plan, echoes) or _missing_echo(plan, values)
         if "power" in echoes.attrs:
             rows = power_balance.add(plan, echoes.attrs["power"], values, warnings)
@@ -74,14 +76,14 @@ def analyse(case: WaveCase, run: Run) -> Results:
     )
 
 
-def _echo(plan: Plan, echoes: xr.Dataset) -> dict[str, Any]:
+def _echo(plan: Plan, echoes: Plain) -> dict[str, Any]:
     """The echo's results. Over an ensemble r is the mean, and power weights the delay."""
-    case, line, r = plan.case, plan.sightline, echoes.r.values
+    case, line, r = plan.case, plan.sightline, reflection(echoes)
     power = abs(r) ** 2
     mean = r.mean(axis=0)
     by_receiver = {"reflection": abs(mean), "phase": np.angle(mean)}
     for name in DELAYS[case.source.kind]:
-        weighted = (echoes[name].values * power).sum(axis=0)
+        weighted = (echoes[name] * power).sum(axis=0)
         by_receiver[name] = weighted / np.maximum(power.sum(axis=0), 1e-300)
     if plan.members > 1:
         by_receiver |= {"mean_power": power.mean(axis=0), "correlation": _correlation(r)}
@@ -139,14 +141,14 @@ def _energy(plan: Plan, run: Run) -> dict[str, float]:
     return {"energy_drift": float(abs(after / after[0] - 1).max())}
 
 
-def _doubts(plan: Plan, echoes: xr.Dataset) -> list[str]:
+def _doubts(plan: Plan, echoes: Plain) -> list[str]:
     if (done := echoes.attrs["realisations"]) < plan.members:
         state = (
             f"only {done} of {plan.members} realisations have ended" if done else "it has not ended"
         )
         return [f"the results are provisional, since {state}"]
-    sizes = np.sqrt((abs(echoes.r.values) ** 2).mean(axis=0)).max(axis=0)
-    change = echoes.unsettled.values.mean(axis=0).max(axis=0) / np.maximum(sizes, 0.05)
+    sizes = np.sqrt((abs(reflection(echoes)) ** 2).mean(axis=0)).max(axis=0)
+    change = echoes["unsettled"].mean(axis=0).max(axis=0) / np.maximum(sizes, 0.05)
     longer = f"Set time.end above the present {plan.member_time:.3g} s"
     if plan.member_time < plan.waveform.launch + plan.round_trip:
         return [f"the run ended before the echo could return. {longer}"]

@@ -21,7 +21,7 @@ from alfven.numerics.exponentials import Fit, fit_exponentials
 from alfven.parallel.subdomain import AXES
 
 if TYPE_CHECKING:
-    import xarray as xr
+    from alfven.output.plain import Plain
 
 MOST_LOST = MOST_FAINT = MOST_ENERGY_GAIN = 0.01
 MOST_DIVERGENCE = 1e-10
@@ -59,43 +59,43 @@ LABELS = {
 }
 
 
-def budget(history: xr.Dataset, index: int) -> dict[str, Floats]:
+def budget(history: Plain, index: int) -> dict[str, Floats]:
     """A population's change since the start, and its causes, over its first mass (or largest)."""
-    number = history[f"number_{index}"].values
-    parts = {"change": number, **{c: history[f"gained_{c}_{index}"].values for c in BUDGET}}
+    number = history[f"number_{index}"]
+    parts = {"change": number, **{c: history[f"gained_{c}_{index}"] for c in BUDGET}}
     parts["unexplained"] = number - sum(parts[cause] for cause in BUDGET)
     scale = number[0] or number.max() or 1
     return {name: (values - values[0]) / scale for name, values in parts.items()}
 
 
-def energy_ledger(history: xr.Dataset) -> dict[str, Floats]:
+def energy_ledger(history: Plain) -> dict[str, Floats]:
     """The change of the energy and its causes, over the largest energy. Empty without a ledger."""
     if "energy_total" not in history:
         return {}
-    total = history["energy_total"].values
-    parts = {"change": total, **{name: history[name].values for name in SOURCES}}
+    total = history["energy_total"]
+    parts = {"change": total, **{name: history[name] for name in SOURCES}}
     parts["unexplained"] = total - sum(parts[name] for name in SOURCES)
     first, scale = np.isfinite(total).argmax(), np.nanmax(abs(total)) or 1
     return {name: (values - values[first]) / scale for name, values in parts.items()}
 
 
-def signal(history: xr.Dataset, name: str) -> Complexes:
+def signal(history: Plain, name: str) -> Complexes:
     """The complex history of the mode, or of the spectrum."""
-    return np.asarray(history[f"{name}_real"].values + 1j * history[f"{name}_imag"].values)
+    return np.asarray(history[f"{name}_real"] + 1j * history[f"{name}_imag"])
 
 
 def _within(time: Floats, window: list[float]) -> Flags:
     return (time >= window[0] * (1 - 1e-9)) & (time <= window[1] * (1 + 1e-9))
 
 
-def fit_mode(mode: Mode, history: xr.Dataset) -> Fit | None:
-    time = history["time"].values
+def fit_mode(mode: Mode, history: Plain) -> Fit | None:
+    time = history["time"]
     inside = _within(time, mode.window or [0, math.inf])
     return fit_exponentials(time[inside], signal(history, "mode")[inside], mode.waves)
 
 
-def _of_population(history: xr.Dataset, index: int, cells: int) -> dict[str, float]:
-    parts, thermal = budget(history, index), history[f"energy_thermal_{index}"].values
+def _of_population(history: Plain, index: int, cells: int) -> dict[str, float]:
+    parts, thermal = budget(history, index), history[f"energy_thermal_{index}"]
     return {
         **{f"mass_{name}": float(values[-1]) for name, values in parts.items()},
         "mass_unexplained": float(abs(parts["unexplained"]).max()),
@@ -105,12 +105,12 @@ def _of_population(history: xr.Dataset, index: int, cells: int) -> dict[str, flo
     }
 
 
-def _measured(case: VlasovCase, history: xr.Dataset) -> Iterator[tuple[str, Any]]:
-    wanted, last, time = case.diagnostics, history.isel(time=-1), history["time"].values
+def _measured(case: VlasovCase, history: Plain) -> Iterator[tuple[str, Any]]:
+    wanted, last, time = case.diagnostics, history.isel(time=-1), history["time"]
     populations = range(len(case.populations))
 
     def each(name: str) -> Any:
-        return np.array([last[f"{name}_{index}"].values for index in populations])
+        return np.array([last[f"{name}_{index}"] for index in populations])
 
     if wanted.probes:
         yield "probe_density", each("probe_density").tolist()
@@ -121,7 +121,7 @@ def _measured(case: VlasovCase, history: xr.Dataset) -> Iterator[tuple[str, Any]
             ("region_density", [f"density_{index}" for index in populations]),
             ("region_b", [f"b{axis}" for axis in AXES]),
         ):
-            columns = (history[f"region_{name}"].values[inside] for name in names)
+            columns = (history[f"region_{name}"][inside] for name in names)
             yield key, [float(values.mean()) if len(values) else math.nan for values in columns]
     if wanted.densest:
         yield "densest_density", each("densest_density").tolist()
@@ -132,7 +132,7 @@ def _measured(case: VlasovCase, history: xr.Dataset) -> Iterator[tuple[str, Any]
         yield "sheath_density", float(last["sheath_density"])
 
 
-def analyse(case: VlasovCase, history: xr.Dataset) -> Results:
+def analyse(case: VlasovCase, history: Plain) -> Results:
     cells = max(int(Geometry(case).plasma.sum()), 1)
     each = [_of_population(history, index, cells) for index in range(len(case.populations))]
     values: dict[str, Any] = {key: [one[key] for one in each] for key in each[0]}
@@ -174,7 +174,7 @@ def _energy_warnings(case: VlasovCase, ledger: dict[str, Floats]) -> Iterator[st
     yield f"the energy of this periodic box has changed by {gained:+.1%}. {cure}"
 
 
-def _heat_warnings(case: VlasovCase, last: xr.Dataset) -> Iterator[str]:
+def _heat_warnings(case: VlasovCase, last: Plain) -> Iterator[str]:
     """Warn of numerical heating in a closed box. In an open one the heat leaves again."""
     numerics = case.numerics
     if (
@@ -210,7 +210,7 @@ def _fit_warnings(mode: Mode, fit: Fit | None, end: float) -> Iterator[str]:
             )
 
 
-def _warnings(case: VlasovCase, history: xr.Dataset, each: list[dict[str, float]]) -> Iterator[str]:
+def _warnings(case: VlasovCase, history: Plain, each: list[dict[str, float]]) -> Iterator[str]:
     for index, (population, results) in enumerate(zip(case.populations, each, strict=True)):
         key, name = f"populations[{index}]", population.name
         sparse = sum(results[f"mass_{cause}"] for cause in ("deleted", "untranslated", "rescaled"))

@@ -18,7 +18,7 @@ from alfven.models.protocol import Results
 from alfven.parallel.grid import Extent
 
 if TYPE_CHECKING:
-    import xarray as xr
+    from alfven.output.plain import Plain
 
 RATE_SPAN = 2.0
 """Ion gyration times, 1 / Omega_i, over which the reconnection rate is averaged against noise."""
@@ -82,11 +82,11 @@ def reference_field(case: PicCase) -> float:
     return float(np.abs(InitialFields(case, column).magnetic()[0]).max()) or 1.0
 
 
-def reconnection(case: PicCase, history: xr.Dataset) -> tuple[Floats, Floats]:
+def reconnection(case: PicCase, history: Plain) -> tuple[Floats, Floats]:
     """Omega_i t, and the flux of each sheet in B0 d_i."""
     field, sheets = reference_field(case), range(len(case.diagnostics.sheets))
-    fluxes = np.array([history[f"flux_{index}"].values for index in sheets])
-    return history["time"].values * field, fluxes / field
+    fluxes = np.array([history[f"flux_{index}"] for index in sheets])
+    return history["time"] * field, fluxes / field
 
 
 def _reconnection_results(time: Floats, fluxes: Floats) -> dict[str, Any]:
@@ -106,15 +106,15 @@ def _reconnection_results(time: Floats, fluxes: Floats) -> dict[str, Any]:
     }
 
 
-def energy_changes(history: xr.Dataset) -> tuple[Floats, Floats]:
+def energy_changes(history: Plain) -> tuple[Floats, Floats]:
     """The relative change of the total energy, and the part that the ledger does not explain."""
-    total = history["energy_total"].values
-    entered = sum(history[name].values for name in ENERGY_SOURCES)
+    total = history["energy_total"]
+    entered = sum(history[name] for name in ENERGY_SOURCES)
     scale = total[0] or total.max() or 1.0
     return (total - total[0]) / scale, (total - total[0] - entered) / (total.max() or 1.0)
 
 
-def analyse(case: PicCase, history: xr.Dataset) -> Results:
+def analyse(case: PicCase, history: Plain) -> Results:
     change, unexplained = energy_changes(history)
     steps = max(int(history["step"][-1]), 1)
     values: dict[str, Any] = {
@@ -127,7 +127,7 @@ def analyse(case: PicCase, history: xr.Dataset) -> Results:
     if case.diagnostics.sheets:
         values |= _reconnection_results(*reconnection(case, history))
     if mode := case.diagnostics.mode:
-        fit = fit_mode(mode, history["time"].values, history["mode_amplitude"].values)
+        fit = fit_mode(mode, history["time"], history["mode_amplitude"])
         values["growth_rate"] = fit.growth_rate if fit else math.nan
         if mode.oscillates:
             values["frequency"] = fit.frequency if fit else math.nan
@@ -169,33 +169,31 @@ def _fit_warnings(mode: Mode, fit: Fit | None, end: float) -> Iterator[str]:
         )
 
 
-def _warnings(case: PicCase, history: xr.Dataset) -> Iterator[str]:
+def _warnings(case: PicCase, history: Plain) -> Iterator[str]:
     if stalled := int(history["solver_steps_at_rounding"][-1]):
         yield (
             f"rounding kept the field solver from solver.tolerance = {case.solver.tolerance:g} in "
             f"{stalled} steps. They count as converged"
         )
-    lost = np.abs(history["energy_solver"].values).max() / (
-        history["energy_total"].values.max() or 1
-    )
+    lost = np.abs(history["energy_solver"]).max() / (history["energy_total"].max() or 1)
     if lost > 1e-4:
         yield f"the solver's residual changed the energy by {lost:.2g}. Lower solver.tolerance"
 
 
-def _momentum_warnings(case: PicCase, history: xr.Dataset) -> Iterator[str]:
+def _momentum_warnings(case: PicCase, history: Plain) -> Iterator[str]:
     """Warn of a change of momentum beyond noise, where nothing outside the plasma can take any."""
     walled = any(face[1:3] != ("periodic", "periodic") for face in case.faces)
     pushed = any(value != 0 for _, value in case.fields.external)
     if walled or pushed or not case.species or MOMENTUM[0] not in history:
         return
-    momentum = np.stack([history[name].values for name in MOMENTUM], axis=-1)
+    momentum = np.stack([history[name] for name in MOMENTUM], axis=-1)
     momentum = momentum[np.isfinite(momentum).all(axis=-1)]
     flow = Flow(Places.sample(case))
     anchored = abs(flow.charge_density.sum()) > 1e-3 * flow.unsigned_charge_density.sum()
     if anchored or case.plasma.background == "local" or not len(momentum):
         return
     mass = flow.mass_density.mean() * math.prod(case.grid.lengths) / (4 * np.pi)
-    energy, particles = history["energy_total"].values[0], history["particles"].values[0]
+    energy, particles = history["energy_total"][0], history["particles"][0]
     noise = math.sqrt(2 * mass * energy / max(particles, 1))
     first, change = (
         np.linalg.norm(momentum[0]),

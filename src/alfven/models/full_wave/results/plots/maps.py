@@ -61,12 +61,12 @@ class _Picture:
 def field(plan: Plan, run: Run, has_map: bool) -> Plot:
     frequency = plan.maps[0] if plan.maps else plan.waveform.high
     has_map = has_map and run.summary["steps"] % plan.member_steps == 0
-    stored = run.snapshot(names=["E_real_0", "E_imag_0"] if has_map else "E")
+    stored = run.plain_snapshot(names=["E_real_0", "E_imag_0"] if has_map else "E")
     squares: dict[str, Any] = {}
-    for name, one in stored.data_vars.items():
-        squares[str(name)[-1]] = squares.get(str(name)[-1], 0) + one.values**2
+    for name, one in stored.items():
+        squares[name[-1]] = squares.get(name[-1], 0) + one**2
     size = np.sqrt(sum(squares.values()))
-    density, label = run.snapshot(names="density").density.values, "|E| (V/m)"
+    density, label = run.plain_snapshot(names="density")["density"], "|E| (V/m)"
     mesh, centre = plan.mesh, plan.case.source.centre
     whole = [np.arange(0, a.inner, -(-a.inner // MOST_PIXELS)) for a in mesh.axes]
     if mesh.dimensions == 1:

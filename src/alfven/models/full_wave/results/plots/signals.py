@@ -11,13 +11,13 @@ from matplotlib.axes import Axes
 from alfven.array_types import Complexes
 from alfven.models.figures import curve, logarithmic, panels, some
 from alfven.models.full_wave.reflectometry.doppler import FEWEST_FRAMES, doppler_spectrum
+from alfven.models.full_wave.results.analysis import reflection
 from alfven.models.full_wave.setup.problem import Plan
 from alfven.models.full_wave.setup.waveform import Sweep
 from alfven.models.protocol import Plot
 
 if TYPE_CHECKING:
-    import xarray as xr
-
+    from alfven.output.plain import Plain
     from alfven.output.run import Run
 
 
@@ -28,10 +28,10 @@ def traces(plan: Plan, run: Run, has_signals: bool) -> Iterator[Plot]:
     logarithmic(right, 10)
     unit = {1: "J/m$^2$", 2: "J/m", 3: "J"}[plan.mesh.dimensions]
     right.set(xlabel="time (ns)", ylabel=f"energy in the mesh ({unit})")
-    time, iq = run.columns["time"], (run.history.i + 1j * run.history.q).values.T
+    time, iq = run.columns["time"], (run.plain_history["i"] + 1j * run.plain_history["q"]).T
     if has_signals:
-        stored = run.snapshot(names=["signal_i", "signal_q"])
-        iq = stored.signal_i.values + 1j * stored.signal_q.values
+        stored = run.plain_snapshot(names=["signal_i", "signal_q"])
+        iq = stored["signal_i"] + 1j * stored["signal_q"]
         time = (np.arange(iq.shape[1]) + 1) * stored.attrs["sample_time"]
     if len(iq) == 1:
         curve(left, 1e9 * time, iq[0].real, "I")
@@ -59,8 +59,8 @@ def _spectrogram(axes: Axes, plan: Plan, sweep: Sweep, iq: Complexes, interval: 
     axes.set(xlabel="frequency being sent (GHz)", ylabel="beat over the sweep rate (ns)")
 
 
-def ensemble(plan: Plan, echoes: xr.Dataset) -> Iterator[Plot]:
-    r, turbulence = echoes.r.values[:, 0], plan.case.turbulence
+def ensemble(plan: Plan, echoes: Plain) -> Iterator[Plot]:
+    r, turbulence = reflection(echoes)[:, 0], plan.case.turbulence
     if len(r) < 2 or turbulence is None:
         return
     interval = turbulence.interval if len(r) >= FEWEST_FRAMES else None

@@ -13,15 +13,15 @@ from alfven.output.run import Run
 def figures(case: VlasovCase, run: Run) -> Iterator[Plot]:
     wanted, view = case.diagnostics, View(case, run)
     if wanted.mode:
-        yield waves.mode(wanted.mode, run.history)
-    if wanted.spectrum and run.history.sizes["time"] >= waves.FEWEST_ROWS:
-        yield waves.dispersion(case, wanted.spectrum, run.history)
+        yield waves.mode(wanted.mode, run.plain_history)
+    if wanted.spectrum and run.plain_history.sizes["time"] >= waves.FEWEST_ROWS:
+        yield waves.dispersion(case, wanted.spectrum, run.plain_history)
     if run.snapshot_steps:
         yield from meshes.figures(view)
         yield from velocity_space.figures(view)
     if wanted.subsolar:
-        yield histories.boundaries(run.history)
-    yield histories.energies(case, run.history)
-    if parts := energy_ledger(run.history):
-        yield histories.ledger(run.history, parts)
-    yield histories.mass_budget(case, run.history)
+        yield histories.boundaries(run.plain_history)
+    yield histories.energies(case, run.plain_history)
+    if parts := energy_ledger(run.plain_history):
+        yield histories.ledger(run.plain_history, parts)
+    yield histories.mass_budget(case, run.plain_history)

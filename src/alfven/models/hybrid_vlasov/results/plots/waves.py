@@ -1,7 +1,6 @@
 """One Fourier mode with its fit, and the omega-k diagram of many."""
 
 import numpy as np
-import xarray as xr
 from matplotlib.colors import LogNorm
 
 from alfven.array_types import Floats
@@ -12,15 +11,16 @@ from alfven.models.hybrid_vlasov.results.analysis import fit_mode, signal
 from alfven.models.hybrid_vlasov.results.dispersion import uniform_plasma
 from alfven.models.hybrid_vlasov.results.measurements import wavenumber
 from alfven.models.protocol import Plot
+from alfven.output.plain import Plain
 from alfven.parallel.subdomain import AXES
 
 FEWEST_ROWS = 8
 MOST_ROWS = 2048
 
 
-def mode(wanted: Mode, history: xr.Dataset) -> Plot:
+def mode(wanted: Mode, history: Plain) -> Plot:
     figure, (left, right) = panels(2)
-    time, values = history["time"].values, signal(history, "mode")
+    time, values = history["time"], signal(history, "mode")
     curve(left, time, np.abs(values), "simulation")
     curve(right, time, values.real, "real part")
     curve(right, time, values.imag, "imaginary part")
@@ -38,9 +38,9 @@ def mode(wanted: Mode, history: xr.Dataset) -> Plot:
     return Plot("mode", "The Fourier mode. The dashed fit covers the shaded times.", figure)
 
 
-def power(history: xr.Dataset) -> tuple[Floats, Floats]:
+def power(history: Plain) -> tuple[Floats, Floats]:
     """Frequencies in rad/s, and the power as [frequency, mode] over each mode's peak."""
-    time = history["time"].values
+    time = history["time"]
     even = np.linspace(time[0], time[-1], min(len(time), MOST_ROWS))
     series = np.array([np.interp(even, time, one) for one in signal(history, "spectrum").T])
     series = (series - series.mean(axis=1, keepdims=True)) * np.hanning(len(even))
@@ -49,10 +49,10 @@ def power(history: xr.Dataset) -> tuple[Floats, Floats]:
     return omega, squared / np.maximum(squared.max(axis=0), 1e-300)
 
 
-def dispersion(case: VlasovCase, wanted: Spectrum, history: xr.Dataset) -> Plot:
+def dispersion(case: VlasovCase, wanted: Spectrum, history: Plain) -> Plot:
     figure, (axes,) = panels(height=5.5)
     omega, strength = power(history)
-    k = wavenumber(case, wanted) * history["mode"].values
+    k = wavenumber(case, wanted) * history["mode"]
     strength[:, k == 0] = 0
     caption = "The power in each mode over its own peak, for exp(i (k x - omega t))."
     labels = "$k$ (rad/m)", r"$\omega$ (rad/s)"

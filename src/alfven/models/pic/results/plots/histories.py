@@ -1,7 +1,6 @@
 """Figures against time."""
 
 import numpy as np
-import xarray as xr
 
 from alfven.models.figures import curve, logarithmic, panels
 from alfven.models.pic.keys.case import Mode, PicCase
@@ -9,6 +8,7 @@ from alfven.models.pic.results.analysis import RATE_SPAN, energy_changes, fit_mo
 from alfven.models.pic.results.plots.labels import time_label
 from alfven.models.pic.results.plots.view import MOST_SPECIES
 from alfven.models.protocol import Plot
+from alfven.output.plain import Plain
 from alfven.parallel.subdomain import AXES
 
 SOURCES = {
@@ -20,17 +20,17 @@ SOURCES = {
 }
 
 
-def energies(case: PicCase, history: xr.Dataset) -> Plot:
+def energies(case: PicCase, history: Plain) -> Plot:
     figure, (left, right) = panels(2)
-    time = history["time"].values
+    time = history["time"]
     parts = {
         label: np.sum([history[f"energy_{label[0].lower()}{axis}"] for axis in AXES], axis=0)
         for label in ("E field", "B field")
     }
     for index, species in enumerate(case.species):
         label = species.name if index < MOST_SPECIES else "other species"
-        parts[label] = parts.get(label, 0) + history[f"energy_kinetic_{index}"].values
-    total = history["energy_total"].values
+        parts[label] = parts.get(label, 0) + history[f"energy_kinetic_{index}"]
+    total = history["energy_total"]
     for label, energy in [*parts.items(), ("total", total)]:
         style = "k--" if energy is total else "-"
         curve(left, time, energy, label, style)
@@ -42,13 +42,13 @@ def energies(case: PicCase, history: xr.Dataset) -> Plot:
     return Plot("energies", "The energy of the fields and of each species.", figure)
 
 
-def energy_balance(case: PicCase, history: xr.Dataset) -> Plot:
+def energy_balance(case: PicCase, history: Plain) -> Plot:
     figure, (axes,) = panels()
-    time, total = history["time"].values, history["energy_total"].values
+    time, total = history["time"], history["energy_total"]
     change, unexplained = energy_changes(history)
     curve(axes, time, abs(change), "change of the total", "k-")
     for column, label in SOURCES.items():
-        if (entered := history[column].values).any():
+        if (entered := history[column]).any():
             curve(axes, time, abs(entered) / (total[0] or total.max() or 1), label, "--")
     curve(axes, time, abs(unexplained), "not in the ledger", "C7-")
     logarithmic(axes, decades=17, floor=1e-17)
@@ -58,7 +58,7 @@ def energy_balance(case: PicCase, history: xr.Dataset) -> Plot:
     return Plot("energy_balance", caption, figure)
 
 
-def reconnected_flux(case: PicCase, history: xr.Dataset) -> Plot:
+def reconnected_flux(case: PicCase, history: Plain) -> Plot:
     time, fluxes = reconnection(case, history)
     middle = time[(time >= time[0] + RATE_SPAN / 2) & (time <= time[-1] - RATE_SPAN / 2)]
     figure, (left, *right) = panels(2 if len(middle) else 1)
@@ -77,9 +77,9 @@ def reconnected_flux(case: PicCase, history: xr.Dataset) -> Plot:
     return Plot("reconnected_flux", caption, figure)
 
 
-def mode_amplitude(case: PicCase, mode: Mode, history: xr.Dataset) -> Plot:
+def mode_amplitude(case: PicCase, mode: Mode, history: Plain) -> Plot:
     figure, (axes,) = panels()
-    time, amplitude = history["time"].values, history["mode_amplitude"].values
+    time, amplitude = history["time"], history["mode_amplitude"]
     curve(axes, time, amplitude, "simulation")
     if fit := fit_mode(mode, time, amplitude):
         label = rf"fit: $\gamma$ = {fit.growth_rate:.4g}"
