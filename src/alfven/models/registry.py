@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -31,8 +32,9 @@ def all_models() -> Iterator[Model[Any]]:
 
 
 def examples() -> dict[str, Path]:
+    """The shipped cases by name. No model is imported to find them."""
+    packages = (find_spec(module) for module in MODULES.values())
+    folders = (Path(spec.origin).parent for spec in packages if spec and spec.origin)
     return {
-        path.stem: path
-        for model in all_models()
-        for path in sorted((model.folder / "examples").glob("*.toml"))
+        path.stem: path for folder in folders for path in sorted(folder.glob("examples/*.toml"))
     }

@@ -4,19 +4,23 @@ Each quantity is a series in m theta - n zeta on surfaces of s, the toroidal flu
 edge. zeta is the cylindrical angle, and theta + lambda the angle in which field lines are straight.
 """
 
+from __future__ import annotations
+
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from scipy.interpolate import CubicSpline
 
 from alfven.array_types import Floats
 from alfven.case.array_file import Stored, format_of, open_arrays
 from alfven.errors import InputError
 from alfven.tokamak.cached_file import read_cached
+
+if TYPE_CHECKING:
+    from scipy.interpolate import CubicSpline
 
 FEWEST_SURFACES = 4
 CONVERGED = (0, 11)
@@ -94,6 +98,8 @@ def _equilibrium(arrays: Mapping[str, Stored]) -> Wout:
 
     def on_surfaces(values: Floats, half_mesh: bool) -> CubicSpline:
         """The first entry on the half mesh is a blank."""
+        from scipy.interpolate import CubicSpline
+
         if half_mesh:
             return CubicSpline(np.sqrt(s[1:] - s[1] / 2), values[1:])
         return CubicSpline(np.sqrt(s), values)

@@ -1,9 +1,9 @@
 """The extremes of a case's profiles, and what may go wrong with them."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.special import ndtr
 
 from alfven.array_types import Floats
 from alfven.models.pic.keys.case import PicCase
@@ -33,7 +33,8 @@ def _check_nodes(case: PicCase, centres: list[Floats]) -> None:
 def _fluxes(drift: Floats, spread: Floats) -> list[list[list[float]]]:
     """The one-way fluxes of drifting Maxwellians, as the mean of the samples."""
     ratio = np.clip(drift / np.maximum(spread, 1e-100), -40, 40)
-    forward = drift * ndtr(ratio) + spread * np.exp(-(ratio**2) / 2) / np.sqrt(2 * np.pi)
+    share = np.vectorize(math.erfc, [float])(-ratio / math.sqrt(2)) / 2
+    forward = drift * share + spread * np.exp(-(ratio**2) / 2) / np.sqrt(2 * np.pi)
     fluxes: list[list[list[float]]] = np.stack([forward - drift, forward], -1).mean(-2).tolist()
     return fluxes
 

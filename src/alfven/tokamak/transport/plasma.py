@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
-from scipy.interpolate import CubicSpline
 
 from alfven.array_types import Floats
 from alfven.case.units import parse_unit
@@ -84,6 +83,8 @@ class Curve:
                 f"{self.name} runs from {self.label} = {self.radii[0]:.3g} to "
                 f"{self.radii[-1]:.3g}, and the surface is at {here:.3g}. Take another"
             )
+        from scipy.interpolate import CubicSpline
+
         spline = CubicSpline(self.radii, self.values)
         return Local(float(spline(here)), float(spline(here, 1) * (high - low) / (2 * step)))
 

@@ -8,7 +8,6 @@ from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import exprel
 
 from alfven.array_types import Floats
 from alfven.constants import c, e, epsilon_0, m_e
@@ -241,6 +240,8 @@ class _Foot:
 
     def _turns(self, f: float) -> float:
         """The WKB phase over 2 pi."""
+        from scipy.special import exprel
+
         top = self.plasma.cut_off_density(self.first, np.array([self.depth]))
 
         def density(x: Floats) -> Floats:

@@ -50,21 +50,20 @@ class Sightline:
     def cutoff(self, mode: str, frequency: float) -> float | None:
         """The cut-off's position: for the X-mode the upper, or the lower below the
         gyrofrequency."""
-        from scipy.optimize import brentq
-
         x, y = self.stix(frequency)
         sign = 0 if mode == "O" else -1 if y[self.entry] < 1 else 1
 
-        def margin(distance: float) -> float:
-            x, y = self.at(distance).stix(frequency)
-            return float(1 + sign * y - x) if x > 0 else 1.0
+        def first_beyond(x: Floats, y: Floats) -> int:
+            return int(np.argmax((1 + sign * y < x) & (x > 0)))
 
-        if not (first := int(np.argmax((1 + sign * y < x) & (x > 0)))):
+        if not (first := first_beyond(x, y)):
             return None
         low, high = self.distance[first - 1 : first + 1]
-        return float(
-            brentq(margin, low, high, xtol=1e-12) if margin(low) * margin(high) < 0 else low
-        )
+        for _ in range(4):  # each pass narrows the bracket 256 times
+            trial = np.linspace(low, high, 257)
+            if first := first_beyond(*self.at(trial).stix(frequency)):
+                low, high = trial[first - 1 : first + 1]
+        return float(low)
 
     def index(self, mode: str, frequency: float) -> Floats:
         """N, and 0 from the first place where the wave cannot go."""

@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
-from scipy.optimize import brentq
-
 from alfven.case.conversion import LABELS
 from alfven.constants import eV, mu_0
 from alfven.errors import InputError
@@ -92,6 +90,8 @@ def _second_label(first: str, second: str) -> InputError:
 
 def _radius(case: GyrokineticCase, _remarks: list[str]) -> Keys:
     """psi_n, if the case gives its surface by another label."""
+    from scipy.optimize import brentq
+
     geometry = case.geometry
     label, *more = (name for name in LABELS if getattr(geometry, name) is not None)
     if more:

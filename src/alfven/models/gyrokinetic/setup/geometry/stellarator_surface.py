@@ -4,8 +4,6 @@ import math
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.interpolate import CubicSpline
-from scipy.optimize import brentq
 
 from alfven.array_types import Floats
 from alfven.errors import InputError
@@ -21,6 +19,8 @@ class StellaratorLabels:
     """The flux labels against psi_n. The minor radius is the effective one, a rho_tor."""
 
     def __init__(self, wout: Wout) -> None:
+        from scipy.interpolate import CubicSpline
+
         self._wout, rho = wout, np.linspace(0, 1, 129)
         iota = wout.iota(rho)
         self._has_psi_n = iota.min() * iota.max() > 0
@@ -45,6 +45,8 @@ class StellaratorSurface:
     """Has the attributes of a `FileSurface` that profiles need."""
 
     def __init__(self, geometry: Geometry) -> None:
+        from scipy.optimize import brentq
+
         if (flux := geometry.toroidal_flux or 0) > LARGEST_TOROIDAL_FLUX:
             problem = f"must be at most {LARGEST_TOROIDAL_FLUX} with profiles"
             raise InputError(f"{problem}. Take a surface further in", "geometry.toroidal_flux")

@@ -10,7 +10,6 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import brentq
 
 from alfven.array_types import Floats
 from alfven.errors import InputError
@@ -61,6 +60,8 @@ def square_twist(stellarator: Stellarator, turns: int) -> int:
 
 def ends(stellarator: Stellarator, turns: int, twist: int) -> Ends:
     """Where a tube of about so many turns has a square box with this twist, if it has one."""
+    from scipy.optimize import brentq
+
     z = np.pi * turns * SEARCH
     if not np.allclose(stellarator.line(z[::50]).b, stellarator.line(-z[::50]).b, rtol=1e-6):
         raise InputError(
