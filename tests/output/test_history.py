@@ -1,8 +1,16 @@
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from alfven.output.history import append_row, as_dataset, parse_columns, rows_until, widened
+from alfven.output.history import (
+    append_row,
+    as_dataset,
+    as_plain,
+    parse_columns,
+    rows_until,
+    widened,
+)
 
 
 @given(st.floats())
@@ -19,6 +27,19 @@ def test_labelled_columns_become_arrays(tmp_path):
     history = as_dataset(parse_columns((tmp_path / "history.csv").read_text())).sel(time=0.5)
     assert (history["step"], history["energy"], history["rate"].sel(ky=0.2)) == (7, 1, 3)
     np.testing.assert_equal(history["flux"].sel(species="ion").values, [np.nan, 4])
+
+
+@pytest.mark.parametrize(
+    "part", [{"time": -1}, {"time": slice(1, None), "ky": 0}, {"time": np.arange(3) > 0, "m": 1}]
+)
+def test_a_part_of_the_plain_history_is_that_of_xarray(part):
+    names = ["step", "time", *(f"rate[ky={ky},m={m}]" for ky in (0.1, 0.2) for m in range(4))]
+    columns = dict(zip(names, np.arange(30.0).reshape(10, 3), strict=True))
+    plain, labelled = as_plain(columns).isel(**part), as_dataset(columns).isel(**part)
+    assert (list(plain), plain.sizes) == (list(labelled), dict(labelled.sizes))
+    assert plain.axes("rate") == labelled["rate"].dims
+    for name in labelled.variables:
+        np.testing.assert_array_equal(plain[name], labelled[name].values, strict=True)
 
 
 def test_a_half_written_row_is_neither_read_nor_kept(tmp_path):

@@ -31,6 +31,10 @@ class Plain(Mapping[str, NDArray[Any]]):
     def __len__(self) -> int:
         return len(self.variables)
 
+    def axes(self, name: str) -> tuple[str, ...]:
+        """The names of a variable's axes, in order."""
+        return self.variables[name][0]
+
     @property
     def sizes(self) -> dict[str, int]:
         """The length of each axis."""

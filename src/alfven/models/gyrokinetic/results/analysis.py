@@ -20,8 +20,7 @@ from alfven.models.protocol import Results
 from alfven.numerics import timeseries
 
 if TYPE_CHECKING:
-    import xarray as xr
-
+    from alfven.output.plain import Plain
     from alfven.output.run import Run
 
 MOST_FLUX_AT_LAST_KY = 0.1
@@ -31,13 +30,13 @@ MOST_RESIDUAL = 0.25
 
 def analyse(case: GyrokineticCase, run: Run) -> Results:
     if case.nonlinear:
-        results = _turbulence(case, run.history)
+        results = _turbulence(case, run.plain_history)
         if case.output.transfer:
             results = with_transfer(case, run, results)
     elif case.finds_eigenvalues:
         results = mode_results(case, run)
     else:
-        results = _zonal_flow(run.history) if case.zonal_test else spectrum(case, run)
+        results = _zonal_flow(run.plain_history) if case.zonal_test else spectrum(case, run)
     results = in_other_conventions(case, replace(results, inputs=parameters(case)))
     if not case.has_profiles:
         return results
@@ -68,8 +67,8 @@ def _fit_oscillation(time: Floats, values: Floats) -> tuple[float, float]:
     return (frequency, damping) if found else (math.nan, math.nan)
 
 
-def _zonal_flow(history: xr.Dataset) -> Results:
-    time, potential = history["time"].values, history["zonal_potential"].values
+def _zonal_flow(history: Plain) -> Results:
+    time, potential = history["time"], history["zonal_potential"]
     share = time / (time[-1] or 1)
     early = (share > 0.05) & (share < 0.5)
     frequency, damping = _fit_oscillation(time[early], potential[early])
@@ -89,22 +88,22 @@ def _zonal_flow(history: xr.Dataset) -> Results:
     return Results(values, [["zonal flow", "value"], *rows], warnings)
 
 
-def saturated_part(case: GyrokineticCase, history: xr.Dataset) -> tuple[xr.Dataset, bool]:
+def saturated_part(case: GyrokineticCase, history: Plain) -> tuple[Plain, bool]:
     """The history's rows to average over, and whether the heat flux is steady in them."""
-    time = history["time"].values
-    total = sum(history[f"heat_flux_{species.name}"].values for species in case.species)
+    time = history["time"]
+    total = sum(history[f"heat_flux_{species.name}"] for species in case.species)
     flux = timeseries.evenly_spaced(time, np.asarray(total))
     start = timeseries.end_of_transient(flux)
     first = min(int(np.searchsorted(time, time[-1] * start / max(len(time) - 1, 1))), len(time) - 1)
     return history.isel(time=slice(first, None)), timeseries.has_saturated(flux)
 
 
-def _turbulence(case: GyrokineticCase, history: xr.Dataset) -> Results:
+def _turbulence(case: GyrokineticCase, history: Plain) -> Results:
     window, saturated = saturated_part(case, history)
-    time = window["time"].values
+    time = window["time"]
 
     def average(column: str) -> timeseries.Average:
-        return timeseries.average(timeseries.evenly_spaced(time, window[column].values))
+        return timeseries.average(timeseries.evenly_spaced(time, window[column]))
 
     values: dict[str, Any] = {"species": [species.name for species in case.species]}
     for flux in case.fluxes:
@@ -151,15 +150,15 @@ def _with_error(mean: float, error: float, scale: float) -> str:
     return timeseries.with_error(mean, error)
 
 
-def _unresolved(case: GyrokineticCase, window: xr.Dataset) -> Iterator[str]:
+def _unresolved(case: GyrokineticCase, window: Plain) -> Iterator[str]:
     for species in case.species:
-        flux = abs(window[f"heat_flux_ky_{species.name}"].values.mean(axis=0))[1:]
+        flux = abs(window[f"heat_flux_ky_{species.name}"].mean(axis=0))[1:]
         what = f"the ky spectrum of the {species.name} heat flux is not resolved"
         if flux[-1] > MOST_FLUX_AT_LAST_KY * flux.max():
             yield f"{what}: it ends at {flux[-1] / flux.max():.0%} of its peak. Raise grid.nky"
         elif flux.any() and flux.argmax() == 0:
             yield f"{what}: it peaks at the smallest ky. Lower grid.ky_min"
-    phi2 = window["phi2_kx"].values.mean(axis=0)
+    phi2 = window["phi2_kx"].mean(axis=0)
     if phi2[-1] > MOST_PHI2_AT_LAST_KX * phi2.max():
         yield (
             f"the kx spectrum of phi is not resolved: it ends at {phi2[-1] / phi2.max():.0%} of "

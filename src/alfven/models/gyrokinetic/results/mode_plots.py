@@ -108,17 +108,17 @@ def draw_eigenfunction(axes: Axes, z: Floats, phi: Complexes, apar: Complexes | 
 
 
 def _eigenfunctions(case: GyrokineticCase, run: Run, growing: list[int]) -> Plot:
-    shown, fields = [growing[place] for place in some(len(growing))], run.fields
+    shown, fields = [growing[place] for place in some(len(growing))], run.plain_fields
     figure, all_axes = panels(len(shown), height=2.2 if len(shown) > 2 else 3.8)
 
     def along_z(name: str, index: int) -> Complexes:
         row, place = divmod(index, case.linear.modes)
         if case.linear.modes > 1:
-            return np.asarray(fields[f"{name}_modes"].values[place, :, row])
-        return np.asarray(fields[f"{name}_k"].values[:, row, fields.sizes["kx"] // 2])
+            return np.asarray(fields[f"{name}_modes"][place, :, row])
+        return np.asarray(fields[f"{name}_k"][:, row, fields.sizes["kx"] // 2])
 
     for axes, index in zip(all_axes, shown, strict=True):
-        z, phi = fields["z"].values, along_z("phi", index)
+        z, phi = fields["z"], along_z("phi", index)
         near = abs(z) <= max(abs(z[abs(phi) >= SHOWN_TAIL]).max(initial=0), np.pi)
         apar = along_z("apar", index)[near] if case.plasma.beta else None
         angles = run.results.get("ballooning_angle")

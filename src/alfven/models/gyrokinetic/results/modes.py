@@ -31,13 +31,11 @@ UNSOLVED = "unsolved"
 
 def _records(case: GyrokineticCase, run: Run) -> list[Record]:
     """The history's last row, by mode."""
-    last = run.history.isel(time=-1)
-    axes = [axis for axis in LABELS if axis in last.sizes]
-    labels = np.meshgrid(*(last[axis].values for axis in axes), indexing="ij")
+    last = run.plain_history.isel(time=-1)
+    axes = last.axes("branch")
+    labels = np.meshgrid(*(last[axis] for axis in axes), indexing="ij")
     columns = dict(zip(axes, labels, strict=True))
-    columns |= {
-        name: last[name].transpose(*axes).values for name in (*column_names(case), "branch")
-    }
+    columns |= {name: last[name] for name in (*column_names(case), "branch")}
     rows = zip(*(column.ravel().tolist() for column in columns.values()), strict=True)
     return [dict(zip(columns, row, strict=True)) for row in rows]
 

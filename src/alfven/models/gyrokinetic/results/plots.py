@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 import numpy as np
-import xarray as xr
 from matplotlib.axes import Axes
 
 from alfven.models.figures import panels, signed_map, some
@@ -24,6 +23,7 @@ from alfven.models.gyrokinetic.results.transfer_plots import transfer_figures
 from alfven.models.gyrokinetic.setup.grids import Grids
 from alfven.models.protocol import Plot
 from alfven.numerics.timeseries import with_error
+from alfven.output.plain import Plain
 from alfven.output.run import Run
 
 KX, TIME = r"$k_x \rho$", r"$t\ (R/v_0)$"
@@ -33,7 +33,7 @@ MOMENTS = (1 / 8, 1 / 2, 1)
 
 
 def figures(case: GyrokineticCase, run: Run) -> Iterator[Plot]:
-    grids, history = Grids(case), run.history
+    grids, history = Grids(case), run.plain_history
     if case.nonlinear:
         window, _ = saturated_part(case, history)
         yield _flux_against_time(case, run, window)
@@ -91,7 +91,7 @@ def _eigenfunctions(case: GyrokineticCase, run: Run) -> Plot:
         if not len(phi):
             continue
         apar = (
-            modes[row].along_line(run.fields["apar_k"].values[:, row]) if case.plasma.beta else None
+            modes[row].along_line(run.plain_fields["apar_k"][:, row]) if case.plasma.beta else None
         )
         draw_eigenfunction(axes, z, phi, apar)
         note = "" if run["converged"][row] else ", not converged"
@@ -104,11 +104,11 @@ def _eigenfunctions(case: GyrokineticCase, run: Run) -> Plot:
 
 def _convergence(run: Run) -> Plot:
     figure, (axes,) = panels()
-    growth = run.history["growth_rate"]
+    history = run.plain_history
     for row in some(len(run["ky"])):
-        of_row = history_of_row(run.history, row)["growth_rate"]
-        axes.plot(growth["time"], of_row, label=_row_label(run, row))
-    if np.isfinite(final := growth.values[-1]).all() and final.any():
+        of_row = history_of_row(history, row)["growth_rate"]
+        axes.plot(history["time"], of_row, label=_row_label(run, row))
+    if np.isfinite(final := history["growth_rate"][-1]).all() and final.any():
         axes.set_ylim(min(1.5 * final.min(), -0.3 * abs(final).max()), 1.5 * abs(final).max())
     axes.set(xlabel=TIME, ylabel=r"growth rate $(v_0/R)$")
     figure.legend(title=KY, loc="outside right upper")
@@ -118,7 +118,7 @@ def _convergence(run: Run) -> Plot:
 
 def _zonal_flow(case: GyrokineticCase, run: Run) -> Plot:
     figure, (axes,) = panels()
-    axes.plot(run.history["time"], run.history["zonal_potential"], label="simulation")
+    axes.plot(run.plain_history["time"], run.plain_history["zonal_potential"], label="simulation")
     if case.geometry.kind not in ("slab", "vmec") and case.geometry.epsilon > 0:
         residual = 1 / (1 + 1.6 * case.geometry.q**2 / case.geometry.epsilon**0.5)
         axes.axhline(residual, color="k", linestyle="--", label="Rosenbluth and Hinton")
@@ -128,13 +128,15 @@ def _zonal_flow(case: GyrokineticCase, run: Run) -> Plot:
     return Plot("zonal_flow", caption, figure)
 
 
-def _flux_against_time(case: GyrokineticCase, run: Run, window: xr.Dataset) -> Plot:
+def _flux_against_time(case: GyrokineticCase, run: Run, window: Plain) -> Plot:
     figure, (axes,) = panels()
-    span = window["time"].values[[0, -1]]
+    span = window["time"][[0, -1]]
     for i, species in enumerate(case.species):
         mean, error = (float(run[key][i] or 0) for key in ("heat_flux", "heat_flux_error"))
         label = f"{species.name}: {with_error(mean, error, '±')}" if error else species.name
-        axes.plot(run.history["time"], run.history[f"heat_flux_{species.name}"], label=label)
+        axes.plot(
+            run.plain_history["time"], run.plain_history[f"heat_flux_{species.name}"], label=label
+        )
         axes.plot(span, [mean, mean], "--", color=f"C{i}")
         axes.fill_between(span, mean - error, mean + error, color=f"C{i}", alpha=0.25, linewidth=0)
     axes.set(xlabel=TIME, ylabel=HEAT_FLUX)
@@ -142,28 +144,28 @@ def _flux_against_time(case: GyrokineticCase, run: Run, window: xr.Dataset) -> P
     return Plot("heat_flux", "Heat flux, with its mean and one standard error.", figure)
 
 
-def _flux_against_ky(case: GyrokineticCase, window: xr.Dataset) -> Plot:
+def _flux_against_ky(case: GyrokineticCase, window: Plain) -> Plot:
     figure, (axes,) = panels()
     for species in case.species:
-        spectrum = window[f"heat_flux_ky_{species.name}"].mean("time")
-        axes.plot(spectrum["ky"], spectrum, "o-", label=species.name)
+        spectrum = window[f"heat_flux_ky_{species.name}"].mean(axis=0)
+        axes.plot(window["ky"], spectrum, "o-", label=species.name)
     axes.set(xlabel=KY, ylabel=HEAT_FLUX)
     axes.legend()
     return Plot("flux_spectrum", "The mean heat flux that each ky carries.", figure)
 
 
-def _spectra(window: xr.Dataset) -> Plot:
+def _spectra(window: Plain) -> Plot:
     figure, all_axes = panels(2)
     for axes, axis, label in zip(all_axes, ("kx", "ky"), (KX, KY), strict=True):
-        spectrum = window[f"phi2_{axis}"].mean("time")
-        axes.plot(spectrum[axis], spectrum.where(spectrum > 0), "o-")
+        spectrum = window[f"phi2_{axis}"].mean(axis=0)
+        axes.plot(window[axis], np.where(spectrum > 0, spectrum, np.nan), "o-")
         axes.set(xlabel=label, ylabel=r"$\langle|\phi|^2\rangle$", yscale="log")
     return Plot("spectrum", "Mean spectra of the potential; ky = 0 is the zonal flow.", figure)
 
 
-def _draw_potential(axes: Axes, grids: Grids, snapshot: xr.Dataset) -> None:
+def _draw_potential(axes: Axes, grids: Grids, snapshot: Plain) -> None:
     x, y = real_space_axes(grids, max(1, 256 // max(grids.x_points, grids.y_points)))
-    midplane = snapshot["phi_k"].values[len(grids.z) // 2]
+    midplane = snapshot["phi_k"][len(grids.z) // 2]
     phi = to_real_space(grids, midplane, row_values(snapshot, "kx_offset", 0), x, y)
     signed_map(axes, x, y, phi, r"$\phi\ (T \rho / e R)$")
     axes.set(xlabel=r"$x/\rho$", ylabel=r"$y/\rho$")
@@ -173,19 +175,19 @@ def _draw_potential(axes: Axes, grids: Grids, snapshot: xr.Dataset) -> None:
 
 def _potential(grids: Grids, run: Run) -> Plot:
     figure, (axes,) = panels(height=5.5)
-    _draw_potential(axes, grids, run.fields)
+    _draw_potential(axes, grids, run.plain_fields)
     return Plot("potential", "The last potential on the outboard midplane, z = 0.", figure)
 
 
 def _sequence(grids: Grids, run: Run) -> Plot:
     figure, (*maps, last) = panels(len(MOMENTS) + 1, height=4.0)
-    history, steps = run.history, np.array(run.snapshot_steps)
+    history, steps = run.plain_history, np.array(run.snapshot_steps)
     times = np.interp(steps, run.columns["step"], run.columns["time"])
     for axes, share in zip(maps, MOMENTS, strict=True):
-        snapshot = run.snapshot(int(steps[np.argmin(abs(times - share * times[-1]))]))
+        snapshot = run.plain_snapshot(int(steps[np.argmin(abs(times - share * times[-1]))]))
         _draw_potential(axes, grids, snapshot)
         axes.set_title(f"t = {snapshot.attrs['time']:.3g}", fontsize="medium")
-    phi2 = history["phi2_ky"].values
+    phi2 = history["phi2_ky"]
     shares = phi2 / phi2.sum(axis=1, keepdims=True).clip(1e-300)
     image = last.pcolormesh(history["time"], grids.ky, shares.T, norm="log", vmin=1e-4, vmax=1)
     figure.colorbar(image, ax=last, label=r"share of $\langle|\phi|^2\rangle$")
@@ -194,7 +196,7 @@ def _sequence(grids: Grids, run: Run) -> Plot:
     return Plot("sequence", caption, figure)
 
 
-def _balance(history: xr.Dataset) -> Plot:
+def _balance(history: Plain) -> Plot:
     figure, (axes,) = panels()
     for column, label in {
         "drive": "gradient drive",

@@ -14,7 +14,7 @@ from alfven.output.arrays import CHUNK_BYTES, Array, Chunk, Dataset
 from alfven.parallel.grid import blocks
 
 if TYPE_CHECKING:
-    import xarray as xr
+    from alfven.output.plain import Plain
 
 
 FIELDS = {
@@ -32,7 +32,7 @@ BY_KY = {
 MOST_LISTED_Y_POINTS = 256
 
 
-def row_values(stored: xr.Dataset, name: str, default: float) -> Floats:
+def row_values(stored: Plain, name: str, default: float) -> Floats:
     """One of the arrays in BY_KY, or the default if the run did not write it."""
     return np.asarray(stored[name] if name in stored else np.full(stored.sizes["ky"], default))
 

@@ -7,6 +7,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
 from alfven.models.gyrokinetic.results.eigenfunction import Eigenfunction
 from alfven.models.gyrokinetic.results.flux_ratios import flux_ratios, ratio_name
@@ -22,8 +24,7 @@ from alfven.models.gyrokinetic.setup.tube import DAMPING_LENGTH
 from alfven.models.protocol import Results
 
 if TYPE_CHECKING:
-    import xarray as xr
-
+    from alfven.output.plain import Plain
     from alfven.output.run import Run
 
 LEAST_DRIVEN_SHARE = 0.5
@@ -36,16 +37,16 @@ MOST_DAMPED_SHARE = 0.04
 
 def eigenfunctions(case: GyrokineticCase, run: Run) -> list[Eigenfunction]:
     """The eigenfunction of each ky, from the last snapshot."""
-    fields = run.fields
+    fields = run.plain_fields
     turns, moves = row_values(fields, "turns", case.first_turns), row_values(fields, "kx_moves", 0)
     tubes = Tubes(Grids(case)).of_rows(map(int, turns))
     return [
-        Eigenfunction(tubes[row], row, phi_k.values, int(moves[row]))
-        for row, phi_k in enumerate(fields["phi_k"].transpose("ky", ...))
+        Eigenfunction(tubes[row], row, phi_k, int(moves[row]))
+        for row, phi_k in enumerate(np.moveaxis(fields["phi_k"], 1, 0))
     ]
 
 
-def history_of_row(history: xr.Dataset, row: int) -> xr.Dataset:
+def history_of_row(history: Plain, row: int) -> Plain:
     if "ballooning_angle" not in history.sizes:
         return history.isel(ky=row)
     ky, angle = divmod(row, history.sizes["ballooning_angle"])
@@ -53,8 +54,8 @@ def history_of_row(history: xr.Dataset, row: int) -> xr.Dataset:
 
 
 def spectrum(case: GyrokineticCase, run: Run) -> Results:
-    last, modes = run.history.isel(time=-1), eigenfunctions(case, run)
-    changes = row_values(run.fields, "length_change", 1.0)
+    last, modes = run.plain_history.isel(time=-1), eigenfunctions(case, run)
+    changes = row_values(run.plain_fields, "length_change", 1.0)
     values: dict[str, list[Any]] = defaultdict(list)
     spoiled = defaultdict(list)
     header = ["ky rho", "growth rate (v0/R)", "frequency (v0/R)", "direction", "parity", "turns"]
@@ -86,7 +87,7 @@ def spectrum(case: GyrokineticCase, run: Run) -> Results:
 
 
 def _problems(
-    case: GyrokineticCase, record: xr.Dataset, mode: Eigenfunction, length_tested: bool
+    case: GyrokineticCase, record: Plain, mode: Eigenfunction, length_tested: bool
 ) -> Iterator[str]:
     per_turn = case.z_points(case.first_turns) / case.first_turns
     finer = "Raise grid.nz" + ", which counts the points of all turns" * (

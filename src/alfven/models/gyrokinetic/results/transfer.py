@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -17,28 +17,27 @@ from alfven.models.protocol import Results
 from alfven.numerics import timeseries
 
 if TYPE_CHECKING:
-    import xarray as xr
-
+    from alfven.output.plain import Plain
     from alfven.output.run import Run
 
 LISTED_PARTNERS = 6
 
 
-def _intervals(run: Run, since: float) -> Iterator[tuple[float, xr.Dataset]]:
+def _intervals(run: Run, since: float) -> Iterator[tuple[float, Plain]]:
     """From the last snapshot back, each with the time at which its mean begins.
 
     Those that overlap a later one, as after a finished run was extended, are passed over.
     """
     last, reached = None, np.inf
     for step in reversed(run.snapshot_steps):
-        header = run.snapshot(step, ()).attrs
+        header = run.plain_snapshot(step, ()).attrs
         if not (record := header.get("transfer")):
             return
         if last and (record["keys"] != last["keys"] or record["since"] < since):
             return
         if header["time"] <= reached and not (last and record["since"] == header["time"]):
             last, reached = record, record["since"]
-            yield reached, run.snapshot(step, record["arrays"])
+            yield reached, run.plain_snapshot(step, record["arrays"])
 
 
 class MeanTransfer:
@@ -55,11 +54,10 @@ class MeanTransfer:
             if snapshot.attrs["transfer"]["keys"] != self.layout.definition:
                 break
             self.window = [start, self.window[1] if self.window else snapshot.attrs["time"]]
-            maps = {str(name): array.values for name, array in snapshot.items()}
             total += (weight := snapshot.attrs["time"] - start or 1.0)
-            for name, values in maps.items():
+            for name, values in snapshot.items():
                 self.maps[name] = self.maps.get(name, 0) + weight * values
-            by_scale.append(self.between_scales(maps))
+            by_scale.append(self.between_scales(snapshot))
         self.maps = {name: values / total for name, values in self.maps.items()}
         self._by_scale = np.array(by_scale)
 
@@ -67,7 +65,7 @@ class MeanTransfer:
         """Summed over kx, with the conjugate modes."""
         return np.asarray(values.sum(axis=-1) * multiplicity(self.layout.grids.ky))
 
-    def between_scales(self, maps: dict[str, Floats]) -> Floats:
+    def between_scales(self, maps: Mapping[str, Floats]) -> Floats:
         """J_K^PQ, as [species][K][P][Q]."""
         scales, species = self.layout.scales.values(), self.layout.grids.case.species
         transfer = np.zeros((len(species), *[len(scales)] * 3))
