@@ -2,11 +2,13 @@ import dataclasses
 
 import numpy as np
 import pytest
+from scipy.fft import next_fast_len
 
 from alfven.driver.cost import estimate
 from alfven.errors import InputError
 from alfven.models.gyrokinetic.setup.geometry.equilibria import field_line
-from alfven.models.gyrokinetic.setup.grids import Grids
+from alfven.models.gyrokinetic.setup.geometry.local_equilibrium import THETA, periodic
+from alfven.models.gyrokinetic.setup.grids import Grids, _fft_length
 
 pytestmark = pytest.mark.usefixtures("no_figures")
 
@@ -74,6 +76,16 @@ def test_the_miller_circle_gives_the_growth_rate_of_gs2(run_example):
     result = run_example("cyclone-itg", overrides)
     assert result["growth_rate"][0] == pytest.approx(0.1255 * aspect, rel=0.02)
     assert result["frequency"][0] == pytest.approx(-0.2157 * aspect, rel=0.02)
+
+
+def test_a_periodic_table_is_interpolated_over_many_turns():
+    z = np.append(np.linspace(-20, 20, 999), [-1e-20, 2 * np.pi])
+    exact = np.exp(np.sin(z))
+    np.testing.assert_allclose(periodic(np.exp(np.sin(THETA)), z), exact, rtol=1e-11)
+
+
+def test_the_real_space_grid_has_the_lengths_that_scipy_finds_fast():
+    assert all(_fft_length(n) == next_fast_len(n, real=True) for n in range(1, 700))
 
 
 def test_surfaces_that_cross_are_refused(load):

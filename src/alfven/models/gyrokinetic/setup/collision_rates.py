@@ -3,7 +3,6 @@
 from functools import lru_cache
 
 import numpy as np
-import scipy  # whose parts load at first use: a collisionless run needs none of them
 
 from alfven.array_types import Floats, Indices
 from alfven.models.gyrokinetic.keys.plasma import Species
@@ -38,27 +37,28 @@ class Diffusing:
         self._diffusion, self._gyro_diffusion, self.mean = map(float, np.max(rates, axis=0))
 
     def _at(self, z: int) -> tuple[float, float, float]:
+        from scipy import sparse
+        from scipy.sparse.linalg import eigsh
+
         grids = self._grids
         (u,), (masses,) = speeds_and_masses(grids, np.array([z]))
         d = diffusion(self.scatterers, grids.v, u)
         if not (scale := d.across.max()) > 1e-200:
             return 0.0, 0.0, 0.0
         by_v = [
-            scipy.sparse.kron(scipy.sparse.identity(len(u)), m / grids.dv, "csr")
+            sparse.kron(sparse.identity(len(u)), m / grids.dv, "csr")
             for m in differences(len(grids.v), False)
         ]
         by_u = [
-            scipy.sparse.kron(m / grids.du[z], scipy.sparse.identity(len(grids.v)), "csr")
+            sparse.kron(m / grids.du[z], sparse.identity(len(grids.v)), "csr")
             for m in differences(len(u), True)
         ]
-        vv, vu, uu, _ = (scipy.sparse.diags((masses * part / scale).ravel()) for part in d)
+        vv, vu, uu, _ = (sparse.diags((masses * part / scale).ravel()) for part in d)
         mixed = by_v[0].T @ vu @ by_u[0]
         form = sum(m.T @ vv @ m for m in by_v) + sum(m.T @ uu @ m for m in by_u) + mixed + mixed.T
-        root = scipy.sparse.diags(masses.ravel() ** -0.5)
+        root = sparse.diags(masses.ravel() ** -0.5)
         start = np.cos(np.arange(masses.size) ** 2)
-        (largest,) = scipy.sparse.linalg.eigsh(
-            root @ form @ root, 1, v0=start, tol=1e-3, return_eigenvectors=False
-        )
+        (largest,) = eigsh(root @ form @ root, 1, v0=start, tol=1e-3, return_eigenvectors=False)
         mean = (masses * (d.vv + d.uu)).sum()
         return scale * largest, (d.uu + d.across).max() / 2, mean
 

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from itertools import repeat
+from itertools import count, repeat
 
 import numpy as np
-from scipy.fft import next_fast_len
 
 from alfven.array_types import Complexes, Floats, Indices
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
@@ -29,6 +28,11 @@ def _ends(case: GyrokineticCase, turns: int) -> tuple[float, int, int, float]:
     z, jump = ends(Stellarator(case.geometry), turns, twist)
     twist = int(np.copysign(twist, jump))
     return 2 * z, twist, twist, jump / twist if twist else 1
+
+
+def _fft_length(least: int) -> int:
+    """The first length from `least` on with no prime factors but 2, 3 and 5."""
+    return next(n for n in count(least) if pow(2 * 3 * 5, n.bit_length(), n) == 0)
 
 
 class Grids:
@@ -66,8 +70,8 @@ class Grids:
         # The smallest real-space grid on which products do not alias. Lines in x go in pairs.
         # Flow shear puts the three modes of a triad up to one more place apart.
         least = 3 * (grid.nkx // 2) + 1 + bool(case.plasma.shearing_rate)
-        self.x_points = 2 * int(next_fast_len((least + 1) // 2, real=True))
-        self.y_points = int(next_fast_len(3 * last + 1, real=True))
+        self.x_points = 2 * _fft_length((least + 1) // 2)
+        self.y_points = _fft_length(3 * last + 1)
 
     @property
     def shape(self) -> dict[str, int]:

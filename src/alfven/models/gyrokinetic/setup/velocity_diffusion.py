@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
-import scipy  # whose parts load at first use: a collisionless run needs none of them
+from scipy import special
 
 from alfven.array_types import Floats, Indices
 from alfven.models.gyrokinetic.setup.collisions import Scatterer
@@ -47,7 +47,7 @@ class Diffusion(NamedTuple):
 
 
 def _chandrasekhar(y: Floats) -> Floats:
-    return np.asarray(scipy.special.gammainc(1.5, y**2) / (2 * y**2))
+    return np.asarray(special.gammainc(1.5, y**2) / (2 * y**2))
 
 
 def across_and_along(scatterers: Iterable[Scatterer], v: Floats, u: Floats) -> Floats:
@@ -56,7 +56,7 @@ def across_and_along(scatterers: Iterable[Scatterer], v: Floats, u: Floats) -> F
     parts = np.zeros((2, *x.shape))
     for frequency, speed_ratio, _, conserves in scatterers:
         g = _chandrasekhar(speed_ratio * x)
-        parts[0] += frequency * (scipy.special.erf(speed_ratio * x) - g) / x
+        parts[0] += frequency * (special.erf(speed_ratio * x) - g) / x
         parts[1] += conserves * 2 * frequency * g / x
     return parts
 

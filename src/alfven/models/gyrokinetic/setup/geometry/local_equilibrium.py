@@ -4,6 +4,7 @@ Lengths are in the surface's major radius, and z is the angle theta of its conto
 coordinate is x = psi q / epsilon.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -32,13 +33,24 @@ class Contour(NamedTuple):
         return Contour(self.radius[::-1], tangent, bend, self.area[::-1])
 
 
-def periodic(table: Floats, z: Floats, derivative: int = 0) -> Floats:
-    """A table over `THETA` at these z. A `derivative` of -1 is its integral over the last turn."""
-    from scipy.interpolate import CubicSpline
+def _derivative(table: Floats, order: int) -> Floats:
+    """That of a table over `THETA`, by its Fourier series. An order of -1 is an integral."""
+    modes = np.fft.rfft(table[:-1])
+    modes[0] = 0
+    modes[1:] *= (1j * np.arange(1, len(modes))) ** order
+    values = np.fft.irfft(modes)
+    return np.append(values, values[0])
 
-    spline = CubicSpline(THETA, np.append(table[:-1], table[0]), bc_type="periodic")
-    curve = spline.antiderivative() if derivative < 0 else spline.derivative(derivative)
-    return np.asarray(curve(z % (2 * np.pi)))
+
+def periodic(table: Floats, z: Floats) -> Floats:
+    """A table over `THETA` at these z, by Taylor's series about the nearest of its points."""
+    theta = z % (2 * np.pi)
+    nearest = np.rint(theta / THETA[1]).astype(int)
+    terms = (
+        _derivative(table, n)[nearest] * (theta - THETA[nearest]) ** n / math.factorial(n)
+        for n in (1, 2, 3)
+    )
+    return np.asarray(table[nearest] + sum(terms))
 
 
 def local_equilibrium(
@@ -64,12 +76,13 @@ def local_equilibrium(
     tension = b_poloidal**2 * curvature + outward / radius**3
     db_dx = -dpsi_dx / (grad_psi * b) * (tension + grad_psi * dp_dpsi)
 
-    shear = dq_dpsi * z + periodic(twisting - dq_dpsi, z, -1)
+    ripple = _derivative(twisting, -1)
+    shear = dq_dpsi * z + periodic(ripple - ripple[0], z)
     grad_psi_z, b_z = periodic(grad_psi, z), periodic(b, z)
     return FieldLine.from_metric(
         b=b_z,
         db_dx=periodic(db_dx, z),
-        db_dz=periodic(b, z, 1),
+        db_dz=periodic(_derivative(b, 1), z),
         jacobian=periodic(arc / b_poloidal, z),
         gxx=(grad_psi_z / dpsi_dx) ** 2,
         gxy=shear * grad_psi_z**2,
