@@ -19,7 +19,7 @@ from alfven.case.conversion import LABELS
 from alfven.constants import mu_0
 from alfven.errors import InputError, suggestion
 from alfven.tokamak.flux import Flux, Normalised, Point, Window, in_sight
-from alfven.tokamak.rays import Rays
+from alfven.tokamak.rays import Rays, Soundings
 from alfven.tokamak.surfaces import Surface
 
 OfFlux = Callable[[ArrayLike], Floats]
@@ -125,10 +125,19 @@ class Equilibrium:
         """A closed flux surface, starting towards the active X-point, or else outwards."""
         if not 0 < psi_n <= 1:
             raise InputError(f"is {psi_n:g}, and closed surfaces lie between 0 and 1", "psi_n")
-        cut = np.subtract(self.x_points[0], self.axis) if self.x_points else (1, 0)
-        rays = Rays(self.axis, np.arctan2(cut[1], cut[0]) + 2 * np.pi * np.arange(points) / points)
-        reach = rays.reach(self.window, self.facing_x_points)
-        return Surface(self.flux, rays, rays.first_crossing(self.normalised, psi_n, reach)[0])
+        if points not in self._soundings:
+            cut = np.subtract(self.x_points[0], self.axis) if self.x_points else (1, 0)
+            angles = np.arctan2(cut[1], cut[0]) + 2 * np.pi * np.arange(points) / points
+            rays = Rays(self.axis, angles)
+            reach = rays.reach(self.window, self.facing_x_points)
+            self._soundings[points] = Soundings(rays, self.normalised, reach)
+        soundings = self._soundings[points]
+        return Surface(self.flux, soundings.rays, soundings.first_crossing(psi_n)[0])
+
+    @cached_property
+    def _soundings(self) -> dict[int, Soundings]:
+        """By the number of rays. All surfaces with as many points share them."""
+        return {}
 
     def is_closed(self, psi_n: float) -> bool:
         """Whether this surface stays in the window. If not, `surface` gives it cut off."""

@@ -185,12 +185,9 @@ def geqdsk_text(
 ) -> str:
     """A G-EQDSK file in COCOS 1, with `shape` points along R and Z. The title has 48 characters."""
     from freeqdsk import geqdsk
-    from scipy.interpolate import PchipInterpolator
 
     window, psi_n = equilibrium.window, np.linspace(0, 1, shape[0])
     edge, f = equilibrium.surface(1.0, 128), equilibrium.f(psi_n)
-    coarse = np.sin(np.linspace(0, np.pi / 2, 40)) ** 2  # close at the edge, where q is steep
-    q = PchipInterpolator(coarse, equilibrium.q(coarse))(psi_n)
     corners = np.array([[0, 1, 1, 0, 0], [2, 2, 3, 3, 2]])
     data: Any = {
         "rdim": window.r_max - window.r_min,
@@ -209,7 +206,7 @@ def geqdsk_text(
         "ffprime": equilibrium.ff_prime(psi_n),
         "pprime": equilibrium.p_prime(psi_n),
         "psi": equilibrium.psi(*np.meshgrid(*window.axes(*shape), indexing="ij")),
-        "qpsi": np.copysign(q, equilibrium.current * f[-1]),
+        "qpsi": np.copysign(equilibrium.q(psi_n), equilibrium.current * f[-1]),
         "rbdry": np.append(edge.r, edge.r[0]),
         "zbdry": np.append(edge.z, edge.z[0]),
         **dict(zip(("rlim", "zlim"), np.array(window)[corners], strict=True)),

@@ -64,9 +64,22 @@ class Rays:
         self, flux: Flux, level: ArrayLike, reach: Floats, steps: int = 32
     ) -> tuple[Floats, Flags]:
         """The distance to the level, and whether the flux gets there; if not, to its maximum."""
-        marks = np.linspace(0, 1, steps + 1)[:, None] * reach
-        values = flux(*self.at(marks[1:]))[0]
+        return Soundings(self, flux, reach, steps).first_crossing(level)
+
+
+class Soundings:
+    """A flux at even steps along rays, which brackets the crossing of any level."""
+
+    def __init__(self, rays: Rays, flux: Flux, reach: Floats, steps: int = 32) -> None:
+        self.rays, self._flux = rays, flux
+        self._marks = np.linspace(0, 1, steps + 1)[:, None] * reach
+        self._values = flux(*rays.at(self._marks[1:]))[0]
+
+    def first_crossing(self, level: ArrayLike) -> tuple[Floats, Flags]:
+        """As `Rays.first_crossing`."""
+        marks, values = self._marks, self._values
         found: Flags = (values >= level).any(axis=0)
         first = np.where(found, np.argmax(values >= level, axis=0), np.argmax(values, axis=0))
         inside, outside = (np.take_along_axis(marks, first[None] + k, 0)[0] for k in (0, 1))
-        return self.crossing(flux, level, np.where(found, inside, outside), outside, outside), found
+        inside = np.where(found, inside, outside)
+        return self.rays.crossing(self._flux, level, inside, outside, outside), found
