@@ -213,7 +213,7 @@ class Job:
         self._summary["peak_memory_bytes"] = self._comm.allreduce(machine.peak_memory())
 
     def _conclude(self, reason: str | None) -> None:
-        """Write the results, and only then attempt the figures."""
+        """Write and print the results with their warnings, and only then attempt the figures."""
         screen, told = self._screen, len(self._warnings)
         if find_model(self._case.model).writes_geqdsk:
             self._summary["geqdsk_sha256"] = digest_of(str(self._directory.geqdsk))
@@ -223,12 +223,14 @@ class Job:
         self._summary.update(status="stopped" if reason else "finished", results=results.values)
         self._write_summary()
         screen.table(results.table)
+        for warning in self._warnings[told:]:
+            screen.warn(warning)
         with_figures = os.environ.get("ALFVEN_FIGURES") != "0"
         if failures := draw(self._case, Run(self._directory.path), results, with_figures):
             self._warnings += failures
             self._write_summary()
-        for warning in self._warnings[told:]:
-            screen.warn(warning)
+        for failure in failures:
+            screen.warn(failure)
         if reason:
             step = self._summary["steps"]
             screen.say(f"Stopped by {reason} at step {step}. Run again with --restart to continue")

@@ -1,8 +1,11 @@
 """From a run directory to its results, figures and report."""
 
+from __future__ import annotations
+
 import io
 import os
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from alfven.case.as_written import as_written
 from alfven.case.schema import Case
@@ -21,6 +24,9 @@ from alfven.output.summary import as_json
 from alfven.output.xdmf import xdmf_files
 from alfven.parallel.turns import RUNNING
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 
 def analyse(case: Case, run: Run) -> Results:
     if not len(run.columns["step"]):
@@ -35,11 +41,10 @@ def draw(case: Case, run: Run, results: Results, with_figures: bool = True) -> l
     try:
         plots = find_model(case.model).figures(case, run) if with_figures else iter(())
         for name, caption, figure in plots:
-            image = io.BytesIO()
-            figure.savefig(image, format="png", dpi=130, metadata={"Software": PLOT_MAKER})
-            figures.append((caption, image.getvalue()))
+            image = _as_png(figure)
+            figures.append((caption, image))
             try:
-                record.write(directory.plots / f"{name}.png", image.getvalue())
+                record.write(directory.plots / f"{name}.png", image)
             except InputError as error:
                 failures.append(f"a figure is only in the report: {error.file} is not the run's")
     except Exception as error:
@@ -54,6 +59,17 @@ def draw(case: Case, run: Run, results: Results, with_figures: bool = True) -> l
     except AlfvenError as error:
         failures.append(str(error))
     return failures
+
+
+def _as_png(figure: Figure) -> bytes:
+    """The figure, drawn once. `savefig` would draw it a second time, for the layout."""
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
+
+    image = io.BytesIO()
+    figure.set_dpi(130)
+    canvas = FigureCanvasAgg(figure)
+    canvas.print_png(image, metadata={"Software": PLOT_MAKER})  # type: ignore[no-untyped-call]
+    return image.getvalue()
 
 
 def _describe_for_paraview(record: Record) -> list[str]:
