@@ -89,7 +89,8 @@ class Checks:
     def _resolution(self) -> Iterator[str]:
         plan = self._plan
         indices = [self._line.index(mode, plan.waveform.high) for mode in plan.modes]
-        fewest = self.cells_per_wavelength / max(1, *(np.quantile(n, 0.95) for n in indices))
+        largest = max(1.0, *(float(np.quantile(n, 0.95)) for n in indices))
+        fewest = self.cells_per_wavelength / largest
         if fewest < ADVISED_CELLS * (1 - 1e-6):
             yield (
                 f"too few cells per wavelength: {fewest:.3g}, where delays need {ADVISED_CELLS} "
