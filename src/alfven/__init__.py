@@ -14,18 +14,30 @@ if TYPE_CHECKING:
     from alfven import solvers as solvers
     from alfven.driver.launch import run
     from alfven.driver.load import load
+    from alfven.driver.modes import find_modes
     from alfven.driver.report import plot
     from alfven.output.run import Run
     from alfven.output.run import open_run as open  # noqa: A004
 
     __version__: str
 
-__all__ = ["AlfvenError", "InputError", "Run", "RunError", "load", "open", "plot", "run"]
+__all__ = [
+    "AlfvenError",
+    "InputError",
+    "Run",
+    "RunError",
+    "find_modes",
+    "load",
+    "open",
+    "plot",
+    "run",
+]
 
 # Imported on first use, so that the command line starts at once and before MPI does.
 _HOMES = {
     "load": ("driver.load", "load"),
     "run": ("driver.launch", "run"),
+    "find_modes": ("driver.modes", "find_modes"),
     "plot": ("driver.report", "plot"),
     "open": ("output.run", "open_run"),
     "Run": ("output.run", "Run"),

@@ -81,6 +81,6 @@ MODEL = Model(
     earlier_defaults=_earlier_defaults,
     enlarged=lambda case, factor: {"grid.nmu": case.grid.nmu * factor},
     timing_case=("cyclone-turbulence", {"grid.nkx": 41, "grid.nky": 15, "grid.nv": 32}),
-    headline=dict.fromkeys(("growth_rate", "frequency"), "ky ballooning_angle mode_number")
+    headline=dict.fromkeys(("growth_rate", "frequency"), "ky radius ballooning_angle mode_number")
     | {"heat_flux": "species", "momentum_flux": "species", "residual": None},
 )

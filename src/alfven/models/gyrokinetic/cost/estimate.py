@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from alfven.models.cost import Estimate, Resources
 from alfven.models.gyrokinetic.checks import surface_of, warnings
-from alfven.models.gyrokinetic.cost.modes import estimate_modes
+from alfven.models.gyrokinetic.cost.modes import estimate_modes, estimate_radii
 from alfven.models.gyrokinetic.cost.transfer import transfer_bytes
 from alfven.models.gyrokinetic.cost.work import work
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
@@ -28,6 +28,8 @@ from alfven.parallel.messages import Messages, forecast
 
 
 def estimate(case: GyrokineticCase, resources: Resources) -> Estimate:
+    if case.radii:
+        return estimate_radii(case, case.radii, estimate, resources)
     refuse_charged_gradients(case)
     grids, (ranks, threads, lanes) = Grids(case), resources
     if case.finds_eigenvalues:

@@ -18,6 +18,7 @@ from alfven.models.gyrokinetic.keys.grid import Grid, Numerics
 from alfven.models.gyrokinetic.keys.output import GyrokineticOutput
 from alfven.models.gyrokinetic.keys.plasma import Plasma, Species
 from alfven.models.gyrokinetic.keys.profiles import Profiles
+from alfven.models.gyrokinetic.keys.radii import Radii, listed_radii, surfaces
 from alfven.models.gyrokinetic.keys.rotation import (
     SHEARING_RATE,
     exb_shear,
@@ -62,6 +63,18 @@ class GyrokineticCase(Case):
     _derived: dict[str, float | str] = PrivateAttr(default_factory=dict)
     _own_species: int | None = PrivateAttr(None)
     _remarks: list[str] = PrivateAttr(default_factory=list)
+    _radii: Radii | None = PrivateAttr(None)
+    _surfaces: list[Self] = PrivateAttr(default_factory=list)
+
+    @property
+    def radii(self) -> Radii | None:
+        """Those of a case that lists them. Its own keys are then those of the first."""
+        return self._radii
+
+    @property
+    def surfaces(self) -> list[Self]:
+        """A case for each radius."""
+        return self._surfaces or [self]
 
     @property
     def derived(self) -> dict[str, float | str]:
@@ -79,6 +92,15 @@ class GyrokineticCase(Case):
         return bool(self.profiles) or any(profiles != (None, None) for profiles in given)
 
     @model_validator(mode="wrap")
+    @classmethod
+    def _resolve(cls, tables: Any, handler: Callable[[Any], Self]) -> Self:
+        if not (radii := listed_radii(tables)):
+            return cls._fill_in(tables, handler)
+        cases = surfaces(radii, tables, lambda own: cls._fill_in(own, handler))
+        case = cases[0].model_copy()
+        case._radii, case._surfaces = radii._replace(values=list(map(float, radii.values))), cases
+        return case
+
     @classmethod
     def _fill_in(cls, tables: Any, handler: Callable[[Any], Self]) -> Self:
         case = handler(tables)
@@ -166,6 +188,8 @@ class GyrokineticCase(Case):
         for key in [*self._derived, *(f"grid.{key}" for key in refined if self.finds_eigenvalues)]:
             *table, name = split_key(key)
             (lookup(tables, table) or {}).pop(name, None)
+        if self._radii and "geometry" in tables:
+            assign(tables, self._radii.key, list(self._radii.values))
         if self.profiles and "species" in tables:
             tables["species"] = tables["species"][: self._own_species]
             if not tables["species"]:

@@ -3,7 +3,7 @@
 import os
 from itertools import chain
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
@@ -29,6 +29,16 @@ def _or_shipped(name: str) -> str:
 
 
 ShippedFileName = Annotated[FileName, AfterValidator(_or_shipped)]
+
+
+def _or_a_list(schema: dict[str, Any]) -> None:
+    """For editors. The case takes a list apart before it comes here."""
+    schema["anyOf"].append({"type": "array", "items": schema["anyOf"][0]})
+
+
+def _radius(meaning: str, **bounds: Any) -> Any:
+    about = f"{meaning}; or a rising list of them, for linear modes"
+    return Field(None, description=about, json_schema_extra=_or_a_list, **bounds)
 
 
 class Miller(Section):
@@ -113,20 +123,17 @@ class Geometry(Section):
         description='A G-EQDSK file for `kind` = "file", or the netCDF `wout` file of VMEC for '
         '"vmec". It gives `q`, `shear` and `epsilon`',
     )
-    psi_n: float | None = Field(
-        None, ge=1e-3, le=0.999, description="Normalised poloidal flux of the surface in `file`"
+    psi_n: float | None = _radius(
+        "Normalised poloidal flux of the surface in `file`", ge=1e-3, le=0.999
     )
-    rho_pol: float | None = Field(
-        None, gt=0, lt=1, description="Square root of the normalised poloidal flux, for `psi_n`"
+    rho_pol: float | None = _radius(
+        "Square root of the normalised poloidal flux, for `psi_n`", gt=0, lt=1
     )
-    rho_tor: float | None = Field(
-        None,
-        gt=0,
-        lt=1,
-        description="Square root of the normalised toroidal flux, for `psi_n` or `toroidal_flux`",
+    rho_tor: float | None = _radius(
+        "Square root of the normalised toroidal flux, for `psi_n` or `toroidal_flux`", gt=0, lt=1
     )
-    r_over_a: float | None = Field(
-        None, gt=0, lt=1, description="Width of the surface over that of the plasma, for `psi_n`"
+    r_over_a: float | None = _radius(
+        "Width of the surface over that of the plasma, for `psi_n`", gt=0, lt=1
     )
     cocos: Cocos = None
     units: Literal["axis"] | None = Field(
@@ -134,11 +141,10 @@ class Geometry(Section):
         description="`axis` takes GKV's units in the equilibrium of `file`: R and B0 are those of "
         "the magnetic axis, and x goes as the square root of the toroidal flux",
     )
-    toroidal_flux: float | None = Field(
-        None,
+    toroidal_flux: float | None = _radius(
+        'Normalised toroidal flux s of the surface, for `kind` = "vmec"',
         ge=LEAST_TOROIDAL_FLUX,
         le=1,
-        description='Normalised toroidal flux s of the surface, for `kind` = "vmec"',
     )
     poloidal_angle: float | None = Field(
         None,

@@ -87,6 +87,11 @@ class Grid(Section):
         """One number stands for a list of it, as in a scan."""
         return [given] if isinstance(given, int | float) else given
 
+    @property
+    def linear_ky(self) -> list[float]:
+        """Those of a search for modes."""
+        return self.ky or [round(self.ky_min * (n + 1), 14) for n in range(self.nky)]
+
     @model_validator(mode="after")
     def _check(self) -> Self:
         if self.nkx % 2 == 0:

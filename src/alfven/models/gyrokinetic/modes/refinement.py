@@ -189,7 +189,9 @@ class Refinement:
         self._roots.append(root.without_distribution())
         self._changes[axis].append(root.omega - ladder[-1].omega)
         ladder.append(root)
-        allowed = allowed_errors(root.omega, LARGE_CHANGE_WITH_LENGTH if axis == "turns" else LARGE_CHANGE)
+        allowed = allowed_errors(
+            root.omega, LARGE_CHANGE_WITH_LENGTH if axis == "turns" else LARGE_CHANGE
+        )
         near = [bool((abs(parts(one.omega - root.omega)) <= allowed).all()) for one in ladder]
         if ladder[0].resolution.points == self._search.first.points and axis == "points":
             near[0] &= root.omega.imag > WEAK * abs(root.omega)

@@ -4,18 +4,16 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from alfven.array_types import Floats
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
-from alfven.models.gyrokinetic.results.conventions import in_other_conventions
-from alfven.models.gyrokinetic.results.modes import mode_results
+from alfven.models.gyrokinetic.results.modes import last_records, mode_results
+from alfven.models.gyrokinetic.results.other_units import with_other_units
 from alfven.models.gyrokinetic.results.spectrum import spectrum
 from alfven.models.gyrokinetic.results.transfer import with_transfer
-from alfven.models.gyrokinetic.setup.parameters import parameters
 from alfven.models.protocol import Results
 from alfven.numerics import timeseries
 
@@ -29,20 +27,15 @@ MOST_RESIDUAL = 0.25
 
 
 def analyse(case: GyrokineticCase, run: Run) -> Results:
+    if case.finds_eigenvalues:
+        return mode_results(case, last_records(case, run))
     if case.nonlinear:
         results = _turbulence(case, run.plain_history)
         if case.output.transfer:
             results = with_transfer(case, run, results)
-    elif case.finds_eigenvalues:
-        results = mode_results(case, run)
     else:
         results = _zonal_flow(run.plain_history) if case.zonal_test else spectrum(case, run)
-    results = in_other_conventions(case, replace(results, inputs=parameters(case)))
-    if not case.has_profiles:
-        return results
-    from alfven.models.gyrokinetic.results.units import with_physical_units
-
-    return with_physical_units(case, results)
+    return with_other_units(case, results)
 
 
 def damped_cosine(time: Floats, *parameters: float) -> Floats:

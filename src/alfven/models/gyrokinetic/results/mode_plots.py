@@ -25,7 +25,7 @@ def mode_figures(case: GyrokineticCase, run: Run) -> Iterator[Plot]:
     grows = np.isin(run["mode"], KINDS[1:])
     if grows.any():
         if run.snapshot_steps:
-            yield _eigenfunctions(case, run, np.flatnonzero(grows).tolist())
+            yield eigenfunction_figure(case, run, np.flatnonzero(grows).tolist())
         if len(case.species) > 1 or case.has_rotation:
             yield _flux_ratios(case, run)
 
@@ -107,12 +107,15 @@ def draw_eigenfunction(axes: Axes, z: Floats, phi: Complexes, apar: Complexes | 
     axes.set_xlabel(r"$z/\pi$")
 
 
-def _eigenfunctions(case: GyrokineticCase, run: Run, growing: list[int]) -> Plot:
+def eigenfunction_figure(case: GyrokineticCase, run: Run, growing: list[int]) -> Plot:
     shown, fields = [growing[place] for place in some(len(growing))], run.plain_fields
     figure, all_axes = panels(len(shown), height=2.2 if len(shown) > 2 else 3.8)
 
     def along_z(name: str, index: int) -> Complexes:
         row, place = divmod(index, case.linear.modes)
+        if case.radii:
+            surface, row = divmod(row, fields.sizes["ky"])
+            return np.asarray(fields[f"{name}_modes"][surface, place, :, row])
         if case.linear.modes > 1:
             return np.asarray(fields[f"{name}_modes"][place, :, row])
         return np.asarray(fields[f"{name}_k"][:, row, fields.sizes["kx"] // 2])
@@ -127,9 +130,12 @@ def _eigenfunctions(case: GyrokineticCase, run: Run, growing: list[int]) -> Plot
             f", {ANGLE} = {angles[index]:.3g}" if angles else ""
         )
         title += f", {run['mode'][index]}, {run['parity'][index]} parity"
+        if case.radii:
+            title = f"{case.radii.place(run['radius'][index])}, {title}"
         axes.set_title(title + ", not converged" * (not run["converged"][index]), fontsize="medium")
     all_axes[0].legend(fontsize="small", loc="upper right")
     count = f"{len(shown)} of {len(growing)} modes"
+    count += ", each of which has the largest growth rate over ky at its radius" * bool(case.radii)
     caption = f"The potential along the field line, over its peak, for {count}."
     return Plot("eigenfunctions", caption, figure)
 

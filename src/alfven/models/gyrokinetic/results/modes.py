@@ -18,6 +18,8 @@ from alfven.models.gyrokinetic.modes.columns import (
     weight_names,
 )
 from alfven.models.gyrokinetic.results.flux_ratios import ratio_name, whole_heat_flux
+from alfven.models.gyrokinetic.results.other_units import with_other_units
+from alfven.models.gyrokinetic.results.radii import together
 from alfven.models.protocol import Results
 from alfven.numerics.timeseries import with_error
 
@@ -29,7 +31,7 @@ LABELS = {"ky": "ky rho", "ballooning_angle": "ballooning angle", "mode_number":
 UNSOLVED = "unsolved"
 
 
-def _records(case: GyrokineticCase, run: Run) -> list[Record]:
+def last_records(case: GyrokineticCase, run: Run) -> list[Record]:
     """The history's last row, by mode."""
     last = run.plain_history.isel(time=-1)
     axes = last.axes("branch")
@@ -43,7 +45,7 @@ def _records(case: GyrokineticCase, run: Run) -> list[Record]:
 def _values(case: GyrokineticCase, record: Record) -> dict[str, Any]:
     solved = not math.isnan(record["kind"])
     values: dict[str, Any] = {
-        name: record[name] for name in (*LABELS, *EIGENVALUE) if name in record
+        name: record[name] for name in ("radius", *LABELS, *EIGENVALUE) if name in record
     }
     values |= {
         "converged": record["converged"] > 0,
@@ -84,8 +86,16 @@ def _cells(case: GyrokineticCase, mode: dict[str, Any]) -> dict[str, str]:
     return cells | {"converged": "yes" if mode["converged"] else "no"}
 
 
-def mode_results(case: GyrokineticCase, run: Run) -> Results:
-    records = _records(case, run)
+def mode_results(case: GyrokineticCase, records: list[Record]) -> Results:
+    count = len(records) // len(case.surfaces)
+    parts = [
+        with_other_units(surface, _of_a_surface(surface, records[place * count :][:count]))
+        for place, surface in enumerate(case.surfaces)
+    ]
+    return together(case.radii, parts) if case.radii else parts[0]
+
+
+def _of_a_surface(case: GyrokineticCase, records: list[Record]) -> Results:
     modes = [_values(case, record) for record in records]
     values = {name: [mode[name] for mode in modes] for name in modes[0]}
     rows = [_cells(case, mode) for mode in modes]

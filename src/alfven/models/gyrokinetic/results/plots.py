@@ -17,6 +17,7 @@ from alfven.models.gyrokinetic.results.mode_plots import (
     finish_spectrum,
     mode_figures,
 )
+from alfven.models.gyrokinetic.results.radius_plots import radius_figures
 from alfven.models.gyrokinetic.results.snapshot import real_space_axes, row_values, to_real_space
 from alfven.models.gyrokinetic.results.spectrum import eigenfunctions, history_of_row
 from alfven.models.gyrokinetic.results.transfer_plots import transfer_figures
@@ -48,6 +49,8 @@ def figures(case: GyrokineticCase, run: Run) -> Iterator[Plot]:
             yield from transfer_figures(case, run, float(window["time"][0]))
     elif case.zonal_test:
         yield _zonal_flow(case, run)
+    elif case.radii:
+        yield from radius_figures(case, case.radii, run)
     elif case.finds_eigenvalues:
         yield from mode_figures(case, run)
     else:

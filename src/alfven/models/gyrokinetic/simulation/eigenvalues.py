@@ -1,31 +1,25 @@
-"""A linear run by the eigenvalue solver. A step finds the modes of one ky and ballooning angle."""
+"""A linear run by the eigenvalue solver. A step finds the modes of one row."""
 
 from __future__ import annotations
 
-import math
 import time
 import weakref
 from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, wait
 from threading import Event
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
-from alfven.models.gyrokinetic.modes.answer import Mode, answer
+from alfven.models.gyrokinetic.modes.answer import Mode
 from alfven.models.gyrokinetic.modes.columns import column_names
-from alfven.models.gyrokinetic.modes.line import Lines
-from alfven.models.gyrokinetic.modes.naming import branches
-from alfven.models.gyrokinetic.modes.resolution import MOST_BYTES
-from alfven.models.gyrokinetic.modes.search import Search
+from alfven.models.gyrokinetic.modes.rows import labelled, pool_of, rows_of, with_unsolved, workers
 from alfven.models.gyrokinetic.modes.shape import Shape
-from alfven.models.gyrokinetic.results.diagnostics import row_labels
 from alfven.models.gyrokinetic.setup.grids import Grids
 from alfven.models.gyrokinetic.simulation.mode_snapshot import mode_snapshot
 from alfven.native import core
 from alfven.output.arrays import Array, Chunk, Dataset, Reader, chunks_of
-from alfven.parallel import machine
 from alfven.parallel.collective import node_of, on_each
 
 if TYPE_CHECKING:
@@ -42,14 +36,11 @@ class EigenvalueRun:
     time = 0.0
 
     def __init__(self, case: GyrokineticCase, comm: MPI.Intracomm) -> None:
-        self.case, self.comm, self.grids = case, comm, Grids(case)
-        self._rows = list(zip(self.grids.ky.tolist(), self.grids.angles.tolist(), strict=True))
-        self._lines = {angle: Lines(case, angle) for angle in case.grid.ballooning_angle or [0.0]}
+        self.case, self.comm, self._rows = case, comm, rows_of(case)
         self._solved: list[list[Mode]] = []
-        with node_of(comm) as node:  # Any mode may turn out to need the largest grid.
-            room = machine.memory_limit() // (node.size * MOST_BYTES)
-        self._threads, self._seconds = max(min(core.max_threads(), room), 1), 0.0
-        self._pool, self._dropped = ThreadPoolExecutor(self._threads), Event()
+        with node_of(comm) as node:
+            self._threads, self._seconds = workers(core.max_threads(), node.size), 0.0
+        self._pool, self._dropped = pool_of(self._threads), Event()
         self._begun: dict[int, Future[list[Mode]]] = {}
         self._early: dict[int, list[Mode]] = {}
         """Rows that wait for one before them."""
@@ -80,8 +71,7 @@ class EigenvalueRun:
         ahead = range(self.step, min(wanted.stop + AHEAD * self._threads * size, len(self._rows)))
         for row in ahead:
             if row % size == rank and row not in self._begun and row not in self._early:
-                ky, angle = self._rows[row]
-                self._begun[row] = self._pool.submit(_solve, self._lines[angle], ky, self._dropped)
+                self._begun[row] = self._pool.submit(self._rows[row].solve, self._dropped)
         own = [row for row in wanted if row in self._begun]
         wait([self._begun[row] for row in own], PATIENCE)
         done = [row for row in own if self._begun[row].done()]
@@ -90,24 +80,6 @@ class EigenvalueRun:
         while self.step in wanted and self.step in self._early:
             self._solved.append(self._early.pop(self.step))
         self._seconds += time.perf_counter() - start
-
-    def _modes(self) -> list[list[Mode]]:
-        unsolved = [Mode.blank(self.case, math.nan, converged=0.0)] * self.case.linear.modes
-        return self._solved + [unsolved] * (len(self._rows) - self.step)
-
-    def _branches(self) -> list[list[int]]:
-        numbers = [[0] * self.case.linear.modes for _ in self._rows]
-        for first in range(len(self._lines)):
-            rows = range(first, self.step, len(self._lines))
-            spectrum = [
-                [
-                    (mode.omega / self._rows[row][0], mode.shape) if mode.numbers["kind"] else None
-                    for mode in self._solved[row]
-                ]
-                for row in rows
-            ]
-            numbers[first : self.step : len(self._lines)] = branches(spectrum)
-        return numbers
 
     def scalars(self) -> dict[str, float]:
         """The totals are those of the fastest modes, each with a mean |phi|^2 of 1."""
@@ -121,21 +93,21 @@ class EigenvalueRun:
             row[name] for name in ("drive", "collisional_dissipation", "numerical_dissipation")
         )
         row["balance_residual"] = row["free_energy_rate"] - sum(sources)
-        labelled = {}
-        rows = zip(row_labels(self.grids), self._modes(), self._branches(), strict=True)
-        for label, modes, numbers in rows:
-            for place, (mode, branch) in enumerate(zip(modes, numbers, strict=True), 1):
-                whole = label + f",mode_number={place}" * (len(modes) > 1)
-                labelled[whole] = mode.numbers | {"branch": float(branch)}
+        modes = {
+            ",".join(f"{axis}={value:.10g}" for axis, value in labels.items()): numbers
+            for labels, numbers in labelled(self._rows, self._solved)
+        }
         for name in (*names, "branch"):
-            row |= {f"{name}[{label}]": numbers[name] for label, numbers in labelled.items()}
+            row |= {f"{name}[{label}]": numbers[name] for label, numbers in modes.items()}
         return row
 
     def snapshot(self) -> Dataset:
-        return mode_snapshot(self.grids, self._modes(), self.comm.rank == 0)
+        return mode_snapshot(
+            Grids(self.case), with_unsolved(self._rows, self._solved), self.comm.rank == 0
+        )
 
     def state(self) -> Dataset:
-        modes = [mode for modes in self._modes() for mode in modes]
+        modes = [mode for modes in with_unsolved(self._rows, self._solved) for mode in modes]
         tables = {
             "numbers": np.array([list(mode.numbers.values()) for mode in modes]),
             "lengths": np.array([len(mode.shape.z) for mode in modes], float),
@@ -167,7 +139,3 @@ class EigenvalueRun:
             for own, *shape in zip(numbers, z, fields, strict=True)
         ]
         self._solved = [modes[row * count :][:count] for row in range(stored.attributes["step"])]
-
-
-def _solve(lines: Lines, ky: float, dropped: Event) -> list[Mode]:
-    return answer(Search(lines, ky, dropped))
