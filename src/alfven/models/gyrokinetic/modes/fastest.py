@@ -27,7 +27,7 @@ class Fastest:
         self._look(first, 5)
         longer = (first._replace(turns=turns) for turns in LONG_LINES if turns > first.turns)
         for resolution in longer if search.has_tails else ():
-            if search.affords(resolution, urgent=True):
+            if search.fits(resolution):
                 self._look(resolution, 2)
                 break
         if self._is_weak():
@@ -52,7 +52,7 @@ class Fastest:
 
     def _look(self, resolution: Resolution, spare: int) -> None:
         """Takes up the new modes of this grid: as many as are wanted, and `spare` more."""
-        if not self._search.affords(resolution, urgent=True):
+        if not self._search.fits(resolution):
             return
         guesses = self._search.guesses(resolution, CONTENDER * self._to_beat)
         room, rough = len(self._modes) + self._count + spare, 0.0

@@ -28,7 +28,7 @@ Term = Callable[[PhaseSpace, Operator], None]
 TERMS: dict[str, tuple[Term, ...]] = {
     "drive": (terms.gradient_drive, rotation.parallel_flow_shear, rotation.centrifugal_drive),
     "collisional_dissipation": (collisions,),
-    "numerical_dissipation": (terms.outflow, terms.speed_damping),
+    "numerical_dissipation": (terms.outflow, terms.speed_damping, terms.cutoff_damping),
     "conserving": (
         terms.magnetic_drift,
         terms.streaming,

@@ -4,6 +4,8 @@ Arrays are [station][bin][species][speed], or broadcast to that. The unknown y i
 root of its cell's n T F dV, so that its square is free energy. On a face it is the part odd in v.
 """
 
+from functools import cached_property
+
 import numpy as np
 from scipy import special
 
@@ -45,12 +47,12 @@ class PhaseSpace:
         self.density = density * self.by_species(line.rotation.density_factors)
         self.pressure = self.density * self.temperature
 
-        self.velocity_root = np.sqrt(by_cell(self.pitches.width) * self.speeds.weights)
-        self.root = self.velocity_root * np.sqrt(self.pressure * by_station(line.volume))
+        of_cell = by_cell(np.sqrt(self.pitches.width * line.volume[:, None]))
+        of_speed = np.sqrt(self.pressure * self.speeds.weights)
+        self.root = of_cell * of_speed
         """y over g / F."""
-        self.inverse_root = np.divide(1, self.root, out=np.zeros(self.shape), where=self.root > 0)
+        self.inverse_root = np.divide(1, of_cell, np.zeros_like(of_cell), where=of_cell > 0) / of_speed
 
-        self.v_squared = by_cell(self.pitches.mean_square) * self.speed**2
         self.u = np.sqrt(by_cell(1 - self.pitches.mean_square)) * self.speed
         self.k_perp_squared = ky**2 * line.geometry.gyy
         radius = np.sqrt(self.temperature * self.mass) / abs(self.charge)
@@ -61,15 +63,32 @@ class PhaseSpace:
 
         self.carried = self.pressure * self.thermal_speed * self.speed * self.speeds.weights
         """What streaming carries through a face, over `Pitches.flux`."""
-        velocity = self.thermal_speed * self.speed * by_cell(self.pitches.mean)
-        self.velocity_factor = np.where(self.odd, -velocity * (self.case.plasma.beta > 0), 1)
-        """Of the first field of a station: 1 for phi, and -v_s v for A."""
         self.felt = np.zeros((len(line.z), 2, *self.shape[1:]))
         """U, as [station][field][...]. A middle has phi and dB, and a face A in the first place."""
-        self.felt[:, 0] = self.root / self.t_over_e * self.j0 * self.velocity_factor
+        middles, faces = (np.s_[int(line.odd[0] != odd) :: 2] for odd in (False, True))
+        self.felt[middles, 0] = self.root[middles] * self.j0[middles] / self.t_over_e
+        if self.case.plasma.beta:
+            self.felt[faces, 0] = (self.root * self.velocity_factor)[faces] * self.j0[faces] / self.t_over_e
         if self.case.compressible:
-            b = by_station(line.geometry.b)
-            self.felt[:, 1] = self.root * self.u * self.j1 / (self.k_rho * b) * ~self.odd
+            arm = self.u[middles] / (self.k_rho * by_station(line.geometry.b))[middles]
+            self.felt[middles, 1] = self.root[middles] * arm * self.j1[middles]
+
+    @property
+    def velocity_factor(self) -> Floats:
+        """Of the first field of a station: 1 for phi, and -v_s v for A."""
+        velocity = self.thermal_speed * self.speed * by_cell(self.pitches.mean)
+        return np.where(self.odd, velocity * -float(self.case.plasma.beta > 0), 1)
+
+    @cached_property
+    def drift_frequency(self) -> Floats:
+        line, along = self.line.geometry, self.pitches.mean_square
+        drift = line.curvature_y[:, None] * along + line.drift_y[:, None] * (1 - along) / 2
+        return by_cell(drift) * (self.ky * self.t_over_e * self.speed**2)
+
+    @cached_property
+    def crossing_rate(self) -> Floats:
+        """The entry of streaming between each station and the next."""
+        return self.linking(self.carried * by_cell(self.pitches.flux))
 
     @staticmethod
     def by_species(table: Floats) -> Floats:

@@ -145,12 +145,15 @@ class Refinement:
     def is_tested(self) -> bool:
         return all(self._changes.values()) or not self._due
 
+    def _affords(self, resolution: Resolution) -> bool:
+        return self._search.affords(resolution, self.omega.imag)
+
     def climb(self) -> Root | None:
         """Solves on one more grid. The mode is finished once that is needless or too costly."""
         while self._due:
             axis = self._due.pop(0)
-            is_first = not self._changes[axis]
-            if self._search.affords(self.base.resolution.finer(axis), urgent=is_first):
+            finer = self.base.resolution.finer(axis)
+            if self._affords(finer) if self._changes[axis] else self._search.fits(finer):
                 if len(self.ladders[axis]) > 1:
                     self._changes[axis] = []
                 self.ladders[axis] = [self.base]
@@ -162,7 +165,7 @@ class Refinement:
             finer = {axis: own[-1].resolution.finer(axis) for axis, own in self.ladders.items()}
             worth = {axis: shares[axis] ** 2 / self._search.cost(finer[axis]) for axis in shares}
             for axis in sorted(worth, key=lambda axis: -worth[axis]):
-                if shares[axis] >= max(shares.values()) / 2 and self._search.affords(finer[axis]):
+                if shares[axis] >= max(shares.values()) / 2 and self._affords(finer[axis]):
                     return self._extend(axis)
         self.finished = True
         return None
@@ -175,7 +178,7 @@ class Refinement:
         axis = max(own, key=lambda axis: self.share(self._whole_change(axis)))
         ladder = self.ladders[axis]
         rung = max(len(ladder) - 2, 1)
-        if len(ladder) == 1 or not self._search.affords(ladder[rung].resolution.finer("points")):
+        if len(ladder) == 1 or not self._affords(ladder[rung].resolution.finer("points")):
             return False
         self._move_base(axis, rung)
         return True

@@ -56,9 +56,13 @@ class Guess(NamedTuple):
 
 def _root(subspace: Subspace, ritz: Ritz, whole: bool = True) -> Root:
     """Unless it is `whole`, it has neither weights nor a distribution."""
-    space, fields = subspace.pencil.space, subspace.fields(ritz)
-    y = subspace.distribution(ritz) if whole else np.zeros(0, complex)
-    fluxes = weights(space, y, fields) if whole else np.zeros(0)
+    space, y, fluxes = subspace.pencil.space, np.zeros(0, complex), np.zeros(0)
+    if whole:
+        y = subspace.distribution(ritz)
+        fields = subspace.pencil.fields(y)  # to the last digit, so that the fluxes are ambipolar
+        fluxes = weights(space, y, fields)
+    else:
+        fields = subspace.fields(ritz)
     shape = Shape.of(space.line, fields)
     return Root(ritz.omega, space.line.parity, space.resolution, shape, fluxes, y)
 

@@ -19,6 +19,9 @@ from alfven.models.gyrokinetic.modes.shifts import diamagnetic_frequencies
 
 BUDGET, BUDGET_IN_GRIDS = 1e12, 2500
 """The most operations for one ky, or else so many times those of the first grid."""
+SLIGHT_GROWTH, SLIGHT_SHARE = 0.03, 0.3
+"""A mode that grows by less than the first, over the diamagnetic frequency, gets only the second
+of the budget. It matters least, and would spend all."""
 LEAST_GROWTH = 0.002
 """Over the diamagnetic frequency. What is slower counts as stable."""
 
@@ -45,10 +48,13 @@ class Search:
     def cost(self, resolution: Resolution) -> float:
         return operations(self.lines.case, resolution, self.lines.symmetric)
 
-    def affords(self, resolution: Resolution, urgent: bool = False) -> bool:
-        """Whether this grid fits in memory, and unless it is `urgent` in the budget too."""
-        fits = is_affordable(self.lines.case, resolution, self.lines.symmetric)
-        return fits and (urgent or self.spent + self.cost(resolution) <= self._budget)
+    def fits(self, resolution: Resolution) -> bool:
+        return is_affordable(self.lines.case, resolution, self.lines.symmetric)
+
+    def affords(self, resolution: Resolution, growth_rate: float) -> bool:
+        """Whether this grid fits in memory, and in the budget of such a mode."""
+        share = SLIGHT_SHARE if growth_rate < SLIGHT_GROWTH * self.drive else 1
+        return self.fits(resolution) and self.spent + self.cost(resolution) <= share * self._budget
 
     def pencil(self, parity: Parity, resolution: Resolution) -> Pencil:
         if self._dropped.is_set():

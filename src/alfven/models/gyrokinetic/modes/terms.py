@@ -2,22 +2,15 @@
 
 import numpy as np
 
-from alfven.array_types import Floats
 from alfven.models.gyrokinetic.modes.operator import Operator
-from alfven.models.gyrokinetic.modes.phase_space import PhaseSpace, by_cell, by_station
+from alfven.models.gyrokinetic.modes.phase_space import PhaseSpace
 
 SPEED_DAMPING = 5.0
-
-
-def _drift_frequency(space: PhaseSpace) -> Floats:
-    line = space.line.geometry
-    curvature, grad_b = by_station(line.curvature_y), by_station(line.drift_y)
-    drift = curvature * space.v_squared + grad_b * space.u**2 / 2
-    return np.asarray(space.ky * space.t_over_e * drift)
+CUTOFF_DAMPING = 0.8
 
 
 def magnetic_drift(space: PhaseSpace, operator: Operator) -> None:
-    operator.diagonal += _drift_frequency(space)
+    operator.diagonal.real += space.drift_frequency
 
 
 def speed_damping(space: PhaseSpace, operator: Operator) -> None:
@@ -27,7 +20,7 @@ def speed_damping(space: PhaseSpace, operator: Operator) -> None:
     are coupled anyway, and vanishes as the grid is refined.
     """
     if space.case.couples_orbits:
-        rate = SPEED_DAMPING * abs(_drift_frequency(space)[..., :1, None]) / space.speed[0] ** 2
+        rate = SPEED_DAMPING * abs(space.drift_frequency[..., :1, None]) / space.speed[0] ** 2
         slots = space.slots
         operator.couple(slots[..., None], slots[..., None, :], -1j * rate * space.speeds.highest)
 
@@ -42,9 +35,21 @@ def streaming(space: PhaseSpace, operator: Operator) -> None:
 
     The difference is antisymmetric, so it keeps the free energy.
     """
-    link = -1j * space.linking(space.carried * by_cell(space.pitches.flux))
-    operator.upper += link
-    operator.lower += np.roll(link, 1, axis=0).conj()
+    operator.upper.imag -= space.crossing_rate
+    operator.lower.imag += np.roll(space.crossing_rate, 1, axis=0)
+
+
+def cutoff_damping(space: PhaseSpace, operator: Operator) -> None:
+    """Absorbs the waves along an orbit that the drift makes too short for the cells.
+
+    They would turn back, and ring. Only the odd part is damped, which leaves alone the local
+    response to phi, and the rate falls as the fourth power of the cell size.
+    """
+    faces = np.flatnonzero(space.line.odd)
+    cutoff = space.crossing_rate[faces] + space.crossing_rate[faces - 1]
+    drift = abs(space.drift_frequency[faces])
+    ratio = np.minimum(cutoff / np.maximum(drift, 1e-100), 1e10) ** 2
+    operator.diagonal.imag[faces] -= CUTOFF_DAMPING * drift / (1 + ratio**2)
 
 
 def outflow(space: PhaseSpace, operator: Operator) -> None:
