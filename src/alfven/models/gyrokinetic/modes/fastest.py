@@ -5,7 +5,7 @@ The next grid always goes to the mode that could still turn out to grow fastest.
 
 from __future__ import annotations
 
-from alfven.models.gyrokinetic.modes.refinement import WEAK, Refinement
+from alfven.models.gyrokinetic.modes.refinement import Refinement
 from alfven.models.gyrokinetic.modes.resolution import Resolution
 from alfven.models.gyrokinetic.modes.search import Search
 
@@ -13,8 +13,9 @@ CONTENDER = 0.55
 """A new mode is taken up if it has this share of the growth rate that it must beat."""
 LONG_LINES = (15, 9, 5)
 """Modes that passing electrons carry far are sought on the most of these turns that fit."""
-WEAK_BESIDE_DRIVE = 0.06
-"""A mode that grows by less than this share of the diamagnetic frequency is weak too."""
+WEAK, WEAK_BESIDE_DRIVE = 0.15, 0.06
+"""A mode that grows by less than these shares of its own or the diamagnetic frequency is erratic
+on the first grid."""
 
 
 class Fastest:

@@ -26,12 +26,12 @@ LARGE_CHANGE, LARGE_CHANGE_WITH_LENGTH = 0.06, 0.12
 """A relative change along a ladder that moves the base at once."""
 OVERLAP_OF_LENGTH = 0.25
 """The share of the smaller change by which that with the length and another fail to add up."""
-WEAK = 0.15
-"""A mode that grows by less than this share of its frequency is erratic on the first grid."""
 REMAINDER = {"turns": 1.6, "points": 1.0, "speeds": 1.0, "pitches": 1.0}
 """What is left beyond a ladder, over its last change. The tails of a mode converge slowly."""
 DAMPED_SPEEDS = 0.6
 """The same where `speed_damping` acts."""
+SLOWEST_RATIO = 2 / 3
+"""Of two changes along a ladder: that of first order."""
 CHANCE = 0.3
 """A change counts as at least this share of the one before, and twice that of its own modulus."""
 LEAST_ERROR = 0.25
@@ -107,6 +107,9 @@ class Refinement:
         size = np.maximum(abs(parts(changes[-1])), 2 * CHANCE * abs(changes[-1]))
         if len(changes) > 1:
             size = np.maximum(size, CHANCE * abs(parts(changes[-2])))
+            # The sum of a geometric series, if the changes shrink slowly and in one direction.
+            ratio = min((changes[-1] / (changes[-2] or 1)).real, SLOWEST_RATIO)
+            size *= max(ratio / (1 - ratio) / REMAINDER[axis], 1)
         damped = axis == "speeds" and self._search.lines.case.couples_orbits
         return np.asarray((DAMPED_SPEEDS if damped else REMAINDER[axis]) * size)
 
@@ -196,8 +199,8 @@ class Refinement:
             root.omega, LARGE_CHANGE_WITH_LENGTH if axis == "turns" else LARGE_CHANGE
         )
         near = [bool((abs(parts(one.omega - root.omega)) <= allowed).all()) for one in ladder]
-        if ladder[0].resolution.points == self._search.first.points and axis == "points":
-            near[0] &= root.omega.imag > WEAK * abs(root.omega)
+        if axis == "points" and ladder[0].resolution.points == self._search.first.points:
+            near[0] = False  # The first cells only show that there is a mode.
         if not near[0]:
             # One that began at an earlier base matters after all, and starts again.
             is_own = ladder[0] is self.base

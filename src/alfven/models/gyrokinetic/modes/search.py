@@ -38,7 +38,7 @@ class Search:
         order = (
             ("points", "turns", "speeds", "pitches")
             if case.couples_orbits
-            else ("speeds", "pitches", "points", "turns")
+            else ("points", "speeds", "pitches", "turns")
         )
         self.axes = tuple(axis for axis in order if axis != "turns" or not lines.closed)
         self.has_tails = case.adiabatic is None and not lines.closed
