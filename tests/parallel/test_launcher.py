@@ -3,7 +3,7 @@ import os
 import pytest
 
 import alfven
-from alfven.parallel.launcher import launched_size
+from alfven.parallel.launcher import launched_size, without_network_if_alone
 
 FIRST_TASK = {"SLURM_STEP_NUM_TASKS": "2", "SLURM_PROCID": "0"}
 PMI = {"PMI_FD": "99", "PMI_RANK": "0", "PMI_SIZE": "2"}
@@ -35,3 +35,17 @@ def test_every_form_of_run_works_in_an_interactive_slurm_shell(toy_cli, tmp_path
     ended = toy_cli("run", "waves", "--steps=1", *options, env=FIRST_TASK | PMI | TERMINAL)
     assert ended.returncode == 0, ended.stderr
     assert alfven.open(tmp_path / "runs/waves").summary["ranks"] == (ranks or 1)
+
+
+@pytest.mark.parametrize(
+    "environment", [PMI, {"PMI_PORT": "host:1"}, {"UCX_TLS": "tcp", "UCX_MEM_EVENTS": "yes"}, {}]
+)
+def test_only_a_lone_process_does_without_the_network_and_only_as_it_starts(
+    monkeypatch, environment
+):
+    for name, value in environment.items():
+        monkeypatch.setenv(name, value)
+    before = dict(os.environ)
+    with without_network_if_alone():
+        assert not environment or dict(os.environ) == before
+    assert dict(os.environ) == before

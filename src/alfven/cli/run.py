@@ -9,7 +9,7 @@ from alfven.cli.options import CaseName, Quiet, Ranks, Settings, Steps, Threads,
 from alfven.driver.stopping import as_a_command
 from alfven.errors import STOPPED
 from alfven.parallel.collective import all_or_none
-from alfven.parallel.launcher import become_ranks, world
+from alfven.parallel.launcher import become_ranks, without_network_if_alone, world
 
 if TYPE_CHECKING:
     from alfven.case.schema import Case
@@ -37,7 +37,8 @@ def run(
 ) -> None:
     """Run a case."""
     become_ranks(ranks)
-    comm = world()
+    with without_network_if_alone():
+        comm = world()
     start = alfven.run  # imports take unequal times on the ranks, so they come before the guard
     with all_or_none(comm), as_a_command():
         result = start(

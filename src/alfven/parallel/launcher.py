@@ -6,6 +6,8 @@ import os
 import resource
 import shutil
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
 _OWN_LAUNCH = "ALFVEN_RANKS"
 _SIZES = ("PMI_SIZE", "OMPI_COMM_WORLD_SIZE", _OWN_LAUNCH, "SLURM_STEP_NUM_TASKS")
 _RANKS = ("PMI_RANK", "OMPI_COMM_WORLD_RANK", "PMIX_RANK", "SLURM_PROCID")
+_UCX_ALONE = {"UCX_MEM_EVENTS": "no", "UCX_TLS": "self"}
 _FROM_MPIEXEC = ("MPI_LOCALNRANKS", "OMPI_COMM_WORLD_SIZE", _OWN_LAUNCH)
 
 
@@ -95,6 +98,24 @@ def become_ranks(ranks: int | None) -> None:
         raise InputError(problem, "--ranks")
     command, environment = launch_command(ranks, sys.orig_argv[1:])
     os.execve(command[0], command, environment)
+
+
+@contextmanager
+def without_network_if_alone() -> Iterator[None]:
+    """Spare MPICH 60 ms of preparing for other ranks, in a process that will never meet any.
+
+    The settings are taken back, so that no child inherits them.
+    """
+    alone = launched_size() == 1 and lone_environment() == dict(os.environ)
+    names = _UCX_ALONE.keys() - os.environ.keys()
+    if not (alone and _beside_python("mpiexec.hydra")):
+        names.clear()
+    os.environ.update({name: _UCX_ALONE[name] for name in names})
+    try:
+        yield
+    finally:
+        for name in names:
+            del os.environ[name]
 
 
 def world() -> MPI.Intracomm:
