@@ -1,5 +1,6 @@
 """Plasma simulation: `alfven.run(alfven.load("cyclone-itg")).results`."""
 
+from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -44,6 +45,11 @@ _HOMES = {
 }
 
 
+@cache
+def _version() -> Any:
+    return import_module("importlib.metadata").version("alfven")
+
+
 def _on_first_use(name: str) -> Any:
     if name in _HOMES:
         module, attribute = _HOMES[name]
@@ -51,7 +57,7 @@ def _on_first_use(name: str) -> Any:
     if name in ("bench", "checkpoint", "scan", "solvers"):
         return import_module(f"alfven.{name}")
     if name == "__version__":
-        return import_module("importlib.metadata").version("alfven")
+        return _version()
     raise AttributeError(f"module 'alfven' has no attribute '{name}'")
 
 

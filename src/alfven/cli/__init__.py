@@ -1,5 +1,7 @@
 """The command line. Each command imports what it needs when it runs, so that help is instant."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -41,7 +43,14 @@ def _options(
     """Plasma simulation. To begin: alfven run cyclone-itg"""
 
 
+def _collect_garbage_less() -> None:
+    """Imports make 100,000 objects that last. Searching them for cycles would cost 0.1 s a run."""
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)  # the system takes the memory back in any case
+
+
 def main() -> None:
+    _collect_garbage_less()
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     first = launched_rank() == 0
     if not first:

@@ -5,12 +5,15 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import zip_longest
+from typing import TYPE_CHECKING
 
 from rich import box
 from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 from rich.table import Table
 from rich.text import Text
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
 
 
 def format_seconds(seconds: float) -> str:
@@ -76,6 +79,8 @@ class Screen:
         if not (self.visible and sys.stdout.isatty()):
             yield
             return
+        from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+
         columns = BarColumn(), TaskProgressColumn(), TextColumn("{task.description}")
         try:
             with Progress(*columns, auto_refresh=False) as self._bar:

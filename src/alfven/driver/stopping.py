@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import multiprocessing
 import re
 import signal
 import threading
@@ -84,6 +83,8 @@ class StopRequest:
         received = set().union(*comm.allgather(self._received)) if comm else self._received
         if _ends_with_the_run.get():
             return
+        import multiprocessing
+
         if signal.SIGTERM in received and multiprocessing.parent_process():
             signal.raise_signal(signal.SIGTERM)
         if signal.SIGINT in received:
