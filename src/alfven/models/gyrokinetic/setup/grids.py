@@ -73,6 +73,17 @@ class Grids:
         self.x_points = 2 * _fft_length((least + 1) // 2)
         self.y_points = _fft_length(3 * last + 1)
 
+    def __eq__(self, other: object) -> bool:
+        """So that a run finds in a cache what its estimate has worked out."""
+        return isinstance(other, Grids) and self._key == other._key
+
+    def __hash__(self) -> int:
+        return hash(self._key)
+
+    @property
+    def _key(self) -> tuple[int, int, float]:
+        return id(self.case), self.turns, self.angle
+
     @property
     def shape(self) -> dict[str, int]:
         """The distribution's size along each axis, in the order of a checkpoint."""
