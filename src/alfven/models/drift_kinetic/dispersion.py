@@ -64,17 +64,19 @@ class _Problem:
         by_x = -slope / p.ion_temperature + drive * ((g_t - 2 * g) * response + g_t * x * slope)
         return value, by_x / self.s
 
+    def _solve(self, ions: Complexes, right: Complexes) -> Complexes:
+        bands = np.zeros((3, len(right)), complex)
+        bands[0, 1:], bands[1], bands[2, :-1] = self.above, self.centre - ions, self.below
+        return np.asarray(solve_banded((1, 1), bands, right))
+
     def refine(self, w: complex, phi: Complexes) -> _Root | None:
         """Newton's method, as an inverse iteration. It gives up far below the real axis."""
-        bands = np.zeros((3, len(phi)), complex)
-        bands[0, 1:], bands[2, :-1] = self.above, self.below
         for _ in range(40):
             if not (w.imag > -self.s.min() and abs(w) < 1e3 * self.s.max()):
                 return None
             ions, slope = self._ions(w)
-            bands[1] = self.centre - ions
             try:
-                u = solve_banded((1, 1), bands, -slope * phi)
+                u = self._solve(ions, -slope * phi)
             except np.linalg.LinAlgError:  # w is a root to the last bit
                 return _Root(w, phi)
             j = np.argmax(abs(u))
@@ -87,10 +89,12 @@ class _Problem:
     def roots_near(self, w: complex, count: int) -> list[_Root]:
         """Starts from the nearest roots of the tangent of M at w."""
         ions, slope = self._ions(w)
-        matrix = np.diag(self.centre - ions) + np.diag(self.above, 1) + np.diag(self.below, -1)
-        inverse_steps, vectors = np.linalg.eig(np.linalg.solve(matrix, np.diag(slope)))
-        nearest = np.argsort(-abs(inverse_steps))[:count]
-        roots = (self.refine(w + 1 / inverse_steps[i], vectors[:, i]) for i in nearest)
+        inverse_steps = np.linalg.eigvals(self._solve(ions, np.diag(slope)))
+        roots = []
+        for step in 1 / inverse_steps[np.argsort(-abs(inverse_steps))[:count]]:
+            # A solve just beside a root gives its vector, at half the cost of `eig` for all.
+            phi = self._solve(ions + (1 + 1e-10) * step * slope, slope)
+            roots.append(self.refine(w + step, phi))
         return [root for root in roots if root]
 
     def guesses(self) -> list[complex]:
