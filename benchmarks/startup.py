@@ -17,6 +17,7 @@ from timing import parse_arguments
 
 FOLDER = Path(__file__).parents[1] / "tests" / "contract" / "cases"
 CASES = {path.stem: path for path in sorted(FOLDER.glob("*.toml"))}
+CASES["eigenvalues"] = Path(__file__).with_name("cases") / "unsolved_spectrum.toml"
 
 
 def _cpu_of_children() -> float:
