@@ -4,8 +4,6 @@ from alfven.case.as_written import is_as_written
 from alfven.case.unit_slip import HOTTEST_TOKAMAK, THINNEST_IMPURITY, THINNEST_TOKAMAK, unit_slip
 from alfven.errors import InputError
 from alfven.models.edge.keys import DENSITY_RANGE, TEMPERATURE_RANGE, EdgeCase
-from alfven.models.edge.setup.single_null import equilibrium_of
-from alfven.tokamak import RadialProfile
 
 COLDEST_CORE = 10.0
 """The lowest plausible core temperature, in eV. No pedestal has so many keV."""
@@ -15,6 +13,9 @@ def core_density(case: EdgeCase, index: int) -> float:
     species, key = case.species[index], f"species[{index}].core_density"
     if species.core_density is None or case.single_null is None:
         return 0.0
+    from alfven.models.edge.setup.single_null import equilibrium_of
+    from alfven.tokamak import RadialProfile
+
     equilibrium = equilibrium_of(case.single_null)
     profile = RadialProfile(species.core_density, equilibrium, key, case.constants)
     value = float(profile(case.single_null.core))
@@ -29,6 +30,9 @@ def core_temperature(case: EdgeCase, name: str) -> float:
     given, key = getattr(case.core, name), f"core.{name}"
     if given is None or case.single_null is None:
         return 0.0
+    from alfven.models.edge.setup.single_null import equilibrium_of
+    from alfven.tokamak import RadialProfile
+
     profile = RadialProfile(given, equilibrium_of(case.single_null), key, case.constants)
     value = float(profile(case.single_null.core))
     if 0 < value < COLDEST_CORE and not profile.states_unit:
