@@ -53,8 +53,7 @@ def test_each_run_opens_and_goes_on_as_if_it_had_never_stopped(project, run_exam
     np.testing.assert_array_equal(run.columns["step"], whole.columns["step"])
     if model == "gyrokinetic":
         for name, values in parse_columns((project / f"{model}-unbroken.csv").read_text()).items():
-            # That version took dB/dz from a cubic spline, whose error is about this large.
-            np.testing.assert_allclose(run.columns[name], values, rtol=2e-8, err_msg=name)
+            np.testing.assert_allclose(run.columns[name], values, rtol=1e-9, err_msg=name)
 
 
 def test_a_history_gains_the_columns_that_are_newer_than_its_run(project, run_example):

@@ -4,10 +4,10 @@ Lengths are in the surface's major radius, and z is the angle theta of its conto
 coordinate is x = psi q / epsilon.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.polynomial import polynomial
 
 from alfven.array_types import Floats
 from alfven.models.gyrokinetic.keys.geometry import Geometry
@@ -33,24 +33,24 @@ class Contour(NamedTuple):
         return Contour(self.radius[::-1], tangent, bend, self.area[::-1])
 
 
-def _derivative(table: Floats, order: int) -> Floats:
-    """That of a table over `THETA`, by its Fourier series. An order of -1 is an integral."""
-    modes = np.fft.rfft(table[:-1])
-    modes[0] = 0
-    modes[1:] *= (1j * np.arange(1, len(modes))) ** order
-    values = np.fft.irfft(modes)
-    return np.append(values, values[0])
+def periodic(table: Floats, z: Floats, derivative: int = 0) -> Floats:
+    """A table over `THETA` at these z. A `derivative` of -1 is its integral over the last turn.
 
-
-def periodic(table: Floats, z: Floats) -> Floats:
-    """A table over `THETA` at these z, by Taylor's series about the nearest of its points."""
-    theta = z % (2 * np.pi)
-    nearest = np.rint(theta / THETA[1]).astype(int)
-    terms = (
-        _derivative(table, n)[nearest] * (theta - THETA[nearest]) ** n / math.factorial(n)
-        for n in (1, 2, 3)
-    )
-    return np.asarray(table[nearest] + sum(terms))
+    It is the periodic cubic spline, found by a Fourier transform: SciPy's takes 0.2 s to import.
+    """
+    values, step = table[:-1], THETA[1]
+    cosine = np.cos(step * np.arange(len(values) // 2 + 1))
+    bend = np.fft.irfft(np.fft.rfft(values) * 6 * (cosine - 1) / (cosine + 2))
+    rise, change = np.roll(values, -1) - values, np.roll(bend, -1) - bend
+    pieces = np.array([values, rise - bend / 2 - change / 6, bend / 2, change / 6])
+    if derivative < 0:
+        pieces = polynomial.polyint(pieces, scl=step)
+        pieces[0, 1:] = np.cumsum(pieces.sum(axis=0))[:-1]
+    else:
+        pieces = polynomial.polyder(pieces, derivative, scl=1 / step)
+    place = z % (2 * np.pi) / step
+    cell = np.minimum(place.astype(int), len(values) - 1)
+    return np.asarray(polynomial.polyval(place - cell, pieces[:, cell], tensor=False))
 
 
 def local_equilibrium(
@@ -76,13 +76,12 @@ def local_equilibrium(
     tension = b_poloidal**2 * curvature + outward / radius**3
     db_dx = -dpsi_dx / (grad_psi * b) * (tension + grad_psi * dp_dpsi)
 
-    ripple = _derivative(twisting, -1)
-    shear = dq_dpsi * z + periodic(ripple - ripple[0], z)
+    shear = dq_dpsi * z + periodic(twisting - dq_dpsi, z, -1)
     grad_psi_z, b_z = periodic(grad_psi, z), periodic(b, z)
     return FieldLine.from_metric(
         b=b_z,
         db_dx=periodic(db_dx, z),
-        db_dz=periodic(_derivative(b, 1), z),
+        db_dz=periodic(b, z, 1),
         jacobian=periodic(arc / b_poloidal, z),
         gxx=(grad_psi_z / dpsi_dx) ** 2,
         gxy=shear * grad_psi_z**2,
