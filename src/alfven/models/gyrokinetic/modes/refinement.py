@@ -32,7 +32,7 @@ DAMPED_SPEEDS = 0.6
 """The same where `speed_damping` acts."""
 SLOWEST_RATIO = 2 / 3
 """Of two changes along a ladder: that of first order."""
-CHANCE = 0.3
+CHANCE = 0.45
 """A change counts as at least this share of the one before, and twice that of its own modulus."""
 LEAST_ERROR = 0.25
 """In tolerances. One change on each ladder cannot show less."""
