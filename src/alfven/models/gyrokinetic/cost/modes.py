@@ -22,9 +22,9 @@ from alfven.models.gyrokinetic.modes.resolution import (
 from alfven.models.gyrokinetic.setup.grids import Grids
 from alfven.output.files import format_bytes
 
-GRIDS_OF_A_MODE = 200
+GRIDS_OF_A_MODE = 150
 """The work of searching and refining, over that of one solve on the first grid."""
-EFFICIENCY = 0.3
+EFFICIENCY = 0.6
 
 
 def estimate_modes(grids: Grids, resources: Resources, facts: dict[str, str]) -> Estimate:

@@ -5,15 +5,19 @@ The next grid always goes to the mode that could still turn out to grow fastest.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from alfven.models.gyrokinetic.modes.refinement import Refinement
 from alfven.models.gyrokinetic.modes.resolution import Resolution
 from alfven.models.gyrokinetic.modes.search import Search
 
+BOTH_SIDES = 1, -1
+"""The signs of the frequency, of which the first is the electron direction."""
 CONTENDER = 0.55
 """A new mode is taken up if it has this share of the growth rate that it must beat."""
 LONG_LINES = (15, 9, 5)
 """Modes that passing electrons carry far are sought on the most of these turns that fit."""
-WEAK, WEAK_BESIDE_DRIVE = 0.15, 0.06
+WEAK, WEAK_BESIDE_DRIVE = 0.15, 0.04
 """A mode that grows by less than these shares of its own or the diamagnetic frequency is erratic
 on the first grid."""
 
@@ -29,10 +33,13 @@ class Fastest:
         longer = (first._replace(turns=turns) for turns in LONG_LINES if turns > first.turns)
         for resolution in longer if search.has_tails else ():
             if search.fits(resolution):
-                self._look(resolution, 2)
+                self._look(resolution, 2, BOTH_SIDES if self._is_weak() else self._electron_sides)
                 break
+        if not self._is_weak():
+            self._settle()
         if self._is_weak():
             self._look(first.finer("speeds").finer("pitches").finer("points"), 3)
+        self._settle()
 
     @property
     def found(self) -> list[Refinement]:
@@ -46,20 +53,27 @@ class Fastest:
             return 0.0
         return found[-1].omega.imag - float(found[-1].errors[0])
 
+    @property
+    def _electron_sides(self) -> Sequence[int]:
+        """Where the electrons' own modes can lie. A hollow profile turns their direction."""
+        electrons = (one for one in self._search.lines.case.species if one.charge < 0)
+        hollow = any(min(one.density_gradient, one.temperature_gradient) < 0 for one in electrons)
+        return BOTH_SIDES if hollow else BOTH_SIDES[:1]
+
     def _is_weak(self) -> bool:
         frequency = abs(self.found[-1].omega) if self.found else 0
         least = max(WEAK * frequency, WEAK_BESIDE_DRIVE * self._search.drive)
-        return self._to_beat < least
+        return len(self.found) < self._count or self.found[-1].omega.imag < least
 
-    def _look(self, resolution: Resolution, spare: int) -> None:
+    def _look(self, resolution: Resolution, spare: int, sides: Sequence[int] = BOTH_SIDES) -> None:
         """Takes up the new modes of this grid: as many as are wanted, and `spare` more."""
         if not self._search.fits(resolution):
             return
-        guesses = self._search.guesses(resolution, CONTENDER * self._to_beat)
+        guesses = self._search.guesses(resolution, CONTENDER * self._to_beat, sides)
         room, rough = len(self._modes) + self._count + spare, 0.0
         for guess in guesses:
             if len(self._modes) == room or guess.root.omega.imag < rough:
-                self._settle()
+                self._settle(roughly=True)
                 if len(self._modes) == room or guess.root.omega.imag < CONTENDER * self._to_beat:
                     break
             if any(mode.resembles(guess.root) for mode in self._modes):
@@ -68,13 +82,14 @@ class Fastest:
             if root and not any(mode.resembles(root) for mode in self._modes):
                 self._modes.append(Refinement(self._search, root, self._tolerance))
                 rough = max(rough, CONTENDER * root.omega.imag)
-        self._settle()
+        self._settle(roughly=True)
 
-    def _settle(self) -> None:
+    def _settle(self, roughly: bool = False) -> None:
+        """Roughly is to one step on each ladder, since a later look may find a faster mode."""
         while True:
             found = self.found
             slowest = found[-1].omega.imag if len(found) == self._count else 0.0
-            open_ones = [mode for mode in self._modes if not mode.finished]
+            open_ones = [mode for mode in self._modes if not (mode.finished or (roughly and mode.is_tested))]
             rivals = [mode for mode in open_ones if mode in found or mode.at_most > slowest]
             if not rivals:
                 return

@@ -120,9 +120,16 @@ class Refinement:
     def _overlap(self) -> Floats:
         """Several ladders may each remove the same error of the base: all but the largest."""
         sizes = np.sort([self._whole_change(axis) for axis in self._across], axis=0)
-        length = self._whole_change("turns") if "turns" in self.ladders else np.zeros(2)
-        with_length = OVERLAP_OF_LENGTH * np.minimum(length, sizes[-1])
-        return np.asarray(np.linalg.norm([*sizes[:-1], with_length], axis=0))
+        return np.asarray(np.linalg.norm(sizes[:-1], axis=0))
+
+    @property
+    def _overlap_of_length(self) -> Floats:
+        """That ladder is not renewed whenever the base moves, as it is the longest."""
+        if "turns" not in self.ladders:
+            return np.zeros(2)
+        first, last = self.ladders["turns"][0].omega, self.ladders["turns"][-1].omega
+        distance = abs(self.total("omega", but=["turns"]) - first)
+        return np.full(2, OVERLAP_OF_LENGTH * min(abs(last - first), distance))
 
     @property
     def _across(self) -> list[str]:
@@ -132,7 +139,7 @@ class Refinement:
     def errors(self) -> Floats:
         """Of the growth rate and the frequency."""
         least = LEAST_ERROR * self._tolerance * np.array([self.omega.imag, abs(self.omega)])
-        terms = [*map(self._remainder, self.ladders), self._overlap, least]
+        terms = [*map(self._remainder, self.ladders), self._overlap, self._overlap_of_length, least]
         return np.asarray(np.linalg.norm(terms, axis=0))
 
     @property
@@ -163,7 +170,10 @@ class Refinement:
                 return self._extend(axis)
         if self.share(self.errors) > 1:
             shares = {axis: self.share(self._remainder(axis)) for axis in self.ladders}
-            if self.share(self._overlap) > max(shares.values()) and self._shorten_a_ladder():
+            overlaps = self.share(self._overlap), self.share(self._overlap_of_length)
+            if overlaps[1] > max(overlaps[0], *shares.values()) and self._can_renew_length():
+                return self._renew_length()
+            if max(overlaps) > max(shares.values()) and self._shorten_a_ladder():
                 return None
             finer = {axis: own[-1].resolution.finer(axis) for axis, own in self.ladders.items()}
             worth = {axis: shares[axis] ** 2 / self._search.cost(finer[axis]) for axis in shares}
@@ -172,6 +182,28 @@ class Refinement:
                     return self._extend(axis)
         self.finished = True
         return None
+
+    @property
+    def _longest(self) -> Resolution:
+        return self.base.resolution._replace(turns=self.finest.turns)
+
+    def _can_renew_length(self) -> bool:
+        return self.ladders["turns"][0] is not self.base and self._affords(self._longest)
+
+    def _renew_length(self) -> Root | None:
+        """From the base to the longest line in one step."""
+        last = self.ladders["turns"][-1]
+        guess = last._replace(omega=self.total("omega", but=self._across))
+        if root := self._follow(guess, self._longest):
+            self.ladders["turns"] = [self.base, root]
+        return root
+
+    def _follow(self, guess: Root, resolution: Resolution) -> Root | None:
+        if root := self._search.follow(guess, resolution):
+            self._roots.append(root.without_distribution())
+        else:
+            self.lose()
+        return root
 
     def _shorten_a_ladder(self) -> bool:
         """Moves the base up the ladder with the largest change, if finer grids are affordable."""
@@ -188,11 +220,8 @@ class Refinement:
 
     def _extend(self, axis: str) -> Root | None:
         ladder = self.ladders[axis]
-        root = self._search.follow(ladder[-1], ladder[-1].resolution.finer(axis))
-        if root is None:
-            self.lose()
+        if not (root := self._follow(ladder[-1], ladder[-1].resolution.finer(axis))):
             return None
-        self._roots.append(root.without_distribution())
         self._changes[axis].append(root.omega - ladder[-1].omega)
         ladder.append(root)
         allowed = allowed_errors(
@@ -217,6 +246,5 @@ class Refinement:
         for ladder in self.ladders.values():
             if len(ladder) == 1:
                 ladder[0] = self.base
-        shares = {one: self.share(self._whole_change(one)) for one in self.ladders}
-        stale = (one for one in shares if shares[one] > (1 if one == "turns" else NEGLIGIBLE))
+        stale = (one for one in self._across if self.share(self._whole_change(one)) > NEGLIGIBLE)
         self._due = [other for other in dict.fromkeys([*self._due, *stale]) if other != axis]

@@ -18,7 +18,7 @@ MOST_FIELD_POINTS = 4000
 MOST = {"turns": 400, "points": 2000, "speeds": 150, "pitches": 200}
 OPERATIONS_OF_A_POINT = 12000
 """What the tables and the Krylov steps cost, as operations of a dense product."""
-BYTES_OF_A_POINT = 16 * 70
+BYTES_OF_A_POINT = 16 * 50
 """The tables and the Krylov vectors."""
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -86,15 +86,15 @@ def converge(pencil: Pencil, guess: complex, fields: Complexes, least: float) ->
     return None
 
 
-def guesses(pencil: Pencil, least: float) -> Iterator[Guess]:
+def guesses(pencil: Pencil, least: float, sides: Sequence[int]) -> Iterator[Guess]:
     space = pencil.space
-    first, *others = shifts(space.case, space.ky, least)
+    first, *others = shifts(space.case, space.ky, least, sides)
     # Smooth near the middle, where most modes lie, and with some of every other shape.
     z = space.line.z - space.line.middle
     noise = np.random.default_rng(0).normal(size=(len(z), 4)).view(complex)
     fields = 0.3 * noise + ((1 + 1j * z) * np.exp(-(z**2) / 8))[:, None]
     fields[space.line.odd] *= 0.1
-    steps = max(STEPS_AT_A_SHIFT, LEAST_STEPS // (len(others) + 1))
+    steps = max(STEPS_AT_A_SHIFT, LEAST_STEPS * len(sides) // 2 // (len(others) + 1))
     subspace = Subspace(pencil, first, fields, first)
     subspace.extend(steps)
     for shift in others:

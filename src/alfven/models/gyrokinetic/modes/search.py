@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from concurrent.futures import CancelledError
 from threading import Event
 
@@ -62,10 +63,10 @@ class Search:
         self.spent += self.cost(resolution)
         return Pencil(PhaseSpace(self.lines, self.ky, parity, resolution))
 
-    def guesses(self, resolution: Resolution, least: float) -> list[Guess]:
+    def guesses(self, resolution: Resolution, least: float, sides: Sequence[int]) -> list[Guess]:
         """Those of either parity that grow faster than `least`, the fastest first."""
         pencils = (self.pencil(parity, resolution) for parity in self.lines.parities)
-        found = (guess for one in pencils for guess in guesses(one, max(least, self.least)))
+        found = (guess for one in pencils for guess in guesses(one, max(least, self.least), sides))
         return sorted(found, key=lambda guess: -guess.root.omega.imag)
 
     def polish(self, guess: Guess) -> Root | None:

@@ -1,6 +1,7 @@
 """Where in the complex plane the modes of a plasma can lie."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -29,8 +30,9 @@ def diamagnetic_frequencies(case: GyrokineticCase, ky: float) -> list[float]:
     return [frequency for frequency, charge in drives if frequency * charge > 0.05 * strongest]
 
 
-def shifts(case: GyrokineticCase, ky: float, least: float) -> list[complex]:
-    """On both diagonals of the upper half plane, for modes that grow faster than `least`."""
+def shifts(case: GyrokineticCase, ky: float, least: float, sides: Sequence[int]) -> list[complex]:
+    """On the diagonals of the upper half plane whose frequencies have these signs, for modes that grow
+    faster than `least`."""
     frequencies = diamagnetic_frequencies(case, ky)
     lowest = max(LOWEST_SHIFT * min(frequencies), 2 * least)
     highest = max(HIGHEST_SHIFT * max(frequencies), lowest)
@@ -38,4 +40,4 @@ def shifts(case: GyrokineticCase, ky: float, least: float) -> list[complex]:
         highest = max(highest, math.sqrt(abs(case.species_gradient)) / 4)
     count = min(round(math.log(highest / lowest, SHIFT_RATIO)) + 1, MOST_SIZES)
     edges = np.geomspace(highest, lowest, 2 * count + 1)
-    return [size * complex(side, 0.6) for size in edges[1::2].tolist() for side in (1, -1)]
+    return [size * complex(side, 0.6) for size in edges[1::2].tolist() for side in sides]
