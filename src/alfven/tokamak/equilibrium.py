@@ -37,7 +37,7 @@ def from_table(values: Floats) -> OfFlux:
     return lambda psi_n: np.asarray(spline(np.clip(psi_n, 0, 1)))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Equilibrium:
     flux: Flux
     window: Window

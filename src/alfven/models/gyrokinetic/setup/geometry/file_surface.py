@@ -1,12 +1,13 @@
 """A flux surface of a G-EQDSK file, in the terms of a local equilibrium."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from alfven.constants import mu_0
 from alfven.errors import InputError
 from alfven.models.gyrokinetic.keys.geometry import Geometry
+from alfven.models.gyrokinetic.keys.radii import MOST_RADII
 from alfven.models.gyrokinetic.setup.geometry.local_equilibrium import THETA, Contour
 from alfven.tokamak import Equilibrium, read_geqdsk
 from alfven.tokamak.rays import Rays
@@ -71,9 +72,12 @@ class FileSurface:
         return Contour(radius, (first[0], first[1]), (second[0], second[1]), area)
 
 
+_surface = lru_cache(maxsize=MOST_RADII)(FileSurface)
+
+
 def file_surface(file: str, cocos: int | None, psi_n: float) -> FileSurface:
     try:
-        return FileSurface(read_geqdsk(file, cocos), psi_n)
+        return _surface(read_geqdsk(file, cocos), psi_n)
     except InputError as error:
         raise InputError(str(error) if error.file else error.problem, "geometry.file") from None
 
