@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import islice, zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +25,8 @@ from alfven.models.gyrokinetic.modes.roots import Root
 from alfven.models.gyrokinetic.modes.search import Search
 from alfven.models.gyrokinetic.modes.shape import Shape
 
+RIVALS = 2
+"""The further modes that are tried on a fixed grid."""
 MARGINAL = 0.05
 """A mode counts as stable if it may not grow at all, and at most by this share of its frequency."""
 
@@ -43,36 +46,54 @@ class Mode(NamedTuple):
         return complex(self.numbers["frequency"], self.numbers["growth_rate"])
 
 
+class _OnGrid(NamedTuple):
+    """What a refined mode becomes on the grid that the case fixes."""
+
+    mode: Refinement
+    root: Root
+    omega: complex
+
+
 def answer(search: Search) -> list[Mode]:
     """As many modes as the case asks for, the fastest first. Those that do not grow are blank."""
-    case = search.lines.case
-    found = Fastest(search, case.linear.modes, case.tolerance).found
-    modes = sorted((_mode(search, one) for one in found), key=lambda mode: -mode.omega.imag)
+    case, count = search.lines.case, search.lines.case.linear.modes
+    growing = Fastest(search, count, case.tolerance).growing
+    if fixed := fixed_resolutions(case, search.ky):  # where a slower mode may be the fastest
+        moved = filter(None, (_on_grid(search, one, fixed) for one in growing[: count + RIVALS]))
+        shown = sorted(moved, key=lambda one: -one.omega.imag)
+    else:
+        shown = [_OnGrid(one, one.base, one.omega) for one in growing]
+    modes = [_mode(search, *pair, fixed) for pair in islice(zip_longest(growing, shown), count)]
+    modes.sort(key=lambda mode: -mode.omega.imag)
     stable = Mode.blank(case, 0.0, converged=1.0, growth_rate_error=search.least)
-    return modes + [stable] * (case.linear.modes - len(modes))
+    return modes + [stable] * (count - len(modes))
 
 
-def _mode(search: Search, refined: Refinement) -> Mode:
-    """On a grid that the case fixes, the error is that of the refined mode and the way to it."""
+def _on_grid(search: Search, mode: Refinement, fixed: dict[str, int]) -> _OnGrid | None:
+    root = search.follow(mode.base, mode.base.resolution._replace(**fixed))
+    return _OnGrid(mode, root, complex(mode.total("omega", root, but=fixed))) if root else None
+
+
+def _mode(
+    search: Search, refined: Refinement, shown: _OnGrid | None, fixed: dict[str, int]
+) -> Mode:
+    """On a fixed grid the error is that of the refined mode of this rank, and the way to it."""
     case, best, errors = search.lines.case, refined.omega, refined.errors
-    fixed, converged = fixed_resolutions(case, search.ky), refined.share(errors) <= 1
     bound = best.imag + float(errors[0])
     if best.imag <= errors[0] and bound < MARGINAL * abs(best):
         return Mode.blank(case, 0.0, converged=1.0, growth_rate_error=max(bound, search.least))
     numbers = {"refined_growth_rate": best.imag, "refined_frequency": best.real} if fixed else {}
-    root = refined.base
-    if fixed:
-        if (own := search.follow(root, root.resolution._replace(**fixed))) is None:
-            return Mode.blank(case, 0.0, growth_rate_error=bound, **numbers)
-        root = own
+    if shown is None:
+        return Mode.blank(case, 0.0, growth_rate_error=bound, **numbers)
 
-    omega = complex(refined.total("omega", root, but=fixed))
+    mode, root, omega = shown
     distance = abs(parts(omega - best))
-    numbers["converged"] = converged and all(distance <= allowed_errors(best, case.tolerance))
+    near = all(distance <= allowed_errors(best, case.tolerance))
+    numbers["converged"] = near and refined.share(errors) <= 1
     numbers |= zip(EIGENVALUE, [*parts(omega), *(errors + distance)], strict=True)
-    numbers |= (refined.finest._replace(**fixed))._asdict()
-    longest = root if "turns" in fixed else refined.ladders.get("turns", [root])[-1]
-    numbers |= _described(search, longest, omega, refined.total("weights", root, but=fixed))
+    numbers |= (mode.finest._replace(**fixed))._asdict()
+    longest = root if "turns" in fixed else mode.ladders.get("turns", [root])[-1]
+    numbers |= _described(search, longest, omega, mode.total("weights", root, but=fixed))
     return Mode({name: float(numbers[name]) for name in column_names(case)}, longest.shape)
 
 

@@ -42,9 +42,14 @@ class Fastest:
         self._settle()
 
     @property
+    def growing(self) -> list[Refinement]:
+        """All that were taken up and have lasted, the fastest first."""
+        lasting = (mode for mode in self._modes if mode.is_tested and not mode.lost)
+        return sorted(lasting, key=lambda mode: -mode.omega.imag)
+
+    @property
     def found(self) -> list[Refinement]:
-        growing = (mode for mode in self._modes if mode.is_tested and not mode.lost)
-        return sorted(growing, key=lambda mode: -mode.omega.imag)[: self._count]
+        return self.growing[: self._count]
 
     @property
     def _to_beat(self) -> float:

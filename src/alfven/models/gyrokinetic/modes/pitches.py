@@ -11,6 +11,8 @@ import numpy as np
 from alfven.array_types import Floats
 from alfven.models.gyrokinetic.modes.line import Line
 
+NEAR_TURNS = 3
+"""Only these turns set the bins, so that a longer line has the same ones."""
 THINNEST = 1e-3
 """A cell at the bounce point that is thinner than this joins its neighbour."""
 
@@ -24,13 +26,31 @@ def _edges(lowest: float, highest: float, count: int, trapped_share: float) -> F
     return np.concatenate([passing, 1 / highest + (1 / lowest - 1 / highest) * depth])
 
 
+def _lambdas(line: Line, count: int, trapped_share: float) -> Floats:
+    """The edges, with one on each lower maximum of B, from the middle of the line outwards.
+
+    An orbit that a maximum turns back differs by a finite step from one that just passes it.
+    """
+    b = np.concatenate([line.b_around, line.b_samples.reshape(len(line.z), -1)], axis=1)
+    distance = abs(line.z - line.middle)
+    near = distance < np.pi * NEAR_TURNS
+    highest = b[near].max()
+    even = _edges(b[near].min(), highest, count, trapped_share)
+    edges, taken = even.copy(), {0, int(abs(even - 1 / highest).argmin()), count}
+    crests = np.flatnonzero(near & (b[:, 1] > b[:, 0]) & (b[:, 1] >= b[:, 2]))
+    for top in b[crests[np.argsort(distance[crests], kind="stable")]].max(axis=1):
+        if (nearest := int(abs(even - 1 / top).argmin())) not in taken:
+            edges[nearest] = 1 / top
+            taken.add(nearest)
+    edges[-1] = 1 / b.min()
+    return edges
+
+
 class Pitches:
     """Arrays are [station][bin]."""
 
     def __init__(self, line: Line, count: int, trapped_share: float) -> None:
-        lowest = min(line.b_samples.min(), line.b_around.min())
-        highest = max(line.b_samples.max(), line.b_around.max())
-        lambdas = _edges(lowest, highest, count, trapped_share)
+        lambdas = _lambdas(line, count, trapped_share)
         shares = line.spans / line.spans.sum(axis=1, keepdims=True) / line.b_samples.shape[-1]
         b = line.b_samples[..., None]
         squares = np.maximum(1 - lambdas * b, 0)

@@ -228,8 +228,8 @@ class Refinement:
             root.omega, LARGE_CHANGE_WITH_LENGTH if axis == "turns" else LARGE_CHANGE
         )
         near = [bool((abs(parts(one.omega - root.omega)) <= allowed).all()) for one in ladder]
-        if axis == "points" and ladder[0].resolution.points == self._search.first.points:
-            near[0] = False  # The first cells only show that there is a mode.
+        least = getattr(self._search.coarsest_base, axis)
+        near[0] &= getattr(ladder[0].resolution, axis) >= least
         if not near[0]:
             # One that began at an earlier base matters after all, and starts again.
             is_own = ladder[0] is self.base

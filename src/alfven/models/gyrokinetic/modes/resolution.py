@@ -58,6 +58,14 @@ def first_resolution(case: GyrokineticCase, ky: float) -> Resolution:
     return Resolution(turns if case.twist else case.grid.turns or 1, points, *velocities)
 
 
+def coarsest_base(case: GyrokineticCase, first: Resolution) -> Resolution:
+    """The coarsest grid whose changes tell its error. A stellarator traps electrons in many wells."""
+    base = first.finer("points")
+    if not case.in_stellarator or case.adiabatic:
+        return base
+    return base.finer("pitches") if case.couples_orbits else base.finer("pitches").finer("pitches")
+
+
 def fixed_resolutions(case: GyrokineticCase, ky: float) -> dict[str, int]:
     """Those that the case sets. With several kx the line is the chain of tubes through kx = 0."""
     grid, keys = case.grid, case.fixed_grid_keys

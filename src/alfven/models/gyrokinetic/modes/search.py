@@ -11,6 +11,7 @@ from alfven.models.gyrokinetic.modes.pencil import Pencil
 from alfven.models.gyrokinetic.modes.phase_space import PhaseSpace
 from alfven.models.gyrokinetic.modes.resolution import (
     Resolution,
+    coarsest_base,
     first_resolution,
     is_affordable,
     operations,
@@ -44,6 +45,7 @@ class Search:
         self.axes = tuple(axis for axis in order if axis != "turns" or not lines.closed)
         self.has_tails = case.adiabatic is None and not lines.closed
         self.first = first_resolution(case, ky)
+        self.coarsest_base = coarsest_base(case, self.first)
         self.spent, self._budget = 0.0, max(BUDGET, BUDGET_IN_GRIDS * self.cost(self.first))
 
     def cost(self, resolution: Resolution) -> float:
