@@ -23,7 +23,8 @@ double determinant(const Matrix& a) { return a[0][0] * a[1][1] - a[0][1] * a[1][
 
 // (a + plus) times
 Matrix affine(const Matrix& a, double plus, double times) {
-  return {{{(a[0][0] + plus) * times, a[0][1] * times}, {a[1][0] * times, (a[1][1] + plus) * times}}};
+  return {
+      {{(a[0][0] + plus) * times, a[0][1] * times}, {a[1][0] * times, (a[1][1] + plus) * times}}};
 }
 
 Matrix inverted(const Matrix& a) { return affine(a, -a[0][0] - a[1][1], -1 / determinant(a)); }
@@ -71,7 +72,8 @@ Number inner(const std::vector<Floats>& a, const std::vector<Floats>& b) {
 void add_multiple(Number factor, const std::vector<Floats>& a, std::vector<Floats>& b) {
   const Pack re = broadcast(factor.real()), im = broadcast(factor.imag());
   const Floats alike = narrow({re, re}), crossed = narrow({-im, im});
-  for (Index k = 0; k < std::ssize(a); ++k) b[k] += alike * a[k] + crossed * with_parts_swapped(a[k]);
+  for (Index k = 0; k < std::ssize(a); ++k)
+    b[k] += alike * a[k] + crossed * with_parts_swapped(a[k]);
 }
 
 }  // namespace

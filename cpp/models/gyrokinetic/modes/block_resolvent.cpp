@@ -27,7 +27,8 @@ BlockResolvent::BlockResolvent(const Equations& equations, const std::vector<Cou
   for (int i = 0; i < count; ++i) {
     const int b = closed ? std::min(i, count - 1 - i) : i;
     const int first = packs_for(blocks_[b].order) * lanes, packs = equations.packs(i);
-    for (int gap = blocks_[b].order; gap < first; ++gap) blocks_[b].own.push_back({gap, gap, {1, 0}});
+    for (int gap = blocks_[b].order; gap < first; ++gap)
+      blocks_[b].own.push_back({gap, gap, {1, 0}});
     blocks_[b].order = first + equations.cells[i] + equations.fields[i];
     blocks_[b].stations.push_back(i);
     stations_.push_back({b, first, std::vector<Pack>(signs_.size() * packs)});
@@ -54,7 +55,8 @@ BlockResolvent::BlockResolvent(const Equations& equations, const std::vector<Cou
     }
     for (const auto& [offset, rows, columns, values] : couplings) {
       const Number* own = values + Index{i} * std::ssize(rows);
-      for (std::size_t n = 0; n < rows.size(); ++n) add(i, rows[n], offset, columns[n], parts(own[n]));
+      for (std::size_t n = 0; n < rows.size(); ++n)
+        add(i, rows[n], offset, columns[n], parts(own[n]));
     }
   }
   for (Block& block : blocks_) std::ranges::stable_sort(block.upper, {}, &Entry::column);

@@ -48,8 +48,8 @@ class BlockResolvent : public Resolvent {
   };
 
   struct Station {
-    int block, first;               // within that block, at the start of a pack
-    std::vector<Pack> low_rank;     // [sign][pack]
+    int block, first;            // within that block, at the start of a pack
+    std::vector<Pack> low_rank;  // [sign][pack]
   };
 
   Square inverse_of(const Block& block) { return {&inverses_[block.first_entry], block.order}; }

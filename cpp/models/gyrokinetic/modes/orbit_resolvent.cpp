@@ -38,7 +38,8 @@ void OrbitResolvent::factorise(Number shift) {
     for (int p = 0; p < own.packs(i); ++p) {
       const Index k = own.first_pack[i] + p;
       ComplexPack pivot = own.diagonal[k] - shift_;
-      if (i > 0 && p < shared_[i - 1]) pivot += own.lower[k] * backwards_[own.first_pack[i - 1] + p];
+      if (i > 0 && p < shared_[i - 1])
+        pivot += own.lower[k] * backwards_[own.first_pack[i - 1] + p];
       store(inverse_pivot_[k], inverse(pivot));
       store(backwards_[k], -1.0 * (own.upper[k] * inverse_pivot_[k]));
     }
@@ -75,7 +76,8 @@ void OrbitResolvent::add_columns(int station, const ComplexPack* response, const
       for (int k = 0; k < packs; ++k)
         unrolled<Columns>([&](int c) { sums[c] += felt[k] * y[k][c]; });
       unrolled<Columns>([&](int c) {
-        set_entry(matrix().column(first_field_[station] + c), first_field_[i] + field, sum(sums[c]));
+        set_entry(matrix().column(first_field_[station] + c), first_field_[i] + field,
+                  sum(sums[c]));
       });
     }
   };

@@ -67,7 +67,8 @@ void add_product(Square a, Range pivots, Range columns, const Complex* right, in
 // The columns of some pivots hold their row operations. This does those to other columns.
 void apply_pivots(Square a, Range pivots, Range all_columns) {
   const auto parts_of = [](Range whole, int most, const auto& body) {
-    for (int i = whole.first; i < whole.end; i += most) body(Range{i, std::min(i + most, whole.end)});
+    for (int i = whole.first; i < whole.end; i += most)
+      body(Range{i, std::min(i + most, whole.end)});
   };
   Complex* rows = thread_scratch<Complex, Square>(Index{pivots.size()} * most_columns);
   parts_of(all_columns, most_columns, [&](Range columns) {

@@ -10,7 +10,9 @@ TWO = {"grid": {"ky": [0.3, 3.0]}, "linear.modes": 2}
 
 
 @pytest.mark.usefixtures("no_figures")
-def test_it_gives_the_results_of_a_run_and_leaves_no_trace(run_example, tmp_path, capfd, monkeypatch):
+def test_it_gives_the_results_of_a_run_and_leaves_no_trace(
+    run_example, tmp_path, capfd, monkeypatch
+):
     monkeypatch.chdir(tmp_path)
     modes = alfven.find_modes("cyclone-itg", TWO, threads=2)
     assert (list(tmp_path.iterdir()), *capfd.readouterr()) == ([], "", "")

@@ -18,8 +18,9 @@ from alfven.models.gyrokinetic.modes.columns import (
     weight_names,
 )
 from alfven.models.gyrokinetic.modes.fastest import Fastest
+from alfven.models.gyrokinetic.modes.ladders import allowed_errors, parts
 from alfven.models.gyrokinetic.modes.naming import inductive_share, kind_of
-from alfven.models.gyrokinetic.modes.refinement import Refinement, allowed_errors, parts
+from alfven.models.gyrokinetic.modes.refinement import Refinement
 from alfven.models.gyrokinetic.modes.resolution import fixed_resolutions
 from alfven.models.gyrokinetic.modes.roots import Root
 from alfven.models.gyrokinetic.modes.search import Search

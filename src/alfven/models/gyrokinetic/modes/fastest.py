@@ -94,7 +94,9 @@ class Fastest:
         while True:
             found = self.found
             slowest = found[-1].omega.imag if len(found) == self._count else 0.0
-            open_ones = [mode for mode in self._modes if not (mode.finished or (roughly and mode.is_tested))]
+            open_ones = [
+                mode for mode in self._modes if not (mode.finished or (roughly and mode.is_tested))
+            ]
             rivals = [mode for mode in open_ones if mode in found or mode.at_most > slowest]
             if not rivals:
                 return

@@ -51,7 +51,9 @@ class PhaseSpace:
         of_speed = np.sqrt(self.pressure * self.speeds.weights)
         self.root = of_cell * of_speed
         """y over g / F."""
-        self.inverse_root = np.divide(1, of_cell, np.zeros_like(of_cell), where=of_cell > 0) / of_speed
+        self.inverse_root = (
+            np.divide(1, of_cell, np.zeros_like(of_cell), where=of_cell > 0) / of_speed
+        )
 
         self.u = np.sqrt(by_cell(1 - self.pitches.mean_square)) * self.speed
         self.k_perp_squared = ky**2 * line.geometry.gyy
@@ -68,7 +70,9 @@ class PhaseSpace:
         middles, faces = (np.s_[int(line.odd[0] != odd) :: 2] for odd in (False, True))
         self.felt[middles, 0] = self.root[middles] * self.j0[middles] / self.t_over_e
         if self.case.plasma.beta:
-            self.felt[faces, 0] = (self.root * self.velocity_factor)[faces] * self.j0[faces] / self.t_over_e
+            self.felt[faces, 0] = (
+                (self.root * self.velocity_factor)[faces] * self.j0[faces] / self.t_over_e
+            )
         if self.case.compressible:
             arm = self.u[middles] / (self.k_rho * by_station(line.geometry.b))[middles]
             self.felt[middles, 1] = self.root[middles] * arm * self.j1[middles]

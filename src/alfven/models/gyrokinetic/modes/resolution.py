@@ -59,10 +59,11 @@ def first_resolution(case: GyrokineticCase, ky: float) -> Resolution:
 
 
 def coarsest_base(case: GyrokineticCase, first: Resolution) -> Resolution:
-    """The coarsest grid whose changes tell its error. A stellarator traps electrons in many wells."""
+    """The coarsest grid whose changes tell its error."""
     base = first.finer("points")
     if not case.in_stellarator or case.adiabatic:
         return base
+    # Electrons are trapped in many wells, each with its own boundary in the pitch angle.
     return base.finer("pitches") if case.couples_orbits else base.finer("pitches").finer("pitches")
 
 

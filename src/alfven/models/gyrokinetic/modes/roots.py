@@ -56,13 +56,13 @@ class Guess(NamedTuple):
 
 def _root(subspace: Subspace, ritz: Ritz, whole: bool = True) -> Root:
     """Unless it is `whole`, it has neither weights nor a distribution."""
-    space, y, fluxes = subspace.pencil.space, np.zeros(0, complex), np.zeros(0)
+    space = subspace.pencil.space
     if whole:
         y = subspace.distribution(ritz)
         fields = subspace.pencil.fields(y)  # to the last digit, so that the fluxes are ambipolar
         fluxes = weights(space, y, fields)
     else:
-        fields = subspace.fields(ritz)
+        y, fields, fluxes = np.zeros(0, complex), subspace.fields(ritz), np.zeros(0)
     shape = Shape.of(space.line, fields)
     return Root(ritz.omega, space.line.parity, space.resolution, shape, fluxes, y)
 

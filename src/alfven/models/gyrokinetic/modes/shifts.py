@@ -31,8 +31,7 @@ def diamagnetic_frequencies(case: GyrokineticCase, ky: float) -> list[float]:
 
 
 def shifts(case: GyrokineticCase, ky: float, least: float, sides: Sequence[int]) -> list[complex]:
-    """On the diagonals of the upper half plane whose frequencies have these signs, for modes that grow
-    faster than `least`."""
+    """On the diagonals of the upper half plane with these signs, for growth above `least`."""
     frequencies = diamagnetic_frequencies(case, ky)
     lowest = max(LOWEST_SHIFT * min(frequencies), 2 * least)
     highest = max(HIGHEST_SHIFT * max(frequencies), lowest)
