@@ -36,7 +36,7 @@ def _dominant(search: Search, parity: Parity, resolution: Resolution) -> Root | 
     resolvent.factorise(shift)
     noise = np.random.default_rng(0).normal(size=(pencil.space.shape[0], 4)).view(complex)
     y = pencil.response(noise * ~pencil.space.line.odd[:, None])
-    resolvent.solve(y)
+    resolvent.solve(y)  # All species have one grid, so nothing needs packing.
     fields, omega = pencil.fields(y), 0j
     for _ in range(MOST_STEPS // WINDOW):
         last, history = omega, []
@@ -68,7 +68,7 @@ def _refined(search: Search, root: Root) -> Reference | None:
     first = last = next(alike, root)
     change = complex(0.05 * root.omega.imag)
     while abs(change) > TOLERANCE * root.omega.imag:
-        turns, points, speeds, pitches = last.resolution
+        turns, points, speeds, pitches, *_ = last.resolution
         finer = Resolution(
             turns, 2 * round(FINER * points / 2), round(FINER * speeds), round(FINER * pitches)
         )

@@ -2,11 +2,16 @@
 
 #include <algorithm>
 #include <stdexcept>
+#include <utility>
 
 #include "core/transposition.hpp"
 
 namespace alfven::gyrokinetic {
 namespace {
+
+// The largest memory that a resolvent of this thread has had. Fresh pages would cost a fifth of
+// the factorisation.
+thread_local Array<ComplexPack> spare;  // NOLINT(*-avoid-non-const-global-variables)
 
 // `transpose_tile` for the real and the imaginary parts.
 template <class Load, class Store>
@@ -46,7 +51,11 @@ BlockResolvent::BlockResolvent(const Equations& equations, const std::vector<Cou
   }
   x_.resize(unknowns);
   change_.resize(work_.size());
-  inverses_ = Array<ComplexPack>(entries);
+  inverses_ = std::exchange(spare, {});
+  if (inverses_.size() < entries) {
+    inverses_ = {};  // first, so that the two never exist together
+    inverses_ = Array<ComplexPack>(entries);
+  }
 
   for (int i = 0; i < count; ++i) {
     for (int slot = 0; slot < equations.cells[i]; ++slot) {
@@ -60,6 +69,10 @@ BlockResolvent::BlockResolvent(const Equations& equations, const std::vector<Cou
     }
   }
   for (Block& block : blocks_) std::ranges::stable_sort(block.upper, {}, &Entry::column);
+}
+
+BlockResolvent::~BlockResolvent() {
+  if (inverses_.size() > spare.size()) spare = std::move(inverses_);
 }
 
 // An entry for a velocity or a field that does not exist is left out.

@@ -29,6 +29,7 @@ class BlockResolvent : public Resolvent {
  public:
   BlockResolvent(const Equations& equations, const std::vector<Coupling>& couplings,
                  const LowRank& low_rank, bool closed);
+  ~BlockResolvent() override;
 
   void factorise(Number shift) override;
   void solve(Packed& values) override;

@@ -23,7 +23,9 @@ CASES = {
 def pencil(request, load):
     case = load(*CASES[request.param])
     lines = Lines(case, (case.grid.ballooning_angle or [0.0])[0])
-    return Pencil(PhaseSpace(lines, case.ky_min, lines.parities[-1], Resolution(3, 8, 5, 4)))
+    return Pencil(
+        PhaseSpace(lines, case.ky_min, lines.parities[-1], Resolution(3, 8, 5, 4, 4, 6, 7))
+    )
 
 
 def noise(pencil):
@@ -51,9 +53,10 @@ def test_collisions_and_the_ends_only_take_free_energy(pencil):
 
 def test_the_resolvent_solves_the_equations_that_the_terms_state(pencil):
     """The product of (K - shift) y + (shift - omega_*) U f = h with y."""
-    h, y, shift, resolvent = noise(pencil), noise(pencil), 0.7 + 0.4j, pencil.resolvent()
+    h, shift, resolvent = noise(pencil), 0.7 + 0.4j, pencil.resolvent()
     resolvent.factorise(shift)
-    resolvent.solve(y)
+    resolvent.solve(y := pencil.packed(h).flatten())
+    y = pencil.unpacked(y)
     total = sum(gain(pencil, terms, y) for terms in TERMS.values())
     expected = np.vdot(y, h + shift * (y - pencil.response(pencil.fields(y)))).imag
     assert total == approx(expected, rel=1e-7)
@@ -61,8 +64,8 @@ def test_the_resolvent_solves_the_equations_that_the_terms_state(pencil):
 
 def test_collisions_leave_a_heated_and_moving_maxwellian_alone(load):
     case = load("carbon_tem")
-    space = PhaseSpace(Lines(case, 0.0), 1e-7, "tearing", Resolution(1, 8, 7, 8))
-    flow = space.speed * space.pitches.middle[:, :, None, None] / space.thermal_speed
+    space = PhaseSpace(Lines(case, 0.0), 1e-7, "tearing", Resolution(1, 8, 7, 8, 9, 5, 6))
+    flow = space.speed * space.pitches.middle[..., None] / space.thermal_speed
     y = space.root * np.where(space.odd, flow, 1 + space.speed**2) + 0j
     pencil, terms = Pencil(space), TERMS["collisional_dissipation"]
     rough = gain(pencil, terms, (y * space.speed).ravel())

@@ -18,6 +18,7 @@ from alfven.models.gyrokinetic.modes.resolution import (
     memory_bytes,
     operations,
     points,
+    with_fixed,
 )
 from alfven.models.gyrokinetic.setup.grids import Grids
 from alfven.output.files import format_bytes
@@ -37,8 +38,8 @@ def estimate_modes(grids: Grids, resources: Resources, facts: dict[str, str]) ->
             'fewer species, or "time-stepping"',
             "linear.solver",
         )
-    refined = first.finer("turns").finer("points").finer("speeds")
-    own = refined._replace(**fixed)
+    refined = first.finer("turns", "points", "speeds")
+    own, _ = with_fixed(refined, fixed)
     workers = min(resources.ranks * resources.threads, rows)
     work = GRIDS_OF_A_MODE * case.linear.modes * operations(case, first, halves)
     work += operations(case, own, halves)

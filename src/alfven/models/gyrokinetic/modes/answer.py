@@ -21,7 +21,7 @@ from alfven.models.gyrokinetic.modes.fastest import Fastest
 from alfven.models.gyrokinetic.modes.ladders import allowed_errors, parts
 from alfven.models.gyrokinetic.modes.naming import inductive_share, kind_of
 from alfven.models.gyrokinetic.modes.refinement import Refinement
-from alfven.models.gyrokinetic.modes.resolution import fixed_resolutions
+from alfven.models.gyrokinetic.modes.resolution import fixed_resolutions, with_fixed
 from alfven.models.gyrokinetic.modes.roots import Root
 from alfven.models.gyrokinetic.modes.search import Search
 from alfven.models.gyrokinetic.modes.shape import Shape
@@ -71,8 +71,9 @@ def answer(search: Search) -> list[Mode]:
 
 
 def _on_grid(search: Search, mode: Refinement, fixed: dict[str, int]) -> _OnGrid | None:
-    root = search.follow(mode.base, mode.base.resolution._replace(**fixed))
-    return _OnGrid(mode, root, complex(mode.total("omega", root, but=fixed))) if root else None
+    resolution, axes = with_fixed(mode.base.resolution, fixed)
+    root = search.follow(mode.base, resolution)
+    return _OnGrid(mode, root, complex(mode.total("omega", root, but=axes))) if root else None
 
 
 def _mode(
@@ -92,9 +93,10 @@ def _mode(
     near = all(distance <= allowed_errors(best, case.tolerance))
     numbers["converged"] = near and refined.share(errors) <= 1
     numbers |= zip(EIGENVALUE, [*parts(omega), *(errors + distance)], strict=True)
-    numbers |= (mode.finest._replace(**fixed))._asdict()
+    finest, axes = with_fixed(mode.finest, fixed)
+    numbers |= finest.summary()
     longest = root if "turns" in fixed else mode.ladders.get("turns", [root])[-1]
-    numbers |= _described(search, longest, omega, mode.total("weights", root, but=fixed))
+    numbers |= _described(search, longest, omega, mode.total("weights", root, but=axes))
     return Mode({name: float(numbers[name]) for name in column_names(case)}, longest.shape)
 
 

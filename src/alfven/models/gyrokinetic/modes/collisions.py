@@ -11,28 +11,29 @@ import numpy as np
 from alfven.array_types import Floats
 from alfven.models.gyrokinetic.modes.operator import Operator
 from alfven.models.gyrokinetic.modes.phase_space import PhaseSpace, by_cell, by_station
-from alfven.models.gyrokinetic.modes.speeds import Speeds
+from alfven.models.gyrokinetic.modes.speeds import Speeds, speeds
 from alfven.models.gyrokinetic.setup.collision_pairs import is_faster, thetas
 from alfven.models.gyrokinetic.setup.collisions import Scatterer, scatterers
 from alfven.models.gyrokinetic.setup.velocity_diffusion import across_and_along
 
 
 def collisions(space: PhaseSpace, operator: Operator) -> None:
-    case, speeds = space.case, space.speeds
+    case, grids = space.case, list(map(speeds, space.speed_counts))
     tensors = np.zeros((2, space.shape[0], 1, *space.shape[2:]))
     if case.lenard_bernstein:
         factors = space.density_factors[:, None, :-1, None]
-        _diffuse(space, operator, *(tensors + factors * space.of_species("collision_frequency")))
+        rate = factors * space.of_species("collision_frequency") * (space.speeds.weights > 0)
+        _diffuse(space, operator, *(tensors + rate))
     if not case.coulomb:
         return
     losses = {}
-    for index, species in enumerate(case.species):
+    for index, (species, grid) in enumerate(zip(case.species, grids, strict=True)):
         for one in scatterers(case, species):
-            unit = across_and_along([one._replace(frequency=1.0)], speeds.values, np.zeros(()))
+            unit = across_and_along([one._replace(frequency=1.0)], grid.values, np.zeros(()))
             frequency = _frequency(space, index, one) * space.density_factors[:, one.source]
-            tensors[:, :, 0, index] += frequency[:, None] * unit[:, None]
+            tensors[:, :, 0, index, : len(grid.values)] += frequency[:, None] * unit[:, None]
             if one.partner is not None:
-                losses[index, one.partner] = _Losses.of(speeds, unit[0], unit[1], frequency)
+                losses[index, one.partner] = _Losses.of(grid, unit[0], unit[1], frequency)
     _diffuse(space, operator, *tensors)
     _restore(space, operator, losses)
 
@@ -48,11 +49,11 @@ def _frequency(space: PhaseSpace, index: int, scatterer: Scatterer) -> float:
     return float(reverse.frequency * weights[partner] / weights[index])
 
 
-def _in_speed(speeds: Speeds, along: Floats) -> Floats:
+def _in_speed(grid: Speeds, along: Floats) -> Floats:
     """The loss by diffusion in the speed, as a symmetric matrix on the last axis of y."""
-    root = np.sqrt(speeds.weights)
-    slope = root[:, None] * speeds.derivative / root
-    return np.asarray(slope.T @ (along[..., None] * slope))
+    root = np.sqrt(grid.weights)
+    slope = root[..., None] * grid.derivative / np.where(root > 0, root, 1)[..., None, :]
+    return np.asarray(slope.swapaxes(-1, -2) @ (along[..., None] * slope))
 
 
 def _diffuse(space: PhaseSpace, operator: Operator, across: Floats, along: Floats) -> None:
@@ -63,11 +64,11 @@ def _diffuse(space: PhaseSpace, operator: Operator, across: Floats, along: Float
 
     # Through the lower edge of each cell. The odd part is 0 at xi = 0, and the even one is level.
     width, middle = np.where(pitches.exists, pitches.width, np.inf), pitches.middle
-    gaps = np.where(pitches.exists, -np.diff(middle, append=0), np.inf)
-    open_edge = (pitches.edges[:, 1:] > 0) | space.line.odd[:, None]
+    gaps = np.where(pitches.exists, -np.diff(middle, axis=1, append=0), np.inf)
+    open_edge = (pitches.edges[:, 1:] > 0) | space.line.odd[:, None, None]
     conductance = open_edge * (1 - pitches.edges[:, 1:] ** 2) / gaps
     deflection = across / space.speed**2
-    both = conductance + np.pad(conductance[:, :-1], ((0, 0), (1, 0)))
+    both = conductance + np.pad(conductance[:, :-1], ((0, 0), (1, 0), (0, 0)))
     operator.diagonal -= 1j * deflection * by_cell(both / width)
     between = 1j * deflection * by_cell(conductance[:, :-1] / np.sqrt(width[:, :-1] * width[:, 1:]))
     operator.couple(slots[:-1], slots[1:], between)
@@ -87,17 +88,17 @@ class _Losses(NamedTuple):
     """[station]"""
 
     @classmethod
-    def of(cls, speeds: Speeds, across: Floats, along: Floats, frequency: Floats) -> "_Losses":
-        moments = _moments(speeds)
-        profiles = moments @ _in_speed(speeds, along)
-        profiles[0] += 2 * across / speeds.values**2 * moments[0]
+    def of(cls, grid: Speeds, across: Floats, along: Floats, frequency: Floats) -> "_Losses":
+        moments = _moments(grid)
+        profiles = moments @ _in_speed(grid, along)
+        profiles[0] += 2 * across / grid.values**2 * moments[0]
         return cls(profiles, (profiles * moments).sum(axis=1), frequency)
 
 
-def _moments(speeds: Speeds) -> Floats:
+def _moments(grid: Speeds) -> Floats:
     """V, and the energy about its mean, times the root of the weights."""
-    energy = speeds.values**2 / 2
-    return np.asarray(np.sqrt(speeds.weights) * [speeds.values, energy - speeds.weights @ energy])
+    energy = grid.values**2 / 2
+    return np.asarray(np.sqrt(grid.weights) * [grid.values, energy - grid.weights @ energy])
 
 
 def _restore(space: PhaseSpace, operator: Operator, losses: dict[tuple[int, int], _Losses]) -> None:
@@ -105,23 +106,25 @@ def _restore(space: PhaseSpace, operator: Operator, losses: dict[tuple[int, int]
     pitches, species = space.pitches, space.case.species
     root = by_cell(np.sqrt(pitches.width))
     along = root * by_cell(pitches.middle)
-    along /= np.sqrt((along**2).sum(axis=1, keepdims=True))
+    lengths = np.sqrt((along**2).sum(axis=1, keepdims=True))
+    along /= lengths
+    lengths = np.broadcast_to(np.where(space.odd, lengths, 1), (*space.shape[:3], 1))
     across = root * np.sign(space.charge) * space.u / space.speed * 3**0.5
     shapes = np.where(space.odd, along * space.j0, across * space.j1), root * space.j0 * ~space.odd
-    moments = _moments(space.speeds)
 
     def weights(moment: int, pair: tuple[int, int], theta: float) -> Floats:
         """Of sqrt(N) q, which for theta = 1 is sqrt(N) r."""
-        loss, own = losses[pair], moments[moment]
+        count = space.speed_counts[pair[0]]
+        loss, own = losses[pair], _moments(speeds(count))[moment]
         norm = loss.norms[moment]
         profile = (loss.profiles[moment] + (theta - 1) * norm * own / (own @ own)) / norm**0.5
         strength = by_station(np.sqrt(loss.frequency))[..., 0]
-        return np.asarray(strength * profile * shapes[moment][:, :, pair[0]])
+        return np.asarray(strength * profile * shapes[moment][:, :, pair[0], :count])
 
     def add(sign: float, parts: dict[int, Floats]) -> None:
         whole = np.zeros(space.shape)
         for index, part in parts.items():
-            whole[:, :, index] = part
+            whole[:, :, index, : part.shape[-1]] = part
         operator.restoring.append((sign, whole))
 
     for a, b in losses:
@@ -130,5 +133,7 @@ def _restore(space: PhaseSpace, operator: Operator, losses: dict[tuple[int, int]
         if is_faster(space.case, a, b):
             norms = (losses[pair].norms[[0, 1, 0]] for pair in ((a, b), (b, a)))
             fast, slow = thetas(species[a], species[b], *norms)
-            for m in (0, 1):
-                add(-1, {a: weights(m, (a, b), fast[m]), b: -weights(m, (b, a), slow[m])})
+            # Two grids of the pitch see a common flow slightly differently.
+            for m, scale in enumerate((lengths[:, :, a] / lengths[:, :, b], 1)):
+                own, other = weights(m, (a, b), fast[m]), weights(m, (b, a), slow[m])
+                add(-1, {a: own, b: -scale * other})

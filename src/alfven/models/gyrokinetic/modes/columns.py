@@ -1,7 +1,7 @@
 """The history's columns for each mode of an eigenvalue run."""
 
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
-from alfven.models.gyrokinetic.modes.resolution import Resolution
+from alfven.models.gyrokinetic.modes.resolution import MOST
 
 KINDS = ("stable", "ITG", "TEM", "ETG", "KBM", "microtearing", "fast-ion", "other")
 PARITIES = ("none", "ballooning", "tearing", "mixed")
@@ -39,4 +39,4 @@ def weight_names(case: GyrokineticCase) -> dict[str, tuple[int, ...]]:
 
 def column_names(case: GyrokineticCase) -> list[str]:
     own = [*EIGENVALUE, *REFINED * bool(case.fixed_grid_keys), "converged", "kind", "parity"]
-    return [*own, *Resolution._fields, "phi2_ky", *BALANCE, *weight_names(case)]
+    return [*own, *MOST, "phi2_ky", *BALANCE, *weight_names(case)]

@@ -5,14 +5,10 @@ The next grid always goes to the mode that could still turn out to grow fastest.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from alfven.models.gyrokinetic.modes.refinement import Refinement
 from alfven.models.gyrokinetic.modes.resolution import Resolution
 from alfven.models.gyrokinetic.modes.search import Search
 
-BOTH_SIDES = 1, -1
-"""The signs of the frequency, of which the first is the electron direction."""
 CONTENDER = 0.55
 """A new mode is taken up if it has this share of the growth rate that it must beat."""
 LONG_LINES = (15, 9, 5)
@@ -33,12 +29,12 @@ class Fastest:
         longer = (first._replace(turns=turns) for turns in LONG_LINES if turns > first.turns)
         for resolution in longer if search.has_tails else ():
             if search.fits(resolution):
-                self._look(resolution, 2, BOTH_SIDES if self._is_weak() else self._electron_sides)
+                self._look(resolution, 2, for_electrons=not (self._is_weak() or self._is_hollow))
                 break
         if not self._is_weak():
             self._settle()
         if self._is_weak():
-            self._look(first.finer("speeds").finer("pitches").finer("points"), 3)
+            self._look(first.finer("points", *first.velocity_axes), 3)
         self._settle()
 
     @property
@@ -59,22 +55,21 @@ class Fastest:
         return found[-1].omega.imag - float(found[-1].errors[0])
 
     @property
-    def _electron_sides(self) -> Sequence[int]:
-        """Where the electrons' own modes can lie. A hollow profile turns their direction."""
+    def _is_hollow(self) -> bool:
+        """Such a profile turns the direction of the electrons' modes."""
         electrons = (one for one in self._search.lines.case.species if one.charge < 0)
-        hollow = any(min(one.density_gradient, one.temperature_gradient) < 0 for one in electrons)
-        return BOTH_SIDES if hollow else BOTH_SIDES[:1]
+        return any(min(one.density_gradient, one.temperature_gradient) < 0 for one in electrons)
 
     def _is_weak(self) -> bool:
         frequency = abs(self.found[-1].omega) if self.found else 0
         least = max(WEAK * frequency, WEAK_BESIDE_DRIVE * self._search.drive)
         return len(self.found) < self._count or self.found[-1].omega.imag < least
 
-    def _look(self, resolution: Resolution, spare: int, sides: Sequence[int] = BOTH_SIDES) -> None:
+    def _look(self, resolution: Resolution, spare: int, for_electrons: bool = False) -> None:
         """Takes up the new modes of this grid: as many as are wanted, and `spare` more."""
         if not self._search.fits(resolution):
             return
-        guesses = self._search.guesses(resolution, CONTENDER * self._to_beat, sides)
+        guesses = self._search.guesses(resolution, CONTENDER * self._to_beat, for_electrons)
         room, rough = len(self._modes) + self._count + spare, 0.0
         for guess in guesses:
             if len(self._modes) == room or guess.root.omega.imag < rough:
@@ -83,7 +78,7 @@ class Fastest:
                     break
             if any(mode.resembles(guess.root) for mode in self._modes):
                 continue
-            root = self._search.polish(guess)
+            root = self._search.polish(guess, resolution)
             if root and not any(mode.resembles(root) for mode in self._modes):
                 self._modes.append(Refinement(self._search, root, self._tolerance))
                 rough = max(rough, CONTENDER * root.omega.imag)

@@ -54,9 +54,10 @@ class Subspace:
         return list(map(Ritz, omegas.tolist(), residuals.tolist(), coefficients))
 
     def distribution(self, ritz: Ritz) -> Complexes:
-        y = np.empty(self.pencil.size, complex)
+        space = self.pencil.space
+        y = np.empty(space.shape[0] * len(space.slots_in_use), complex)
         self._basis.distribution(ritz.coefficients, y)
-        return y
+        return self.pencil.unpacked(y)
 
     def fields(self, ritz: Ritz) -> Complexes:
         fields = np.empty((self.pencil.space.shape[0], 2), complex)

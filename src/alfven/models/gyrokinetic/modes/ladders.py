@@ -22,10 +22,10 @@ LEAST_SCALE = 0.1
 """The error of a growth rate is relative to at least this share of the complex frequency."""
 OVERLAP_OF_LENGTH = 0.25
 """The share of the smaller change by which that with the length and another fail to add up."""
-REMAINDER = {"turns": 1.6, "points": 1.0, "speeds": 1.0, "pitches": 1.0}
-"""What is left beyond a ladder, over its last change. The tails of a mode converge slowly."""
+LENGTH_REMAINDER = 1.6
+"""What is left beyond that ladder, over its last change: the tails of a mode converge slowly."""
 DAMPED_SPEEDS = 0.6
-"""The same where `speed_damping` acts."""
+"""The same for speeds on which `speed_damping` acts. For the rest it is 1."""
 SLOWEST_RATIO = 2 / 3
 """Of two changes along a ladder: that of first order."""
 CHANCE = 0.45
@@ -72,13 +72,14 @@ class Ladders:
         if not (changes := self._changes[axis]):
             return np.array([UNTESTED * self.base.omega.imag, UNTESTED * abs(self.base.omega)])
         size = np.maximum(abs(parts(changes[-1])), 2 * CHANCE * abs(changes[-1]))
+        damped = axis.endswith("speeds") and self._search.lines.case.couples_orbits
+        factor = LENGTH_REMAINDER if axis == "turns" else DAMPED_SPEEDS if damped else 1.0
         if len(changes) > 1:
             size = np.maximum(size, CHANCE * abs(parts(changes[-2])))
             # The sum of a geometric series, if the changes shrink slowly and in one direction.
             ratio = min((changes[-1] / (changes[-2] or 1)).real, SLOWEST_RATIO)
-            size *= max(ratio / (1 - ratio) / REMAINDER[axis], 1)
-        damped = axis == "speeds" and self._search.lines.case.couples_orbits
-        return np.asarray((DAMPED_SPEEDS if damped else REMAINDER[axis]) * size)
+            factor = max(factor, ratio / (1 - ratio))
+        return np.asarray(factor * size)
 
     def _whole_change(self, axis: str) -> Floats:
         return abs(parts(self.ladders[axis][-1].omega - self.ladders[axis][0].omega))
@@ -86,8 +87,15 @@ class Ladders:
     @property
     def _overlap(self) -> Floats:
         """Several ladders may each remove the same error of the base: all but the largest."""
-        sizes = np.sort([self._whole_change(axis) for axis in self._across], axis=0)
-        return np.asarray(np.linalg.norm(sizes[:-1], axis=0))
+        overlaps = []
+        for kind in ("", "other_"):  # Only the cells are common to the species.
+            axes = [
+                axis
+                for axis in ("points", f"{kind}speeds", f"{kind}pitches")
+                if axis in self.ladders
+            ]
+            overlaps += list(np.sort(list(map(self._whole_change, axes)), axis=0)[:-1])
+        return np.asarray(np.linalg.norm(overlaps, axis=0))
 
     @property
     def _overlap_of_length(self) -> Floats:

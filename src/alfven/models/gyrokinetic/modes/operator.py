@@ -15,7 +15,7 @@ class Operator:
         self.diagonal, self.upper, self.lower = np.zeros((3, *space.shape), complex)
         """The entries for the same velocity on this station, the next and the last."""
         self.drive = np.zeros(space.shape)
-        self.couplings: list[tuple[int, list[int], list[int], Complexes]] = []
+        self.couplings: list[tuple[int, Indices, Indices, Complexes]] = []
         self.restoring: list[tuple[float, Floats]] = []
         """K += i sign w w^T on each station, for each sign and w."""
 
@@ -25,7 +25,7 @@ class Operator:
         table = np.empty((self.shape[0], *rows.shape), complex)
         table[...] = values
         flat = table.reshape(len(table), -1)
-        self.couplings.append((offset, rows.ravel().tolist(), columns.ravel().tolist(), flat))
+        self.couplings.append((offset, rows.ravel(), columns.ravel(), flat))
 
     def close(self, phase: complex) -> None:
         """Joins the ends of a line on which a mode comes back over this phase."""

@@ -9,9 +9,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from itertools import chain
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from alfven.array_types import Complexes, Floats
 from alfven.models.gyrokinetic.modes import rotation, terms
@@ -68,28 +69,50 @@ class Pencil:
         self._felt = space.felt.reshape(stations, 2, -1)
         self.size = self._felt[:, 0].size
 
+    def packed(self, table: NDArray[Any]) -> NDArray[Any]:
+        """For the core, which has only the slots in use: from [station][...][slot]."""
+        table = table.reshape(self.space.shape[0], -1, self._felt.shape[2])
+        if len(used := self.space.slots_in_use) < table.shape[2]:
+            table = table.take(used, axis=2)
+        return table
+
+    def unpacked(self, y: Complexes) -> Complexes:
+        if y.size == self.size:
+            return y.ravel()
+        whole = np.zeros_like(self._felt[:, 0], complex)
+        whole[:, self.space.slots_in_use] = y.reshape(len(whole), -1)
+        return whole.ravel()
+
     def resolvent(self) -> Resolvent:
-        """At a shift, it takes h to the y whose (omega - shift) h that is."""
-        space, case, stations = self.space, self.space.case, self.space.shape[0]
+        """At a shift, it takes h to the y whose (omega - shift) h that is. Both are packed."""
+        space, case = self.space, self.space.case
         operator = assembled(space, chain.from_iterable(TERMS.values()))
         equations = core.gyrokinetic.Equations(
             space.cells,
             np.where(space.line.odd, int(case.plasma.beta > 0), 1 + case.compressible).tolist(),
-            operator.diagonal.reshape(stations, -1),
-            operator.upper.reshape(stations, -1),
-            operator.lower.reshape(stations, -1),
-            operator.drive.reshape(stations, -1),
-            self._felt,
+            self.packed(operator.diagonal)[:, 0],
+            self.packed(operator.upper)[:, 0],
+            self.packed(operator.lower)[:, 0],
+            self.packed(operator.drive)[:, 0],
+            self.packed(self._felt),
             self._screening,
         )
         if not (operator.couplings or space.line.closed):
             return core.gyrokinetic.OrbitResolvent(equations)
+        used = np.append(space.slots_in_use, space.slots.size + np.arange(2))  # with the fields
+        places = np.full(space.slots.size + 2, -1)
+        places[used] = np.arange(len(used))
+        couplings = []
+        for offset, rows, columns, values in operator.couplings:
+            own = np.flatnonzero((places[rows] >= 0) & (places[columns] >= 0))
+            ends = places[rows[own]].tolist(), places[columns[own]].tolist()
+            couplings.append((offset, *ends, values.take(own, axis=1)))
         signs = [sign for sign, _ in operator.restoring]
-        weights = np.empty((stations, len(signs), self._felt.shape[2]))
-        for place, (_, own) in enumerate(operator.restoring):
-            weights[:, place] = own.reshape(stations, -1)
+        weights = np.empty((space.shape[0], len(signs), len(space.slots_in_use)))
+        for place, (_, table) in enumerate(operator.restoring):
+            weights[:, place] = self.packed(table)[:, 0]
         return core.gyrokinetic.BlockResolvent(
-            equations, operator.couplings, signs, weights, space.line.closed
+            equations, couplings, signs, weights, space.line.closed
         )
 
     def fields(self, y: Complexes) -> Complexes:

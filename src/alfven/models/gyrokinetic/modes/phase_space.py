@@ -12,9 +12,12 @@ from scipy import special
 from alfven.array_types import Floats, Indices
 from alfven.models.gyrokinetic.modes.columns import TRACER
 from alfven.models.gyrokinetic.modes.line import Lines, Parity
-from alfven.models.gyrokinetic.modes.pitches import pitches
-from alfven.models.gyrokinetic.modes.resolution import Resolution
-from alfven.models.gyrokinetic.modes.speeds import speeds
+from alfven.models.gyrokinetic.modes.resolution import Resolution, velocity_counts
+from alfven.models.gyrokinetic.modes.velocities import (
+    PitchesOfSpecies,
+    slots_in_use,
+    speeds_of_species,
+)
 
 
 def by_station(values: Floats) -> Floats:
@@ -22,16 +25,22 @@ def by_station(values: Floats) -> Floats:
 
 
 def by_cell(values: Floats) -> Floats:
-    return values[:, :, None, None]
+    """From a table of the pitches."""
+    return values[..., None]
+
+
+def _inverse(values: Floats) -> Floats:
+    return np.asarray(np.divide(1, values, np.zeros_like(values), where=values > 0))
 
 
 class PhaseSpace:
     def __init__(self, lines: Lines, ky: float, parity: Parity, resolution: Resolution) -> None:
         self.case, self.ky, self.resolution = lines.case, ky, resolution
         self.line = line = lines(resolution.turns, resolution.points, parity)
-        self.pitches = pitches(line, resolution.pitches, lines.trapped_share)
-        self.speeds = speeds(resolution.speeds)
-        self.shape = (*self.pitches.width.shape, len(self.case.species), resolution.speeds)
+        self.speed_counts, bins = zip(*velocity_counts(self.case, resolution), strict=True)
+        self.pitches = PitchesOfSpecies(line, bins, lines.trapped_share)
+        self.speeds = speeds_of_species(self.speed_counts)
+        self.shape = (len(line.z), max(bins), *self.speeds.values.shape)
         self.odd, self.speed = line.odd[:, None, None, None], self.speeds.values
 
         self.charge, self.mass, self.temperature, self.thermal_speed = map(
@@ -47,13 +56,11 @@ class PhaseSpace:
         self.density = density * self.by_species(line.rotation.density_factors)
         self.pressure = self.density * self.temperature
 
-        of_cell = by_cell(np.sqrt(self.pitches.width * line.volume[:, None]))
+        of_cell = np.sqrt(by_cell(self.pitches.width) * by_station(line.volume))
         of_speed = np.sqrt(self.pressure * self.speeds.weights)
         self.root = of_cell * of_speed
         """y over g / F."""
-        self.inverse_root = (
-            np.divide(1, of_cell, np.zeros_like(of_cell), where=of_cell > 0) / of_speed
-        )
+        self.inverse_root = _inverse(of_cell) * _inverse(of_speed)
 
         self.u = np.sqrt(by_cell(1 - self.pitches.mean_square)) * self.speed
         self.k_perp_squared = ky**2 * line.geometry.gyy
@@ -85,9 +92,9 @@ class PhaseSpace:
 
     @cached_property
     def drift_frequency(self) -> Floats:
-        line, along = self.line.geometry, self.pitches.mean_square
-        drift = line.curvature_y[:, None] * along + line.drift_y[:, None] * (1 - along) / 2
-        return by_cell(drift) * (self.ky * self.t_over_e * self.speed**2)
+        line, along = self.line.geometry, by_cell(self.pitches.mean_square)
+        drift = by_station(line.curvature_y) * along + by_station(line.drift_y) * (1 - along) / 2
+        return np.asarray(drift * (self.ky * self.t_over_e * self.speed**2))
 
     @cached_property
     def crossing_rate(self) -> Floats:
@@ -119,7 +126,11 @@ class PhaseSpace:
         """The place of each velocity on a station, as [bin][species][speed]."""
         return np.arange(np.prod(self.shape[1:])).reshape(self.shape[1:])
 
+    @cached_property
+    def slots_in_use(self) -> Indices:
+        return slots_in_use(self.pitches, self.speeds.weights)
+
     @property
     def cells(self) -> list[int]:
-        """The count of velocities that each station has."""
-        return [int(bins) * self.shape[2] * self.shape[3] for bins in self.pitches.counts]
+        """How many of those each station has."""
+        return list((self.pitches.exists.sum(axis=1) * self.speed_counts).sum(axis=1).tolist())

@@ -4,8 +4,6 @@ A bin's edge lies on the boundary between trapped and passing particles. The bin
 so those that reach a station come first.
 """
 
-from functools import lru_cache
-
 import numpy as np
 
 from alfven.array_types import Floats
@@ -61,29 +59,24 @@ class Pitches:
         edges = mean(np.sqrt(squares))
         edges[edges < THINNEST], edges[:, -1] = 0, 0
         self.edges = edges
-        self.lambdas = (lambdas[:-1] + lambdas[1:]) / 2
+        self.first_lambdas, self.lambdas = lambdas[:-1], (lambdas[:-1] + lambdas[1:]) / 2
         self.width, self.middle = -np.diff(edges), (edges[:, :-1] + edges[:, 1:]) / 2
-        self.mean_square = self.middle**2 + self.width**2 / 12
-        self.exists = self.width > 0
-        self.counts = self.exists.sum(axis=1)
+        exists = self.width > 0
 
         # Only those that pass a maximum of B cross the face that holds it.
         top = np.maximum(line.b_samples.max(axis=(1, 2)), line.b_around[:, 1])
         crest = top > line.b_around[:, ::2].max(axis=1)
         crossing = np.where(crest[:, None], _below(lambdas, top), mean(squares / b) / 2)
-        joined = self.exists & np.roll(self.exists, -1, axis=0)
-        joined[1:] &= self.exists[:-1]
+        joined = exists & np.roll(exists, -1, axis=0)
+        joined[1:] &= exists[:-1]
         self.flux: Floats = -np.diff(crossing) * joined * line.odd[:, None]
         """The integral of xi / B over the cell, on a face; 0 elsewhere."""
         self.leaving = -np.diff(_below(lambdas, line.b_around[[0, -1], [0, 2]]))
         """The same at the two ends of the line."""
-        self.mean = self.flux * line.geometry.b[:, None] / np.where(self.exists, self.width, 1)
+        self.mean = self.flux * line.geometry.b[:, None] / np.where(exists, self.width, 1)
         """The pitch with which the odd part streams. The current must have the same, or else the
         electrons could not cancel the parallel electric field."""
 
 
 def _below(lambdas: Floats, b: Floats) -> Floats:
     return np.asarray(np.maximum(1 / b[:, None] - lambdas, 0) / 2)
-
-
-pitches = lru_cache(maxsize=256)(Pitches)

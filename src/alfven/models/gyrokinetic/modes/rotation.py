@@ -71,8 +71,8 @@ def centrifugal_trapping(space: PhaseSpace, operator: Operator) -> None:
 def _differences(space: PhaseSpace) -> dict[int, Floats]:
     """The weights in d/dlambda of the bins on each side, among those that cross a face."""
     crossing, lambdas = space.pitches.flux > 0, space.pitches.lambdas
-    above = crossing & np.pad(crossing[:, 1:], ((0, 0), (0, 1)))
-    below = crossing & np.pad(crossing[:, :-1], ((0, 0), (1, 0)))
-    span = above * (np.roll(lambdas, -1) - lambdas) + below * (lambdas - np.roll(lambdas, 1))
+    above = crossing & np.pad(crossing[:, 1:], ((0, 0), (0, 1), (0, 0)))
+    below = crossing & np.pad(crossing[:, :-1], ((0, 0), (1, 0), (0, 0)))
+    span = above * (np.roll(lambdas, -1, 0) - lambdas) + below * (lambdas - np.roll(lambdas, 1, 0))
     inverse = np.divide(1, span, out=np.zeros_like(span), where=span > 0)
     return {1: above * inverse, 0: (1.0 * below - above) * inverse, -1: -inverse * below}

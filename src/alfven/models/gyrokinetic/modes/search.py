@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from concurrent.futures import CancelledError
 from threading import Event
 
@@ -15,6 +14,7 @@ from alfven.models.gyrokinetic.modes.resolution import (
     first_resolution,
     is_affordable,
     operations,
+    with_coarse_ions,
 )
 from alfven.models.gyrokinetic.modes.roots import Guess, Root, converge, guesses
 from alfven.models.gyrokinetic.modes.shifts import diamagnetic_frequencies
@@ -36,15 +36,14 @@ class Search:
         frequencies = diamagnetic_frequencies(case, ky)
         self.drive = min(frequencies, default=0.0)
         self.least = LEAST_GROWTH * self.drive
-        # By blocks more points cost least. Otherwise they would only resolve a few speeds' noise.
-        order = (
-            ("points", "turns", "speeds", "pitches")
-            if case.couples_orbits
-            else ("points", "speeds", "pitches", "turns")
-        )
-        self.axes = tuple(axis for axis in order if axis != "turns" or not lines.closed)
         self.has_tails = case.adiabatic is None and not lines.closed
         self.first = first_resolution(case, ky)
+        length, velocities = ["turns"] * (not lines.closed), self.first.velocity_axes
+        # In the order of their cost, which by blocks is least for the length.
+        self.axes = [
+            "points",
+            *(length + velocities if case.couples_orbits else velocities + length),
+        ]
         self.coarsest_base = coarsest_base(case, self.first)
         self.spent, self._budget = 0.0, max(BUDGET, BUDGET_IN_GRIDS * self.cost(self.first))
 
@@ -65,15 +64,22 @@ class Search:
         self.spent += self.cost(resolution)
         return Pencil(PhaseSpace(self.lines, self.ky, parity, resolution))
 
-    def guesses(self, resolution: Resolution, least: float, sides: Sequence[int]) -> list[Guess]:
-        """Those of either parity that grow faster than `least`, the fastest first."""
-        pencils = (self.pencil(parity, resolution) for parity in self.lines.parities)
-        found = (guess for one in pencils for guess in guesses(one, max(least, self.least), sides))
-        return sorted(found, key=lambda guess: -guess.root.omega.imag)
+    def guesses(self, resolution: Resolution, least: float, for_electrons: bool) -> list[Guess]:
+        """Those of either parity that grow faster than `least`, the fastest first.
 
-    def polish(self, guess: Guess) -> Root | None:
-        root = guess.root
-        return root if guess.converged else self.follow(root, root.resolution)
+        Those that go the electrons' way alone can be found with few velocities of the ions.
+        """
+        if for_electrons:
+            resolution = with_coarse_ions(resolution)
+        pencils = (self.pencil(parity, resolution) for parity in self.lines.parities)
+        sides, least = (1,) if for_electrons else (1, -1), max(least, self.least)
+        found = (guess for one in pencils for guess in guesses(one, least, sides))
+        wanted = (one for one in found if not for_electrons or one.root.omega.real > 0)
+        return sorted(wanted, key=lambda guess: -guess.root.omega.imag)
+
+    def polish(self, guess: Guess, resolution: Resolution) -> Root | None:
+        is_final = guess.converged and guess.root.resolution == resolution
+        return guess.root if is_final else self.follow(guess.root, resolution)
 
     def follow(self, root: Root, resolution: Resolution) -> Root | None:
         """The mode that one of another grid becomes, if it still grows."""

@@ -20,13 +20,19 @@ def speed_damping(space: PhaseSpace, operator: Operator) -> None:
     are coupled anyway, and vanishes as the grid is refined.
     """
     if space.case.couples_orbits:
-        rate = SPEED_DAMPING * abs(space.drift_frequency[..., :1, None]) / space.speed[0] ** 2
+        rate = (
+            SPEED_DAMPING
+            * abs(space.drift_frequency[..., :1, None])
+            / space.speed[:, :1, None] ** 2
+        )
         slots = space.slots
         operator.couple(slots[..., None], slots[..., None, :], -1j * rate * space.speeds.highest)
 
 
 def gradient_drive(space: PhaseSpace, operator: Operator) -> None:
-    thermal = space.of_species("temperature_gradient") * (space.speed**2 / 2 - 1.5)
+    energy = space.speed**2 / 2  # about the grid's own mean, or else a long wave would be charged
+    energy -= (space.speeds.weights * energy).sum(axis=1, keepdims=True)
+    thermal = space.of_species("temperature_gradient") * energy
     operator.drive -= space.ky * space.t_over_e * (space.of_species("density_gradient") + thermal)
 
 
@@ -56,5 +62,5 @@ def outflow(space: PhaseSpace, operator: Operator) -> None:
     """Nothing enters an open line, and what leaves it is lost."""
     line = space.line
     for end in () if line.closed else (-1,) if line.parity else (0, -1):
-        leaving = space.carried[end] * space.pitches.leaving[end, :, None, None]
+        leaving = space.carried[end] * space.pitches.leaving[end, ..., None]
         operator.diagonal[end] -= 1j * leaving * space.inverse_root[end] ** 2
