@@ -1,7 +1,7 @@
 """From a file, an example's name or another code's deck to a typed case."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
@@ -20,7 +20,7 @@ from alfven.models.registry import MODULES, all_models, examples, find_model
 from alfven.output.directory import Directory
 from alfven.output.record import Record
 
-Source = Case | str | os.PathLike[str]
+Source = Case | Mapping[str, Any] | str | os.PathLike[str]
 
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 
 
 def load(source: Source, overrides: Overrides | None = None) -> "AnyCase":
-    """Read and validate a case: a TOML file, an example's name, a deck, or a case to change.
+    """Read and validate a case: a TOML file, an example, a deck, a dict, or a case to change.
 
     `overrides` is `{"grid.nkx": 41}` or `["grid.nkx=41"]`. Bad input raises `InputError`.
     """
@@ -47,6 +47,10 @@ def load_through(
         origin, deck = source.origin, Deck(source.model_dump(exclude_none=True))
         for key in origin.chosen:
             assign(deck.tables, key, None)
+    elif isinstance(source, Mapping):
+        origin, deck = Origin(), Deck({})
+        for key, value in as_pairs(source):
+            assign(deck.tables, key, value)
     else:
         label = os.fspath(source)
         with Origin(label).blamed():
@@ -85,6 +89,8 @@ def file_of(source: Source) -> Path | None:
     """The path of a case's file, without reading it."""
     if isinstance(source, Case):
         return source.origin.path
+    if isinstance(source, Mapping):
+        return None
     with Origin(os.fspath(source)).blamed():
         return _locate(os.fspath(source)).absolute()
 

@@ -164,3 +164,38 @@ def test_a_tracer_like_the_main_ions_has_their_weights(load, run_example):
     ion = load("cyclone-itg").species[0].model_dump(exclude_none=True)
     run = run_example("cyclone-itg", ONE | {"species[1]": ion | {"name": "trace", "density": 0.0}})
     assert run["heat_flux_weight_trace"] == approx(run["heat_flux_weight_ion"], rel=1e-3)
+
+
+STEEP = {
+    "model": "gyrokinetic",
+    "grid.ky": 0.2,
+    "geometry": {"kind": "miller", "q": 6.5, "shear": 2.8, "epsilon": 0.3},
+    "species": [{"name": "ion", "density_gradient": 13.1, "temperature_gradient": 30.0}],
+}
+CIRCLE = {"geometry": {"kind": "miller", "q": 2.0, "shear": 1.0, "epsilon": 0.1667}}
+
+
+def test_the_fastest_of_many_close_modes_is_that_of_a_wider_search():
+    one, many = (alfven.find_modes(STEEP, {"linear.modes": count}) for count in (1, 6))
+    error = np.hypot(one["growth_rate_error"][0], many["growth_rate_error"][0])
+    assert one["growth_rate"][0] == approx(many["growth_rate"][0], abs=error)
+
+
+def test_an_itg_mode_keeps_its_name_until_the_ballooning_mode_takes_over():
+    electrons = {"name": "electron", "charge": -1.0, "mass": 1 / 3672}
+    gradients = {"density_gradient": 3.0, "temperature_gradient": 9.0}
+    species = [{"name": "ion", **gradients}, electrons | gradients]
+    plasma = CIRCLE | {"species": species, "linear.tolerance": 0.1}
+    below, above = (alfven.find_modes(STEEP, plasma | {"plasma.beta": b}) for b in (0.0026, 0.004))
+    assert abs(above["frequency"][0]) > 2 * abs(below["frequency"][0])
+    assert (below["mode"], above["mode"]) == (["ITG"], ["KBM"])
+
+
+@pytest.mark.slow
+def test_under_a_very_steep_temperature_the_growth_rate_is_proportional_to_it():
+    """That is the slab's limit, in which the mode takes ever shorter waves along the line."""
+    rates = [
+        alfven.find_modes(STEEP, CIRCLE | {"species[0].temperature_gradient": slope})["growth_rate"]
+        for slope in (1000.0, 2000.0)
+    ]
+    assert rates[1][0] / rates[0][0] == approx(2, rel=0.15)

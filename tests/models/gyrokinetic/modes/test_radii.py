@@ -61,6 +61,7 @@ def test_a_stellarator_takes_a_list_too():
         ({"geometry.psi_n": [0.5, 0.3]}, "psi_n: values must rise"),
         ({"geometry.psi_n": [0.5, 1.2]}, "psi_n: must be at most 0.999, not 1.2"),
         (RADII | {"species[0].temperature_profile": "0.6 - psi_n"}, "at psi_n = 0.7: "),
+        (RADII | {"geometry.rho_tor": [0.2, 0.4]}, "psi_n: cannot go with geometry.rho_tor"),
         (RADII | {"linear.solver": "time-stepping"}, "psi_n: a list needs the eigenvalue solver"),
     ],
 )

@@ -42,10 +42,18 @@ class Radii(NamedTuple):
             raise InputError(problem, error.key, error.file) from None
 
 
+def second_label(first: str, second: str) -> InputError:
+    problem = f"cannot go with geometry.{first}. Drop one, as by --set geometry.{first}=none"
+    return InputError(problem, f"geometry.{second}")
+
+
 def listed_radii(tables: Any) -> Radii | None:
+    labels = [name for name in (*LABELS, "toroidal_flux") if lookup(tables, ["geometry", name])]
     for label in (*LABELS, "toroidal_flux"):
         if isinstance(values := lookup(tables, ["geometry", label]), list):
             radii = Radii(label, values)
+            if other := next((name for name in labels if name != label), None):
+                raise second_label(other, label)
             numbers = all(type(value) in (int, float) for value in values)
             if not (numbers and 1 <= len(values) <= MOST_RADII):
                 raise InputError(f"must be a number, or a list of 1 to {MOST_RADII}", radii.key)

@@ -59,6 +59,8 @@ def exb_shear(
     if "shearing_rate" not in case.plasma.model_fields_set:
         yield SHEARING_RATE, rate if case.nonlinear else 0.0
         if not (case.nonlinear or case.zonal_test):
-            remarks.append(f"as usual in a search for modes, {left_out}, and 0 ends this warning")
+            remarks.append(
+                f"as usual in a search for modes, {left_out} on one radius, and 0 ends this warning"
+            )
     elif case.nonlinear and not case.plasma.shearing_rate:
         remarks.append(f"{left_out}, as the default does")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from itertools import islice, zip_longest
 from typing import NamedTuple
 
@@ -26,6 +27,8 @@ from alfven.models.gyrokinetic.modes.roots import Root
 from alfven.models.gyrokinetic.modes.search import Search
 from alfven.models.gyrokinetic.modes.shape import Shape
 
+ERRATIC = 1.5
+"""The factor on the errors of a mode whose refinement was cut short."""
 RIVALS = 2
 """The further modes that are tried on a fixed grid."""
 MARGINAL = 0.05
@@ -64,9 +67,12 @@ def answer(search: Search) -> list[Mode]:
         shown = sorted(moved, key=lambda one: -one.omega.imag)
     else:
         shown = [_OnGrid(one, one.base, one.omega) for one in growing]
-    modes = [_mode(search, *pair, fixed) for pair in islice(zip_longest(growing, shown), count)]
+    modes = [
+        _mode(search, *pair, fixed, growing[count:])
+        for pair in islice(zip_longest(growing, shown), count)
+    ]
     modes.sort(key=lambda mode: -mode.omega.imag)
-    stable = Mode.blank(case, 0.0, converged=1.0, growth_rate_error=search.least)
+    stable = Mode.blank(case, 0.0, converged=1.0, growth_rate_error=search.unseen)
     return modes + [stable] * (count - len(modes))
 
 
@@ -76,14 +82,29 @@ def _on_grid(search: Search, mode: Refinement, fixed: dict[str, int]) -> _OnGrid
     return _OnGrid(mode, root, complex(mode.total("omega", root, but=axes))) if root else None
 
 
+def _errors(mode: Refinement, slower: Sequence[Refinement]) -> Floats:
+    """A mode that has not converged is erratic, and one that seems slower may be the faster."""
+    if mode.share(errors := mode.errors) <= 1:
+        return errors
+    errors = ERRATIC * errors
+    for rival in slower:
+        if mode.omega.imag - rival.omega.imag < np.hypot(errors[0], rival.errors[0]):
+            errors[1] = max(errors[1], abs(mode.omega.real - rival.omega.real) + rival.errors[1])
+    return errors
+
+
 def _mode(
-    search: Search, refined: Refinement, shown: _OnGrid | None, fixed: dict[str, int]
+    search: Search,
+    refined: Refinement,
+    shown: _OnGrid | None,
+    fixed: dict[str, int],
+    slower: Sequence[Refinement],
 ) -> Mode:
     """On a fixed grid the error is that of the refined mode of this rank, and the way to it."""
-    case, best, errors = search.lines.case, refined.omega, refined.errors
+    case, best, errors = search.lines.case, refined.omega, _errors(refined, slower)
     bound = best.imag + float(errors[0])
     if best.imag <= errors[0] and bound < MARGINAL * abs(best):
-        return Mode.blank(case, 0.0, converged=1.0, growth_rate_error=max(bound, search.least))
+        return Mode.blank(case, 0.0, converged=1.0, growth_rate_error=max(bound, search.unseen))
     numbers = {"refined_growth_rate": best.imag, "refined_frequency": best.real} if fixed else {}
     if shown is None:
         return Mode.blank(case, 0.0, growth_rate_error=bound, **numbers)

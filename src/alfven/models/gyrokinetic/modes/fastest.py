@@ -16,6 +16,8 @@ LONG_LINES = (15, 9, 5)
 WEAK, WEAK_BESIDE_DRIVE = 0.15, 0.04
 """A mode that grows by less than these shares of its own or the diamagnetic frequency is erratic
 on the first grid."""
+LARGE_SHIFT = 0.2
+"""A relative change of the fastest growth rate from the grid on which it was found."""
 
 
 class Fastest:
@@ -26,16 +28,35 @@ class Fastest:
             return
         first = search.first
         self._look(first, 5)
-        longer = (first._replace(turns=turns) for turns in LONG_LINES if turns > first.turns)
-        for resolution in longer if search.has_tails else ():
-            if search.fits(resolution):
-                self._look(resolution, 2, for_electrons=not (self._is_weak() or self._is_hollow))
-                break
+        self._look_far()
         if not self._is_weak():
             self._settle()
-        if self._is_weak():
-            self._look(first.finer("points", *first.velocity_axes), 3)
+        if self._is_weak() or self._is_erratic():
+            finer = first.finer("points", *first.velocity_axes)
+            if self._is_erratic():
+                finer = finer._replace(
+                    points=max(finer.points, self.found[-1].base.resolution.points)
+                )
+            self._look(finer, 3)
         self._settle()
+
+    def _look_far(self) -> None:
+        first, is_weak = self._search.first, self._is_weak()
+        grid = first if self.found else first.finer("points")
+        for turns in LONG_LINES if self._search.has_tails else ():
+            if turns > first.turns and self._search.fits(longer := grid._replace(turns=turns)):
+                self._look(longer, 2, for_electrons=not (is_weak or self._is_hollow))
+                return
+
+    def _is_erratic(self) -> bool:
+        """Whether there are rivals, which the first grid may have put in a wrong order."""
+        if len(self._modes) <= self._count or not self.found:
+            return False
+        first, last = (mode.start.imag for mode in self._modes), self.found[0].omega.imag
+        return (
+            max(first) > (1 + LARGE_SHIFT) * last
+            or self.found[0].start.imag < (1 - LARGE_SHIFT) * last
+        )
 
     @property
     def growing(self) -> list[Refinement]:

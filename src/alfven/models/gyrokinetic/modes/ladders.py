@@ -22,15 +22,16 @@ LEAST_SCALE = 0.1
 """The error of a growth rate is relative to at least this share of the complex frequency."""
 OVERLAP_OF_LENGTH = 0.25
 """The share of the smaller change by which that with the length and another fail to add up."""
-LENGTH_REMAINDER = 1.6
-"""What is left beyond that ladder, over its last change: the tails of a mode converge slowly."""
+LENGTH_REMAINDER, FIRST_LENGTH_REMAINDER = 1.6, 2.2
+"""What is left beyond that ladder, over its last change and over its only one. The tails of a mode
+converge slowly."""
 DAMPED_SPEEDS = 0.6
 """The same for speeds on which `speed_damping` acts. For the rest it is 1."""
 SLOWEST_RATIO = 2 / 3
 """Of two changes along a ladder: that of first order."""
 CHANCE = 0.45
 """A change counts as at least this share of the one before, and twice that of its own modulus."""
-LEAST_ERROR = 0.25
+LEAST_ERROR = 0.4
 """In tolerances. One change on each ladder cannot show less."""
 UNTESTED = 0.2
 """The relative error that a resolution is taken to leave before it has been refined."""
@@ -74,6 +75,8 @@ class Ladders:
         size = np.maximum(abs(parts(changes[-1])), 2 * CHANCE * abs(changes[-1]))
         damped = axis.endswith("speeds") and self._search.lines.case.couples_orbits
         factor = LENGTH_REMAINDER if axis == "turns" else DAMPED_SPEEDS if damped else 1.0
+        if axis == "turns" and len(changes) == 1 and self._search.has_tails:
+            factor = FIRST_LENGTH_REMAINDER
         if len(changes) > 1:
             size = np.maximum(size, CHANCE * abs(parts(changes[-2])))
             # The sum of a geometric series, if the changes shrink slowly and in one direction.

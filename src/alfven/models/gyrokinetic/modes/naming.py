@@ -15,6 +15,9 @@ from alfven.models.gyrokinetic.setup.responses import larmor_radius
 IDEAL = 0.5
 """A ballooning mode has more than this of its parallel electric field cancelled by induction, and
 of its heat carried by dB, together."""
+SLOW, NEARLY_IDEAL, LITTLE_COMPRESSION = 0.4, 0.75, 0.1
+"""Below these shares of the diamagnetic frequency, of that cancellation and of the heat by dB, it
+is an ITG mode that beta is stabilising."""
 ELECTRON_SCALE = 2.0
 """The ky rho_i above which the ions hardly respond."""
 FAST = 5.0
@@ -49,7 +52,10 @@ def kind_of(
     if by_species.sum() <= 0:  # Then another gradient drives it.
         return "other"
     compressional = heat[:, 2].sum() / by_species.sum() * (omega.real < 0)
-    if inductive + max(compressional, 0) > IDEAL:
+    diamagnetic = ky * main.temperature * (main.density_gradient + main.temperature_gradient)
+    is_slow = abs(omega.real * main.charge) < SLOW * abs(diamagnetic)
+    is_itg = is_slow and inductive < NEARLY_IDEAL and compressional < LITTLE_COMPRESSION
+    if inductive + max(compressional, 0) > IDEAL and not is_itg:
         return "KBM"
     ion_heat, electron_heat = by_species[~electrons].sum(), by_species[electrons].sum()
     if case.adiabatic == "electrons":

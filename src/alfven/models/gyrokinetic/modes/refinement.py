@@ -21,6 +21,7 @@ class Refinement(Ladders):
         super().__init__(search, root, tolerance)
         self.finished = self.lost = False
         """A mode is lost if it does not grow on some grid, or is the twin of another."""
+        self.start = root.omega
         self._roots = [root.without_distribution()]
         self._due = list(search.axes)
         """The ladders that are to start, or to start again from a new base."""

@@ -17,7 +17,7 @@ from alfven.models.gyrokinetic.setup.responses import larmor_radius
 
 MOST_BYTES = 2 * 10**9
 """The limit on the memory of one grid, which bounds the time too."""
-MOST_FIELD_POINTS = 4000
+MOST_FIELD_POINTS, MOST_FIRST_POINTS = 4000, 200
 MOST = {"turns": 400, "points": 2000, "speeds": 150, "pitches": 200}
 MINOR = 0.25
 """Of the main ions' charge and drive."""
@@ -86,11 +86,25 @@ def velocity_counts(case: GyrokineticCase, resolution: Resolution) -> list[tuple
     ]
 
 
+def _points_of_slab_mode(case: GyrokineticCase, ky: float) -> int:
+    """A steep temperature drives short waves along the line, with k_parallel v near omega_* / 5."""
+    transits = (
+        ky
+        * abs(one.temperature_gradient * one.temperature / one.charge)
+        / one.thermal_speed
+        / (1 + (ky * float(larmor_radius(one, np.ones(())))) ** 2)
+        for one, is_minor in zip(case.species, _minor_ions(case), strict=True)
+        if not is_minor
+    )
+    q = 1 if case.geometry.kind == "slab" else case.geometry.q
+    return 2 * round(min(0.2 * q * max(transits), MOST_FIRST_POINTS / 2))
+
+
 def first_resolution(case: GyrokineticCase, ky: float) -> Resolution:
     """The coarsest grid on which a mode is recognisable. Drift resonances need many speeds."""
-    geometry, points = case.geometry, 16
+    geometry, points = case.geometry, max(16, _points_of_slab_mode(case, ky))
     if case.in_stellarator:
-        points = 2 * round(points_in_a_turn(Stellarator(geometry)) / 3)
+        points = max(points, 2 * round(points_in_a_turn(Stellarator(geometry)) / 3))
     elif helical := geometry.helical:
         waves = abs(helical.poloidal_number - helical.field_periods * geometry.q) + 1
         points = max(points, 2 * math.ceil(2.5 * waves))

@@ -23,6 +23,7 @@ FOLLOWING_STEPS = (3, 3, 4, 6, 8)
 LEAST_STEPS = 24
 ATTEMPTS = 3
 MOST_GUESSES = 16
+FARTHEST = 1000
 SAME_SHAPE = 0.9
 """The least overlap of the potentials of one mode on two grids."""
 RESIDUAL, CROWDED_RESIDUAL = 1e-3, 0.05
@@ -100,7 +101,9 @@ def guesses(pencil: Pencil, least: float, sides: Sequence[int]) -> Iterator[Gues
     for shift in others:
         subspace.move_to(shift)
         subspace.extend(steps)
-    for one in sorted(subspace.ritz(), key=lambda one: -one.omega.imag)[:MOST_GUESSES]:
+    # Rounding leaves some values far beyond all shifts.
+    near = (one for one in subspace.ritz() if abs(one.omega) < FARTHEST * abs(first))
+    for one in sorted(near, key=lambda one: -one.omega.imag)[:MOST_GUESSES]:
         if one.omega.imag > least:
             converged = one.residual < RESIDUAL * one.omega.imag
             yield Guess(_root(subspace, one, converged), converged)

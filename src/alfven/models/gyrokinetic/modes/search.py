@@ -21,11 +21,15 @@ from alfven.models.gyrokinetic.modes.shifts import diamagnetic_frequencies
 
 BUDGET, BUDGET_IN_GRIDS = 1e12, 2500
 """The most operations for one ky, or else so many times those of the first grid."""
+USUAL_TOLERANCE, MOST_EFFORT = 0.02, 4
+"""A lower tolerance gets more, as the square of the ratio up to this one."""
 SLIGHT_GROWTH, SLIGHT_SHARE = 0.03, 0.3
 """A mode that grows by less than the first, over the diamagnetic frequency, gets only the second
 of the budget. It matters least, and would spend all."""
 LEAST_GROWTH = 0.002
 """Over the diamagnetic frequency. What is slower counts as stable."""
+UNSEEN_GROWTH = 0.01
+"""Over the largest one. The grids of the search may damp a mode by as much."""
 
 
 class Search:
@@ -36,6 +40,7 @@ class Search:
         frequencies = diamagnetic_frequencies(case, ky)
         self.drive = min(frequencies, default=0.0)
         self.least = LEAST_GROWTH * self.drive
+        self.unseen = UNSEEN_GROWTH * max(frequencies, default=0.0)
         self.has_tails = case.adiabatic is None and not lines.closed
         self.first = first_resolution(case, ky)
         length, velocities = ["turns"] * (not lines.closed), self.first.velocity_axes
@@ -45,7 +50,9 @@ class Search:
             *(length + velocities if case.couples_orbits else velocities + length),
         ]
         self.coarsest_base = coarsest_base(case, self.first)
-        self.spent, self._budget = 0.0, max(BUDGET, BUDGET_IN_GRIDS * self.cost(self.first))
+        effort = min(max(USUAL_TOLERANCE / case.tolerance, 1), MOST_EFFORT) ** 2
+        self.spent = 0.0
+        self._budget = effort * max(BUDGET, BUDGET_IN_GRIDS * self.cost(self.first))
 
     def cost(self, resolution: Resolution) -> float:
         return operations(self.lines.case, resolution, self.lines.symmetric)

@@ -135,8 +135,8 @@ def _warnings(case: GyrokineticCase, records: list[Record]) -> Iterator[str]:
     if costly:
         yield (
             f"ky = {', '.join(map(_place, costly))} has not converged to {case.tolerance:.2%} "
-            "within the limits on a mode's memory and work, as is common near marginal "
-            'stability. linear.solver = "time-stepping" gives a second opinion'
+            "within the limits on a mode's memory and work, so see its errors. A lower "
+            "linear.tolerance allows more work"
         )
 
 

@@ -10,6 +10,7 @@ from alfven.errors import InputError
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase, Stage
 from alfven.models.gyrokinetic.keys.geometry import LEAST_TOROIDAL_FLUX
 from alfven.models.gyrokinetic.keys.grid import MOST_Z_POINTS
+from alfven.models.gyrokinetic.keys.radii import second_label
 from alfven.models.gyrokinetic.setup.collisions import (
     default_partners,
     reference_collision_frequency,
@@ -76,16 +77,11 @@ def _toroidal_flux(case: GyrokineticCase, _remarks: list[str]) -> Keys:
     if (rho := case.geometry.rho_tor) is None:
         return
     if case.geometry.toroidal_flux is not None:
-        raise _second_label("toroidal_flux", "rho_tor")
+        raise second_label("toroidal_flux", "rho_tor")
     if rho**2 < LEAST_TOROIDAL_FLUX:
         problem = f"must be at least {LEAST_TOROIDAL_FLUX**0.5:.3f} in a stellarator, not {rho:g}"
         raise InputError(problem, "geometry.rho_tor")
     yield "geometry.toroidal_flux", rho**2
-
-
-def _second_label(first: str, second: str) -> InputError:
-    problem = f"cannot go with geometry.{first}. Drop one, as by --set geometry.{first}=none"
-    return InputError(problem, f"geometry.{second}")
 
 
 def _radius(case: GyrokineticCase, _remarks: list[str]) -> Keys:
@@ -95,7 +91,7 @@ def _radius(case: GyrokineticCase, _remarks: list[str]) -> Keys:
     geometry = case.geometry
     label, *more = (name for name in LABELS if getattr(geometry, name) is not None)
     if more:
-        raise _second_label(label, more[0])
+        raise second_label(label, more[0])
     if label == "psi_n":
         return
     equilibrium = file_surface(str(geometry.file), geometry.cocos, 0.5).equilibrium
