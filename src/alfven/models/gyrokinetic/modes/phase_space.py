@@ -19,6 +19,10 @@ from alfven.models.gyrokinetic.modes.velocities import (
     speeds_of_species,
 )
 
+WIDE_ORBIT = 2.0
+"""The ky rho from which a species responds locally."""
+CELL_SAMPLES = (np.arange(6) + 0.5) / 6
+
 
 def by_station(values: Floats) -> Floats:
     return values[:, None, None, None]
@@ -67,6 +71,9 @@ class PhaseSpace:
         radius = np.sqrt(self.temperature * self.mass) / abs(self.charge)
         self.k_rho = radius * by_station(np.sqrt(self.k_perp_squared) / line.geometry.b)
         self.j0 = special.j0(self.k_rho * self.u)
+        self.is_wide = ky * radius > WIDE_ORBIT
+        for index in np.flatnonzero(self.is_wide):
+            self._average_j0(index)
         needs_j1 = self.case.compressible or self.case.coulomb or self.case.has_rotation
         self.j1 = special.j1(self.k_rho * self.u) if needs_j1 else np.zeros(1)
 
@@ -83,6 +90,20 @@ class PhaseSpace:
         if self.case.compressible:
             arm = self.u[middles] / (self.k_rho * by_station(line.geometry.b))[middles]
             self.felt[middles, 1] = self.root[middles] * arm * self.j1[middles]
+
+    def _average_j0(self, species: int) -> None:
+        """Takes the mean of J0^2 over each cell, which is all that a short wave sees of the ions.
+
+        It oscillates, and peaks at u = 0, so one sample in a cell would converge slowly.
+        """
+        edges = np.broadcast_to(
+            self.pitches.edges, (self.shape[0], self.shape[1] + 1, self.shape[2])
+        )
+        angles = np.arccos(np.minimum(edges[:, :, species, None], 1))
+        sines = np.sin(angles[:, :-1] + np.diff(angles, axis=1) * CELL_SAMPLES)[:, :, None]
+        squares = special.j0((self.k_rho * self.speed)[:, :, species, :, None] * sines) ** 2
+        mean = (sines * squares).sum(axis=-1) / np.maximum(sines.sum(axis=-1), 1e-300)
+        self.j0[:, :, species] = np.copysign(np.sqrt(mean), self.j0[:, :, species])
 
     @property
     def velocity_factor(self) -> Floats:

@@ -25,6 +25,7 @@ def speed_damping(space: PhaseSpace, operator: Operator) -> None:
             * abs(space.drift_frequency[..., :1, None])
             / space.speed[:, :1, None] ** 2
         )
+        rate *= ~space.is_wide[..., None]  # whose J0 itself lies in those polynomials
         slots = space.slots
         operator.couple(slots[..., None], slots[..., None, :], -1j * rate * space.speeds.highest)
 
