@@ -72,7 +72,7 @@ class PhaseSpace:
         self.k_rho = radius * by_station(np.sqrt(self.k_perp_squared) / line.geometry.b)
         self.j0 = special.j0(self.k_rho * self.u)
         self.is_wide = ky * radius > WIDE_ORBIT
-        for index in np.flatnonzero(self.is_wide):
+        for index in np.flatnonzero(self.is_wide).tolist():
             self._average_j0(index)
         needs_j1 = self.case.compressible or self.case.coulomb or self.case.has_rotation
         self.j1 = special.j1(self.k_rho * self.u) if needs_j1 else np.zeros(1)

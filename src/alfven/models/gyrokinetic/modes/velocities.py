@@ -50,6 +50,6 @@ class PitchesOfSpecies:
 
 def slots_in_use(pitches: PitchesOfSpecies, weights: Floats) -> Indices:
     """Of [bin][species][speed], by rising lambda. So those that reach a station come first."""
-    used = pitches.exists.any(axis=0)[..., None] & (weights > 0)
+    used = (pitches.width.max(axis=0) > 0)[..., None] & (weights > 0)
     lambdas = np.broadcast_to(pitches.first_lambdas[..., None], used.shape)
     return np.flatnonzero(used)[np.argsort(lambdas[used], kind="stable")]
