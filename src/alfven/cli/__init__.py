@@ -46,7 +46,8 @@ def _options(
 def _collect_garbage_less() -> None:
     """Imports make 100,000 objects that last. Searching them for cycles would cost 0.1 s a run."""
     gc.set_threshold(200_000)
-    atexit.register(gc.freeze)  # the system takes the memory back in any case
+    atexit.register(gc.freeze)  # after the next line's one search, in place of Python's several
+    atexit.register(gc.collect)
 
 
 def main() -> None:
