@@ -37,6 +37,7 @@ def estimate(case: PicCase, resources: Resources) -> Estimate:
     slots = particles + cells * sum(checks.occupied) * lanes / 2
     fields = moment_components(case) + 70 + 3 * math.ceil(counts["iterations"] / counts["cycles"])
     fields += 36 + 22 * len(case.species)  # the cells' lists, and a snapshot's moments
+    fields += 45  # what the peak of a run with output has beyond these, measured in 2-D
     box = box_of(case, layout)
     stored = (box[0] + 2 + lanes) * math.prod(n + 2 for n in box[1:dimensions])
     memory = slots * (row + 16 / lanes) + 0.1 * particles * row + 8 * fields * stored * ranks
