@@ -12,7 +12,6 @@ of the growth rate's, relative to itself, and the frequency's, relative to |omeg
 
 import argparse
 import os
-import resource
 import statistics
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
@@ -21,7 +20,7 @@ from typing import NamedTuple, TypeVar
 
 import cgyro
 import stella
-from timing import parse_arguments, run_alfven
+from timing import cpu_of_children, parse_arguments, run_alfven
 
 T = TypeVar("T")
 
@@ -225,10 +224,8 @@ CASES = {
 
 def timed(work: Callable[[], T]) -> tuple[T, float]:
     """The result, and the CPU seconds of the processes that it started."""
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    result = work()
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return result, after.ru_utime - before.ru_utime + after.ru_stime - before.ru_stime
+    before = cpu_of_children()
+    return work(), cpu_of_children() - before
 
 
 def alfven_spectrum(name: str, *, figures: bool) -> tuple[Spectrum, str]:

@@ -6,32 +6,26 @@ python benchmarks/startup.py [--figures] [--against PYTHON]
 import argparse
 import json
 import os
-import resource
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
-from timing import parse_arguments
+from timing import cpu_of_children, parse_arguments
 
 FOLDER = Path(__file__).parents[1] / "tests" / "contract" / "cases"
 CASES = {path.stem: path for path in sorted(FOLDER.glob("*.toml"))}
 CASES["eigenvalues"] = Path(__file__).with_name("cases") / "unsolved_spectrum.toml"
 
 
-def _cpu_of_children() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
 def outside_steps(python: str, case: Path, environment: dict[str, str]) -> tuple[float, float]:
     """The CPU and the wall seconds of a run on one thread, without those of its timed steps."""
     with tempfile.TemporaryDirectory() as scratch:
         command = [python, "-m", "alfven", "run", str(case), "-o", scratch, "--threads=1"]
-        cpu, wall = _cpu_of_children(), time.perf_counter()
+        cpu, wall = cpu_of_children(), time.perf_counter()
         done = subprocess.run(command, capture_output=True, text=True, check=False, env=environment)
-        cpu, wall = _cpu_of_children() - cpu, time.perf_counter() - wall
+        cpu, wall = cpu_of_children() - cpu, time.perf_counter() - wall
         if done.returncode:
             sys.exit(done.stderr)
         timing = json.loads(Path(scratch, "summary.json").read_text())["timing"]

@@ -3,6 +3,7 @@
 import argparse
 import json
 import math
+import resource
 import subprocess
 import sys
 import tempfile
@@ -28,6 +29,12 @@ def parse_arguments(parser: argparse.ArgumentParser, cases: Collection[str]) -> 
         parser.error("--repeats must be at least 1")
     arguments.cases = [arguments.only] if arguments.only else list(cases)
     return arguments
+
+
+def cpu_of_children() -> float:
+    """The CPU seconds of all processes that this one has waited for."""
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def run_alfven(path: Path, *options: str, env: dict[str, str] | None = None) -> Any:

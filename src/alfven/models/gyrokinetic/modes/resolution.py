@@ -1,4 +1,4 @@
-"""The four resolutions of a mode's grid, how each is refined, and what a grid costs."""
+"""The resolutions of a mode's grid, how each is refined, and what a grid costs."""
 
 from __future__ import annotations
 

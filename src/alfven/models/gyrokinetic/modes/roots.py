@@ -11,9 +11,7 @@ from alfven.array_types import Complexes, Floats
 from alfven.models.gyrokinetic.modes.krylov import Ritz, Subspace
 from alfven.models.gyrokinetic.modes.line import Parity
 from alfven.models.gyrokinetic.modes.pencil import Pencil
-from alfven.models.gyrokinetic.modes.resolution import (
-    Resolution,
-)
+from alfven.models.gyrokinetic.modes.resolution import Resolution
 from alfven.models.gyrokinetic.modes.shape import Shape
 from alfven.models.gyrokinetic.modes.shifts import shifts
 from alfven.models.gyrokinetic.modes.weights import weights
