@@ -3,7 +3,7 @@
 python benchmarks/random_modes.py FOLDER [--count N] [--cgyro COMMAND]
 
 The cases are seeded decks of CGYRO, so this needs the extra `fusion`. FOLDER keeps the references:
-time stepping takes about 15 s a case, and CGYRO minutes.
+time stepping takes about 25 s a case, and CGYRO minutes.
 """
 
 import argparse
@@ -23,6 +23,8 @@ import stepped_modes
 import alfven
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
 
+FIRST_SEED = 1000
+"""The solver's error estimate was calibrated on lower ones."""
 OTHER_MODE = 0.2
 """Eigenvalues that are further apart than this share of their modulus are different modes."""
 
@@ -127,7 +129,7 @@ def _report(title: str, comparisons: dict[int, Comparison]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("folder", type=Path, help="of the references, which are made if missing")
-    parser.add_argument("--count", type=int, default=200, help="cases, from seed 0")
+    parser.add_argument("--count", type=int, default=200, help="number of cases")
     parser.add_argument("--cgyro", metavar="COMMAND", help="GACODE's script, to run CGYRO too")
     arguments = parser.parse_args()
     arguments.folder.mkdir(parents=True, exist_ok=True)
@@ -135,7 +137,7 @@ def main() -> None:
     by_cgyro: dict[int, Comparison] = {}
     seconds: list[float] = []
     converged = 0
-    for seed in range(arguments.count):
+    for seed in range(FIRST_SEED, FIRST_SEED + arguments.count):
         with tempfile.TemporaryDirectory() as scratch:
             case = alfven.load(cgyro.write(deck := drawn(seed), Path(scratch)))
         assert isinstance(case, GyrokineticCase)

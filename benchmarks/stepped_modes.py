@@ -1,9 +1,11 @@
 """The fastest mode of a case by implicit time stepping, as a check of the eigenvalue solver.
 
 It shares the solver's differences, but neither its search nor its refinement: it steps on a long
-and fine grid, and then makes the cells, the speeds and the pitch angles finer all at once.
+and fine grid. Then it makes the cells and the pitch angles finer together, and the speeds alone.
 """
 
+import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -18,8 +20,8 @@ from alfven.models.gyrokinetic.modes.shifts import diamagnetic_frequencies
 
 COLLIDING, COLLISIONLESS = Resolution(21, 24, 9, 12), Resolution(21, 24, 42, 20)
 MOST_STEPS, WINDOW = 400, 20
-TOLERANCE, MOST_OPERATIONS, MOST_BYTES = 0.005, 1.5e12, 5e9
-FINER, LONGER = 1.35, 41
+TOLERANCE, MOST_OPERATIONS, MOST_BYTES = 0.005, 6e11, 5e9
+LONGER = 41
 
 
 class Reference(NamedTuple):
@@ -59,27 +61,43 @@ def _dominant(search: Search, parity: Parity, resolution: Resolution) -> Root | 
     return search.follow(Root(omega, parity, resolution, shape, np.zeros(0), y), resolution)
 
 
+def _change(
+    search: Search, first: Root, finer: Callable[[Resolution], Resolution], share: float
+) -> Reference | None:
+    """Of omega, from refining until two changes are small or a grid takes this share of the limit.
+
+    Its error is the last change.
+    """
+    case, last, changes = search.lines.case, first, [0.05 * first.omega.imag]
+    while max(changes[-2:]) > TOLERANCE * first.omega.imag:
+        grid = finer(last.resolution)
+        cost, size = (measure(case, grid, True) for measure in (operations, memory_bytes))
+        if cost > share * MOST_OPERATIONS or size > MOST_BYTES:
+            break
+        if (following := search.follow(last, grid)) is None:
+            return None
+        changes.append(abs(following.omega - last.omega))
+        last = following
+    return Reference(last.omega - first.omega, changes[-1])
+
+
+def _finer_orbits(grid: Resolution) -> Resolution:
+    return grid.finer("points")._replace(pitches=round(1.36 * grid.pitches))
+
+
 def _refined(search: Search, root: Root) -> Reference | None:
     """What finer grids change is taken from the shortest line that has much the same mode."""
-    case, start = search.lines.case, root.resolution
+    start = root.resolution
     longer = search.follow(root, start._replace(turns=LONGER)) or root
     shorter = (search.follow(root, start._replace(turns=turns)) for turns in (3, 5, 9))
     alike = (one for one in shorter if one and root.is_like(one, 0.06 * root.omega.imag))
-    first = last = next(alike, root)
-    change = complex(0.05 * root.omega.imag)
-    while abs(change) > TOLERANCE * root.omega.imag:
-        turns, points, speeds, pitches, *_ = last.resolution
-        finer = Resolution(
-            turns, 2 * round(FINER * points / 2), round(FINER * speeds), round(FINER * pitches)
-        )
-        cost, size = (measure(case, finer, True) for measure in (operations, memory_bytes))
-        if cost > MOST_OPERATIONS or size > MOST_BYTES:
-            break
-        if (following := search.follow(last, finer)) is None:
-            return None
-        change, last = following.omega - last.omega, following
-    error = np.hypot(abs(change), abs(longer.omega - root.omega))
-    return Reference(longer.omega + last.omega - first.omega, float(error))
+    first = next(alike, root)
+    orbits = _change(search, first, _finer_orbits, 1.0)
+    speeds = _change(search, first, lambda grid: grid.finer("speeds"), 0.5)
+    if orbits is None or speeds is None:
+        return None
+    error = math.hypot(orbits.error, speeds.error, abs(longer.omega - root.omega))
+    return Reference(longer.omega + orbits.omega + speeds.omega, error)
 
 
 def fastest(case: GyrokineticCase) -> Reference | None:

@@ -10,6 +10,7 @@ from slab_modes import slab_mode
 import alfven
 from alfven.models.gyrokinetic.modes.answer import answer
 from alfven.models.gyrokinetic.modes.line import Lines
+from alfven.models.gyrokinetic.modes.resolution import Resolution
 from alfven.models.gyrokinetic.modes.search import Search
 
 pytestmark = pytest.mark.usefixtures("no_figures")
@@ -199,3 +200,89 @@ def test_under_a_very_steep_temperature_the_growth_rate_is_proportional_to_it():
         for slope in (1000.0, 2000.0)
     ]
     assert rates[1][0] / rates[0][0] == approx(2, rel=0.15)
+
+
+def shaped(ky, beta, surface, shape, *species):
+    """`surface` is q, the shear and epsilon; `shape` has the keys of `geometry.miller`."""
+    keys = "elongation", "elongation_slope", "triangularity", "triangularity_slope", "shift_slope"
+    geometry = dict(zip(("q", "shear", "epsilon"), surface, strict=True))
+    geometry |= {"kind": "miller", "miller": dict(zip(keys, shape, strict=True))}
+    case = {"grid.ky": ky, "plasma.beta": beta, "geometry": geometry, "species": list(species)}
+    return {"model": "gyrokinetic", **case}
+
+
+def kinetic(name, density_gradient, temperature_gradient, collision_frequency=0.0, **keys):
+    return {
+        "name": name,
+        "density_gradient": density_gradient,
+        "temperature_gradient": temperature_gradient,
+        "collision_frequency": collision_frequency,
+        **({"charge": -1.0, "mass": 2.7244e-4} if name == "electron" else {}),
+        **keys,
+    }
+
+
+TRAPPING_LAYER = shaped(
+    0.326,
+    0.0129,
+    (2.19, 0.684, 0.263),
+    (1.41, 0.932, 0.387, 1.47, -0.134),
+    kinetic("ion", 3.43, 5.58),
+    kinetic("electron", 3.43, 5.31, temperature=0.769),
+)
+ION_RESONANCE = shaped(
+    8.93,
+    0.00563,
+    (2.93, 1.03, 0.171),
+    (1.27, 1.01, 0.053, 0.31, -0.022),
+    kinetic("ion", 0.26, 10.2, 0.0087),
+    kinetic("electron", 0.26, 3.86, 1.04, temperature=0.637),
+)
+WEAK_ITG = shaped(
+    0.4105,
+    0.0,
+    (1.63, -0.648, 0.1493),
+    (1.43, 1.351, 0.0485, 0.325, -0.0297),
+    kinetic("ion", 0.83, 3.517, 0.00258),
+) | {"plasma.adiabatic_temperature_ratio": 0.72}
+
+
+@pytest.mark.parametrize(
+    ("case", "grid"),
+    [
+        (TRAPPING_LAYER, Resolution(3, 80, 19, 50)),
+        pytest.param(ION_RESONANCE, Resolution(3, 54, 28, 12, 9, 20), marks=pytest.mark.slow),
+        pytest.param(WEAK_ITG, Resolution(3, 54, 19, 20), marks=pytest.mark.slow),
+    ],
+)
+def test_the_error_reaches_to_a_grid_that_is_fine_in_everything(case, grid):
+    modes, case = alfven.find_modes(case), alfven.load(case)
+    search = Search(Lines(case, 0.0), case.ky_min)
+    omega = search.polish(search.guesses(grid, 0.0, for_electrons=False)[0], grid).omega
+    for name, fine in (("growth_rate", omega.imag), ("frequency", omega.real)):
+        assert modes[name][0] == approx(fine, abs=modes[f"{name}_error"][0])
+
+
+def test_an_itg_branch_keeps_its_name_where_the_electrons_carry_most_heat(shared):
+    folder = shared / "reference/gyrokinetic/experiments"
+    modes = alfven.find_modes(
+        {
+            "model": "gyrokinetic",
+            "grid.ky": [0.4, 0.8],
+            "linear.tolerance": 0.1,
+            "geometry": {"kind": "file", "file": str(folder / "g128913.01500"), "rho_tor": 0.6},
+            "profiles": {"file": str(folder / "input.gacode"), "rotation": False},
+        }
+    )
+    assert modes["heat_flux_ratio_electron"][1] > 0.5
+    assert (modes["mode"], modes["branch"]) == (["ITG", "ITG"], [1, 1])
+
+
+def test_the_error_allows_for_tails_as_long_as_the_electrons_reach():
+    """A thermal electron passes 45 turns in the time of this trapped-electron mode."""
+    species = kinetic("ion", -0.06, 4.88), kinetic("electron", -0.06, 8.93)
+    case = shaped(0.1, 0.002, (1.47, 2.04, 0.26), (1.46, 0.0, -0.21, 0.0, 0.0), *species)
+    default, long = (alfven.find_modes(case, keys) for keys in ({}, {"grid.turns": 45}))
+    assert default["growth_rate"] == approx(
+        long["growth_rate"], abs=default["growth_rate_error"][0]
+    )

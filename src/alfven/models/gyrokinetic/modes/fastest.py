@@ -38,6 +38,10 @@ class Fastest:
                     points=max(finer.points, self.found[-1].base.resolution.points)
                 )
             self._look(finer, 3)
+            self._settle()
+            # A weak mode may grow on one coarse grid and not on the next.
+            if not self.found and self._modes:
+                self._look(finer.finer("points", *finer.velocity_axes), 1)
         self._settle()
 
     def _look_far(self) -> None:

@@ -8,6 +8,7 @@ each remove the same error. The length is nearly independent of them.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Collection
 from typing import Any
 
@@ -25,8 +26,11 @@ OVERLAP_OF_LENGTH = 0.25
 LENGTH_REMAINDER, FIRST_LENGTH_REMAINDER = 1.6, 2.2
 """What is left beyond that ladder, over its last change and over its only one. The tails of a mode
 converge slowly."""
-DAMPED_SPEEDS = 0.6
-"""The same for speeds on which `speed_damping` acts. For the rest it is 1."""
+LENGTH_RUNG = 1.67
+"""About the ratio of one length to the next."""
+DAMPED_SPEEDS, WIDE_SPEEDS = 0.6, 2.0
+"""The same for speeds on which `speed_damping` acts, and for the few that main ions with wide
+orbits have without it. For the rest it is 1."""
 SLOWEST_RATIO = 2 / 3
 """Of two changes along a ladder: that of first order."""
 CHANCE = 0.45
@@ -73,16 +77,31 @@ class Ladders:
         if not (changes := self._changes[axis]):
             return np.array([UNTESTED * self.base.omega.imag, UNTESTED * abs(self.base.omega)])
         size = np.maximum(abs(parts(changes[-1])), 2 * CHANCE * abs(changes[-1]))
-        damped = axis.endswith("speeds") and self._search.lines.case.couples_orbits
-        factor = LENGTH_REMAINDER if axis == "turns" else DAMPED_SPEEDS if damped else 1.0
-        if axis == "turns" and len(changes) == 1 and self._search.has_tails:
-            factor = FIRST_LENGTH_REMAINDER
+        factor = self._least_factor(axis)
         if len(changes) > 1:
             size = np.maximum(size, CHANCE * abs(parts(changes[-2])))
             # The sum of a geometric series, if the changes shrink slowly and in one direction.
             ratio = min((changes[-1] / (changes[-2] or 1)).real, SLOWEST_RATIO)
             factor = max(factor, ratio / (1 - ratio))
         return np.asarray(factor * size)
+
+    def _least_factor(self, axis: str) -> float:
+        """What is left beyond a ladder, over its last change."""
+        search = self._search
+        if axis == "turns":
+            is_first = len(self._changes[axis]) == 1 and search.has_tails
+            return max(FIRST_LENGTH_REMAINDER if is_first else LENGTH_REMAINDER, self._tails())
+        if not (axis.endswith("speeds") and search.lines.case.couples_orbits):
+            return 1.0
+        return WIDE_SPEEDS if axis == "speeds" and search.has_wide_orbits else DAMPED_SPEEDS
+
+    def _tails(self) -> float:
+        """Within the electrons' reach, each rung of the length may add as much as the last."""
+        changes, turns = self._changes["turns"], self.finest.turns
+        reach = max(self._search.electron_reach(self.omega), turns)
+        rungs = math.log(reach / turns, LENGTH_RUNG) + 1
+        ratio = min(abs(changes[-1] / (changes[-2] or 1)), 1) if len(changes) > 1 else 1
+        return rungs if ratio == 1 else ratio * (1 - ratio**rungs) / (1 - ratio)
 
     def _whole_change(self, axis: str) -> Floats:
         return abs(parts(self.ladders[axis][-1].omega - self.ladders[axis][0].omega))

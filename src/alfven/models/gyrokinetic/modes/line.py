@@ -80,6 +80,8 @@ class Lines:
         self.symmetric = mirrored and not (angle or self.closed or any(case.plasma.rotation))
         self.trapped_share = math.sqrt(1 - turn.b.min() / turn.b.max())
         """The largest pitch v / V of a trapped particle."""
+        self.connection_length = float((turn.b * turn.jacobian).mean())
+        """That of the line in a unit of z, which is about q R."""
         self._middle = angle
         if self.axisymmetric and self.trapped_share:
             top = 0.0 if mirrored else _place_of_maximum(z[:-1], turn.b[:-1]) - np.pi

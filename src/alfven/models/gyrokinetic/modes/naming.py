@@ -23,6 +23,8 @@ ELECTRON_SCALE = 2.0
 FAST = 5.0
 """The temperature, over the main ions', above which ions are fast."""
 LEAST_LIKENESS = 0.35
+MOST_ELECTRON_HEAT = 3.0
+"""Over the ions' heat flux, in an ITG mode."""
 
 
 def inductive_share(line: Line, shape: Shape, omega: complex) -> float:
@@ -60,7 +62,10 @@ def kind_of(
     ion_heat, electron_heat = by_species[~electrons].sum(), by_species[electrons].sum()
     if case.adiabatic == "electrons":
         return "ITG" if steep.any() else "other"
-    if ion_heat > electron_heat and omega.real < 0 and steep[~electrons].any():
+    # Trapped electrons may carry most of the heat of a short wave that the ions drive.
+    is_peaked = main.temperature_gradient > max(main.density_gradient, 0)
+    least_ion_heat = electron_heat / (MOST_ELECTRON_HEAT if is_peaked else 1)
+    if ion_heat > least_ion_heat and omega.real < 0 and steep[~electrons].any():
         return "ITG"
     electron = max(species, key=lambda one: (one.charge < 0, one.density))
     short = ky * larmor_radius(main, np.ones(())) > ELECTRON_SCALE

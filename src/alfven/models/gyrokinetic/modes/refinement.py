@@ -21,7 +21,7 @@ class Refinement(Ladders):
         super().__init__(search, root, tolerance)
         self.finished = self.lost = False
         """A mode is lost if it does not grow on some grid, or is the twin of another."""
-        self.start = root.omega
+        self.start, self._crossed = root.omega, False
         self._roots = [root.without_distribution()]
         self._due = list(search.axes)
         """The ladders that are to start, or to start again from a new base."""
@@ -77,8 +77,24 @@ class Refinement(Ladders):
             for axis in sorted(worth, key=lambda axis: -worth[axis]):
                 if shares[axis] >= max(shares.values()) / 2 and self._affords(finer[axis]):
                     return self._extend(axis)
+        elif self._cross_cells_and_pitches():
+            return None
         self.finished = True
         return None
+
+    def _cross_cells_and_pitches(self) -> bool:
+        """Starts the cells again at the finest pitches, once, where those cost little.
+
+        The layer between trapped and passing particles needs both, so each alone can seem done.
+        """
+        ladder = self.ladders["pitches"]
+        if self._crossed or self._search.lines.case.couples_orbits or len(ladder) == 1:
+            return False
+        self._crossed = True
+        if ladder[0] is not self.base or not self._affords(ladder[-1].resolution.finer("points")):
+            return False
+        self._move_base("pitches", len(ladder) - 1)
+        return True
 
     @property
     def _longest(self) -> Resolution:

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import math
 from concurrent.futures import CancelledError
 from threading import Event
 
+import numpy as np
+
 from alfven.models.gyrokinetic.modes.line import Lines, Parity
 from alfven.models.gyrokinetic.modes.pencil import Pencil
-from alfven.models.gyrokinetic.modes.phase_space import PhaseSpace
+from alfven.models.gyrokinetic.modes.phase_space import WIDE_ORBIT, PhaseSpace
 from alfven.models.gyrokinetic.modes.resolution import (
     Resolution,
     coarsest_base,
@@ -18,6 +21,7 @@ from alfven.models.gyrokinetic.modes.resolution import (
 )
 from alfven.models.gyrokinetic.modes.roots import Guess, Root, converge, guesses
 from alfven.models.gyrokinetic.modes.shifts import diamagnetic_frequencies
+from alfven.models.gyrokinetic.setup.responses import larmor_radius
 
 BUDGET, BUDGET_IN_GRIDS = 1e12, 2500
 """The most operations for one ky, or else so many times those of the first grid."""
@@ -42,6 +46,9 @@ class Search:
         self.least = LEAST_GROWTH * self.drive
         self.unseen = UNSEEN_GROWTH * max(frequencies, default=0.0)
         self.has_tails = case.adiabatic is None and not lines.closed
+        self.has_wide_orbits = (
+            ky * float(larmor_radius(case.main_species, np.ones(()))) > WIDE_ORBIT
+        )
         self.first = first_resolution(case, ky)
         length, velocities = ["turns"] * (not lines.closed), self.first.velocity_axes
         # In the order of their cost, which by blocks is least for the length.
@@ -53,6 +60,15 @@ class Search:
         effort = min(max(USUAL_TOLERANCE / case.tolerance, 1), MOST_EFFORT) ** 2
         self.spent = 0.0
         self._budget = effort * max(BUDGET, BUDGET_IN_GRIDS * self.cost(self.first))
+
+    def electron_reach(self, omega: complex) -> float:
+        """The turns that a thermal electron covers in the time of a mode, which its tails fill."""
+        if not self.has_tails:
+            return 0.0
+        case = self.lines.case
+        electrons = max(case.species, key=lambda one: one.thermal_speed)
+        rate = math.sqrt(abs(omega) * (abs(omega) + electrons.collision_frequency))
+        return electrons.thermal_speed / (rate * math.pi * self.lines.connection_length)
 
     def cost(self, resolution: Resolution) -> float:
         return operations(self.lines.case, resolution, self.lines.symmetric)
