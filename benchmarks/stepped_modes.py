@@ -12,7 +12,7 @@ import numpy as np
 
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
 from alfven.models.gyrokinetic.modes.line import Lines, Parity
-from alfven.models.gyrokinetic.modes.resolution import Resolution, memory_bytes, operations
+from alfven.models.gyrokinetic.modes.resolution import MOST, Resolution, memory_bytes, operations
 from alfven.models.gyrokinetic.modes.roots import Root
 from alfven.models.gyrokinetic.modes.search import Search
 from alfven.models.gyrokinetic.modes.shape import Shape
@@ -72,7 +72,7 @@ def _change(
     while max(changes[-2:]) > TOLERANCE * first.omega.imag:
         grid = finer(last.resolution)
         cost, size = (measure(case, grid, True) for measure in (operations, memory_bytes))
-        if cost > share * MOST_OPERATIONS or size > MOST_BYTES:
+        if cost > share * MOST_OPERATIONS or size > MOST_BYTES or grid.speeds > MOST["speeds"]:
             break
         if (following := search.follow(last, grid)) is None:
             return None

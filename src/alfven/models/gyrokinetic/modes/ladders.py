@@ -35,6 +35,8 @@ SLOWEST_RATIO = 2 / 3
 """Of two changes along a ladder: that of first order."""
 CHANCE = 0.45
 """A change counts as at least this share of the one before, and twice that of its own modulus."""
+COVERAGE_FACTOR = 1.25
+"""Makes the errors hold in over 95% of the cases of benchmarks/random_modes.py."""
 LEAST_ERROR = 0.4
 """In tolerances. One change on each ladder cannot show less."""
 UNTESTED = 0.2
@@ -136,8 +138,8 @@ class Ladders:
     def errors(self) -> Floats:
         """Of the growth rate and the frequency."""
         least = LEAST_ERROR * self._tolerance * np.array([self.omega.imag, abs(self.omega)])
-        terms = [*map(self._remainder, self.ladders), self._overlap, self._overlap_of_length, least]
-        return np.asarray(np.linalg.norm(terms, axis=0))
+        terms = [*map(self._remainder, self.ladders), self._overlap, self._overlap_of_length]
+        return np.asarray(np.hypot(COVERAGE_FACTOR * np.linalg.norm(terms, axis=0), least))
 
     @property
     def at_most(self) -> float:
