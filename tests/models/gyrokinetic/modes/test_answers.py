@@ -94,6 +94,12 @@ def test_a_mode_has_its_name(load, run_example, name, overrides, kind, parity):
     assert (run["mode"], run["parity"], run.warnings) == ([kind], [parity], [])
 
 
+def test_without_trapped_particles_there_is_no_trapped_electron_mode():
+    species = [kinetic("ion", 1.0, 0.0), kinetic("electron", 1.0, 9.0)]
+    case = {"model": "gyrokinetic", "grid.ky": 1.5, "geometry.epsilon": 0.0, "species": species}
+    assert alfven.find_modes(case, {"linear.tolerance": 0.1})["mode"] == ["ETG"]
+
+
 def test_a_branch_is_followed_until_another_takes_over(load, run_example):
     run = run_example(load("cyclone_miller", {"grid.ky": [0.3, 0.4, 1.0], "linear.tolerance": 0.1}))
     assert (run["mode"], run["branch"]) == (["ITG", "ITG", "TEM"], [1, 1, 2])

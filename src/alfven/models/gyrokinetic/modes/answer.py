@@ -128,7 +128,7 @@ def _described(search: Search, root: Root, omega: complex, weights: Floats) -> d
         "mixed" if case.geometry.kind == "slab" else root.shape.parity(line.middle)
     )
     inductive = inductive_share(line, root.shape, root.omega)
-    kind = kind_of(case, search.ky, omega, parity, weights[1], inductive)
+    kind = kind_of(search.lines, search.ky, omega, parity, weights[1], inductive)
     numbers = {"parity": PARITIES.index(parity), "kind": KINDS.index(kind), "phi2_ky": 1.0}
     numbers |= {name: weights[place].sum() for name, place in weight_names(case).items()}
     return numbers | {f"{name}_ky": x for name, x in balance(pencil, root.y, root.omega).items()}

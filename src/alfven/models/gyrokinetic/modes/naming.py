@@ -7,8 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from alfven.array_types import Floats
-from alfven.models.gyrokinetic.keys.case import GyrokineticCase
-from alfven.models.gyrokinetic.modes.line import Line
+from alfven.models.gyrokinetic.modes.line import Line, Lines
 from alfven.models.gyrokinetic.modes.shape import Shape
 from alfven.models.gyrokinetic.setup.responses import larmor_radius
 
@@ -36,9 +35,10 @@ def inductive_share(line: Line, shape: Shape, omega: complex) -> float:
 
 
 def kind_of(
-    case: GyrokineticCase, ky: float, omega: complex, parity: str, heat: Floats, inductive: float
+    lines: Lines, ky: float, omega: complex, parity: str, heat: Floats, inductive: float
 ) -> str:
     """`heat` is the flux as [species][field]."""
+    case, traps = lines.case, lines.trapped_share > 0
     species, by_species = case.species, heat.sum(axis=1)
     electrons = np.array([one.charge < 0 for one in species])
     steep = np.array([one.temperature_gradient > 0 for one in species])
@@ -69,12 +69,12 @@ def kind_of(
         return "ITG"
     electron = max(species, key=lambda one: (one.charge < 0, one.density))
     short = ky * larmor_radius(main, np.ones(())) > ELECTRON_SCALE
-    if (short or case.adiabatic) and electron.temperature_gradient > max(
+    if (short or case.adiabatic or not traps) and electron.temperature_gradient > max(
         electron.density_gradient, 0
     ):
         return "ETG" if omega.real > 0 else "other"
     driven = electron.temperature_gradient > 0 or electron.density_gradient > 0
-    return "TEM" if driven and case.geometry.kind != "slab" else "other"
+    return "TEM" if driven and traps else "other"
 
 
 def branches(spectrum: Sequence[Sequence[tuple[complex, Shape] | None]]) -> list[list[int]]:

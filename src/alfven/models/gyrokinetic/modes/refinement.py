@@ -77,6 +77,9 @@ class Refinement(Ladders):
             for axis in sorted(worth, key=lambda axis: -worth[axis]):
                 if shares[axis] >= max(shares.values()) / 2 and self._affords(finer[axis]):
                     return self._extend(axis)
+            # A ladder that is at its end may be less noisy from a finer base.
+            if self._shorten_a_ladder():
+                return None
         elif self._cross_cells_and_pitches():
             return None
         self.finished = True

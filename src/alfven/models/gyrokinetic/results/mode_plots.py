@@ -70,6 +70,12 @@ def _draw_curves(axes: Axes, run: Run, values: Floats) -> None:
             axes.plot(x[own & (line == one)], values[own & (line == one)], color=colour, zorder=1)
 
 
+def ring_unconverged(
+    axes: Axes, x: Floats, y: Floats, size: float = 12, colour: str = "0.4"
+) -> None:
+    axes.plot(x, y, "o", c=colour, mfc="none", ms=size, label="not converged")
+
+
 def _spectrum(run: Run) -> Plot:
     figure, (left, right) = panels(2)
     x, curve, names = abscissa(run)
@@ -86,7 +92,7 @@ def _spectrum(run: Run) -> Plot:
         if axes is left and (own := (kinds == KINDS[0]) & _fastest(run)).any():
             axes.plot(x[own], values[own], "kx", label=KINDS[0])
         if bad.any():
-            axes.plot(x[bad], values[bad], "o", c="0.4", mfc="none", ms=12, label="not converged")
+            ring_unconverged(axes, x[bad], values[bad])
         finish_spectrum(axes, x, names[0], key)
     if left.get_legend_handles_labels()[0]:
         left.legend()
@@ -144,9 +150,11 @@ def _flux_ratios(case: GyrokineticCase, run: Run) -> Plot:
     figure, all_axes = panels(len(case.fluxes), height=3.4)
     (x, _, names), fastest = abscissa(run), _fastest(run)
     for axes, flux in zip(all_axes, case.fluxes, strict=True):
-        for species in case.species:
-            ratios = np.array(run[ratio_name(flux, species.name)], dtype=float)
-            axes.plot(x[fastest], ratios[fastest], "o", mfc="none", label=species.name)
+        ratios = np.array([run[ratio_name(flux, one.name)] for one in case.species], dtype=float)
+        for species, own in zip(case.species, ratios, strict=True):
+            axes.plot(x[fastest], own[fastest], "o", mfc="none", label=species.name)
+        if (bad := fastest & ~np.array(run["converged"])).any():
+            ring_unconverged(axes, np.tile(x[bad], len(ratios)), ratios[:, bad].ravel())
         axes.axhline(0, color="0.7", linewidth=0.8, zorder=0)
         axes.set(xlabel=names[0], ylabel=f"{flux.replace('_', ' ')} ratio")
         axes.set_xscale("log" if _is_wide(x, names[0]) else "linear")

@@ -134,9 +134,9 @@ def _warnings(case: GyrokineticCase, records: list[Record]) -> Iterator[str]:
         )
     if costly:
         yield (
-            f"ky = {', '.join(map(_place, costly))} has not converged to {case.tolerance:.2%} "
-            "within the limits on a mode's memory and work, so see its errors. A lower "
-            "linear.tolerance allows more work"
+            f"at ky = {', '.join(map(_place, costly))} the mode has not converged to "
+            f"{case.tolerance:.2%} within the limits on its grid and work, so see its errors. "
+            "A lower linear.tolerance, down to 0.005, allows more work but no larger grid"
         )
 
 

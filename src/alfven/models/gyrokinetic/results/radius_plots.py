@@ -11,7 +11,13 @@ from alfven.models.figures import panels
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
 from alfven.models.gyrokinetic.keys.radii import Radii
 from alfven.models.gyrokinetic.modes.columns import KINDS
-from alfven.models.gyrokinetic.results.mode_plots import KY, MARKERS, SYMBOLS, eigenfunction_figure
+from alfven.models.gyrokinetic.results.mode_plots import (
+    KY,
+    MARKERS,
+    SYMBOLS,
+    eigenfunction_figure,
+    ring_unconverged,
+)
 from alfven.models.gyrokinetic.results.modes import UNSOLVED
 from alfven.models.protocol import Plot
 from alfven.output.run import Run
@@ -57,7 +63,7 @@ def _mark_kinds(axes: Axes, run: Run, fastest: Indices, y: Floats) -> None:
         if (own := kinds == kind).any():
             axes.plot(x[own], y[own], marker, c="k", mfc="w", mew=0.7, ms=size, label=kind)
     if (own := ~converged & (kinds != UNSOLVED)).any():
-        axes.plot(x[own], y[own], "o", c="0.4", mfc="none", ms=2 * size, label="not converged")
+        ring_unconverged(axes, x[own], y[own], 2 * size, "magenta")
 
 
 def _map(radii: Radii, run: Run, fastest: Indices) -> Plot:
