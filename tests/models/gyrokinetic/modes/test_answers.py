@@ -100,6 +100,12 @@ def test_without_trapped_particles_there_is_no_trapped_electron_mode():
     assert alfven.find_modes(case, {"linear.tolerance": 0.1})["mode"] == ["ETG"]
 
 
+def test_a_trapped_electron_mode_keeps_its_name_at_a_high_beta():
+    species = [kinetic("ion", 0.5, 0.0), kinetic("electron", 0.5, 12.0)]
+    case = shaped([0.1, 0.3], 0.0075, (1.4, 0.8, 0.18), (1.0, 0.0, 0.0, 0.0, 0.0), *species)
+    assert alfven.find_modes(case, {"linear.tolerance": 0.1})["mode"] == ["TEM", "TEM"]
+
+
 def test_a_branch_is_followed_until_another_takes_over(load, run_example):
     run = run_example(load("cyclone_miller", {"grid.ky": [0.3, 0.4, 1.0], "linear.tolerance": 0.1}))
     assert (run["mode"], run["branch"]) == (["ITG", "ITG", "TEM"], [1, 1, 2])

@@ -17,6 +17,8 @@ of its heat carried by dB, together."""
 SLOW, NEARLY_IDEAL, LITTLE_COMPRESSION = 0.4, 0.75, 0.1
 """Below these shares of the diamagnetic frequency, of that cancellation and of the heat by dB, it
 is an ITG mode that beta is stabilising."""
+NEARLY_PURE_GROWTH = 0.5
+"""In the electron direction, a ballooning mode's frequency is below this of its growth rate."""
 ELECTRON_SCALE = 2.0
 """The ky rho_i above which the ions hardly respond."""
 FAST = 5.0
@@ -57,7 +59,8 @@ def kind_of(
     diamagnetic = ky * main.temperature * (main.density_gradient + main.temperature_gradient)
     is_slow = abs(omega.real * main.charge) < SLOW * abs(diamagnetic)
     is_itg = is_slow and inductive < NEARLY_IDEAL and compressional < LITTLE_COMPRESSION
-    if inductive + max(compressional, 0) > IDEAL and not is_itg:
+    is_drift_wave = is_itg or omega.real > NEARLY_PURE_GROWTH * omega.imag
+    if inductive + max(compressional, 0) > IDEAL and not is_drift_wave:
         return "KBM"
     ion_heat, electron_heat = by_species[~electrons].sum(), by_species[electrons].sum()
     if case.adiabatic == "electrons":
