@@ -98,7 +98,8 @@ class Screen:
             return
         self._shown = (now, done)
         elapsed, share = now - self._start[0], done - self._start[1]
-        text = f"step {step}, time {simulated:.5g}, {format_seconds(elapsed)} elapsed"
+        clock = f", time {simulated:.5g}" if simulated else ""
+        text = f"step {step}{clock}, {format_seconds(elapsed)} elapsed"
         if share > 0 and done < 1:
             text += f", {format_seconds(elapsed * (1 - done) / share)} remaining"
         if self._bar:

@@ -7,6 +7,7 @@ import pytest
 
 import alfven
 from alfven.errors import InputError
+from alfven.models.gyrokinetic import MODEL
 
 pytestmark = pytest.mark.usefixtures("no_figures")
 
@@ -65,3 +66,12 @@ def test_flow_shear_has_no_eigenvalues(overrides, said):
 def test_a_stop_does_not_wait_for_a_mode(load, run_example):
     run = run_example(load("four_species"), walltime=1)
     assert (run.status, set(run["mode"])) == ("stopped", {"unsolved"})
+
+
+def test_figures_show_every_field_and_are_not_flattened_by_one_error(run_example):
+    case = alfven.load("kinetic-ballooning", {"grid.nky": 2, "linear.tolerance": 0.1})
+    run = run_example(case)
+    run.results["growth_rate_error"][1] = 100 * max(run["growth_rate"])
+    axes = {plot.name: plot.figure.axes[0] for plot in MODEL.figures(case, run)}
+    assert 1 < axes["spectrum"].get_ylim()[1] / max(run["growth_rate"]) < 2
+    assert len(axes["eigenfunctions"].lines) == 3 + 2  # phi's modulus and parts; A and dB

@@ -1,6 +1,6 @@
 """The figures of an eigenvalue run."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -16,6 +16,7 @@ from alfven.output.run import Run
 KY, ANGLE = r"$k_y \rho$", r"$\theta_0$"
 SYMBOLS = {"growth_rate": r"\gamma", "frequency": r"\omega"}
 MARKERS = "osD^v*P"
+MAGNETIC_CURVES = {"apar": ("C2:", r"A_\parallel"), "bpar": ("C3--", r"\delta B_\parallel")}
 SHOWN_TAIL = 0.01
 """An eigenfunction is drawn as far as it has this share of its peak."""
 
@@ -93,6 +94,8 @@ def _spectrum(run: Run) -> Plot:
             axes.plot(x[own], values[own], "kx", label=KINDS[0])
         if bad.any():
             ring_unconverged(axes, x[bad], values[bad])
+        if reach := 1.5 * np.nanmax(abs(values), initial=0):  # One long bar would flatten the rest.
+            axes.dataLim.intervaly = np.clip(axes.dataLim.intervaly, -reach, reach)
         finish_spectrum(axes, x, names[0], key)
     if left.get_legend_handles_labels()[0]:
         left.legend()
@@ -103,13 +106,15 @@ def _spectrum(run: Run) -> Plot:
     return Plot("spectrum", caption, figure)
 
 
-def draw_eigenfunction(axes: Axes, z: Floats, phi: Complexes, apar: Complexes | None) -> None:
+def draw_eigenfunction(
+    axes: Axes, z: Floats, phi: Complexes, magnetic: Mapping[str, Complexes]
+) -> None:
     axes.plot(z / np.pi, abs(phi), "k", label=r"$|\phi|$")
     axes.plot(z / np.pi, phi.real, linewidth=1, label=r"Re $\phi$")
     axes.plot(z / np.pi, phi.imag, linewidth=1, label=r"Im $\phi$")
-    if apar is not None:
-        size = abs(apar) / (abs(apar).max() or 1)
-        axes.plot(z / np.pi, size, "C2:", label=r"$|A_\parallel|$, scaled")
+    for name, field in magnetic.items():
+        (style, symbol), size = MAGNETIC_CURVES[name], abs(field) / (abs(field).max() or 1)
+        axes.plot(z / np.pi, size, style, linewidth=1, label=f"$|{symbol}|$, scaled")
     axes.set_xlabel(r"$z/\pi$")
 
 
@@ -129,9 +134,9 @@ def eigenfunction_figure(case: GyrokineticCase, run: Run, growing: list[int]) ->
     for axes, index in zip(all_axes, shown, strict=True):
         z, phi = fields["z"], along_z("phi", index)
         near = abs(z) <= max(abs(z[abs(phi) >= SHOWN_TAIL]).max(initial=0), np.pi)
-        apar = along_z("apar", index)[near] if case.plasma.beta else None
+        magnetic = {name: along_z(name, index)[near] for name in case.fields[1:]}
         angles = run.results.get("ballooning_angle")
-        draw_eigenfunction(axes, z[near] + (angles[index] if angles else 0), phi[near], apar)
+        draw_eigenfunction(axes, z[near] + (angles[index] if angles else 0), phi[near], magnetic)
         title = f"{KY} = {run['ky'][index]:g}" + (
             f", {ANGLE} = {angles[index]:.3g}" if angles else ""
         )

@@ -93,10 +93,11 @@ def _eigenfunctions(case: GyrokineticCase, run: Run) -> Plot:
         z, phi = modes[row].z, modes[row].phi
         if not len(phi):
             continue
-        apar = (
-            modes[row].along_line(run.plain_fields["apar_k"][:, row]) if case.plasma.beta else None
-        )
-        draw_eigenfunction(axes, z, phi, apar)
+        magnetic = {
+            name: modes[row].along_line(run.plain_fields[f"{name}_k"][:, row])
+            for name in case.fields[1:]
+        }
+        draw_eigenfunction(axes, z, phi, magnetic)
         note = "" if run["converged"][row] else ", not converged"
         title = f"{KY} = {_row_label(run, row)}, {modes[row].parity} parity{note}"
         axes.set_title(title, fontsize="medium")
