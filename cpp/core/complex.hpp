@@ -7,12 +7,12 @@
 #include <cstdint>
 
 #include "core/counted.hpp"
-#include "core/simd.hpp"
+#include "core/float_pack.hpp"
 
 namespace alfven {
 
 template <class T>
-concept Real = std::same_as<T, double> || std::same_as<T, Pack> || std::same_as<T, Counted>;
+concept Real = std::same_as<T, double> || SimdVector<T> || std::same_as<T, Counted>;
 
 template <Real T>
 struct ComplexOf {
@@ -68,14 +68,22 @@ ALFVEN_INLINE ComplexOf<T> times_i(const ComplexOf<T>& a) {
 }
 
 // Part by part: GCC copies a whole struct through the stack.
-ALFVEN_INLINE void store(ComplexPack& to, const ComplexPack& value) {
+template <SimdVector V>
+ALFVEN_INLINE void store(ComplexOf<V>& to, const ComplexOf<V>& value) {
   to.re = value.re;
   to.im = value.im;
 }
 
+template <SimdVector V>
+ALFVEN_INLINE void set_lane(ComplexOf<V>& all, int lane, Complex value) {
+  set_lane(all.re, lane, value.re);
+  set_lane(all.im, lane, value.im);
+}
+
 // Asks for the value `ahead` places on, which need not exist. A processor's own prefetcher cannot
 // follow the dozen streams of a stencil.
-ALFVEN_INLINE void prefetch(const ComplexPack& value,
+template <SimdVector V>
+ALFVEN_INLINE void prefetch(const ComplexOf<V>& value,
                             std::size_t ahead = 1024 / sizeof(ComplexPack)) {
   constexpr std::size_t cache_line = 64;
   const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(&value) + ahead * sizeof(value);
@@ -90,14 +98,15 @@ ALFVEN_INLINE auto dot(const ComplexOf<A>& a, const ComplexOf<B>& b) {
   return a.re * b.re + a.im * b.im;
 }
 
-template <int First>
-ALFVEN_INLINE ComplexPack window(const ComplexPack& low, const ComplexPack& high) {
+template <int First, SimdVector V>
+ALFVEN_INLINE ComplexOf<V> window(const ComplexOf<V>& low, const ComplexOf<V>& high) {
   return {window<First>(low.re, high.re), window<First>(low.im, high.im)};
 }
 
-ALFVEN_INLINE Complex sum(const ComplexPack& values) {
-  Pack both = pair_sums(values.re, values.im);
-  for (int width = lanes; width > 2; width /= 2) both = pair_sums(both, both);
+template <SimdVector V>
+ALFVEN_INLINE Complex sum(const ComplexOf<V>& values) {
+  V both = pair_sums(values.re, values.im);
+  for (int width = lanes_of<V>; width > 2; width /= 2) both = pair_sums(both, both);
   return {both[0], both[1]};
 }
 

@@ -37,12 +37,14 @@ Fft::Fft(int size) : size_(size) {
   for (const int radix : fewest_factors(size)) {
     const int length = size / stride;
     Pass& pass = passes_.emplace_back(Pass{radix, stride, length / radix, {}});
+    auto& [doubles, floats] = pass.twiddles;
     for (int p = 0; p < pass.groups; ++p) {
       for (int r = 0; r < radix; ++r) {
         const double angle = 2 * std::numbers::pi * p * r / length;
-        pass.twiddles.push_back({std::cos(angle), std::sin(angle)});
+        doubles.insert(doubles.end(), {std::cos(angle), std::sin(angle)});
       }
     }
+    floats.assign(doubles.begin(), doubles.end());
     stride *= radix;
   }
 }

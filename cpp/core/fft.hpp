@@ -1,6 +1,7 @@
 // Fourier transforms with the vector lanes as the batch, so that no butterfly needs a shuffle.
 #pragma once
 
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -18,9 +19,9 @@ class Fft {
 
   // store(k, sum_j load(j) exp(Sign 2 pi i j k / size)) for each k. All loads come before any
   // store. The two run inside the outer passes, so work fused into them costs no memory traffic.
-  template <int Sign, class Load, class Store>
-  void transform(const Load& load, const Store& store, ComplexPack* scratch) const {
-    ComplexPack *from = scratch, *to = scratch + size_;
+  template <int Sign, class V, class Load, class Store>
+  void transform(const Load& load, const Store& store, ComplexOf<V>* scratch) const {
+    ComplexOf<V>*from = scratch, *to = scratch + size_;
     with_radix(passes_.front().radix, [&](auto radix) {
       twiddled_pass<Sign, radix>(passes_.front(), std::integral_constant<int, 1>{}, load, from);
     });
@@ -36,39 +37,39 @@ class Fft {
   // Splits each of `stride` interleaved transforms into `radix` of length `groups`.
   struct Pass {
     int radix, stride, groups;
-    std::vector<Complex> twiddles;  // [group][radix]
+    std::tuple<std::vector<double>, std::vector<float>> twiddles;  // [group][radix][cos, sin]
   };
 
-  template <int Sign, int Radix, class Stride, class Load>
+  template <int Sign, int Radix, class V, class Stride, class Load>
   [[gnu::flatten]] static void twiddled_pass(const Pass& pass, Stride stride, const Load load,
-                                             ComplexPack* __restrict to) {
+                                             ComplexOf<V>* __restrict to) {
     const int groups = pass.groups;
-    const Complex* twiddles = pass.twiddles.data();
-    for (int p = 0; p < groups; ++p, twiddles += Radix) {
+    const auto* twiddles = std::get<std::vector<ScalarOf<V>>>(pass.twiddles).data();
+    for (int p = 0; p < groups; ++p, twiddles += 2 * Radix) {
       for (int q = 0; q < stride; ++q) {
-        Points<Radix> a;
+        Points<V, Radix> a;
         unrolled<Radix>([&](int r) { a[r] = load(q + stride * (p + r * groups)); });
         butterfly<Sign>(a);
         unrolled<Radix>([&](int r) {
-          if (r > 0) a[r] = a[r] * (Sign > 0 ? twiddles[r] : conj(twiddles[r]));
+          if (r > 0) a[r] = a[r] * Complex{twiddles[2 * r], Sign * twiddles[2 * r + 1]};
           to[q + stride * (Radix * p + r)] = a[r];
         });
       }
     }
   }
 
-  template <int Sign>
-  static void inner_pass(const Pass& pass, const ComplexPack* from, ComplexPack* to) {
+  template <int Sign, class V>
+  static void inner_pass(const Pass& pass, const ComplexOf<V>* from, ComplexOf<V>* to) {
     with_radix(pass.radix, [&](auto radix) {
       twiddled_pass<Sign, radix>(pass, pass.stride, [from](int i) { return from[i]; }, to);
     });
   }
 
-  template <int Sign, int Radix, class Store>
-  [[gnu::flatten]] static void last_pass(int stride, const ComplexPack* __restrict from,
+  template <int Sign, int Radix, class V, class Store>
+  [[gnu::flatten]] static void last_pass(int stride, const ComplexOf<V>* __restrict from,
                                          const Store store) {
     for (int q = 0; q < stride; ++q) {
-      Points<Radix> a;
+      Points<V, Radix> a;
       unrolled<Radix>([&](int r) { a[r] = from[q + stride * r]; });
       butterfly<Sign>(a);
       unrolled<Radix>([&](int r) { store(q + stride * r, a[r]); });

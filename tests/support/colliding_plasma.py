@@ -24,7 +24,7 @@ class Plasma:
 
     def set(self, over_f):
         self.subdomain.set_h(lambda _, shape: (self.f * over_f).reshape(shape))
-        self.subdomain.solver.refresh()
+        self.subdomain.solver.solve_for_fields()
         return self
 
     def collide(self, time):

@@ -61,6 +61,7 @@ void bind_costs(nb::module_& m) {
   nb::class_<StepLimit>(m, "StepLimit")
       .def_ro("step", &StepLimit::step)
       .def_ro("safe", &StepLimit::safe)
+      .def_ro("of_ions", &StepLimit::of_ions)
       .def_ro("frequency", &StepLimit::frequency)
       .def_ro("term", &StepLimit::term)
       .def_ro("species", &StepLimit::species);
@@ -111,7 +112,7 @@ void bind_solver(nb::module_& m) {
           [](Solver& self, std::pair<double, double> times) {
             self.set_shear_clock({times.first, times.second});
           })
-      .def("refresh", &Solver::refresh, Unlocked())
+      .def("solve_for_fields", &Solver::solve_for_fields, Unlocked())
       .def("run_alone", &Solver::run_alone, Unlocked())
       .def("read",
            [](Solver& self, const std::array<int, 4>& first, const Values& values) {
@@ -149,7 +150,7 @@ void bind_solver(nb::module_& m) {
           "This rank's sums as [species][ky][kx].")
       .def(
           "triads",
-          [](const Solver& self, const std::vector<ModePlace>& chosen) {
+          [](Solver& self, const std::vector<ModePlace>& chosen) {
             const Tube& tube = self.tube();
             const auto shape = {static_cast<int>(chosen.size()), 3, tube.species_count(),
                                 2 * tube.ky.total - 1, tube.nkx};
@@ -161,7 +162,7 @@ void bind_solver(nb::module_& m) {
           "This rank's sums as [species][ky][kx][entry of Budget].")
       .def(
           "momentum_flux",
-          [](const Solver& self) { return by_species_and_mode(self.tube(), self.momentum_flux()); },
+          [](Solver& self) { return by_species_and_mode(self.tube(), self.momentum_flux()); },
           "Likewise, with the entries of MomentumFlux.");
 }
 
@@ -170,16 +171,18 @@ void bind_turbulence(nb::module_& m) {
       .def_rw("step", &Clock::step)
       .def_rw("time", &Clock::time)
       .def_rw("dt", &Clock::dt)
-      .def_rw("next_look", &Clock::next_look);
+      .def_rw("next_look", &Clock::next_look)
+      .def_rw("uncollided", &Clock::uncollided);
   nb::class_<Turbulence>(m, "Turbulence")
       .def(
           "__init__",
           [](Turbulence* self, Solver& solver, const Ranks& ranks, bool adaptive, double largest,
-             double courant, double interval) {
-            new (self) Turbulence(solver, ranks, {adaptive, largest, courant, interval});
+             double substep, double courant, double interval, double collision_interval) {
+            new (self) Turbulence(
+                solver, ranks, {adaptive, largest, substep, courant, interval, collision_interval});
           },
-          "solver"_a, "ranks"_a, "adaptive"_a, "largest"_a, "courant"_a, "interval"_a,
-          nb::keep_alive<1, 2>(), nb::keep_alive<1, 3>())
+          "solver"_a, "ranks"_a, "adaptive"_a, "largest"_a, "substep"_a, "courant"_a, "interval"_a,
+          "collision_interval"_a, nb::keep_alive<1, 2>(), nb::keep_alive<1, 3>())
       .def("begin", &Turbulence::begin)
       .def("advance", &Turbulence::advance, Unlocked())
       .def_rw("clock", &Turbulence::clock)

@@ -37,8 +37,9 @@ Pattern z_halo(Pattern named, const Extent& z, const ProcessGrid& grid, int labe
 struct Faces {
   const Tube& tube;
   const ProcessGrid& grid;
-  Index width;
-  Index row = 2 * width * ((tube.v.count + width - 1) / width), plane = row * tube.modes();
+  Index width, velocities;
+  Index row = 2 * width * ((tube.v.count + velocities - 1) / velocities),
+        plane = row * tube.modes();
 
   // For a group's planes in mu.
   Pattern z(int label, const Group& group) const {
@@ -85,10 +86,11 @@ struct Faces {
 }  // namespace
 
 SweepPattern::SweepPattern(const Tube& tube, const ProcessGrid& grid, int largest_group,
-                           int width) {
-  const Faces faces{tube, grid, width};
-  const int per_level = (tube.mu.count + largest_group - 1) / largest_group;
-  const int size = (tube.mu.count + per_level - 1) / per_level;
+                           Width width) {
+  const Faces faces{tube, grid, width.doubles, width.velocities};
+  const int first_mu = tube.first_advanced_mu(), planes = tube.mu.count - first_mu;
+  const int per_level = (planes + largest_group - 1) / largest_group;
+  const int size = (planes + per_level - 1) / per_level;
   const auto add_group = [&](int s, int z, int mu) {
     groups.push_back({s, z, mu, std::min(size, tube.mu.count - mu)});
   };
@@ -113,7 +115,7 @@ SweepPattern::SweepPattern(const Tube& tube, const ProcessGrid& grid, int larges
       const Extent share = Extent::share(levels, parts, part);
       const auto some = std::span(interior).subspan(share.first, share.count);
       for (const int z : some) {
-        for (int mu = 0; mu < tube.mu.count; mu += size) add_group(s, z, mu);
+        for (int mu = first_mu; mu < tube.mu.count; mu += size) add_group(s, z, mu);
       }
       if (across) end_slice(faces.mu_and_v(label(), s, some));
     }
@@ -124,10 +126,10 @@ SweepPattern::SweepPattern(const Tube& tube, const ProcessGrid& grid, int larges
   // in their groups, so each axis counts its own labels.
   const int first_end = label();
   for (int s = 0, z_label = 1; s < tube.species_count() && !ends.empty(); ++s) {
-    for (int mu = 0; mu < tube.mu.count; mu += size) {
+    for (int mu = first_mu; mu < tube.mu.count; mu += size) {
       for (const int z : ends) add_group(s, z, mu);
       std::vector<Pattern> halos;
-      if (mu == 0) halos = faces.mu_and_v(first_end + s, s, ends);
+      if (mu == first_mu) halos = faces.mu_and_v(first_end + s, s, ends);
       halos.push_back(faces.z(z_label++, groups.back()));
       end_slice(std::move(halos));
     }
@@ -145,15 +147,15 @@ Pattern field_halo(const Tube& tube, const ProcessGrid& grid) {
 }
 
 std::array<TransposeLayout, 2> bracket_transposes(const Tube& tube, const ProcessGrid& grid,
-                                                  int planes, int width) {
+                                                  int planes, Width width) {
   const auto layout = [&](int derivatives, Index vectors) {
     return TransposeLayout{during_sweep("transpose"),
                            grid.along("xy"),
                            {tube.ky.total, derivatives},
                            {tube.x_points / 2, 2},
-                           2 * vectors * width};
+                           2 * vectors * width.doubles};
   };
-  const int vectors = planes * ((tube.v.count + width - 1) / width);
+  const int vectors = planes * ((tube.v.count + width.velocities - 1) / width.velocities);
   return {layout(2, 1 + vectors), layout(1, vectors)};
 }
 
@@ -235,8 +237,9 @@ namespace {
 // A linear run has a solver for each ky, which divides a step into its own substeps.
 StepPattern step_pattern(const ProcessGrid::Axes& axes, const std::map<std::string, int>& shape,
                          int z_ghosts, int mu_ghosts, int x_points, int largest_group, int width,
-                         bool nonlinear, bool compressible, bool collides,
-                         const std::vector<int>& substeps, const std::vector<int>& twists) {
+                         bool single_precision, bool skips_axis, bool nonlinear, bool compressible,
+                         bool collides, const std::vector<int>& substeps,
+                         const std::vector<int>& twists) {
   const auto forecast = [=](Forecast& to) {
     const auto own = [&](const char* axis, int ghosts = 0) {
       return to.grid.along(axis).extent(shape.at(axis), ghosts);
@@ -251,6 +254,8 @@ StepPattern step_pattern(const ProcessGrid::Axes& axes, const std::map<std::stri
     tube.nkx = shape.at("kx");
     tube.x_points = x_points;
     tube.compressible = compressible;
+    tube.skips_axis = skips_axis;
+    const Width vector{width, single_precision ? 2 * width : width};
 
     double steps = nonlinear ? 1 : 0;
     for (int ky = rows.first; ky < rows.first + rows.count && !nonlinear; ++ky) {
@@ -258,12 +263,12 @@ StepPattern step_pattern(const ProcessGrid::Axes& axes, const std::map<std::stri
       to.reduce("reduction", chains + 3, substeps[ky], {"z"});
       steps += substeps[ky];
     }
-    const SweepPattern sweep(tube, to.grid, largest_group, width);
+    const SweepPattern sweep(tube, to.grid, largest_group, vector);
     for (const SweepPattern::Slice& slice : sweep.slices) {
       for (const Pattern& halo : slice.halos) to.add(halo, steps);
     }
     if (nonlinear) {
-      const auto [out, back] = bracket_transposes(tube, to.grid, sweep.groups[0].count, width);
+      const auto [out, back] = bracket_transposes(tube, to.grid, sweep.groups[0].count, vector);
       to.add(out.packed(0), double(sweep.groups.size()));
       to.add(back.packed(0).reversed(), double(sweep.groups.size()));
       to.reduce("reduction", 2);
@@ -300,8 +305,8 @@ void bind_pattern(nanobind::module_& m) {
       },
       "z"_a, "ky"_a, "parts"_a, "part"_a, "The first point and the count, in z and in ky.");
   m.def("step_pattern", step_pattern, "axes"_a, "shape"_a, "z_ghosts"_a, "mu_ghosts"_a,
-        "x_points"_a, "largest_group"_a, "width"_a, "nonlinear"_a, "compressible"_a, "collides"_a,
-        "substeps"_a, "twists"_a,
+        "x_points"_a, "largest_group"_a, "width"_a, "single_precision"_a, "skips_axis"_a,
+        "nonlinear"_a, "compressible"_a, "collides"_a, "substeps"_a, "twists"_a,
         "The messages of one sweep, one solve for the fields, and each sum, in every substep.");
 }
 

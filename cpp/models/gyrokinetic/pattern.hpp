@@ -1,11 +1,16 @@
 // The messages of the gyrokinetic step. They depend only on the extents of a Tube, and not on its
-// tables. `width` is the number of doubles in a vector, which a plan may give for another machine.
+// tables.
 #pragma once
 
 #include "models/gyrokinetic/setup.hpp"
 #include "parallel/transpose.hpp"
 
 namespace alfven::gyrokinetic {
+
+// The size of a vector, which a plan may give for another machine.
+struct Width {
+  int doubles, velocities;  // the second is twice the first in single precision
+};
 
 // One thread's task: consecutive planes in mu.
 struct Group {
@@ -22,7 +27,7 @@ struct SweepPattern {
     std::vector<Pattern> halos;
   };
 
-  SweepPattern(const Tube& tube, const ProcessGrid& grid, int largest_group, int width = lanes);
+  SweepPattern(const Tube& tube, const ProcessGrid& grid, int largest_group, Width width);
 
   std::vector<Group> groups;
   std::vector<Slice> slices;
@@ -35,7 +40,7 @@ Pattern field_halo(const Tube& tube, const ProcessGrid& grid);
 // way out, and the way back. The first carries two derivatives of the potentials and of each
 // vector.
 std::array<TransposeLayout, 2> bracket_transposes(const Tube& tube, const ProcessGrid& grid,
-                                                  int planes, int width = lanes);
+                                                  int planes, Width width);
 
 // The part of a rank's z and ky on which it does the collisions, if `parts` ranks split the
 // velocities and species. It counts from the rank's first point, and may have no z.
@@ -44,7 +49,8 @@ struct CollisionShare {
 };
 CollisionShare collision_share(int z, int ky, int parts, int part);
 
-// From h, as field 0, to all velocities and species on that part, as field 1.
+// From h, as field 0, to all velocities and species on that part, as field 1. Collisions are always
+// in double precision, with `width` velocities in a vector.
 Pattern collision_transpose(const Tube& tube, int all_species, const ProcessGrid& grid,
                             int width = lanes);
 

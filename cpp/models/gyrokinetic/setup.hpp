@@ -63,6 +63,8 @@ struct Setup {
   std::vector<Species> species;
 
   bool nonlinear, electromagnetic, compressible, fixed_mu, z_filter, gyro_collisions, conserving;
+  bool single_precision;  // of h in the stages
+  bool skips_axis;        // the planes u = 0, which have no weight, are not advanced
   Scheme scheme;
   LineEnd line_end;
   double z_diffusion, beta, debye_length_squared, adiabatic_response, shearing_rate;
@@ -97,12 +99,13 @@ struct Setup {
   Rotation rotation;
 
   ALFVEN_FIELDS(ky, z, mu, v, nkx, species, nonlinear, electromagnetic, compressible, excess_charge,
-                fixed_mu, z_filter, gyro_collisions, conserving, scheme, line_end, z_diffusion,
-                beta, debye_length_squared, adiabatic_response, shearing_rate, collision_rates, dz,
-                dv, v_max, kx_spacing, kx_values, ky_values, twist, twist_phase, x_points, y_points,
-                dx, dy, db_dz, jacobian, drift_x, drift_y, curvature_y, du, line_weight, b, gxx,
-                gxy, gyy, u, volume, mean_length, damping_length, outflow_per_permittivity,
-                keeping_permittivity, zonal_gain, rotation)
+                fixed_mu, z_filter, gyro_collisions, conserving, single_precision, skips_axis,
+                scheme, line_end, z_diffusion, beta, debye_length_squared, adiabatic_response,
+                shearing_rate, collision_rates, dz, dv, v_max, kx_spacing, kx_values, ky_values,
+                twist, twist_phase, x_points, y_points, dx, dy, db_dz, jacobian, drift_x, drift_y,
+                curvature_y, du, line_weight, b, gxx, gxy, gyy, u, volume, mean_length,
+                damping_length, outflow_per_permittivity, keeping_permittivity, zonal_gain,
+                rotation)
 };
 
 // The set-up, with what follows from it.
@@ -113,7 +116,7 @@ struct Tube : Setup {
   std::vector<long> kx_moves;
   std::vector<double> kx_offsets;
 
-  // From responses.hpp.
+  // From responses.hpp. A vector may be read from any place in J0 and W.
   std::vector<double> j0, j1;                    // [plane][mode], with ghosts; J1 if `conserving`
   std::vector<double> k_perp_squared;            // [z][mode], with ghosts
   std::vector<Screening> screening;              // [z][mode]
@@ -126,10 +129,19 @@ struct Tube : Setup {
   std::vector<double> cross_response, b_response;  // [z][mode]
 
   int species_count() const { return static_cast<int>(species.size()); }
-  int packs() const { return packs_for(v.count); }
+  template <class V = Pack>
+  int packs() const {
+    return (v.count + lanes_of<V> - 1) / lanes_of<V>;
+  }
   Index modes() const { return Index{ky.count} * nkx; }
-  Index plane_size() const { return modes() * packs(); }
+  template <class V = Pack>
+  Index plane_size() const {
+    return modes() * packs<V>();
+  }
   Index stored_planes() const { return Index{species_count()} * z.stored() * mu.stored(); }
+  int first_advanced_mu() const {
+    return static_cast<int>(skips_axis && mu.first == 0 && mu.count > 1);
+  }
   int z_reach() const { return scheme == Scheme::upwind ? 3 : 2; }
 
   double kx(int row, int place) const { return kx_values[place] + kx_offsets[row]; }
@@ -185,6 +197,15 @@ struct Tube : Setup {
   // The level so many further along z: a ghost where ranks split z, and otherwise periodic.
   int level_beside(int at, int levels) const {
     return z.is_split() ? at + levels : (at + levels + z.total) % z.total;
+  }
+  // -1 if a level lies below the tube, 1 if above, and otherwise 0.
+  int side_of(int at) const {
+    return z.first + at < 0 ? -1 : static_cast<int>(z.first + at >= z.total);
+  }
+  // The factor on what comes from the other end of the tube, to a level on this side of it.
+  Complex phase_from(int side, int row) const {
+    if (side == 0) return {1, 0};
+    return side > 0 ? conj(twist_phase[row]) : twist_phase[row];
   }
   // Place of a point in the tables "with ghosts".
   Index stored_z(int at) const { return at + z.ghosts; }

@@ -3,15 +3,13 @@
 
 #include <algorithm>
 #include <complex>
-#include <memory>
 #include <optional>
 
-#include "models/gyrokinetic/step/charge_keeper.hpp"
 #include "models/gyrokinetic/step/collisions.hpp"
+#include "models/gyrokinetic/step/distribution.hpp"
 #include "models/gyrokinetic/step/momentum_flux.hpp"
-#include "models/gyrokinetic/step/runge_kutta.hpp"
+#include "models/gyrokinetic/step/stepper.hpp"
 #include "models/gyrokinetic/step/transfer.hpp"
-#include "models/gyrokinetic/step/transposed_bracket.hpp"
 #include "models/gyrokinetic/terms/flow_shear.hpp"
 
 namespace alfven::gyrokinetic {
@@ -30,6 +28,14 @@ struct Box {
   std::array<int, 4> first, count;
 };
 
+// How a step shares out its time among the terms.
+struct StepPlan {
+  // With more than one, the linear terms take so many, and the bracket one step in their middle.
+  // Each of the two keeps the free energy by itself, so the splitting cannot feed a wave.
+  int substeps;
+  double collision_time;  // of the Coulomb collisions, which may make up for earlier steps
+};
+
 class Solver {
  public:
   // Collective. The ranks, the timers and the tables, if any, must outlive the solver.
@@ -37,12 +43,17 @@ class Solver {
   Solver(const Solver&) = delete;
   Solver& operator=(const Solver&) = delete;
 
-  void step(double dt);
+  void step(double dt, StepPlan plan);
 
-  // This rank's largest E x B and flutter speed in the last stage, in cells per unit time.
-  double advection_speed() const { return std::ranges::max(speeds_); }
-  // A stage of no length: measures the advection speed, then solves for the fields of h.
-  void refresh() { stage({0, 0, 0, 0}, 0); }
+  // Needed after `write`.
+  void solve_for_fields();
+
+  // This rank's largest E x B and flutter speed, in cells per unit time: that of the last bracket,
+  // or of the fields as they were when it was measured.
+  double advection_speed() const {
+    return floats_ ? floats_->advection_speed() : doubles_.advection_speed();
+  }
+  void measure_advection();
 
   // One phase of the first stage by itself, on one rank. The bracket takes the place of h.
   void run_alone(std::string_view phase, double dt);
@@ -55,12 +66,12 @@ class Solver {
 
   // This rank's share of the sums: [species][mode]. Collective.
   std::vector<Budget> budgets();
-  std::vector<MomentumFlux> momentum_flux() const { return momentum_fluxes(state(h_.data())); }
+  std::vector<MomentumFlux> momentum_flux() { return momentum_fluxes(state()); }
 
   // Likewise for what each mode gains from the bracket; see transfer.hpp. Between steps only.
   std::vector<double> transfer(const Advection& advection);
-  std::vector<double> triads(const std::vector<ModePlace>& chosen) const {
-    return triad_transfer(state(h_.data()), ranks_, chosen);
+  std::vector<double> triads(const std::vector<ModePlace>& chosen) {
+    return triad_transfer(state(), ranks_, chosen);
   }
 
   void read(const Box& box, std::complex<double>* values);
@@ -74,19 +85,16 @@ class Solver {
   Fields& fields() { return fields_; }
 
  private:
-  State state(const ComplexPack* h) const {
-    return {
-        tube_, coefficients_, h, sweep_.v_ghosts(), fields_.with_ghosts(), fields_.b_with_ghosts()};
-  }
-  StageUpdate update_of(Plane plane, const Stage& stage, double dt, ComplexPack* new_h);
-  template <class MakeSink>
-  void right_hand_side(bool with_bracket, const MakeSink& make_sink);
-  void advance_h(const Stage& stage, double dt, bool with_bracket);
-  void stage(const Stage& stage, double dt);
+  Surroundings shared() { return {tube_, ranks_, timers_, coefficients_, fields_}; }
+  template <class Body>
+  void with_stepper(const Body& body);
+  // These give h in double precision, and room for another copy of it.
+  void read_doubles();
+  State<Pack> state();
+  std::span<ComplexPack> h_to_change();
+  std::span<ComplexPack> spare();
   void shear(double dt);
   void collide(double time, Order order);
-  void solve_for_fields();
-  void filtered_update(const Stage& stage, double dt);
   template <class Copy>
   void for_each_value(const Box& box, const Copy& copy);
 
@@ -95,17 +103,13 @@ class Solver {
   Timers& timers_;
   Coefficients coefficients_;
   Fields fields_;
-  std::unique_ptr<Bracket> bracket_;
-  Sweep sweep_;
-  std::unique_ptr<TransposedBracket> transposed_;
-  std::array<Array<ComplexPack>, 3> storage_;
-  std::span<ComplexPack> h_, next_h_, register_;
+  Distribution storage_;
+  Stepper<Pack> doubles_;  // serves only the diagnostics if there is the other
+  std::optional<Stepper<FloatPack>> floats_;
+  Array<ComplexPack> spare_;
   std::optional<Collisions> coulomb_;
-  std::optional<ChargeKeeper> keeper_;
-  bool measures_charge_ = false;  // in the present stage
   ShearClock shear_clock_;
   std::vector<long> earlier_moves_;
-  std::vector<double> speeds_;  // by group
 };
 
 }  // namespace alfven::gyrokinetic

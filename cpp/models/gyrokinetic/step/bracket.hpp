@@ -12,58 +12,66 @@
 #include <vector>
 
 #include "core/fft.hpp"
-#include "models/gyrokinetic/step/stencil.hpp"
+#include "models/gyrokinetic/step/state.hpp"
 #include "models/gyrokinetic/step/sweep.hpp"
 
 namespace alfven::gyrokinetic {
 
 // Values between the x and y transforms. Line 2 j is ky_j and line 2 j + 1 is -ky_j on the way
 // out; on the way back, line j is ky_j.
-struct Lines {
-  ComplexPack* data;
+template <class V>
+struct LinesOf {
+  ComplexOf<V>* data;
   Index stride;
 
-  ComplexPack* operator[](Index line) const { return data + line * stride; }
-  Lines from_x(Index x) const { return {data + x, stride}; }
+  ComplexOf<V>* operator[](Index line) const { return data + line * stride; }
+  LinesOf from_x(Index x) const { return {data + x, stride}; }
 };
 
 // The transforms, a line at a time. Any thread may call them.
+template <class V>
 class Bracket {
  public:
+  using Value = ComplexOf<V>;
+  using Lines = LinesOf<V>;
+  struct Gradient {
+    ScalarOf<V> x, y;
+  };
+
   explicit Bracket(const Tube& tube);
 
-  int planes_per_vector() const { return lanes / fields_; }
+  int planes_per_vector() const { return lanes_of<V> / fields_; }
   // Real-space gradients of the potentials at one x: [lane][y].
-  Index gradients_per_x() const { return Index{lanes} * y_.size(); }
+  Index gradients_per_x() const { return Index{lanes_of<V>} * y_.size(); }
 
   // One ky of the potentials of a group, or of one vector of h, to x for +ky and -ky.
-  void potentials_to_x(const State& state, const Group& group, int ky, Lines out) const;
-  void h_to_x(const ComplexPack* plane, int pack, int ky, Lines out) const;
+  void potentials_to_x(const State<V>& state, const Group& group, int ky, Lines out) const;
+  void h_to_x(const Value* plane, int pack, int ky, Lines out) const;
 
   // The potentials' gradients at the first x of `in`. Returns the largest advection speed, in cells
   // per unit time.
-  double gradients(Lines in, Complex* out) const;
+  double gradients(Lines in, const Group& group, Gradient* out) const;
 
   // The term at the first two x of `in`, for member `plane` of the group, back to ky.
-  void multiply(Lines in, const Complex* gradients, int plane, Pack v, Lines out) const;
+  void multiply(Lines in, const Gradient* gradients, int plane, V v, Lines out) const;
 
   // One ky of the term, from x to its place in a plane.
-  void to_kx(const ComplexPack* line, int ky, int pack, ComplexPack* plane) const;
+  void to_kx(const Value* line, int ky, int pack, Value* plane) const;
 
   // All of the above, where one rank has every ky. `prepare` leaves the group's gradients with the
   // calling thread and returns the advection speed; `evaluate` then gives the term on a plane.
-  double prepare(const State& state, const Group& group) const;
-  void evaluate(const State& state, const Group& group, int plane, ComplexPack* term) const;
+  double prepare(const State<V>& state, const Group& group) const;
+  void evaluate(const State<V>& state, const Group& group, int plane, Value* term) const;
 
  private:
   template <class Mode>
   void to_x(const Mode& mode, int ky, Lines out) const;
   template <bool Electromagnetic>
-  void multiply_with(Lines in, const Complex* gradients, Pack v, Lines out) const;
+  void multiply_with(Lines in, const Gradient* gradients, V v, Lines out) const;
   int first_x_mode(int ky) const;
   Lines own_lines() const;
-  Complex* own_gradients() const;
-  ComplexPack* scratch() const;
+  Gradient* own_gradients() const;
+  Value* scratch() const;
 
   const Tube& tube_;
   int fields_;

@@ -1,4 +1,4 @@
-// Entropy, fluxes, dissipation and single terms, from the same formulas that advance h.
+// Entropy, fluxes and dissipation, from the same formulas that advance h.
 #include "models/gyrokinetic/simulation.hpp"
 #include "models/gyrokinetic/step/rows.hpp"
 
@@ -19,42 +19,39 @@ void operator+=(Budget& total, const Budget& part) {
   total.heat_flux_bpar += part.heat_flux_bpar;
 }
 
-template <class P>
-[[gnu::flatten]] Budget budget_of(const State& state, const Neighbourhood<P>& here,
-                                  RowReader<P>& reader) {
+// Of one mode, from the formulas of all terms and of those in each role.
+template <class P, class Formulas>
+ALFVEN_INLINE Budget budget_of(const State<Pack>& state, const Neighbourhood<P, Pack>& here,
+                               const RowReader<P, Pack>& reader, Lane mode,
+                               const Formulas& formulas) {
   const Tube& tube = state.tube;
   const Plane plane = here.plane;
-  const LinearTerms& terms = state.coefficients.terms(plane);
-  const auto everything = terms.row(here, all_terms);
-  const auto driving = terms.row(here, terms_that_are<Role::drive>);
-  const auto collisional = terms.row(here, terms_that_are<Role::collisional>);
-  const auto numerical = terms.row(here, terms_that_are<Role::numerical>);
   const double other_energy = tube.exponent(plane) + tube.rotation.energy_offset[plane.species];
-  const Row& row = here.z(0);
+  const Complex psi = mode.own(here.z(0).psi), a = mode.own(here.z(0).a), p = mode.own(here.p);
   Pack entropy{}, rate{}, driven{}, collided{}, damped{}, particles_es{}, particles_em{}, heat_es{},
       heat_em{}, particles_b{}, heat_b{};
   // The part W B of psi. The entropy is that of f with the response to it, so that the free energy
   // is a sum of squares.
-  const Complex of_b = here.mu(0).w * here.b, of_phi = row.psi - of_b;
-  for (int k = 0; k < tube.packs(); ++k) {
-    const Velocities& at = state.coefficients.velocities()[k];
-    const auto h = reader.next(k);
-    const ComplexPack f = at.owned * (h.centre - at.v_f * row.a);
-    const ComplexPack g = f + (at.owned * at.f) * here.p;
+  const Complex of_b = mode.own(here.mu(0).w) * mode.own(here.b), of_phi = psi - of_b;
+  reader.along_row(mode, [&](int k, const auto& h) ALFVEN_INLINE_LAMBDA {
+    const Velocities<Pack>& at = state.velocities()[k];
+    const auto& [everything, driving, collisional, numerical] = formulas;
+    const ComplexPack f = at.owned * (h.centre - at.v_f * a);
+    const ComplexPack g = f + (at.owned * at.f) * p;
     const Pack inverse_f = 1.0 / (at.f + (1.0 - at.owned));
     const ComplexPack squeezed =
         P::compressible ? f + (at.owned * at.f) * (here.response * of_b) : f;
     entropy += inverse_f * dot(squeezed, squeezed);
     // With the field equations, the free energy changes at the rate I[conj(g) dh/dt / F]. The
     // bracket adds nothing to that.
-    rate += inverse_f * dot(g, everything(at, h));
-    driven += inverse_f * dot(g, driving(at, h));
-    collided += inverse_f * dot(g, collisional(at, h));
-    damped += inverse_f * dot(g, numerical(at, h));
+    rate += inverse_f * dot(g, everything(mode, at, h));
+    driven += inverse_f * dot(g, driving(mode, at, h));
+    collided += inverse_f * dot(g, collisional(mode, at, h));
+    damped += inverse_f * dot(g, numerical(mode, at, h));
 
     // Re(-i phi conj(f)) and Re(i v A conj(f)): the radial velocities over ky, times f.
-    const Pack es = P::compressible ? dot(times_i(g), of_phi) : dot(times_i(f), row.psi);
-    const Pack em = -at.v * dot(times_i(f), (1 / here.response) * row.a);
+    const Pack es = P::compressible ? dot(times_i(g), of_phi) : dot(times_i(f), psi);
+    const Pack em = -at.v * dot(times_i(f), (1 / here.response) * a);
     const Pack energy = 0.5 * at.v_squared + other_energy;
     particles_es += es;
     particles_em += em;
@@ -65,7 +62,7 @@ template <class P>
       particles_b += by_b;
       heat_b += energy * by_b;
     }
-  }
+  });
   const double temperature = tube.species[plane.species].temperature;
   const double weight = tube.line_weight[plane.z] * tube.weight(plane), flux = weight * here.ky;
   const double over_f = weight * temperature / (here.response * tube.t_over_e(plane));
@@ -82,22 +79,35 @@ template <class P>
           .heat_flux_bpar = flux * temperature * sum(heat_b)};
 }
 
+template <class P>
+[[gnu::flatten, gnu::noinline]] void add_budgets(const State<Pack>& state, Plane plane,
+                                                 Budget* by_mode) {
+  const LinearTerms& terms = state.coefficients.terms(plane);
+  for_each_neighbourhood<P>(
+      state, plane, 0, state.tube.ky.count, [&](const auto& here, auto& reader) {
+        const std::tuple formulas{terms.rows(here, all_terms),
+                                  terms.rows(here, terms_that_are<Role::drive>),
+                                  terms.rows(here, terms_that_are<Role::collisional>),
+                                  terms.rows(here, terms_that_are<Role::numerical>)};
+        for (Lane mode{0}; mode.index < here.count; ++mode.index) {
+          by_mode[here.mode + mode.index] += budget_of(state, here, reader, mode, formulas);
+        }
+      });
+}
+
 }  // namespace
 
 std::vector<Budget> Solver::budgets() {
   const Timers::Paused untimed(timers_);
-  const State now = state(h_.data());
-  const std::vector<Group>& groups = sweep_.groups();
+  const State<Pack> now = state();
+  const std::vector<Group>& groups = doubles_.sweep().groups();
   const Index modes = tube_.modes();
   Array<Budget> by_group(std::ssize(groups) * modes);
-  sweep_.run(h_.data(), [&](Index task) {
+  doubles_.sweep().run(doubles_.h().data(), [&](Index task) {
     for (int i = 0; i < groups[task].count; ++i) {
       const Plane plane = groups[task].plane(i);
-      with_physics(tube_, plane.species, [&]<class P>(P) {
-        for_each_row<P>(now, plane, 0, tube_.ky.count, [&](const auto& here, auto& reader) {
-          by_group[task * modes + here.mode] += budget_of(now, here, reader);
-        });
-      });
+      with_physics<Pack>(tube_, plane.species,
+                         [&]<class P>(P) { add_budgets<P>(now, plane, &by_group[task * modes]); });
     }
   });
   std::vector<Budget> totals(tube_.species_count() * modes);
@@ -107,45 +117,12 @@ std::vector<Budget> Solver::budgets() {
     }
   }
   if (!coulomb_) return totals;
-  const std::vector<double> rates = coulomb_->dissipation(h_, fields_);
+  const std::vector<double> rates = coulomb_->dissipation(doubles_.h(), fields_);
   for (Index i = 0; i < std::ssize(rates); ++i) {
     totals[i].collisional_dissipation += rates[i];
     totals[i].free_energy_rate += rates[i];
   }
   return totals;
-}
-
-void Solver::apply_term(std::string_view name) {
-  const auto is_named = [&](const auto& term) { return term.name == name; };
-  const LinearTerms::Tables tables(tube_);
-  const auto apply = [&](const auto& here, auto& reader) {
-    const auto rate = coefficients_.terms(here.plane).row(here, is_named);
-    ComplexPack* row =
-        &next_h_[(tube_.stored(here.plane) * tube_.modes() + here.mode) * tube_.packs()];
-    for (int k = 0; k < tube_.packs(); ++k) {
-      const auto h = reader.next(k);
-      for (int lane = 0; lane < lanes; ++lane) {
-        const auto one = [=](const ComplexPack& all) {
-          return Complex{all.re[lane], all.im[lane]};
-        };
-        const Complex dh_dt =
-            rate(LinearTerms::in_v(tube_, tables, k * lanes + lane),
-                 Values{one(h.centre), [&](int n) { return one(h.z(n)); },
-                        [&](int n) { return one(h.v(n)); }, [&](int n) { return one(h.mu(n)); }});
-        const double owned = coefficients_.velocities()[k].owned[lane];
-        row[k].re[lane] = owned * dh_dt.re;
-        row[k].im[lane] = owned * dh_dt.im;
-      }
-    }
-  };
-  for (const Group& group : sweep_.groups()) {
-    for (int i = 0; i < group.count; ++i) {
-      with_physics(tube_, group.species, [&]<class P>(P) {
-        for_each_row<P>(state(h_.data()), group.plane(i), 0, tube_.ky.count, apply);
-      });
-    }
-  }
-  std::swap(h_, next_h_);
 }
 
 }  // namespace alfven::gyrokinetic

@@ -2,28 +2,30 @@
 
 namespace alfven::gyrokinetic {
 
-ChargeKeeper::ChargeKeeper(const Tube& tube, const Coefficients& coefficients, const Ranks& ranks)
+template <class V>
+ChargeKeeper<V>::ChargeKeeper(const Tube& tube, const Coefficients& coefficients,
+                              const Ranks& ranks)
     : tube_(tube),
       coefficients_(coefficients),
       ranks_(ranks),
       by_plane_(tube.stored_planes() * tube.modes()),
-      totals_(tube.z.count * tube.modes()) {
-  for (int k = 0; k < tube.packs(); ++k) {
-    sum_of_f_ += sum(coefficients.velocities()[k].owned * coefficients.velocities()[k].f);
-  }
+      totals_(tube.z.count * tube.modes()),
+      kept_(tube.z.count) {
+  for (int i = 0; i < tube.v.count; ++i) sum_of_f_ += tube.maxwellian(tube.v.first + i);
 }
 
-void ChargeKeeper::measure(const State& state, Plane plane, int first_ky, int end_ky) {
-  const Stencil stencil(state, plane, LineEnd::zero);
-  const Index stored = tube_.stored(plane), modes = tube_.modes();
-  const ZDamping& damping = coefficients_.terms(plane).term<ZDamping>();
-  for (Index mode = Index{first_ky} * tube_.nkx; mode < Index{end_ky} * tube_.nkx; ++mode) {
-    if (share(plane.z, mode) <= 0) continue;
-    const auto density = [&](int n) {
-      const auto [ky, kx] = std::div(static_cast<int>(mode), tube_.nkx);
-      const Row row = stencil.along_z(n, ky, kx);
-      ComplexPack total{};
-      for (int k = 0; k < tube_.packs(); ++k) total += row.h[k];
+template <class V>
+void ChargeKeeper<V>::measure(const State<V>& state, Plane plane, int first_ky, int end_ky) {
+  const Stencil<V> stencil(state, plane, LineEnd::zero);
+  const Index stored = tube_.stored(plane), modes = tube_.modes(), packs = tube_.packs<V>();
+  const ZDamping& damping = coefficients_.terms(plane).template term<ZDamping>();
+  for (const Index mode : kept_[plane.z]) {
+    const auto [ky, kx] = std::div(static_cast<int>(mode), tube_.nkx);
+    if (ky < first_ky || ky >= end_ky) continue;
+    const auto density = [&, span = Span{ky, kx, 1}](int n) {
+      const ComplexOf<V>* row = stencil.rows_along_z(n, span);
+      ComplexOf<V> total{};
+      for (int k = 0; k < packs; ++k) total += row[k];
       return total;
     };
     const double j0 = tube_.j0[stored * modes + mode];
@@ -35,15 +37,27 @@ void ChargeKeeper::measure(const State& state, Plane plane, int first_ky, int en
   }
 }
 
-void ChargeKeeper::give_back(ComplexPack* h, double time) {
+template <class V>
+void ChargeKeeper<V>::find_modes() {
+  for (int z = 0; z < tube_.z.count; ++z) {
+    kept_[z].clear();
+    kept_[z].reserve(tube_.modes());
+    for (Index mode = 0; mode < tube_.modes(); ++mode) {
+      if (share(z, mode) > 0) kept_[z].push_back(mode);
+    }
+  }
+}
+
+template <class V>
+void ChargeKeeper<V>::give_back(ComplexOf<V>* h, double time) {
   const Index modes = tube_.modes();
   const auto for_each_row = [&](const auto& body) {
     parallel_for(tube_.z.count, [&](Index level) {
       const int z = static_cast<int>(level);
-      for (Index mode = 0; mode < modes; ++mode) {
+      for (const Index mode : kept_[z]) {
         const double given = share(z, mode);
-        for (int s = 0; s < tube_.species_count() && given > 0; ++s) {
-          for (int mu = 0; mu < tube_.mu.count; ++mu) {
+        for (int s = 0; s < tube_.species_count(); ++s) {
+          for (int mu = tube_.first_advanced_mu(); mu < tube_.mu.count; ++mu) {
             body(totals_[z * modes + mode], tube_.stored({s, z, mu}), mode, given);
           }
         }
@@ -60,11 +74,14 @@ void ChargeKeeper::give_back(ComplexPack* h, double time) {
     const Index row = plane * modes + mode;
     const double e_j0 = coefficients_.response(plane) * tube_.j0[row];
     const Complex amount = (-time * given * e_j0 / total.of_e_j0) * total.moved;
-    for (int k = 0; k < tube_.packs(); ++k) {
-      const Velocities& at = coefficients_.velocities()[k];
-      h[row * tube_.packs() + k] += (at.owned * at.f) * amount;
+    for (int k = 0; k < tube_.packs<V>(); ++k) {
+      const Velocities<V>& at = coefficients_.velocities<V>()[k];
+      h[row * tube_.packs<V>() + k] += (at.owned * at.f) * amount;
     }
   });
 }
+
+template class ChargeKeeper<Pack>;
+template class ChargeKeeper<FloatPack>;
 
 }  // namespace alfven::gyrokinetic

@@ -11,15 +11,19 @@
 
 namespace alfven::gyrokinetic {
 
+template <class V>
 class ChargeKeeper {
  public:
   ChargeKeeper(const Tube& tube, const Coefficients& coefficients, const Ranks& ranks);
 
+  // Lists the modes that need it, which flow shear changes. Comes before `measure`.
+  void find_modes();
+
   // Measures the moved charge on these ky rows of a plane, whose ghosts must be current.
-  void measure(const State& state, Plane plane, int first_ky, int end_ky);
+  void measure(const State<V>& state, Plane plane, int first_ky, int end_ky);
 
   // Adds to `h` what makes up for the damping over this time. Collective.
-  void give_back(ComplexPack* h, double time);
+  void give_back(ComplexOf<V>* h, double time);
 
  private:
   struct Charges {
@@ -35,9 +39,10 @@ class ChargeKeeper {
   const Tube& tube_;
   const Coefficients& coefficients_;
   const Ranks& ranks_;
-  double sum_of_f_ = 0;      // over this rank's v
-  Array<Charges> by_plane_;  // [plane][mode]
-  Array<Charges> totals_;    // [z][mode]
+  double sum_of_f_ = 0;                   // over this rank's v
+  Array<Charges> by_plane_;               // [plane][mode]
+  Array<Charges> totals_;                 // [z][mode]
+  std::vector<std::vector<Index>> kept_;  // [z]: the modes that have a share
 };
 
 }  // namespace alfven::gyrokinetic

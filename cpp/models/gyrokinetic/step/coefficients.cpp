@@ -2,21 +2,33 @@
 
 namespace alfven::gyrokinetic {
 
-Coefficients::Coefficients(const Tube& tube)
-    : z_(tube.z.count), mu_(tube.mu.count), velocities_(tube.packs()) {
-  const LinearTerms::Tables tables(tube);
-  for (int i = 0; i < tube.packs() * lanes; ++i) {
-    const auto at = LinearTerms::in_v(tube, tables, tube.v.first + i);
-    Velocities& pack = velocities_[i / lanes];
-    const int lane = i % lanes;
-    pack.v[lane] = at.v;
-    pack.v_squared[lane] = at.v_squared;
-    pack.f[lane] = at.f;
-    pack.v_f[lane] = at.v_f;
-    for (std::size_t n = 0; n < at.entries.size(); ++n) pack.entries[n][lane] = at.entries[n];
-    pack.owned[lane] = i < tube.v.count ? 1 : 0;
-  }
+namespace {
 
+template <class V>
+std::vector<Velocities<V>> tabulate_in_v(const Tube& tube) {
+  const LinearTerms::Tables tables(tube);
+  std::vector<Velocities<V>> row(tube.packs<V>());
+  for (int i = 0; i < tube.packs<V>() * lanes_of<V>; ++i) {
+    const auto at = LinearTerms::in_v(tube, tables, tube.v.first + i);
+    Velocities<V>& pack = row[i / lanes_of<V>];
+    const int lane = i % lanes_of<V>;
+    set_lane(pack.v, lane, at.v);
+    set_lane(pack.v_squared, lane, at.v_squared);
+    set_lane(pack.f, lane, at.f);
+    set_lane(pack.v_f, lane, at.v_f);
+    for (std::size_t n = 0; n < at.entries.size(); ++n)
+      set_lane(pack.entries[n], lane, at.entries[n]);
+    set_lane(pack.owned, lane, i < tube.v.count ? 1 : 0);
+  }
+  return row;
+}
+
+}  // namespace
+
+Coefficients::Coefficients(const Tube& tube)
+    : z_(tube.z.count),
+      mu_(tube.mu.count),
+      velocities_(tabulate_in_v<Pack>(tube), tabulate_in_v<FloatPack>(tube)) {
   terms_.reserve(tube.species_count() * z_ * mu_);
   for (int s = 0; s < tube.species_count(); ++s) {
     const double e_over_t = tube.species[s].charge / tube.species[s].temperature;

@@ -8,15 +8,19 @@
 namespace alfven::gyrokinetic {
 
 // One vector of a row.
-struct Velocities : LinearTerms::InV<Pack> {
-  Pack owned;  // 1, or 0 on the lanes that only fill up the last vector
+template <class V>
+struct Velocities : LinearTerms::InV<V> {
+  V owned;  // 1, or 0 on the lanes that only fill up the last vector
 };
 
 class Coefficients {
  public:
   explicit Coefficients(const Tube& tube);
 
-  const Velocities* velocities() const { return velocities_.data(); }
+  template <class V = Pack>
+  const Velocities<V>* velocities() const {
+    return std::get<std::vector<Velocities<V>>>(velocities_).data();
+  }
 
   const LinearTerms& terms(Plane p) const { return terms_[(p.species * z_ + p.z) * mu_ + p.mu]; }
 
@@ -26,7 +30,7 @@ class Coefficients {
 
  private:
   Index z_, mu_;
-  std::vector<Velocities> velocities_;
+  std::tuple<std::vector<Velocities<Pack>>, std::vector<Velocities<FloatPack>>> velocities_;
   std::vector<LinearTerms> terms_;
   std::vector<double> response_;
 };

@@ -70,6 +70,8 @@ void tighten(StepLimit& limit, const Tube& tube, const LinearTerms::Tables& tabl
   const double total =
       std::accumulate(largest.begin(), largest.end(), beyond_streaming + leak_rate);
   limit.safe = std::min(limit.safe, stability_bound / total);
+  if (tube.species[species].charge < 0) return;
+  limit.of_ions = std::min(limit.of_ions, stability_bound / (total - beyond_streaming));
 }
 
 }  // namespace
@@ -90,7 +92,7 @@ std::vector<StepLimit> step_limits(const Tube& tube) {
           tube, z, [&](int at) { return extremes_of(tube, row, at).least_k_perp_squared; });
       const double permittivity = screening_at(tube, z, k.least_k_perp_squared).permittivity;
       for (int s = 0; s < tube.species_count(); ++s) {
-        with_physics(tube, s, [&]<class P>(P) {
+        with_physics<Pack>(tube, s, [&]<class P>(P) {
           const auto own = std::span(planes).subspan(Index{s} * tube.mu.total, tube.mu.total);
           tighten<P>(limits[row], tube, tables, s, own, k, wave_speed,
                      permittivity > 0 ? leak / permittivity : 0);
@@ -109,10 +111,11 @@ double linear_operations(const Tube& tube) {
   double total = 0;
   for (int s = 0; s < tube.species_count(); ++s) {
     const LinearTerms terms(tube, {s, 0, 0});
-    with_least_physics(tube, s, [&]<class P>(P) {
-      const Neighbourhood<P> here{tube, {s, 0, 0}, 0, 0, 0, 0, 0, {}, {}, 0, {}, {}, {}, {}};
-      const auto dh_dt = terms.row(here, all_terms);
-      total += Counted::operations_in([&] { dh_dt(at, Values{value(0), value, value, value}); });
+    with_least_physics<Pack>(tube, s, [&]<class P>(P) {
+      const Neighbourhood<P, Pack> here{tube, {s, 0, 0}};
+      const auto dh_dt = terms.rows(here, all_terms);
+      total += Counted::operations_in(
+          [&] { dh_dt(Lane{0}, at, Values{value(0), value, value, value}); });
     });
   }
   return total / tube.species_count();

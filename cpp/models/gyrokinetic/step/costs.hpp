@@ -14,6 +14,7 @@ struct StepLimit {
   // The longest adaptive step that each term allows by itself, at a Courant number of 1.
   double step = std::numeric_limits<double>::infinity();
   double safe = step;  // any step up to this is stable, with all terms together
+  double of_ions = std::numeric_limits<double>::infinity();  // likewise, for the ions by themselves
   // The largest frequency that is certain to occur, with its term and its species, or -1 for all.
   double frequency = 0;
   std::string term;

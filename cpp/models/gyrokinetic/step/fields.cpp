@@ -11,11 +11,9 @@ constexpr Index doubles_per_mode = sizeof(Potentials) / sizeof(double);
 
 }  // namespace
 
-Fields::Fields(const Tube& tube, const Coefficients& coefficients, const Ranks& ranks)
+Fields::Fields(const Tube& tube, const Ranks& ranks)
     : tube_(tube),
-      coefficients_(coefficients),
       ranks_(ranks),
-      sums_(tube.stored_planes() * tube.modes()),
       potentials_(tube.z.stored() * tube.modes()),
       b_(tube.compressible ? potentials_.size() : 0),
       zonal_average_(tube.nkx),
@@ -31,35 +29,9 @@ std::span<Complex> Fields::owned_b() {
   return {&b_[tube_.stored_z(0) * tube_.modes()], owned().size()};
 }
 
-// Puts this rank's charge, current and pressure in the places of phi, A and B.
-void Fields::sum_sources(int z) {
-  const Index modes = tube_.modes();
-  Potentials* __restrict total = &owned()[z * modes];
-  Complex* __restrict pressure = tube_.compressible ? &owned_b()[z * modes] : nullptr;
-  std::fill_n(total, modes, Potentials{});
-  if (pressure != nullptr) std::fill_n(pressure, modes, Complex{});
-  for (int s = 0; s < tube_.species_count(); ++s) {
-    const Species& species = tube_.species[s];
-    for (int mu = 0; mu < tube_.mu.count; ++mu) {
-      const Index first = tube_.stored({s, z, mu}) * modes;
-      const double charge = species.charge * tube_.weight({s, z, mu});
-      const RowSums* sums = &sums_[first];
-      for (Index mode = 0; mode < modes; ++mode) {
-        const double weight = charge * tube_.j0[first + mode];
-        total[mode].phi += weight * sums[mode].density;
-        total[mode].a += (weight * species.thermal_speed) * sums[mode].flow;
-      }
-      for (Index mode = 0; mode < modes && pressure != nullptr; ++mode) {
-        pressure[mode] += (charge * tube_.w[first + mode]) * sums[mode].density;
-      }
-    }
-  }
-}
-
 void Fields::solve() {
   const std::span<Potentials> fields = owned();
   const std::span<Complex> b = owned_b();
-  parallel_for(tube_.z.count, [&](Index z) { sum_sources(static_cast<int>(z)); });
   ranks_.velocities.sum({&fields[0].phi.re, fields.size() * doubles_per_mode}, "field sum");
   if (!b.empty()) ranks_.velocities.sum({&b[0].re, 2 * b.size()}, "field sum");
   for (std::size_t i = 0; i < fields.size(); ++i) {

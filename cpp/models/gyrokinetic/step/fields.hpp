@@ -7,36 +7,13 @@
 // All are pointwise in (kx, ky, z), but for the zonal average.
 #pragma once
 
+#include <span>
+
 #include "core/array.hpp"
-#include "models/gyrokinetic/step/coefficients.hpp"
+#include "models/gyrokinetic/setup.hpp"
 #include "parallel/halo.hpp"
 
 namespace alfven::gyrokinetic {
-
-// The sums of h and of v h over one row.
-struct RowSums {
-  Complex density, flow;
-};
-
-// Those of one plane, taken row by row as h is written.
-class Moments {
- public:
-  explicit Moments(RowSums* sums) : sums_(sums) {}
-
-  ALFVEN_INLINE void add(const Velocities& at, const ComplexPack& h) {
-    density_ += h;
-    flow_ += at.v * h;
-  }
-
-  ALFVEN_INLINE void end_row(Index mode) {
-    sums_[mode] = {sum(density_), sum(flow_)};
-    density_ = flow_ = ComplexPack{};
-  }
-
- private:
-  ComplexPack density_{}, flow_{};
-  RowSums* sums_;
-};
 
 // phi and B at one point, from the right-hand sides of their equations without the sign.
 ALFVEN_INLINE std::pair<Complex, Complex> phi_and_b(const Tube& tube, Index point, Complex charge,
@@ -48,13 +25,9 @@ ALFVEN_INLINE std::pair<Complex, Complex> phi_and_b(const Tube& tube, Index poin
 
 class Fields {
  public:
-  Fields(const Tube& tube, const Coefficients& coefficients, const Ranks& ranks);
+  Fields(const Tube& tube, const Ranks& ranks);
 
-  ALFVEN_INLINE Moments moments(Plane plane) {
-    return Moments(&sums_[tube_.stored(plane) * tube_.modes()]);
-  }
-
-  // Solves for the fields from the moments of every plane, added in a fixed order.
+  // Solves for the fields, once their places hold this rank's charge, current and pressure.
   void solve();
 
   // [z][mode]. After a change to `owned`, call `fill_ghosts`.
@@ -67,13 +40,10 @@ class Fields {
   std::span<Complex> owned_b();
 
  private:
-  void sum_sources(int z);
   void add_zonal_response();
 
   const Tube& tube_;
-  const Coefficients& coefficients_;
   const Ranks& ranks_;
-  Array<RowSums> sums_;  // [plane][mode]
   Array<Potentials> potentials_;
   Array<Complex> b_;
   Array<Complex> zonal_average_;

@@ -39,7 +39,7 @@ void LinearMode::substep() {
   const std::span<const Potentials> fields = solver_.fields().owned();
   std::ranges::transform(fields, previous_phi_.begin(), &Potentials::phi);
   const long earlier_moves = solver_.tube().kx_moves[0];
-  solver_.step(dt_);
+  solver_.step(dt_, {.substeps = 1, .collision_time = dt_});
   const int nkx = solver_.tube().nkx;
   if (const long places = solver_.tube().kx_moves[0] - earlier_moves) {
     for (std::size_t i = 0; i < fields.size(); i += nkx) {

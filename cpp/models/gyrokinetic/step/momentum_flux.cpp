@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "models/gyrokinetic/step/transfer.hpp"
+
 namespace alfven::gyrokinetic {
 namespace {
 
@@ -13,26 +15,23 @@ void add(MomentumFlux& total, double weight, const MomentumFlux& part) {
 }
 
 // The sums of g, v g and v^2 g over a row.
-std::array<Complex, 3> moments_of_g(const State& state, const Row& row, double response) {
+std::array<Complex, 3> moments_of_g(const State<Pack>& state, Plane plane, Index mode) {
   ComplexPack density{}, flow{}, pressure{};
-  for (int k = 0; k < state.tube.packs(); ++k) {
-    const Velocities& at = state.coefficients.velocities()[k];
-    const ComplexPack g = at.owned * (row.h[k] - at.v_f * row.a + at.f * (response * row.psi));
+  NonAdiabatic(state, plane).for_each_vector(mode, [&](int k, const ComplexPack& g) {
     density += g;
-    flow += at.v * g;
-    pressure += at.v_squared * g;
-  }
+    flow += state.velocities()[k].v * g;
+    pressure += state.velocities()[k].v_squared * g;
+  });
   return {sum(density), sum(flow), sum(pressure)};
 }
 
 // The flux of one row, over n m ky and its weights.
-MomentumFlux flux_of(const State& state, const Stencil& stencil, Plane plane, int j, int i) {
+MomentumFlux flux_of(const State<Pack>& state, Plane plane, int j, int i) {
   const Tube& tube = state.tube;
   const Rotation& rotation = tube.rotation;
   const Index level = tube.stored_z(plane.z), mode = Index{j} * tube.nkx + i;
   const Index point = level * tube.modes() + mode;
-  const Row row = tube.compressible ? stencil.along_z<true>(0, j, i) : stencil.along_z(0, j, i);
-  const auto g = moments_of_g(state, row, state.coefficients.response(tube.stored(plane)));
+  const auto g = moments_of_g(state, plane, mode);
 
   const double speed = tube.species[plane.species].thermal_speed;
   const Complex phi = state.fields[point].phi, v_a = speed * state.fields[point].a;
@@ -61,7 +60,7 @@ MomentumFlux flux_of(const State& state, const Stencil& stencil, Plane plane, in
 
 }  // namespace
 
-std::vector<MomentumFlux> momentum_fluxes(const State& state) {
+std::vector<MomentumFlux> momentum_fluxes(const State<Pack>& state) {
   const Tube& tube = state.tube;
   std::vector<MomentumFlux> totals(tube.species_count() * tube.modes());
   parallel_for(Index{tube.species_count()} * tube.ky.count, [&](Index task) {
@@ -70,11 +69,10 @@ std::vector<MomentumFlux> momentum_fluxes(const State& state) {
     for (int z = 0; z < tube.z.count && tube.ky_values[j] != 0; ++z) {
       for (int mu = 0; mu < tube.mu.count; ++mu) {
         const Plane plane{s, z, mu};
-        const Stencil stencil(state, plane, LineEnd::zero);
         const double weight =
             tube.line_weight[z] * tube.weight(plane) * tube.species[s].mass * tube.ky_values[j];
         for (int i = 0; i < tube.nkx; ++i) {
-          add(totals[task * tube.nkx + i], weight, flux_of(state, stencil, plane, j, i));
+          add(totals[task * tube.nkx + i], weight, flux_of(state, plane, j, i));
         }
       }
     }

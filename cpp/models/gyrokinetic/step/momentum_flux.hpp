@@ -9,7 +9,7 @@
 
 #include <vector>
 
-#include "models/gyrokinetic/step/stencil.hpp"
+#include "models/gyrokinetic/step/state.hpp"
 
 namespace alfven::gyrokinetic {
 
@@ -20,6 +20,6 @@ struct MomentumFlux {
 };
 
 // This rank's share of the sums: [species][mode].
-std::vector<MomentumFlux> momentum_fluxes(const State& state);
+std::vector<MomentumFlux> momentum_fluxes(const State<Pack>& state);
 
 }  // namespace alfven::gyrokinetic

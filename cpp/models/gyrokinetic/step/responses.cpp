@@ -99,7 +99,7 @@ void couple_phi_and_b(Tube& tube, Index i) {
 void tabulate_responses(Tube& tube, const Communicator& velocities) {
   const Index modes = tube.modes(), points = tube.z.count * modes;
   tube.k_perp_squared.resize(tube.z.stored() * modes);
-  tube.j0.resize(tube.stored_planes() * modes);
+  tube.j0.resize(tube.stored_planes() * modes + float_lanes);
   tube.j1.resize(tube.conserving ? tube.j0.size() : 0);
   tube.screening.resize(points);
   tube.phi_response.resize(points);

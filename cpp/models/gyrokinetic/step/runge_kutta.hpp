@@ -4,14 +4,17 @@
 #include <array>
 #include <numbers>
 
-#include "models/gyrokinetic/step/fields.hpp"
+#include "models/gyrokinetic/step/moments.hpp"
 
 namespace alfven::gyrokinetic {
 
-// With r = dt dh/dt: h += a r + b p, then p = c p + d r.
+// With r = dt dh/dt: h = kept h + a r + b p, then p = c p + d r.
 struct Stage {
-  double a, b, c, d;
+  double a, b, c, d, kept = 1;
 };
+
+// Puts r in the place of h.
+inline constexpr Stage rate_alone{1, 0, 0, 0, 0};
 
 inline constexpr double gill_minus = 1 - std::numbers::sqrt2 / 2;
 inline constexpr double gill_plus = 1 + std::numbers::sqrt2 / 2;
@@ -23,23 +26,24 @@ inline constexpr std::array<Stage, 4> gill_stages{{
 }};
 
 // Applies a stage to one plane, and takes the moments of the new h.
+template <class V>
 struct StageUpdate {
   Stage stage;
   double dt;
-  ComplexPack* new_h;
-  ComplexPack* p;
-  Moments moments;
+  ComplexOf<V>* new_h;
+  ComplexOf<V>* p;
+  RowAdder<V> moments;
   bool reads_p = stage.b != 0, writes_p = stage.d != 0;
 
-  ALFVEN_INLINE void take(Index i, const Velocities& at, const ComplexPack& h,
-                          const ComplexPack& dh_dt) {
+  ALFVEN_INLINE void take(Index i, const Velocities<V>& at, const ComplexOf<V>& h,
+                          const ComplexOf<V>& dh_dt) {
     prefetch(p[i]);
     prefetch(new_h[i]);
     // The first stage does not read p and the last does not write it: memory is the limit.
-    const ComplexPack r = (dt * at.owned) * dh_dt;
-    const ComplexPack old_p = reads_p ? p[i] : ComplexPack{};
+    const ComplexOf<V> r = (dt * at.owned) * dh_dt;
+    const ComplexOf<V> old_p = reads_p ? p[i] : ComplexOf<V>{};
     // Where ranks split v, the spare lanes of h hold ghosts.
-    const ComplexPack updated = at.owned * h + stage.b * old_p + stage.a * r;
+    const ComplexOf<V> updated = (stage.kept * at.owned) * h + stage.b * old_p + stage.a * r;
     if (writes_p) store(p[i], stage.c * old_p + stage.d * r);
     store(new_h[i], updated);
     moments.add(at, updated);

@@ -13,7 +13,8 @@ namespace alfven::gyrokinetic {
 
 class Sweep {
  public:
-  Sweep(const Tube& tube, const Ranks& ranks, Timers& timers, int largest_group);
+  // `width` is the number of velocities in a vector.
+  Sweep(const Tube& tube, const Ranks& ranks, Timers& timers, int largest_group, int width);
 
   const std::vector<Group>& groups() const { return groups_; }
   int largest_group() const { return groups_.front().count; }
@@ -21,7 +22,7 @@ class Sweep {
 
   // Fills the ghosts of `h`, and calls task(i) for each groups()[i] once it has its own.
   template <class Task>
-  void run(ComplexPack* h, const Task& task) {
+  void run(void* h, const Task& task) {
     start_halos(h);
     for (const Slice& slice : slices_) {
       await_halos(slice.first);
@@ -34,8 +35,9 @@ class Sweep {
     }
   }
 
-  // The halves of `run`, for a caller with its own loop. Groups must be awaited in order.
-  void start_halos(ComplexPack* h);
+  // The halves of `run`, for a caller with its own loop. Groups must be awaited in order,
+  // which takes no time unless their halos were started.
+  void start_halos(void* h);
   void await_halos(Index group);
 
  private:

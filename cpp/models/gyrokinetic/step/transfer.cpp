@@ -7,7 +7,7 @@ namespace alfven::gyrokinetic {
 namespace {
 
 struct FilteredFields {
-  FilteredFields(const State& state, const Advection& advection)
+  FilteredFields(const State<Pack>& state, const Advection& advection)
       : potentials(state.tube.z.stored() * state.tube.modes()),
         b(state.tube.compressible ? potentials.size() : 0) {
     const auto [of_phi, of_a, of_b] = advection.parts;
@@ -22,7 +22,7 @@ struct FilteredFields {
   Array<Complex> b;
 };
 
-void write_filtered_g(const State& state, Plane plane, const Advection& advection,
+void write_filtered_g(const State<Pack>& state, Plane plane, const Advection& advection,
                       ComplexPack* out) {
   const Tube& tube = state.tube;
   const NonAdiabatic on_plane(state, plane);
@@ -37,26 +37,28 @@ void write_filtered_g(const State& state, Plane plane, const Advection& advectio
 
 std::vector<double> Solver::transfer(const Advection& advection) {
   const Index modes = tube_.modes();
-  if (!bracket_ || std::ssize(advection.of_x) != modes || std::ssize(advection.of_g) != modes) {
+  if (!tube_.nonlinear || std::ssize(advection.of_x) != modes ||
+      std::ssize(advection.of_g) != modes) {
     throw std::invalid_argument("the transfer needs a nonlinear run, and factors for each mode");
   }
   const Timers::Paused untimed(timers_);
-  const State now = state(h_.data());
-  const std::vector<Group>& groups = sweep_.groups();
-  // Between steps the second copy of h is free.
+  const State<Pack> now = state();
+  const std::vector<Group>& groups = doubles_.sweep().groups();
+  ComplexPack* filtered_g = spare().data();
   parallel_for(std::ssize(groups), [&](Index task) {
     for (int i = 0; i < groups[task].count; ++i) {
-      write_filtered_g(now, groups[task].plane(i), advection, next_h_.data());
+      write_filtered_g(now, groups[task].plane(i), advection, filtered_g);
     }
   });
   const FilteredFields fields(now, advection);
-  const State filtered{
-      tube_, coefficients_, next_h_.data(), nullptr, fields.potentials.data(), fields.b.data()};
+  const State<Pack> filtered{
+      tube_,           coefficients_, filtered_g, nullptr, fields.potentials.data(),
+      fields.b.data(), now.by_kx};
 
   Array<double> by_plane(tube_.stored_planes() * modes);
-  const auto project = [&](Plane plane, int ky, const ComplexPack* term) {
+  const auto project = [&](Plane plane, int first_ky, int end_ky, const ComplexPack* term) {
     const NonAdiabatic on_plane(now, plane);
-    for (Index mode = Index{ky} * tube_.nkx; mode < Index{ky + 1} * tube_.nkx; ++mode) {
+    for (Index mode = Index{first_ky} * tube_.nkx; mode < Index{end_ky} * tube_.nkx; ++mode) {
       Pack gain{};
       on_plane.for_each_vector(mode, [&](int k, const ComplexPack& g) {
         gain += on_plane.weights(k) * dot(g, term[mode * tube_.packs() + k]);
@@ -64,19 +66,7 @@ std::vector<double> Solver::transfer(const Advection& advection) {
       by_plane[tube_.stored(plane) * modes + mode] = sum(gain);
     }
   };
-  if (transposed_) {
-    sweep_.start_halos(h_.data());  // which its pipeline waits for
-    transposed_->run(filtered, project);
-  } else {
-    parallel_for(std::ssize(groups), [&](Index task) {
-      ComplexPack* term = thread_scratch<ComplexPack, Solver>(tube_.plane_size());
-      bracket_->prepare(filtered, groups[task]);
-      for (int i = 0; i < groups[task].count; ++i) {
-        bracket_->evaluate(filtered, groups[task], i, term);
-        for (int ky = 0; ky < tube_.ky.count; ++ky) project(groups[task].plane(i), ky, term);
-      }
-    });
-  }
+  doubles_.for_each_bracket(filtered, false, project);
 
   std::vector<double> totals(tube_.species_count() * modes);
   const Index planes = tube_.stored_planes() / tube_.species_count();

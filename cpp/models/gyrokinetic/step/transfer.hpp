@@ -10,7 +10,7 @@
 #include <array>
 #include <vector>
 
-#include "models/gyrokinetic/step/stencil.hpp"
+#include "models/gyrokinetic/step/state.hpp"
 
 namespace alfven::gyrokinetic {
 
@@ -28,7 +28,7 @@ using ModePlace = std::array<int, 2>;
 // X and g = h + E X on one plane.
 class NonAdiabatic {
  public:
-  NonAdiabatic(const State& state, Plane plane)
+  NonAdiabatic(const State<Pack>& state, Plane plane)
       : state_(state),
         first_(state.tube.stored(plane) * state.tube.modes()),
         first_field_(state.tube.stored_z(plane.z) * state.tube.modes()),
@@ -53,26 +53,26 @@ class NonAdiabatic {
     const int packs = state_.tube.packs();
     const ComplexPack* h = state_.h + (first_ + mode) * packs;
     for (int k = 0; k < packs; ++k) {
-      const Velocities& at = state_.coefficients.velocities()[k];
+      const Velocities<Pack>& at = state_.coefficients.velocities()[k];
       body(k, at.owned * (h[k] + (response_ * at.f) * (of_phi + of_b + at.v * of_a)));
     }
   }
 
   // The weights of one vector in n T <I[. / F]>.
   Pack weights(int k) const {
-    const Velocities& at = state_.coefficients.velocities()[k];
+    const Velocities<Pack>& at = state_.coefficients.velocities()[k];
     return weight_ / (at.f + (1.0 - at.owned));
   }
 
  private:
-  const State& state_;
+  const State<Pack>& state_;
   Index first_, first_field_;
   double thermal_speed_, response_, weight_;
 };
 
 // This rank's share of J_k^pq for each chosen k, as [k][part][species][py][px] with py of both
 // signs. Collective.
-std::vector<double> triad_transfer(const State& state, const Ranks& ranks,
+std::vector<double> triad_transfer(const State<Pack>& state, const Ranks& ranks,
                                    const std::vector<ModePlace>& chosen);
 
 }  // namespace alfven::gyrokinetic

@@ -80,7 +80,7 @@ struct Shared {
 };
 
 // U_p of one plane by part of X, over the cross product. `mode` is this rank's p, or -p.
-std::array<double, 3> coupling(const State& state, const NonAdiabatic& on_plane, Index mode,
+std::array<double, 3> coupling(const State<Pack>& state, const NonAdiabatic& on_plane, Index mode,
                                bool conjugate, const ComplexPack* g_k,
                                const std::array<Complex, 3>& x_q) {
   ComplexPack density{}, flow{};
@@ -95,7 +95,7 @@ std::array<double, 3> coupling(const State& state, const NonAdiabatic& on_plane,
 
 }  // namespace
 
-std::vector<double> triad_transfer(const State& state, const Ranks& ranks,
+std::vector<double> triad_transfer(const State<Pack>& state, const Ranks& ranks,
                                    const std::vector<ModePlace>& chosen) {
   const Tube& tube = state.tube;
   for (const auto [ky, kx] : chosen) {

@@ -2,18 +2,22 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace alfven::gyrokinetic {
 
 void Turbulence::begin() {
   clock.dt = control_.adaptive ? 0 : control_.largest;
-  if (control_.adaptive) solver_.refresh();
+  if (control_.adaptive) solver_.measure_advection();
   inspect();
 }
 
 bool Turbulence::advance(long steps, double until) {
   for (long taken = 0; taken < steps && (taken == 0 || clock.time < until); ++taken) {
-    solver_.step(clock.dt);
+    clock.uncollided += clock.dt;
+    const bool collides = clock.uncollided + clock.dt > control_.collision_interval;
+    const int substeps = static_cast<int>(std::ceil(clock.dt / control_.substep - 1e-9));
+    solver_.step(clock.dt, {substeps, collides ? std::exchange(clock.uncollided, 0) : 0});
     clock.time += clock.dt;
     ++clock.step;
     if (!inspect()) return false;
@@ -38,12 +42,16 @@ bool Turbulence::inspect() {
 
   if (control_.adaptive && clock.time >= clock.next_look) {
     // A step within 20% of the limit is kept, so that it stays the same for long stretches.
-    const double limit = std::min(control_.largest, control_.courant / worst[1]);
+    double limit = std::min(control_.largest, control_.courant / worst[1]);
+    // A last substep that is under half as long as it could be is not worth its cost.
+    if (limit > control_.substep) {
+      limit = std::min(limit, control_.substep * std::round(limit / control_.substep));
+    }
     if (std::abs(clock.dt - limit) > 0.2 * limit) clock.dt = limit;
     clock.next_look = clock.time + control_.interval;
   }
   // Under an adaptive step a runaway would never overflow: the step would shrink for ever instead.
-  return clock.dt > 1e-4 * control_.largest;
+  return clock.dt > 1e-4 * control_.substep;
 }
 
 }  // namespace alfven::gyrokinetic

@@ -7,14 +7,17 @@ namespace alfven::gyrokinetic {
 
 struct StepControl {
   bool adaptive;
-  double largest;   // the fixed step, or the limit from the linear terms
+  double largest;   // the fixed step, or the limit from all terms but the bracket
+  double substep;   // the limit from the linear terms, if they may take shorter steps than that
   double courant;   // cells that the fastest particle may cross in a step
   double interval;  // time between looks at the limit
+  double collision_interval;  // time for which the Coulomb collisions may be put off
 };
 
 struct Clock {
   long step = 0;
   double time = 0, dt = 0, next_look = 0;
+  double uncollided = 0;  // the time that the collisions lag behind
 };
 
 // The largest potential on this rank, for saying where a run blew up.

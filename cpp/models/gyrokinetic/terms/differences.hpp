@@ -32,8 +32,8 @@ ALFVEN_INLINE auto neighbour_sum(const At& at) {
   }(std::make_integer_sequence<int, 2 * Reach>{});
 }
 
-template <int Reach, class At>
-ALFVEN_INLINE auto weighted_sum(const Around<double, Reach>& weights, const At& at) {
+template <class T, int Reach, class At>
+ALFVEN_INLINE auto weighted_sum(const Around<T, Reach>& weights, const At& at) {
   return neighbour_sum<Reach>([&](int n) { return weights(n) * at(n); }) + weights(0) * at(0);
 }
 

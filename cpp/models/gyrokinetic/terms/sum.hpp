@@ -8,8 +8,9 @@
 
 namespace alfven::gyrokinetic {
 
-// Calls body(Physics<...>{}) with the choices of one species.
-template <class Body>
+// Calls body(Physics<...>{}) with the choices of one species. GKV's schemes are only for vectors of
+// doubles.
+template <class V, class Body>
 ALFVEN_INLINE void with_physics(const Tube& tube, int species, const Body& body) {
   const auto choose = [](bool value, const auto& next) {
     value ? next(std::true_type{}) : next(std::false_type{});
@@ -25,21 +26,22 @@ ALFVEN_INLINE void with_physics(const Tube& tube, int species, const Body& body)
         body(Physics<fields, collisional, false, Scheme::conservative>{});
         return;
       }
-      choose(!tube.fixed_mu, [&](auto fixed_u) {
-        choose(tube.scheme == Scheme::upwind, [&](auto upwind) {
-          constexpr Scheme scheme = upwind ? Scheme::upwind : Scheme::centred;
-          body(Physics<fields, collisional, fixed_u, scheme>{});
+      if constexpr (std::same_as<V, Pack>)
+        choose(!tube.fixed_mu, [&](auto fixed_u) {
+          choose(tube.scheme == Scheme::upwind, [&](auto upwind) {
+            constexpr Scheme scheme = upwind ? Scheme::upwind : Scheme::centred;
+            body(Physics<fields, collisional, fixed_u, scheme>{});
+          });
         });
-      });
     });
   });
 }
 
 // Likewise, but without the terms of rotation where they would add zeros. Only the time step is
 // worth those further copies of its code.
-template <class Body>
+template <class V, class Body>
 ALFVEN_INLINE void with_least_physics(const Tube& tube, int species, const Body& body) {
-  with_physics(tube, species, [&]<class P>(P physics) {
+  with_physics<V>(tube, species, [&]<class P>(P physics) {
     P::rotating&& tube.rotates() ? body(physics) : body(typename P::AtRest{});
   });
 }
@@ -122,14 +124,14 @@ class Sum {
     (one(term<Terms>()), ...);
   }
 
-  // Returns dh_dt(in_v, values) for one row, from the terms for which chosen(term) is true.
-  template <class P, class Chosen>
-  ALFVEN_INLINE auto row(const Neighbourhood<P>& here, const Chosen& chosen) const {
-    Sources<P> sources;
+  // Returns dh_dt(mode, in_v, values), from the terms for which chosen(term) is true.
+  template <class P, class V, class Chosen>
+  ALFVEN_INLINE auto rows(const Neighbourhood<P, V>& here, const Chosen& chosen) const {
+    Sources<P, V> sources;
     return [&](auto... formulas) ALFVEN_INLINE_LAMBDA {
-      return [=]<class T>(const InV<T>& at, const auto& h) ALFVEN_INLINE_LAMBDA {
-        Rate<P, T> rate;
-        rate.source = sources.at(static_cast<const Velocity<T>&>(at));
+      return [=]<class T>(Lane mode, const InV<T>& at, const auto& h) ALFVEN_INLINE_LAMBDA {
+        Rate<P, T> rate{mode};
+        rate.source = sources.at(mode, static_cast<const Velocity<T>&>(at));
         (formulas(at, rate), ...);
         const ComplexOf<T> local = rate.growth * h.centre - rate.frequency * times_i(h.centre);
         // Separate sums, so that the processor has several chains of additions to work on.
@@ -153,13 +155,13 @@ class Sum {
   }
 
  private:
-  template <class Term, class P, class Chosen>
-  ALFVEN_INLINE static auto formula_of(const Term& term, const Neighbourhood<P>& here,
-                                       Sources<P>& sources, const Chosen& chosen) {
+  template <class Term, class P, class V, class Chosen>
+  ALFVEN_INLINE static auto formula_of(const Term& term, const Neighbourhood<P, V>& here,
+                                       Sources<P, V>& sources, const Chosen& chosen) {
     if constexpr (Term::template present<P>) {
-      Sources<P> discarded;
+      Sources<P, V> discarded;
       const bool wanted = chosen(term);
-      return [wanted, formula = term.row(here, wanted ? sources : discarded)]<class T>(
+      return [wanted, formula = term.rows(here, wanted ? sources : discarded)]<class T>(
                  const InV<T>& at, Rate<P, T>& rate) ALFVEN_INLINE_LAMBDA {
         const Velocity<T>& velocity = at;
         if (!wanted) return;
@@ -177,7 +179,7 @@ class Sum {
   std::tuple<Terms...> terms_;
 };
 
-// Choices of terms for Sum::row.
+// Choices of terms for Sum::rows.
 inline constexpr auto all_terms = [](const auto& /*term*/) { return true; };
 template <Role Wanted>
 inline constexpr auto terms_that_are = [](const auto& term) { return term.role == Wanted; };

@@ -4,8 +4,10 @@
 //   name                      for messages, as in "electron streaming"
 //   role                      its place in the entropy balance
 //   a constructor             from the tube and a plane: tabulates what depends on (species, z, mu)
-//   row(here, sources)        for one mode: adds the fields' part to `sources`, and returns the
-//                             formula for the part of h, a template on the number type
+//   rows(here, sources)       for a vector of modes: adds the fields' part to `sources`, and
+//   returns
+//                             the formula for the part of h, a template on the number type. That
+//                             runs on each mode's row, and takes its factors by `rate.own`
 //   largest_frequency(...)    a bound on its eigenvalues on the plane, for the step limit
 //
 // A term that needs a table over v declares it as a class InV. Its formula then gets the table's
@@ -57,35 +59,58 @@ struct Term {
   static constexpr double step_times_frequency = stability_bound;
 };
 
-// A row of h, with the fields that it feels.
-struct Row {
-  const ComplexPack* h;
-  Complex psi;  // J0 phi + W B
-  Complex a;    // E v_s J0 A / F(v), where E is the Maxwellian times e_s / T_s
+// The fields that the particles of a plane feel.
+template <class V>
+struct Felt {
+  ComplexOf<V> psi;  // J0 phi + W B
+  ComplexOf<V> a;    // E v_s J0 A / F(v), where E is the Maxwellian times e_s / T_s
 };
 
-// A row at the same z and mode, and so with the same fields.
-struct RowInMu {
-  const ComplexPack* h;
-  double j0, w, response;  // J0, W, and E / F(v)
+// A plane at the same z, and so with the same fields.
+template <class V>
+struct InMu {
+  V j0, w;
+  double response;  // E / F(v)
 };
 
-// One row and its neighbours. The boundary conditions are already in them.
-template <class P>
+// Consecutive kx of one ky and plane, a lane for each, with their neighbours along z and mu. The
+// boundary conditions are already in them.
+template <class P, class V>
 struct Neighbourhood {
   const Tube& tube;
   Plane plane;
-  Index mode;
-  double kx, ky, k_perp_squared;
-  int end;  // -1 or 1 where the conservative scheme's field line begins or ends, and otherwise 0
-  Around<Row, P::z_reach> z;
-  Around<RowInMu, P::mu_reach> mu;
-  double response;      // E / F(v)
-  Complex phi, v_a, b;  // phi, v_s A and B
-  Complex p;            // E psi / F(v)
+  Index mode = 0;  // of the first lane
+  int count = 0;   // of the lanes in use
+  double ky = 0;
+  V kx{}, k_perp_squared{};
+  bool has_end = false;
+  V end{};  // -1 or 1 where the conservative scheme's field line begins or ends, and otherwise 0
+  Around<Felt<V>, P::z_reach> z{};
+  Around<InMu<V>, P::mu_reach> mu{};
+  double response = 0;             // E / F(v)
+  ComplexOf<V> phi{}, v_a{}, b{};  // phi, v_s A and B
+  ComplexOf<V> p{};                // E psi / F(v)
 
-  // The a of the row n levels along z; 0 in an electrostatic run.
-  ALFVEN_INLINE Complex a(int n = 0) const { return P::electromagnetic ? z(n).a : Complex{}; }
+  // The a that is n levels along z; 0 in an electrostatic run.
+  ALFVEN_INLINE ComplexOf<V> a(int n = 0) const {
+    return P::electromagnetic ? z(n).a : ComplexOf<V>{};
+  }
+};
+
+// One of a neighbourhood's modes.
+struct Lane {
+  int index;
+
+  // Its own value of a factor.
+  ALFVEN_INLINE static double own(double for_all) { return for_all; }
+  template <SimdVector V>
+  ALFVEN_INLINE double own(const V& by_mode) const {
+    return reinterpret_cast<const ScalarOf<V>*>(&by_mode)[index];
+  }
+  template <SimdVector V>
+  ALFVEN_INLINE Complex own(const ComplexOf<V>& by_mode) const {
+    return {own(by_mode.re), own(by_mode.im)};
+  }
 };
 
 // One point of the grid in v, or a vector of them.
@@ -107,27 +132,30 @@ inline constexpr T nothing = -T{};
 template <class T>
 inline constexpr ComplexOf<T> nothing<ComplexOf<T>>{nothing<T>, nothing<T>};
 
-// The fields' part of dh/dt on a row: F times a polynomial in v, which all terms share.
-template <class P>
+// The fields' part of dh/dt on each row: F times a polynomial in v, which all terms share.
+template <class P, class V>
 class Sources {
  public:
   // dh/dt += v^Power F (of_p - v of_a).
   template <int Power>
-  ALFVEN_INLINE void add(Complex of_p, Complex of_a) {
+  ALFVEN_INLINE void add(ComplexOf<V> of_p, ComplexOf<V> of_a = nothing<ComplexOf<V>>) {
     static_assert(Power <= 2, "raise the degree of the polynomial");
     powers_[Power] += of_p;
     if constexpr (P::electromagnetic) powers_[Power + 1] -= of_a;
   }
 
   template <class T>
-  ALFVEN_INLINE ComplexOf<T> at(const Velocity<T>& at) const {
-    const auto cubic = [&](auto top) { return powers_[0] + at.v * (powers_[1] + at.v * top); };
-    return at.f * (P::electromagnetic ? cubic(powers_[2] + at.v * powers_[3]) : cubic(powers_[2]));
+  ALFVEN_INLINE ComplexOf<T> at(Lane mode, const Velocity<T>& at) const {
+    const auto power = [&](int n) ALFVEN_INLINE_LAMBDA { return mode.own(powers_[n]); };
+    const auto cubic = [&](auto top) ALFVEN_INLINE_LAMBDA {
+      return power(0) + at.v * (power(1) + at.v * top);
+    };
+    return at.f * (P::electromagnetic ? cubic(power(2) + at.v * power(3)) : cubic(power(2)));
   }
 
  private:
-  std::array<Complex, 4> powers_{nothing<Complex>, nothing<Complex>, nothing<Complex>,
-                                 nothing<Complex>};
+  static constexpr ComplexOf<V> none = nothing<ComplexOf<V>>;
+  std::array<ComplexOf<V>, 4> powers_{none, none, none, none};
 };
 
 // The weights of a point's neighbours along one axis.
@@ -160,11 +188,11 @@ class Neighbours {
 // dh/dt at one point, as a row of a matrix. The terms add up their weights, so that each value of h
 // is multiplied only once.
 template <class P, class T>
-struct Rate {
+struct Rate : Lane {
   T growth = nothing<T>, frequency = nothing<T>;  // dh/dt += (growth - i frequency) h
-  Neighbours<T, P::z_reach> z;
-  Neighbours<T, 2> v;
-  Neighbours<T, P::mu_reach> mu;
+  Neighbours<T, P::z_reach> z{};
+  Neighbours<T, 2> v{};
+  Neighbours<T, P::mu_reach> mu{};
   ComplexOf<T> source = nothing<ComplexOf<T>>;  // any part of the fields that is no polynomial
 };
 

@@ -34,6 +34,7 @@ def _fixed_keys(case: GyrokineticCase) -> dict[str, Any]:
     """The keys that a restart may not change, since results come from the whole history."""
     physics = {"mode", "grid", "geometry", "plasma", "collisions", "numerics", "initial", "species"}
     tables = case.model_dump(include=physics)
+    del tables["numerics"]["precision"]
     if case.finds_eigenvalues:
         own = {"solver": "eigenvalue", "modes": case.linear.modes, "tolerance": case.tolerance}
         tables["linear"] = own

@@ -57,7 +57,7 @@ def one_step(simulation):
     columns = np.diag(root).astype(complex)
     for column in columns:
         solver.write((0, 0, 0, 0), column.reshape(shape))
-        solver.refresh()
+        solver.solve_for_fields()
         core.gyrokinetic.advance_modes(simulation._modes, simulation.ranks, 1)
         solver.read((0, 0, 0, 0), column.reshape(shape))
     return columns / root

@@ -92,7 +92,7 @@ def test_the_e_cross_b_shear_works_against_the_perpendicular_stress(start, field
     now, energies = solver.shear_clock[1], []
     for time in (now - 1e-3, now + 1e-3):
         solver.shear_clock = time, time
-        solver.refresh()
+        solver.solve_for_fields()
         energies.append(simulation.scalars()["free_energy"])
     stress = sum(row[f"momentum_flux_perpendicular_{name}"] for name in ("ion", "electron"))
     stress += row.get("maxwell_stress", 0)
@@ -144,7 +144,7 @@ def test_reversing_the_rotation_mirrors_the_turbulence_and_reverses_the_momentum
     h[:, :, 0] = 0  # which has no image in the tube
     for simulation, values in ((first, h), (second, -np.roll(h[:, :, ::-1, :, ::-1, ::-1], 1, 2))):
         simulation.subdomains[0].solver.write((0, 0, 0, 0), np.ascontiguousarray(values))
-        simulation.subdomains[0].solver.refresh()
+        simulation.subdomains[0].solver.solve_for_fields()
     one, other = advanced(first), advanced(second)
     for name in ("es", "em", "bpar", "parallel", "perpendicular"):
         assert other[f"momentum_flux_{name}_ion"] == approx(

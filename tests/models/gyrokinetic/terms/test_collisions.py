@@ -150,7 +150,7 @@ def test_collisions_never_raise_the_free_energy(start, operator, ky, nv, nmu):
     (subdomain,) = simulation.subdomains
     h = next(subdomain.h_chunks()).block
     subdomain.set_h(lambda *_: h * noise(h))
-    subdomain.solver.refresh()
+    subdomain.solver.solve_for_fields()
     rows = [simulation.scalars()]
     for time in (1e-4, 1e-2, 1e-2, 0.3, 0.3):
         subdomain.solver.run_alone("collisions", time)

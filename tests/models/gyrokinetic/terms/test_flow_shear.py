@@ -36,7 +36,7 @@ def test_a_single_mode_turns_at_the_rate_of_the_flow(start, mode, rate):
 
     for subdomain in simulation.subdomains:
         subdomain.set_h(one_mode)
-        subdomain.solver.refresh()
+        subdomain.solver.solve_for_fields()
     while not simulation.finished:
         simulation.advance(37, np.inf)
         stored = {chunk.name: chunk.block for chunk in simulation.snapshot().chunks}
@@ -59,7 +59,7 @@ def test_the_bracket_couples_the_modes_whose_wavenumbers_add_up(start, nkx, nky,
     simulation = start("nonlinear_short", more | {"plasma.shearing_rate": 1.0, "time.step": 1e-4})
     (subdomain,), grids, z, mu, v = simulation.subdomains, simulation.grids, 9, 3, 11
     subdomain.solver.shear_clock = time, time
-    subdomain.solver.refresh()
+    subdomain.solver.solve_for_fields()
 
     # On a grid of the first kx, wide enough for every row.
     moves = np.rint(-grids.ky * time / grids.kx_min).astype(int)

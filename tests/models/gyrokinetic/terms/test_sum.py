@@ -26,7 +26,7 @@ TINY |= {"grid.nz": 8, "grid.nv": 6, "grid.nmu": 4, "grid.v_max": 3.0}
 
 def with_h(subdomain, h):
     subdomain.solver.write((0, 0, 0, 0), h)
-    subdomain.solver.refresh()
+    subdomain.solver.solve_for_fields()
     return subdomain.solver
 
 

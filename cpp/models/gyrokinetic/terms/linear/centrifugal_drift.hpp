@@ -27,11 +27,13 @@ class CentrifugalDrift : public Term {
     drift_y_ = along_r * rotation.sideways_y[plane.z] + rotation.dphi_dx[plane.z];
   }
 
-  template <class P>
-  auto row(const Neighbourhood<P>& here, Sources<P>& sources) const {
-    const double drift = here.kx * drift_x_ + here.ky * drift_y_;
+  template <class P, class V>
+  auto rows(const Neighbourhood<P, V>& here, Sources<P, V>& sources) const {
+    const V drift = here.kx * drift_x_ + here.ky * drift_y_;
     sources.template add<0>(-drift * times_i(here.p), -drift * times_i(here.a()));
-    return [=]<class T>(const Velocity<T>& /*at*/, Rate<P, T>& rate) { rate.frequency += drift; };
+    return [=]<class T>(const Velocity<T>& /*at*/, Rate<P, T>& rate) {
+      rate.frequency += rate.own(drift);
+    };
   }
 
   double largest_frequency(const Tube& /*tube*/, const Extremes& k) const {

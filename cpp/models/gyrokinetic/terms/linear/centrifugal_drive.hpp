@@ -23,8 +23,8 @@ class CentrifugalDrive : public Term {
       : drift_(-tube.t_over_e(plane) *
                tube.rotation.drive[Index{plane.species} * tube.z.count + plane.z]) {}
 
-  template <class P>
-  auto row(const Neighbourhood<P>& here, Sources<P>& sources) const {
+  template <class P, class V>
+  auto rows(const Neighbourhood<P, V>& here, Sources<P, V>& sources) const {
     const double omega = here.ky * drift_;
     sources.template add<0>(omega * times_i(here.p), omega * times_i(here.a()));
     return []<class T>(const Velocity<T>& /*at*/, Rate<P, T>& /*rate*/) {};

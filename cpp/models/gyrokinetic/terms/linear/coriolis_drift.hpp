@@ -22,12 +22,13 @@ class CoriolisDrift : public Term {
     drift_y_ = force / species.charge * tube.rotation.axis_y[plane.z];
   }
 
-  template <class P>
-  auto row(const Neighbourhood<P>& here, Sources<P>& sources) const {
-    const double drift = here.kx * drift_x_ + here.ky * drift_y_;
+  template <class P, class V>
+  auto rows(const Neighbourhood<P, V>& here, Sources<P, V>& sources) const {
+    const V drift = here.kx * drift_x_ + here.ky * drift_y_;
     sources.template add<1>(-drift * times_i(here.p), -drift * times_i(here.a()));
-    return
-        [=]<class T>(const Velocity<T>& at, Rate<P, T>& rate) { rate.frequency += drift * at.v; };
+    return [=]<class T>(const Velocity<T>& at, Rate<P, T>& rate) {
+      rate.frequency += rate.own(drift) * at.v;
+    };
   }
 
   double largest_frequency(const Tube& tube, const Extremes& k) const {

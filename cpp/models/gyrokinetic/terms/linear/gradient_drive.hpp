@@ -20,8 +20,8 @@ class GradientDrive : public Term {
     quadratic_ = -tube.t_over_e(plane) * species.temperature_gradient / 2;
   }
 
-  template <class P>
-  auto row(const Neighbourhood<P>& here, Sources<P>& sources) const {
+  template <class P, class V>
+  auto rows(const Neighbourhood<P, V>& here, Sources<P, V>& sources) const {
     const double constant = here.ky * constant_, quadratic = here.ky * quadratic_;
     sources.template add<0>(constant * times_i(here.p), constant * times_i(here.a()));
     sources.template add<2>(quadratic * times_i(here.p), quadratic * times_i(here.a()));

@@ -52,29 +52,29 @@ class LenardBernstein : public Term {
     }
   }
 
-  template <class P>
-  auto row(const Neighbourhood<P>& here, Sources<P>& sources) const {
-    const double local = 3 * nu_ - gyro_diffusion_ * here.k_perp_squared;
-    const double growth = local + in_u_(0) + diffusion_ * second_derivative_weights(0);
+  template <class P, class V>
+  auto rows(const Neighbourhood<P, V>& here, Sources<P, V>& sources) const {
+    const V local = 3 * nu_ - gyro_diffusion_ * here.k_perp_squared;
+    const V growth = local + in_u_(0) + diffusion_ * second_derivative_weights(0);
     const double on_g = here.tube.gyro_collisions ? 1 : 0;
     // a depends on mu as J0 E does, and so does p but for its part of B.
     const auto e_j0 = [&](int n) { return here.mu(n).j0 * here.mu(n).response; };
-    const double of_e_j0 = weighted_sum(in_u_, e_j0) + local * e_j0(0);
+    const V of_e_j0 = weighted_sum(in_u_, e_j0) + local * e_j0(0);
     sources.template add<0>((on_g * of_e_j0) * here.phi, of_e_j0 * here.v_a);
     if constexpr (P::compressible) {
       const auto e_w = [&](int n) { return here.mu(n).w * here.mu(n).response; };
-      sources.template add<0>((on_g * (weighted_sum(in_u_, e_w) + local * e_w(0))) * here.b, {});
+      sources.template add<0>((on_g * (weighted_sum(in_u_, e_w) + local * e_w(0))) * here.b);
     }
-    const Complex of_p = (on_g * nu_) * here.p, of_a = nu_ * here.a();
+    const ComplexOf<V> of_p = (on_g * nu_) * here.p, of_a = nu_ * here.a();
     return [=, this]<class T>(const Velocity<T>& at, Rate<P, T>& rate, const T* applied_to) {
       const T friction = friction_ * at.v;
-      rate.growth += growth;
+      rate.growth += rate.own(growth);
       rate.mu.add(in_u_);
       rate.v.add([&](int n) {
         return diffusion_ * second_derivative_weights(n) + friction * first_derivative_weights(n);
       });
-      rate.source += applied_to[0] * of_p;
-      if constexpr (P::electromagnetic) rate.source -= applied_to[1] * of_a;
+      rate.source += applied_to[0] * rate.own(of_p);
+      if constexpr (P::electromagnetic) rate.source -= applied_to[1] * rate.own(of_a);
     };
   }
 

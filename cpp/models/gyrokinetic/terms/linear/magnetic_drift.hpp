@@ -19,14 +19,14 @@ class MagneticDrift : public Term {
         drift_y_(tube.t_over_e(plane) * tube.drift_y[plane.z]),
         curvature_y_(tube.t_over_e(plane) * tube.curvature_y[plane.z]) {}
 
-  template <class P>
-  auto row(const Neighbourhood<P>& here, Sources<P>& sources) const {
-    const double grad_b = mu_b_ * (here.kx * drift_x_ + here.ky * drift_y_);
-    const double curvature = here.kx * drift_x_ + here.ky * curvature_y_;
+  template <class P, class V>
+  auto rows(const Neighbourhood<P, V>& here, Sources<P, V>& sources) const {
+    const V grad_b = mu_b_ * (here.kx * drift_x_ + here.ky * drift_y_);
+    const V curvature = here.kx * drift_x_ + here.ky * curvature_y_;
     sources.template add<0>(-grad_b * times_i(here.p), -grad_b * times_i(here.a()));
     sources.template add<2>(-curvature * times_i(here.p), -curvature * times_i(here.a()));
     return [=]<class T>(const Velocity<T>& at, Rate<P, T>& rate) {
-      rate.frequency += grad_b + curvature * at.v_squared;
+      rate.frequency += rate.own(grad_b) + rate.own(curvature) * at.v_squared;
     };
   }
 

@@ -97,13 +97,13 @@ class MirrorForce : public Term {
     force_ = tube.along_line(plane) * mu_b_slope;
   }
 
-  template <class P>
-  auto row(const Neighbourhood<P>& here, Sources<P>& sources) const {
-    if constexpr (P::conservative) sources.template add<1>((-force_ / 2) * here.p, {});
-    const Complex of_a = force_ * here.a();
+  template <class P, class V>
+  auto rows(const Neighbourhood<P, V>& here, Sources<P, V>& sources) const {
+    if constexpr (P::conservative) sources.template add<1>((-force_ / 2) * here.p);
+    const ComplexOf<V> of_a = force_ * here.a();
     return [=, force = force_]<class T>(const Velocity<T>& /*at*/, Rate<P, T>& rate, const T* dv) {
       rate.v.add([&](int n) { return force * dv[n + 2]; });
-      if constexpr (P::electromagnetic) rate.source -= dv[2] * of_a;
+      if constexpr (P::electromagnetic) rate.source -= dv[2] * rate.own(of_a);
     };
   }
 

@@ -23,17 +23,17 @@ class MotionInU : public Term {
     }
   }
 
-  template <class P>
-  auto row(const Neighbourhood<P>& here, Sources<P>& sources) const {
+  template <class P, class V>
+  auto rows(const Neighbourhood<P, V>& here, Sources<P, V>& sources) const {
     const auto slope_of = [&](auto value) {
       return neighbour_sum<2>([&](int n) { return slope_(n) * value(here.mu(n)); });
     };
-    const double of_j0 = slope_of([](RowInMu row) { return row.j0; });
-    const double of_e_j0 = slope_of([](RowInMu row) { return row.j0 * row.response; });
+    const V of_j0 = slope_of([](const InMu<V>& at) { return at.j0; });
+    const V of_e_j0 = slope_of([](const InMu<V>& at) { return at.j0 * at.response; });
     sources.template add<1>((-here.response * of_j0) * here.phi, -of_e_j0 * here.v_a);
     if constexpr (P::compressible) {
-      const double of_w = slope_of([](RowInMu row) { return row.w; });
-      sources.template add<1>((-here.response * of_w) * here.b, {});
+      const V of_w = slope_of([](const InMu<V>& at) { return at.w; });
+      sources.template add<1>((-here.response * of_w) * here.b);
     }
     return [this]<class T>(const Velocity<T>& at, Rate<P, T>& rate) {
       rate.mu.add([&](int n) { return -(slope_(n) * at.v); });

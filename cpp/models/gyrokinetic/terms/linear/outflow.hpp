@@ -20,20 +20,22 @@ class Outflow : public Term {
 
   Outflow(const Tube& tube, Plane plane) : per_cell_(tube.along_line(plane) / tube.dz) {}
 
-  template <class P>
-  auto row(const Neighbourhood<P>& here, Sources<P>& /*sources*/) const {
-    double speed = 0;  // over v
-    if (here.end != 0) [[unlikely]] {
+  template <class P, class V>
+  auto rows(const Neighbourhood<P, V>& here, Sources<P, V>& /*sources*/) const {
+    V speed{};  // over v
+    for (int i = 0; here.has_end && i < here.count; ++i) {
       const Tube& tube = here.tube;
-      const double eps = tube.screening[here.plane.z * tube.modes() + here.mode].permittivity;
-      speed = here.end * std::min(1.0, tube.outflow_per_permittivity * eps) * per_cell_ / 2;
+      const double eps = tube.screening[here.plane.z * tube.modes() + here.mode + i].permittivity;
+      const double share = std::min(1.0, tube.outflow_per_permittivity * eps);
+      set_lane(speed, i, here.end[i] * share * per_cell_ / 2);
     }
-    return [&here, speed]<class T>(const Velocity<T>& at, Rate<P, T>& rate) {
-      if (here.end == 0) [[likely]]
+    return [speed, has_end = here.has_end, p = here.p, a = here.a()]<class T>(const Velocity<T>& at,
+                                                                              Rate<P, T>& rate) {
+      if (!has_end) [[likely]]
         return;
-      const T leaving = max(speed * at.v, T{});
+      const T leaving = max(rate.own(speed) * at.v, T{});
       rate.growth -= leaving;
-      rate.source -= leaving * (at.f * here.p - at.v_f * here.a());
+      rate.source -= leaving * (at.f * rate.own(p) - at.v_f * rate.own(a));
     };
   }
 

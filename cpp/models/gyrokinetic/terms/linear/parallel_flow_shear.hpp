@@ -19,8 +19,8 @@ class ParallelFlowShear : public Term {
       : drift_(-tube.t_over_e(plane) * tube.rotation.gradient * tube.rotation.lever[plane.z] /
                tube.species[plane.species].thermal_speed) {}
 
-  template <class P>
-  auto row(const Neighbourhood<P>& here, Sources<P>& sources) const {
+  template <class P, class V>
+  auto rows(const Neighbourhood<P, V>& here, Sources<P, V>& sources) const {
     const double omega = here.ky * drift_;
     sources.template add<1>(omega * times_i(here.p), omega * times_i(here.a()));
     return []<class T>(const Velocity<T>& /*at*/, Rate<P, T>& /*rate*/) {};

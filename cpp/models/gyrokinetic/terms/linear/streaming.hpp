@@ -31,8 +31,8 @@ class Streaming : public Term {
     }
   }
 
-  template <class P>
-  auto row(const Neighbourhood<P>& here, Sources<P>& sources) const {
+  template <class P, class V>
+  auto rows(const Neighbourhood<P, V>& here, Sources<P, V>& sources) const {
     sources.template add<1>(
         neighbour_sum<2>([&](int n) { return -slope_of_psi_(n) * here.z(n).psi; }),
         neighbour_sum<P::z_reach>([&](int n) { return -slope_(n) * here.a(n); }));

@@ -16,14 +16,14 @@ class UpwindDamping : public Term {
 
   UpwindDamping(const Tube& tube, Plane plane) : rate_(tube.along_line(plane) / (60 * tube.dz)) {}
 
-  template <class P>
-  auto row(const Neighbourhood<P>& here, Sources<P>& /*sources*/) const {
-    const Complex of_a = weighted_sum(sixth_difference_weights, [&](int n) { return here.a(n); });
+  template <class P, class V>
+  auto rows(const Neighbourhood<P, V>& here, Sources<P, V>& /*sources*/) const {
+    const auto of_a = weighted_sum(sixth_difference_weights, [&](int n) { return here.a(n); });
     return [=, this]<class T>(const Velocity<T>& at, Rate<P, T>& rate) {
       const T damping = rate_ * abs(at.v);
       rate.growth += damping * sixth_difference_weights(0);
       rate.z.add([&](int n) { return damping * sixth_difference_weights(n); });
-      if constexpr (P::electromagnetic) rate.source -= (damping * at.v_f) * of_a;
+      if constexpr (P::electromagnetic) rate.source -= (damping * at.v_f) * rate.own(of_a);
     };
   }
 

@@ -36,19 +36,26 @@ class ZDamping : public Term {
   }
 
   // The weights of f on the levels z - 2 to z + 2, in the conservative scheme.
-  Around<double, 2> weights(const Tube& tube, double k_perp_squared) const {
-    const double factor = rise(tube, k_perp_squared);
+  template <class V>
+  Around<V, 2> weights(const Tube& tube, V k_perp_squared) const {
+    const V factor = rise(tube, k_perp_squared);
     return around<2>([&](int n) { return factor * weights_(n); });
   }
 
-  template <class P>
-  auto row(const Neighbourhood<P>& here, Sources<P>& sources) const {
-    const auto weight = P::conservative ? weights(here.tube, here.k_perp_squared) : weights_;
-    sources.template add<0>(nothing<Complex>,
+  template <class P, class V>
+  auto rows(const Neighbourhood<P, V>& here, Sources<P, V>& sources) const {
+    const auto weight = [&] {
+      if constexpr (P::conservative) {
+        return weights(here.tube, here.k_perp_squared);
+      } else {
+        return weights_;
+      }
+    }();
+    sources.template add<0>(nothing<ComplexOf<V>>,
                             weighted_sum(weight, [&](int n) { return here.a(n); }));
     return [=]<class T>(const Velocity<T>& /*at*/, Rate<P, T>& rate) {
-      rate.growth += weight(0);
-      rate.z.add(weight);
+      rate.growth += rate.own(weight(0));
+      rate.z.add([&](int n) { return rate.own(weight(n)); });
     };
   }
 
@@ -57,8 +64,10 @@ class ZDamping : public Term {
   }
 
  private:
-  static double rise(const Tube& tube, double k_perp_squared) {
-    return std::sqrt(1 + k_perp_squared * tube.damping_length * tube.damping_length);
+  template <class V>
+  static V rise(const Tube& tube, V k_perp_squared) {
+    using std::sqrt, alfven::sqrt;
+    return sqrt(1.0 + k_perp_squared * tube.damping_length * tube.damping_length);
   }
 
   Around<double, 2> weights_{};

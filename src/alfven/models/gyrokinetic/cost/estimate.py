@@ -22,7 +22,12 @@ from alfven.models.gyrokinetic.setup.parameters import (
     refuse_charged_gradients,
 )
 from alfven.models.gyrokinetic.setup.time_step import stepping
-from alfven.models.gyrokinetic.setup.tube import keeping_permittivity, mu_ghosts, z_ghosts
+from alfven.models.gyrokinetic.setup.tube import (
+    keeping_permittivity,
+    mu_ghosts,
+    skips_axis,
+    z_ghosts,
+)
 from alfven.native import core
 from alfven.parallel.messages import Messages, forecast
 
@@ -95,6 +100,8 @@ def _messages(
         x_points=grids.x_points,
         largest_group=planes_in_a_group(case, lanes) or grids.shape["mu"],
         width=lanes,
+        single_precision=case.single_precision,
+        skips_axis=skips_axis(case),
         nonlinear=case.nonlinear,
         compressible=case.compressible,
         collides=case.coulomb,

@@ -11,7 +11,7 @@ from pydantic import Field, PrivateAttr, model_serializer, model_validator
 from alfven.case.overrides import assign, lookup, split_key
 from alfven.case.schema import Case
 from alfven.errors import InputError, suggestion
-from alfven.models.gyrokinetic.keys import solver
+from alfven.models.gyrokinetic.keys import precision, solver
 from alfven.models.gyrokinetic.keys.collisions import Collisions
 from alfven.models.gyrokinetic.keys.geometry import FILE_KEYS, Geometry
 from alfven.models.gyrokinetic.keys.grid import Grid, Numerics
@@ -147,6 +147,7 @@ class GyrokineticCase(Case):
         chosen = fill(case._numerical_defaults())
         case = handler(tables)
         solver.refuse_an_unfit_solver(case)
+        precision.refuse_unfit_precision(case)
         case._derived, case._origin = derived, replace(case.origin, chosen=list(chosen))
         case._own_species, case._remarks = own_species, remarks
         return case
@@ -318,6 +319,10 @@ class GyrokineticCase(Case):
         """The scheme in use. The conservative one needs grid points of fixed mu."""
         scheme = self.numerics.z_scheme
         return "centred" if scheme == "conservative" and self.grid.perpendicular != "mu" else scheme
+
+    @property
+    def single_precision(self) -> bool:
+        return precision.is_single(self)
 
     @property
     def pressure_gradient(self) -> float:

@@ -130,3 +130,8 @@ class Numerics(Section):
         " The upwind scheme has none",
     )
     z_filter: bool = Field(False, description="Smooth the whole right-hand side along z")
+    precision: Literal["single", "double"] | None = Field(
+        None,
+        description="Precision of the distribution in a time step; sums, fields and collisions are "
+        "always double. Single is the default of a nonlinear run with the conservative scheme",
+    )

@@ -29,7 +29,8 @@ def physics_in_time(case: GyrokineticCase) -> Iterator[str]:
 def asks_for_steps(case: GyrokineticCase) -> bool:
     """Whether the case sets what only time stepping has, or a grid that only it can afford."""
     grid = case.grid
-    own_scheme = case.numerics.model_dump() != Numerics().model_dump() or grid.perpendicular != "mu"
+    scheme, default = (one.model_dump(exclude={"precision"}) for one in (case.numerics, Numerics()))
+    own_scheme = scheme != default or grid.perpendicular != "mu"
     own_steps = case.time.step or not case.linear.stop_early
     velocities = len(case.species) * grid.nmu * grid.nv // 2
     has_velocities = not grid.model_fields_set.isdisjoint(VELOCITY_KEYS)

@@ -135,7 +135,7 @@ def choose_layout(grids: Grids, ranks: int, lanes: int) -> dict[str, int]:
     most = {
         "xy": min(shape["ky"], grids.x_points // 2) if case.nonlinear else shape["ky"],
         "z": shape["z"] // z_ghosts(case),
-        "v": shape["v"] // 2,
+        "v": 1 if case.single_precision else shape["v"] // 2,
         "mu": shape["mu"] // max(mu_ghosts(case), 1),
         "species": shape["species"],
     }

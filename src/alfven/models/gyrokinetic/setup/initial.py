@@ -50,10 +50,10 @@ def perturb(subdomain: Subdomain) -> None:
         return block * grids.density_factors[kinds, levels, None, None, None]
 
     subdomain.set_h(h_at)
-    subdomain.solver.refresh()
+    subdomain.solver.solve_for_fields()
     if tube.electromagnetic:
         # The solver took f for h, and so allowed for a skin current that f already holds.
         current = subdomain.fields[..., 1] * inverse(subdomain.solver.a_response())
         a[...] = case.plasma.beta * current * inverse(subdomain.solver.k_perp_squared())
         subdomain.set_h(h_at)
-        subdomain.solver.refresh()
+        subdomain.solver.solve_for_fields()

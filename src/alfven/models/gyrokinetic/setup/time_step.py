@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from alfven.errors import InputError
+from alfven.models.gyrokinetic.keys.case import GyrokineticCase
 from alfven.models.gyrokinetic.setup.collision_rates import collision_rates
 from alfven.models.gyrokinetic.setup.grids import Grids, Tubes
 from alfven.models.gyrokinetic.setup.tube import Share, Tube
@@ -17,6 +18,10 @@ MOST_COLLISION_TIMES = 1e5
 """The most that a step may be, times the fastest collision rate. The series then has 700 terms."""
 MOST_KX_CELLS = 0.25
 """The most kx cells that flow shear moves a mode in a step, at a Courant number of 1."""
+MOST_SUBSTEPS = 8
+"""Of the linear terms, in one step of the bracket. More would save little."""
+MOST_LAGGING_STEPS, MOST_LAGGING_COLLISIONS = 8, 0.01
+"""Weak collisions may be put off for so many steps, and for this share of a collision time."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,14 @@ class Limits:
     unstable: float
     """A step longer than this cannot work."""
     cause: str
+    of_bracket: float
+    """What a step may be if the linear terms divide it into several."""
+
+
+def _takes_own_steps(case: GyrokineticCase) -> bool:
+    """Whether each part of the equation takes the longest step that it can. GKV's schemes keep
+    GKV's rule, and linear runs their accuracy."""
+    return case.nonlinear and case.z_scheme == "conservative"
 
 
 def _split_terms(grids: Grids, ky: float) -> Iterator[tuple[str, float]]:
@@ -48,15 +61,27 @@ def limits(grids: Grids, rows: Extent | None = None) -> list[Limits]:
     from alfven.native import core  # Figures are drawn without it.
 
     whole, time, found = Share.whole(grids), grids.case.time, []
+    own_steps = _takes_own_steps(grids.case)
     tube = Tube(grids, replace(whole, ky=rows or whole.ky))
     for ky, limit in zip(tube.ky_values, core.gyrokinetic.step_limits(tube.setup()), strict=True):
-        step = min(time.max_step or np.inf, time.courant * limit.step, limit.safe)
+        step = min(time.courant * (limit.safe if own_steps else limit.step), limit.safe)
+        longest = time.max_step or np.inf
         owner = f"{tube.species[limit.species].name} " if limit.species >= 0 else ""
         fastest = limit.frequency, owner + limit.term
         for name, rate in _split_terms(grids, float(ky)):
-            step = min(step, min(time.courant, 1) / rate) if rate else step
+            longest = min(longest, min(time.courant, 1) / rate) if rate else longest
             fastest = max(fastest, (rate * OSCILLATION_BOUND / 2, name))
-        found.append(Limits(float(step), limit.safe, OSCILLATION_BOUND / fastest[0], fastest[1]))
+        splits = own_steps and grids.case.adiabatic is None
+        of_bracket = min(MOST_SUBSTEPS * step, time.courant * limit.of_ions) if splits else step
+        found.append(
+            Limits(
+                step=float(min(step, longest)),
+                safe=limit.safe,
+                unstable=OSCILLATION_BOUND / fastest[0],
+                cause=fastest[1],
+                of_bracket=float(min(max(of_bracket, step), longest)),
+            )
+        )
     return found
 
 
@@ -69,8 +94,20 @@ class Stepping:
     step: float
     """The run's step; its largest, if the nonlinear term may shorten it."""
     substeps: list[int]
-    """The substeps into which each ky of a linear run divides the step."""
+    """The substeps into which each ky divides the step; in a nonlinear run, for the linear terms."""
     tightest: Limits
+    collision_interval: float = 0.0
+    """The time for which the collisions of a nonlinear run may be put off."""
+
+
+def _of_turbulence(grids: Grids, by_ky: Sequence[Limits], tightest: Limits) -> Stepping:
+    substep = min(limit.step for limit in by_ky)
+    substeps = int(min(limit.of_bracket for limit in by_ky) / substep + 1e-9)
+    step, interval = substeps * substep, 0.0
+    if grids.case.coulomb and _takes_own_steps(grids.case):
+        rate = max(rates.mean for rates in collision_rates(grids))
+        interval = min(MOST_LAGGING_STEPS * step, MOST_LAGGING_COLLISIONS / rate if rate else 0)
+    return Stepping(step, [substeps] * len(by_ky), tightest, interval * grids.case.time.courant)
 
 
 def stepping(grids: Grids, tubes: Sequence[Grids] = ()) -> Stepping:
@@ -89,7 +126,7 @@ def stepping(grids: Grids, tubes: Sequence[Grids] = ()) -> Stepping:
             )
         return Stepping(fixed, whole, tightest)
     if grids.case.nonlinear:
-        return Stepping(float(steps.min()), whole, tightest)
+        return _of_turbulence(grids, by_ky, tightest)
 
     # The common step that wastes least when each ky rounds its number of substeps up.
     candidates = np.unique(np.outer(np.quantile(steps, np.linspace(0, 1, 33)), [1, 2, 3]))

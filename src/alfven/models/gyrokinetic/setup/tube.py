@@ -52,6 +52,11 @@ def mu_ghosts(case: GyrokineticCase) -> int:
     return 2 if case.lenard_bernstein or case.grid.perpendicular == "speed" else 0
 
 
+def skips_axis(case: GyrokineticCase) -> bool:
+    """Whether the planes u = 0 are left as they are. They have no weight in any integral."""
+    return case.nonlinear and case.z_scheme == "conservative" and not mu_ghosts(case)
+
+
 def keeping_permittivity(case: GyrokineticCase) -> float:
     """The permittivity below which the damping along z is kept from moving charge.
 
@@ -124,6 +129,8 @@ class Tube:
             conserving=case.coulomb
             and case.collisions.operator != "lorentz"
             and self.share.is_whole_in_velocity,
+            single_precision=case.single_precision,
+            skips_axis=skips_axis(case),
             scheme=core.gyrokinetic.Scheme[case.z_scheme],
             line_end=core.gyrokinetic.LineEnd[case.numerics.z_boundary],
             z_diffusion=case.numerics.z_diffusion,

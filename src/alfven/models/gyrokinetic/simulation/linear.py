@@ -126,7 +126,7 @@ class LinearRun(FluxTube):
                 margin = (new.tube.grids.nz - old.tube.grids.nz) // 2
                 h = np.pad(h, [(0, 0), (0, 0), (margin, margin), (0, 0), (0, 0), (0, 0)])
                 new.solver.write((0, 0, 0, 0), np.ascontiguousarray(h[:, :, new.tube.z.owned]))
-                new.solver.refresh()
+                new.solver.solve_for_fields()
                 mode.forget_older_windows()
         self._final_sums.clear()
         self._agree(0)

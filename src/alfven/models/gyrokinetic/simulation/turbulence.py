@@ -17,7 +17,7 @@ from alfven.output.arrays import Dataset, Reader
 if TYPE_CHECKING:
     from mpi4py import MPI
 
-CLOCK = ("step", "time", "dt", "next_look")
+CLOCK = ("step", "time", "dt", "next_look", "uncollided")
 
 
 class Turbulence(FluxTube):
@@ -28,6 +28,8 @@ class Turbulence(FluxTube):
             self.ranks,
             adaptive=case.time.step is None,
             largest=self.stepping.step,
+            substep=self.stepping.step / self.stepping.substeps[0],
+            collision_interval=self.stepping.collision_interval,
             courant=case.time.courant,
             interval=case.time.adapt_interval,
         )
@@ -108,7 +110,7 @@ class Turbulence(FluxTube):
         self.restore_solvers(stored)
         clock = self._run.clock
         for key in CLOCK:
-            setattr(clock, key, stored.attributes["clock"][key])
+            setattr(clock, key, stored.attributes["clock"].get(key, 0))
         clock.dt = self.case.time.step or min(clock.dt, self.stepping.step)
         if self._transfer:
             self._transfer.restore(stored)
