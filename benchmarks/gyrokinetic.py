@@ -12,6 +12,7 @@ from pathlib import Path
 import gkv
 from timing import parse_arguments, report, side_by_side
 
+from alfven.models.gyrokinetic import ResolvedGyrokineticCase
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
 
 CASES = Path(__file__).parent / "cases"
@@ -21,7 +22,7 @@ TINY = {"grid.nkx": 3, "grid.nky": 1, "grid.nz": 8, "grid.nv": 8, "grid.nmu": 4}
 
 def load(kind: str) -> tuple[Path, GyrokineticCase]:
     path = CASES / f"timing_{kind}.toml"
-    return path, GyrokineticCase.model_validate(tomllib.loads(path.read_text()))
+    return path, ResolvedGyrokineticCase.model_validate(tomllib.loads(path.read_text()))
 
 
 def points(case: GyrokineticCase) -> int:

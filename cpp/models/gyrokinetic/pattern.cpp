@@ -11,6 +11,10 @@ namespace {
 // More slices hide more of the first one's wait, and cost more messages and barriers.
 constexpr int slices_per_species = 8;
 
+// With so many groups for each rank to take, the buffers for swapping them are small beside h, and
+// an incomplete last round costs little.
+constexpr int least_rounds = 6;
+
 constexpr int h_field = 0, v_ghost_field = 1;
 constexpr Index doubles_per_mode = sizeof(Potentials) / sizeof(double);
 
@@ -83,6 +87,17 @@ struct Faces {
   }
 };
 
+// The way out also carries the potentials. On the way to x, each row has two derivatives.
+TransposeLayout bracket_transpose(const Tube& tube, const ProcessGrid& grid, int planes,
+                                  Width width, bool swaps_planes, bool out) {
+  const RankLine ranks = grid.along("xy");
+  const Index vectors = planes * ((tube.v.count + width.velocities - 1) / width.velocities);
+  const Index doubles = 2 * (vectors + Index{out}) * width.doubles;
+  const Pattern named = during_sweep("transpose");
+  if (swaps_planes) return {named, ranks, {tube.ky.total}, {ranks.size}, doubles * tube.nkx};
+  return {named, ranks, {tube.ky.total, out ? 2 : 1}, {tube.x_points / 2, 2}, doubles};
+}
+
 }  // namespace
 
 SweepPattern::SweepPattern(const Tube& tube, const ProcessGrid& grid, int largest_group,
@@ -146,18 +161,13 @@ Pattern field_halo(const Tube& tube, const ProcessGrid& grid) {
              tube.compressible ? 2 * tube.modes() : 0);
 }
 
-std::array<TransposeLayout, 2> bracket_transposes(const Tube& tube, const ProcessGrid& grid,
-                                                  int planes, Width width) {
-  const auto layout = [&](int derivatives, Index vectors) {
-    return TransposeLayout{during_sweep("transpose"),
-                           grid.along("xy"),
-                           {tube.ky.total, derivatives},
-                           {tube.x_points / 2, 2},
-                           2 * vectors * width.doubles};
-  };
-  const int vectors = planes * ((tube.v.count + width.velocities - 1) / width.velocities);
-  return {layout(2, 1 + vectors), layout(1, vectors)};
-}
+BracketPattern::BracketPattern(const Tube& tube, const ProcessGrid& grid,
+                               const std::vector<Group>& groups, Width width)
+    : swaps_planes(std::ssize(groups) >= Index{least_rounds} * grid.along("xy").size),
+      slices((static_cast<int>(groups.size()) - 1) / (swaps_planes ? grid.along("xy").size : 1) +
+             1),
+      out(bracket_transpose(tube, grid, groups.front().count, width, swaps_planes, true)),
+      back(bracket_transpose(tube, grid, groups.front().count, width, swaps_planes, false)) {}
 
 CollisionShare collision_share(int z, int ky, int parts, int part) {
   const auto most = [&](int along_ky) {
@@ -268,9 +278,9 @@ StepPattern step_pattern(const ProcessGrid::Axes& axes, const std::map<std::stri
       for (const Pattern& halo : slice.halos) to.add(halo, steps);
     }
     if (nonlinear) {
-      const auto [out, back] = bracket_transposes(tube, to.grid, sweep.groups[0].count, vector);
-      to.add(out.packed(0), double(sweep.groups.size()));
-      to.add(back.packed(0).reversed(), double(sweep.groups.size()));
+      const BracketPattern bracket(tube, to.grid, sweep.groups, vector);
+      to.add(bracket.out.packed(0), bracket.slices);
+      to.add(bracket.back.packed(0).reversed(), bracket.slices);
       to.reduce("reduction", 2);
     }
     to.add(field_halo(tube, to.grid), steps);

@@ -36,11 +36,17 @@ struct SweepPattern {
 // The ghosts in z of phi and A.
 Pattern field_halo(const Tube& tube, const ProcessGrid& grid);
 
-// The bracket's transposes for a group of so many planes, between rows of ky and pairs of x: the
-// way out, and the way back. The first carries two derivatives of the potentials and of each
-// vector.
-std::array<TransposeLayout, 2> bracket_transposes(const Tube& tube, const ProcessGrid& grid,
-                                                  int planes, Width width);
+// The bracket's transposes where ranks split ky: the way out and the way back, for one slice.
+struct BracketPattern {
+  BracketPattern(const Tube& tube, const ProcessGrid& grid, const std::vector<Group>& groups,
+                 Width width);
+
+  // Whether the columns are whole groups of planes, as in exchanged_bracket.hpp, or else pairs of
+  // x, as in transposed_bracket.hpp.
+  bool swaps_planes;
+  int slices;
+  TransposeLayout out, back;
+};
 
 // The part of a rank's z and ky on which it does the collisions, if `parts` ranks split the
 // velocities and species. It counts from the rank's first point, and may have no z.

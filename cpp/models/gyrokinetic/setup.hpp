@@ -73,6 +73,7 @@ struct Setup {
 
   double dz, dv, v_max, kx_spacing;
   std::vector<double> kx_values, ky_values;
+  std::vector<double> all_ky;  // those of all ranks, for the bracket
   // Leaving the top of the tube, a mode goes on `twist` places up in kx, over `twist_phase`.
   std::vector<int> twist;            // [ky]
   std::vector<Complex> twist_phase;  // [ky]
@@ -102,8 +103,8 @@ struct Setup {
                 fixed_mu, z_filter, gyro_collisions, conserving, single_precision, skips_axis,
                 scheme, line_end, z_diffusion, beta, debye_length_squared, adiabatic_response,
                 shearing_rate, collision_rates, dz, dv, v_max, kx_spacing, kx_values, ky_values,
-                twist, twist_phase, x_points, y_points, dx, dy, db_dz, jacobian, drift_x, drift_y,
-                curvature_y, du, line_weight, b, gxx, gxy, gyy, u, volume, mean_length,
+                all_ky, twist, twist_phase, x_points, y_points, dx, dy, db_dz, jacobian, drift_x,
+                drift_y, curvature_y, du, line_weight, b, gxx, gxy, gyy, u, volume, mean_length,
                 damping_length, outflow_per_permittivity, keeping_permittivity, zonal_gain,
                 rotation)
 };
@@ -112,7 +113,8 @@ struct Setup {
 struct Tube : Setup {
   explicit Tube(const Setup& setup) : Setup(setup), kx_moves(ky.count), kx_offsets(ky.count) {}
 
-  // [ky]. Flow shear has moved a row by so many places in kx, and its kx by an offset more.
+  double shear_time = 0;
+  // [ky]. By then flow shear has moved a row by so many places in kx, and its kx by an offset more.
   std::vector<long> kx_moves;
   std::vector<double> kx_offsets;
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "models/gyrokinetic/terms/flow_shear.hpp"
+
 namespace alfven::gyrokinetic {
 namespace {
 
@@ -31,38 +33,40 @@ auto Bracket<V>::scratch() const -> Value* {
 
 // Where the lowest kx of a row lies in the transform. The others follow, going round.
 template <class V>
-int Bracket<V>::first_x_mode(int ky) const {
+int Bracket<V>::first_x_mode(long moves) const {
   const int size = x_.size(), lowest = -(tube_.nkx / 2);
-  if (tube_.kx_moves[ky] == 0) return size + lowest;
-  return static_cast<int>(((lowest - tube_.kx_moves[ky]) % size + size) % size);
+  if (moves == 0) return size + lowest;
+  return static_cast<int>(((lowest - moves) % size + size) % size);
 }
 
 template <class V>
-template <class Mode>
-void Bracket<V>::to_x(const Mode& mode, int ky, Lines out) const {
+void Bracket<V>::to_x(const Value* row, Index spacing, int ky, Lines out) const {
   const int size = x_.size(), nkx = tube_.nkx;
   Value *plus = scratch(), *minus = plus + size, *work = minus + size;
-  const double ky_value = tube_.ky_values[ky], offset = tube_.kx_offsets[ky];
+  const auto [moves, offset] = turn_of(tube_, tube_.all_ky[ky]);
+  const V ky_value = tube_.all_ky[ky] - V{};
   const double* kx_values = tube_.kx_values.data();
-  int i = 0, place = first_x_mode(ky);
-  const auto put = [&](const Value& at_plus, const Value& at_minus) {
-    store(plus[place], at_plus);
-    store(minus[place == 0 ? 0 : size - place], at_minus);
+  int i = 0, place = first_x_mode(moves);
+  const auto put = [&](V plus_re, V plus_im, V minus_re, V minus_im) ALFVEN_INLINE_LAMBDA {
+    store(plus[place], {plus_re, plus_im});
+    store(minus[place == 0 ? 0 : size - place], {minus_re, minus_im});
     place = place + 1 == size ? 0 : place + 1;
   };
-  for (; i < nkx; ++i) {
-    const Value value = mode(i);
-    const Value d_dx = (kx_values[i] + offset) * times_i(value);
-    put(d_dx - ky_value * value, conj(d_dx + ky_value * value));
+  // (d/dx + i d/dy) h at k, and at -k.
+  for (; i < nkx; ++i, row += spacing) {
+    prefetch(*row, nkx * spacing);  // the next ky
+    const V kx = (kx_values[i] + offset) - V{};
+    const V y_re = ky_value * row->re, y_im = ky_value * row->im, re = row->re, im = row->im;
+    put(-y_re - kx * im, kx * re - y_im, y_re - kx * im, -y_im - kx * re);
   }
-  for (; i < size; ++i) put(Value{}, Value{});
+  for (; i < size; ++i) put(V{}, V{}, V{}, V{});
 
   const auto transform = [&](const Value* in, Value* line) {
     x_.transform<1>([in](int i) { return in[i]; },
                     [line](int x, const Value& value) { line[x] = value; }, work);
   };
   transform(plus, out[0]);
-  if (tube_.ky.first + ky > 0) {
+  if (ky > 0) {
     transform(minus, out[1]);
   } else {
     std::fill_n(out[zero_line], size, Value{});
@@ -70,13 +74,11 @@ void Bracket<V>::to_x(const Mode& mode, int ky, Lines out) const {
 }
 
 template <class V>
-void Bracket<V>::potentials_to_x(const State<V>& state, const Group& group, int ky,
-                                 Lines out) const {
-  const Index modes = tube_.modes(), first = Index{ky} * tube_.nkx;
+void Bracket<V>::potentials(const State<V>& state, const Group& group, int row, Value* out) const {
+  const Index modes = tube_.modes(), first = Index{row} * tube_.nkx;
   const Potentials* fields = state.fields + tube_.stored_z(group.z) * modes + first;
   const double* j0 = &tube_.j0[tube_.stored(group.plane(0)) * modes + first];
   const double thermal_speed = tube_.species[group.species].thermal_speed;
-  // The lanes hold psi of each plane, each followed by v_s J0 A if there is one.
   V holds_phi{}, holds_a{};
   std::array<Index, lanes_of<V>> plane_of{};
   for (int lane = 0; lane < group.count * fields_; ++lane) {
@@ -84,7 +86,7 @@ void Bracket<V>::potentials_to_x(const State<V>& state, const Group& group, int 
     set_lane(holds_phi, lane, lane % fields_ == 0 ? 1 : 0);
     set_lane(holds_a, lane, lane % fields_ == 1 ? thermal_speed : 0);
   }
-  const auto mode = [&](int kx) {
+  for (int kx = 0; kx < tube_.nkx; ++kx) {
     const auto by_lane = [&](const double* table) {
       return from_lanes<V>([&](int lane) { return table[plane_of[lane] + kx]; });
     };
@@ -93,24 +95,12 @@ void Bracket<V>::potentials_to_x(const State<V>& state, const Group& group, int 
       const double* w = &tube_.w[j0 - tube_.j0.data()];
       felt += (holds_phi * by_lane(w)) * state.b[fields + kx - state.fields];
     }
-    return felt;
-  };
-  to_x(mode, ky, out);
+    store(out[kx], felt);
+  }
 }
 
 template <class V>
-void Bracket<V>::h_to_x(const Value* plane, int pack, int ky, Lines out) const {
-  const Index packs = tube_.packs<V>();
-  const Value* first = plane + Index{ky} * tube_.nkx * packs + pack;
-  const auto mode = [&](int kx) {
-    prefetch(first[kx * packs], tube_.nkx * packs);  // the next ky
-    return first[kx * packs];
-  };
-  to_x(mode, ky, out);
-}
-
-template <class V>
-double Bracket<V>::gradients(Lines in, const Group& group, Gradient* out) const {
+double Bracket<V>::gradients(Lines in, int planes, Gradient* out) const {
   const int size = y_.size();
   Value* line = scratch();
   y_.transform<1>([in, lines = line_of_y_mode_.data()](int i) { return *in[lines[i]]; },
@@ -124,7 +114,7 @@ double Bracket<V>::gradients(Lines in, const Group& group, Gradient* out) const 
     x_speed = max(x_speed, speed(line[y].im));
     y_speed = max(y_speed, speed(line[y].re));
   }
-  for (Lane lane{0}; lane.index < group.count * fields_; ++lane.index) {
+  for (Lane lane{0}; lane.index < planes * fields_; ++lane.index) {
     for (int y = 0; y < size; ++y) {
       const Complex gradient = lane.own(line[y]);
       *out++ = {static_cast<ScalarOf<V>>(gradient.re), static_cast<ScalarOf<V>>(gradient.im)};
@@ -159,9 +149,9 @@ void Bracket<V>::multiply_with(Lines in, const Gradient* gradients, V v, Lines o
   y_.transform<-1>([product](int y) { return product[y]; },
                    [product](int i, const Value& value) { product[i] = value; }, work);
   for (int j = 0, end = tube_.ky.total; j < end; ++j) {
-    const Value plus = product[j], minus = conj(product[j == 0 ? 0 : size - j]);
-    out[j][0] = plus + minus;
-    out[j][1] = times_i(minus - plus);
+    Value plus = product[j], minus = conj(product[j == 0 ? 0 : size - j]);
+    store(out[j][0], plus + minus);
+    store(out[j][1], times_i(minus - plus));
   }
 }
 
@@ -173,21 +163,21 @@ void Bracket<V>::multiply(Lines in, const Gradient* gradients, int plane, V v, L
 }
 
 template <class V>
-void Bracket<V>::to_kx(const Value* line, int ky, int pack, Value* plane) const {
+void Bracket<V>::to_kx(const Value* line, int ky, Value* row) const {
   const int size = x_.size(), half = tube_.nkx / 2;
   Value* spectrum = scratch();
   x_.transform<-1>([line](int x) { return line[x]; },
                    [spectrum](int i, const Value& value) { spectrum[i] = value; }, spectrum + size);
-  if (tube_.ky.first + ky == 0) {
+  if (ky == 0) {
     // Exactly Hermitian, which the linear terms then preserve.
     spectrum[0] = Value{};
     for (int i = 1; i <= half; ++i) spectrum[size - i] = conj(spectrum[i]);
   }
   const double norm = 0.5 / size / y_.size();  // `multiply` leaves a factor 2
   const Index packs = tube_.packs<V>();
-  Value* row = plane + Index{ky} * tube_.nkx * packs + pack;
-  for (int i = 0, nkx = tube_.nkx, place = first_x_mode(ky); i < nkx; ++i, ++place) {
-    row[i * packs] = norm * spectrum[place < size ? place : place - size];
+  const long moves = turn_of(tube_, tube_.all_ky[ky]).moves;
+  for (int i = 0, nkx = tube_.nkx, place = first_x_mode(moves); i < nkx; ++i, ++place) {
+    store(row[i * packs], norm * spectrum[place < size ? place : place - size]);
   }
 }
 
@@ -203,31 +193,45 @@ auto Bracket<V>::own_gradients() const -> Gradient* {
 }
 
 template <class V>
-double Bracket<V>::prepare(const State<V>& state, const Group& group) const {
+double Bracket<V>::prepare(Lines potentials, int planes, Gradient* out) const {
   const Lines lines = own_lines();
   for (int ky = 0; ky < tube_.ky.total; ++ky) {
-    potentials_to_x(state, group, ky, {lines[Index{2} * ky], lines.stride});
+    to_x(potentials[ky], 1, ky, {lines[Index{2} * ky], lines.stride});
   }
-  Gradient* out = own_gradients();
   double fastest = 0;
   for (int x = 0; x < x_.size(); ++x) {
-    fastest = std::max(fastest, gradients(lines.from_x(x), group, out + x * gradients_per_x()));
+    fastest = std::max(fastest, gradients(lines.from(x), planes, out + x * gradients_per_x()));
   }
   return fastest;
 }
 
 template <class V>
-void Bracket<V>::evaluate(const State<V>& state, const Group& group, int plane, Value* term) const {
-  const Value* h = state.plane(group.plane(plane));
-  const Gradient* potentials = own_gradients();
+void Bracket<V>::evaluate(LinesOf<V, const Value> h, const Gradient* gradients, int plane, V v,
+                          Lines term) const {
   const Lines lines = own_lines(), returned{lines.data, 2 * lines.stride};
-  for (int pack = 0; pack < tube_.packs<V>(); ++pack) {
-    for (int ky = 0; ky < tube_.ky.total; ++ky) h_to_x(h, pack, ky, {returned[ky], lines.stride});
-    for (int x = 0; x < x_.size(); x += 2) {
-      multiply(lines.from_x(x), potentials + x * gradients_per_x(), plane,
-               state.velocities()[pack].v, returned.from_x(x));
-    }
-    for (int ky = 0; ky < tube_.ky.total; ++ky) to_kx(returned[ky], ky, pack, term);
+  for (int ky = 0; ky < tube_.ky.total; ++ky) {
+    to_x(h[ky], tube_.packs<V>(), ky, {returned[ky], lines.stride});
+  }
+  for (int x = 0; x < x_.size(); x += 2) {
+    multiply(lines.from(x), gradients + x * gradients_per_x(), plane, v, returned.from(x));
+  }
+  for (int ky = 0; ky < tube_.ky.total; ++ky) to_kx(returned[ky], ky, term[ky]);
+}
+
+template <class V>
+double Bracket<V>::prepare(const State<V>& state, const Group& group) const {
+  // Each row lies in the line of -ky, which is written only after the row has been read.
+  const Lines lines = own_lines(), rows{lines[1], 2 * lines.stride};
+  for (int ky = 0; ky < tube_.ky.total; ++ky) potentials(state, group, ky, rows[ky]);
+  return prepare(rows, group.count, own_gradients());
+}
+
+template <class V>
+void Bracket<V>::evaluate(const State<V>& state, const Group& group, int plane, Value* term) const {
+  const Index row = Index{tube_.nkx} * tube_.packs<V>();
+  for (int k = 0; k < tube_.packs<V>(); ++k) {
+    evaluate({state.plane(group.plane(plane)) + k, row}, own_gradients(), plane,
+             state.velocities()[k].v, {term + k, row});
   }
 }
 

@@ -17,15 +17,16 @@
 
 namespace alfven::gyrokinetic {
 
-// Values between the x and y transforms. Line 2 j is ky_j and line 2 j + 1 is -ky_j on the way
-// out; on the way back, line j is ky_j.
-template <class V>
+// Rows or lines that lie `stride` apart. Between the x and y transforms, line 2 j is ky_j and line
+// 2 j + 1 is -ky_j on the way out; otherwise line j is ky_j.
+template <class V, class Value = ComplexOf<V>>
 struct LinesOf {
-  ComplexOf<V>* data;
+  Value* data;
   Index stride;
 
-  ComplexOf<V>* operator[](Index line) const { return data + line * stride; }
-  LinesOf from_x(Index x) const { return {data + x, stride}; }
+  Value* operator[](Index line) const { return data + line * stride; }
+  LinesOf from(Index place) const { return {data + place, stride}; }
+  LinesOf<V, const Value> read_only() const { return {data, stride}; }
 };
 
 // The transforms, a line at a time. Any thread may call them.
@@ -44,31 +45,38 @@ class Bracket {
   // Real-space gradients of the potentials at one x: [lane][y].
   Index gradients_per_x() const { return Index{lanes_of<V>} * y_.size(); }
 
-  // One ky of the potentials of a group, or of one vector of h, to x for +ky and -ky.
-  void potentials_to_x(const State<V>& state, const Group& group, int ky, Lines out) const;
-  void h_to_x(const Value* plane, int pack, int ky, Lines out) const;
+  // One of the rank's rows of ky, for all kx. The lanes hold psi of each plane of the group, each
+  // followed by v_s J0 A if there is one.
+  void potentials(const State<V>& state, const Group& group, int row, Value* out) const;
+
+  // From here on, ky counts over all ranks. A row with its kx `spacing` apart, to x for +ky and
+  // -ky.
+  void to_x(const Value* row, Index spacing, int ky, Lines out) const;
 
   // The potentials' gradients at the first x of `in`. Returns the largest advection speed, in cells
   // per unit time.
-  double gradients(Lines in, const Group& group, Gradient* out) const;
+  double gradients(Lines in, int planes, Gradient* out) const;
 
   // The term at the first two x of `in`, for member `plane` of the group, back to ky.
   void multiply(Lines in, const Gradient* gradients, int plane, V v, Lines out) const;
 
-  // One ky of the term, from x to its place in a plane.
-  void to_kx(const Value* line, int ky, int pack, Value* plane) const;
+  // One ky of the term, from x to its vector of each kx in a row.
+  void to_kx(const Value* line, int ky, Value* row) const;
 
-  // All of the above, where one rank has every ky. `prepare` leaves the group's gradients with the
-  // calling thread and returns the advection speed; `evaluate` then gives the term on a plane.
+  // All of the above, for rows of every ky. `prepare` takes the potentials of so many planes, and
+  // returns the advection speed. `evaluate` then gives the term on one vector of a plane.
+  double prepare(Lines potentials, int planes, Gradient* out) const;
+  void evaluate(LinesOf<V, const Value> h, const Gradient* gradients, int plane, V v,
+                Lines term) const;
+
+  // The same where one rank has every ky. The gradients stay with the calling thread.
   double prepare(const State<V>& state, const Group& group) const;
   void evaluate(const State<V>& state, const Group& group, int plane, Value* term) const;
 
  private:
-  template <class Mode>
-  void to_x(const Mode& mode, int ky, Lines out) const;
   template <bool Electromagnetic>
   void multiply_with(Lines in, const Gradient* gradients, V v, Lines out) const;
-  int first_x_mode(int ky) const;
+  int first_x_mode(long moves) const;
   Lines own_lines() const;
   Gradient* own_gradients() const;
   Value* scratch() const;

@@ -52,10 +52,12 @@ void tighten(StepLimit& limit, const Tube& tube, const LinearTerms::Tables& tabl
     limit.species = of;
   };
   std::array<double, LinearTerms::names.size()> largest{};
+  double most_damping = 0;
   for (const LinearTerms& terms : planes) {
     auto* most = largest.begin();
     terms.frequencies<P>(tube, tables, k, [&](const auto& term, double frequency) {
       bound(term.name, species, frequency, term.step_times_frequency, 1);
+      if (term.role == Role::numerical) most_damping += std::max(frequency - *most, 0.0);
       *most = std::max(*most, frequency);
       ++most;
     });
@@ -67,11 +69,14 @@ void tighten(StepLimit& limit, const Tube& tube, const LinearTerms::Tables& tabl
       streaming.thermal_frequency(tube) * wave_speed / tube.species[species].thermal_speed;
   bound("the shear Alfven wave", -1, wave, 2, 0.8);
   const double beyond_streaming = std::max(wave - streaming.largest_frequency(tube, k), 0.0);
-  const double total =
-      std::accumulate(largest.begin(), largest.end(), beyond_streaming + leak_rate);
+  // Damping and oscillation are at right angles in the complex plane, where the conservative
+  // scheme keeps them apart.
+  const double sum = std::accumulate(largest.begin(), largest.end(), leak_rate);
+  const double damping = P::conservative ? most_damping : 0;
+  const double total = std::hypot(sum - damping + beyond_streaming, damping);
   limit.safe = std::min(limit.safe, stability_bound / total);
   if (tube.species[species].charge < 0) return;
-  limit.of_ions = std::min(limit.of_ions, stability_bound / (total - beyond_streaming));
+  limit.of_ions = std::min(limit.of_ions, stability_bound / std::hypot(sum - damping, damping));
 }
 
 }  // namespace

@@ -27,8 +27,8 @@ template <class P, class V>
       reader.along_row(mode, [&](int k, const auto& h) ALFVEN_INLINE_LAMBDA {
         ComplexOf<V> dh_dt = linear_rate(mode, velocities[k], h);
         if (bracket != nullptr) {
-          prefetch(bracket[first + k]);
-          dh_dt += bracket[first + k];
+          prefetch(*bracket);
+          dh_dt += *bracket++;
         }
         update.take(first + k, velocities[k], h.centre, dh_dt);
       });

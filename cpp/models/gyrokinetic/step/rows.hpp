@@ -31,7 +31,7 @@ class RowReader {
     Value below = splits_v_ ? row[-1] : Value{}, h = row[0];
     for (int k = 0; k < packs_; ++k) {
       const Index i = first + k;
-      const Value above = k + 1 < readable ? row[k + 1] : Value{};
+      Value above = k + 1 < readable ? row[k + 1] : Value{};
       const auto in_v = [&](int n) ALFVEN_INLINE_LAMBDA {
         if (n < 0) return n == -1 ? window<width - 1>(below, h) : window<width - 2>(below, h);
         return n == 1 ? window<1>(h, above) : window<2>(h, above);

@@ -40,10 +40,10 @@ struct StageUpdate {
     prefetch(p[i]);
     prefetch(new_h[i]);
     // The first stage does not read p and the last does not write it: memory is the limit.
-    const ComplexOf<V> r = (dt * at.owned) * dh_dt;
-    const ComplexOf<V> old_p = reads_p ? p[i] : ComplexOf<V>{};
+    ComplexOf<V> r = (dt * at.owned) * dh_dt;
+    ComplexOf<V> old_p = reads_p ? p[i] : ComplexOf<V>{};
     // Where ranks split v, the spare lanes of h hold ghosts.
-    const ComplexOf<V> updated = (stage.kept * at.owned) * h + stage.b * old_p + stage.a * r;
+    ComplexOf<V> updated = (stage.kept * at.owned) * h + stage.b * old_p + stage.a * r;
     if (writes_p) store(p[i], stage.c * old_p + stage.d * r);
     store(new_h[i], updated);
     moments.add(at, updated);

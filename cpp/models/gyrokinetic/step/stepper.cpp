@@ -1,6 +1,8 @@
 #include "models/gyrokinetic/step/stepper.hpp"
 
+#include "models/gyrokinetic/step/exchanged_bracket.hpp"
 #include "models/gyrokinetic/step/linear_sweep.hpp"
+#include "models/gyrokinetic/step/transposed_bracket.hpp"
 
 namespace alfven::gyrokinetic {
 
@@ -97,14 +99,16 @@ void Stepper<V>::advance_h(const Stage& stage, double dt, Part part) {
 
 template <class V>
 void Stepper<V>::for_each_bracket(const State<V>& state, bool with_ghosts,
-                                  const TakeBracket& take) {
+                                  const TakeBracket<V>& take) {
   if (!bracket_) throw std::invalid_argument("a linear run has no bracket");
   if (tube.ky.is_split()) {
-    if (!transposed_) {
-      transposed_ = std::make_unique<TransposedBracket<V>>(tube, ranks, timers, *bracket_, sweep_);
+    if (!split_ && BracketPattern(tube, ranks.grid, sweep_.groups(), {1, 1}).swaps_planes) {
+      split_ = std::make_unique<ExchangedBracket<V>>(tube, ranks, timers, *bracket_, sweep_);
+    } else if (!split_) {
+      split_ = std::make_unique<TransposedBracket<V>>(tube, ranks, timers, *bracket_, sweep_);
     }
     if (with_ghosts) sweep_.start_halos(h_.data());
-    speeds_[0] = transposed_->run(state, take);
+    speeds_[0] = split_->run(state, take);
     return;
   }
   const auto of_group = [&](Index task) {

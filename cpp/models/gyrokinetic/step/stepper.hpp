@@ -1,14 +1,13 @@
 // The stages of Runge-Kutta, on vectors of doubles or of floats.
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <optional>
 
 #include "models/gyrokinetic/step/charge_keeper.hpp"
 #include "models/gyrokinetic/step/fields.hpp"
 #include "models/gyrokinetic/step/runge_kutta.hpp"
-#include "models/gyrokinetic/step/transposed_bracket.hpp"
+#include "models/gyrokinetic/step/split_bracket.hpp"
 
 namespace alfven::gyrokinetic {
 
@@ -47,10 +46,9 @@ class Stepper : Surroundings {
   // This rank's largest E x B and flutter speed in the last bracket, in cells per unit time.
   double advection_speed() const { return std::ranges::max(speeds_); }
 
-  // Calls take(plane, first ky, end ky, term) for all rows, with the bracket of this state laid out
-  // as a whole plane. By then the ghosts of the stepper's h that those rows need have arrived.
-  using TakeBracket = std::function<void(Plane, int, int, const Value*)>;
-  void for_each_bracket(const State<V>& state, bool with_ghosts, const TakeBracket& take);
+  // Hands over the bracket of this state on all rows. If `with_ghosts`, those of the stepper's h
+  // that a row needs have arrived by then.
+  void for_each_bracket(const State<V>& state, bool with_ghosts, const TakeBracket<V>& take);
 
   // One phase of the first stage by itself, on one rank. The bracket takes the place of h.
   void run_alone(std::string_view phase, double dt);
@@ -69,7 +67,7 @@ class Stepper : Surroundings {
   Moments<V> moments_;
   std::optional<Bracket<V>> bracket_;
   Sweep sweep_;
-  std::unique_ptr<TransposedBracket<V>> transposed_;  // made when it is first needed
+  std::unique_ptr<SplitBracket<V>> split_;  // made when it is first needed
   std::optional<ChargeKeeper<V>> keeper_;
   bool measures_charge_ = false;  // in the present stage
   std::vector<double> speeds_;    // by group

@@ -61,7 +61,7 @@ std::vector<double> Solver::transfer(const Advection& advection) {
     for (Index mode = Index{first_ky} * tube_.nkx; mode < Index{end_ky} * tube_.nkx; ++mode) {
       Pack gain{};
       on_plane.for_each_vector(mode, [&](int k, const ComplexPack& g) {
-        gain += on_plane.weights(k) * dot(g, term[mode * tube_.packs() + k]);
+        gain += on_plane.weights(k) * dot(g, *term++);
       });
       by_plane[tube_.stored(plane) * modes + mode] = sum(gain);
     }

@@ -21,13 +21,27 @@ struct ShearClock {
   double time = 0, middle = 0;
 };
 
+// By how many places in kx a row has moved at the tube's `shear_time`, and by what offset more.
+struct Turn {
+  long moves;
+  double offset;
+};
+
+inline Turn turn_of(const Tube& tube, double ky) {
+  if (tube.shear_time == 0) return {};
+  const double spacing = tube.kx_values[1] - tube.kx_values[0];
+  const double change = -tube.shearing_rate * ky * tube.shear_time;
+  const long moves = std::lround(change / spacing);
+  return {moves, change - spacing * static_cast<double>(moves)};
+}
+
 // Sets the offsets and the count of moves for this time.
 inline void turn_wavenumbers(Tube& tube, double time) {
-  const double spacing = tube.kx_values[1] - tube.kx_values[0];
+  tube.shear_time = time;
   for (int j = 0; j < tube.ky.count; ++j) {
-    const double change = -tube.shearing_rate * tube.ky_values[j] * time;
-    tube.kx_moves[j] = std::lround(change / spacing);
-    tube.kx_offsets[j] = change - spacing * static_cast<double>(tube.kx_moves[j]);
+    const Turn turn = turn_of(tube, tube.ky_values[j]);
+    tube.kx_moves[j] = turn.moves;
+    tube.kx_offsets[j] = turn.offset;
   }
 }
 

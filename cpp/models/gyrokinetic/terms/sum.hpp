@@ -133,7 +133,7 @@ class Sum {
         Rate<P, T> rate{mode};
         rate.source = sources.at(mode, static_cast<const Velocity<T>&>(at));
         (formulas(at, rate), ...);
-        const ComplexOf<T> local = rate.growth * h.centre - rate.frequency * times_i(h.centre);
+        ComplexOf<T> local = rate.growth * h.centre - rate.frequency * times_i(h.centre);
         // Separate sums, so that the processor has several chains of additions to work on.
         return rate.mu.added_to(rate.source, h.mu) +
                (rate.z.added_to(nothing<ComplexOf<T>>, h.z) + rate.v.added_to(local, h.v));
@@ -158,9 +158,10 @@ class Sum {
   template <class Term, class P, class V, class Chosen>
   ALFVEN_INLINE static auto formula_of(const Term& term, const Neighbourhood<P, V>& here,
                                        Sources<P, V>& sources, const Chosen& chosen) {
-    if constexpr (Term::template present<P>) {
+    using Wanted = decltype(chosen(term));
+    if constexpr (Term::template present<P> && !std::same_as<Wanted, std::false_type>) {
       Sources<P, V> discarded;
-      const bool wanted = chosen(term);
+      const Wanted wanted = chosen(term);
       return [wanted, formula = term.rows(here, wanted ? sources : discarded)]<class T>(
                  const InV<T>& at, Rate<P, T>& rate) ALFVEN_INLINE_LAMBDA {
         const Velocity<T>& velocity = at;
@@ -179,9 +180,10 @@ class Sum {
   std::tuple<Terms...> terms_;
 };
 
-// Choices of terms for Sum::rows.
-inline constexpr auto all_terms = [](const auto& /*term*/) { return true; };
+// Choices of terms for Sum::rows, which are known at compile time.
+inline constexpr auto all_terms = [](const auto& /*term*/) { return std::true_type{}; };
 template <Role Wanted>
-inline constexpr auto terms_that_are = [](const auto& term) { return term.role == Wanted; };
+inline constexpr auto terms_that_are =
+    []<class Term>(const Term& /*term*/) { return std::bool_constant<Term::role == Wanted>{}; };
 
 }  // namespace alfven::gyrokinetic

@@ -10,6 +10,7 @@ from alfven.case.migrations import stored_values
 from alfven.case.overrides import flattened
 from alfven.models.gyrokinetic.deck import read_deck
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase, Stage
+from alfven.models.gyrokinetic.keys.own_grid import Peak
 from alfven.models.protocol import Model, Simulation, deferred
 
 if TYPE_CHECKING:
@@ -28,6 +29,11 @@ class ResolvedGyrokineticCase(GyrokineticCase):
         from alfven.models.gyrokinetic.setup.geometry.equilibria import shear_along_x
 
         return shear_along_x(self)
+
+    def linear_peak(self) -> Peak:
+        from alfven.models.gyrokinetic.setup.linear_survey import linear_peak
+
+        return linear_peak(self)
 
 
 def _fixed_keys(case: GyrokineticCase) -> dict[str, Any]:
@@ -51,7 +57,9 @@ def _earlier_defaults(case: GyrokineticCase, stored: Mapping[str, Any]) -> dict[
         "numerics.z_boundary",
     ]
     values = stored_values(stored, changed)
-    if not case.nonlinear:
+    if case.nonlinear:
+        values["time.end"] = 100.0
+    else:
         values["linear.solver"] = "time-stepping"
     if case.geometry.kind == "file":
         values["geometry.pressure_gradient"] = case.plasma.beta * case.species_gradient

@@ -1,7 +1,7 @@
 """What a case will cost, found without allocating it."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 
 from alfven.models.cost import Estimate, Resources
 from alfven.models.gyrokinetic.checks import surface_of, warnings
@@ -9,6 +9,7 @@ from alfven.models.gyrokinetic.cost.modes import estimate_modes, estimate_radii
 from alfven.models.gyrokinetic.cost.transfer import transfer_bytes
 from alfven.models.gyrokinetic.cost.work import work
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
+from alfven.models.gyrokinetic.keys.open_end import TOLERANCE, USUAL_LENGTH
 from alfven.models.gyrokinetic.setup.decomposition import (
     STAGES,
     choose_layout,
@@ -21,7 +22,7 @@ from alfven.models.gyrokinetic.setup.grids import Grids
 from alfven.models.gyrokinetic.setup.parameters import (
     refuse_charged_gradients,
 )
-from alfven.models.gyrokinetic.setup.time_step import stepping
+from alfven.models.gyrokinetic.setup.time_step import Stepping, stepping
 from alfven.models.gyrokinetic.setup.tube import (
     keeping_permittivity,
     mu_ghosts,
@@ -46,6 +47,8 @@ def estimate(case: GyrokineticCase, resources: Resources) -> Estimate:
     step = f"{steps.step:.3g}"
     if case.time.step is None and case.nonlinear:
         step += " or less, as the turbulence requires"
+        if steps.substeps[0] > 1:
+            step += f"; the linear terms divide it into up to {steps.substeps[0]}"
     elif max(steps.substeps) > 1:
         step += f", which each ky divides into up to {max(steps.substeps)} of its own"
     facts = {
@@ -58,15 +61,24 @@ def estimate(case: GyrokineticCase, resources: Resources) -> Estimate:
         "step": step,
         "step limit": f"{steps.tightest.unstable:.3g}, from {steps.tightest.cause}",
     }
+    end = case.time.end
+    if case.nonlinear:
+        facts["precision"] = "single" if case.single_precision else "double"
+    if tolerance := case.time.tolerance:
+        end = min(end, USUAL_LENGTH / case.ky_min * max(TOLERANCE / tolerance, 1))
+        facts["end"] = (
+            f"once the fluxes are known to {100 * tolerance:g}%: perhaps at t = {end:.3g}, and at "
+            f"most at {case.time.end:g}"
+        )
     return Estimate(
         unit="point",
         units=math.prod(grids.shape.values()),
         memory_bytes=ranks * (busiest.memory_bytes + threads * busiest.scratch_bytes)
         + transfer_bytes(grids, layout),
-        steps=math.ceil(case.time.end / steps.step - 1e-6),
+        steps=math.ceil(end / steps.step - 1e-6),
         layout=layout,
         work=lambda _: work(grids, layout, lanes, steps),
-        messages=lambda _: _messages(grids, layout, lanes, steps.substeps),
+        messages=lambda _: _messages(grids, layout, lanes, steps),
         facts=facts | _of_the_plasma(case),
         warnings=list(warnings(grids)),
     )
@@ -89,7 +101,7 @@ def _of_the_plasma(case: GyrokineticCase) -> dict[str, str]:
 
 
 def _messages(
-    grids: Grids, layout: Mapping[str, int], lanes: int, substeps: Sequence[int]
+    grids: Grids, layout: Mapping[str, int], lanes: int, steps: Stepping
 ) -> Iterator[Messages]:
     case, sheared = grids.case, bool(grids.case.plasma.shearing_rate)
     step = core.gyrokinetic.step_pattern(
@@ -105,17 +117,19 @@ def _messages(
         nonlinear=case.nonlinear,
         compressible=case.compressible,
         collides=case.coulomb,
-        substeps=list(substeps),
+        substeps=list(steps.substeps),
         twists=grids.kx_shifts.clip(-case.grid.nkx, case.grid.nkx).tolist(),
     )
-    solves = STAGES + case.collisions_in_a_step + sheared
+    sweeps = steps.substeps[0] if case.nonlinear else 1
+    solves = STAGES * (sweeps + (sweeps > 1)) + steps.collisions(case) + sheared
+    halos = STAGES * sweeps * (1 + case.numerics.z_filter)
     repeats = {
-        **dict.fromkeys(("z halo", "mu halo", "v halo"), STAGES * (1 + case.numerics.z_filter)),
+        **dict.fromkeys(("z halo", "mu halo", "v halo"), halos),
         **dict.fromkeys(("field halo", "field sum"), solves),
         "zonal sum": solves * (case.adiabatic == "electrons" and grids.ky[0] == 0),
         "transpose": STAGES,
-        "collision transpose": case.collisions_in_a_step,
+        "collision transpose": steps.collisions(case),
         "screening": sheared,
-        "charge sum": bool(keeping_permittivity(case)),
+        "charge sum": sweeps * bool(keeping_permittivity(case)),
     }
     return forecast(step, repeats)

@@ -17,4 +17,6 @@ def transfer_bytes(grids: Grids, layout: Mapping[str, int]) -> int:
     by_plane = share.ky.count * len(grids.kx) * share.z.count * (share.mu.count + 6)
     triads = len(keys.triads) * 12 * modes
     on_each = share.species.count * (by_plane + triads) + 2 * max(sizes) + 6 * modes
+    if grids.case.single_precision:  # a filtered copy of h in doubles, with rows of whole vectors
+        on_each += 2 * share.species.count * by_plane * (share.v.count + 7)
     return 8 * (math.prod(layout.values()) * on_each + 4 * sum(sizes))

@@ -10,8 +10,11 @@ from alfven.models.gyrokinetic.setup.collisions import scatterers
 from alfven.models.gyrokinetic.setup.decomposition import (
     COMPLEX,
     STAGES,
+    advanced_mu,
     busiest_share,
+    in_a_vector,
     planes_in_a_group,
+    swaps_planes,
 )
 from alfven.models.gyrokinetic.setup.grids import Grids
 from alfven.models.gyrokinetic.setup.time_step import Stepping
@@ -21,14 +24,16 @@ from alfven.native import core
 EFFICIENCY = {"linear_terms": 0.59, "bracket": 0.63, "fields": 0.02, "collisions": 0.5}
 UPDATE_AND_MOMENTS = 21
 """Operations of Runge-Kutta and the moments for one complex value, as the mean over the stages."""
-ROW_COST = 4.5
-"""The time to find a row's factors, in units of the time to advance one of its vectors."""
+ROW_COST, SPAN_COST = 0.5, 4.0
+"""The time for a row's sums, and for the factors of a vector of rows, in units of the time to
+advance one vector of a row."""
 SHEAR_COST = 60
 """Operations for the J0 of a row."""
 CACHED_PLANE, SPILL_COST = 250e3, 0.27
 """The bytes of a plane that a core's cache holds, and the cost of each doubling, up to three."""
 TRANSPOSED_COST = {"linear_terms": 1.3, "bracket": 2.5}
-"""The factors on the time where ranks split ky, and the work goes row by row through buffers."""
+SWAPPED_COST = {"linear_terms": 1.05, "bracket": 1.2}
+"""The factors on the time where ranks split ky, and the work goes through buffers."""
 
 
 def _stage_operations(grids: Grids) -> float:
@@ -59,7 +64,7 @@ def _collision_operations(grids: Grids, stepping: Stepping) -> float:
     terms = []
     for ky, substeps in zip(rows, stepping.substeps, strict=False):
         k_perp_squared = grids.most_k_perp_squared(ky)
-        time = stepping.step / substeps / grids.case.collisions_in_a_step
+        time = stepping.step / (1 if case.nonlinear else substeps) / stepping.collisions(case)
         rates = [species.largest(k_perp_squared) for species in collision_rates(grids)]
         terms.append(sum(1.8 + 2.7 * math.sqrt(rate * time) for rate in rates if rate) / len(rates))
     mean = statistics.fmean(terms, stepping.substeps[: len(terms)])
@@ -71,46 +76,59 @@ def work(
 ) -> dict[str, Work]:
     substeps = stepping.substeps
     case, share = grids.case, busiest_share(grids, layout)
-    planes, nv = share.species.count * share.z.count * share.mu.count, share.v.count
-    rows = planes * len(grids.kx) * (share.ky.count if case.nonlinear else _most(substeps, layout))
-    values, packs = STAGES * rows * nv, math.ceil(nv / lanes)
-    filled = nv / (packs * lanes)
+    nkx, nv, mu = len(grids.kx), share.v.count, advanced_mu(case, share)
+    planes = share.species.count * share.z.count * mu
+    rows = planes * nkx * (share.ky.count if case.nonlinear else _most(substeps, layout))
+    width = in_a_vector(case, lanes)
+    packs, value = math.ceil(nv / width), COMPLEX * lanes / width
+    filled = nv / (packs * width)
+    # An operation on floats counts as half of one on doubles, as the peak is twice as high.
+    values = STAGES * rows * nv * lanes / width
+    sweeps = substeps[0] if case.nonlinear else 1
+    splits = sweeps > 1
 
     # A stage reads h and writes the next. Three of the four read the register, and three write it.
-    passes = 3.5 + 2 * case.numerics.z_filter - case.nonlinear
-    tables = STAGES * rows * (8 + 2 * COMPLEX)  # J0, and the row's moments
-    plane = len(grids.kx) * (share.ky.count if case.nonlinear else 1) * packs * lanes * COMPLEX
+    passes = 3.5 + 2 * case.numerics.z_filter - (case.nonlinear and not splits)
+    tables = STAGES * rows * (8 + 2 * value)  # J0, and the row's moments
+    plane = nkx * (share.ky.count if case.nonlinear else 1) * packs * lanes * COMPLEX
     spills = 1 + SPILL_COST * min(math.log2(max(plane / CACHED_PLANE, 1)), 3)
-    transposed = case.nonlinear and layout["xy"] > 1
-    cost = TRANSPOSED_COST if transposed else dict.fromkeys(TRANSPOSED_COST, spills)
+    cost = dict.fromkeys(TRANSPOSED_COST, spills)
+    groups = math.ceil(mu / (planes_in_a_group(case, lanes) or mu))
+    moved = 0.0
+    if case.nonlinear and layout["xy"] > 1:
+        swaps = swaps_planes(share.species.count * share.z.count * groups, layout["xy"])
+        cost = {name: spills * x for name, x in SWAPPED_COST.items()} if swaps else TRANSPOSED_COST
+        moved = 4 if swaps else 6 * grids.x_points / nkx
+    in_use = packs / (packs + ROW_COST + SPAN_COST * math.ceil(nkx / width) / nkx)
+    solves = STAGES * (sweeps + splits)
     phases = {
         "linear_terms": Work(
-            values * _stage_operations(grids),
-            values * COMPLEX * passes + tables,
-            EFFICIENCY["linear_terms"] * filled * packs / (packs + ROW_COST) / cost["linear_terms"],
+            sweeps * values * _stage_operations(grids),
+            sweeps * (values * COMPLEX * passes + tables),
+            EFFICIENCY["linear_terms"] * filled * in_use / cost["linear_terms"],
             footprint=None if case.nonlinear else 3 * planes * plane,  # of one ky
         ),
-        "fields": Work(STAGES * rows * 4, STAGES * rows * 2 * COMPLEX, EFFICIENCY["fields"]),
+        "fields": Work(solves * rows * 4, solves * rows * 2 * value, EFFICIENCY["fields"]),
     }
     if case.plasma.shearing_rate:  # J0 anew, and one more pass over h
-        traffic = rows * (2 * STAGES + nv) * COMPLEX
-        phases["fields"] = Work(rows * (4 * STAGES + SHEAR_COST), traffic, EFFICIENCY["fields"])
+        traffic = rows * (2 * solves + nv) * value
+        phases["fields"] = Work(rows * (4 * solves + SHEAR_COST), traffic, EFFICIENCY["fields"])
     if case.coulomb:
+        collided = stepping.collisions(case) * rows * nv * share.mu.count / mu
         phases["collisions"] = Work(
-            case.collisions_in_a_step * rows * nv * _collision_operations(grids, stepping),
-            case.collisions_in_a_step * rows * nv * COMPLEX * 3,
-            EFFICIENCY["collisions"] * filled,
+            collided * _collision_operations(grids, stepping),
+            collided * COMPLEX * 3,
+            EFFICIENCY["collisions"] * nv / (math.ceil(nv / lanes) * lanes),
             footprint=phases["linear_terms"].footprint,
         )
-    if most := planes_in_a_group(case, lanes):
+    if case.nonlinear:
         x_share = math.ceil(grids.x_points / 2 / layout["xy"]) / (grids.x_points / 2)
         line, potentials = _bracket_operations(grids, share.ky.count, x_share)
-        fields, groups = 1 + (case.plasma.beta > 0), math.ceil(share.mu.count / most)
-        operations = nv * line + fields * potentials
-        with_empty_lanes = lanes * (packs * line + groups / share.mu.count * potentials)
+        operations = nv * line + (1 + (case.plasma.beta > 0)) * potentials
+        with_empty_lanes = width * (packs * line + groups / mu * potentials)
         phases["bracket"] = Work(
-            STAGES * planes * operations,
-            values * COMPLEX * (1 + transposed * 6 * grids.x_points / len(grids.kx)),
+            STAGES * planes * operations * lanes / width + splits * values * UPDATE_AND_MOMENTS,
+            values * COMPLEX * (1 + moved + 2.5 * splits),
             EFFICIENCY["bracket"] * operations / with_empty_lanes / cost["bracket"],
         )
     return phases

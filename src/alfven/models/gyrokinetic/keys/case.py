@@ -11,10 +11,11 @@ from pydantic import Field, PrivateAttr, model_serializer, model_validator
 from alfven.case.overrides import assign, lookup, split_key
 from alfven.case.schema import Case
 from alfven.errors import InputError, suggestion
-from alfven.models.gyrokinetic.keys import precision, solver
+from alfven.models.gyrokinetic.keys import own_grid, precision, solver
 from alfven.models.gyrokinetic.keys.collisions import Collisions
 from alfven.models.gyrokinetic.keys.geometry import FILE_KEYS, Geometry
 from alfven.models.gyrokinetic.keys.grid import Grid, Numerics
+from alfven.models.gyrokinetic.keys.open_end import open_end_keys
 from alfven.models.gyrokinetic.keys.output import GyrokineticOutput
 from alfven.models.gyrokinetic.keys.plasma import Plasma, Species
 from alfven.models.gyrokinetic.keys.profiles import Profiles
@@ -42,7 +43,7 @@ class GyrokineticCase(Case):
     mode: Literal["linear", "nonlinear"] = Field(
         "linear", description="Linear modes, or nonlinear turbulence"
     )
-    grid: Grid
+    grid: Grid = Grid()
     geometry: Geometry = Geometry()
     profiles: Profiles | None = Field(None, description="The plasma, from a transport code's file")
     species: list[Species] = Field(
@@ -63,6 +64,7 @@ class GyrokineticCase(Case):
     _derived: dict[str, float | str] = PrivateAttr(default_factory=dict)
     _own_species: int | None = PrivateAttr(None)
     _remarks: list[str] = PrivateAttr(default_factory=list)
+    _open_end: list[str] = PrivateAttr(default_factory=list)
     _radii: Radii | None = PrivateAttr(None)
     _surfaces: list[Self] = PrivateAttr(default_factory=list)
 
@@ -144,12 +146,19 @@ class GyrokineticCase(Case):
                 "flow shear moves each mode along kx, so the grid of one kx has become a chain of "
                 f"{case.grid.nkx}, on tubes of one turn and {case.z_points(1)} points"
             )
-        chosen = fill(case._numerical_defaults())
+        chosen: dict[str, float | str] = {}
+        if own_grid.chooses_grid(case):
+            peak = case.linear_peak()
+            remarks += own_grid.remarks(peak)
+            chosen = fill(own_grid.grid_keys(case, peak))
+            case = handler(tables)
+        open_end = fill(open_end_keys(case))
+        chosen |= open_end | fill(case._numerical_defaults())
         case = handler(tables)
         solver.refuse_an_unfit_solver(case)
         precision.refuse_unfit_precision(case)
         case._derived, case._origin = derived, replace(case.origin, chosen=list(chosen))
-        case._own_species, case._remarks = own_species, remarks
+        case._own_species, case._remarks, case._open_end = own_species, remarks, list(open_end)
         return case
 
     def stages_from_files(self) -> Iterable["Stage"]:
@@ -158,6 +167,10 @@ class GyrokineticCase(Case):
 
     def shear_along_x(self) -> float:
         """The shear that twists the tube. It needs the shape of the surface."""
+        raise NotImplementedError
+
+    def linear_peak(self) -> own_grid.Peak:
+        """That of a rough linear spectrum."""
         raise NotImplementedError
 
     def _shears_one_kx(self) -> bool:
@@ -182,11 +195,12 @@ class GyrokineticCase(Case):
 
     @model_serializer(mode="wrap")
     def _leave_out_derived(self, handler: Callable[[Any], dict[str, Any]]) -> dict[str, Any]:
-        """Leave the derived keys out, so that they follow a change of the surface; and those
-        that the eigenvalue solver chooses."""
+        """Leave the derived keys out, so that they follow a change of the surface; those that the
+        eigenvalue solver chooses; and those that stand in for `time.end`, so that it replaces them."""
         tables = handler(self)
         refined = set(solver.VELOCITY_KEYS) - self.grid.model_fields_set
-        for key in [*self._derived, *(f"grid.{key}" for key in refined if self.finds_eigenvalues)]:
+        of_solver = (f"grid.{key}" for key in refined if self.finds_eigenvalues)
+        for key in [*self._derived, *self._open_end, *of_solver]:
             *table, name = split_key(key)
             (lookup(tables, table) or {}).pop(name, None)
         if self._radii and "geometry" in tables:
@@ -388,7 +402,12 @@ class GyrokineticCase(Case):
 
     @model_validator(mode="after")
     def _check_modes(self) -> Self:
-        if self.plasma.shearing_rate and self.grid.nkx < 3:
+        if not self.nonlinear and "grid" not in self.model_fields_set:
+            raise InputError("is missing. A linear run needs grid.ky, such as [0.2, 0.3]", "grid")
+        if self.time.tolerance and not self.nonlinear:
+            raise InputError("is for nonlinear runs. Use linear.tolerance", "time.tolerance")
+        too_few_kx = self.grid.nkx < 3 and not own_grid.chooses_grid(self)
+        if self.plasma.shearing_rate and too_few_kx:
             raise InputError(
                 "moves each mode along kx, and there is only one. Set grid.nkx (GKV's 2 nx + 1) "
                 "above 2 twist x turns x nky"
@@ -402,9 +421,10 @@ class GyrokineticCase(Case):
             )
         if self.nonlinear and self.grid.ky is not None:
             raise InputError("a nonlinear run needs even spacing. Use nky and ky_min", "grid.ky")
-        if self.grid.nkx < 3 and (self.nonlinear or self.initial.shape == "zonal"):
+        if too_few_kx and (self.nonlinear or self.initial.shape == "zonal"):
             need = "a nonlinear run" if self.nonlinear else "a zonal perturbation"
-            raise InputError(f"{need} needs at least 3", "grid.nkx")
+            cure = ". Leave it out to have the grid chosen" * self.nonlinear
+            raise InputError(f"{need} needs at least 3{cure}", "grid.nkx")
         count = len(self.grid.ky or range(self.grid.nky)) * len(self.species)
         count *= self.z_points(self.first_turns) * len(self.grid.ballooning_angle or [0])
         if count > MOST_FIELD_LINE_POINTS:
@@ -414,7 +434,7 @@ class GyrokineticCase(Case):
 
     @model_validator(mode="after")
     def _check_transfer(self) -> Self:
-        if self.output.transfer:
+        if self.output.transfer and not own_grid.chooses_grid(self):
             self.output.transfer.check(self.grid, self.nonlinear)
         return self
 

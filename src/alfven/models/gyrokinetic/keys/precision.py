@@ -21,7 +21,7 @@ def _needs_doubles(case: GyrokineticCase) -> Iterator[str]:
         yield f'the scheme "{case.z_scheme}"'
     if (case.parallel.ranks or {}).get("v", 1) > 1:
         yield "ranks that split v"
-    if max(abs(species.amplitude) for species in case.species) < LEAST_AMPLITUDE:
+    if case.initial.factor * max(abs(one.amplitude) for one in case.species) < LEAST_AMPLITUDE:
         yield f"amplitudes below {LEAST_AMPLITUDE:g}"
 
 

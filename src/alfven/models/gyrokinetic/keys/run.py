@@ -12,7 +12,14 @@ class Time(Section):
         100.0,
         description="End time, in R / v0. A linear run's default is 20 over its smallest ky, "
         "within 100 to 400, or else eight periods of its flow shear, up to 4000. "
-        "The eigenvalue solver needs none",
+        "The eigenvalue solver needs none, and without it a nonlinear run goes by `tolerance`",
+    )
+    tolerance: float | None = Field(
+        None,
+        ge=0.005,
+        le=0.5,
+        description="Relative standard error of the fluxes at which a nonlinear run stops, if that "
+        "comes before `end`; 0.1 by default if there is no `end`",
     )
     step: Positive | None = Field(
         None, description="Fixed time step, in R / v0; without it the step adapts"
@@ -33,6 +40,11 @@ class Initial(Section):
         "ballooning",
         description="Initial perturbation: a bump about z = 0 on every ky > 0, or a Maxwellian on"
         " ky = 0 at the smallest kx",
+    )
+    factor: Positive = Field(
+        1.0,
+        description="Factor on the `amplitude` of all species. By default a nonlinear run that "
+        "chooses its own grid starts near saturation",
     )
     random_phases: bool = Field(True, description="Give each (kx, ky) its own phase")
     seed: int = Field(0, ge=0, lt=2**63, description="Seed of the random phases")

@@ -10,6 +10,7 @@ import numpy as np
 
 from alfven.array_types import Floats
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
+from alfven.models.gyrokinetic.results import flux_errors
 from alfven.models.gyrokinetic.results.modes import last_records, mode_results
 from alfven.models.gyrokinetic.results.other_units import with_other_units
 from alfven.models.gyrokinetic.results.spectrum import spectrum
@@ -81,9 +82,16 @@ def _zonal_flow(history: Plain) -> Results:
     return Results(values, [["zonal flow", "value"], *rows], warnings)
 
 
+def _samples(case: GyrokineticCase, history: Plain) -> flux_errors.Samples:
+    rows = np.array([history[column] for column in flux_errors.columns(case)])
+    return flux_errors.samples_of(history["time"], rows)
+
+
 def saturated_part(case: GyrokineticCase, history: Plain) -> tuple[Plain, bool]:
     """The history's rows to average over, and whether the heat flux is steady in them."""
     time = history["time"]
+    if flux_errors.has_died(_samples(case, history)):
+        return history.isel(time=slice(int((1 - flux_errors.DYING_SHARE) * len(time)), None)), False
     total = sum(history[f"heat_flux_{species.name}"] for species in case.species)
     flux = timeseries.evenly_spaced(time, np.asarray(total))
     start = timeseries.end_of_transient(flux)
@@ -127,13 +135,19 @@ def _turbulence(case: GyrokineticCase, history: Plain) -> Results:
         table.append([name, *fluxes, chi, span, "yes" if saturated else "no"])
 
     warnings = list(_unresolved(case, window))
-    if not saturated:
+    samples = _samples(case, history)
+    if flux_errors.has_died(samples):
+        warnings = ["the perturbation dies away, so there is no turbulence, and no flux that lasts"]
+    elif not saturated:
         warnings.insert(0, "the heat flux has not saturated, so its mean is no result yet. Run on")
     elif abs(values["balance_residual"]) > MOST_RESIDUAL:
         warnings.append(
             f"the entropy balance misses {abs(values['balance_residual']):.0%} of the drive, which "
             "leaves by the ends of the field lines or is truncation error. Refine the grid"
         )
+    tolerance = case.time.tolerance
+    if saturated and tolerance and flux_errors.shortfall(case, samples, tolerance) > 1:
+        warnings.append(f"the fluxes are not yet known to {100 * tolerance:g}%. Run on")
     return Results(values, table, warnings)
 
 

@@ -7,12 +7,19 @@ from dataclasses import dataclass, replace
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
 from alfven.models.gyrokinetic.setup.coulomb import levels
 from alfven.models.gyrokinetic.setup.grids import Grids
-from alfven.models.gyrokinetic.setup.tube import Share, keeping_permittivity, mu_ghosts, z_ghosts
+from alfven.models.gyrokinetic.setup.tube import (
+    Share,
+    keeping_permittivity,
+    mu_ghosts,
+    skips_axis,
+    z_ghosts,
+)
 from alfven.parallel.grid import Extent, possible_layouts
 from alfven.parallel.mapping import machine_shape
 
 STAGES = 4
 COMPLEX = 16
+LEAST_ROUNDS = 6
 IMBALANCE = 1.15
 """A layout is passed over if its busiest rank has this much more work than in the most even."""
 
@@ -61,9 +68,23 @@ def busiest_collision_rows(grids: Grids, layout: Mapping[str, int]) -> int:
     return share.ky.count * share.z.count * share.mu.count * share.species.count * len(grids.kx)
 
 
+def in_a_vector(case: GyrokineticCase, lanes: int) -> int:
+    """The velocities in a vector of so many doubles, during a step."""
+    return lanes * (1 + case.single_precision)
+
+
 def planes_in_a_group(case: GyrokineticCase, lanes: int) -> int | None:
     """The most planes whose potentials share a vector in the bracket; None in a linear run."""
-    return lanes // (2 if case.plasma.beta else 1) if case.nonlinear else None
+    return in_a_vector(case, lanes) // (2 if case.plasma.beta else 1) if case.nonlinear else None
+
+
+def advanced_mu(case: GyrokineticCase, share: Share) -> int:
+    return share.mu.count - (skips_axis(case) and share.mu.first == 0 and share.mu.count > 1)
+
+
+def swaps_planes(groups: int, ranks: int) -> bool:
+    """Whether ranks that split ky swap whole groups of planes for the bracket; see pattern.cpp."""
+    return groups >= LEAST_ROUNDS * ranks
 
 
 @dataclass(frozen=True)
@@ -82,8 +103,10 @@ class Load:
 def load(grids: Grids, layout: Mapping[str, int], lanes: int) -> Load:
     case, share = grids.case, busiest_share(grids, layout)
     ky, z, mu, species = share.ky.count, share.z.count, share.mu.count, share.species.count
-    modes, row = ky * case.grid.nkx, math.ceil(share.v.count / lanes) * lanes
-    plane, planes = modes * row * COMPLEX, species * z * mu
+    modes, vector = ky * case.grid.nkx, lanes * COMPLEX
+    packs = math.ceil(share.v.count / in_a_vector(case, lanes))
+    plane, planes = modes * packs * vector, species * z * mu
+    in_doubles = modes * math.ceil(share.v.count / lanes) * vector
     stored_planes = species * (z + 2 * share.z.ghosts) * (mu + 2 * share.mu.ghosts)
 
     mu_sides, v_sides = (min(2, layout[axis] - 1) for axis in ("mu", "v"))
@@ -93,25 +116,30 @@ def load(grids: Grids, layout: Mapping[str, int], lanes: int) -> Load:
     traffic: float = halos * (1 + case.numerics.z_filter)
     traffic += (2 * share.z.ghosts + 2 * (1 - 1 / summed) * z) * modes * 2 * COMPLEX
 
-    buffers, scratch = 2 * halos, 0
+    # The diagnostics have their own halos if they differ in precision.
+    buffers, scratch = 2 * halos * (1 + case.single_precision * in_doubles / plane), 0
     if most := planes_in_a_group(case, lanes):
-        groups = math.ceil(mu / most)
-        vectors = math.ceil(mu / groups) * row // lanes
-        line, away = grids.x_points * lanes * COMPLEX, 1 - 1 / layout["xy"]
-        scratch = plane
-        if away:
-            transposed = ky * line * (3 * vectors + 2)
-            traffic += species * z * groups * transposed * away
-            buffers += int(2 * (1 + away) * transposed)
-        else:
-            scratch += line * (2 * ky + grids.y_points)
+        groups = math.ceil(advanced_mu(case, share) / most)
+        vectors = math.ceil(advanced_mu(case, share) / groups) * packs
+        line, away = grids.x_points * vector, 1 - 1 / layout["xy"]
+        swaps = not away or swaps_planes(species * z * groups, layout["xy"])
+        scratch = plane + swaps * line * (2 * len(grids.ky) + grids.y_points)
+        moved = modes * vector * (2 * vectors + 1) if swaps else ky * line * (3 * vectors + 2)
+        traffic += species * z * groups * moved * away
+        buffers += 2 * (1 + away) * moved * (layout["xy"] if swaps else 1) * bool(away)
 
     # Two copies of h and the Runge-Kutta register; J0 and the moments; tables over z and k.
     solvers = 1 if case.nonlinear else ky
     small = (
         stored_planes
         * modes
-        * (48 + 8 * case.compressible + 64 * bool(v_sides) + 24 * bool(keeping_permittivity(case)))
+        * (
+            48
+            - 16 * case.single_precision
+            + 8 * case.compressible
+            + 64 * bool(v_sides)
+            + 24 * bool(keeping_permittivity(case))
+        )
         + z * modes * 200
     )
     memory = 3 * stored_planes * plane + small + stored_planes * solvers * 150 + buffers
@@ -124,9 +152,11 @@ def load(grids: Grids, layout: Mapping[str, int], lanes: int) -> Load:
         memory += 3 * tabulated * block * (32 * count + 16 * pairs) + 16 * rows
         scratch += block * (144 + 24 * (pairs + 2 * count))
         if summed > 1:  # h transposed, and the messages out and in
-            memory += rows * (whole_row + case.grid.nv) * COMPLEX + planes * plane
-            traffic += 2 * case.collisions_in_a_step * planes * plane * (1 - 1 / summed) / STAGES
-    return Load(planes * modes * row, memory, scratch, traffic)
+            memory += rows * (whole_row + case.grid.nv) * COMPLEX + planes * in_doubles
+            traffic += (
+                2 * case.collisions_in_a_step * planes * in_doubles * (1 - 1 / summed) / STAGES
+            )
+    return Load(planes * modes * packs * in_a_vector(case, lanes), int(memory), scratch, traffic)
 
 
 def choose_layout(grids: Grids, ranks: int, lanes: int) -> dict[str, int]:

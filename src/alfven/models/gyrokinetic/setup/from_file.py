@@ -70,7 +70,10 @@ def _of_stellarator(case: GyrokineticCase, _remarks: list[str]) -> Keys:
     stellarator, turns = Stellarator(case.geometry), case.grid.turns or 1
     yield from _surface_keys(case, stellarator)
     yield "grid.nz", min(turns * points_in_a_turn(stellarator), MOST_Z_POINTS)
-    yield "grid.twist", square_twist(stellarator, turns) if case.grid.nkx > 1 else 1
+    yield (
+        "grid.twist",
+        square_twist(stellarator, turns) if case.grid.nkx > 1 or case.nonlinear else 1,
+    )
 
 
 def _toroidal_flux(case: GyrokineticCase, _remarks: list[str]) -> Keys:

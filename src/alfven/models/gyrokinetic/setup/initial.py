@@ -41,7 +41,8 @@ def perturb(subdomain: Subdomain) -> None:
         block = np.empty(shape, np.complex128)
         for j, k in np.ndindex(shape[:2]):
             s = case.species[kinds.start + k]
-            block[j, k] = s.amplitude * _mode_amplitudes(grids, rows.start + j)[:, None] * profile
+            amplitude = case.initial.factor * s.amplitude
+            block[j, k] = amplitude * _mode_amplitudes(grids, rows.start + j)[:, None] * profile
             if tube.electromagnetic:
                 j0 = gyro_average(s, k_perp_squared[:, j, None, :, None], b, u)
                 drag = s.charge / s.temperature * s.thermal_speed

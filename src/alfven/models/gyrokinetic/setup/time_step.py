@@ -99,6 +99,10 @@ class Stepping:
     collision_interval: float = 0.0
     """The time for which the collisions of a nonlinear run may be put off."""
 
+    def collisions(self, case: GyrokineticCase) -> float:
+        """How often they act in a step, on average."""
+        return case.collisions_in_a_step / max(int(self.collision_interval / self.step), 1)
+
 
 def _of_turbulence(grids: Grids, by_ky: Sequence[Limits], tightest: Limits) -> Stepping:
     substep = min(limit.step for limit in by_ky)

@@ -145,6 +145,7 @@ class Tube:
             kx_spacing=grids.kx_min,
             kx_values=grids.kx,
             ky_values=self.ky_values,
+            all_ky=grids.ky,
             twist=np.clip(grids.kx_shifts[rows], -self.nkx, self.nkx).tolist(),
             twist_phase=grids.twist_phases[rows].view(np.float64),
             x_points=grids.x_points,

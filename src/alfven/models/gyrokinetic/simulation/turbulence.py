@@ -10,6 +10,7 @@ from alfven.errors import RunError
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
 from alfven.models.gyrokinetic.results import diagnostics
 from alfven.models.gyrokinetic.simulation.flux_tube import FluxTube
+from alfven.models.gyrokinetic.simulation.flux_watch import FluxWatch
 from alfven.models.gyrokinetic.simulation.transfer_means import TransferMeans
 from alfven.native import core
 from alfven.output.arrays import Dataset, Reader
@@ -35,6 +36,7 @@ class Turbulence(FluxTube):
         )
         self._run.begin()
         self._transfer = TransferMeans(self) if case.output.transfer else None
+        self._watch = FluxWatch(case, case.time.tolerance) if case.time.tolerance else None
 
     @property
     def step(self) -> int:
@@ -46,14 +48,15 @@ class Turbulence(FluxTube):
 
     @property
     def finished(self) -> bool:
-        return self.time >= self.end
+        return self.time >= self.end or bool(self._watch and self._watch.is_satisfied)
 
     @property
     def progress(self) -> float:
         """The share that is done, if the steps to come are as long as the present one."""
         if self.finished:
             return 1.0
-        return float(self.step / (self.step + (self.end - self.time) / self._run.clock.dt))
+        end = min(self.end, self._watch.expected_end(self.time)) if self._watch else self.end
+        return float(self.step / (self.step + (end - self.time) / self._run.clock.dt))
 
     def advance(self, steps: int, until: float) -> None:
         if self._transfer is None:
@@ -95,7 +98,10 @@ class Turbulence(FluxTube):
         (subdomain,) = self.subdomains
         spectra = diagnostics.local_spectra(subdomain, self.reports_fields)
         sums = self.summed([diagnostics.local_sums(subdomain, spectra, self.reports_fields)])
-        return {"dt": self._run.clock.dt, **diagnostics.columns(self.grids, sums)}
+        row = {"dt": self._run.clock.dt, **diagnostics.columns(self.grids, sums)}
+        if self._watch:
+            self._watch.add(self.time, row)
+        return row
 
     def snapshot(self) -> Dataset:
         own = [self.subdomains[0].all_fields()] if self.reports_fields else None
@@ -104,6 +110,8 @@ class Turbulence(FluxTube):
 
     def state(self) -> Dataset:
         state = self.solver_state({"clock": {key: getattr(self._run.clock, key) for key in CLOCK}})
+        if self._watch:
+            state = self._watch.with_state(state, writes=self.comm.rank == 0)
         return self._transfer.with_state(state) if self._transfer else state
 
     def restore(self, stored: Reader) -> None:
@@ -112,5 +120,7 @@ class Turbulence(FluxTube):
         for key in CLOCK:
             setattr(clock, key, stored.attributes["clock"].get(key, 0))
         clock.dt = self.case.time.step or min(clock.dt, self.stepping.step)
+        if self._watch:
+            self._watch.restore(stored)
         if self._transfer:
             self._transfer.restore(stored)
