@@ -32,6 +32,19 @@ def test_the_growth_and_its_overshoot_are_left_out():
     assert has_saturated(flux)
 
 
+def test_a_long_tail_of_the_burst_is_left_out():
+    time = np.arange(1000.0)
+    flux = 10 + red_noise(0.8, 1000, seed=1) + 300 * np.exp(-abs(time - 20) / 60)
+    assert flux[end_of_transient(flux) :].mean() == pytest.approx(10, abs=0.5)
+
+
+def test_the_choice_of_the_window_does_not_shrink_the_error_bar():
+    signals = [10 + red_noise(0.98, 550, seed) for seed in range(400)]
+    averages = [average(flux[end_of_transient(flux) :]) for flux in signals]
+    misses, errors = np.transpose([(a.mean - 10, a.error) for a in averages])
+    assert np.mean(errors**2) ** 0.5 == pytest.approx(np.mean(misses**2) ** 0.5, rel=0.15)
+
+
 def test_a_run_that_ends_soon_after_its_first_burst_has_not_saturated():
     time = np.linspace(0, 30, 121)
     flux = 20 + 7000 * np.exp(-2 * (time - 24) ** 2) + 2500 * np.exp(-((time - 28) ** 2))

@@ -8,7 +8,11 @@ from alfven.array_types import Floats
 
 LEAST_SAMPLES = 16
 LEAST_INDEPENDENT_SAMPLES = 5
-MOST_DROPPED = 0.6
+LEAST_DROPPED, MOST_DROPPED = 0.2, 0.6
+AFTER_BURST = 1.75
+"""The transient usually ends within so many times the time of the first burst."""
+CLEAR_GAIN = 0.4
+"""The share of the variance of the mean that a later start must reach."""
 
 
 @dataclass(frozen=True)
@@ -53,16 +57,18 @@ def first_burst(values: Floats) -> int:
 
 
 def end_of_transient(values: Floats) -> int:
-    """Where to start averaging: after the first burst, wherever the rest has the smallest error.
+    """Where to start averaging: well after the first burst, and at most 60% into the samples.
 
-    The second part is White's marginal standard error rule. It drops 60% of the samples at most.
+    White's marginal standard error rule may move it on, but only for a clear gain. Otherwise it
+    would pick a stretch that is calm by chance, and the error would come out too small.
     """
     count = len(values)
     latest = int(MOST_DROPPED * count)
     left = np.arange(count, 0, -1)
     means, squares = (np.cumsum(power[::-1])[::-1] / left for power in (values, values**2))
-    first = min(first_burst(values), latest)
-    return first + int(np.argmin(((squares - means**2) / left)[first : latest + 1]))
+    first = min(int(max(AFTER_BURST * first_burst(values), LEAST_DROPPED * count)), latest)
+    variances = ((squares - means**2) / left)[first : latest + 1]
+    return first + int(np.argmin(variances)) * bool(variances.min() < CLEAR_GAIN * variances[0])
 
 
 def has_saturated(values: Floats) -> bool:

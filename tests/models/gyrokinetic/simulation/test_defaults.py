@@ -78,7 +78,8 @@ def test_no_eigenmode_grows_without_a_gradient(overrides):
 def test_the_entropy_balance_closes_to_rounding(overrides, mode):
     grid = {"grid.nkx": 5, "grid.nky": 2, "grid.nz": 10, "grid.nv": 12, "grid.nmu": 5}
     driven = {f"species[{i}].{key}": value for i in (0, 1) for key, value in CYCLONE.items()}
-    simulation = MODEL.start(case_of(overrides | grid | driven | {"mode": mode}), world())
+    exact = {"mode": mode, "numerics.precision": "double"}
+    simulation = MODEL.start(case_of(overrides | grid | driven | exact), world())
     simulation.advance(10, np.inf)
     row = simulation.scalars()
     assert abs(row["balance_residual"]) < 1e-11 * row["free_energy"] / row["dt"]

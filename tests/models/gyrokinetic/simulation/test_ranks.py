@@ -56,6 +56,15 @@ def test_the_zonal_average_and_the_adaptive_step_agree_with_one_rank(agree, tmp_
     agree(3, [*variants, variants[1] | rotating], case)
 
 
+def test_single_precision_substeps_and_few_planes_agree_with_one_rank(agree):
+    """With few planes, ranks that split ky transpose lines instead of swapping planes."""
+    own = {"numerics.z_scheme": "conservative", "numerics.precision": "single", "time.step": None}
+    own |= {"collisions.operator": "sugama", "plasma.shearing_rate": 8.0}
+    few = {"grid.nz": 4, "grid.nmu": 4, "parallel.ranks": {"xy": 3}, "plasma.beta": 0.0}
+    variants = [own | {"parallel.ranks": {axis: 3}} for axis in AXES if axis != "v"]
+    agree(3, [*variants, own | few, few | {"plasma.shearing_rate": 30.0}])
+
+
 def test_flow_shear_the_transfer_and_realistic_collisions_agree_with_one_rank(agree):
     sheared = {"plasma.shearing_rate": 8.0, "plasma.b_parallel": True}
     both = sheared | {"collisions.operator": "sugama", "numerics.z_scheme": "conservative"}

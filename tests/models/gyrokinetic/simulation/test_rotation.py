@@ -21,6 +21,7 @@ pytestmark = pytest.mark.usefixtures("no_figures")
 
 ROTATING = {"numerics.z_scheme": "conservative", "geometry.kind": "miller"}
 ROTATING |= {"plasma.rotation_frequency": 0.8, "plasma.rotation_gradient": 2.0}
+ROTATING |= {"numerics.precision": "double"}  # for the identities that hold to rounding
 UNSHEARED = ROTATING | {"plasma.shearing_rate": 0.0}
 THREE_FIELDS = {"plasma.b_parallel": True, "plasma.beta": 0.02}
 SMALL = {"grid.nkx": 5, "grid.nky": 2, "grid.nz": 12, "grid.nv": 12, "grid.nmu": 6}

@@ -18,6 +18,7 @@ pytestmark = pytest.mark.usefixtures("no_figures")
 NX, NY = 3, 3
 SMALL = {"grid.nkx": 7, "grid.nky": NY, "grid.nz": 8, "grid.nv": 10, "grid.nmu": 5}
 SMALL |= {"initial.random_phases": True, "numerics.z_scheme": "conservative", "grid.twist": 1}
+SMALL |= {"numerics.precision": "double"}  # for the identities that hold to rounding
 THREE_FIELDS = {"plasma.b_parallel": True, "plasma.beta": 0.1}
 SHEARED = {"plasma.shearing_rate": 40.0}
 MODES = list(product(range(-NX, NX + 1), range(NY + 1)))

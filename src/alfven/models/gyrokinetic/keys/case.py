@@ -124,6 +124,8 @@ class GyrokineticCase(Case):
         own_species = len(case.species)
         derived: dict[str, float | str] = {}
         remarks: list[str] = []
+        if not case.nonlinear and "grid" not in tables:
+            raise InputError("is missing. A linear run needs grid.ky, such as [0.2, 0.3]", "grid")
         if not (case.species or case.profiles):
             raise InputError("is missing. Add a [[species]], or name a profiles.file", "species")
         if case.has_profiles and case.geometry.kind not in FILE_KEYS:
@@ -148,6 +150,7 @@ class GyrokineticCase(Case):
             )
         chosen: dict[str, float | str] = {}
         if own_grid.chooses_grid(case):
+            case._refuse_an_impossible_plasma()
             peak = case.linear_peak()
             remarks += own_grid.remarks(peak)
             chosen = fill(own_grid.grid_keys(case, peak))
@@ -196,7 +199,7 @@ class GyrokineticCase(Case):
     @model_serializer(mode="wrap")
     def _leave_out_derived(self, handler: Callable[[Any], dict[str, Any]]) -> dict[str, Any]:
         """Leave the derived keys out, so that they follow a change of the surface; those that the
-        eigenvalue solver chooses; and those that stand in for `time.end`, so that it replaces them."""
+        eigenvalue solver chooses; and those that stand in for `time.end`, which replaces them."""
         tables = handler(self)
         refined = set(solver.VELOCITY_KEYS) - self.grid.model_fields_set
         of_solver = (f"grid.{key}" for key in refined if self.finds_eigenvalues)
@@ -362,6 +365,10 @@ class GyrokineticCase(Case):
 
     @model_validator(mode="after")
     def _check_species(self) -> Self:
+        self._refuse_an_impossible_plasma()
+        return self
+
+    def _refuse_an_impossible_plasma(self) -> None:
         names = [species.name for species in self.species]
         for index, name in enumerate(names):
             if name in names[:index]:
@@ -382,7 +389,6 @@ class GyrokineticCase(Case):
                 "adiabatic electrons carry no current. Add electrons as a species, or use 0",
                 "plasma.beta",
             )
-        return self
 
     @model_validator(mode="after")
     def _check_scattering(self) -> Self:
@@ -402,12 +408,9 @@ class GyrokineticCase(Case):
 
     @model_validator(mode="after")
     def _check_modes(self) -> Self:
-        if not self.nonlinear and "grid" not in self.model_fields_set:
-            raise InputError("is missing. A linear run needs grid.ky, such as [0.2, 0.3]", "grid")
         if self.time.tolerance and not self.nonlinear:
             raise InputError("is for nonlinear runs. Use linear.tolerance", "time.tolerance")
-        too_few_kx = self.grid.nkx < 3 and not own_grid.chooses_grid(self)
-        if self.plasma.shearing_rate and too_few_kx:
+        if self.plasma.shearing_rate and self.grid.nkx < 3:
             raise InputError(
                 "moves each mode along kx, and there is only one. Set grid.nkx (GKV's 2 nx + 1) "
                 "above 2 twist x turns x nky"
@@ -421,7 +424,7 @@ class GyrokineticCase(Case):
             )
         if self.nonlinear and self.grid.ky is not None:
             raise InputError("a nonlinear run needs even spacing. Use nky and ky_min", "grid.ky")
-        if too_few_kx and (self.nonlinear or self.initial.shape == "zonal"):
+        if self.grid.nkx < 3 and (self.nonlinear or self.initial.shape == "zonal"):
             need = "a nonlinear run" if self.nonlinear else "a zonal perturbation"
             cure = ". Leave it out to have the grid chosen" * self.nonlinear
             raise InputError(f"{need} needs at least 3{cure}", "grid.nkx")
@@ -434,7 +437,7 @@ class GyrokineticCase(Case):
 
     @model_validator(mode="after")
     def _check_transfer(self) -> Self:
-        if self.output.transfer and not own_grid.chooses_grid(self):
+        if self.output.transfer:
             self.output.transfer.check(self.grid, self.nonlinear)
         return self
 

@@ -13,8 +13,10 @@ from alfven.numerics import timeseries
 
 SMALL_FLUX = 0.25
 """A flux below this share of the whole heat flux is held to the error of that share."""
-LEAST_INDEPENDENT_SAMPLES = 12
+LEAST_INDEPENDENT_SAMPLES = 20
 """With fewer, the error itself is too uncertain to stop on."""
+MARGIN = 0.8
+"""The error must be this share of the tolerance, since a run stops when it happens to look small."""
 LEAST_WINDOW = 4.0
 """Over `ky_min`. A shorter window may miss the slow changes of the zonal flows."""
 DEAD, DYING_SHARE = 1e-6, 0.25
@@ -65,9 +67,9 @@ def shortfall(case: GyrokineticCase, samples: Samples, tolerance: float) -> floa
     # Particles count by the heat that they carry.
     carried = samples.particles * [[1.5 * one.temperature] for one in case.species]
     averages = [timeseries.average(flux[start:]) for flux in (*samples.heat, *carried)]
-    floor = SMALL_FLUX * abs(whole.mean)
+    floor = SMALL_FLUX * abs(whole.mean) or math.inf
     return max(
         LEAST_INDEPENDENT_SAMPLES / whole.independent_samples,
         LEAST_WINDOW / case.ky_min / float(samples.time[-1] - samples.time[start]),
-        *((one.error / (tolerance * max(abs(one.mean), floor, 1e-300))) ** 2 for one in averages),
+        *((one.error / (MARGIN * tolerance * max(abs(one.mean), floor))) ** 2 for one in averages),
     )

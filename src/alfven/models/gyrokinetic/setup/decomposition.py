@@ -79,7 +79,7 @@ def planes_in_a_group(case: GyrokineticCase, lanes: int) -> int | None:
 
 
 def advanced_mu(case: GyrokineticCase, share: Share) -> int:
-    return share.mu.count - (skips_axis(case) and share.mu.first == 0 and share.mu.count > 1)
+    return share.mu.count - (skips_axis(case) and share.mu.first == 0)
 
 
 def swaps_planes(groups: int, ranks: int) -> bool:
@@ -166,7 +166,7 @@ def choose_layout(grids: Grids, ranks: int, lanes: int) -> dict[str, int]:
         "xy": min(shape["ky"], grids.x_points // 2) if case.nonlinear else shape["ky"],
         "z": shape["z"] // z_ghosts(case),
         "v": 1 if case.single_precision else shape["v"] // 2,
-        "mu": shape["mu"] // max(mu_ghosts(case), 1),
+        "mu": shape["mu"] // max(mu_ghosts(case), 1 + skips_axis(case)),
         "species": shape["species"],
     }
     layouts = possible_layouts(ranks, most, case.parallel.ranks)

@@ -94,7 +94,7 @@ class Stepping:
     step: float
     """The run's step; its largest, if the nonlinear term may shorten it."""
     substeps: list[int]
-    """The substeps into which each ky divides the step; in a nonlinear run, for the linear terms."""
+    """Those into which each ky divides the step; in a nonlinear run, for the linear terms."""
     tightest: Limits
     collision_interval: float = 0.0
     """The time for which the collisions of a nonlinear run may be put off."""

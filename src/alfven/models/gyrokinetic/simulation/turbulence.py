@@ -24,12 +24,14 @@ CLOCK = ("step", "time", "dt", "next_look", "uncollided")
 class Turbulence(FluxTube):
     def __init__(self, case: GyrokineticCase, comm: MPI.Intracomm) -> None:
         super().__init__(case, comm)
+        self.substep = self.stepping.step / self.stepping.substeps[0]
+        """The longest step of the linear terms."""
         self._run = core.gyrokinetic.Turbulence(
             self.subdomains[0].solver,
             self.ranks,
             adaptive=case.time.step is None,
             largest=self.stepping.step,
-            substep=self.stepping.step / self.stepping.substeps[0],
+            substep=self.substep,
             collision_interval=self.stepping.collision_interval,
             courant=case.time.courant,
             interval=case.time.adapt_interval,
