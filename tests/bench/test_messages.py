@@ -27,6 +27,7 @@ def tubes(ranks):
     layouts += [{"xy": 2, "z": 2, "mu": 2}, {"v": 2, "species": 2, "z": 2}] * (ranks == 8)
     physics = [{}, SCHEMES, {"mode": "linear"}]
     zonal = {"grid.nkx": 9, "grid.nky": 3, "grid.nz": 16, "parallel.ranks": {"z": ranks}}
+    zonal |= {"time.step": 0.02}  # so that no collisions are put off, and all steps are alike
     grid = AWKWARD | ({"grid.nky": 8, "grid.nz": 26, "grid.nmu": 17} if ranks > 3 else {})
     return [
         *((TUBE, grid | more | {"parallel.ranks": one}) for one in layouts for more in physics),

@@ -60,7 +60,7 @@ def test_a_halo_on_a_slow_link_takes_its_bytes_over_the_bandwidth(machine_file):
     keys = {"parallel.ranks": {"z": 4}, "grid.nv": 32, "grid.nmu": 8, "grid.nkx": 11, "grid.nky": 5}
     slow = machine_file(SMALL + "latency = 0.0\nlink_bandwidth = 1e6\n")
     study = plan_run("cyclone-turbulence", 4, overrides=keys, machine=slow)
-    sent = 4 * 2 * 2 * (8 * 6 * 11 * 32 * 16)  # stages, sides, levels, and the bytes of one
+    sent = 4 * 2 * 2 * (7 * 6 * 11 * 32 * 8)  # stages, sides, levels; floats, without u = 0
     assert study["messages"]["z halo"]["busiest_rank"]["bytes"] == sent
     assert study["messages"]["z halo"]["seconds"] == approx(sent / 1e6, rel=1e-3)
     hidden = study["seconds_per_step_without_overlap"] - study["seconds_per_step_with_overlap"]

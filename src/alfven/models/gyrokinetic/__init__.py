@@ -31,7 +31,7 @@ class ResolvedGyrokineticCase(GyrokineticCase):
         return shear_along_x(self)
 
     def linear_peak(self) -> Peak:
-        from alfven.models.gyrokinetic.setup.linear_survey import linear_peak
+        from alfven.models.gyrokinetic.modes.survey import linear_peak
 
         return linear_peak(self)
 

@@ -9,7 +9,7 @@ from alfven.models.gyrokinetic.cost.modes import estimate_modes, estimate_radii
 from alfven.models.gyrokinetic.cost.transfer import transfer_bytes
 from alfven.models.gyrokinetic.cost.work import work
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
-from alfven.models.gyrokinetic.keys.open_end import TOLERANCE, USUAL_LENGTH
+from alfven.models.gyrokinetic.keys.open_end import usual_end
 from alfven.models.gyrokinetic.setup.decomposition import (
     STAGES,
     choose_layout,
@@ -65,7 +65,7 @@ def estimate(case: GyrokineticCase, resources: Resources) -> Estimate:
     if case.nonlinear:
         facts["precision"] = "single" if case.single_precision else "double"
     if tolerance := case.time.tolerance:
-        end = min(end, USUAL_LENGTH / case.ky_min * max(TOLERANCE / tolerance, 1))
+        end = usual_end(case, tolerance)
         facts["end"] = (
             f"once the fluxes are known to {100 * tolerance:g}%: perhaps at t = {end:.3g}, and at "
             f"most at {case.time.end:g}"

@@ -124,15 +124,7 @@ class GyrokineticCase(Case):
         own_species = len(case.species)
         derived: dict[str, float | str] = {}
         remarks: list[str] = []
-        if not case.nonlinear and "grid" not in tables:
-            raise InputError("is missing. A linear run needs grid.ky, such as [0.2, 0.3]", "grid")
-        if not (case.species or case.profiles):
-            raise InputError("is missing. Add a [[species]], or name a profiles.file", "species")
-        if case.has_profiles and case.geometry.kind not in FILE_KEYS:
-            key = "profiles" if case.profiles else "species"
-            raise InputError('profiles need geometry.kind = "file" or "vmec"', key)
-        if case.has_profiles and case.geometry.units:
-            raise InputError("cannot go with profiles. Leave it out", "geometry.units")
+        case._refuse_missing_tables()
         for stage in case.stages_from_files() if case.geometry.kind in FILE_KEYS else ():
             derived |= fill(stage(case, remarks))
             case = handler(tables)
@@ -163,6 +155,17 @@ class GyrokineticCase(Case):
         case._derived, case._origin = derived, replace(case.origin, chosen=list(chosen))
         case._own_species, case._remarks, case._open_end = own_species, remarks, list(open_end)
         return case
+
+    def _refuse_missing_tables(self) -> None:
+        if not self.nonlinear and "grid" not in self.model_fields_set:
+            raise InputError("is missing. A linear run needs grid.ky, such as [0.2, 0.3]", "grid")
+        if not (self.species or self.profiles):
+            raise InputError("is missing. Add a [[species]], or name a profiles.file", "species")
+        if self.has_profiles and self.geometry.kind not in FILE_KEYS:
+            key = "profiles" if self.profiles else "species"
+            raise InputError('profiles need geometry.kind = "file" or "vmec"', key)
+        if self.has_profiles and self.geometry.units:
+            raise InputError("cannot go with profiles. Leave it out", "geometry.units")
 
     def stages_from_files(self) -> Iterable["Stage"]:
         """The steps in which `geometry.file` and the profiles determine keys."""

@@ -12,8 +12,13 @@ if TYPE_CHECKING:
     from alfven.models.gyrokinetic.keys.case import GyrokineticCase
 
 TOLERANCE = 0.1
-USUAL_LENGTH, MOST_LENGTH = 8.0, 100.0
+USUAL_LENGTH, MOST_LENGTH = 12.0, 100.0
 HISTORY_INTERVAL, SNAPSHOT_INTERVAL = 0.02, 1.0
+
+
+def usual_end(case: GyrokineticCase, tolerance: float) -> float:
+    """A guess, for the estimate of the time that a run takes."""
+    return min(case.time.end, USUAL_LENGTH / case.ky_min * max(TOLERANCE / tolerance, 1))
 
 
 def open_end_keys(case: GyrokineticCase) -> Iterator[tuple[str, float]]:

@@ -16,7 +16,7 @@ SMALL_FLUX = 0.25
 LEAST_INDEPENDENT_SAMPLES = 20
 """With fewer, the error itself is too uncertain to stop on."""
 MARGIN = 0.8
-"""The error must be this share of the tolerance, since a run stops when it happens to look small."""
+"""The error must be this share of the tolerance, as a run stops when it happens to look small."""
 LEAST_WINDOW = 4.0
 """Over `ky_min`. A shorter window may miss the slow changes of the zonal flows."""
 DEAD, DYING_SHARE = 1e-6, 0.25

@@ -10,7 +10,7 @@ from itertools import chain
 import numpy as np
 
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
-from alfven.models.gyrokinetic.keys.open_end import USUAL_LENGTH
+from alfven.models.gyrokinetic.keys.open_end import usual_end
 from alfven.models.gyrokinetic.results import flux_errors
 from alfven.output.arrays import Array, Chunk, Dataset, Reader
 
@@ -28,15 +28,14 @@ class FluxWatch:
         self._columns = flux_errors.columns(case)
         self._rows: list[list[float]] = []
         self._shortfall = math.inf
+        self._expected_end = usual_end(case, tolerance)
 
     @property
     def is_satisfied(self) -> bool:
         return self._shortfall <= 1
 
     def expected_end(self, time: float) -> float:
-        if math.isfinite(self._shortfall):
-            return time * (1 + self._shortfall) / 2
-        return max(USUAL_LENGTH / self._case.ky_min, 1.25 * time)
+        return max(self._expected_end, 1.05 * time)
 
     def add(self, time: float, row: Mapping[str, float]) -> None:
         if self._rows and time <= self._rows[-1][0]:
@@ -50,6 +49,10 @@ class FluxWatch:
         table = np.array(self._rows).T
         samples = flux_errors.samples_of(table[0], table[1:])
         self._shortfall = flux_errors.shortfall(self._case, samples, self._tolerance)
+        # The estimate is noisy, so the progress follows it slowly.
+        end = table[0, -1] * min(self._shortfall, 2)
+        if math.isfinite(self._shortfall) or end > self._expected_end:
+            self._expected_end += 0.03 * (end - self._expected_end)
 
     def with_state(self, state: Dataset, writes: bool) -> Dataset:
         shape = {"row": len(self._rows), "column": 1 + len(self._columns)}
