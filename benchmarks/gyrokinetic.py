@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 
 import gkv
-from timing import parse_arguments, report, side_by_side
+from timing import parse_arguments, report, run_alfven, side_by_side
 
 from alfven.models.gyrokinetic import ResolvedGyrokineticCase
 from alfven.models.gyrokinetic.keys.case import GyrokineticCase
@@ -31,6 +31,20 @@ def points(case: GyrokineticCase) -> int:
     return grid.nkx * (grid.nky + 1) * nz * grid.nv * grid.nmu * len(case.species)
 
 
+def split_cost(path: Path, repeats: int) -> float:
+    """The seconds of two ranks that split ky, with their transposes, over those of two that split
+    the species and so send nothing for the bracket. Both keep two cores busy."""
+
+    def seconds(axis: str) -> float:
+        options = "--threads=1", "--ranks=2", f"--set=parallel.ranks={{{axis}=2}}"
+        phases = run_alfven(path, *options)["timing"]["phases"]
+        return float(phases["bracket"]["mean"] + phases["transposes"]["mean"])
+
+    pairs = [(seconds("xy"), seconds("species")) for _ in range(repeats)]
+    split, whole = map(min, zip(*pairs, strict=True))
+    return split / whole
+
+
 def compare(kind: str, executable: Path | None, launcher: str, repeats: int) -> None:
     path, case = load(kind)
     peer = partial(gkv.seconds_per_step, executable, launcher, case) if executable else None
@@ -38,6 +52,8 @@ def compare(kind: str, executable: Path | None, launcher: str, repeats: int) -> 
     count = points(case)
     print(f"\n{path.stem}: {count:.3g} points, best of {repeats}, {cpu}")
     report(best, memory, count, "point")
+    if case.nonlinear:
+        print(f"The bracket with ky split costs {split_cost(path, repeats):.2f} times as much")
 
 
 def main() -> None:

@@ -10,8 +10,10 @@ from scipy.signal import lfilter
 import alfven
 from alfven.case.validate import to_toml
 from alfven.errors import InputError
+from alfven.models.gyrokinetic import MODEL
 from alfven.models.gyrokinetic.results import flux_errors
 from alfven.models.gyrokinetic.setup.grids import Grids
+from alfven.parallel.launcher import world
 
 pytestmark = pytest.mark.usefixtures("no_figures")
 
@@ -44,6 +46,14 @@ def test_the_box_is_at_the_electron_scale_if_only_that_grows():
     species = [ION | flat | {"temperature_gradient": 0.0}, ELECTRON | flat]
     case = alfven.load(CYCLONE | {"species": species, "geometry": {"epsilon": 0.001}})
     assert 0.02 < case.ky_min * 1836**-0.5 < 0.2
+
+
+def test_the_start_carries_no_current():
+    small = {"grid.nky": 3, "grid.nz": 8, "grid.nv": 8, "grid.nmu": 4, "plasma.beta": 0.002}
+    case = alfven.load(CYCLONE | {"species": [ION, ELECTRON]}, small)
+    row = MODEL.start(case, world()).scalars()
+    assert row["phi2"] > 1e-3
+    assert row["apar2"] < 1e-12 * row["phi2"]
 
 
 def test_the_keys_that_a_case_gives_are_kept_and_the_others_go_with_them():

@@ -55,7 +55,7 @@ def _is_round(case: GyrokineticCase) -> bool:
     return geometry.kind in ROUND_SURFACES
 
 
-def grid_keys(case: GyrokineticCase, peak: Peak) -> Iterator[tuple[str, float]]:
+def grid_keys(case: GyrokineticCase, peak: Peak) -> Iterator[tuple[str, float | str]]:
     """They go with those that the case gives."""
     grid, given = case.grid, case.grid.model_fields_set
     ky_min = grid.ky_min if "ky_min" in given else float(f"{peak.ky / MODES_BELOW_PEAK:.2g}")
@@ -78,7 +78,12 @@ def grid_keys(case: GyrokineticCase, peak: Peak) -> Iterator[tuple[str, float]]:
     if case.geometry.kind != "helical":
         yield "grid.nz", (16 if _is_round(case) else 24) * (grid.turns or 1)
     yield from VELOCITIES.items()
-    if all(one.amplitude == Species.model_fields["amplitude"].default for one in case.species):
+    usual = Species.model_fields["amplitude"].default
+    if "shape" not in case.initial.model_fields_set and all(
+        s.amplitude == usual for s in case.species
+    ):
+        # A current of that size would make the field lines stochastic, and may start a runaway.
+        yield "initial.shape", "density"
         start = START_IN_SHEAR if case.plasma.shearing_rate else START
         yield "initial.factor", float(f"{start / peak.ky:.2g}")
 

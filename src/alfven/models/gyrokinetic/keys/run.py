@@ -36,10 +36,10 @@ class Time(Section):
 
 
 class Initial(Section):
-    shape: Literal["ballooning", "zonal"] = Field(
+    shape: Literal["ballooning", "density", "zonal"] = Field(
         "ballooning",
-        description="Initial perturbation: a bump about z = 0 on every ky > 0, or a Maxwellian on"
-        " ky = 0 at the smallest kx",
+        description="Initial perturbation: a bump about z = 0 on every ky > 0; such a bump in the "
+        "density alone, with no current; or a Maxwellian on ky = 0 at the smallest kx",
     )
     factor: Positive = Field(
         1.0,

@@ -152,7 +152,7 @@ def _turbulence(case: GyrokineticCase, history: Plain) -> Results:
 
 
 def _with_error(mean: float, error: float, scale: float) -> str:
-    if abs(mean) < 1e-10 * abs(scale):  # such as the particle flux of adiabatic electrons
+    if abs(mean) < 1e-6 * abs(scale):  # rounding, such as the particle flux of adiabatic electrons
         return "0"
     return timeseries.with_error(mean, error)
 
