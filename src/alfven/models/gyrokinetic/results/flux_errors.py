@@ -13,8 +13,9 @@ from alfven.numerics import timeseries
 
 SMALL_FLUX = 0.25
 """A flux below this share of the whole heat flux is held to the error of that share."""
-LEAST_INDEPENDENT_SAMPLES = 20
-"""With fewer, the error itself is too uncertain to stop on."""
+LEAST_SAMPLES, TRUSTED_SAMPLES = 10, 30
+"""Independent ones. With fewer than the second, the error is itself uncertain, and must be smaller
+in proportion."""
 MARGIN = 0.8
 """The error must be this share of the tolerance, as a run stops when it happens to look small."""
 LEAST_WINDOW = 4.0
@@ -68,8 +69,9 @@ def shortfall(case: GyrokineticCase, samples: Samples, tolerance: float) -> floa
     carried = samples.particles * [[1.5 * one.temperature] for one in case.species]
     averages = [timeseries.average(flux[start:]) for flux in (*samples.heat, *carried)]
     floor = SMALL_FLUX * abs(whole.mean) or math.inf
+    allowed = MARGIN * tolerance * min(whole.independent_samples / TRUSTED_SAMPLES, 1)
     return max(
-        LEAST_INDEPENDENT_SAMPLES / whole.independent_samples,
+        LEAST_SAMPLES / whole.independent_samples,
         LEAST_WINDOW / case.ky_min / float(samples.time[-1] - samples.time[start]),
-        *((one.error / (MARGIN * tolerance * max(abs(one.mean), floor))) ** 2 for one in averages),
+        *((one.error / (allowed * max(abs(one.mean), floor))) ** 2 for one in averages),
     )
