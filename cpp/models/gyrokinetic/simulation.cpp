@@ -5,14 +5,6 @@
 namespace alfven::gyrokinetic {
 namespace {
 
-// The tube, if its stages can run in the precision that it asks for.
-const Setup& checked(const Setup& setup) {
-  if (setup.single_precision && (setup.scheme != Scheme::conservative || setup.v.is_split())) {
-    throw std::invalid_argument("single precision needs the conservative scheme, and all of v");
-  }
-  return setup;
-}
-
 template <class V>
 Stepper<V> stepper_on(Distribution& h, const Surroundings& shared) {
   return {shared, h.copy<V>(0), h.copy<V>(1), h.copy<V>(2)};
@@ -21,7 +13,7 @@ Stepper<V> stepper_on(Distribution& h, const Surroundings& shared) {
 }  // namespace
 
 Solver::Solver(const Setup& setup, const Ranks& ranks, Timers& timers, CollisionSetup collisions)
-    : tube_(checked(setup)),
+    : tube_(setup),
       ranks_(ranks),
       timers_(timers),
       coefficients_(tube_),
@@ -30,6 +22,9 @@ Solver::Solver(const Setup& setup, const Ranks& ranks, Timers& timers, Collision
       doubles_(tube_.single_precision ? Stepper<Pack>(shared(), storage_.doubles(), {}, {})
                                       : stepper_on<Pack>(storage_, shared())) {
   if (tube_.single_precision) {
+    if (tube_.scheme != Scheme::conservative || tube_.v.is_split()) {
+      throw std::invalid_argument("single precision needs the conservative scheme, and all of v");
+    }
     floats_.emplace(shared(), storage_.copy<FloatPack>(0), storage_.copy<FloatPack>(1),
                     storage_.copy<FloatPack>(2));
   }

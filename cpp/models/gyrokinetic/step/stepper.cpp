@@ -30,16 +30,16 @@ State<V> Stepper<V>::state(const Value* h) {
 
 template <class V>
 void Stepper<V>::step(double dt, Part part) {
-  const bool keeps_charge = keeper_ && part != Part::bracket;
+  ChargeKeeper<V>* keeper = keeper_ && part != Part::bracket ? &*keeper_ : nullptr;
   stage(gill_stages[0], dt, part);
   stage(gill_stages[1], dt, part);
-  if (keeps_charge) keeper_->find_modes();
-  measures_charge_ = keeps_charge;  // h is that of the middle of the step
+  if (keeper != nullptr) keeper->find_modes();
+  measures_charge_ = keeper != nullptr;  // h is that of the middle of the step
   stage(gill_stages[2], dt, part);
   measures_charge_ = false;
-  if (keeps_charge) {  // by way of the register, which the last stage adds to h
+  if (keeper != nullptr) {  // by way of the register, which the last stage adds to h
     const double time = dt / gill_stages[3].b;
-    timers.time(phase::linear_terms, [&] { keeper_->give_back(register_.data(), time); });
+    timers.time(phase::linear_terms, [&] { keeper->give_back(register_.data(), time); });
   }
   stage(gill_stages[3], dt, part);
 }
@@ -88,6 +88,13 @@ void Stepper<V>::advance_h(const Stage& stage, double dt, Part part) {
   };
   if (bracket_ && part != Part::linear_terms) {
     for_each_bracket(now, part == Part::all, finish);
+  } else if (tube.skips_axis && !sweep_.communicates()) {
+    // No term couples the planes in mu, and along z a plane's neighbours are still in cache.
+    const int first = tube.first_advanced_mu(), planes = tube.mu.count - first;
+    parallel_for(Index{tube.species_count()} * planes * tube.z.count, [&](Index task) {
+      const auto [line, z] = std::div(static_cast<int>(task), tube.z.count);
+      finish({line / planes, z, first + line % planes}, 0, tube.ky.count, nullptr);
+    });
   } else {
     sweep_.run(h_.data(), [&](Index task) {
       const Group& group = sweep_.groups()[task];

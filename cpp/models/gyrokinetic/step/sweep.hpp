@@ -18,6 +18,7 @@ class Sweep {
 
   const std::vector<Group>& groups() const { return groups_; }
   int largest_group() const { return groups_.front().count; }
+  bool communicates() const { return communicates_; }
   const Complex* v_ghosts() const { return v_ghosts_.data(); }
 
   // Fills the ghosts of `h`, and calls task(i) for each groups()[i] once it has its own.
