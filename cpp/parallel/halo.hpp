@@ -19,11 +19,13 @@ class Halo {
   Halo() = default;
   Halo(const Communicator& comm, const Pattern& pattern);
 
-  // After `start`, only the ghosts that other ranks fill are missing.
+  // After `start`, only the ghosts that other ranks fill are missing. Floats travel as doubles.
   void start(Fields fields) { send(fields); }
   void finish(Fields fields) { receive(fields); }
+  void start(std::span<float* const> fields) { send(fields); }
+  void finish(std::span<float* const> fields) { receive(fields); }
 
-  // Both halves at once. The template also takes floats, which travel as doubles.
+  // Both halves at once.
   void fill(Fields fields) { fill<double>(fields); }
   template <class T>
   void fill(std::span<T* const> fields) {

@@ -16,7 +16,7 @@ inline Subdomain subdomain_of(int dimensions, int depth, Subdomain::Cuts cuts,
 // same values, since their patches are parts of the same global boxes.
 inline Pattern halo_pattern(const Subdomain& subdomain, const Box& owned,
                             std::span<const Storage> patches) {
-  Pattern pattern{"halo"};
+  Pattern pattern{"halo", {"sweep"}};
   for (const Storage& patch : patches) add_ghosts(pattern, subdomain, owned, patch);
   return pattern;
 }

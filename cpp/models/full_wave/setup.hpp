@@ -24,8 +24,9 @@ struct Setup {
   Point tile;                    // in vectors and rows
   Subdomain::Cuts cuts;          // the global points at which ranks meet
   std::array<bool, 3> periodic;  // by axis
+  bool overlap;                  // of the halos' travel with the next pass
   ALFVEN_FIELDS(dimensions, waves, single, time_centred, on_nodes, courant, cells, owned, plasma,
-                hot, layers, mapped, maps, depth, tile, cuts, periodic)
+                hot, layers, mapped, maps, depth, tile, cuts, periodic, overlap)
 };
 
 }  // namespace alfven::full_wave

@@ -45,7 +45,7 @@ inline Operations count_operations(int dimensions, Waves waves) {
       C::each_e([&](int /*c*/) { LeapfrogCurrent::acted_on(x, x, x); });
     };
     return Operations{Counted::operations_in(fields), Counted::operations_in(current),
-                      Counted::operations_in([&] { Pml::absorb(x, x, rise(0, 0), x, x); })};
+                      Counted::operations_in([&] { Pml::stretched(x, x, x); })};
   });
 }
 

@@ -25,6 +25,20 @@ struct Row {
   }
 };
 
+// The same along x alone, for a test within a loop.
+class Span {
+ public:
+  Span() = default;
+  Span(int first, int end) : first_(first), length_(std::max(end - first, 0)) {}
+
+  ALFVEN_INLINE explicit operator bool() const { return length_ > 0; }
+  ALFVEN_INLINE bool holds(Index x) const { return std::size_t(x - first_) < length_; }
+
+ private:
+  Index first_ = 0;
+  std::size_t length_ = 0;
+};
+
 // Bit c of `present` says whether component c is stored.
 template <class Real>
 class Patch {

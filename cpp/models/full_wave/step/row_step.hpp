@@ -1,5 +1,6 @@
 // One step of one row. Each cell sees the same operations in the same order, whether its two
 // halves are fused or not, so results depend on neither the tiles, the threads nor the ranks.
+// Steps count from the start of the pass.
 #pragma once
 
 #include <algorithm>
@@ -7,9 +8,6 @@
 #include "models/full_wave/step/state.hpp"
 
 namespace alfven::full_wave {
-
-// The source's signals, for H and for E.
-using Drive = std::array<const double*, 2>;
 
 template <class F>
 class RowStep {
@@ -23,52 +21,65 @@ class RowStep {
   }
 
   Taps metal;
-  std::array<Port, 2> source;  // on H and on E
+  std::array<Source, 2> source;  // on H and on E
 
   // H and the currents. `place` may lie one before the mesh, where only the currents have work.
-  void magnetic_half(const Drive& drive, const Row& place) {
+  void magnetic_half(int step, const Row& place) {
     if (!time_centred_) state_.cold.advance(fields_, ahead(place));
     state_.hot.advance(fields_, ahead(place));
     const Row row = place.within(fields_.box());
     if (!row) return;
-    add_to_h(drive, row);
+    source[0].drive(fields_, row, step);
     const Yee<F> yee(fields_, courant_, row);
+    const RowLayers<F> layers(state_.layers, row);
     for (int x = row.first; x < row.end; x += F::width) {
       Vectors h = yee.h(x);
-      yee.faraday(h, yee.e(x), x);
+      yee.faraday(h, yee.e(x), x, layers);
       yee.set_h(x, h);
     }
   }
 
-  void electric_half(const Drive& drive, const Row& row) {
+  void electric_half(int step, const Row& row) {
     const auto before = time_centred_ ? copy_of_e(row) : std::array<Real*, 3>{};
     const Yee<F> yee(fields_, courant_, row);
+    const RowLayers<F> layers(state_.layers, row);
     for (int x = row.first; x < row.end; x += F::width) {
       Vectors e = yee.e(x);
-      yee.ampere(e, yee.h(x), yee.h(x - F::width), x);
+      yee.ampere(e, yee.h(x), yee.h(x - F::width), x, layers);
       yee.set_e(x, e);
     }
     if (!time_centred_) state_.cold.act(fields_, row);
-    add_to_e(drive, row);
+    add_to_e(step, row);
     if (time_centred_) state_.cold.advance_with_field(fields_, before, row);
     hold_metal(row);
   }
 
-  // Both halves of a leapfrog in one loop, with the cold current too where it is all around.
-  [[gnu::flatten]] void whole(const Drive& drive, const Row& row) {
-    const Box& plasma = state_.cold.density.box();
-    const Row front = ahead(row.within(plasma)).within(plasma);
-    const int first = front ? front.first - F::width : row.end;
-    const int end = front ? front.end - F::width : row.end;
-    const Row left{row.first, first, row.y, row.z}, right{end, row.end, row.y, row.z};
-    for (const Row& side : {left, right}) state_.cold.advance(fields_, ahead(side));
+  // Both halves of a leapfrog, the layers and the cold current in one loop. A loop for each would
+  // take fewer instructions, but most would be too short to hide their waits for memory.
+  [[gnu::flatten]] void whole(int step, const Row& row) {
     state_.hot.advance(fields_, ahead(row));
-    add_to_h(drive, row);
-    if (left) in_vacuum(left);
-    if (front) in_plasma({first, end, row.y, row.z});
-    if (right) in_vacuum(right);
-    for (const Row& side : {left, right}) state_.cold.act(fields_, side);
-    add_to_e(drive, row);
+    source[0].drive(fields_, row, step);
+
+    const Yee<F> yee(fields_, courant_, row);
+    const RowLayers<F> layers(state_.layers, row);
+    const Box& plasma = state_.cold.density.box();
+    const Row front = ahead(row).within(plasma), here = row.within(plasma);
+    const Span advanced{front.first - F::width, front.end - F::width}, acting{here.first, here.end};
+    const auto advance = state_.cold.advancing(fields_, ahead(row));
+    const auto act = state_.cold.acting(row);
+    Vectors left = yee.h(row.first - F::width);
+    for (Index x = row.first, end = row.end; x < end; x += F::width) {
+      if (advanced.holds(x)) advance(x + F::width);
+      Vectors e = yee.e(x), h = yee.h(x);
+      yee.faraday(h, e, x, layers);
+      yee.set_h(x, h);
+      yee.ampere(e, h, left, x, layers);
+      if (acting.holds(x)) act(e, x);
+      yee.set_e(x, e);
+      left = h;
+    }
+
+    add_to_e(step, row);
     hold_metal(row);
   }
 
@@ -82,42 +93,8 @@ class RowStep {
             row.z + (F::dimensions > 2)};
   }
 
-  template <class Plasma>
-  ALFVEN_INLINE void fused(const Row& row, const Plasma& plasma) {
-    const Yee<F> yee(fields_, courant_, row);
-    Vectors left = yee.h(row.first - F::width);
-    for (Index x = row.first, end = row.end; x < end; x += F::width) {
-      Vectors e = yee.e(x), h = yee.h(x);
-      yee.faraday(h, e, x);
-      yee.ampere(e, h, left, x);
-      plasma(e, x);
-      yee.set_h(x, h);
-      yee.set_e(x, e);
-      left = h;
-    }
-  }
-
-  ALFVEN_INLINE void in_vacuum(const Row& row) {
-    fused(row, [](Vectors& /*e*/, Index /*x*/) {});
-  }
-
-  ALFVEN_INLINE void in_plasma(const Row& row) {
-    const auto advance = state_.cold.advancing(fields_, ahead(row));
-    const auto act = state_.cold.acting(row);
-    fused(row, [&](Vectors& e, Index x) {
-      advance(x + F::width);
-      act(e, x);
-    });
-  }
-
-  ALFVEN_INLINE void add_to_h(const Drive& drive, const Row& row) {
-    for (Layer<F>& layer : state_.layers) layer.template absorb<magnetic>(fields_, courant_, row);
-    source[0].drive(fields_, row, drive[0]);
-  }
-
-  ALFVEN_INLINE void add_to_e(const Drive& drive, const Row& row) {
-    for (Layer<F>& layer : state_.layers) layer.template absorb<electric>(fields_, courant_, row);
-    source[1].drive(fields_, row, drive[1]);
+  ALFVEN_INLINE void add_to_e(int step, const Row& row) {
+    source[1].drive(fields_, row, step);
     state_.hot.act(fields_, row);
   }
 

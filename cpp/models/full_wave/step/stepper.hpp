@@ -23,7 +23,7 @@ class Stepper final : public Solver {
         fields_(state_.fields),
         step_(state_, setup_),
         halo_(state_.halo(comm_, setup_)),
-        tiles_(places(), F::dimensions, setup_.tile),
+        tiles_(places(), settled(), F::dimensions, setup_.tile),
         row_energy_(setup_.owned.with(0, 0, 1).size()) {
     for (Patch<Real>* patch : state_.evolving()) pointers_.push_back(patch->data());
   }
@@ -31,13 +31,11 @@ class Stepper final : public Solver {
   void advance(const Signals& signals) override {
     for (int done = 0; done < signals.steps; done += setup_.depth) {
       const int steps = std::min(setup_.depth, signals.steps - done);
-      timers_.time(sweep, [&] {
-        tiles_.pass(steps, [&](int step, const Box& first_half, const Box& second_half) {
-          advance_tile(moment(signals, done, step), first_half, second_half);
-        });
-      });
-      timers_.time(halos, [&] { halo_.fill(std::span<Real* const>(pointers_)); });
+      timers_.time(sweep, [&] { pass(signals, done, steps); });
+      timers_.time(halos, [&] { halo_.start(std::span<Real* const>(pointers_)); });
+      halo_travels_ = true;
       timers_.time(receivers, [&] { listen(signals, done, steps); });
+      if (!setup_.overlap || done + steps == signals.steps) finish_halo();
     }
   }
 
@@ -64,7 +62,7 @@ class Stepper final : public Solver {
 
   void set_source(bool on_e, std::span<const Tap> taps, std::vector<double> weights,
                   int signals) override {
-    step_.source[on_e] = {Taps(taps, fields_), signals, std::move(weights)};
+    step_.source[on_e] = {Taps(taps, fields_), signals, weights, setup_.depth};
   }
 
   void add_receiver(std::span<const Tap> taps, std::vector<double> weights, int signals) override {
@@ -82,12 +80,30 @@ class Stepper final : public Solver {
 
   // What one step takes from the signals. Without a sample the last two are null.
   struct Moment {
-    Drive drive;
+    int step;
     const double* phasors;
     double* samples;
   };
 
-  void advance_tile(const Moment& now, const Box& first_half, const Box& second_half) {
+  void pass(const Signals& signals, int done, int steps) {
+    const Index count = step_.source[0].signals();
+    for (int half = 0; half < 2; ++half)
+      step_.source[half].prepare(signals.waveforms + count * (2 * done + half), 2 * count, steps);
+    const auto visit = [&](int step, const Box& first_half, const Box& second_half) {
+      advance_tile(moment(signals, done, step), first_half, second_half);
+      if (halo_travels_ && step == 0) comm_.progress();
+    };
+    if (halo_travels_) return tiles_.pass(steps, visit, [&] { finish_halo(); });
+    tiles_.pass(steps, visit);
+  }
+
+  void finish_halo() {
+    timers_.time(halos, [&] { halo_.finish(std::span<Real* const>(pointers_)); });
+    halo_travels_ = false;
+  }
+
+  [[gnu::noinline]] void advance_tile(const Moment& now, const Box& first_half,
+                                      const Box& second_half) {
     const auto row_of = [](const Box& box, int y, int z) {
       const Row row = Row{box.low[0], box.high[0], y, z}.within(box);
       return row ? Row{row.first * F::width, row.end * F::width, y, z} : Row{};
@@ -98,12 +114,12 @@ class Stepper final : public Solver {
         const Row h = row_of(first_half, y, z), e = row_of(second_half, y, z).within(fields_.box());
         const Row shared{std::max(h.first, e.first), std::min(h.end, e.end), y, z};
         if (shared && step_.can_fuse()) {
-          if (h.first < e.first) step_.magnetic_half(now.drive, {h.first, e.first, y, z});
-          step_.whole(now.drive, shared);
-          if (h.end < e.end) step_.electric_half(now.drive, {h.end, e.end, y, z});
+          if (h.first < e.first) step_.magnetic_half(now.step, {h.first, e.first, y, z});
+          step_.whole(now.step, shared);
+          if (h.end < e.end) step_.electric_half(now.step, {h.end, e.end, y, z});
         } else {
-          if (h) step_.magnetic_half(now.drive, h);
-          if (e) step_.electric_half(now.drive, e);
+          if (h) step_.magnetic_half(now.step, h);
+          if (e) step_.electric_half(now.step, e);
         }
         if (e && now.samples != nullptr) sample(now, e);
       }
@@ -113,7 +129,7 @@ class Stepper final : public Solver {
   // The receivers' taps, and the running Fourier sums of the maps.
   void sample(const Moment& now, const Row& row) {
     double* samples = now.samples;
-    for (const Port& receiver : receivers_) {
+    for (const Receiver& receiver : receivers_) {
       receiver.taps.visit(fields_, row, [&](Real value, int tap) { samples[tap] = value; });
       samples += receiver.taps.size();
     }
@@ -139,7 +155,7 @@ class Stepper final : public Solver {
       const double* samples = moment(signals, done, step).samples;
       if (samples == nullptr) continue;
       double* heard = signals.heard + signals.sample[done + step] * heard_signals_;
-      for (const Port& receiver : receivers_) {
+      for (const Receiver& receiver : receivers_) {
         receiver.project(samples, heard);
         samples += receiver.taps.size();
         heard += receiver.signals;
@@ -148,11 +164,9 @@ class Stepper final : public Solver {
   }
 
   Moment moment(const Signals& signals, int done, int step) {
-    const Index count = step_.source[0].signals, sample = signals.sample[done + step];
-    const double* waveforms = signals.waveforms + 2 * count * (done + step);
-    if (sample < 0) return {{waveforms, waveforms + count}, nullptr, nullptr};
-    return {{waveforms, waveforms + count},
-            signals.phasors + sample * 4 * setup_.maps,
+    const Index sample = signals.sample[done + step];
+    if (sample < 0) return {step, nullptr, nullptr};
+    return {step, signals.phasors + sample * 4 * setup_.maps,
             samples_.data() + step * sampled_taps_};
   }
 
@@ -180,14 +194,28 @@ class Stepper final : public Solver {
     return box;
   }
 
+  // The places that lie beyond no face with another rank.
+  Box settled() const {
+    Box box = Region::everywhere;
+    for (int axis = 0; axis < F::dimensions; ++axis) {
+      if (setup_.cuts[axis].size() <= 2) continue;
+      const int width = axis == 0 ? F::width : 1;
+      const int low = setup_.owned.low[axis], high = setup_.owned.high[axis];
+      if (low > 0) box.low[axis] = (low + width - 1) / width;
+      if (high < setup_.cells.high[axis]) box.high[axis] = high / width;
+    }
+    return box;
+  }
+
   Communicator comm_;
   Setup setup_;
   State<F> state_;
   Patch<Real>& fields_;
   RowStep<F> step_;
   Halo halo_;
+  bool halo_travels_ = false;
   Tiles tiles_;
-  std::vector<Port> receivers_;
+  std::vector<Receiver> receivers_;
   Index sampled_taps_ = 0, heard_signals_ = 0;
   std::vector<double> samples_ = std::vector<double>(1), row_energy_;
   std::vector<Real*> pointers_;

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <span>
 #include <stdexcept>
+#include <utility>
 #include <vector>
 
 #include "models/full_wave/step/patch.hpp"
@@ -42,6 +43,13 @@ class Taps {
 
   Index size() const { return std::ssize(taps_); }
 
+  // Numbers them in the order of the rows instead. Returns their former numbers.
+  std::vector<int> renumber() {
+    std::vector<int> former;
+    for (Placed& tap : taps_) former.push_back(std::exchange(tap.number, int(former.size())));
+    return former;
+  }
+
   // visit(value, number) for each value of the row that a tap covers.
   template <class Real, class Visit>
   ALFVEN_INLINE void visit(Patch<Real>& fields, const Row& row, const Visit& visit) const {
@@ -67,18 +75,75 @@ class Taps {
 };
 
 // Taps that each have a weight for every one of several real signals: an antenna's pattern.
-struct Port {
+class Source {
+ public:
+  Source() = default;
+
+  // `weights` are [tap][signal]. A pass has at most `depth` steps.
+  Source(Taps taps, int signals, std::span<const double> weights, int depth)
+      : taps_(std::move(taps)),
+        signals_(signals),
+        packs_(packs_for(static_cast<int>(taps_.size()))),
+        weights_(packs_ * signals),
+        values_(packs_ * depth) {
+    const std::vector<int> former = taps_.renumber();
+    for (Index tap = 0; tap < taps_.size(); ++tap) {
+      for (Index s = 0; s < signals_; ++s)
+        weights_[tap / lanes * signals_ + s][tap % lanes] = weights[former[tap] * signals_ + s];
+    }
+  }
+
+  Index signals() const { return signals_; }
+
+  // Sums the signals for all steps of a pass, so that it reads the weights only once.
+  // Those of one step lie `stride` from the next one's.
+  void prepare(const double* waveforms, Index stride, int steps) {
+    constexpr Index per_task = 64;
+    parallel_for((packs_ + per_task - 1) / per_task, [&](Index task) {
+      for (Index pack = task * per_task; pack < std::min((task + 1) * per_task, packs_); ++pack) {
+        for (int step = 0; step < steps; ++step)
+          values_[step * packs_ + pack] = weighted(pack, waveforms + step * stride);
+      }
+    });
+  }
+
+  // It writes whole vectors, since a load of one would wait for a store to a part of it.
+  template <class Real>
+  ALFVEN_INLINE void drive(Patch<Real>& fields, const Row& row, int step) const {
+    constexpr unsigned width = Lanes<Real>::width;
+    typename Lanes<Real>::Vector number;
+    unrolled<width>([&](int lane) { number[lane] = static_cast<Real>(lane); });
+    const auto* values = reinterpret_cast<const double*>(values_.data() + step * packs_);
+    taps_.visit(fields, row, [&](Real& value, int tap) {
+      const auto lane = static_cast<unsigned>(&value - fields.data()) % width;
+      const auto old = get(&value - lane);
+      put(&value - lane,
+          number == static_cast<Real>(lane) ? old + static_cast<Real>(values[tap]) : old);
+    });
+  }
+
+ private:
+  // The signals are real and imaginary parts in turn, which make two independent sums.
+  ALFVEN_INLINE Pack weighted(Index pack, const double* waveforms) const {
+    const Pack* weights = &weights_[pack * signals_];
+    Pack real{}, imaginary{};
+    for (Index s = 0; s < signals_; s += 2) {
+      real = multiply_add(weights[s], broadcast(waveforms[s]), real);
+      imaginary = multiply_add(weights[s + 1], broadcast(waveforms[s + 1]), imaginary);
+    }
+    return real + imaginary;
+  }
+
+  Taps taps_;
+  Index signals_ = 0, packs_ = 0;
+  Array<Pack> weights_, values_;  // lanes are taps: [pack][signal] and [step][pack]
+};
+
+// The same pattern, for listening.
+struct Receiver {
   Taps taps;
   Index signals = 0;
   std::vector<double> weights;  // [tap][signal]
-
-  template <class Real>
-  ALFVEN_INLINE void drive(Patch<Real>& fields, const Row& row, const double* waveforms) const {
-    taps.visit(fields, row, [&](Real& value, int tap) {
-      const double* own = &weights[tap * signals];
-      value += static_cast<Real>(std::inner_product(own, own + signals, waveforms, 0.0));
-    });
-  }
 
   // Adds up in the order of the taps, so threads cannot change the result.
   void project(const double* samples, double* heard) const {

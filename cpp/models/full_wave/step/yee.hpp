@@ -53,6 +53,10 @@ ALFVEN_INLINE void put_e(const Xyz<typename F::Real*>& rows, Index x, typename F
   F::each_e([&](int c) { put(rows[c] + x, values[c]); });
 }
 
+// The differences of a field, by component and axis.
+template <class T>
+using Rises = Xyz<Xyz<T>>;
+
 template <class F>
 class Yee {
  public:
@@ -81,20 +85,42 @@ class Yee {
   }
 
   // Reads the next row of E, which must not have advanced yet.
-  ALFVEN_INLINE void faraday(Vectors& h, const Vectors& e, Index x) const {
-    const auto rise = [&](int c, int axis) { return get(e_[c] + x + next_[axis]) - e[c]; };
+  template <class Layers>
+  ALFVEN_INLINE void faraday(Vectors& h, const Vectors& e, Index x, const Layers& layers) const {
+    Rises<Vector> rises{};
+    F::each_e([&](int c) {
+      each_across(c, [&](int axis) { rises[c][axis] = get(e_[c] + x + next_[axis]) - e[c]; });
+    });
+    layers.template stretch<magnetic>(rises, x);
+    const auto rise = [&](int c, int axis) { return rises[c][axis]; };
     F::each_h([&](int c) { h[c] = Faraday::advanced<F>(c, h[c], courant_, rise); });
   }
 
   // Reads the row before of H, which must have advanced. `left` is the vector of H before `h`.
-  ALFVEN_INLINE void ampere(Vectors& e, const Vectors& h, const Vectors& left, Index x) const {
-    const auto rise = [&](int c, int axis) {
-      return h[c] - (axis == 0 ? one_back(left[c], h[c]) : get(h_[c] + x - next_[axis]));
-    };
+  template <class Layers>
+  ALFVEN_INLINE void ampere(Vectors& e, const Vectors& h, const Vectors& left, Index x,
+                            const Layers& layers) const {
+    Rises<Vector> rises{};
+    F::each_h([&](int c) {
+      each_across(c, [&](int axis) {
+        rises[c][axis] =
+            h[c] - (axis == 0 ? one_back(left[c], h[c]) : get(h_[c] + x - next_[axis]));
+      });
+    });
+    layers.template stretch<electric>(rises, x);
+    const auto rise = [&](int c, int axis) { return rises[c][axis]; };
     F::each_e([&](int c) { e[c] = Ampere::advanced<F>(c, e[c], courant_, rise); });
   }
 
  private:
+  // The axes along which a curl takes differences of component c.
+  template <class Body>
+  ALFVEN_INLINE static void each_across(int c, const Body& body) {
+    unrolled<F::dimensions>([&](int axis) {
+      if (axis != c) body(axis);
+    });
+  }
+
   std::array<Real*, 3> e_, h_;
   std::array<Index, 3> next_;
   Vectors courant_;

@@ -11,11 +11,11 @@
 namespace alfven::full_wave {
 
 struct Pml {
-  // Advances psi, and adds it to the field. `factor` is that of d in the field's own law.
+  // Advances psi, and returns d + psi. Where b is 1 and psi is 0, that is d to the bit.
   template <class T>
-  ALFVEN_INLINE static void absorb(T& field, T& psi, T d, T b, T factor) {
+  ALFVEN_INLINE static T stretched(T d, T& psi, T b) {
     psi = multiply_add(b, psi + d, -d);
-    field = multiply_add(factor, psi, field);
+    return d + psi;
   }
 };
 

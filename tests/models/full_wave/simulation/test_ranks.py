@@ -79,10 +79,10 @@ def test_threads_and_restarts_change_no_bit(wave, tmp_path, dimensions, physics)
 
 @pytest.fixture
 def agree(python):
-    def check(ranks, variants):
+    def check(ranks, variants, threads=1):
         script = Path(__file__).with_name("compare_wave_layouts.py")
         arguments = "-m", "mpi4py", script, json.dumps(variants)
-        done = python(*arguments, ranks=ranks, env={"OMP_NUM_THREADS": "1"})
+        done = python(*arguments, ranks=ranks, env={"OMP_NUM_THREADS": str(threads)})
         assert done.returncode == 0, done.stderr
 
     return check
@@ -99,6 +99,12 @@ def split_along_each_axis(ranks, physics):
 
 def test_each_axis_split_in_two_agrees_with_one_rank(agree):
     agree(2, split_along_each_axis(2, [{"numerics.depth": 5}, SINGLE | PERIODIC]))
+
+
+def test_threads_share_the_work_before_and_after_a_halo_arrives(agree):
+    shallow = {"numerics.depth": 2, "numerics.tile": [16, 3, 2], "time.end": 3e-11}
+    cases = [busy(3) | shallow | {"parallel.ranks": {axis: 2}} for axis in "xyz"]
+    agree(2, [*cases, cases[2] | {"parallel.overlap": False}], threads=2)
 
 
 @pytest.mark.slow

@@ -162,4 +162,5 @@ class Fields:
             tile=[min(count, 1 << 25) for count in (-(-x // self._width), y, z)],
             cuts=part.cuts,
             periodic=[axis.periodic for axis in mesh.axes],
+            overlap=case.parallel.overlap,
         )
