@@ -1,7 +1,8 @@
-"""Times the particle-in-cell model on threads and ranks, beside iPIC3D if it is named.
+"""Times the particle-in-cell model on threads and ranks, beside iPIC3D or WarpX if one is named.
 
-Both codes read the same deck: two Harris sheets with four species. The peer is
-github.com/Pranab-JD/iPIC3D-CPU-SPACE-CoE. Run this on a machine that is doing nothing else.
+The deck has two Harris sheets with four species. iPIC3D, of
+github.com/Pranab-JD/iPIC3D-CPU-SPACE-CoE, reads the same one. WarpX needs shorter steps, so its
+time is for as many as make one of alfven's. Run this on a machine that is doing nothing else.
 """
 
 import argparse
@@ -11,10 +12,12 @@ import re
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+import warpx
 from timing import LAYOUTS, SERIAL, parse_arguments, report, run_alfven, side_by_side
 
 CELL, STEP = 0.2, 0.25
@@ -89,9 +92,17 @@ def peer_seconds_per_step(executable: Path, folder: Path, size: Size) -> float:
     return (seconds(PEER_STEPS) - seconds(1)) / (PEER_STEPS - 1)
 
 
-def compare(name: str, folder: Path, executable: Path | None, repeats: int) -> None:
+def warpx_seconds_per_step(programs: Path, folder: Path, size: Size) -> float:
+    dimensions = 2 + (size.cells[2] > 1)
+    path = warpx.write_input(folder, size.cells[:dimensions], size.per_cell[:dimensions], CELL)
+    return STEP * warpx.seconds_per_unit_time(programs / f"warpx.{dimensions}d", path)
+
+
+def compare(
+    name: str, folder: Path, timer: Callable[[Path, Size], float] | None, repeats: int
+) -> None:
     size = SIZES[name]
-    peer = partial(peer_seconds_per_step, executable, folder, size) if executable else None
+    peer = partial(timer, folder, size) if timer else None
     best, memory, cpu = side_by_side(write_deck(folder, size, OUR_STEPS), peer, repeats, TINY)
     print(f"\n{name}: {size.particles:.3g} particles, best of {repeats}, {cpu}")
     report(best, memory, size.particles, "particle")
@@ -114,14 +125,19 @@ def robustness(folder: Path, repeats: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--peer", type=Path, metavar="EXE", help="iPIC3D; it runs as one rank")
+    peers = parser.add_mutually_exclusive_group()
+    peers.add_argument("--peer", type=Path, metavar="EXE", help="iPIC3D; it runs as one rank")
+    peers.add_argument("--warpx", type=Path, metavar="FOLDER", help="holds warpx.2d and warpx.3d")
     arguments = parse_arguments(parser, [*SIZES, "robustness"])
+    timer = partial(peer_seconds_per_step, arguments.peer) if arguments.peer else None
+    if arguments.warpx:
+        timer = partial(warpx_seconds_per_step, arguments.warpx)
     with tempfile.TemporaryDirectory() as scratch:
         for name in arguments.cases:
             if name == "robustness":
                 robustness(Path(scratch), arguments.repeats)
             else:
-                compare(name, Path(scratch), arguments.peer, arguments.repeats)
+                compare(name, Path(scratch), timer, arguments.repeats)
 
 
 if __name__ == "__main__":
