@@ -87,25 +87,66 @@ float threshold_of(const Population& population, const Ions& ions) {
       population.threshold);
 }
 
+// The blocks that a cell is to have.
+struct Plan {
+  std::vector<Key> keys;
+  std::vector<int> from, to;  // the old and the new numbers of those that it has already
+};
+
+// Moves each block once, in place: first those that go down, and then those that go up.
+void rearrange(const Plan& plan, Distribution& f) {
+  const int size = static_cast<int>(plan.keys.size()), kept = static_cast<int>(plan.to.size());
+  if (f.suits(size)) {
+    f.resize(size);
+    Block* blocks = f.blocks();
+    for (int k = 0; k < kept; ++k) {
+      if (plan.to[k] < plan.from[k]) blocks[plan.to[k]] = blocks[plan.from[k]];
+    }
+    for (int k = kept; k-- > 0;) {
+      if (plan.to[k] > plan.from[k]) blocks[plan.to[k]] = blocks[plan.from[k]];
+    }
+  } else {
+    const Distribution old = std::exchange(f, {});
+    f.resize(size);
+    for (int k = 0; k < kept; ++k) f.blocks()[plan.to[k]] = old.blocks()[plan.from[k]];
+  }
+  for (int b = 0, k = 0; b < size; ++b) {
+    if (k < kept && plan.to[k] == b) {
+      ++k;
+    } else {
+      f.blocks()[b] = empty_block;
+    }
+  }
+  std::ranges::copy(plan.keys, f.keys().begin());
+}
+
 void keep_only(const Population& population, Bitmap& wanted, Ions& ions) {
-  Draft& draft = Draft::begin<Bitmap>();
-  Cursor old(ions.f);
+  thread_local Plan storage;
+  Plan& plan = storage;
+  plan.keys.clear();
+  plan.from.clear();
+  plan.to.clear();
+  const std::span<const Key> old = ions.f.keys();
+  int next = 0;
   WideSum deleted;
   Bounds bounds;
   const auto delete_before = [&](Key key) {
-    while (old.key() < key) old.take(old.key())->add_to(deleted);
+    for (; next < std::ssize(old) && old[next] < key; ++next) ions.f.blocks()[next].add_to(deleted);
   };
   wanted.drain([&](Key key) {
     delete_before(key);
-    const Block* block = old.take(key);
-    draft.add(key) = block != nullptr ? *block : empty_block;
+    if (next < std::ssize(old) && old[next] == key) {
+      plan.from.push_back(next++);
+      plan.to.push_back(static_cast<int>(plan.keys.size()));
+    }
+    plan.keys.push_back(key);
     bounds.add(key);
   });
   delete_before(no_key);
-  if (!std::ranges::equal(draft.keys, ions.f.keys())) draft.write_to(ions.f);
   ions.stored_box = bounds.box();
   ions.budget[Budget::deleted] -= deleted.value();
-  ions.moments = moments_of(population, ions.f);
+  ions.moments = moments_of(population, ions.f, plan.from);  // which brings them into the cache
+  rearrange(plan, ions.f);
   if (!population.conserve_mass || ions.moments.density <= 0) return;
 
   const double kept = ions.moments.density / population.density_unit();

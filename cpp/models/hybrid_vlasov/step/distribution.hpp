@@ -76,12 +76,20 @@ class Distribution {
   // The contents become undefined. The slack lets the count fluctuate with no allocation.
   void resize(int size) {
     size_ = size;
-    if (size <= capacity_ && capacity_ <= size + size / 2 + 32) return;
+    if (suits(size)) return;
     capacity_ = size + size / 8 + 4;
     memory_.reset();
     memory_.reset(static_cast<std::byte*>(
         std::aligned_alloc(alignof(Block), (capacity_ * bytes_per_block / 64 + 1) * 64)));
     if (!memory_) throw std::bad_alloc();
+  }
+
+  bool suits(int size) const { return size <= capacity_ && capacity_ <= size + size / 2 + 32; }
+
+  // For a count that will soon rise again. If the blocks have room they stay, but not the keys.
+  void resize_keeping_room(int size) {
+    if (size > capacity_) resize(size);
+    size_ = size;
   }
 
   std::span<std::byte> room_for(std::size_t byte_count) {

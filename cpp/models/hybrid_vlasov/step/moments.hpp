@@ -25,6 +25,10 @@ constexpr int pair_number(int a, int b) { return a == 0 ? b : a + b + 1; }
 
 Moments moments_of(const Population& population, const Distribution& f);
 
+// Of the blocks with these numbers. It equals the above to the bit, if the others are empty.
+Moments moments_of(const Population& population, const Distribution& f,
+                   std::span<const int> blocks);
+
 // The density in the values below a bound, which is in units of the threshold.
 double density_below(const Population& population, const Distribution& f, float bound);
 

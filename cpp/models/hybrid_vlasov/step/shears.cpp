@@ -1,6 +1,7 @@
 #include "models/hybrid_vlasov/step/shears.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 
 #include "models/hybrid_vlasov/terms/reconstruction.hpp"
@@ -8,21 +9,15 @@
 namespace alfven::hybrid_vlasov {
 namespace {
 
-// [p][q][r] becomes [r][p][q]: every fourth value, as twice every other one.
+// [p][q][r] becomes [r][p][q].
 ALFVEN_INLINE void turn_block(const Block& from, Block& to) {
-  constexpr int half = 2 * parts;
-  const auto halve = [](const Block& block) {
-    Block halves;
-    unrolled<half>([&](int i) {
-      halves.vectors[i] = every_other<0>(block.vectors[2 * i], block.vectors[2 * i + 1]);
-      halves.vectors[half + i] = every_other<1>(block.vectors[2 * i], block.vectors[2 * i + 1]);
-    });
-    return halves;
-  };
-  to = halve(halve(from));
+  unrolled<parts>([&](int part) ALFVEN_INLINE_LAMBDA {
+    const std::array<Floats, 4> turned = every_fourth(&from.vectors[4 * part]);
+    unrolled<4>([&](int r) { to.vectors[r * parts + part] = turned[r]; });
+  });
 }
 
-constexpr int cells_at_once = 64;
+constexpr int cells_at_once = 64;  // a bit of a word for each
 
 // Where the cells of a column's lines land. The left edge of source cell i, in lane l, lands at
 // i + offsets[l] + drift i in the target.
@@ -32,10 +27,41 @@ struct Landing {
   int rows;  // how many target cells the lanes' left edges can be spread over
 };
 
+// The polynomials of `count` cells, which lie `parts` vectors apart.
+ALFVEN_INLINE void find_shapes(const Floats* means, int count, Line::Shape* slopes) {
+  for (int i = 0; i < count; ++i, means += parts)
+    slopes[i] = central_slope(means[-parts], means[0], means[parts]);
+}
+
+// The limiters cost more than all the rest, so they take only the cells that may need them. In
+// one loop the stages would be a chain too long for the processor to overlap with the next.
+ALFVEN_INLINE void find_shapes(const Floats* means, int count, Quartic::Shape* shapes) {
+  std::uint64_t doubtful = 0;
+  auto left = Quartic::Face::before<parts>(means);
+  for (int i = 0; i < count; ++i) {
+    const Floats* next = loaded_afresh(means + (i + 1) * parts);
+    const auto right = Quartic::Face::before<parts>(next);
+    shapes[i] = Quartic::unlimited(left, right);
+    doubtful |= std::uint64_t{Quartic::may_need_limits(next[-parts], left, right)} << i;
+    left = right;
+  }
+  std::array<Quartic::Bounded, cells_at_once> bounded;
+  int k = 0;
+  for (auto bits = doubtful; bits != 0; bits &= bits - 1) {
+    const int i = std::countr_zero(bits);
+    const Floats* cell = means + i * parts;
+    bounded[k++] = Quartic::bounded(cell[-parts], cell[0], cell[parts], shapes[i]);
+  }
+  k = 0;
+  for (auto bits = doubtful; bits != 0; bits &= bits - 1)
+    shapes[std::countr_zero(bits)] = Quartic::monotonic(bounded[k++]);
+}
+
 // Adds `mass` to the row that each lane names, and `beyond` to the one after.
+template <int Stride>
 ALFVEN_INLINE void spread(Floats* target, Ints row, int rows, Floats mass, Floats beyond) {
   Floats carried{};
-  for (int r = 0; r < rows; ++r, target += parts) {
+  for (int r = 0; r < rows; ++r, target += Stride) {
     *target += row == r ? mass : carried;
     carried = row == r ? beyond : Floats{};
   }
@@ -43,41 +69,66 @@ ALFVEN_INLINE void spread(Floats* target, Ints row, int rows, Floats mass, Float
 }
 
 // Cuts each source cell where the edges of the target cells fall in it, and adds the pieces to
-// those.
+// those. The first cell's left edges lie at `edges` in the target, within the first `rows` cells.
+// If `Rows` gives that number, the sums of the cells in reach stay in registers.
 template <class Profile, int Rows>
-ALFVEN_INLINE void remap_cells(const Floats* __restrict source, Floats* __restrict target,
-                               int first, int end, const Landing landing) {
+ALFVEN_INLINE void cut_cells(const Floats* __restrict means, const typename Profile::Shape* shapes,
+                             int count, Floats* __restrict to, Floats edges,
+                             const Landing& landing) {
   const int rows = Rows > 0 ? Rows : landing.rows;
-  // In one loop these stages would be a chain too long for the processor to overlap with the next.
-  std::array<typename Profile::Shape, cells_at_once> shapes;
-  auto left = Profile::Face::template before<parts>(source + first * parts);
-  for (int i = first; i < end; ++i) {
-    const Floats* cell = source + i * parts;
-    const auto right = Profile::Face::template before<parts>(cell + parts);
-    shapes[i - first] = Profile::bounded(cell[-parts], cell[0], cell[parts], left, right);
-    left = right;
-  }
-  for (int i = first; i < end; ++i) Profile::make_monotonic(shapes[i - first]);
-  for (int i = first; i < end; ++i) {
-    const Floats mean = source[i * parts];
-    const float drifted = landing.drift * static_cast<float>(i);
-    const float lowest = std::floor(landing.least_offset + drifted);
-    const Floats edge = max(landing.offsets + (drifted - lowest), Floats{});
+  const Floats drift = floats(landing.drift), inverse_stretch = floats(landing.inverse_stretch);
+  std::array<Floats, Rows + 1> sums{};
+  Floats passed{};
+  for (int i = 0; i < count; ++i, to += parts, passed += 1) {
+    const Floats mean = means[i * parts], edge = edges + drift * passed;
     const Ints row = __builtin_convertvector(edge, Ints);
-    const Floats cut = (__builtin_convertvector(row + 1, Floats) - edge) * landing.inverse_stretch;
+    const Floats cut = (__builtin_convertvector(row + 1, Floats) - edge) * inverse_stretch;
     const auto mass_up_to = [&](Floats s) {
       const Floats inside = min(s, floats(1));
-      return min(max(inside * mean + Profile::excess_up_to(shapes[i - first], inside), Floats{}),
-                 mean);
+      return min(max(inside * mean + Profile::excess_up_to(shapes[i], inside), Floats{}), mean);
     };
-    Floats* to = target + (i + static_cast<int>(lowest)) * parts;
-    const Floats mass = mass_up_to(cut), next_cut = cut + landing.inverse_stretch;
-    if (any_less(next_cut, floats(1))) [[unlikely]] {  // a stretched cell can reach into three
-      const Floats more = max(mass_up_to(next_cut), mass);
-      spread(to, row, rows, mass, more - mass);
-      spread(to + parts, row, rows, Floats{}, mean - more);
+    const Floats mass = mass_up_to(cut);
+    Floats more = mean;
+    if (any_less(cut, 1 - inverse_stretch)) [[unlikely]] {  // a stretched cell can reach into three
+      more = max(mass_up_to(cut + inverse_stretch), mass);
+      spread<parts>(to + parts, row, rows, Floats{}, mean - more);
+    }
+    if constexpr (Rows > 0) {
+      sums[Rows] = -Floats{};  // which, unlike 0, the compiler need not add
+      spread<1>(sums.data(), row, Rows, mass, more - mass);
+      *to += sums[0];
+      unrolled<Rows>([&](int r) { sums[r] = sums[r + 1]; });
     } else {
-      spread(to, row, rows, mass, mean - mass);
+      spread<parts>(to, row, rows, mass, more - mass);
+    }
+  }
+  unrolled<Rows>([&](int r) { to[r * parts] += sums[r]; });
+}
+
+// Takes the cells in stretches whose lowest edges land equally many whole cells further on.
+template <class Profile>
+ALFVEN_INLINE void remap_cells(const Floats* source, Floats* target, int first, int end,
+                               const Landing& landing) {
+  std::array<typename Profile::Shape, cells_at_once> shapes;
+  find_shapes(source + first * parts, end - first, shapes.data());
+  for (int i = first, count = 0; i < end; i += count) {
+    const float drifted = landing.drift * static_cast<float>(i);
+    const float least = landing.least_offset + drifted, lowest = std::floor(least);
+    const float room = landing.drift > 0 ? lowest + 1 - least : least - lowest;
+    const float speed = std::abs(landing.drift);
+    count = end - i;
+    if (speed * static_cast<float>(count - 1) > room) count = static_cast<int>(room / speed) + 1;
+    const auto cut = [&]<int Rows>() ALFVEN_INLINE_LAMBDA {
+      cut_cells<Profile, Rows>(source + i * parts, &shapes[i - first], count,
+                               target + (i + static_cast<int>(lowest)) * parts,
+                               landing.offsets + (drifted - lowest), landing);
+    };
+    if (landing.rows == 2) {
+      cut.template operator()<2>();
+    } else if (landing.rows == 3) {
+      cut.template operator()<3>();
+    } else {
+      cut.template operator()<0>();
     }
   }
 }
@@ -148,11 +199,7 @@ template <class Profile>
         ++end;
       const int from = 4 * (place_of(run->key, 0) - first),
                 to = from + 4 * static_cast<int>(end - run);
-      if (rows == 2) {
-        remap_cells<Profile, 2>(source, target, from, to, landing);
-      } else {
-        remap_cells<Profile, 0>(source, target, from, to, landing);
-      }
+      remap_cells<Profile>(source, target, from, to, landing);
     }
   }
   emit(shear, key >> key_bits, first_block, count);
@@ -212,7 +259,7 @@ void Shears::apply(AffineMap map) {
 long Shears::finish(Distribution& f, Budget& budget) {
   budget[Budget::deleted] -= deleted_.value();
   budget[Budget::wall] -= beyond_wall_.value();
-  f.resize(static_cast<int>(entries_.size()));
+  f.resize_keeping_room(static_cast<int>(entries_.size()));
   for (int b = 0; b < f.size(); ++b) {
     f.keys()[b] = entries_[b].key;
     f.blocks()[b] = blocks_[entries_[b].block];
