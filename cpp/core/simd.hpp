@@ -140,7 +140,8 @@ ALFVEN_INLINE unsigned outside_unit_interval(Pack values) {
   return _mm512_cmp_pd_mask(values, Pack{}, _CMP_NGE_UQ) |
          _mm512_cmp_pd_mask(values, broadcast(1), _CMP_GE_OQ);
 #elif defined(__AVX__)
-  return _mm256_movemask_pd(Pack(~((values >= 0) & (values < 1))));
+  return _mm256_movemask_pd(_mm256_or_pd(_mm256_cmp_pd(values, Pack{}, _CMP_NGE_UQ),
+                                         _mm256_cmp_pd(values, broadcast(1), _CMP_GE_OQ)));
 #else
   unsigned bits = 0;
   unrolled<lanes>([&](int i) { bits |= unsigned{!(values[i] >= 0 && values[i] < 1)} << i; });
@@ -154,6 +155,14 @@ ALFVEN_INLINE int list_lanes(unsigned bits, int first, int* list) {
   const __m256i all =
       _mm256_add_epi32(_mm256_set1_epi32(first), _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));
   _mm256_storeu_epi32(list, _mm256_maskz_compress_epi32(static_cast<__mmask8>(bits), all));
+  return std::popcount(bits);
+#elif defined(__AVX2__) && !defined(__AVX512F__)
+  // For each set of bits, a byte for each lane that it lists.
+  static constexpr std::uint32_t lists[] = {0,     0,       1,       0x100,    2,     0x200,
+                                            0x201, 0x20100, 3,       0x300,    0x301, 0x30100,
+                                            0x302, 0x30200, 0x30201, 0x3020100};
+  const __m128i chosen = _mm_cvtepu8_epi32(_mm_cvtsi32_si128(static_cast<int>(lists[bits])));
+  _mm_storeu_si128(reinterpret_cast<__m128i*>(list), _mm_add_epi32(chosen, _mm_set1_epi32(first)));
   return std::popcount(bits);
 #else
   int count = 0;

@@ -97,6 +97,9 @@ class Walk {
     return blocks_.data();
   }
 
+  // How far past the last block `prefetch` may be called, with its usual distance.
+  static constexpr int spare_reach = 192 / lanes;
+
   // Asks for part `part` of `Parts` of the block that lies `Ahead` further on.
   template <int D, int Ahead = 64 / lanes, int Parts = 1>
   ALFVEN_INLINE static void prefetch(Pack* const* block, int part = 0) {

@@ -60,10 +60,11 @@ class Nudge {
 };
 
 // Advances a cell's particles in place, and lists those that have left it. Returns how many have.
+// Before `asked`, memory has already been asked for what lies ahead of the blocks.
 template <int D, bool Nudged>
 [[gnu::noinline, gnu::flatten]] int advance_cell(const Mesh& mesh, const Stencils<D>& stencils,
                                                  int species, Index cell, Pack* const* blocks,
-                                                 int count, int* leavers) {
+                                                 int count, Pack* const* asked, int* leavers) {
   const double beta = mesh.setup.beta(species);
   const CellField<D> electric(stencils, mesh.acting_electric, cell, beta);
   const CellField<D> magnetic(stencils, mesh.acting_magnetic, cell, beta);
@@ -73,7 +74,7 @@ template <int D, bool Nudged>
 
   int left = 0;
   for (int first = 0; first < count; first += lanes, ++blocks) {
-    Walk::prefetch<D>(blocks);
+    if (blocks >= asked) Walk::prefetch<D>(blocks);
     Pack* values = *blocks;
     Block<D> block(values, count - first);
     const Vector b = magnetic.at(block.position);
@@ -115,6 +116,7 @@ void push_species(const Mesh& mesh, Particles& particles, const Faces& faces, Ti
     most = std::max<std::size_t>(most, chain.count);
   });
   Pack* const* blocks = walk.blocks();
+  Pack* const* asked = blocks;
   const int record_size = particles.record_size();
   int* leavers = thread_scratch<int, Leavers>(static_cast<Index>(std::bit_ceil(most + lanes)));
   double* const movers =
@@ -134,9 +136,13 @@ void push_species(const Mesh& mesh, Particles& particles, const Faces& faces, Ti
     if (count == 0) return;
     const Index number = particles.chain_number(species, cell);
     const bool near_face = !clear.holds(cell);
+    const int left =
+        advance(mesh, stencils, species, mesh.subdomain.at(cell), blocks, count, asked, leavers);
+    Pack* const* next = blocks + packs_for(count);
+    asked = std::max(asked, next);
     // From the last leaver down, so that the particle which fills a hole is never one itself.
-    for (int k = advance(mesh, stencils, species, mesh.subdomain.at(cell), blocks, count, leavers);
-         k-- > 0;) {
+    for (int k = left; k-- > 0;) {
+      if (asked < next + Walk::spare_reach) Walk::prefetch<D>(asked++);  // memory would idle here
       double* leaver = particle_in(blocks, leavers[k]);
       copy_particle<D, 1, lanes>(record + 1, leaver, ids);
       Point to = cell;
@@ -162,7 +168,7 @@ void push_species(const Mesh& mesh, Particles& particles, const Faces& faces, Ti
         record += record_size;
       }
     }
-    blocks += packs_for(chain.count);
+    blocks = next;
     BlockPool::shorten(chain, count, tile.spares);
   });
   particles.insert(tile, {movers, record});
