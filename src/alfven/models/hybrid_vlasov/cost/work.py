@@ -15,8 +15,9 @@ EFFICIENCY = {
     "acceleration": 0.45,
     "adjustment": 0.05,
 }
-PARABOLA, QUARTIC, LINE = 36, 137, 36
-"""Operations for a value in one remap: the faces, the limiters, and what crosses a face."""
+PARABOLA, QUARTIC, LINE = 36, 114, 36
+"""Operations for a value in one remap: the faces, the limiters, and what crosses a face.
+The quartic's limiters take 71, but run on only half of the values."""
 LEVEQUE_LINE, LEVEQUE_SPEED = 52, 0.6
 MOMENTS = 6
 """Operations for a value's moments. The sums along vx and vy come first, so weights are cheap."""
