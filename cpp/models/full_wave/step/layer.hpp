@@ -50,6 +50,16 @@ class RowLayers {
     }
   }
 
+  // A part of these cells that lies in no layer.
+  ALFVEN_INLINE Span clear_part(Span cells) const {
+    if (across_[0].cells || across_[1].cells) return {};
+    for (const Met& met : ends_) {
+      if (!met.cells) continue;
+      cells = met.cells.first() <= cells.first() ? cells.above(met.cells) : cells.below(met.cells);
+    }
+    return cells;
+  }
+
   // Takes the differences in the law of `To`, which is `electric` or `magnetic`.
   template <int To>
   ALFVEN_INLINE void stretch(Rises<Vector>& rises, Index x) const {
@@ -90,6 +100,11 @@ class RowLayers {
   }
 
   std::array<Met, 2> ends_, across_;
+};
+
+struct NoLayers {
+  template <int To, class T>
+  static void stretch(Rises<T>& /*rises*/, Index /*x*/) {}
 };
 
 }  // namespace alfven::full_wave

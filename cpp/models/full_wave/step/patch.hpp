@@ -33,6 +33,20 @@ class Span {
 
   ALFVEN_INLINE explicit operator bool() const { return length_ > 0; }
   ALFVEN_INLINE bool holds(Index x) const { return std::size_t(x - first_) < length_; }
+  int first() const { return static_cast<int>(first_); }
+  int end() const { return first() + static_cast<int>(length_); }
+
+  Span within(Span other) const {
+    return {std::max(first(), other.first()), std::min(end(), other.end())};
+  }
+  Span below(Span other) const { return {first(), std::min(end(), other.first())}; }
+  Span above(Span other) const { return {std::max(first(), other.end()), end()}; }
+
+  // The least that holds both.
+  Span joined(Span other) const {
+    if (!*this || !other) return other ? other : *this;
+    return {std::min(first(), other.first()), std::max(end(), other.end())};
+  }
 
  private:
   Index first_ = 0;

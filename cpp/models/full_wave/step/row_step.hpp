@@ -59,16 +59,55 @@ class RowStep {
   [[gnu::flatten]] void whole(int step, const Row& row) {
     state_.hot.advance(fields_, ahead(row));
     source[0].drive(fields_, row, step);
-
-    const Yee<F> yee(fields_, courant_, row);
     const RowLayers<F> layers(state_.layers, row);
     const Box& plasma = state_.cold.density.box();
     const Row front = ahead(row).within(plasma), here = row.within(plasma);
     const Span advanced{front.first - F::width, front.end - F::width}, acting{here.first, here.end};
+
+    // Long stretches that are all vacuum or all plasma, outside the layers, need no tests.
+    const Span clear = layers.clear_part({row.first, row.end});
+    const Span any = advanced.joined(acting);
+    const std::array stretches{any ? clear.below(any) : clear,
+                               clear.within(advanced).within(acting),
+                               any ? clear.above(any) : Span{}, Span{row.end, row.end}};
+    int x = row.first;
+    for (int kind = 0; kind < 4; ++kind) {
+      const Span stretch = stretches[kind];
+      if (kind < 3 && stretch.end() - stretch.first() < long_stretch * F::width) continue;
+      fused(row, {x, stretch.first()}, layers, advanced, acting);
+      if (kind == 1) {
+        fused(row, stretch, NoLayers{}, Always<true>{}, Always<true>{});
+      } else {
+        fused(row, stretch, NoLayers{}, Always<false>{}, Always<false>{});
+      }
+      x = stretch.end();
+    }
+    add_to_e(step, row);
+    hold_metal(row);
+  }
+
+  bool can_fuse() const { return !time_centred_; }
+  const Courant<Real>& courant() const { return courant_; }
+
+ private:
+  static constexpr int long_stretch = 32;  // vectors
+
+  // Stands for a Span that holds every cell, or none.
+  template <bool Holds>
+  struct Always {
+    static constexpr bool holds(Index /*x*/) { return Holds; }
+  };
+
+  // The current advances at the places `advanced`, one ahead of each, and acts at `acting`.
+  template <class Layers, class Where>
+  ALFVEN_INLINE void fused(const Row& row, Span cells, const Layers& layers, Where advanced,
+                           Where acting) {
+    if (!cells) return;
+    const Yee<F> yee(fields_, courant_, row);
     const auto advance = state_.cold.advancing(fields_, ahead(row));
     const auto act = state_.cold.acting(row);
-    Vectors left = yee.h(row.first - F::width);
-    for (Index x = row.first, end = row.end; x < end; x += F::width) {
+    Vectors left = yee.h(cells.first() - F::width);
+    for (Index x = cells.first(), end = cells.end(); x < end; x += F::width) {
       if (advanced.holds(x)) advance(x + F::width);
       Vectors e = yee.e(x), h = yee.h(x);
       yee.faraday(h, e, x, layers);
@@ -78,15 +117,8 @@ class RowStep {
       yee.set_e(x, e);
       left = h;
     }
-
-    add_to_e(step, row);
-    hold_metal(row);
   }
 
-  bool can_fuse() const { return !time_centred_; }
-  const Courant<Real>& courant() const { return courant_; }
-
- private:
   // A leapfrog's current runs one place ahead along each axis, so that E finds both its nodes.
   ALFVEN_INLINE static Row ahead(const Row& row) {
     return {row.first + F::width, row.end + F::width, row.y + (F::dimensions > 1),

@@ -64,6 +64,18 @@ def test_depth_tiles_and_threads_change_no_bit(dimensions, physics):
         assert [name for name in plain if blocked[name] != plain[name]] == [], blocking
 
 
+@pytest.mark.parametrize("dimensions", [1, 2])
+def test_long_rows_of_vacuum_and_plasma_equal_short_ones_to_the_bit(dimensions):
+    case = busy(dimensions) | {
+        "grid.cells": [1500, 8][:dimensions],
+        "plasma.density": "1e19 * (x < 0.012)",
+        "plasma.edge": 0.006,
+        "time.end": 8e-11,
+    }
+    short, long = ({"numerics.tile": [length, 4][:dimensions]} for length in (64, 9999))
+    assert state_after(case | short, 1000) == state_after(case | long, 1000)
+
+
 @pytest.mark.parametrize(
     ("dimensions", "physics"), [(1, SWEEP), (2, SWEEP), (3, {}), (2, ENSEMBLE)]
 )
