@@ -25,6 +25,34 @@ struct Row {
   }
 };
 
+// The same along x alone, for a test within a loop.
+class Span {
+ public:
+  Span() = default;
+  Span(int first, int end) : first_(first), length_(std::max(end - first, 0)) {}
+
+  ALFVEN_INLINE explicit operator bool() const { return length_ > 0; }
+  ALFVEN_INLINE bool holds(Index x) const { return std::size_t(x - first_) < length_; }
+  int first() const { return static_cast<int>(first_); }
+  int end() const { return first() + static_cast<int>(length_); }
+
+  Span within(Span other) const {
+    return {std::max(first(), other.first()), std::min(end(), other.end())};
+  }
+  Span below(Span other) const { return {first(), std::min(end(), other.first())}; }
+  Span above(Span other) const { return {std::max(first(), other.end()), end()}; }
+
+  // The least that holds both.
+  Span joined(Span other) const {
+    if (!*this || !other) return other ? other : *this;
+    return {std::min(first(), other.first()), std::max(end(), other.end())};
+  }
+
+ private:
+  Index first_ = 0;
+  std::size_t length_ = 0;
+};
+
 // Bit c of `present` says whether component c is stored.
 template <class Real>
 class Patch {

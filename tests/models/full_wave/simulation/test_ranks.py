@@ -64,6 +64,18 @@ def test_depth_tiles_and_threads_change_no_bit(dimensions, physics):
         assert [name for name in plain if blocked[name] != plain[name]] == [], blocking
 
 
+@pytest.mark.parametrize("dimensions", [1, 2])
+def test_long_rows_of_vacuum_and_plasma_equal_short_ones_to_the_bit(dimensions):
+    case = busy(dimensions) | {
+        "grid.cells": [1500, 8][:dimensions],
+        "plasma.density": "1e19 * (x < 0.012)",
+        "plasma.edge": 0.006,
+        "time.end": 8e-11,
+    }
+    short, long = ({"numerics.tile": [length, 4][:dimensions]} for length in (64, 9999))
+    assert state_after(case | short, 1000) == state_after(case | long, 1000)
+
+
 @pytest.mark.parametrize(
     ("dimensions", "physics"), [(1, SWEEP), (2, SWEEP), (3, {}), (2, ENSEMBLE)]
 )
@@ -79,10 +91,10 @@ def test_threads_and_restarts_change_no_bit(wave, tmp_path, dimensions, physics)
 
 @pytest.fixture
 def agree(python):
-    def check(ranks, variants):
+    def check(ranks, variants, threads=1):
         script = Path(__file__).with_name("compare_wave_layouts.py")
         arguments = "-m", "mpi4py", script, json.dumps(variants)
-        done = python(*arguments, ranks=ranks, env={"OMP_NUM_THREADS": "1"})
+        done = python(*arguments, ranks=ranks, env={"OMP_NUM_THREADS": str(threads)})
         assert done.returncode == 0, done.stderr
 
     return check
@@ -99,6 +111,12 @@ def split_along_each_axis(ranks, physics):
 
 def test_each_axis_split_in_two_agrees_with_one_rank(agree):
     agree(2, split_along_each_axis(2, [{"numerics.depth": 5}, SINGLE | PERIODIC]))
+
+
+def test_threads_share_the_work_before_and_after_a_halo_arrives(agree):
+    shallow = {"numerics.depth": 2, "numerics.tile": [16, 3, 2], "time.end": 3e-11}
+    cases = [busy(3) | shallow | {"parallel.ranks": {axis: 2}} for axis in "xyz"]
+    agree(2, [*cases, cases[2] | {"parallel.overlap": False}], threads=2)
 
 
 @pytest.mark.slow
