@@ -62,7 +62,7 @@ def state_after(base, settings, steps, threads):
     return {name: values.tobytes() for name, values in arrays.items()}
 
 
-@pytest.mark.parametrize("rounds", [40, pytest.param(10_000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("rounds", [60, pytest.param(10_000, marks=pytest.mark.slow)])
 def test_any_value_takes_a_step_or_gives_a_message(model, rounds):
     base = small_case(model)
     settings = [
