@@ -42,7 +42,7 @@ def split_cost(path: Path, repeats: int) -> float:
 
     pairs = [(seconds("xy"), seconds("species")) for _ in range(repeats)]
     split, whole = map(min, zip(*pairs, strict=True))
-    return split / whole
+    return float(split / whole)
 
 
 def compare(kind: str, executable: Path | None, launcher: str, repeats: int) -> None:

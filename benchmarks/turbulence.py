@@ -23,7 +23,7 @@ DECK = {"N_ENERGY": 6, "N_XI": 16, "N_THETA": 16, "N_RADIAL": 32, "N_TOROIDAL": 
 DECK |= {"TOROIDALS_PER_PROC": 8, "BOX_SIZE": 4, "N_FIELD": 2, "N_SPECIES": 2}
 DECK |= {"NONLINEAR_FLAG": 1, "NL_SINGLE_FLAG": 2, "EQUILIBRIUM_MODEL": 2, "COLLISION_MODEL": 5}
 PHYSICS = {"KY": 0.1, "RMIN": 0.5, "RMAJ": ASPECT_RATIO, "Q": 1.4, "S": 0.8, "NU_EE": 0.0}
-PHYSICS |= {"BETAE_UNIT": 9.676e-4, "Z_2": -1, "MASS_2": 2.724424e-4}
+PHYSICS |= {"BETAE_UNIT": 9.676e-4, "DENS_1": 1, "DENS_2": 1, "Z_2": -1, "MASS_2": 2.724424e-4}
 PHYSICS |= {f"DLN{name}DR_{n}": value for name, value in (("N", 0.8), ("T", 2.49)) for n in (1, 2)}
 STEP, STEPS = 0.01, 25
 """CGYRO's, in a / c_s. That is 0.9 of its streaming limit."""

@@ -46,6 +46,7 @@ class Taps {
   // Numbers them in the order of the rows instead. Returns their former numbers.
   std::vector<int> renumber() {
     std::vector<int> former;
+    former.reserve(taps_.size());
     for (Placed& tap : taps_) former.push_back(std::exchange(tap.number, int(former.size())));
     return former;
   }
