@@ -341,6 +341,12 @@ class GyrokineticCase(Case):
         return "centred" if scheme == "conservative" and self.grid.perpendicular != "mu" else scheme
 
     @property
+    def takes_own_steps(self) -> bool:
+        """Whether each part of the equation takes the longest step that it can. GKV's schemes keep
+        GKV's rule, and linear runs their accuracy."""
+        return self.nonlinear and self.z_scheme == "conservative"
+
+    @property
     def single_precision(self) -> bool:
         return precision.is_single(self)
 

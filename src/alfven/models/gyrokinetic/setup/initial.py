@@ -32,9 +32,8 @@ def perturb(subdomain: Subdomain) -> None:
         rows, kinds, levels, mus, _, speeds = map(slice, offset, np.add(offset, shape))
         z, v = grids.z[levels, None, None, None], grids.v[speeds]
         u = grids.u(levels, np.arange(mus.start, mus.stop))[..., None, None]
-        bump = (1 + v * (case.initial.shape == "ballooning") + z) ** 2 * np.exp(
-            -((z / (0.2 * np.pi)) ** 2)
-        )
+        moving = v * (case.initial.shape == "ballooning")
+        bump = (1 + moving + z) ** 2 * np.exp(-((z / (0.2 * np.pi)) ** 2))
         profile = np.ones_like(bump) if case.initial.shape == "zonal" else bump
         b = grids.line.b[levels, None, None, None]
         k_perp_squared = grids.line.k_perp_squared(grids.kx, grids.ky[rows], levels)

@@ -39,12 +39,6 @@ class Limits:
     """What a step may be if the linear terms divide it into several."""
 
 
-def _takes_own_steps(case: GyrokineticCase) -> bool:
-    """Whether each part of the equation takes the longest step that it can. GKV's schemes keep
-    GKV's rule, and linear runs their accuracy."""
-    return case.nonlinear and case.z_scheme == "conservative"
-
-
 def _split_terms(grids: Grids, ky: float) -> Iterator[tuple[str, float]]:
     """The terms that are split from Runge-Kutta, each with the inverse of its longest step."""
     case = grids.case
@@ -61,7 +55,7 @@ def limits(grids: Grids, rows: Extent | None = None) -> list[Limits]:
     from alfven.native import core  # Figures are drawn without it.
 
     whole, time, found = Share.whole(grids), grids.case.time, []
-    own_steps = _takes_own_steps(grids.case)
+    own_steps = grids.case.takes_own_steps
     tube = Tube(grids, replace(whole, ky=rows or whole.ky))
     for ky, limit in zip(tube.ky_values, core.gyrokinetic.step_limits(tube.setup()), strict=True):
         step = min(time.courant * (limit.safe if own_steps else limit.step), limit.safe)
@@ -108,7 +102,7 @@ def _of_turbulence(grids: Grids, by_ky: Sequence[Limits], tightest: Limits) -> S
     substep = min(limit.step for limit in by_ky)
     substeps = int(min(limit.of_bracket for limit in by_ky) / substep + 1e-9)
     step, interval = substeps * substep, 0.0
-    if grids.case.coulomb and _takes_own_steps(grids.case):
+    if grids.case.coulomb and grids.case.takes_own_steps:
         rate = max(rates.mean for rates in collision_rates(grids))
         interval = min(MOST_LAGGING_STEPS * step, MOST_LAGGING_COLLISIONS / rate if rate else 0)
     return Stepping(step, [substeps] * len(by_ky), tightest, interval * grids.case.time.courant)

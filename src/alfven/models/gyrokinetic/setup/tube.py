@@ -54,7 +54,7 @@ def mu_ghosts(case: GyrokineticCase) -> int:
 
 def skips_axis(case: GyrokineticCase) -> bool:
     """Whether the planes u = 0 are left as they are. They have no weight in any integral."""
-    return case.nonlinear and case.z_scheme == "conservative" and not mu_ghosts(case)
+    return case.takes_own_steps and not mu_ghosts(case)
 
 
 def keeping_permittivity(case: GyrokineticCase) -> float:
