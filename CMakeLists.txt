@@ -41,6 +41,12 @@ configure_file(cmake/build_config.hpp.in generated/build_config.hpp @ONLY)
 # Without NOMINSIZE nanobind would build the kernels with -Os. Profilers need the symbols.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS cpp/*.cpp)
 nanobind_add_module(_core NOMINSIZE NOSTRIP NB_SUPPRESS_WARNINGS ${sources})
+# With 16 vector registers these kernels spill many, unless gcc orders their instructions for few.
+# That takes a quarter off a transform. Without signed zeros it also drops additions of 0.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  set(crowded cpp/models/gyrokinetic/step/bracket.cpp cpp/models/gyrokinetic/step/linear_sweep.cpp)
+  set_property(SOURCE ${crowded} PROPERTY COMPILE_OPTIONS -fschedule-insns -fsched-pressure -fno-signed-zeros)
+endif()
 target_include_directories(_core PRIVATE cpp ${PROJECT_BINARY_DIR}/generated)
 target_compile_options(_core PRIVATE ${optimisation} -Wall -Wextra)
 target_compile_definitions(_core PRIVATE MPICH_SKIP_MPICXX OMPI_SKIP_MPICXX)

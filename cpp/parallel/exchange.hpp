@@ -10,6 +10,20 @@
 
 namespace alfven {
 
+// Makes a request for each message of the pattern, by these two functions of MPI.
+inline void post_messages(const Communicator& comm, const Pattern& pattern,
+                          std::initializer_list<double*> fields, const auto& receive,
+                          const auto& send, std::vector<MPI_Request>& requests) {
+  const auto add = [&](const Message& message, const auto& post) {
+    const Strip& strip = message.strips.front();
+    if (strip.length != message.values) throw std::invalid_argument("a message needs packing");
+    post(std::data(fields)[strip.field] + strip.offset, message_count(message.values), MPI_DOUBLE,
+         message.peer, message.tag, comm.handle(), &requests.emplace_back());
+  };
+  for (const Message& message : pattern.receives) add(message, receive);
+  for (const Message& message : pattern.sends) add(message, send);
+}
+
 // Each message must be one run of consecutive values; Halo packs those that are not. The caller
 // owns the fields and the communicator, and leaves the values alone between `start` and `finish`.
 class Exchange {
@@ -17,16 +31,8 @@ class Exchange {
   Exchange() = default;
   Exchange(const Communicator& comm, const Pattern& pattern, std::initializer_list<double*> fields)
       : name_(pattern.name) {
-    const auto add = [&](const Message& message, const auto& init) {
-      const Strip& strip = message.strips.front();
-      if (strip.length != message.values) throw std::invalid_argument("a message needs packing");
-      const int count = message_count(message.values);
-      init(std::data(fields)[strip.field] + strip.offset, count, MPI_DOUBLE, message.peer,
-           message.tag, comm.handle(), &requests_.emplace_back());
-    };
-    for (const Message& message : pattern.receives) add(message, MPI_Recv_init);
+    post_messages(comm, pattern, fields, MPI_Recv_init, MPI_Send_init, requests_);
     for (const Message& message : pattern.sends) {
-      add(message, MPI_Send_init);
       sent_bytes_.push_back(message.values * sizeof(double));
     }
   }
@@ -61,6 +67,28 @@ class Exchange {
   const char* name_ = nullptr;
   std::vector<MPI_Request> requests_;
   std::vector<std::size_t> sent_bytes_;
+};
+
+// The same for fields or patterns that differ from one use to the next.
+class Shipment {
+ public:
+  void start(const Communicator& comm, const Pattern& pattern,
+             std::initializer_list<double*> fields) {
+    const Traffic::InMpi timed;
+    post_messages(comm, pattern, fields, MPI_Irecv, MPI_Isend, requests_);
+    for (const Message& message : pattern.sends) {
+      Traffic::count(pattern.name, message.values * sizeof(double));
+    }
+  }
+
+  void finish() {
+    const Traffic::InMpi timed;
+    MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE);
+    requests_.clear();
+  }
+
+ private:
+  std::vector<MPI_Request> requests_;
 };
 
 }  // namespace alfven

@@ -103,9 +103,6 @@ class Transpose {
     }
   }
 
-  // All that a row has in another rank's columns, or in this one's, as [matrix][column].
-  T* row_with(int part, int row) { return segment(blocks_[part], 0, row); }
-
   // This rank's columns: element (row, c) is columns(matrix)[row * row_stride() + c].
   T* columns(int matrix) { return by_columns_.data() + Index{matrix} * columns_.count; }
   Index row_stride() const { return Index{batch_} * columns_.count; }

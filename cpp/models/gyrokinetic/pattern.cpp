@@ -19,6 +19,7 @@ constexpr int h_field = 0, v_ghost_field = 1;
 constexpr Index doubles_per_mode = sizeof(Potentials) / sizeof(double);
 
 Pattern during_sweep(const char* name) { return {name, {"bracket", "linear_terms"}}; }
+Pattern during_bracket() { return {"transpose", {"bracket"}}; }
 
 // Sends `edge` to the neighbour on one side (-1 or 1) of an axis, and fills `ghosts` from it.
 // Patterns that travel along one axis at the same time need different labels.
@@ -87,15 +88,18 @@ struct Faces {
   }
 };
 
-// The way out also carries the potentials. On the way to x, each row has two derivatives.
-TransposeLayout bracket_transpose(const Tube& tube, const ProcessGrid& grid, int planes,
-                                  Width width, bool swaps_planes, bool out) {
-  const RankLine ranks = grid.along("xy");
-  const Index vectors = planes * ((tube.v.count + width.velocities - 1) / width.velocities);
-  const Index doubles = 2 * (vectors + Index{out}) * width.doubles;
-  const Pattern named = during_sweep("transpose");
-  if (swaps_planes) return {named, ranks, {tube.ky.total}, {ranks.size}, doubles * tube.nkx};
-  return {named, ranks, {tube.ky.total, out ? 2 : 1}, {tube.x_points / 2, 2}, doubles};
+Index vectors_in_row(const Tube& tube, Width width) {
+  return (tube.v.count + width.velocities - 1) / width.velocities;
+}
+
+// The way out also carries the potentials, and each row has two derivatives there.
+TransposeLayout line_transpose(const Tube& tube, const ProcessGrid& grid, int planes, Width width,
+                               bool out) {
+  return {during_bracket(),
+          grid.along("xy"),
+          {tube.ky.total, out ? 2 : 1},
+          {tube.x_points / 2, 2},
+          2 * (planes * vectors_in_row(tube, width) + Index{out}) * width.doubles};
 }
 
 }  // namespace
@@ -161,13 +165,52 @@ Pattern field_halo(const Tube& tube, const ProcessGrid& grid) {
              tube.compressible ? 2 * tube.modes() : 0);
 }
 
-BracketPattern::BracketPattern(const Tube& tube, const ProcessGrid& grid,
+bool swaps_planes(Index groups, int ranks) { return groups >= Index{least_rounds} * ranks; }
+
+PlaneSwaps::PlaneSwaps(const Tube& tube, const ProcessGrid& grid, std::span<const Group> groups,
+                       Width width)
+    : groups_(groups), takers_(grid.along("xy").size), own_(tube.ky) {
+  const RankLine line = grid.along("xy");
+  const Index potentials = Index{2} * width.doubles * tube.nkx;
+  const Index row = potentials * vectors_in_row(tube, width);
+  for (Index round = 0; round * takers_ < std::ssize(groups); ++round) {
+    const auto taken = groups_of(round);
+    Pattern rows = during_bracket();
+    const auto with_each_peer = [&](const auto& give, const auto& take) {
+      for (int part = 0; part < line.size; ++part) {
+        if (part == line.coordinate) continue;
+        if (part < std::ssize(taken)) give(line.rank_at(part), part);
+        if (line.coordinate < std::ssize(taken)) {
+          take(line.rank_at(part), Extent::share(own_.total, line.size, part));
+        }
+      }
+    };
+    with_each_peer(
+        [&](int peer, int part) {
+          const Index plane = own_.count * row;
+          rows.send(peer, 0,
+                    {0, tube.stored(taken[part].plane(0)) * plane, taken[part].count * plane});
+        },
+        [&](int peer, const Extent& theirs) {
+          const Index ky = taken[line.coordinate].count * row;
+          rows.receive(peer, 0, {1, guests_before(theirs) * ky, theirs.count * ky});
+        });
+    back.push_back(rows.reversed());
+    with_each_peer(
+        [&](int peer, int part) {
+          rows.send(peer, 1, {2, part * (own_.count * potentials), own_.count * potentials});
+        },
+        [&](int peer, const Extent& theirs) {
+          rows.receive(peer, 1, {3, theirs.first * potentials, theirs.count * potentials});
+        });
+    out.push_back(std::move(rows));
+  }
+}
+
+LineTransposes::LineTransposes(const Tube& tube, const ProcessGrid& grid,
                                const std::vector<Group>& groups, Width width)
-    : swaps_planes(std::ssize(groups) >= Index{least_rounds} * grid.along("xy").size),
-      slices((static_cast<int>(groups.size()) - 1) / (swaps_planes ? grid.along("xy").size : 1) +
-             1),
-      out(bracket_transpose(tube, grid, groups.front().count, width, swaps_planes, true)),
-      back(bracket_transpose(tube, grid, groups.front().count, width, swaps_planes, false)) {}
+    : out(line_transpose(tube, grid, groups.front().count, width, true)),
+      back(line_transpose(tube, grid, groups.front().count, width, false)) {}
 
 CollisionShare collision_share(int z, int ky, int parts, int part) {
   const auto most = [&](int along_ky) {
@@ -244,6 +287,27 @@ Pattern collision_transpose(const Tube& tube, int all_species, const ProcessGrid
 
 namespace {
 
+void forecast_bracket(Forecast& to, const Tube& tube, const std::vector<Group>& groups,
+                      Width width) {
+  if (!swaps_planes(std::ssize(groups), to.grid.along("xy").size)) {
+    const LineTransposes lines(tube, to.grid, groups, width);
+    to.add(lines.out.packed(0), double(groups.size()));
+    to.add(lines.back.packed(0).reversed(), double(groups.size()));
+    return;
+  }
+  const PlaneSwaps swaps(tube, to.grid, groups, width);
+  std::map<std::pair<int, Index>, double> by_peer_and_size;
+  for (const auto* way : {&swaps.out, &swaps.back}) {
+    for (const Pattern& round : *way) {
+      for (const Message& message : round.sends) ++by_peer_and_size[{message.peer, message.values}];
+    }
+  }
+  for (const auto& [kind, number] : by_peer_and_size) {
+    to.add(during_bracket(), to.grid.rank, kind.first, number,
+           double(sizeof(double) * kind.second));
+  }
+}
+
 // A linear run has a solver for each ky, which divides a step into its own substeps.
 StepPattern step_pattern(const ProcessGrid::Axes& axes, const std::map<std::string, int>& shape,
                          int z_ghosts, int mu_ghosts, int x_points, int largest_group, int width,
@@ -278,9 +342,7 @@ StepPattern step_pattern(const ProcessGrid::Axes& axes, const std::map<std::stri
       for (const Pattern& halo : slice.halos) to.add(halo, steps);
     }
     if (nonlinear) {
-      const BracketPattern bracket(tube, to.grid, sweep.groups, vector);
-      to.add(bracket.out.packed(0), bracket.slices);
-      to.add(bracket.back.packed(0).reversed(), bracket.slices);
+      forecast_bracket(to, tube, sweep.groups, vector);
       to.reduce("reduction", 2);
     }
     to.add(field_halo(tube, to.grid), steps);
@@ -314,6 +376,8 @@ void bind_pattern(nanobind::module_& m) {
                           std::pair(share.ky.first, share.ky.count)};
       },
       "z"_a, "ky"_a, "parts"_a, "part"_a, "The first point and the count, in z and in ky.");
+  m.def("swaps_planes", swaps_planes, "groups"_a, "ranks"_a,
+        "Whether ranks that split ky swap whole groups of planes for the bracket.");
   m.def("step_pattern", step_pattern, "axes"_a, "shape"_a, "z_ghosts"_a, "mu_ghosts"_a,
         "x_points"_a, "largest_group"_a, "width"_a, "single_precision"_a, "skips_axis"_a,
         "nonlinear"_a, "compressible"_a, "collides"_a, "substeps"_a, "twists"_a,

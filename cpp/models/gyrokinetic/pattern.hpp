@@ -2,6 +2,8 @@
 // tables.
 #pragma once
 
+#include <span>
+
 #include "models/gyrokinetic/setup.hpp"
 #include "parallel/transpose.hpp"
 
@@ -36,15 +38,41 @@ struct SweepPattern {
 // The ghosts in z of phi and A.
 Pattern field_halo(const Tube& tube, const ProcessGrid& grid);
 
-// The bracket's transposes where ranks split ky: the way out and the way back, for one slice.
-struct BracketPattern {
-  BracketPattern(const Tube& tube, const ProcessGrid& grid, const std::vector<Group>& groups,
+// Whether ranks that split ky form the bracket by PlaneSwaps, or else by LineTransposes.
+bool swaps_planes(Index groups, int ranks);
+
+// The messages of exchanged_bracket.hpp. In a round each rank takes one group of planes, but for
+// the last, where they may run out. The groups must outlive this. The fields are
+//   0: h on the way out, and the term on the way back
+//   1: the guests, which are the other ranks' rows of the group taken, as [rank][plane][ky]
+//   2: the potentials on this rank's rows, as [taker][ky]
+//   3: those of the group taken, on all rows
+class PlaneSwaps {
+ public:
+  PlaneSwaps(const Tube& tube, const ProcessGrid& grid, std::span<const Group> groups, Width width);
+
+  std::span<const Group> groups_of(Index round) const {
+    return groups_.subspan(round * takers_)
+        .first(std::min(takers_, std::ssize(groups_) - round * takers_));
+  }
+  // How many ky of the guests come before those of a rank.
+  int guests_before(const Extent& rows) const {
+    return rows.first - (rows.first > own_.first ? own_.count : 0);
+  }
+
+  std::vector<Pattern> out, back;  // by round
+
+ private:
+  std::span<const Group> groups_;
+  Index takers_;
+  Extent own_;
+};
+
+// Those of transposed_bracket.hpp, for one group. The columns are pairs of x.
+struct LineTransposes {
+  LineTransposes(const Tube& tube, const ProcessGrid& grid, const std::vector<Group>& groups,
                  Width width);
 
-  // Whether the columns are whole groups of planes, as in exchanged_bracket.hpp, or else pairs of
-  // x, as in transposed_bracket.hpp.
-  bool swaps_planes;
-  int slices;
   TransposeLayout out, back;
 };
 

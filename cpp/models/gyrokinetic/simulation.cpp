@@ -84,7 +84,7 @@ void Solver::solve_for_fields() {
 
 void Solver::measure_advection() {
   with_stepper([](auto& stepper) {
-    stepper.for_each_bracket(stepper.state(stepper.h().data()), false, [](auto... /*rows*/) {});
+    stepper.form_bracket(stepper.state(stepper.h().data()), stepper.spare());
   });
 }
 

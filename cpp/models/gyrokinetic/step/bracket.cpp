@@ -5,12 +5,6 @@
 #include "models/gyrokinetic/terms/flow_shear.hpp"
 
 namespace alfven::gyrokinetic {
-namespace {
-
-// The line of -ky_0 is kept zero, and stands in for all ky beyond the grid.
-constexpr int zero_line = 1;
-
-}  // namespace
 
 template <class V>
 Bracket<V>::Bracket(const Tube& tube)
@@ -18,12 +12,7 @@ Bracket<V>::Bracket(const Tube& tube)
       fields_(tube.electromagnetic ? 2 : 1),
       x_(tube.x_points),
       y_(tube.y_points),
-      line_of_y_mode_(tube.y_points, zero_line) {
-  for (int j = 0; j < tube.ky.total; ++j) {
-    line_of_y_mode_[j] = 2 * j;
-    if (j > 0) line_of_y_mode_[y_.size() - j] = 2 * j + 1;
-  }
-}
+      reach_(y_.reach()) {}
 
 // Two lines, then the transforms' own space.
 template <class V>
@@ -40,7 +29,7 @@ int Bracket<V>::first_x_mode(long moves) const {
 }
 
 template <class V>
-void Bracket<V>::to_x(const Value* row, Index spacing, int ky, Lines out) const {
+void Bracket<V>::to_x(const Value* row, Index spacing, int ky, Line to_plus, Line to_minus) const {
   const int size = x_.size(), nkx = tube_.nkx;
   Value *plus = scratch(), *minus = plus + size, *work = minus + size;
   const auto [moves, offset] = turn_of(tube_, tube_.all_ky[ky]);
@@ -61,16 +50,22 @@ void Bracket<V>::to_x(const Value* row, Index spacing, int ky, Lines out) const 
   }
   for (; i < size; ++i) put(V{}, V{}, V{}, V{});
 
-  const auto transform = [&](const Value* in, Value* line) {
-    x_.transform<1>([in](int i) { return in[i]; },
-                    [line](int x, const Value& value) { line[x] = value; }, work);
+  const auto transform = [&](const Value* in, Line line) {
+    x_.transform<1>([in](Index i) { return in[i]; },
+                    [line](Index x, const Value& value) { store(line[x], value); }, work);
   };
-  transform(plus, out[0]);
-  if (ky > 0) {
-    transform(minus, out[1]);
-  } else {
-    std::fill_n(out[zero_line], size, Value{});
+  transform(plus, to_plus);
+  if (ky > 0) transform(minus, to_minus);
+}
+
+template <class V>
+auto Bracket<V>::columns(int count) const -> Value* {
+  Value* first = thread_scratch<Value, Line>(count * column_spacing()) + reach_;
+  for (Value* column = first; count-- > 0; column += column_spacing()) {
+    for (Index ky = tube_.ky.total; ky < reach_; ++ky) store(column[ky], Value{});
+    for (Index ky = tube_.ky.total; ky <= reach_; ++ky) store(column[-ky], Value{});
   }
+  return first;
 }
 
 template <class V>
@@ -100,11 +95,11 @@ void Bracket<V>::potentials(const State<V>& state, const Group& group, int row, 
 }
 
 template <class V>
-double Bracket<V>::gradients(Lines in, int planes, Gradient* out) const {
+double Bracket<V>::gradients(const Value* column, int planes, Gradient* out) const {
   const int size = y_.size();
   Value* line = scratch();
-  y_.transform<1>([in, lines = line_of_y_mode_.data()](int i) { return *in[lines[i]]; },
-                  [line](int y, const Value& value) { line[y] = value; }, line + size);
+  y_.from_modes([column](Index ky) { return column[ky]; },
+                [line](Index y, const Value& value) { line[y] = value; }, line + size);
 
   // The fastest particles have |v| = v_max, and add the A lane to the phi lane before it.
   const double a_weight = fields_ == 2 ? tube_.v_max : 0;
@@ -129,45 +124,49 @@ double Bracket<V>::gradients(Lines in, int planes, Gradient* out) const {
 
 template <class V>
 template <bool Electromagnetic>
-void Bracket<V>::multiply_with(Lines in, const Gradient* gradients, V v, Lines out) const {
+void Bracket<V>::multiply_with(Value* pair, const Gradient* gradients, V v) const {
   const int size = y_.size();
-  Value *product = scratch(), *work = product + size;
+  Value *product = scratch(), *work = product + 2 * size;
   // The first x goes into the real parts of `product`, the second into the imaginary ones.
   for (int x = 0; x < 2; ++x) {
     const Gradient *of_phi = gradients + x * gradients_per_x(), *of_a = of_phi + size;
-    const auto store = [=, part = x == 0 ? &Value::re : &Value::im](int y, const Value& of_h) {
+    V* const part = reinterpret_cast<V*>(product) + x;
+    const auto store = [=](Index y, const Value& of_h) {
       if constexpr (Electromagnetic) {
-        product[y].*part =
+        part[2 * y] =
             (of_phi[y].y - v * of_a[y].y) * of_h.re - (of_phi[y].x - v * of_a[y].x) * of_h.im;
       } else {
-        product[y].*part = of_phi[y].y * of_h.re - of_phi[y].x * of_h.im;
+        part[2 * y] = of_phi[y].y * of_h.re - of_phi[y].x * of_h.im;
       }
     };
-    y_.transform<1>([in, x, lines = line_of_y_mode_.data()](int i) { return in[lines[i]][x]; },
-                    store, work);
+    y_.from_modes([column = pair + x * column_spacing()](Index ky) { return column[ky]; }, store,
+                  work);
   }
-  y_.transform<-1>([product](int y) { return product[y]; },
-                   [product](int i, const Value& value) { product[i] = value; }, work);
-  for (int j = 0, end = tube_.ky.total; j < end; ++j) {
-    Value plus = product[j], minus = conj(product[j == 0 ? 0 : size - j]);
-    store(out[j][0], plus + minus);
-    store(out[j][1], times_i(minus - plus));
+  y_.to_modes([product](Index y) { return product[y]; },
+              [both = product + size / 2](Index ky, const Value& value) { store(both[ky], value); },
+              work);
+  const Value* both = product + size / 2;
+  Value* second = pair + column_spacing();
+  for (Index ky = 0, end = tube_.ky.total; ky < end; ++ky) {
+    const Value plus = both[ky], minus = conj(both[-ky]);
+    store(pair[ky], plus + minus);
+    store(second[ky], times_i(minus - plus));
   }
 }
 
 template <class V>
-void Bracket<V>::multiply(Lines in, const Gradient* gradients, int plane, V v, Lines out) const {
+void Bracket<V>::multiply(Value* pair, const Gradient* gradients, int plane, V v) const {
   gradients += Index{plane} * fields_ * y_.size();
-  fields_ == 2 ? multiply_with<true>(in, gradients, v, out)
-               : multiply_with<false>(in, gradients, v, out);
+  fields_ == 2 ? multiply_with<true>(pair, gradients, v) : multiply_with<false>(pair, gradients, v);
 }
 
 template <class V>
-void Bracket<V>::to_kx(const Value* line, int ky, Value* row) const {
+void Bracket<V>::to_kx(Line line, int ky, Value* row, Use use) const {
   const int size = x_.size(), half = tube_.nkx / 2;
   Value* spectrum = scratch();
-  x_.transform<-1>([line](int x) { return line[x]; },
-                   [spectrum](int i, const Value& value) { spectrum[i] = value; }, spectrum + size);
+  x_.transform<-1>([line](Index x) { return line[x]; },
+                   [spectrum](Index i, const Value& value) { spectrum[i] = value; },
+                   spectrum + size);
   if (ky == 0) {
     // Exactly Hermitian, which the linear terms then preserve.
     spectrum[0] = Value{};
@@ -177,14 +176,9 @@ void Bracket<V>::to_kx(const Value* line, int ky, Value* row) const {
   const Index packs = tube_.packs<V>();
   const long moves = turn_of(tube_, tube_.all_ky[ky]).moves;
   for (int i = 0, nkx = tube_.nkx, place = first_x_mode(moves); i < nkx; ++i, ++place) {
-    store(row[i * packs], norm * spectrum[place < size ? place : place - size]);
+    const Value value = norm * spectrum[place < size ? place : place - size];
+    use == Use::later ? stream(row[i * packs], value) : store(row[i * packs], value);
   }
-}
-
-template <class V>
-auto Bracket<V>::own_lines() const -> Lines {
-  const Index stride = x_.size() + 1;  // odd, so that a line in y does not fall in one cache set
-  return {thread_scratch<Value, Lines>(2 * stride * tube_.ky.total), stride};
 }
 
 template <class V>
@@ -193,45 +187,35 @@ auto Bracket<V>::own_gradients() const -> Gradient* {
 }
 
 template <class V>
-double Bracket<V>::prepare(Lines potentials, int planes, Gradient* out) const {
-  const Lines lines = own_lines();
+double Bracket<V>::prepare(const Value* potentials, int planes, Gradient* out) const {
+  Value* const all = columns(x_.size());
+  const Index spacing = column_spacing();
   for (int ky = 0; ky < tube_.ky.total; ++ky) {
-    to_x(potentials[ky], 1, ky, {lines[Index{2} * ky], lines.stride});
+    to_x(potentials + Index{ky} * tube_.nkx, 1, ky, {all + ky, spacing}, {all - ky, spacing});
   }
   double fastest = 0;
   for (int x = 0; x < x_.size(); ++x) {
-    fastest = std::max(fastest, gradients(lines.from(x), planes, out + x * gradients_per_x()));
+    fastest = std::max(fastest, gradients(all + x * spacing, planes, out + x * gradients_per_x()));
   }
   return fastest;
 }
 
 template <class V>
-void Bracket<V>::evaluate(LinesOf<V, const Value> h, const Gradient* gradients, int plane, V v,
-                          Lines term) const {
-  const Lines lines = own_lines(), returned{lines.data, 2 * lines.stride};
-  for (int ky = 0; ky < tube_.ky.total; ++ky) {
-    to_x(h[ky], tube_.packs<V>(), ky, {returned[ky], lines.stride});
-  }
-  for (int x = 0; x < x_.size(); x += 2) {
-    multiply(lines.from(x), gradients + x * gradients_per_x(), plane, v, returned.from(x));
-  }
-  for (int ky = 0; ky < tube_.ky.total; ++ky) to_kx(returned[ky], ky, term[ky]);
-}
-
-template <class V>
 double Bracket<V>::prepare(const State<V>& state, const Group& group) const {
-  // Each row lies in the line of -ky, which is written only after the row has been read.
-  const Lines lines = own_lines(), rows{lines[1], 2 * lines.stride};
-  for (int ky = 0; ky < tube_.ky.total; ++ky) potentials(state, group, ky, rows[ky]);
+  Value* rows = thread_scratch<Value, Group>(tube_.modes());
+  for (int ky = 0; ky < tube_.ky.total; ++ky) potentials(state, group, ky, rows + ky * tube_.nkx);
   return prepare(rows, group.count, own_gradients());
 }
 
 template <class V>
-void Bracket<V>::evaluate(const State<V>& state, const Group& group, int plane, Value* term) const {
+void Bracket<V>::evaluate(const State<V>& state, const Group& group, int plane, Value* term,
+                          Use use) const {
   const Index row = Index{tube_.nkx} * tube_.packs<V>();
+  const Value* h = state.plane(group.plane(plane));
   for (int k = 0; k < tube_.packs<V>(); ++k) {
-    evaluate({state.plane(group.plane(plane)) + k, row}, own_gradients(), plane,
-             state.velocities()[k].v, {term + k, row});
+    evaluate([=](int ky) { return h + k + ky * row; }, own_gradients(), plane,
+             state.velocities()[k].v, [=](int ky) { return term + k + ky * row; }, use,
+             upcoming(state, group, plane, k));
   }
 }
 

@@ -7,7 +7,7 @@ namespace {
 
 template <class P, class V>
 [[gnu::flatten, gnu::noinline]] void sweep_rows(const State<V>& state, Plane plane, int first_ky,
-                                                int end_ky, const ComplexOf<V>* bracket,
+                                                int end_ky, bool with_bracket,
                                                 StageUpdate<V> update) {
   const int packs = state.tube.template packs<V>();
   const Velocities<V>* velocities = state.velocities();
@@ -26,10 +26,7 @@ template <class P, class V>
       const Index first = (here.mode + mode.index) * packs;
       reader.along_row(mode, [&](int k, const auto& h) ALFVEN_INLINE_LAMBDA {
         ComplexOf<V> dh_dt = linear_rate(mode, velocities[k], h);
-        if (bracket != nullptr) {
-          prefetch(*bracket);
-          dh_dt += *bracket++;
-        }
+        if (with_bracket) dh_dt += update.new_h[first + k];
         update.take(first + k, velocities[k], h.centre, dh_dt);
       });
       update.end_row(here.mode + mode.index);
@@ -41,15 +38,15 @@ template <class P, class V>
 
 template <class V>
 void sweep_linear_terms(const State<V>& state, Plane plane, int first_ky, int end_ky,
-                        const ComplexOf<V>* bracket, const StageUpdate<V>& update) {
+                        bool with_bracket, const StageUpdate<V>& update) {
   with_least_physics<V>(state.tube, plane.species, [&]<class P>(P) {
-    sweep_rows<P>(state, plane, first_ky, end_ky, bracket, update);
+    sweep_rows<P>(state, plane, first_ky, end_ky, with_bracket, update);
   });
 }
 
-template void sweep_linear_terms(const State<Pack>&, Plane, int, int, const ComplexPack*,
+template void sweep_linear_terms(const State<Pack>&, Plane, int, int, bool,
                                  const StageUpdate<Pack>&);
-template void sweep_linear_terms(const State<FloatPack>&, Plane, int, int,
-                                 const ComplexOf<FloatPack>*, const StageUpdate<FloatPack>&);
+template void sweep_linear_terms(const State<FloatPack>&, Plane, int, int, bool,
+                                 const StageUpdate<FloatPack>&);
 
 }  // namespace alfven::gyrokinetic

@@ -6,20 +6,19 @@
 
 namespace alfven::gyrokinetic {
 
-// dh/dt is the linear terms, and the bracket unless that is null. It begins with the first ky.
+// dh/dt is the linear terms. If `with_bracket`, that lies in the place of the new h and is added.
 template <class V>
 void sweep_linear_terms(const State<V>& state, Plane plane, int first_ky, int end_ky,
-                        const ComplexOf<V>* bracket, const StageUpdate<V>& update);
+                        bool with_bracket, const StageUpdate<V>& update);
 
-// dh/dt is the bracket alone.
+// dh/dt is that bracket alone.
 template <class V>
-void sweep_bracket(const State<V>& state, Plane plane, int first_ky, int end_ky,
-                   const ComplexOf<V>* bracket, StageUpdate<V> update) {
+void sweep_bracket(const State<V>& state, Plane plane, StageUpdate<V> update) {
   const ComplexOf<V>* h = state.plane(plane);
   const Velocities<V>* velocities = state.velocities();
-  const Index nkx = state.tube.nkx, packs = state.tube.template packs<V>();
-  for (Index mode = first_ky * nkx, i = mode * packs; mode < end_ky * nkx; ++mode) {
-    for (int k = 0; k < packs; ++k, ++i) update.take(i, velocities[k], h[i], *bracket++);
+  const Index modes = state.tube.modes(), packs = state.tube.template packs<V>();
+  for (Index mode = 0, i = 0; mode < modes; ++mode) {
+    for (int k = 0; k < packs; ++k, ++i) update.take(i, velocities[k], h[i], update.new_h[i]);
     update.end_row(mode);
   }
 }

@@ -47,10 +47,8 @@ class RowReader {
  private:
   // GCC drops the call of a lambda that only prefetches, unless it must inline it.
   ALFVEN_INLINE void prefetch_beyond(Index i) const {
-    unrolled<2 * P::z_reach + 1>([&](int n) ALFVEN_INLINE_LAMBDA { prefetch(z_.values[n][i]); });
-    unrolled<2 * P::mu_reach + 1>([&](int n) ALFVEN_INLINE_LAMBDA {
-      if (n != P::mu_reach) prefetch(mu_.values[n][i]);
-    });
+    prefetch(z_(P::z_reach)[i]);
+    if constexpr (P::mu_reach > 0) prefetch(mu_(P::mu_reach)[i]);
   }
 
   const Stencil<V>& stencil_;

@@ -2,6 +2,7 @@
 
 #include "models/gyrokinetic/step/exchanged_bracket.hpp"
 #include "models/gyrokinetic/step/linear_sweep.hpp"
+#include "models/gyrokinetic/step/tiles.hpp"
 #include "models/gyrokinetic/step/transposed_bracket.hpp"
 
 namespace alfven::gyrokinetic {
@@ -79,57 +80,54 @@ void Stepper<V>::solve_for_fields() {
 template <class V>
 void Stepper<V>::advance_h(const Stage& stage, double dt, Part part) {
   const State<V> now = state(h_.data());
-  const auto finish = [&](Plane plane, int first_ky, int end_ky, const Value* bracket) {
-    const StageUpdate<V> update = tube.z_filter ? update_of(plane, rate_alone, 1, next_h_)
-                                                : update_of(plane, stage, dt, next_h_);
-    if (part == Part::bracket) return sweep_bracket(now, plane, first_ky, end_ky, bracket, update);
-    sweep_linear_terms(now, plane, first_ky, end_ky, bracket, update);
+  const bool with_bracket = bracket_ && part == Part::all;
+  const auto update = [&](Plane plane) {
+    return tube.z_filter ? update_of(plane, rate_alone, 1, next_h_)
+                         : update_of(plane, stage, dt, next_h_);
+  };
+  const auto finish = [&](Plane plane, int first_ky, int end_ky) {
+    sweep_linear_terms(now, plane, first_ky, end_ky, with_bracket, update(plane));
     if (keeper_ && measures_charge_) keeper_->measure(now, plane, first_ky, end_ky);
   };
-  if (bracket_ && part != Part::linear_terms) {
-    for_each_bracket(now, part == Part::all, finish);
-  } else if (tube.skips_axis && !sweep_.communicates()) {
-    // No term couples the planes in mu, and along z a plane's neighbours are still in cache.
-    const int first = tube.first_advanced_mu(), planes = tube.mu.count - first;
-    parallel_for(Index{tube.species_count()} * planes * tube.z.count, [&](Index task) {
-      const auto [line, z] = std::div(static_cast<int>(task), tube.z.count);
-      finish({line / planes, z, first + line % planes}, 0, tube.ky.count, nullptr);
-    });
+  if (part == Part::bracket) {
+    form_bracket(now, next_h_, [&](Plane plane) { sweep_bracket(now, plane, update(plane)); });
+  } else if (with_bracket || (tube.nonlinear && !sweep_.communicates())) {
+    sweep_.start_halos(h_.data());
+    if (with_bracket) form_bracket(now, next_h_);
+    sweep_.await_halos(std::ssize(sweep_.groups()));
+    for_each_tile(tube, tube.packs<V>() * sizeof(Value), finish);
   } else {
     sweep_.run(h_.data(), [&](Index task) {
       const Group& group = sweep_.groups()[task];
-      for (int i = 0; i < group.count; ++i) finish(group.plane(i), 0, tube.ky.count, nullptr);
+      for (int i = 0; i < group.count; ++i) finish(group.plane(i), 0, tube.ky.count);
     });
   }
   tube.z_filter ? filtered_update(stage, dt) : std::swap(h_, next_h_);
 }
 
 template <class V>
-void Stepper<V>::for_each_bracket(const State<V>& state, bool with_ghosts,
-                                  const TakeBracket<V>& take) {
+void Stepper<V>::form_bracket(const State<V>& state, Copy term, const OnPlane& done) {
   if (!bracket_) throw std::invalid_argument("a linear run has no bracket");
+  const Timers::Scope timed(timers, phase::bracket);
+  const std::vector<Group>& groups = sweep_.groups();
   if (tube.ky.is_split()) {
-    if (!split_ && BracketPattern(tube, ranks.grid, sweep_.groups(), {1, 1}).swaps_planes) {
-      split_ = std::make_unique<ExchangedBracket<V>>(tube, ranks, timers, *bracket_, sweep_);
+    if (!split_ && swaps_planes(std::ssize(groups), ranks.grid.along("xy").size)) {
+      split_ = std::make_unique<ExchangedBracket<V>>(tube, ranks, timers, *bracket_, groups);
     } else if (!split_) {
-      split_ = std::make_unique<TransposedBracket<V>>(tube, ranks, timers, *bracket_, sweep_);
+      split_ = std::make_unique<TransposedBracket<V>>(tube, ranks, timers, *bracket_, groups);
     }
-    if (with_ghosts) sweep_.start_halos(h_.data());
-    speeds_[0] = split_->run(state, take);
+    speeds_[0] = split_->run(state, term.data(), done);
     return;
   }
-  const auto of_group = [&](Index task) {
-    const Group& group = sweep_.groups()[task];
-    Value* term = thread_scratch<Value, Stepper>(tube.plane_size<V>());
+  overlapped_for(ranks.all, std::ssize(groups), [&](Index task) {
+    const Group& group = groups[task];
+    speeds_[task] = bracket_->prepare(state, group);
     for (int i = 0; i < group.count; ++i) {
-      timers.time(phase::bracket, [&] {
-        if (i == 0) speeds_[task] = bracket_->prepare(state, group);
-        bracket_->evaluate(state, group, i, term);
-      });
-      take(group.plane(i), 0, tube.ky.count, term);
+      bracket_->evaluate(state, group, i, &term[tube.stored(group.plane(i)) * tube.plane_size<V>()],
+                         use_of(done));
+      if (done) done(group.plane(i));
     }
-  };
-  with_ghosts ? sweep_.run(h_.data(), of_group) : parallel_for(std::ssize(speeds_), of_group);
+  });
 }
 
 template <class V>

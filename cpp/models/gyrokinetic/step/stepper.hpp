@@ -46,9 +46,9 @@ class Stepper : Surroundings {
   // This rank's largest E x B and flutter speed in the last bracket, in cells per unit time.
   double advection_speed() const { return std::ranges::max(speeds_); }
 
-  // Hands over the bracket of this state on all rows. If `with_ghosts`, those of the stepper's h
-  // that a row needs have arrived by then.
-  void for_each_bracket(const State<V>& state, bool with_ghosts, const TakeBracket<V>& take);
+  // Writes the bracket of this state to `term`, which is laid out as h is and may be the state's.
+  // Any thread may call done(plane), as soon as that plane is complete.
+  void form_bracket(const State<V>& state, Copy term, const OnPlane& done = {});
 
   // One phase of the first stage by itself, on one rank. The bracket takes the place of h.
   void run_alone(std::string_view phase, double dt);

@@ -56,9 +56,10 @@ std::vector<double> Solver::transfer(const Advection& advection) {
       fields.b.data(), now.by_kx};
 
   Array<double> by_plane(tube_.stored_planes() * modes);
-  const auto project = [&](Plane plane, int first_ky, int end_ky, const ComplexPack* term) {
+  const auto project = [&](Plane plane) {
+    const ComplexPack* term = filtered.plane(plane);
     const NonAdiabatic on_plane(now, plane);
-    for (Index mode = Index{first_ky} * tube_.nkx; mode < Index{end_ky} * tube_.nkx; ++mode) {
+    for (Index mode = 0; mode < modes; ++mode) {
       Pack gain{};
       on_plane.for_each_vector(mode, [&](int k, const ComplexPack& g) {
         gain += on_plane.weights(k) * dot(g, *term++);
@@ -66,7 +67,7 @@ std::vector<double> Solver::transfer(const Advection& advection) {
       by_plane[tube_.stored(plane) * modes + mode] = sum(gain);
     }
   };
-  doubles_.for_each_bracket(filtered, false, project);
+  doubles_.form_bracket(filtered, spare(), project);  // in the place of the filtered g
 
   std::vector<double> totals(tube_.species_count() * modes);
   const Index planes = tube_.stored_planes() / tube_.species_count();

@@ -32,7 +32,11 @@ def whole_plane(half):
     return np.concatenate([half[:0:-1, ::-1].conj(), half])
 
 
-@pytest.mark.parametrize(("nkx", "nky"), [(3, 1), (7, 3), (13, 6), (19, 4)])
+# The transforms along y leave out zeros in a way that depends on their radices.
+@pytest.mark.parametrize(
+    ("nkx", "nky"),
+    [(3, 1), (7, 3), (13, 6), (19, 4), (23, 2), (3, 7), (3, 8), (3, 15), (3, 21), (3, 33), (3, 41)],
+)
 def test_the_bracket_is_the_exact_convolution(start, nkx, nky):
     """The difference between a short nonlinear step and a linear one."""
     dt, z, mu, v = 1e-9, 9, 3, 11

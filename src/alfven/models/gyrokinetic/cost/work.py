@@ -14,7 +14,6 @@ from alfven.models.gyrokinetic.setup.decomposition import (
     busiest_share,
     in_a_vector,
     planes_in_a_group,
-    swaps_planes,
 )
 from alfven.models.gyrokinetic.setup.grids import Grids
 from alfven.models.gyrokinetic.setup.time_step import Stepping
@@ -88,7 +87,8 @@ def work(
     splits = sweeps > 1
 
     # A stage reads h and writes the next. Three of the four read the register, and three write it.
-    passes = 3.5 + 2 * case.numerics.z_filter - (case.nonlinear and not splits)
+    # A bracket that goes with the linear terms waits for them in the place of the next h.
+    passes = 3.5 + 2 * case.numerics.z_filter + (case.nonlinear and not splits)
     tables = STAGES * rows * (8 + 2 * value)  # J0, and the row's moments
     plane = nkx * (share.ky.count if case.nonlinear else 1) * packs * lanes * COMPLEX
     spills = 1 + SPILL_COST * min(math.log2(max(plane / CACHED_PLANE, 1)), 3)
@@ -96,7 +96,8 @@ def work(
     groups = math.ceil(mu / (planes_in_a_group(case, lanes) or mu))
     moved = 0.0
     if case.nonlinear and layout["xy"] > 1:
-        swaps = swaps_planes(share.species.count * share.z.count * groups, layout["xy"])
+        every_group = share.species.count * share.z.count * groups
+        swaps = core.gyrokinetic.swaps_planes(every_group, layout["xy"])
         cost = {name: spills * x for name, x in SWAPPED_COST.items()} if swaps else TRANSPOSED_COST
         moved = 4 if swaps else 6 * grids.x_points / nkx
     in_use = packs / (packs + ROW_COST + SPAN_COST * math.ceil(nkx / width) / nkx)
@@ -128,7 +129,7 @@ def work(
         with_empty_lanes = width * (packs * line + groups / mu * potentials)
         phases["bracket"] = Work(
             STAGES * planes * operations * lanes / width + splits * values * UPDATE_AND_MOMENTS,
-            values * COMPLEX * (1 + moved + 2.5 * splits),
+            values * COMPLEX * (2 + moved + 1.5 * splits),
             EFFICIENCY["bracket"] * operations / with_empty_lanes / cost["bracket"],
         )
     return phases

@@ -14,12 +14,12 @@ from alfven.models.gyrokinetic.setup.tube import (
     skips_axis,
     z_ghosts,
 )
+from alfven.native import core
 from alfven.parallel.grid import Extent, possible_layouts
 from alfven.parallel.mapping import machine_shape
 
 STAGES = 4
 COMPLEX = 16
-LEAST_ROUNDS = 6
 IMBALANCE = 1.15
 """A layout is passed over if its busiest rank has this much more work than in the most even."""
 
@@ -82,11 +82,6 @@ def advanced_mu(case: GyrokineticCase, share: Share) -> int:
     return share.mu.count - (skips_axis(case) and share.mu.first == 0)
 
 
-def swaps_planes(groups: int, ranks: int) -> bool:
-    """Whether ranks that split ky swap whole groups of planes for the bracket; see pattern.cpp."""
-    return groups >= LEAST_ROUNDS * ranks
-
-
 @dataclass(frozen=True)
 class Load:
     """The work, memory and traffic of the busiest rank."""
@@ -122,11 +117,12 @@ def load(grids: Grids, layout: Mapping[str, int], lanes: int) -> Load:
         groups = math.ceil(advanced_mu(case, share) / most)
         vectors = math.ceil(advanced_mu(case, share) / groups) * packs
         line, away = grids.x_points * vector, 1 - 1 / layout["xy"]
-        swaps = not away or swaps_planes(species * z * groups, layout["xy"])
-        scratch = plane + swaps * line * (2 * len(grids.ky) + grids.y_points)
+        swaps = not away or core.gyrokinetic.swaps_planes(species * z * groups, layout["xy"])
+        scratch = swaps * line * (3 * len(grids.ky) + grids.y_points)
         moved = modes * vector * (2 * vectors + 1) if swaps else ky * line * (3 * vectors + 2)
         traffic += species * z * groups * moved * away
-        buffers += 2 * (1 + away) * moved * (layout["xy"] if swaps else 1) * bool(away)
+        guests = 3 * layout["xy"] * modes * vector * (away * vectors + 2)
+        buffers += (guests if swaps else 2 * (1 + away) * moved) * bool(away)
 
     # Two copies of h and the Runge-Kutta register; J0 and the moments; tables over z and k.
     solvers = 1 if case.nonlinear else ky
