@@ -56,8 +56,15 @@ def first_burst(values: Floats) -> int:
     return risen + int(np.argmax(np.diff(size[risen:], append=-1) < 0))
 
 
+def usual_start(values: Floats) -> int:
+    """Well after the first burst, and at most 60% into the samples."""
+    count = len(values)
+    after_burst = int(max(AFTER_BURST * first_burst(values), LEAST_DROPPED * count))
+    return min(after_burst, int(MOST_DROPPED * count))
+
+
 def end_of_transient(values: Floats) -> int:
-    """Where to start averaging: well after the first burst, and at most 60% into the samples.
+    """Where to start averaging: at `usual_start`, or later.
 
     White's marginal standard error rule may move it on, but only for a clear gain. Otherwise it
     would pick a stretch that is calm by chance, and the error would come out too small.
@@ -66,7 +73,7 @@ def end_of_transient(values: Floats) -> int:
     latest = int(MOST_DROPPED * count)
     left = np.arange(count, 0, -1)
     means, squares = (np.cumsum(power[::-1])[::-1] / left for power in (values, values**2))
-    first = min(int(max(AFTER_BURST * first_burst(values), LEAST_DROPPED * count)), latest)
+    first = usual_start(values)
     variances = ((squares - means**2) / left)[first : latest + 1]
     return first + int(np.argmin(variances)) * bool(variances.min() < CLEAR_GAIN * variances[0])
 

@@ -63,7 +63,7 @@ def warnings(grids: Grids) -> Iterator[str]:
     if case.in_stellarator:
         yield from _stellarator_warnings(grids)
     elif grids.twist == 0 and abs(case.geometry.shear) >= 1e-10 and not case.zonal_test:
-        yield "grid.twist = 0 makes the tube periodic, which suits only zero shear"
+        yield "grid.twist = 0 makes the tube periodic, which suits only a shear near zero"
     if grid.twist and not grids.twist and not (case.nonlinear or case.zonal_test):
         yield (
             "without magnetic shear the tube closes on itself, as on a rational surface, so the "

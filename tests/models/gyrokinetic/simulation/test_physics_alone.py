@@ -65,6 +65,56 @@ def test_the_keys_that_a_case_gives_are_kept_and_the_others_go_with_them():
     assert Grids(given).kx[-1] == approx(Grids(own).kx[-1], rel=0.1)
 
 
+def test_more_kx_leave_the_rest_of_the_chosen_grid_as_it_is():
+    own, finer = (alfven.load(CYCLONE, keys) for keys in ({}, {"grid.nkx": 95}))
+    assert finer.grid.model_copy(update={"nkx": own.grid.nkx}) == own.grid
+    assert finer.initial == own.initial
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"species[0].temperature_gradient": 4.5},
+        {"geometry.shear": 0.1},
+        {"geometry.shear": 0.001},
+        {"grid.nky": 4},
+        {"grid.ky_min": 0.2},
+    ],
+)
+def test_the_grid_spans_the_ion_scale_near_threshold_at_low_shear_and_with_few_ky(keys):
+    """The ITG is driven from ky = 0.1 to 0.65."""
+    grids = Grids(alfven.load(CYCLONE, keys))
+    assert 0.65 < grids.ky[-1] < 1.5
+    assert 1.4 < grids.kx[-1] < 3.5
+    assert max(grids.box) < 250
+
+
+def test_an_amplitude_is_kept_even_if_it_is_the_usual_one():
+    assert alfven.load(CYCLONE, {"species[0].amplitude": 0.001}).initial.factor == 1
+
+
+def test_a_calm_spell_after_a_burst_does_not_end_a_run():
+    case, time = alfven.load(CYCLONE | TINY), 0.4 * np.arange(500)
+    flux = 1 + 0.05 * np.random.default_rng(0).normal(size=len(time))
+    flux = flux / (1 + np.exp(10 - time)) + 3 * np.exp(-((time - 20) ** 2) / 20)
+
+    def shortfall(heat):
+        rows = np.array([heat, 0 * heat, heat, 0 * heat])
+        return flux_errors.shortfall(case, flux_errors.samples_of(time, rows), 0.1)
+
+    assert shortfall(flux) <= 1 < shortfall(flux + 2 * np.exp(-((time - 100) ** 2) / 20))
+
+
+def test_a_run_that_ends_unsaturated_says_how_to_go_on(run_example):
+    run = run_example(alfven.load(CYCLONE | TINY, {"time.end": 2.0}), threads=1)
+    assert any("a time.end beyond 2" in text for text in run.warnings)
+
+
+def test_a_list_of_ky_is_refused_for_its_own_reason():
+    with pytest.raises(InputError, match="a nonlinear run needs even spacing"):
+        alfven.load(CYCLONE, {"grid.ky": [0.1, 0.2]})
+
+
 def test_the_resolved_case_reproduces_itself_and_an_end_replaces_the_tolerance():
     case = alfven.load(CYCLONE)
     assert case.time.tolerance == 0.1

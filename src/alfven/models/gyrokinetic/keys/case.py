@@ -145,7 +145,7 @@ class GyrokineticCase(Case):
             case._refuse_an_impossible_plasma()
             peak = case.linear_peak()
             remarks += own_grid.remarks(peak)
-            chosen = fill(own_grid.grid_keys(case, peak))
+            chosen = fill(own_grid.grid_keys(case, peak, own_species))
             case = handler(tables)
         open_end = fill(open_end_keys(case))
         chosen |= open_end | fill(case._numerical_defaults())

@@ -16,8 +16,8 @@ class Grid(Section):
         1,
         ge=1,
         le=8191,
-        description="Number of radial wavenumbers; odd. Without it a nonlinear run takes its box "
-        "from the linear spectrum, and a resolution to go with it",
+        description="Number of radial wavenumbers; odd. Without it or `nky`, a nonlinear run takes "
+        "the rest of its grid from the linear spectrum",
     )
     nky: int = Field(1, ge=1, le=4096, description="Number of binormal wavenumbers above zero")
     nz: int | None = Field(

@@ -53,16 +53,19 @@ def _peak_of(lines: Lines, species: Species, ladder: Sequence[float]) -> Peak:
     """Turbulence gathers about the first peak of gamma / ky, the speed of the flows that end the
     growth. The search goes up in ky until it is well past that."""
     rho = float(larmor_radius(species, np.ones(())))
-    peak, has_passed = Peak(USUAL_PEAK / rho, 0.0, 0.0), False
+    peak, has_passed = Peak(USUAL_PEAK / rho, 0.0, 0.0, USUAL_PEAK / rho), False
     for ky in np.divide(ladder, rho).tolist():
         speed = _speed(lines, ky)
+        # Long waves are slow, so their rates are rough, and a dip among them says little.
+        is_telling = ky > peak.usual_ky
         if speed < DRIVEN * peak.speed:
-            break
+            if is_telling:
+                break
         # Beyond a dip lies another branch, which counts as the peak only if it is much faster.
-        if speed > max(SLIGHT, peak.speed * (2 if has_passed else 1)):
-            peak, has_passed = Peak(ky, speed, ky), False
+        elif speed > max(SLIGHT, peak.speed * (2 if has_passed else 1)):
+            peak, has_passed = peak._replace(ky=ky, speed=speed, last_ky=ky), False
         elif peak.speed:
-            peak, has_passed = peak._replace(last_ky=ky), True
+            peak, has_passed = peak._replace(last_ky=ky), is_telling
     return peak
 
 

@@ -136,10 +136,13 @@ def _turbulence(case: GyrokineticCase, history: Plain) -> Results:
 
     warnings = list(_unresolved(case, window))
     samples = _samples(case, history)
+    cure = "Run on"
+    if time[-1] >= 0.999 * case.time.end:
+        cure += f", with --restart and a time.end beyond {case.time.end:g}"
     if flux_errors.has_died(samples):
         warnings = ["the perturbation dies away, so there is no turbulence, and no flux that lasts"]
     elif not saturated:
-        warnings.insert(0, "the heat flux has not saturated, so its mean is no result yet. Run on")
+        warnings.insert(0, f"the heat flux has not saturated, so its mean is no result yet. {cure}")
     elif abs(values["balance_residual"]) > MOST_RESIDUAL:
         warnings.append(
             f"the entropy balance misses {abs(values['balance_residual']):.0%} of the drive, which "
@@ -147,7 +150,9 @@ def _turbulence(case: GyrokineticCase, history: Plain) -> Results:
         )
     tolerance = case.time.tolerance
     if saturated and tolerance and flux_errors.shortfall(case, samples, tolerance) > 1:
-        warnings.append(f"the fluxes are not yet known to {100 * tolerance:g}%. Run on")
+        warnings.append(
+            f"the window is too short to be sure of the fluxes to {100 * tolerance:g}%. {cure}"
+        )
     return Results(values, table, warnings)
 
 

@@ -71,6 +71,8 @@ def shortfall(case: GyrokineticCase, samples: Samples, tolerance: float) -> floa
     floor = SMALL_FLUX * abs(whole.mean) or math.inf
     allowed = MARGIN * tolerance * min(whole.independent_samples / TRUSTED_SAMPLES, 1)
     return max(
+        # A window that has been cut to lower its error may be a calm spell between bursts.
+        start / max(timeseries.usual_start(total), 1),
         LEAST_SAMPLES / whole.independent_samples,
         LEAST_WINDOW / case.ky_min / float(samples.time[-1] - samples.time[start]),
         *((one.error / (allowed * max(abs(one.mean), floor))) ** 2 for one in averages),
