@@ -30,8 +30,8 @@ SHEAR_COST = 60
 """Operations for the J0 of a row."""
 CACHED_PLANE, SPILL_COST = 250e3, 0.27
 """The bytes of a plane that a core's cache holds, and the cost of each doubling, up to three."""
-TRANSPOSED_COST = {"linear_terms": 1.3, "bracket": 2.5}
-SWAPPED_COST = {"linear_terms": 1.05, "bracket": 1.6}
+TRANSPOSED_COST = {"linear_terms": 1.0, "bracket": 2.5}
+SWAPPED_COST = {"linear_terms": 1.0, "bracket": 1.35}
 """The factors on the time where ranks split ky, and the work goes through buffers."""
 
 
