@@ -8,7 +8,9 @@ build=${1:?usage: $0 BUILD_FOLDER}
 mkdir -p "$build/tidy"
 sed 's/__malloc__ (omp_free)/__malloc__/' "$("${CXX:-c++}" -print-file-name=include/omp.h)" \
   > "$build/tidy/omp.h"
+# Nor does it know the flags of gcc's scheduler.
+sed 's/ -fsched[a-z-]*//g' "$build/compile_commands.json" > "$build/tidy/compile_commands.json"
 
 find cpp cmake -name '*.cpp' -print0 | xargs -0 -n 1 -P "$(nproc)" \
-  clang-tidy --quiet -p "$build" --extra-arg="-isystem$PWD/$build/tidy" \
+  clang-tidy --quiet -p "$build/tidy" --extra-arg="-isystem$PWD/$build/tidy" \
   --extra-arg=-fno-caret-diagnostics
