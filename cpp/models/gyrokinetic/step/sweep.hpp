@@ -17,7 +17,6 @@ class Sweep {
   Sweep(const Tube& tube, const Ranks& ranks, Timers& timers, int largest_group, int width);
 
   const std::vector<Group>& groups() const { return groups_; }
-  int largest_group() const { return groups_.front().count; }
   bool communicates() const { return communicates_; }
   const Complex* v_ghosts() const { return v_ghosts_.data(); }
 

@@ -30,9 +30,8 @@ SHEAR_COST = 60
 """Operations for the J0 of a row."""
 CACHED_PLANE, SPILL_COST = 250e3, 0.27
 """The bytes of a plane that a core's cache holds, and the cost of each doubling, up to three."""
-TRANSPOSED_COST = {"linear_terms": 1.0, "bracket": 2.5}
-SWAPPED_COST = {"linear_terms": 1.0, "bracket": 1.35}
-"""The factors on the time where ranks split ky, and the work goes through buffers."""
+TRANSPOSED_COST, SWAPPED_COST = 2.5, 1.35
+"""The factors on the bracket's time where ranks split ky."""
 
 
 def _stage_operations(grids: Grids) -> float:
@@ -92,13 +91,14 @@ def work(
     tables = STAGES * rows * (8 + 2 * value)  # J0, and the row's moments
     plane = nkx * (share.ky.count if case.nonlinear else 1) * packs * lanes * COMPLEX
     spills = 1 + SPILL_COST * min(math.log2(max(plane / CACHED_PLANE, 1)), 3)
-    cost = dict.fromkeys(TRANSPOSED_COST, spills)
+    linear_cost = bracket_cost = spills
     groups = math.ceil(mu / (planes_in_a_group(case, lanes) or mu))
     moved = 0.0
     if case.nonlinear and layout["xy"] > 1:
         every_group = share.species.count * share.z.count * groups
         swaps = core.gyrokinetic.swaps_planes(every_group, layout["xy"])
-        cost = {name: spills * x for name, x in SWAPPED_COST.items()} if swaps else TRANSPOSED_COST
+        linear_cost = spills if swaps else 1
+        bracket_cost = spills * SWAPPED_COST if swaps else TRANSPOSED_COST
         moved = 4 if swaps else 6 * grids.x_points / nkx
     in_use = packs / (packs + ROW_COST + SPAN_COST * math.ceil(nkx / width) / nkx)
     solves = STAGES * (sweeps + splits)
@@ -106,7 +106,7 @@ def work(
         "linear_terms": Work(
             sweeps * values * _stage_operations(grids),
             sweeps * (values * COMPLEX * passes + tables),
-            EFFICIENCY["linear_terms"] * filled * in_use / cost["linear_terms"],
+            EFFICIENCY["linear_terms"] * filled * in_use / linear_cost,
             footprint=None if case.nonlinear else 3 * planes * plane,  # of one ky
         ),
         "fields": Work(solves * rows * 4, solves * rows * 2 * value, EFFICIENCY["fields"]),
@@ -130,7 +130,7 @@ def work(
         phases["bracket"] = Work(
             STAGES * planes * operations * lanes / width + splits * values * UPDATE_AND_MOMENTS,
             values * COMPLEX * (2 + moved + 1.5 * splits),
-            EFFICIENCY["bracket"] * operations / with_empty_lanes / cost["bracket"],
+            EFFICIENCY["bracket"] * operations / with_empty_lanes / bracket_cost,
         )
     return phases
 
