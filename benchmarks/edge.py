@@ -19,7 +19,7 @@ from threadpoolctl import threadpool_limits
 from timing import run_alfven
 
 import alfven
-from alfven.models.edge.keys import EdgeCase
+from alfven.models.edge.keys.case import EdgeCase
 from alfven.models.edge.simulation import Divertor
 from alfven.parallel.launcher import world
 from alfven.parallel.threads import start_threads

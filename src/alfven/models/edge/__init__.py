@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from alfven.case.migrations import stored_values
-from alfven.models.edge.keys import EdgeCase
+from alfven.models.edge.keys.case import EdgeCase
 from alfven.models.protocol import Model, deferred
 
 

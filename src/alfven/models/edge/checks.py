@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from alfven.models.edge.keys import EdgeCase
+from alfven.models.edge.keys.case import EdgeCase
 
 PLACEHOLDER = (
     "tungsten's ionisation and recombination are a placeholder, whose mean charge is 60% too high. "

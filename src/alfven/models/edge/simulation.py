@@ -16,7 +16,7 @@ import numpy as np
 from alfven.array_types import Floats
 from alfven.case.inputs import input_digests
 from alfven.errors import RunError
-from alfven.models.edge.keys import EdgeCase
+from alfven.models.edge.keys.case import EdgeCase
 from alfven.models.edge.results import ledger
 from alfven.models.edge.results.failure import SHORTEST_STEP, failure
 from alfven.models.edge.results.snapshot import snapshot

@@ -3,7 +3,7 @@ import pytest
 from pytest import approx
 
 from alfven.errors import InputError
-from alfven.models.edge.keys import SingleNull
+from alfven.models.edge.keys.geometry import SingleNull
 from alfven.models.edge.setup.mesh import Kind
 from alfven.models.edge.setup.single_null import equilibrium_of, single_null_mesh
 from alfven.models.edge.step.trajectories import LEFT, STAY, VOLUME, Trajectories, standard_error

@@ -7,7 +7,7 @@ from alfven.errors import InputError
 from alfven.models.cost import Estimate, Resources
 from alfven.models.edge.checks import warnings
 from alfven.models.edge.cost.work import expected, messages, work
-from alfven.models.edge.keys import EdgeCase
+from alfven.models.edge.keys.case import EdgeCase
 from alfven.models.edge.setup.equations import Plasma, mesh_of, mesh_sizes
 from alfven.models.edge.setup.species import Mixture
 

@@ -8,7 +8,7 @@ import math
 from collections.abc import Iterator
 
 from alfven.models.cost import Counts, Work
-from alfven.models.edge.keys import EdgeCase
+from alfven.models.edge.keys.case import EdgeCase
 from alfven.models.edge.setup.species import Mixture
 from alfven.models.edge.step.impurities import SWEEPS, TURNS, runs_of
 from alfven.models.edge.step.trajectories import LEFT

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-from alfven.models.edge.keys import EdgeCase
+from alfven.models.edge.keys.case import EdgeCase
 from alfven.models.edge.results.ledger import POWER_SINKS
 from alfven.models.protocol import Results
 from alfven.output.run import Run

@@ -8,7 +8,7 @@ from matplotlib.collections import PolyCollection
 from matplotlib.colors import LogNorm
 
 from alfven.array_types import Floats
-from alfven.models.edge.keys import EdgeCase
+from alfven.models.edge.keys.case import EdgeCase
 from alfven.models.edge.results.ledger import POWER_SINKS
 from alfven.models.figures import curve, logarithmic, panels
 from alfven.models.protocol import Plot

@@ -3,7 +3,8 @@
 from alfven.case.as_written import is_as_written
 from alfven.case.unit_slip import HOTTEST_TOKAMAK, THINNEST_IMPURITY, THINNEST_TOKAMAK, unit_slip
 from alfven.errors import InputError
-from alfven.models.edge.keys import DENSITY_RANGE, TEMPERATURE_RANGE, EdgeCase
+from alfven.models.edge.keys.case import EdgeCase
+from alfven.models.edge.keys.quantities import DENSITY_RANGE, TEMPERATURE_RANGE
 
 COLDEST_CORE = 10.0
 """The lowest plausible core temperature, in eV. No pedestal has so many keV."""

@@ -6,7 +6,7 @@ from alfven.array_types import Floats
 from alfven.case.profile import evaluate
 from alfven.constants import eV
 from alfven.errors import InputError
-from alfven.models.edge.keys import EdgeCase
+from alfven.models.edge.keys.case import EdgeCase
 from alfven.models.edge.setup.mesh import Kind, Mesh, slab_mesh
 from alfven.models.edge.setup.species import Mixture
 from alfven.native import core

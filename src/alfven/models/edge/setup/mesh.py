@@ -10,7 +10,7 @@ from enum import IntEnum
 import numpy as np
 
 from alfven.array_types import Floats, Indices
-from alfven.models.edge.keys import Slab
+from alfven.models.edge.keys.geometry import Slab
 from alfven.native import core
 
 ENDS = np.array([[0, 2], [1, 3], [0, 1], [2, 3]])

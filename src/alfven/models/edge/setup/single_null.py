@@ -7,7 +7,7 @@ import numpy as np
 
 from alfven.array_types import Floats
 from alfven.errors import InputError
-from alfven.models.edge.keys import SingleNull
+from alfven.models.edge.keys.geometry import SingleNull
 from alfven.models.edge.setup.mesh import Mesh, corners_of, stretched
 from alfven.tokamak import Equilibrium, Solovev, read_geqdsk
 

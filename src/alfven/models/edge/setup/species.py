@@ -5,7 +5,8 @@ import numpy as np
 from alfven.array_types import Floats
 from alfven.constants import eV, m_p
 from alfven.errors import InputError
-from alfven.models.edge.keys import EdgeCase, Species
+from alfven.models.edge.keys.case import EdgeCase
+from alfven.models.edge.keys.species import Species
 from alfven.models.edge.setup.atomic import rates as atomic
 from alfven.models.edge.setup.atomic.adf11 import read_adf11
 from alfven.models.edge.setup.atomic.adf11_process import PROCESSES, other_process

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from alfven.array_types import Floats
-from alfven.models.edge.keys import EdgeCase
+from alfven.models.edge.keys.case import EdgeCase
 from alfven.models.edge.setup.equations import Plasma
 from alfven.models.edge.setup.species import Mixture
 from alfven.models.edge.setup.stencils import FIVE_POINT, least_fill, reached, stencil

@@ -8,7 +8,7 @@ import numpy as np
 
 from alfven.array_types import Floats
 from alfven.constants import m_p
-from alfven.models.edge.keys import ELEMENTS
+from alfven.models.edge.keys.species import ELEMENTS
 from alfven.models.edge.setup.atomic import rates as atomic
 from alfven.models.edge.setup.mesh import Mesh
 from alfven.native import core

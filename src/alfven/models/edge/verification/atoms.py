@@ -6,7 +6,7 @@ import numpy as np
 
 from alfven.array_types import Floats
 from alfven.constants import eV, m_p
-from alfven.models.edge.keys import Slab
+from alfven.models.edge.keys.geometry import Slab
 from alfven.models.edge.setup.mesh import Kind, Mesh, slab_mesh
 from alfven.models.edge.step.trajectories import (
     BEAM,

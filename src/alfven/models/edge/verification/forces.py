@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from alfven.models.edge.keys import EdgeCase
+from alfven.models.edge.keys.case import EdgeCase
 from alfven.models.edge.setup.equations import Plasma, mesh_of
 from alfven.models.edge.setup.mesh import Kind
 from alfven.models.edge.setup.species import Mixture

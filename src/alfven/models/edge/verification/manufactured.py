@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from alfven.constants import eV, m_e, m_p
-from alfven.models.edge.keys import EdgeCase
+from alfven.models.edge.keys.case import EdgeCase
 from alfven.models.edge.setup.equations import ATOM_ENERGY, Plasma, mesh_of
 from alfven.models.edge.setup.single_null import equilibrium_of
 from alfven.models.edge.setup.species import HYDROGEN_LOSS, Mixture

@@ -12,7 +12,7 @@ import numpy as np
 
 from alfven.array_types import Floats
 from alfven.constants import Boltzmann, eV
-from alfven.models.edge.keys import ELEMENTS
+from alfven.models.edge.keys.species import ELEMENTS
 
 DATA = Path(__file__).with_name("data")
 KELVIN = eV / Boltzmann

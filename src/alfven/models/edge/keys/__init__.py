@@ -1,0 +1,1 @@
+"""The keys of a case, with their defaults and descriptions."""

@@ -1,0 +1,56 @@
+"""The keys of the neutrals, and of the walls that they come from."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from alfven.case.schema import Section
+from alfven.models.edge.keys.quantities import Length, Share
+
+
+class Wall(Section):
+    density_decay: Length | None = Field(
+        None,
+        description="Decay length of the density at the walls, in m; by default no ions leave "
+        "there",
+    )
+    temperature_decay: Length | None = Field(
+        None,
+        description="Decay length of the temperatures at the walls, in m; by default no heat is "
+        "conducted there",
+    )
+    pump: Share = Field(
+        0.0,
+        description="Pumped share of the atoms that arrive at the wall of the private flux region",
+    )
+    material: Literal["W", "Be"] = Field(
+        "W", description="Wall material, for the reflection of D and T; W also reflects He"
+    )
+
+
+class Neutrals(Section):
+    model: Literal["diffusive", "kinetic"] = Field(
+        "diffusive",
+        description="Model of the neutral atoms: a diffusing fluid, or kinetic by Monte Carlo",
+    )
+    histories: int = Field(
+        50000,
+        ge=1000,
+        le=10**9,
+        description="Number of Monte-Carlo trajectories, for each element and pass",
+    )
+    batches: int = Field(
+        16,
+        ge=4,
+        le=1024,
+        description="Number of batches of trajectories. They give the statistical errors, and are"
+        " shared among the cores",
+    )
+    passes: int = Field(
+        4,
+        ge=1,
+        le=1000,
+        description="Number of Monte-Carlo passes that are averaged, once changes are down to "
+        "noise",
+    )
+    seed: int = Field(0, ge=0, lt=2**31, description="Seed of the random numbers")
