@@ -12,9 +12,10 @@ from scipy import sparse
 
 from alfven.constants import eV, m_e, m_p
 from alfven.models.edge.keys.case import EdgeCase
+from alfven.models.edge.setup.atomic.table import HYDROGEN_LOSS
 from alfven.models.edge.setup.equations import ATOM_ENERGY, Plasma, mesh_of
 from alfven.models.edge.setup.single_null import equilibrium_of
-from alfven.models.edge.setup.species import HYDROGEN_LOSS, Mixture
+from alfven.models.edge.setup.species import Mixture
 from alfven.models.edge.setup.stencils import factorise
 from alfven.models.edge.step.jacobian import Jacobian
 from alfven.native import core

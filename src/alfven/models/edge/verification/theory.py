@@ -5,9 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from alfven.models.edge.keys.species import Species
 from alfven.models.edge.results import simple_models
 from alfven.models.edge.setup.atomic import rates as atomic
 from alfven.models.edge.setup.atomic.adf11 import read_adf11
+from alfven.models.edge.setup.atomic.table import rate_table
 
 
 def two_point(**_: Any) -> dict[str, float]:
@@ -15,11 +17,14 @@ def two_point(**_: Any) -> dict[str, float]:
     return dict(zip(("T_up", "T_target", "n_target"), values, strict=True))
 
 
-def hydrogen(te: list[float], **_: Any) -> dict[str, Any]:
-    at = np.array(te)
+def hydrogen(ne: float, te: list[float], **_: Any) -> dict[str, Any]:
+    species = Species(element="D", source=1.0)
+    up, down, radiation = rate_table(0, species, np.array([ne]), np.array(te))[:, :, 0]
     return {
-        "ionisation": atomic.ionisation("H", at)[0],
-        "recombination": atomic.recombination("H", at)[1],
+        "ionisation": up[0],
+        "recombination": down[1],
+        "cost_of_ionisation": radiation[0] / up[0] + atomic.binding("D")[0],
+        "radiated_per_recombination": radiation[1] / down[1],
     }
 
 

@@ -24,14 +24,15 @@ def _fits(name: str) -> Any:
 
 
 @cache
-def _rows(name: str, charge: int) -> Floats:
+def labelled_rows(name: str, label: str | int) -> Floats:
+    """The rows of a shipped table that have this label in their first column, without it."""
     lines = (line.split(",") for line in (DATA / f"{name}.csv").read_text().splitlines()[1:])
-    return np.array([line[1:] for line in lines if int(line[0]) == charge], float)
+    return np.array([line[1:] for line in lines if line[0] == str(label)], float)
 
 
 def binding(element: str) -> Floats:
     """The ionisation energy of each charge state in eV; 0 for the bare ion."""
-    return np.append(_rows("ionisation_energies", ELEMENTS[element][0])[:, 1], 0)
+    return np.append(labelled_rows("ionisation_energies", ELEMENTS[element][0])[:, 1], 0)
 
 
 def _of(element: str) -> Any:
@@ -43,7 +44,7 @@ def ionisation(element: str, te: Floats) -> Floats:
     if element == "W":  # Lotz's formula
         from scipy.special import exp1
 
-        _, energy, outer = _rows("ionisation_energies", 74).T[..., None]
+        _, energy, outer = labelled_rows("ionisation_energies", 74).T[..., None]
         rates[:-1] = 3e-12 * outer * exp1(energy / te) / (energy * np.sqrt(te))
         return rates
     for fit in _of(element)["ionisation"]:
@@ -73,19 +74,19 @@ def simple_ionisation(te: Floats) -> Floats:
     return np.array([3e-14 * te**2 / (300 + te**2), 0 * te])
 
 
-def _faded(te: Floats, least: float) -> Floats:
+def faded(te: Floats, least: float) -> Floats:
     """A factor that ends the cooling below its table, where it would take Te to zero."""
     return np.asarray(np.minimum(te / least, 1) ** 2)
 
 
 def ion_cooling(element: str, te: Floats) -> Floats | None:
     """The cooling rate of each charge state; None if it is not known by charge state."""
-    table = _rows("ion_cooling", ELEMENTS[element][0])
+    table = labelled_rows("ion_cooling", ELEMENTS[element][0])
     if not len(table):
         return None
     nodes, *states = np.log(np.maximum(table.T, 1e-99))
     cooling = np.exp([np.interp(np.log(KELVIN * te), nodes, state) for state in states])
-    return np.asarray(1e-13 * cooling * _faded(te, table[0, 0] / KELVIN))
+    return np.asarray(1e-13 * cooling * faded(te, table[0, 0] / KELVIN))
 
 
 def mavrin(element: str, quantity: str, te: Floats, ne_tau: float = np.inf) -> Floats:
@@ -102,7 +103,7 @@ def mavrin(element: str, quantity: str, te: Floats, ne_tau: float = np.inf) -> F
     else:
         terms = [x**i * y ** (n - i) for n in range(4) for i in range(n, -1, -1)]
         values = np.einsum("kt,tk->t", terms, np.array(fits[quantity]["A"])[piece])
-    return np.asarray(10**values * (_faded(te, edges[0]) if quantity == "cooling" else 1))
+    return np.asarray(10**values * (faded(te, edges[0]) if quantity == "cooling" else 1))
 
 
 def reflection(element: str, wall: str) -> tuple[Floats, Floats]:
