@@ -14,24 +14,30 @@ using Reals = nb::ndarray<const double, nb::ndim<1>>;
 // Builds a mesh from an array for each member of Face and of Cell.
 void make_mesh(Mesh* self, const Integers& low, const Integers& high, const Integers& kind,
                const Reals& area, const Reals& distance, const Reals& weight, const Reals& pitch,
+               const Reals& slant,
                const nb::ndarray<const std::int64_t, nb::shape<-1, sides>>& faces,
-               const Reals& volume, const Reals& parallel_length, int x_faces) {
+               const Reals& volume, const Reals& length, const Reals& parallel_length,
+               const Reals& cell_slant, int x_faces) {
   const auto match = [](std::size_t size, const auto&... arrays) {
     return ((arrays.shape(0) == size) && ...);
   };
-  if (!match(low.size(), high, kind, area, distance, weight, pitch) ||
-      !match(volume.size(), faces, parallel_length)) {
+  if (!match(low.size(), high, kind, area, distance, weight, pitch, slant) ||
+      !match(volume.size(), faces, length, parallel_length, cell_slant)) {
     throw std::invalid_argument("an array has the wrong size");
   }
   Mesh& mesh = *new (self) Mesh{{}, {}, x_faces};
   for (std::size_t f = 0; f < low.size(); ++f) {
-    mesh.faces.push_back(
-        {int(low(f)), int(high(f)), Kind(int(kind(f))), area(f), distance(f), weight(f), pitch(f)});
+    mesh.faces.push_back({int(low(f)), int(high(f)), Kind(int(kind(f))),
+                          int(f) < x_faces ? poloidal : radial, area(f), distance(f), weight(f),
+                          pitch(f), slant(f)});
   }
   for (std::size_t c = 0; c < volume.size(); ++c) {
     const auto face = [&](Side side) { return int(faces(c, int{side})); };
-    mesh.cells.push_back(
-        {{face(west), face(east), face(south), face(north)}, volume(c), parallel_length(c)});
+    mesh.cells.push_back({{face(west), face(east), face(south), face(north)},
+                          volume(c),
+                          length(c),
+                          parallel_length(c),
+                          cell_slant(c)});
   }
 }
 
@@ -43,6 +49,13 @@ auto views(Coupled& coupled) {
   const std::map<std::string, Rows*> named{{"n", &state.n},
                                            {"u", &state.u},
                                            {"t", &state.t},
+                                           {"potential", &state.potential},
+                                           {"parallel_current", &state.current},
+                                           {"current", &b.current},
+                                           {"voltage", &b.voltage},
+                                           {"atom_energy_flux", &b.atom_energy_flux},
+                                           {"reflected", &p.reflected},
+                                           {"diffusivity", &p.diffusivity},
                                            {"ion_source", &p.ion_source},
                                            {"atom_source", &p.atom_source},
                                            {"power", &p.power},
@@ -95,13 +108,15 @@ void bind(nb::module_& m) {
     return Index{self.fields()} * self.problem.mesh.cell_count();
   };
   nb::class_<Mesh>(m, "Mesh").def("__init__", make_mesh, nb::kw_only(), "low"_a, "high"_a, "kind"_a,
-                                  "area"_a, "distance"_a, "weight"_a, "pitch"_a, "faces"_a,
-                                  "volume"_a, "parallel_length"_a, "x_faces"_a);
+                                  "area"_a, "distance"_a, "weight"_a, "pitch"_a, "slant"_a,
+                                  "faces"_a, "volume"_a, "length"_a, "parallel_length"_a,
+                                  "cell_slant"_a, "x_faces"_a);
   bind_setup<Element>(m, "Element");
   bind_setup<Species>(m, "Species");
   bind_setup<Transport>(m, "Transport");
   bind_setup<Axis>(m, "Axis");
   bind_setup<Rates>(m, "Rates");
+  bind_setup<Drifts>(m, "Drifts");
   bind_setup<Setup>(m, "Setup");
   bind_setup<Trajectories>(m, "Trajectories")
       .def("follow", follow, "births"_a, "key"_a, "own"_a, "batches"_a, "histories"_a, "sums"_a,
@@ -110,6 +125,8 @@ void bind(nb::module_& m) {
       .def(nb::init<Setup>())
       .def("views", views, nb::rv_policy::reference_internal)
       .def_prop_ro("beta", [](const Coupled& self) { return self.problem.beta; })
+      .def_prop_ro("fields", &Coupled::fields)
+      .def("set_drift_share", [](Coupled& self, double share) { self.problem.drift_share = share; })
       .def("hold_limits", &Coupled::hold_limits)
       .def("set_kinetic", [](Coupled& self, bool kinetic) { self.problem.kinetic = kinetic; })
       .def(

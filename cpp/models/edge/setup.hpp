@@ -25,17 +25,36 @@ struct Element {
 
 struct Species {
   int element, charge;
-  double binding;  // the energy that ionises it
-  ALFVEN_FIELDS(element, charge, binding)
+  double binding, released;  // the energy that ionises it, and that its recombination sets free
+  ALFVEN_FIELDS(element, charge, binding, released)
 };
 
 struct Transport {
-  double diffusion, viscosity, coulomb_logarithm, viscous_limit;
+  double coulomb_logarithm, viscous_limit;
+  bool second_order;  // of convection; if not, it takes the upwind cell's value
+  // Whether diffusing hydrogen atoms have parallel momentum, heat and a flux limit.
+  bool fluid_atoms;
+  double atom_limit;
   double density_decay, temperature_decay;  // inverse lengths at a wall
   // Each Fluid has its own of these. A core temperature of 0 means that the power is given.
-  std::array<double, fluids> chi, heat_limit, sheath_factor, core_temperature;
-  ALFVEN_FIELDS(diffusion, viscosity, coulomb_logarithm, viscous_limit, density_decay,
-                temperature_decay, chi, heat_limit, sheath_factor, core_temperature)
+  std::array<double, fluids> heat_limit, sheath_factor, core_temperature;
+  ALFVEN_FIELDS(coulomb_logarithm, viscous_limit, second_order, fluid_atoms, atom_limit,
+                density_decay, temperature_decay, heat_limit, sheath_factor, core_temperature)
+};
+
+// The anomalous diffusivities across the field. Those of heat come first, by Fluid.
+enum Diffusivity : int { of_particles = fluids, of_momentum, diffusivities };
+
+// The geometry of the drifts; see terms/drifts.hpp. It is empty if there are none.
+struct Drifts {
+  std::vector<int> corner_nodes;           // [cell][corner]
+  std::vector<double> corner_weights;      // of each cell, in the potential at its corners
+  std::vector<int> face_nodes;             // [face][end]
+  std::vector<double> electric, magnetic;  // by face
+  double mobility;                         // the anomalous conductivity, over e ne
+  ALFVEN_FIELDS(corner_nodes, corner_weights, face_nodes, electric, magnetic, mobility)
+
+  bool present() const { return !electric.empty(); }
 };
 
 struct Setup {
@@ -44,7 +63,22 @@ struct Setup {
   std::vector<Species> species;
   Transport transport;
   Rates rates;
-  ALFVEN_FIELDS(mesh, elements, species, transport, rates)
+  Drifts drifts;
+  ALFVEN_FIELDS(mesh, elements, species, transport, rates, drifts)
+};
+
+// The factors by which the flux limits reduce the fluxes.
+struct Limits {
+  Limits() = default;
+  explicit Limits(const Mesh& mesh, int elements, int species)
+      : heat(fluids, mesh.x_faces),
+        stress(species, mesh.cell_count()),
+        atoms(elements, mesh.face_count()),
+        atom_heat(atoms) {}
+
+  Rows heat;              // [fluid][face]
+  Rows stress;            // [species][cell]
+  Rows atoms, atom_heat;  // [element][face]
 };
 
 // The set-up, with the sources and boundaries that Python fills in and changes as a run goes on.
@@ -57,12 +91,15 @@ struct Problem : Setup {
   Rows ion_source, atom_source;  // [element][cell], per second; ions enter bare
   Rows power;                    // [fluid][cell]
   Rows recycling, albedo;        // [element][face]: the shares of ions and of atoms that return
+  Rows reflected;                // [element][face]: the share of their energy that those keep
+  Rows diffusivity;              // [Diffusivity][face]
+  double drift_share = 1;        // the drifts are raised to their full strength in stages
 
   // In a collisionless plasma a limited flux is nearly a step function of its gradient, on which
   // Newton's method fails. So within a move, this share of each limiting factor is held.
   double lag = 0;
-  Rows held_heat, held_stress;  // [fluid][face] and [species][cell]
-  double lagged(double factor, double held) const { return factor + lag * (held - factor); }
+  Limits held;
+  double lagged(double factor, double before) const { return factor + lag * (before - factor); }
 
   // With kinetic atoms these stand for what the Monte-Carlo trajectories found, by [element][cell].
   // An atom's mean parallel velocity is drift + following u, and its thermal energy about that is
@@ -70,15 +107,24 @@ struct Problem : Setup {
   bool kinetic = false;
   Rows escape;  // [element * sides + side][cell]: the flux through a face, over the density
   Rows drift, following, warmth, warming;
+
+  bool atoms_flow(int element) const {
+    return transport.fluid_atoms && !kinetic && element < hydrogens;
+  }
 };
 
 struct State {
   State(const Mesh& mesh, int species)
-      : n(species, mesh.cell_count()), u(species, mesh.x_faces), t(fluids, mesh.cell_count()) {}
+      : n(species, mesh.cell_count()),
+        u(species, mesh.x_faces),
+        t(fluids, mesh.cell_count()),
+        potential(1, mesh.cell_count()),
+        current(1, mesh.x_faces) {}
 
-  Rows n;  // [species][cell]
-  Rows u;  // [species][face across x]
-  Rows t;  // [fluid][cell]
+  Rows n;                   // [species][cell]
+  Rows u;                   // [species][face across x]
+  Rows t;                   // [fluid][cell]
+  Rows potential, current;  // with drifts: in V by cell, and in A along the field by face across x
 };
 
 // Stands in for the impurities where only the hydrogenic species are evaluated. All but the last

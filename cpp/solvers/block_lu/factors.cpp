@@ -139,13 +139,14 @@ struct Blocks {
   }
 };
 
-template <class Body>
+constexpr int most_fields = 16;
+
+template <int F = 5, class Body>
 auto with_blocks(int fields, const Body& body) {
   if (fields == 1) return body(Blocks<1>{});
-  if (fields == 5) return body(Blocks<5>{});
-  if (fields == 8) return body(Blocks<8>{});
-  if (fields == 11) return body(Blocks<11>{});
-  throw std::invalid_argument("a cell has 1, 5, 8 or 11 unknowns");
+  if (fields == F) return body(Blocks<F>{});
+  if constexpr (F < most_fields) return with_blocks<F + 1>(fields, body);
+  throw std::invalid_argument("a cell has 1 unknown, or from 5 to 16");
 }
 
 }  // namespace

@@ -29,7 +29,7 @@ struct Fill {
 
 class Factors {
  public:
-  // `fields` is the number of unknowns in a cell: 1, 5, 8 or 11.
+  // `fields` is the number of unknowns in a cell: 1, or from 5 to 16.
   Factors(std::shared_ptr<const Fill> fill, int fields);
 
   // `add(k, block)` adds coupling k to a block, as [unknown][equation]. Returns the sign of the

@@ -1,8 +1,6 @@
-// The storage, the order of the work, and the balances of particles.
+// The storage, and the order of the work.
 #include "models/edge/step/balance.hpp"
 
-#include "models/edge/terms/atom_diffusion.hpp"
-#include "models/edge/terms/reactions.hpp"
 #include "models/edge/terms/thermal_force.hpp"
 
 namespace alfven::edge {
@@ -19,98 +17,64 @@ Problem::Problem(Setup setup)
   }
   const int count = int(elements.size()), cells = mesh.cell_count();
   ion_source = atom_source = drift = following = warmth = warming = Rows(count, cells);
-  recycling = albedo = Rows(count, mesh.face_count());
-  held_heat = Rows(fluids, mesh.face_count());
-  held_stress = Rows(int(species.size()), cells);
+  recycling = albedo = reflected = Rows(count, mesh.face_count());
+  diffusivity = Rows(diffusivities, mesh.face_count());
+  held = Limits(mesh, count, int(species.size()));
   power = Rows(fluids, cells);
   escape = Rows(count * sides, cells);
 }
 
-Balance::Balance(const Problem& given, int count, const Rows* impure)
+Balance::Balance(const Problem& given)
+    : Balance(given, int(given.elements.size()), nullptr, nullptr) {}
+
+Balance::Balance(const Balance& whole, const Rows* impure)
+    : Balance(whole.problem, whole.problem.hydrogens, &whole, impure) {}
+
+Balance::Balance(const Problem& given, int count, const Balance* whole, const Rows* impure)
     : problem(given),
       mesh(given.mesh),
       elements(count),
       species(given.elements[count - 1].last() + 1),
-      impure_(impure) {
+      limits(mesh, elements, species),
+      whole_(whole),
+      impure_(impure),
+      atom_crossings_(elements, std::vector<Crossing>(mesh.face_count())),
+      node_potential_(given.drifts.corner_nodes.size()) {
   const int cells = mesh.cell_count(), faces = mesh.face_count();
   particles = Rows(species, cells);
   frequencies.fill(particles);
   heat_.fill(particles);
-  energy = Rows(fluids, cells);
+  energy = rates_at_ = Rows(fluids, cells);
   force = Rows(species, mesh.x_faces);
-  flux = Rows(species, faces);
-  stress_factor = particles;
-  heat_factor = energy_flux = Rows(fluids, faces);
+  flux = diffused_ = Rows(species, faces);
+  energy_flux = face_heat_ = Rows(fluids, faces);
+  atom_energy_flux = current = voltage = Rows(1, faces);
   to_atoms = to_targets = Rows(species, 1);
   sum = Rows(sums, cells);
   charge_exchange = squares_ = collision_time_ = Rows(elements, cells);
+  atom_collisions_ = atom_pressure_ = atom_viscosity_ = recycled_ = charge_exchange;
   drag_ = pull_ = Rows(elements, mesh.x_faces);
   conducted_ = limit_ = Rows(fluids, mesh.x_faces);
   face_sum_ = Rows(face_sums, faces);
+  mean_slopes_ = Rows(directions * of_density(species), cells);
+  if (!whole) limited_slopes_ = mean_slopes_;
+}
+
+Slopes Balance::slopes(int quantity) const {
+  const Rows& limited = (whole_ ? whole_ : this)->limited_slopes_;
+  const int row = directions * quantity;
+  return {{mean_slopes_[row], mean_slopes_[row + 1]}, {limited[row], limited[row + 1]}};
 }
 
 void Balance::evaluate(State& state) {
   find_coefficients(state);
+  parallel_for(species, [&](Index s) { move_particles(state, s); });
   parallel_for(species, [&](Index s) {
-    move_particles(state, s);
-    if (problem.species[s].charge > 0) push_ions(state, s, nullptr);
+    if (problem.species[s].charge == 0) recycle(problem.species[s].element);
+    push(state, s, nullptr);
   });
   for_blocks(mesh.face_count(), [&](int first, int end) { carry_energy(state, first, end); });
   for_blocks(mesh.cell_count(), [&](int first, int end) { add_up(state, first, end); });
-}
-
-Crossing Balance::crossing(const State& state, int s, int f) const {
-  const Species& kind = problem.species[s];
-  if (kind.charge == 0) return atom_crossing(state, kind.element, f);
-  const Face& face = mesh.faces[f];
-  if (f < mesh.x_faces) return particle_convection(face, state.u[s][f]);
-  const Element& element = problem.elements[kind.element];
-  return particle_diffusion(problem.transport, face,
-                            s == element.last() ? element.core_density : 0);
-}
-
-Crossing Balance::atom_crossing(const State& state, int e, int f) const {
-  const Face& face = mesh.faces[f];
-  if (problem.kinetic) {
-    const int low_side = e * sides + (f < mesh.x_faces ? west : south);
-    return {face.low < 0 ? 0 : problem.escape[low_side + 1][face.low],
-            face.high < 0 ? 0 : problem.escape[low_side][face.high], 0};
-  }
-  const Element& element = problem.elements[e];
-  const auto temperature = [&](int c) {
-    return element.hydrogenic() ? state.t[ions][c] : impurity_atom_temperature;
-  };
-  if (!face.interior()) {
-    return atom_loss(element, face, problem.albedo[e][f], temperature(face.inside()));
-  }
-  const double nu =
-      element.hydrogenic()
-          ? face.between(charge_exchange[e])
-          : impurity_atom_collisions(element, face.between(sum[hydrogen]),
-                                     face.between(frequencies[ionisation][element.first]));
-  return atom_diffusion(element, face, nu, temperature(face.low), temperature(face.high));
-}
-
-void Balance::move_particles(const State& state, int s) {
-  const ConstValues n = state.n[s];
-  const Values g = flux[s];
-  for (int f = 0; f < mesh.face_count(); ++f) {
-    const Face& face = mesh.faces[f];
-    const Crossing across = crossing(state, s, f);
-    g[f] = across.given + (face.low < 0 ? 0 : across.from_low * n[face.low]) -
-           (face.high < 0 ? 0 : across.from_high * n[face.high]);
-  }
-  const int e = problem.species[s].element;
-  const Element& element = problem.elements[e];
-  for (int c = 0; c < mesh.cell_count(); ++c) {
-    const double gain = reaction_gain(
-        element, s - element.first,
-        [&](Process process, int k) { return frequency(process, s + k, c); },
-        [&](int k) { return state.n[s + k][c]; });
-    double source = s == element.first ? problem.atom_source[e][c] : 0;
-    if (s == element.last()) source = problem.ion_source[e][c];
-    particles[s][c] = mesh.cells[c].inflow(g) + gain * mesh.cells[c].volume + source;
-  }
 }
 
 }  // namespace alfven::edge

@@ -3,6 +3,7 @@
 
 #include "core/array.hpp"
 #include "models/edge/step/balance.hpp"
+#include "models/edge/terms/atom_diffusion.hpp"
 #include "models/edge/terms/friction.hpp"
 #include "models/edge/terms/ion_collisions.hpp"
 #include "models/edge/terms/parallel_conduction.hpp"
@@ -17,13 +18,49 @@ void Balance::find_coefficients(State& state) {
     double* rates = thread_scratch<double, Balance>(Index{species} * processes);
     for (int c = first; c < end; ++c) {
       find_collisions(state, c);
-      problem.rates.evaluate(sum[ne][c], state.t[electrons][c], species, rates);
-      for (int k = 0; k < species * processes; ++k) {
-        frequencies[k % processes][k / processes][c] = sum[ne][c] * rates[k];
-      }
+      find_rates(state, c, rates);
+      find_atom_collisions(state, c);
+    }
+  });
+  parallel_for(fluids + 1, [&](Index task) {
+    if (task < fluids) {
+      const ConstValues t = state.t[task];
+      set_slopes(task, 1, [&](const Face& face) { return face.relative_jump(t); });
+    } else if (problem.drifts.present()) {
+      find_electric_drift(state);
     }
   });
   for_blocks(mesh.x_faces, [&](int first, int end) { sum_on_faces(state, first, end); });
+}
+
+// A column of the Jacobian leaves ne and Te alone in most cells, which then keep their rates.
+void Balance::find_rates(const State& state, int c, double* rates) {
+  const double density = sum[ne][c], te = state.t[electrons][c];
+  if (rates_at_[0][c] == density && rates_at_[1][c] == te) return;
+  rates_at_[0][c] = density;
+  rates_at_[1][c] = te;
+  problem.rates.evaluate(density, te, species, rates);
+  for (int k = 0; k < species * processes; ++k) {
+    frequencies[k % processes][k / processes][c] = density * rates[k];
+  }
+}
+
+void Balance::find_atom_collisions(const State& state, int c) {
+  for (int e = 0; e < elements; ++e) {
+    const Element& element = problem.elements[e];
+    const double t = element.hydrogenic() ? state.t[ions][c] : impurity_atom_temperature;
+    const double ionising = frequency(ionisation, element.first, c);
+    double nu = 0;
+    if (element.hydrogenic()) {
+      nu = charge_exchange[e][c] = charge_exchange_frequency(element, sum[hydrogen][c], t);
+      if (problem.transport.fluid_atoms) nu = fluid_atom_collisions(element, t, nu, ionising);
+    } else {
+      nu = impurity_atom_collisions(element, sum[hydrogen][c], ionising);
+    }
+    atom_collisions_[e][c] = nu;
+    atom_pressure_[e][c] = electron_volt * t * state.n[element.first][c];
+    atom_viscosity_[e][c] = atom_pressure_[e][c] / nu;
+  }
 }
 
 void Balance::sum_ions(const State& state, int first, int end) {
@@ -58,11 +95,11 @@ void Balance::find_collisions(const State& state, int c) {
     return impure_ ? (*impure_)[part][c] * sum[hydrogen][c] : 0;
   };
   const double density = sum[ne][c] = sum[charge][c] + others(by_charge);
-  const double z_eff = (sum[square][c] + others(by_square)) / density;
+  sum[z_eff][c] = (sum[square][c] + others(by_square)) / density;
   sum[mass][c] += others(by_mass);
   sum[pe][c] = electron_volt * density * te;
   sum[ion_pressure][c] = electron_volt * sum[number][c] * ti;
-  sum[electron_kappa][c] = electron_conductivity(problem.transport, z_eff);
+  sum[electron_kappa][c] = electron_conductivity(problem.transport, sum[z_eff][c]);
   for (int e = 0; e < elements; ++e) {
     const Element& element = problem.elements[e];
     double targets = others(by_square) * std::sqrt(0.9 * element.mass_number);
@@ -75,8 +112,23 @@ void Balance::find_collisions(const State& state, int c) {
     for (int z = 1; z <= element.nuclear_charge; ++z)
       over_squares += state.n[element.first + z][c] / (z * z);
     sum[ion_kappa][c] += ion_conductivity(element, over_squares, time);
-    charge_exchange[e][c] = charge_exchange_frequency(element, sum[hydrogen][c], ti);
   }
+}
+
+// Sets the velocities on a boundary across x. Atoms leave a target with no parallel momentum.
+void Balance::enter_sheath(State& state, int f) {
+  const Face& face = mesh.faces[f];
+  const int c = face.inside();
+  const double sound = sheath_speed(sum[pe][c] + sum[ion_pressure][c], sum[mass][c]);
+  double speed = face.kind == Kind::target ? face.outward() * sound : 0;
+  if (problem.drifts.present()) {
+    const double bohm = face.parallel_area() * sound, te = state.t[electrons][c];
+    const double share = sheath_drift_share(face_sum_[electric_flow][f] / bohm);
+    speed -= share * sound;
+    face_sum_[electric_flow][f] = share * bohm;
+    face_sum_[sheath_excess][f] = state.potential[0][c] / te - floating_potential(te, sound);
+  }
+  for (int s = 0; s < species; ++s) state.u[s][f] = problem.species[s].charge > 0 ? speed : 0;
 }
 
 void Balance::sum_on_faces(State& state, int first, int end) {
@@ -84,10 +136,7 @@ void Balance::sum_on_faces(State& state, int first, int end) {
   for (int f = first; f < end; ++f) {
     const Face& face = mesh.faces[f];
     if (!face.interior()) {
-      const int c = face.inside();
-      const double sound = sheath_speed(sum[pe][c] + sum[ion_pressure][c], sum[mass][c]);
-      const double speed = face.kind == Kind::target ? face.outward() * sound : 0;
-      for (int s = 0; s < species; ++s) state.u[s][f] = problem.species[s].charge > 0 ? speed : 0;
+      enter_sheath(state, f);
       continue;
     }
     conduct(state, f);

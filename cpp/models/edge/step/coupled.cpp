@@ -7,27 +7,39 @@
 namespace alfven::edge {
 namespace {
 
-enum Own : int { atoms, density, velocity };
-int field_of(int hydrogen, Own own) { return fluids + 3 * hydrogen + own; }
-
-void change_one(const Mesh& mesh, State& state, int c, int field, double step) {
-  const int hydrogen = (field - fluids) / 3, own = (field - fluids) % 3;
-  if (field < fluids) {
-    state.t[field][c] *= std::exp(step);
-  } else if (own != velocity) {
-    state.n[2 * hydrogen + own][c] *= std::exp(step);
-  } else if (const int f = mesh.cells[c].faces[east]; mesh.faces[f].interior()) {
-    state.u[2 * hydrogen + 1][f] += unit_speed * step;
-  }
-}
+// The rates, in 1/s, at which the charge and the current relax. They follow the plasma at once.
+constexpr double charging = 1e6, induction = 1e12;
+constexpr double current_speed = 10 * unit_speed;
 
 }  // namespace
 
 Coupled::Coupled(Setup given)
     : problem(std::move(given)),
       state(problem.mesh, int(problem.species.size())),
-      balance(problem, int(problem.elements.size())),
+      balance(problem),
       impure_(impure_parts, problem.mesh.cell_count()) {}
+
+// The potential's unit is Te, and the current's is that of the cell's ions at `current_speed`.
+void Coupled::change_one(State& at, int c, int field, double step) const {
+  const int hydrogen = (field - fluids) / per_hydrogen(), own = (field - fluids) % per_hydrogen();
+  const int f = problem.mesh.cells[c].faces[east];
+  const Face& face = problem.mesh.faces[f];
+  if (field < fluids) {
+    at.t[field][c] *= std::exp(step);
+  } else if (field == potential_field()) {
+    at.potential[0][c] += at.t[electrons][c] * step;
+  } else if (field < potential_field() && own < velocity) {
+    at.n[2 * hydrogen + own][c] *= std::exp(step);
+  } else if (!face.interior()) {
+    return;
+  } else if (field < potential_field()) {
+    at.u[2 * hydrogen + (own == velocity ? 1 : 0)][f] += unit_speed * step;
+  } else {
+    double n = 0;
+    for (int h = 0; h < problem.hydrogens; ++h) n += at.n[2 * h + 1][c];
+    at.current[0][f] += electron_volt * n * face.parallel_area() * current_speed * step;
+  }
+}
 
 void Coupled::change(ConstValues step) {
   const Mesh& mesh = problem.mesh;
@@ -36,7 +48,8 @@ void Coupled::change(ConstValues step) {
       const ConstValues own = step.subspan(c * fields());
       double before = 0, after = 0, faster = 0;
       for (int h = 0; h < problem.hydrogens; ++h) before += state.n[2 * h + 1][c];
-      for (int field = 0; field < fields(); ++field) change_one(mesh, state, c, field, own[field]);
+      // From the last, whose units depend on the others.
+      for (int field = fields() - 1; field >= 0; --field) change_one(state, c, field, own[field]);
       for (int h = 0; h < problem.hydrogens; ++h) {
         after += state.n[2 * h + 1][c];
         faster += state.n[2 * h + 1][c] * own[field_of(h, velocity)];
@@ -66,7 +79,7 @@ void Coupled::rates_of(const Balance& found, const State& at, Values rates) cons
       const int f = mesh.cells[c].faces[east];
       const Face& face = mesh.faces[f];
       const double volume = mesh.cells[c].volume;
-      double on_impurities = 0, gained = 0;
+      double on_impurities = 0, gained = 0, atoms_gained = 0, atom_density = 0;
       for (int s = 2 * problem.hydrogens; s < found.species; ++s)
         on_impurities += found.force[s][f];
       for (int h = 0; h < problem.hydrogens; ++h) {
@@ -79,12 +92,30 @@ void Coupled::rates_of(const Balance& found, const State& at, Values rates) cons
         own[field_of(h, velocity)] =
             face.interior() ? each / (problem.elements[h].mass() * mesh.volume(face) * unit_speed)
                             : 0;
+        if (problem.transport.fluid_atoms) own[field_of(h, atom_velocity)] = 0;
+        if (!problem.atoms_flow(h)) continue;
+        atoms_gained += found.particles[s - 1][c];
+        atom_density += at.n[s - 1][c];
+        if (face.interior()) {
+          own[field_of(h, atom_velocity)] =
+              found.force[s - 1][f] / (face.between(at.n[s - 1]) * problem.elements[h].mass() *
+                                       mesh.volume(face) * unit_speed);
+        }
       }
-      const double compression = gained / (volume * found.sum[Balance::hydrogen][c]);
+      const double hydrogen = found.sum[Balance::hydrogen][c];
+      const double pressure =
+          found.sum[Balance::ion_pressure][c] + electron_volt * atom_density * at.t[ions][c];
       own[electrons] =
-          found.energy[electrons][c] / (1.5 * volume * found.sum[Balance::pe][c]) - compression;
-      own[ions] = found.energy[ions][c] / (1.5 * volume * found.sum[Balance::ion_pressure][c]) -
-                  compression;
+          (found.energy[electrons][c] / (1.5 * found.sum[Balance::pe][c]) - gained / hydrogen) /
+          volume;
+      own[ions] = (found.energy[ions][c] / (1.5 * pressure) -
+                   (gained + atoms_gained) / (hydrogen + atom_density)) /
+                  volume;
+      if (problem.drifts.present()) {
+        own[potential_field()] =
+            charging * mesh.cells[c].inflow(found.current[0]) / (electron_volt * hydrogen * volume);
+        own[potential_field() + 1] = induction * found.voltage[0][f] / at.t[electrons][c];
+      }
     }
   });
 }
@@ -106,12 +137,15 @@ void Coupled::sum_impurities() {
         sums[by_mass] += kind.charge > 0 ? share * problem.elements[kind.element].mass() : 0;
         sums[by_cooling] += share / ne *
                             electron_cooling(kind, balance.frequency(radiation, s, c),
-                                             balance.frequency(ionisation, s, c));
+                                             balance.frequency(ionisation, s, c),
+                                             balance.frequency(recombination, s, c));
         sums[cooling_slope] += share * electron_cooling(kind, warmer[s * processes + radiation],
-                                                        warmer[s * processes + ionisation]);
+                                                        warmer[s * processes + ionisation],
+                                                        warmer[s * processes + recombination]);
       }
-      const double slope =
-          sums[by_cooling] > 0 ? std::log(sums[cooling_slope] / sums[by_cooling]) / step : 0;
+      const double slope = sums[by_cooling] > 0 && sums[cooling_slope] > 0
+                               ? std::log(sums[cooling_slope] / sums[by_cooling]) / step
+                               : 0;
       sums[cooling_slope] = std::clamp(slope, -20.0, 20.0);
       sums[by_cooling] *=
           electron_volt * problem.mesh.cells[c].volume / std::pow(te, sums[cooling_slope]);
@@ -127,18 +161,20 @@ void Coupled::differentiate(std::span<const int> colours, int count, Values slop
   const bool impure = balance.species > species;
   if (impure) sum_impurities();
   while (int(trials_.size()) < omp_get_max_threads()) {
-    trials_.push_back(std::make_unique<Trial>(Trial{
-        State(mesh, species), Balance(problem, problem.hydrogens, impure ? &impure_ : nullptr)}));
+    trials_.push_back(std::make_unique<Trial>(
+        Trial{State(mesh, species), Balance(balance, impure ? &impure_ : nullptr)}));
   }
   const auto evaluate = [&](int colour, int field, Values rates) {
     Trial& trial = *trials_[omp_get_thread_num()];
     trial.state.t = state.t;
+    trial.state.potential = state.potential;
+    trial.state.current = state.current;
     for (int s = 0; s < species; ++s) {
       std::ranges::copy(state.n[s], trial.state.n[s].begin());
       std::ranges::copy(state.u[s], trial.state.u[s].begin());
     }
     for (int c = 0; c < mesh.cell_count(); ++c) {
-      if (colours[c] == colour) change_one(mesh, trial.state, c, field, step);
+      if (colours[c] == colour) change_one(trial.state, c, field, step);
     }
     trial.balance.evaluate(trial.state);
     rates_of(trial.balance, trial.state, rates);

@@ -1,5 +1,7 @@
 // The unknowns that are solved together, and their rates of change. In each cell they are ln Te and
-// ln Ti, and for each hydrogenic element ln n of its atoms and ions and u on the east face.
+// ln Ti; for each hydrogenic element ln n of its atoms and ions, and on the east face u of its ions
+// and of any atoms with momentum; and with drifts the potential and the parallel current. That
+// current is an unknown of its own, since the least error in the potential would drive a vast one.
 // Impurities go along with the hydrogen: they keep their concentration and their slip.
 #pragma once
 
@@ -9,15 +11,13 @@
 
 namespace alfven::edge {
 
-inline constexpr double unit_speed = 3e4;
-
 class Coupled {
  public:
   explicit Coupled(Setup given);
   Coupled(const Coupled&) = delete;
   Coupled& operator=(const Coupled&) = delete;
 
-  int fields() const { return fluids + 3 * problem.hydrogens; }
+  int fields() const { return potential_field() + (problem.drifts.present() ? 2 : 0); }
 
   // A step and the rates are [cell][field].
   void change(ConstValues step);
@@ -27,8 +27,7 @@ class Coupled {
   void hold_limits(double share) {
     problem.lag = share;
     if (share == 0) return;
-    problem.held_heat = balance.heat_factor;
-    problem.held_stress = balance.stress_factor;
+    problem.held = balance.limits;
   }
 
   // The change of all rates, over that of one field in all cells of one colour, as
@@ -40,6 +39,12 @@ class Coupled {
   Balance balance;
 
  private:
+  enum Own : int { atoms, density, velocity, atom_velocity };
+  int per_hydrogen() const { return problem.transport.fluid_atoms ? 4 : 3; }
+  int field_of(int hydrogen, Own own) const { return fluids + per_hydrogen() * hydrogen + own; }
+  int potential_field() const { return field_of(problem.hydrogens, atoms); }
+
+  void change_one(State& at, int c, int field, double step) const;
   void rates_of(const Balance& found, const State& at, Values rates) const;
   void sum_impurities();
 

@@ -28,7 +28,9 @@ void Impurities::predict(double dt, double damping) {
   before_ = state_.n;
   predicted_ = state_.u;
   parallel_for(balance_.species - first_, [&](Index task) {
-    if (const int s = first_ + task; problem_.species[s].charge > 0) accelerate(s, dt, damping);
+    const int s = first_ + task;
+    balance_.move_particles(state_, s);
+    if (problem_.species[s].charge > 0) accelerate(s, dt, damping);
   });
   parallel_for(balance_.species - first_, [&](Index task) {
     const int s = first_ + task;
@@ -40,8 +42,7 @@ void Impurities::predict(double dt, double damping) {
 void Impurities::accelerate(int s, double dt, double damping) {
   constexpr int sweeps = 12;
   thread_local Stiffness stiffness;
-  balance_.move_particles(state_, s);
-  balance_.push_ions(state_, s, &stiffness);
+  balance_.push(state_, s, &stiffness);
 
   const int faces = mesh_.x_faces;
   double* coupling = thread_scratch<double, Impurities>(Index{3} * faces);

@@ -1,9 +1,13 @@
 // Quadrilaterals between flux surfaces. x runs along the poloidal field and y across it. Cuts join
 // the columns anew at an X-point, so neighbours are known only through the faces.
+//
+// The columns bend to meet a tilted target. Their slant is the poloidal distance by which they
+// shift, over the radial one. So d/dy at fixed x is d/dy along a column, less the slant times d/dx.
 #pragma once
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <span>
 #include <vector>
 
@@ -12,6 +16,7 @@
 namespace alfven::edge {
 
 enum Side : int { west, east, south, north, sides };
+enum Direction : int { poloidal, radial, directions };
 enum class Kind : int { interior, closed, target, core, wall };
 
 using Values = std::span<double>;
@@ -20,13 +25,17 @@ using ConstValues = std::span<const double>;
 struct Face {
   int low, high;  // cells; -1 beyond a boundary
   Kind kind;
-  double area, distance;  // from centre to centre, or to the boundary
-  double weight;          // of the high cell in a value at the face
-  double pitch;           // b = B_poloidal / B
+  Direction direction;  // from low to high
+  double area;          // as seen in that direction
+  double distance;      // from centre to centre, or to the boundary
+  double weight;        // of the high cell in a value at the face
+  double pitch;         // b = B_poloidal / B
+  double slant;
 
   bool interior() const { return kind == Kind::interior; }
   int inside() const { return low < 0 ? high : low; }
   double outward() const { return low < 0 ? -1 : 1; }
+  double surface() const { return direction == poloidal ? area * std::hypot(1, slant) : area; }
   double parallel_area() const { return area * pitch; }
   double parallel_distance() const { return distance / pitch; }
 
@@ -34,6 +43,7 @@ struct Face {
     return interior() ? q[low] + weight * (q[high] - q[low]) : q[inside()];
   }
   double jump(ConstValues q) const { return interior() ? q[high] - q[low] : 0; }
+  double relative_jump(ConstValues q) const { return 2 * (q[high] - q[low]) / (q[high] + q[low]); }
   double upwind(ConstValues q, double flow) const {
     return q[!interior() ? inside() : flow > 0 ? low : high];
   }
@@ -41,7 +51,7 @@ struct Face {
 
 struct Cell {
   std::array<int, sides> faces;
-  double volume, parallel_length;
+  double volume, length, parallel_length, slant;
 
   // Of a flux that counts from low to high.
   double inflow(ConstValues flux) const {

@@ -1,8 +1,9 @@
-// The parallel forces on one ion species, and the heat that goes with them. A face's volume is the
+// The parallel forces on one species, and the heat that goes with them. A face's volume is the
 // halves of its two cells.
 #include <algorithm>
 
 #include "models/edge/step/balance.hpp"
+#include "models/edge/terms/atom_diffusion.hpp"
 #include "models/edge/terms/friction.hpp"
 #include "models/edge/terms/momentum_convection.hpp"
 #include "models/edge/terms/pressure_force.hpp"
@@ -11,16 +12,23 @@
 
 namespace alfven::edge {
 
-void Balance::push_ions(const State& state, int s, Stiffness* stiffness) {
+void Balance::push(const State& state, int s, Stiffness* stiffness) {
   for (const Values row : {force[s], heat_[electrons][s], heat_[ions][s]})
     std::ranges::fill(row, 0);
   if (stiffness) {
     stiffness->links.clear();
     stiffness->local.assign(mesh.x_faces, 0);
   }
-  add_parallel_forces(state, s, stiffness);
-  add_transport_of_momentum(state, s, stiffness);
-  add_reactions(state, s, stiffness);
+  const Species& kind = problem.species[s];
+  to_targets[s][0] = 0;
+  if (kind.charge > 0) {
+    add_parallel_forces(state, s, stiffness);
+    add_transport_of_momentum(state, s, stiffness);
+    add_reactions(state, s, stiffness);
+  } else if (problem.atoms_flow(kind.element)) {
+    add_transport_of_momentum(state, s, nullptr);
+    add_forces_on_atoms(state, kind.element);
+  }
 }
 
 // Pressure, the electric field, the thermal forces and friction.
@@ -59,34 +67,58 @@ void Balance::add_parallel_forces(const State& state, int s, Stiffness* stiffnes
 // Convection and viscosity, along the field and across it.
 void Balance::add_transport_of_momentum(const State& state, int s, Stiffness* stiffness) {
   const Species& kind = problem.species[s];
-  const double m = problem.elements[kind.element].mass();
-  const ConstValues n = state.n[s], u = state.u[s], g = flux[s];
+  const Element& element = problem.elements[kind.element];
+  const double m = element.mass();
+  const bool atoms = kind.charge == 0;
+  const ConstValues n = state.n[s], u = state.u[s], g = flux[s], ti = state.t[ions];
+  const ConstValues anomalous = problem.diffusivity[of_momentum];
   const Values heat = heat_[ions][s], on = force[s];
-  to_targets[s][0] = 0;
+  const auto in_cell = [&](int c) {
+    return (u[mesh.cells[c].faces[west]] + u[mesh.cells[c].faces[east]]) / 2;
+  };
+  set_slopes(of_velocity(s), unit_speed,
+             [&](const Face& face) { return in_cell(face.high) - in_cell(face.low); });
+  const Slopes velocity = slopes(of_velocity(s));
   // Mass flows from face a to face b. Returns the heat.
-  const auto link = [&](int a, int b, double flow, double viscous) {
-    const double slip = u[b] - u[a];
+  const auto link = [&](int a, int b, double flow, double rise, const Shear& shear) {
+    const double slip = u[b] - u[a], extra = shear.skew + second_order_force(flow, rise);
     const auto [into_a, into_b] = entering_mass(flow);
-    const double to_a = viscous + into_a, to_b = viscous + into_b;
-    on[a] += to_a * slip;
-    on[b] -= to_b * slip;
+    const double to_a = shear.viscosity + into_a, to_b = shear.viscosity + into_b;
+    on[a] += to_a * slip + extra;
+    on[b] -= to_b * slip + extra;
     if (stiffness) stiffness->links.push_back({a, b, to_a, to_b});
-    return viscous * slip * slip + mixing(into_a + into_b, slip).heat;
+    return (shear.viscosity * slip + extra) * slip + mixing(into_a + into_b, slip).heat;
+  };
+  // The mass of the atoms that hit a surface in a second, which keeps their momentum.
+  const auto hitting = [&](const Face& face) {
+    const int c = face.inside();
+    return m * n[c] * effusion_speed(element, ti[c]) * face.surface();
   };
 
   for (int c = 0; c < mesh.cell_count(); ++c) {
     const Cell& cell = mesh.cells[c];
     const int a = cell.faces[west], b = cell.faces[east];
+    const Face& end = mesh.faces[mesh.faces[a].kind == Kind::target ? a : b];
+    const bool plate = end.kind == Kind::target;
+    const double flow = m * (g[a] + g[b]) / 2, shear_slope = velocity.mean[radial][c];
+    const double rise = std::copysign(cell.length / 2, flow) * velocity.limited[poloidal][c];
+    if (atoms) {
+      Shear shear = poloidal_shear(cell, atom_viscosity_[kind.element][c], 1, shear_slope);
+      if (plate) shear = {1 / (1 / shear.viscosity + 1 / hitting(end)), 0};
+      heat[c] += link(a, b, flow, rise, shear);
+      continue;
+    }
     const double stress =
         stress_per_slip(cell, collision_time_[kind.element][c] / (kind.charge * kind.charge));
-    const double factor = stress_factor[s][c] =
+    const double factor = limits.stress[s][c] =
         viscous_flux_factor(problem.transport, stress, u[b] - u[a]);
-    const double viscous = parallel_viscosity(cell, n[c], state.t[ions][c], stress) *
-                           problem.lagged(factor, problem.held_stress[s][c]);
-    const double made = link(a, b, m * (g[a] + g[b]) / 2, viscous);
-    const bool plate = mesh.faces[a].kind == Kind::target || mesh.faces[b].kind == Kind::target;
+    const double mu = plate ? 0 : m * n[c] * (anomalous[a] + anomalous[b]) / 2;
+    Shear shear = poloidal_shear(cell, mu, 0, shear_slope);
+    shear.viscosity += parallel_viscosity(cell, n[c], ti[c], stress) *
+                       problem.lagged(factor, problem.held.stress[s][c]);
+    const double made = link(a, b, flow, rise, shear);
     // The sheath makes the jump to the speed of sound, and the target takes its upwind heat.
-    const double kept = plate ? viscous * (u[b] - u[a]) * (u[b] - u[a]) : made;
+    const double kept = plate ? shear.viscosity * (u[b] - u[a]) * (u[b] - u[a]) : made;
     heat[c] += kept;
     to_targets[s][0] += made - kept;
   }
@@ -94,20 +126,51 @@ void Balance::add_transport_of_momentum(const State& state, int s, Stiffness* st
   for (int f = mesh.x_faces; f < mesh.face_count(); ++f) {
     const Face& face = mesh.faces[f];
     const double flow = m * g[f] / 2;
-    const double viscous = cross_field_viscosity(problem.transport, face, m * face.between(n)) / 2;
-    for (const Side side : {west, east}) {
-      if (face.interior()) {
-        const double made = link(mesh.cells[face.low].faces[side],
-                                 mesh.cells[face.high].faces[side], flow, viscous);
-        heat[face.low] += made / 2;
-        heat[face.high] += made / 2;
-      } else if (face.kind == Kind::core) {  // which is at rest
-        const int a = mesh.cells[face.high].faces[side];
-        const double entering = entering_mass(flow)[1];
-        on[a] -= (viscous + entering) * u[a];
-        heat[face.high] += viscous * u[a] * u[a] + mixing(entering, u[a]).heat;
-        if (stiffness) stiffness->local[a] += viscous + entering;
+    const double mu =
+        atoms ? face.between(atom_viscosity_[kind.element]) : m * face.between(n) * anomalous[f];
+    const Shear shear = radial_shear(face, mu / 2, velocity.tangential(face));
+    if (face.interior()) {
+      const Cell &low = mesh.cells[face.low], &high = mesh.cells[face.high];
+      const double rise = velocity.rise(face, flow);
+      const double made = link(low.faces[west], high.faces[west], flow, rise, shear) +
+                          link(low.faces[east], high.faces[east], flow, rise, shear);
+      heat[face.low] += made / 2;
+      heat[face.high] += made / 2;
+    } else if (face.kind == (atoms ? Kind::wall : Kind::core)) {  // which is at rest
+      const double drag = atoms ? hitting(face) / 2 : shear.viscosity;
+      const double entering = atoms ? 0 : entering_mass(flow)[1];
+      for (const Side side : {west, east}) {
+        const int a = mesh.cells[face.inside()].faces[side];
+        on[a] -= (drag + entering) * u[a];
+        heat[face.inside()] += drag * u[a] * u[a] + mixing(entering, u[a]).heat;
+        if (stiffness) stiffness->local[a] += drag + entering;
       }
+    }
+  }
+}
+
+// The atoms' pressure, and the momentum that new atoms bring: the ions' by recombination and charge
+// exchange, and none from a surface.
+void Balance::add_forces_on_atoms(const State& state, int e) {
+  const int s = problem.elements[e].first;
+  const double m = problem.elements[e].mass();
+  const ConstValues u = state.u[s], of_ions = state.u[s + 1];
+  const Values heat = heat_[ions][s];
+  for (int c = 0; c < mesh.cell_count(); ++c) {
+    const Cell& cell = mesh.cells[c];
+    const double half = cell.volume / 2, born = (recycled_[e][c] + problem.atom_source[e][c]) / 2;
+    const double recombined = half * frequency(recombination, s + 1, c) * state.n[s + 1][c];
+    const double exchanged = half * charge_exchange[e][c] * state.n[s][c];
+    for (const Side side : {west, east}) {
+      const int f = cell.faces[side];
+      const Face& face = mesh.faces[f];
+      const Mixing by_ions =
+          mixing(m * (recombined + (face.interior() ? exchanged : 0)), of_ions[f] - u[f]);
+      const Mixing by_surface = mixing(m * born, -u[f]);
+      const double pushed =
+          face.interior() ? pressure_force(face, state.n[s], state.t[ions]) / 2 : 0;
+      force[s][f] += by_ions.force + by_surface.force + pushed;
+      heat[c] += by_ions.heat + by_surface.heat - u[f] * pushed;
     }
   }
 }
@@ -142,17 +205,20 @@ void Balance::add_reactions(const State& state, int s, Stiffness* stiffness) {
         enter(ionised, state.u[s - 1][f]);
         continue;
       }
+      // On a target no force acts on u, so a drag there would be work that nothing pays for.
+      const double exchanged = half * charge_exchange[e][c] * state.n[s - 1][c];
+      const double dragged = mesh.faces[f].interior() ? exchanged : 0;
+      if (problem.atoms_flow(e)) {
+        enter(ionised + dragged, state.u[s - 1][f]);
+        continue;
+      }
       const double velocity = problem.drift[e][c] + problem.following[e][c] * u;
       const double energy =
           electron_volt * (problem.warmth[e][c] + problem.warming[e][c] * state.t[ions][c]);
       const double neutralised = half * frequency(recombination, s, c) * state.n[s][c];
-      const double exchanged =
-          element.hydrogenic() ? half * charge_exchange[e][c] * state.n[s - 1][c] : 0;
       const double brought = ionised * energy - neutralised * thermal +
                              (problem.kinetic ? exchanged * (energy - thermal) : 0);
       enter(ionised, velocity);
-      // On a target no force acts on u, so a drag there would be work that nothing pays for.
-      const double dragged = mesh.faces[f].interior() ? exchanged : 0;
       heat[c] += brought;
       lost -= brought + enter(dragged, velocity, problem.kinetic) +
               m / 2 * (ionised * velocity * velocity - neutralised * u * u);

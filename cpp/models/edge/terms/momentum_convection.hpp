@@ -22,4 +22,7 @@ inline std::array<double, 2> entering_mass(double flow) {
   return {std::max(-flow, 0.0), std::max(flow, 0.0)};
 }
 
+// The force on a, and its opposite on b, if that flow carries `rise` more than the upwind velocity.
+inline double second_order_force(double flow, double rise) { return -flow * rise; }
+
 }  // namespace alfven::edge

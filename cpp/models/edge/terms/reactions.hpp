@@ -18,9 +18,11 @@ double reaction_gain(const Element& element, int z, const Frequency& frequency, 
   return gain;
 }
 
-// What one particle of a species costs the electrons, in eV/s.
-inline double electron_cooling(const Species& kind, double radiated, double ionisation_frequency) {
-  return radiated + kind.binding * ionisation_frequency;
+// What one particle of a species costs the electrons, in eV/s. They gain the binding energy of the
+// state below when it recombines, since its radiation includes that energy.
+inline double electron_cooling(const Species& kind, double radiated, double ionisation_frequency,
+                               double recombination_frequency) {
+  return radiated + kind.binding * ionisation_frequency - kind.released * recombination_frequency;
 }
 
 // The frequency at which an atom exchanges charge with hydrogen ions.

@@ -1,5 +1,5 @@
 // The viscous stress on an ion species. Along the field it is Braginskii's, with a limit at a share
-// of the pressure p. Across the field it is anomalous.
+// of the pressure p. Across the field it is anomalous. That of atoms is p / nu in all directions.
 //
 //   Pi = Pi_B / sqrt(1 + (Pi_B / (limit p))^2),    Pi_B = -0.96 p tau d_par u
 //   Pi_y = -m n nu du/dy
@@ -27,9 +27,23 @@ inline double parallel_viscosity(const Cell& cell, double n, double ti, double s
   return electron_volt * n * ti * stress_per_slip * cell.volume / cell.parallel_length;
 }
 
-// The viscosity through a face across y.
-inline double cross_field_viscosity(const Transport& given, const Face& face, double mass_density) {
-  return mass_density * given.viscosity * face.area / face.distance;
+// The force on the lower of two neighbours is viscosity * slip + skew, where columns slant.
+struct Shear {
+  double viscosity, skew;
+};
+
+// Between the ends of a cell, for a dynamic viscosity `mu` across the surfaces and that share of it
+// along them. `radial_slope` is that of u along the column.
+inline Shear poloidal_shear(const Cell& cell, double mu, double poloidal_share,
+                            double radial_slope) {
+  const double area = cell.volume / cell.length;
+  return {mu * area * (poloidal_share + cell.slant * cell.slant) / cell.length,
+          -mu * area * cell.slant * radial_slope};
+}
+
+// Through a face across y.
+inline Shear radial_shear(const Face& face, double mu, double poloidal_slope) {
+  return {mu * face.area / face.distance, -mu * face.area * face.slant * poloidal_slope};
 }
 
 }  // namespace alfven::edge

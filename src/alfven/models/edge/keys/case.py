@@ -1,13 +1,15 @@
 """The keys of an edge case. Units are SI, but temperatures are in eV."""
 
 from collections.abc import Iterator
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
 from alfven.case.profile import (
     Constants,
     ElectronVoltProfile,
+    InUnits,
+    Profile,
     ShapeProfile,
     check_profile,
 )
@@ -16,6 +18,7 @@ from alfven.errors import InputError
 from alfven.models.edge.keys.geometry import SLAB_STRETCH, Grid, SingleNull, Slab
 from alfven.models.edge.keys.neutrals import Neutrals, Wall
 from alfven.models.edge.keys.quantities import (
+    COEFFICIENT_RANGE,
     Coefficient,
     Density,
     Power,
@@ -23,14 +26,20 @@ from alfven.models.edge.keys.quantities import (
 )
 from alfven.models.edge.keys.species import Species
 
+DIFFUSIVITIES = ("electron_chi", "ion_chi", "diffusion", "viscosity")
+"""In the order in which the core holds them."""
+Diffusivity = Annotated[Profile, InUnits("m^2/s")]
+
 
 class Transport(Section):
-    diffusion: Coefficient = Field(0.3, description="Cross-field particle diffusivity D, in m^2/s")
-    viscosity: Coefficient = Field(1.0, description="Cross-field kinematic viscosity, in m^2/s")
-    electron_chi: Coefficient = Field(
+    """A diffusivity is a number, or a profile against a flux label; in a slab, `x` and `y`."""
+
+    diffusion: Diffusivity = Field(0.3, description="Cross-field particle diffusivity D, in m^2/s")
+    viscosity: Diffusivity = Field(1.0, description="Cross-field kinematic viscosity, in m^2/s")
+    electron_chi: Diffusivity = Field(
         1.0, description="Cross-field heat diffusivity of the electrons, in m^2/s"
     )
-    ion_chi: Coefficient = Field(
+    ion_chi: Diffusivity = Field(
         1.0, description="Cross-field heat diffusivity of the ions, in m^2/s"
     )
     electron_limit: Coefficient = Field(
@@ -48,6 +57,32 @@ class Transport(Section):
     )
     coulomb_logarithm: float = Field(
         12.0, ge=1, le=30, description="Coulomb logarithm, the same everywhere"
+    )
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        least, most = COEFFICIENT_RANGE
+        for name in DIFFUSIVITIES:
+            if isinstance(value := getattr(self, name), float) and not least <= value <= most:
+                raise InputError(
+                    f"is {value:g} m^2/s, and must be from {least:g} to {most:g}", name
+                )
+        return self
+
+
+class Drifts(Section):
+    """With this table a tokamak has E x B and diamagnetic drifts, currents and a potential."""
+
+    field: Literal["file", "forward", "reversed"] = Field(
+        "file",
+        description="Direction of the toroidal field: the equilibrium's own, `forward` with the "
+        "ions' grad-B drift towards the active X-point, or `reversed`",
+    )
+    mobility: float = Field(
+        1e-4,
+        ge=1e-7,
+        le=1,
+        description="Anomalous cross-field conductivity over e ne, in m^2/(V s)",
     )
 
 
@@ -115,6 +150,10 @@ class Solver(Section):
         "coupled",
         description="Nonlinear solver: Newton's method, or B2's far slower segregated iteration",
     )
+    convection: Literal["second_order", "upwind"] = Field(
+        "second_order",
+        description="Scheme of convection: with limited slopes, or first-order as in UEDGE",
+    )
     tolerance: float = Field(
         1e-8, ge=1e-11, le=1e-2, description="Tolerance on the relative changes in a step"
     )
@@ -151,6 +190,7 @@ class EdgeCase(Case):
         min_length=1, description="One table for each element or isotope, with H, D or T first"
     )
     transport: Transport = Transport()
+    drifts: Drifts | None = None
     sheath: Sheath = Sheath()
     core: Core = Core()
     sources: Sources = Sources()
@@ -176,6 +216,12 @@ class EdgeCase(Case):
         return len(self.species) > self.hydrogens
 
     @property
+    def fluid_atoms(self) -> bool:
+        """Whether diffusing hydrogen atoms have momentum, heat and a flux limit."""
+        chosen = self.neutrals.momentum
+        return self.species[0].rates != "simple" if chosen is None else chosen
+
+    @property
     def coordinates(self) -> tuple[str, str]:
         return ("x", "y") if self.slab else ("r", "z")
 
@@ -193,7 +239,7 @@ class EdgeCase(Case):
         if self.single_null and (self.grid.nx < 16 or self.grid.ny < 4):
             raise InputError("needs at least nx = 16 and ny = 4 round an X-point", "grid")
         check_profile("sources.shape", self.sources.shape, self.coordinates, self.constants)
-        absent = {"core": self.core != Core(), "wall.pump": self.wall.pump}
+        absent = {"core": self.core != Core(), "wall.pump": self.wall.pump, "drifts": self.drifts}
         for i, one in enumerate(self.species):
             absent |= {f"species[{i}].{k}": getattr(one, k) for k in ("core_flux", "core_density")}
             absent[f"species[{i}].puff_at"] = one.puff_at == "private"

@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from alfven.case.schema import Section
-from alfven.models.edge.keys.quantities import Length, Share
+from alfven.models.edge.keys.quantities import Coefficient, Length, Share
 
 
 class Wall(Section):
@@ -32,6 +32,16 @@ class Neutrals(Section):
     model: Literal["diffusive", "kinetic"] = Field(
         "diffusive",
         description="Model of the neutral atoms: a diffusing fluid, or kinetic by Monte Carlo",
+    )
+    momentum: bool | None = Field(
+        None,
+        description="Whether diffusing hydrogen atoms carry parallel momentum and heat, and are "
+        "flux-limited. By default they do, unless the first species has `simple` rates",
+    )
+    flux_limit: Coefficient = Field(
+        1.0,
+        description="Flux limit of diffusing hydrogen atoms, over their density times a quarter of "
+        "their mean speed",
     )
     histories: int = Field(
         50000,

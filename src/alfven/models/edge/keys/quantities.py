@@ -11,4 +11,5 @@ Length = Annotated[float, Field(ge=1e-5, le=1e4)]
 DENSITY_RANGE, TEMPERATURE_RANGE = (1e10, 1e23), (0.1, 5e4)
 Density = Annotated[float, Field(ge=DENSITY_RANGE[0], le=DENSITY_RANGE[1])]
 Temperature = Annotated[float, Field(ge=TEMPERATURE_RANGE[0], le=TEMPERATURE_RANGE[1])]
-Coefficient = Annotated[float, Field(ge=1e-6, le=1e6)]
+COEFFICIENT_RANGE = (1e-6, 1e6)
+Coefficient = Annotated[float, Field(ge=COEFFICIENT_RANGE[0], le=COEFFICIENT_RANGE[1])]

@@ -18,12 +18,12 @@ POWER_SINKS = {
 
 def _flow_energy(plasma: Plasma) -> Floats:
     """The kinetic power that leaves through each face."""
-    mesh, ions = plasma.mesh, plasma.mixture.charge > 0
+    mesh = plasma.mesh
     edge = np.flatnonzero(mesh.outward)
-    out = np.maximum(mesh.outward[edge] * plasma.views["flux"][:, edge], 0)[ions]
+    out = np.maximum(mesh.outward[edge] * plasma.views["flux"][:, edge], 0)
     own = np.where(edge[:, None] < mesh.x_faces, edge[:, None], mesh.faces[mesh.inside[edge], :2])
     power = np.zeros(len(mesh.kind))
-    power[edge] = plasma.mixture.mass[ions] @ (out * (plasma.u[:, own][ions] ** 2).mean(axis=2)) / 2
+    power[edge] = plasma.mixture.mass @ (out * (plasma.u[:, own] ** 2).mean(axis=2)) / 2
     return power
 
 
@@ -42,6 +42,11 @@ def power_balance(plasma: Plasma) -> dict[str, float]:
     out = mesh.outward * views["energy_flux"].sum(axis=0) + _flow_energy(plasma)
     # The sheath condition sets u on a target, so the force on the last half cell does not vanish.
     out[: mesh.x_faces] += np.einsum("sf,sf->f", views["force"], plasma.u)
+    out += mesh.outward * (views["current"] * views["potential"][:, mesh.inside])[0]
+    of_atoms = mesh.outward * views["atom_energy_flux"][0]
+    out -= of_atoms
+    bound = mixture.binding @ (views["ionisation"] * plasma.n)
+    bound -= mixture.released @ (views["recombination"] * plasma.n)
     radiated = {
         f"radiated_{name}": plasma.radiation(e) @ mesh.volume
         for e, name in enumerate(mixture.names)
@@ -51,8 +56,8 @@ def power_balance(plasma: Plasma) -> dict[str, float]:
         "power_targets": out[mesh.kind == Kind.TARGET].sum() + views["to_targets"].sum(),
         "power_walls": out[mesh.kind == Kind.WALL].sum(),
         "power_radiated": sum(radiated.values()),
-        "power_ionising": eV * mixture.binding @ (views["ionisation"] * plasma.n) @ mesh.volume,
-        "power_atoms": views["to_atoms"].sum(),
+        "power_ionising": eV * bound @ mesh.volume,
+        "power_atoms": views["to_atoms"].sum() + of_atoms.sum(),
     }
     row["power_error"] = 1 - sum(row[sink] for sink in POWER_SINKS) / (row["power_in"] or 1)
     return {name: float(value) for name, value in (row | radiated).items()}

@@ -7,7 +7,11 @@ from alfven.case.profile import evaluate
 from alfven.constants import eV
 from alfven.errors import InputError
 from alfven.models.edge.keys.case import EdgeCase
+from alfven.models.edge.setup.atomic import rates as atomic
+from alfven.models.edge.setup.diffusivities import diffusivities
+from alfven.models.edge.setup.drifts import drift_geometry
 from alfven.models.edge.setup.mesh import Kind, Mesh, slab_mesh
+from alfven.models.edge.setup.metrics import Metrics
 from alfven.models.edge.setup.species import Mixture
 from alfven.native import core
 
@@ -36,15 +40,31 @@ def mesh_of(case: EdgeCase, nx: int, ny: int) -> Mesh:
     return single_null_mesh(case.single_null, nx, ny, case.grid.stretch)
 
 
+def _reflected_energy(element: str, wall: str) -> float:
+    """The share of its energy that a diffusing atom keeps on a wall, at 30 eV and 45 degrees."""
+    energies, table = atomic.reflection(element, wall)
+    return float(np.interp(30, energies, table[:, table.shape[1] // 2, 1])) if len(table) else 0.0
+
+
+def unknowns_of(case: EdgeCase) -> list[str]:
+    return [*"nut", *["potential", "parallel_current"] * bool(case.drifts)]
+
+
 class Plasma:
     """`n` is [species, cell], `u` is [species, face across x], and `t` holds Te and Ti."""
 
     def __init__(self, case: EdgeCase, mesh: Mesh, mixture: Mixture) -> None:
         self.case, self.mesh, self.mixture = case, mesh, mixture
-        self.equations = core.edge.Coupled(mixture.setup(mesh))
+        self.metrics = Metrics(mesh)
+        drifts = drift_geometry(case.drifts, mesh, self.metrics)
+        self.equations = core.edge.Coupled(mixture.setup(self.metrics.for_core(), drifts))
         self.views = self.equations.views()
         self.n, self.u, self.t = (self.views[name] for name in "nut")
-        self.fields = 2 + 3 * case.hydrogens
+        self.unknowns = [self.views[name] for name in unknowns_of(case)]
+        self.fields: int = self.equations.fields
+        self.per_hydrogen = 3 + case.fluid_atoms
+        """The coupled fields of an isotope, which follow Te and Ti. Its atoms' density is first."""
+        self.views["diffusivity"][:] = diffusivities(case, mesh)
         self.strength: Floats = np.ones(len(case.species))
         """The strength of each element's sources, over what the case gives."""
         self._set_boundaries()
@@ -66,6 +86,7 @@ class Plasma:
             )
             self.views["recycling"][e] = returned
             self.views["albedo"][e] = returned * (1 - pumped) + mirrors
+            self.views["reflected"][e] = _reflected_energy(one.element, self.case.wall.material)
 
     def _set_sources(self) -> None:
         case, mesh = self.case, self.mesh
@@ -106,10 +127,11 @@ class Plasma:
         return rates
 
     def saved(self) -> list[Floats]:
-        return [part.copy() for part in (self.n, self.u, self.t)]
+        return [part.copy() for part in self.unknowns]
 
     def put_back(self, saved: list[Floats]) -> None:
-        self.n[:], self.u[:], self.t[:] = saved
+        for part, values in zip(self.unknowns, saved, strict=True):
+            part[:] = values
 
     @property
     def cell_velocity(self) -> Floats:
@@ -124,10 +146,11 @@ class Plasma:
 
     def field_name(self, field: int) -> str:
         names = ["the electrons' energy", "the ions' energy"]
-        for name in self.mixture.names:
+        for name in self.mixture.names[: self.case.hydrogens]:
             names += [
                 f"the {name} atoms' density",
                 f"the {name} ions' density",
                 f"the {name} ions' momentum",
-            ]
-        return names[field]
+                f"the {name} atoms' momentum",
+            ][: self.per_hydrogen]
+        return [*names, "the potential", "the parallel current"][field]

@@ -11,7 +11,6 @@ import numpy as np
 
 from alfven.array_types import Floats, Indices
 from alfven.models.edge.keys.geometry import Slab
-from alfven.native import core
 
 ENDS = np.array([[0, 2], [1, 3], [0, 1], [2, 3]])
 """The ends of the west, east, south and north sides, among the corners SW, SE, NW and NE."""
@@ -49,41 +48,14 @@ class Mesh:
         depths = (normals * outward).sum(axis=2)
         self.normals = normals * np.sign(depths)[..., None]
         self.offsets = (self.normals * middles).sum(axis=2)
-        depths = np.where([True, True, False, False], np.linalg.norm(outward, axis=2), abs(depths))
         self.side_areas = lengths * self._depth(middles[..., 0])
         self.volume = self._volumes()
 
         count = len(self.kind)
-        self.area, self.ends, halves = (
-            np.empty(count),
-            np.empty((count, 2, 2)),
-            np.zeros((2, count)),
-        )
+        self.area, self.ends = np.empty(count), np.empty((count, 2, 2))
         self.area[self.faces], self.ends[self.faces] = self.side_areas, sides
-        for side in range(4):
-            halves[1 - side % 2, self.faces[:, side]] = depths[:, side]
         self.pitch = np.zeros(count)
         self.pitch[: self.x_faces] = pitch(self.ends[: self.x_faces], self.area[: self.x_faces])
-        self.cell_pitch = self.pitch[self.faces[:, :2]].mean(axis=1)
-        self.distance = halves.sum(axis=0)
-        """Across each face from centre to centre, or from a centre to the boundary."""
-        self._weight = halves[0] / self.distance
-        self._parallel_length = depths[:, :2].sum(axis=1) / self.cell_pitch
-
-    def for_core(self) -> core.edge.Mesh:
-        return core.edge.Mesh(
-            low=self.low,
-            high=self.high,
-            kind=self.kind,
-            area=self.area,
-            distance=self.distance,
-            weight=self._weight,
-            pitch=self.pitch,
-            faces=self.faces,
-            volume=self.volume,
-            parallel_length=self._parallel_length,
-            x_faces=self.x_faces,
-        )
 
     def _connect(self) -> None:
         index, leg, nx = np.arange(self.cells).reshape(self.shape), self.leg, self.nx

@@ -8,7 +8,6 @@ from alfven.models.edge.keys.case import EdgeCase
 from alfven.models.edge.setup.atomic import rates as atomic
 from alfven.models.edge.setup.atomic.table import depends_on_density, rate_table
 from alfven.models.edge.setup.core_values import core_density, core_temperature
-from alfven.models.edge.setup.mesh import Mesh
 from alfven.native import core
 
 TEMPERATURES = np.geomspace(0.02, 1e5, 320)
@@ -31,6 +30,8 @@ class Mixture:
         masses = np.array([one.mass_number for one in elements])
         self.mass = m_p * masses[self.element]
         self.binding = np.concatenate([atomic.binding(name) for name in self.names])
+        self.released = np.roll(self.binding, 1)
+        """The energy that each state's recombination sets free, in eV."""
 
         self._elements = [
             core.edge.Element(
@@ -50,12 +51,14 @@ class Mixture:
             np.log(np.maximum(rates, 1e-90)).transpose(2, 3, 1, 0)
         )
 
-    def setup(self, mesh: Mesh) -> core.edge.Setup:
+    def setup(self, mesh: core.edge.Mesh, drifts: core.edge.Drifts) -> core.edge.Setup:
         """The core's set-up for these species on a mesh."""
         species = [
-            core.edge.Species(element=int(element), charge=int(charge), binding=binding)
-            for element, charge, binding in zip(
-                self.element, self.charge, self.binding, strict=True
+            core.edge.Species(
+                element=int(element), charge=int(charge), binding=binding, released=released
+            )
+            for element, charge, binding, released in zip(
+                self.element, self.charge, self.binding, self.released, strict=True
             )
         ]
         rates = core.edge.Rates(
@@ -65,7 +68,8 @@ class Mixture:
             logarithms=self.rate_table,
         )
         return core.edge.Setup(
-            mesh=mesh.for_core(),
+            mesh=mesh,
+            drifts=drifts,
             elements=self._elements,
             species=species,
             transport=self._transport,
@@ -80,13 +84,13 @@ def _axis(nodes: Floats, count: int) -> core.edge.Axis:
 def _transport(case: EdgeCase) -> core.edge.Transport:
     given, wall = case.transport, case.wall
     return core.edge.Transport(
-        diffusion=given.diffusion,
-        viscosity=given.viscosity,
+        second_order=case.solver.convection == "second_order",
+        fluid_atoms=case.fluid_atoms,
+        atom_limit=case.neutrals.flux_limit,
         coulomb_logarithm=given.coulomb_logarithm,
         viscous_limit=given.viscous_limit,
         density_decay=1 / (wall.density_decay or np.inf),
         temperature_decay=1 / (wall.temperature_decay or np.inf),
-        chi=[given.electron_chi, given.ion_chi],
         heat_limit=[given.electron_limit, given.ion_limit],
         sheath_factor=[case.sheath.electron_factor, case.sheath.ion_factor],
         core_temperature=[core_temperature(case, f"{s}_temperature") for s in ("electron", "ion")],

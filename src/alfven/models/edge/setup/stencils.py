@@ -9,7 +9,8 @@ from alfven.models.edge.setup.mesh import Mesh
 
 W, E, S, N = range(4)
 FIVE_POINT: list[tuple[int, ...]] = [(), (W,), (E,), (S,), (N,)]
-PATHS = [*FIVE_POINT, (E, E), (S, W), (N, W), (E, S), (E, N), (E, S, W), (E, N, W)]
+NINE_POINT = [*FIVE_POINT, *(path for x in (W, E) for y in (S, N) for path in ((x, y), (y, x)))]
+PATHS = [*NINE_POINT, *((E, *path) for path in NINE_POINT)]
 """From a cell to those that its equations read. A cell holds the velocity on its east face."""
 
 

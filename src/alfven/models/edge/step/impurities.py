@@ -64,7 +64,7 @@ class Impurities:
         Only the share `relaxation` of it is taken.
         """
         plasma, n = self._plasma, self._plasma.n
-        before, velocities, _ = plasma.saved()
+        before, velocities, *_ = plasma.saved()
         self._kernel.predict(dt, DAMPING)
         self._kernel.factorise(self._own)
         for _ in range(TURNS):

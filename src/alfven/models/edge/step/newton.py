@@ -9,7 +9,7 @@ from scipy.sparse.linalg import LinearOperator, gmres
 
 from alfven.array_types import Floats
 from alfven.models.edge.setup.equations import Plasma
-from alfven.models.edge.setup.stencils import FIVE_POINT
+from alfven.models.edge.setup.stencils import NINE_POINT
 from alfven.models.edge.step.jacobian import Implicit, Jacobian
 
 FIRST_STEP, STEADY_STEP, LONGEST_STEP = 1e-8, 1.0, 1e6
@@ -51,7 +51,7 @@ class Move:
 
 class Newton:
     def __init__(self, plasma: Plasma) -> None:
-        self._plasma, self._jacobian = plasma, Jacobian(plasma, FIVE_POINT)
+        self._plasma, self._jacobian = plasma, Jacobian(plasma, NINE_POINT)
 
     def factorise(self, dt: float, lag: float) -> Implicit | None:
         """The factors of the implicit step; None if the matrix is singular."""
@@ -110,7 +110,9 @@ def _weights(plasma: Plasma) -> Floats:
     """The unknowns' weights. Atoms count less where they are too few to matter."""
     weights, count = np.ones((plasma.mesh.cells, plasma.fields)), 2 * plasma.case.hydrogens
     atoms, ions = plasma.n[:count:2], plasma.n[1:count:2]
-    weights[:, 2::3] = (FAINT + (1 - FAINT) * atoms / (atoms + 1e-3 * ions)).T
+    for h, weight in enumerate(FAINT + (1 - FAINT) * atoms / (atoms + 1e-3 * ions)):
+        first = 2 + h * plasma.per_hydrogen
+        weights[:, first : first + plasma.per_hydrogen : 3] = weight[:, None]
     return weights.ravel()
 
 

@@ -11,6 +11,7 @@ from alfven.constants import m_p
 from alfven.models.edge.keys.species import ELEMENTS
 from alfven.models.edge.setup.atomic import rates as atomic
 from alfven.models.edge.setup.mesh import Mesh
+from alfven.models.edge.setup.metrics import Metrics
 from alfven.native import core
 from alfven.parallel.collective import counted
 
@@ -33,13 +34,14 @@ class Trajectories:
         self._cells, self.mass = mesh.cells, m_p * ELEMENTS[element][1]
         energies, reflection = atomic.reflection(element, wall)
 
-        poloidal = mesh.normals[:, 1] - mesh.normals[:, 0]
-        poloidal *= (mesh.cell_pitch / np.linalg.norm(poloidal, axis=1))[:, None]
-        field = np.insert(poloidal, 1, np.sqrt(1 - mesh.cell_pitch**2), axis=1)
+        metrics = Metrics(mesh)
+        poloidal = (mesh.corners[:, 1::2] - mesh.corners[:, ::2]).sum(axis=1)
+        poloidal *= (metrics.cell_pitch / np.linalg.norm(poloidal, axis=1))[:, None]
+        field = np.insert(poloidal, 1, np.sqrt(1 - metrics.cell_pitch**2), axis=1)
         planes = np.concatenate([mesh.normals, mesh.offsets[..., None]], axis=2)
         parts = mesh.corners, planes, field, plasma.T
         self._atoms = core.edge.Trajectories(
-            mesh=mesh.for_core(),
+            mesh=metrics.for_core(),
             toroidal=mesh.toroidal,
             mass=self.mass,
             thermal_energy=self.thermal_energy,
