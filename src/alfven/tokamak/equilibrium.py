@@ -69,7 +69,10 @@ class Equilibrium:
 
     def to_separatrix(self) -> Equilibrium:
         """The equilibrium with its boundary on the active X-point. Many files stop short of it."""
-        level = float(self.psi_n(*self.x_points[0]))
+        return self.bounded_at(float(self.psi_n(*self.x_points[0])))
+
+    def bounded_at(self, level: float) -> Equilibrium:
+        """The equilibrium with its boundary on the surface that has this psi_n now."""
         if abs(level - 1) < 1e-9:
             return self
 
@@ -78,7 +81,8 @@ class Equilibrium:
 
         profiles = ("f", "pressure", "p_prime", "ff_prime")
         changes: dict[str, Any] = {name: stretched(getattr(self, name)) for name in profiles}
-        return replace(self, psi_boundary=float(self.psi(*self.x_points[0])), **changes)
+        boundary = self.psi_axis + level * (self.psi_boundary - self.psi_axis)
+        return replace(self, psi_boundary=boundary, **changes)
 
     @property
     def convention(self) -> str:

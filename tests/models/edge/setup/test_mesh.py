@@ -4,15 +4,15 @@ from pytest import approx
 
 from alfven.errors import InputError
 from alfven.models.edge.keys.geometry import SingleNull
+from alfven.models.edge.setup.geometry import equilibrium_of, tokamak_mesh
 from alfven.models.edge.setup.mesh import Kind
-from alfven.models.edge.setup.single_null import equilibrium_of, single_null_mesh
 from alfven.models.edge.step.trajectories import LEFT, STAY, VOLUME, Trajectories, standard_error
 from alfven.parallel.launcher import world
 from alfven.tokamak import Solovev, write_geqdsk
 
 
 def test_the_core_has_the_volume_of_the_analytic_equilibrium():
-    mesh = single_null_mesh(SingleNull(core=0.9), 192, 16, 4)
+    mesh = tokamak_mesh(SingleNull(core=0.9), 192, 16, 4)
     core = mesh.volume.reshape(mesh.shape)[:8, 48:-48].sum()
     assert core == approx(757.4491 - 668.4807, rel=2e-3)
 
@@ -22,7 +22,7 @@ def test_rows_of_a_real_equilibrium_are_flux_tubes(shared, name):
     given = SingleNull(
         file=str(shared / "reference" / "equilibrium" / f"{name}.geqdsk"), leg_length=0.15
     )
-    mesh, equilibrium = single_null_mesh(given, 48, 12, 3), equilibrium_of(given)
+    mesh, equilibrium = tokamak_mesh(given, 48, 12, 3), equilibrium_of(given)
     middles = mesh.ends[: mesh.cells].mean(axis=1)
     field = np.linalg.norm(equilibrium.field(*middles.T), axis=0)
     tubes = (field * (mesh.area * mesh.pitch)[: mesh.cells]).reshape(mesh.shape)
@@ -42,16 +42,14 @@ def test_an_upper_null_is_the_mirror_image_of_a_lower_one(tmp_path):
         x_points=[lower.x_points[0]._replace(z=-lower.x_points[0].z)],
     )
     write_geqdsk(tmp_path / "upper", upper)
-    mesh = single_null_mesh(SingleNull(file=str(tmp_path / "upper")), 32, 8, 3)
-    assert mesh.centres * [1, -1] == approx(
-        single_null_mesh(SingleNull(), 32, 8, 3).centres, abs=0.01
-    )
+    mesh = tokamak_mesh(SingleNull(file=str(tmp_path / "upper")), 32, 8, 3)
+    assert mesh.centres * [1, -1] == approx(tokamak_mesh(SingleNull(), 32, 8, 3).centres, abs=0.01)
 
 
 @pytest.mark.parametrize(
     ("name", "keys", "message"),
     [
-        ("iter_feat_dg", {"wall": 1.05}, "second X-point at psi_n = 1.03"),
+        ("iter_feat_dg", {"wall": 1.05}, "largest value that fits is 1.03"),
         ("iter_hybrid_chease_cocos17", {}, "has no X-point"),
         ("d3d_66832_efit", {"leg_length": 3.0}, "shorten leg_length"),
     ],
@@ -59,11 +57,11 @@ def test_an_upper_null_is_the_mirror_image_of_a_lower_one(tmp_path):
 def test_a_mesh_that_cannot_be_made_is_refused(shared, name, keys, message):
     given = SingleNull(file=str(shared / "reference" / "equilibrium" / f"{name}.geqdsk"), **keys)
     with pytest.raises(InputError, match=message):
-        single_null_mesh(given, 32, 8, 3)
+        tokamak_mesh(given, 32, 8, 3)
 
 
 def test_atoms_between_mirrors_in_a_torus_stay_uniform_and_none_is_lost():
-    mesh = single_null_mesh(
+    mesh = tokamak_mesh(
         SingleNull(major_radius=1.0, current=1e6, core=0.7, wall=1.1, private=0.95), 16, 4, 0
     )
     mesh.kind[mesh.outward != 0] = Kind.CLOSED

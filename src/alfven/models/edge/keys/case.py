@@ -13,7 +13,13 @@ from alfven.case.profile import (
 )
 from alfven.case.schema import Case, Output, Section
 from alfven.errors import InputError
-from alfven.models.edge.keys.geometry import SLAB_STRETCH, Grid, SingleNull, Slab
+from alfven.models.edge.keys.geometry import (
+    DOUBLE_NULL_COLUMNS,
+    SLAB_STRETCH,
+    Grid,
+    SingleNull,
+    Slab,
+)
 from alfven.models.edge.keys.neutrals import Neutrals, Wall
 from alfven.models.edge.keys.quantities import (
     Coefficient,
@@ -180,11 +186,20 @@ class EdgeCase(Case):
         return ("x", "y") if self.slab else ("r", "z")
 
     def dependent_keys(self) -> list[str]:
-        return ["grid.stretch"]
+        tokamak = ["grid.nx", "single_null.wall", "single_null.private"]
+        return ["grid.stretch", *(tokamak if self.single_null else [])]
 
-    def dependent_defaults(self, _wanted: list[str]) -> Iterator[tuple[str, float]]:
+    def dependent_defaults(self, wanted: list[str]) -> Iterator[tuple[str, float]]:
         if self.slab:
             yield "grid.stretch", SLAB_STRETCH
+        elif self.single_null and wanted != ["grid.stretch"]:
+            from alfven.models.edge.setup.geometry import domain_of
+
+            domain = domain_of(self.single_null)
+            yield "single_null.wall", domain.wall
+            yield "single_null.private", domain.private[0] if domain.private else 0.99
+            if len(domain.private) == 2:
+                yield "grid.nx", DOUBLE_NULL_COLUMNS
 
     @model_validator(mode="after")
     def _check_geometry(self) -> Self:

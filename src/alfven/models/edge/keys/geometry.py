@@ -1,6 +1,6 @@
 """The keys of the mesh, in a slab or in a tokamak."""
 
-from typing import Self
+from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
@@ -11,6 +11,8 @@ from alfven.models.edge.keys.quantities import Length
 MOST_CELLS = 2**16
 SLAB_STRETCH = 8.0
 """A slab's default stretch. It is ten times as long as a leg, and needs as thin a last cell."""
+DOUBLE_NULL_COLUMNS = 144
+"""A double null's default nx, with which its legs have as many columns as a single null's."""
 
 
 class Grid(Section):
@@ -18,7 +20,8 @@ class Grid(Section):
         96,
         ge=4,
         le=4096,
-        description="Number of poloidal cells; each leg of a single null has a quarter",
+        description="Number of poloidal cells. Each leg of a single null has a quarter. A double"
+        " null's default is 144, and each leg has a sixth",
     )
     ny: int = Field(
         16, ge=1, le=1024, description="Number of radial cells; half lie inside the separatrix"
@@ -47,7 +50,8 @@ class Slab(Section):
 
 
 class SingleNull(Section):
-    """A single-null equilibrium: from `file`, or analytic with ITER's shape and these sizes."""
+    """A tokamak, with one or two X-points or limited: from `file`, or else an analytic single null
+    with ITER's shape and these sizes."""
 
     file: FileName | None = Field(None, description="A G-EQDSK file")
     cocos: Cocos = None
@@ -63,17 +67,35 @@ class SingleNull(Section):
     core: float = Field(
         0.92, ge=0.3, le=0.999, description="Normalised flux psi_n of the core boundary"
     )
-    wall: float = Field(
-        1.025, ge=1.001, le=1.5, description="Normalised flux psi_n of the outer wall"
+    wall: float | None = Field(
+        None,
+        ge=1.0001,
+        le=1.5,
+        description="Normalised flux psi_n of the outermost surface. By default as far as the vessel"
+        " and other X-points allow, up to 2 to 4 cm at the outer midplane",
     )
-    private: float = Field(
-        0.99,
+    private: float | None = Field(
+        None,
         ge=0.5,
         le=0.9999,
-        description="Normalised flux psi_n of the wall of the private flux region",
+        description="Normalised flux psi_n of the last surface of the private flux region. By "
+        "default half as far from 1 as `wall`, if the vessel allows",
+    )
+    vessel: list[Annotated[list[float], Field(min_length=2, max_length=2)]] | None = Field(
+        None,
+        min_length=3,
+        max_length=5000,
+        description="Outline of the wall and the targets as points [R, Z] in m, in place of the "
+        "file's limiter",
     )
     leg_length: Length | None = Field(
         None,
-        description="Length of each leg from the X-point to its target, in m; 0.4 minor radii"
-        " by default",
+        description="Length of each leg from the X-point to a target normal to the flux surfaces, "
+        "in m. By default the legs end on the wall, or without one after 0.4 minor radii",
     )
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.vessel and self.leg_length:
+            raise InputError("cannot go with vessel, on which the legs end. Give one", "leg_length")
+        return self

@@ -99,7 +99,7 @@ def probes(plasma: Plasma) -> dict[str, float]:
     """The plasma upstream and on the outer target, in the first row outside the separatrix."""
     mesh, mixture = plasma.mesh, plasma.mixture
     ne, target = mixture.charge @ plasma.n, mesh.kind == Kind.TARGET
-    cells = {"up": mesh.upstream, "target": mesh.targets["outer"][mesh.inner_rows]}
+    cells = {"up": mesh.upstream, "target": mesh.targets["outer"][mesh.strike_index("outer")]}
     row = {
         f"{name}_{place}": values[cell]
         for place, cell in cells.items()

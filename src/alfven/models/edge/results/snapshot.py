@@ -44,8 +44,12 @@ def _records(plasma: Plasma, errors: Floats | None) -> Iterator[Record]:
         edges = np.append(
             0, np.linalg.norm(np.diff(mesh.ends[faces], axis=1)[:, 0], axis=1).cumsum()
         )
-        cells, row = mesh.inside[faces], {"row": mesh.ny}
-        yield f"{side}_position", row, "m", (edges[1:] + edges[:-1]) / 2 - edges[mesh.inner_rows]
+        cells, row = (
+            mesh.inside[faces],
+            {"row" if len(faces) == mesh.ny else "open_row": len(faces)},
+        )
+        strike = edges[mesh.strike_index(side)]
+        yield f"{side}_position", row, "m", (edges[1:] + edges[:-1]) / 2 - strike
         yield f"{side}_ne", row, "1/m^3", ne[cells]
         yield f"{side}_Te", row, "eV", plasma.t[0, cells]
         yield f"{side}_Ti", row, "eV", plasma.t[1, cells]

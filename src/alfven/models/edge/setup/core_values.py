@@ -14,7 +14,7 @@ def core_density(case: EdgeCase, index: int) -> float:
     species, key = case.species[index], f"species[{index}].core_density"
     if species.core_density is None or case.single_null is None:
         return 0.0
-    from alfven.models.edge.setup.single_null import equilibrium_of
+    from alfven.models.edge.setup.geometry import equilibrium_of
     from alfven.tokamak import RadialProfile
 
     equilibrium = equilibrium_of(case.single_null)
@@ -31,7 +31,7 @@ def core_temperature(case: EdgeCase, name: str) -> float:
     given, key = getattr(case.core, name), f"core.{name}"
     if given is None or case.single_null is None:
         return 0.0
-    from alfven.models.edge.setup.single_null import equilibrium_of
+    from alfven.models.edge.setup.geometry import equilibrium_of
     from alfven.tokamak import RadialProfile
 
     profile = RadialProfile(given, equilibrium_of(case.single_null), key, case.constants)

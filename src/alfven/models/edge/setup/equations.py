@@ -30,10 +30,10 @@ def mesh_sizes(case: EdgeCase) -> list[tuple[int, int]]:
 def mesh_of(case: EdgeCase, nx: int, ny: int) -> Mesh:
     if case.slab:
         return slab_mesh(case.slab, nx, ny, case.grid.stretch)
-    from alfven.models.edge.setup.single_null import single_null_mesh
+    from alfven.models.edge.setup.geometry import tokamak_mesh
 
     assert case.single_null
-    return single_null_mesh(case.single_null, nx, ny, case.grid.stretch)
+    return tokamak_mesh(case.single_null, nx, ny, case.grid.stretch)
 
 
 class Plasma:

@@ -6,12 +6,17 @@ run is followed by the boundary faces on the other side.
 
 from collections.abc import Callable
 from enum import IntEnum
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from alfven.array_types import Floats, Indices
 from alfven.models.edge.keys.geometry import Slab
+from alfven.models.edge.setup.topology import Topology
 from alfven.native import core
+
+if TYPE_CHECKING:
+    from alfven.tokamak import Equilibrium
 
 ENDS = np.array([[0, 2], [1, 3], [0, 1], [2, 3]])
 """The ends of the west, east, south and north sides, among the corners SW, SE, NW and NE."""
@@ -29,16 +34,23 @@ def stretched(count: int, stretch: float) -> Floats:
 
 class Mesh:
     def __init__(
-        self, corners: Floats, leg: int, pitch: Callable[[Floats, Floats], Floats]
+        self,
+        corners: Floats,
+        topology: Topology | None,
+        pitch: Callable[[Floats, Floats], Floats],
+        equilibrium: "Equilibrium | None" = None,
     ) -> None:
-        """`corners` is [row, column, corner, axis], and a leg has `leg` columns: 0 in a slab.
+        """`corners` is [row, column, corner, axis]. A slab needs no `topology`.
 
         `pitch` gives b on faces across x, from their ends [face, end, axis] and their areas.
         """
         self.ny, self.nx = self.shape = corners.shape[:2]
-        self.leg, self.toroidal, self.cells = leg, leg > 0, self.nx * self.ny
-        self.inner_rows = self.ny // 2 if leg else 0
-        self.corners, self.x_faces = corners.reshape(-1, 4, 2), self.cells + self.ny
+        self.topology, self.equilibrium = topology or Topology((self.nx,)), equilibrium
+        self.inner_rows, self.cells = self.topology.inner_rows, self.nx * self.ny
+        self.toroidal = self.inner_rows > 0
+        self.wall: Floats | None = None
+        """The vessel as [point, axis], if the targets lie on it. No point is repeated."""
+        self.corners = corners.reshape(-1, 4, 2)
         self.centres = self.corners.mean(axis=1)
         self._connect()
 
@@ -86,26 +98,22 @@ class Mesh:
         )
 
     def _connect(self) -> None:
-        index, leg, nx = np.arange(self.cells).reshape(self.shape), self.leg, self.nx
-        east, north = np.full(self.shape, -1), np.full(self.shape, -1)
-        east[:, :-1], north[:-1] = index[:, 1:], index[1:]
-        if leg:  # the cuts close the core and the private region
-            inner = slice(self.inner_rows)
-            east[inner, leg - 1], east[inner, nx - leg - 1] = (
-                index[inner, nx - leg],
-                index[inner, leg],
-            )
-        cells, none = index.ravel(), np.full(max(self.shape), -1)
-        self.low = np.concatenate([cells, none[: self.ny], cells, none[:nx]])
-        self.high = np.concatenate([east.ravel(), index[:, 0], north.ravel(), index[0]])
-        first = np.full(nx, Kind.WALL if leg else Kind.CLOSED)
-        first[leg : nx - leg] = Kind.CORE if leg else Kind.CLOSED
+        index, columns = np.arange(self.cells).reshape(self.shape), self.topology.east(self.ny)
+        east, north = np.where(columns < 0, -1, index[:, :1] + columns), np.full(self.shape, -1)
+        north[:-1] = index[1:]
+        cells, first_west = index.ravel(), index.T[~np.isin(index.T, east)]
+        self.x_faces = self.cells + len(first_west)
+        self.low = np.concatenate(
+            [cells, np.full_like(first_west, -1), cells, np.full(self.nx, -1)]
+        )
+        self.high = np.concatenate([east.ravel(), first_west, north.ravel(), index[0]])
+        south = np.where(self.topology.closed_columns, Kind.CORE, Kind.WALL)
         self.kind = np.concatenate(
             [
                 np.where(east.ravel() < 0, Kind.TARGET, Kind.INTERIOR),
-                np.full(self.ny, Kind.TARGET if leg else Kind.CLOSED),
+                np.full(len(first_west), Kind.TARGET if self.toroidal else Kind.CLOSED),
                 np.where(north.ravel() < 0, Kind.WALL, Kind.INTERIOR),
-                first,
+                south if self.toroidal else np.full(self.nx, Kind.CLOSED),
             ]
         )
         self.private = (self.kind == Kind.WALL) & (self.low < 0)
@@ -133,16 +141,22 @@ class Mesh:
 
     @property
     def targets(self) -> dict[str, Indices]:
-        """The faces of each target, from the first row to the last."""
-        outer = {"outer": np.arange(1, self.ny + 1) * self.nx - 1}
-        return outer | ({"inner": self.cells + np.arange(self.ny)} if self.leg else {})
+        """The faces of each target, by row. A limiter has none in the closed rows."""
+        ends = self.topology.targets.items()
+        faces = {name: self.faces[column :: self.nx, side] for name, (column, side) in ends}
+        return {name: own[self.outward[own] != 0] for name, own in faces.items()}
+
+    def strike_index(self, target: str) -> int:
+        """Which of a target's faces is the first outside its separatrix."""
+        rows = self.topology.second_rows if target.startswith("second") else self.inner_rows
+        return rows - self.ny + len(self.targets[target])
 
     @property
     def upstream(self) -> int:
         """The first cell of a slab, or the one beside the separatrix on the outer midplane."""
-        first = self.inner_rows * self.nx + self.leg
-        main = self.centres[first : first + self.nx - 2 * self.leg, 0]
-        return int(first + main.argmax() * self.toroidal)
+        first = self.inner_rows * self.nx
+        radii = self.centres[first : first + self.nx, 0] * self.topology.closed_columns
+        return int(first + radii.argmax())
 
     def on_cells(self, on_faces: Floats) -> Floats:
         """Sums what belongs to boundary faces in their cells."""
@@ -156,4 +170,4 @@ def corners_of(nodes: Floats) -> Floats:
 def slab_mesh(slab: Slab, nx: int, ny: int, stretch: float) -> Mesh:
     axes = slab.length * stretched(nx, stretch), np.linspace(0, slab.width, ny + 1)
     nodes = np.stack(np.meshgrid(*axes), axis=-1)
-    return Mesh(corners_of(nodes), 0, lambda _, areas: np.full_like(areas, slab.pitch))
+    return Mesh(corners_of(nodes), None, lambda _, areas: np.full_like(areas, slab.pitch))

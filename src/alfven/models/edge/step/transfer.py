@@ -10,13 +10,8 @@ from alfven.models.edge.setup.mesh import Mesh
 
 def _parts(mesh: Mesh) -> tuple[list[int], list[int]]:
     """The counts of rows and of columns between the cuts."""
-    if not mesh.leg:
-        return [mesh.ny], [mesh.nx]
-    return [mesh.inner_rows, mesh.ny - mesh.inner_rows], [
-        mesh.leg,
-        mesh.nx - 2 * mesh.leg,
-        mesh.leg,
-    ]
+    rows = np.diff([0, mesh.inner_rows, mesh.ny]).tolist()
+    return [count for count in rows if count], list(mesh.topology.columns)
 
 
 def _linear(old: int, new: int) -> Floats:

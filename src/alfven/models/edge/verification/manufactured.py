@@ -13,7 +13,7 @@ from scipy import sparse
 from alfven.constants import eV, m_e, m_p
 from alfven.models.edge.keys.case import EdgeCase
 from alfven.models.edge.setup.equations import ATOM_ENERGY, Plasma, mesh_of
-from alfven.models.edge.setup.single_null import equilibrium_of
+from alfven.models.edge.setup.geometry import equilibrium_of
 from alfven.models.edge.setup.species import HYDROGEN_LOSS, Mixture
 from alfven.models.edge.setup.stencils import factorise
 from alfven.models.edge.step.jacobian import Jacobian

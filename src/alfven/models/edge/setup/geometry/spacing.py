@@ -1,0 +1,102 @@
+"""Where rows and columns lie. Each spacing samples one smooth map, whatever the counts."""
+
+import numpy as np
+from scipy.optimize import brentq
+
+from alfven.array_types import Floats
+from alfven.models.edge.setup.geometry.domain import Domain
+from alfven.models.edge.setup.geometry.polygon import arc_of
+from alfven.models.edge.setup.geometry.separatrix import USUAL_LEG
+from alfven.models.edge.setup.mesh import stretched
+from alfven.models.edge.setup.topology import Topology
+
+USUAL_ROWS, USUAL_COLUMNS = 8, 24
+"""The default counts on one side of the separatrix and in a leg, for which the maps are made."""
+GROWTH, LEAST_END = 0.3, 0.15
+"""From an X-point, cells grow by this share each, and start at this share of the mean or more."""
+
+
+def topology_of(domain: Domain, nx: int, ny: int) -> Topology:
+    nulls, inner = domain.separatrix.nulls, ny // 2
+    if not nulls:
+        return Topology((nx,), inner, inner)
+    if len(nulls) == 1:
+        return Topology((nx // 4, nx - 2 * (nx // 4), nx // 4), inner, inner)
+    leg, between = nx // 6, 0
+    if nulls[1].level > 1 + 1e-9:
+        between = int(np.clip(round(_second_place(domain) * (ny - inner)), 1, ny - inner - 1))
+    side = (nx - 4 * leg) // 2
+    return Topology((leg, side, leg, leg, nx - 4 * leg - side, leg), inner, inner + between)
+
+
+def _offsets(domain: Domain, width: float, places: Floats) -> Floats:
+    """Distances in psi_n from the separatrix, for places from 0 to 1. They grow geometrically,
+    from a row that is as wide on both sides."""
+    if domain.plain:
+        return width * places * (0.35 + 0.65 * places)
+    narrowest = min(1 - domain.core, (domain.wall - 1) / 1.5) / USUAL_ROWS
+    first = min(domain.separatrix.finest_row, narrowest)
+    if domain.private:
+        first = min(first, max((1 - domain.private[0]) / USUAL_ROWS, first / 2))
+    if first * USUAL_ROWS >= abs(width) * (1 - 1e-6):
+        return width * places
+    rate = brentq(lambda k: abs(width) * np.expm1(k / USUAL_ROWS) / np.expm1(k) - first, 1e-9, 50)
+    return np.asarray(width * np.expm1(rate * places) / np.expm1(rate))
+
+
+def _second_place(domain: Domain) -> float:
+    places = np.linspace(0, 1, 1001)
+    offsets = _offsets(domain, domain.wall - 1, places)
+    return float(np.interp(domain.separatrix.nulls[1].level - 1, offsets, places))
+
+
+def inner_levels(domain: Domain, base: float, last: float, rows: int) -> Floats:
+    """The surfaces from a separatrix to the core or to a private wall, without the first."""
+    return base + _offsets(domain, last - base, np.linspace(0, 1, rows + 1)[1:])
+
+
+def outer_levels(domain: Domain, rows: int, between: int) -> Floats:
+    """Likewise to the wall, with the second separatrix after `between` rows."""
+    places = np.linspace(0, 1, rows + 1)[1:]
+    if between:
+        places = np.interp(places, [0, between / rows, 1], [0, _second_place(domain), 1])
+    levels = 1 + _offsets(domain, domain.wall - 1, places)
+    if between:
+        levels[between - 1] = domain.separatrix.nulls[1].level
+    return levels
+
+
+def leg_shares(domain: Domain, leg: Floats, count: int, stretch: float) -> Floats:
+    """A short leg is stretched less, so that its last cell is no thinner than a usual leg's."""
+    if not domain.plain:
+        shortness = arc_of(leg)[-1] / (USUAL_LEG * domain.separatrix.tracer.size)
+        stretch = max(stretch + min(float(np.log(shortness)), 0), 0)
+    return stretched(count, stretch)
+
+
+def closed_shares(domain: Domain, index: int, count: int, stretch: float) -> Floats:
+    """Along a closed part. Its end cells match the legs beside them, or shrink to a limiter."""
+    whole, even = domain.separatrix, np.linspace(0, 1, count + 1)
+    if domain.plain:
+        return np.asarray(even - np.sin(2 * np.pi * even) / (4 * np.pi))
+    if not whole.legs:
+        rate = max(stretch / 2, 1e-6)
+        half = np.expm1(rate * (1 - abs(2 * even - 1))) / np.expm1(rate) / 2
+        return np.where(even < 0.5, half, 1 - half)
+    beside = [0, 1] if len(whole.closed) == 1 else [[0, 2], [3, 1]][index]
+    usual, length = 2 * USUAL_COLUMNS // len(whole.closed), arc_of(whole.closed[index])[-1]
+    first, last = (
+        max(
+            arc_of(leg)[-1] * leg_shares(domain, leg, USUAL_COLUMNS, stretch)[1] / length,
+            LEAST_END / usual,
+        )
+        for leg in (whole.legs[k] for k in beside)
+    )
+    edges = np.linspace(0, 1, 2001)
+    middles = (edges[1:] + edges[:-1]) / 2
+    graded = np.minimum(0.9 * first + GROWTH * middles, 0.9 * last + GROWTH * (1 - middles))
+    largest = 1 / usual
+    for _ in range(20):
+        counts = np.append(0, np.cumsum(np.diff(edges) / np.minimum(graded, largest)))
+        largest *= counts[-1] / usual
+    return np.asarray(np.interp(even, counts / counts[-1], edges))
