@@ -56,7 +56,8 @@ auto views(Coupled& coupled) {
                                            {"atom_energy_flux", &b.atom_energy_flux},
                                            {"reflected", &p.reflected},
                                            {"diffusivity", &p.diffusivity},
-                                           {"ion_source", &p.ion_source},
+                                           {"lag", &p.lag},
+{"ion_source", &p.ion_source},
                                            {"atom_source", &p.atom_source},
                                            {"power", &p.power},
                                            {"recycling", &p.recycling},
@@ -127,6 +128,7 @@ void bind(nb::module_& m) {
       .def_prop_ro("beta", [](const Coupled& self) { return self.problem.beta; })
       .def_prop_ro("fields", &Coupled::fields)
       .def("set_drift_share", [](Coupled& self, double share) { self.problem.drift_share = share; })
+      .def("update_lags", &Coupled::update_lags)
       .def("hold_limits", &Coupled::hold_limits)
       .def("set_kinetic", [](Coupled& self, bool kinetic) { self.problem.kinetic = kinetic; })
       .def(

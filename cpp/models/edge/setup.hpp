@@ -5,6 +5,7 @@
 
 #include "core/constants.hpp"
 #include "models/edge/step/mesh.hpp"
+#include "models/edge/terms/flux_limit.hpp"
 #include "models/edge/terms/rates.hpp"
 
 namespace alfven::edge {
@@ -67,19 +68,10 @@ struct Setup {
   ALFVEN_FIELDS(mesh, elements, species, transport, rates, drifts)
 };
 
-// The factors by which the flux limits reduce the fluxes.
-struct Limits {
-  Limits() = default;
-  explicit Limits(const Mesh& mesh, int elements, int species)
-      : heat(fluids, mesh.x_faces),
-        stress(species, mesh.cell_count()),
-        atoms(elements, mesh.face_count()),
-        atom_heat(atoms) {}
-
-  Rows heat;              // [fluid][face]
-  Rows stress;            // [species][cell]
-  Rows atoms, atom_heat;  // [element][face]
-};
+// The fluxes that have a limit. Those of heat come first, by Fluid, and then these three for each
+// hydrogenic element. A stress is by cell, and the others by face.
+enum Limited : int { ion_stress, atom_flux, atom_heat_flux, limited_per_hydrogen };
+inline int limit_of(int hydrogen, Limited flux) { return fluids + limited_per_hydrogen * hydrogen + flux; }
 
 // The set-up, with the sources and boundaries that Python fills in and changes as a run goes on.
 struct Problem : Setup {
@@ -95,11 +87,9 @@ struct Problem : Setup {
   Rows diffusivity;              // [Diffusivity][face]
   double drift_share = 1;        // the drifts are raised to their full strength in stages
 
-  // In a collisionless plasma a limited flux is nearly a step function of its gradient, on which
-  // Newton's method fails. So within a move, this share of each limiting factor is held.
-  double lag = 0;
-  Limits held;
-  double lagged(double factor, double before) const { return factor + lag * (before - factor); }
+  // Within a move the flux limits follow the lines of flux_limit.hpp.
+  bool holding = false;
+  Rows lag, held;  // [limited flux][face or cell]
 
   // With kinetic atoms these stand for what the Monte-Carlo trajectories found, by [element][cell].
   // An atom's mean parallel velocity is drift + following u, and its thermal energy about that is

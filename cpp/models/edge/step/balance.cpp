@@ -19,7 +19,7 @@ Problem::Problem(Setup setup)
   ion_source = atom_source = drift = following = warmth = warming = Rows(count, cells);
   recycling = albedo = reflected = Rows(count, mesh.face_count());
   diffusivity = Rows(diffusivities, mesh.face_count());
-  held = Limits(mesh, count, int(species.size()));
+  lag = held = Rows(limit_of(hydrogens, ion_stress), mesh.face_count());
   power = Rows(fluids, cells);
   escape = Rows(count * sides, cells);
 }
@@ -35,7 +35,7 @@ Balance::Balance(const Problem& given, int count, const Balance* whole, const Ro
       mesh(given.mesh),
       elements(count),
       species(given.elements[count - 1].last() + 1),
-      limits(mesh, elements, species),
+      excess(given.held),
       whole_(whole),
       impure_(impure),
       atom_crossings_(elements, std::vector<Crossing>(mesh.face_count())),

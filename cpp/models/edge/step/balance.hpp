@@ -54,7 +54,7 @@ class Balance {
   std::array<Rows, processes> frequencies;  // [species][cell]: the rates times ne
   Rows to_atoms, to_targets;                // [species][1]: power that the fluxes do not hold
 
-  Limits limits;
+  Rows excess;  // [limited flux][face or cell]: what it would be without its limit, over that limit
 
   // Sums over the ions, and what follows from them, by cell.
   enum Sum : int {
@@ -89,6 +89,17 @@ class Balance {
     const bool limits_them = problem.transport.second_order && !whole_ && quantity != of_potential;
     find_slopes(mesh, jump, unit, directions * quantity, mean_slopes_,
                 limits_them ? &limited_slopes_ : nullptr);
+  }
+
+  // These note a flux's excess, and return its limiting factor.
+  double limit_ions(int row, int place, double x) {
+    const FluxLimit limit{row < fluids};
+    excess[row][place] = x;
+    return problem.holding ? limit.on_line(x, problem.held[row][place], problem.lag[row][place]) : limit.factor(x);
+  }
+  double limit_atoms(int row, int place, double x) {
+    excess[row][place] = x;
+    return problem.holding ? smooth_limit.blended(x, problem.held[row][place], problem.lag[row][place]) : smooth_limit.factor(x);
   }
 
   void sum_ions(const State& state, int first, int end);

@@ -69,6 +69,15 @@ void Coupled::find_rates(Values rates) {
   rates_of(balance, state, rates);
 }
 
+void Coupled::update_lags() {
+  for (int row = 0; row < problem.lag.rows(); ++row) {
+    const Values lag = problem.lag[row];
+    for (int k = 0; k < std::ssize(lag); ++k) {
+      lag[k] = FluxLimit{row < fluids}.next_lag(balance.excess[row][k], problem.held[row][k], lag[k]);
+    }
+  }
+}
+
 // Friction hands the net force on the impurities to the hydrogen. So it is added here, and the
 // large friction itself cancels.
 void Coupled::rates_of(const Balance& found, const State& at, Values rates) const {

@@ -23,12 +23,14 @@ class Coupled {
   void change(ConstValues step);
   void find_rates(Values rates);
 
-  // Holds this share of the limiting factors as `find_rates` last found them; 0 lets them go.
-  void hold_limits(double share) {
-    problem.lag = share;
-    if (share == 0) return;
-    problem.held = balance.limits;
+  // Holds the flux limits as `find_rates` last found them, or lets them go.
+  void hold_limits(bool hold) {
+    problem.holding = hold;
+    if (hold) problem.held = balance.excess;
   }
+
+  // Sets the lags for the next move, after `find_rates` at the end of this one.
+  void update_lags();
 
   // The change of all rates, over that of one field in all cells of one colour, as
   // [colour][field][cell][field]. It follows `find_rates`, and has the impurities only roughly.

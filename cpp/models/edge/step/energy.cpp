@@ -22,10 +22,8 @@ void Balance::conduct(const State& state, int f) {
     const double stream = fluid == electrons ? face.between(sum[ne]) / std::sqrt(electron_mass)
                                              : face.between(sum[streaming]);
     conducted_[fluid][f] = parallel_conduction(face, kappa, temperature);
-    const double factor = limits.heat[fluid][f] =
-        heat_flux_factor(problem.transport.heat_limit[fluid], stream, face.between(temperature),
-                         conducted_[fluid][f]);
-    limit_[fluid][f] = problem.lagged(factor, problem.held.heat[fluid][f]);
+    const double most = most_heat_flux(problem.transport.heat_limit[fluid], stream, face.between(temperature));
+    limit_[fluid][f] = limit_ions(fluid, f, conducted_[fluid][f] / most);
   }
 }
 
@@ -44,10 +42,10 @@ double Balance::atom_heat(const State& state, int e, int f) {
                                               ti[c]);
   }
   const Slopes temperature = slopes(ions);
-  const double factor = limits.atom_heat[e][f] =
-      atom_heat_factor(element, face, face.between(atom_collisions_[e]), ti, temperature);
+  const double over = 
+      atom_heat_excess(element, face, face.between(atom_collisions_[e]), ti, temperature);
   return heat_convection(problem.transport, ions, face, flux[s][f], ti, temperature) +
-         problem.lagged(factor, problem.held.atom_heat[e][f]) *
+         limit_atoms(limit_of(e, atom_heat_flux), f, over) *
              atom_conduction(element, face, face.between(atom_viscosity_[e]), ti, temperature);
 }
 

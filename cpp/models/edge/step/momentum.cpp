@@ -110,12 +110,11 @@ void Balance::add_transport_of_momentum(const State& state, int s, Stiffness* st
     }
     const double stress =
         stress_per_slip(cell, collision_time_[kind.element][c] / (kind.charge * kind.charge));
-    const double factor = limits.stress[s][c] =
-        viscous_flux_factor(problem.transport, stress, u[b] - u[a]);
+    const double over = stress * (u[b] - u[a]) / problem.transport.viscous_limit;
     const double mu = plate ? 0 : m * n[c] * (anomalous[a] + anomalous[b]) / 2;
     Shear shear = poloidal_shear(cell, mu, 0, shear_slope);
     shear.viscosity += parallel_viscosity(cell, n[c], ti[c], stress) *
-                       problem.lagged(factor, problem.held.stress[s][c]);
+                       (element.hydrogenic() ? limit_ions(limit_of(kind.element, ion_stress), c, over) : smooth_limit.factor(over));
     const double made = link(a, b, flow, rise, shear);
     // The sheath makes the jump to the speed of sound, and the target takes its upwind heat.
     const double kept = plate ? shear.viscosity * (u[b] - u[a]) * (u[b] - u[a]) : made;

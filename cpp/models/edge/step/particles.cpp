@@ -88,10 +88,10 @@ void Balance::move_atoms(const State& state, int e) {
     if (!problem.atoms_flow(e))
       return atom_diffusion(element, face, nu, 1, n, pressure, tangential);
 
-    const double factor = limits.atoms[e][f] = atom_flux_factor(
+    const double over = atom_flux_excess(
         problem.transport, element, face, nu, face.between(ti), pressure, tangential);
     const Crossing across =
-        atom_diffusion(element, face, nu / problem.lagged(factor, problem.held.atoms[e][f]),
+        atom_diffusion(element, face, nu / limit_atoms(limit_of(e, atom_flux), f, over),
                        1 - face.pitch * face.pitch, n, pressure, tangential);
     if (f >= mesh.x_faces) return across;
     return across + particle_convection(face, face.parallel_area() * state.u[s][f], density);

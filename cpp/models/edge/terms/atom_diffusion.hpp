@@ -46,15 +46,15 @@ inline double squared_gradient(const Face& face, double across, double tangentia
   return by_x * by_x + by_y * by_y;
 }
 
-// G / G_0, with the upwind density in G_max. `tangential` is the relative slope of the pressure.
-inline double atom_flux_factor(const Transport& given, const Element& element, const Face& face,
+// |G_0| / G_max, with the upwind density in G_max. `tangential` is the relative slope of the pressure.
+inline double atom_flux_excess(const Transport& given, const Element& element, const Face& face,
                                double nu, double t, ConstValues pressure, double tangential) {
   const double low = pressure[face.low], high = pressure[face.high];
   const double upwind = 2 * std::max(low, high) / (low + high);
   const double length =
       2 * std::numbers::pi * effusion_speed(element, t) / (nu * given.atom_limit * upwind);
   const double across = face.relative_jump(pressure) / face.distance;
-  return 1 / std::sqrt(1 + length * length * squared_gradient(face, across, tangential));
+  return length * std::sqrt(squared_gradient(face, across, tangential));
 }
 
 inline Crossing atom_diffusion(const Element& element, const Face& face, double nu,

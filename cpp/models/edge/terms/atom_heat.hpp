@@ -9,13 +9,12 @@
 
 namespace alfven::edge {
 
-// The limited conduction over the free one, at an interior face.
-inline double atom_heat_factor(const Element& element, const Face& face, double nu, ConstValues ti,
+// The free conduction over its limit, at an interior face.
+inline double atom_heat_excess(const Element& element, const Face& face, double nu, ConstValues ti,
                                const Slopes& slopes) {
   const double length = 2.5 * std::numbers::pi * effusion_speed(element, face.between(ti)) / nu;
   const double across = face.relative_jump(ti) / face.distance;
-  return 1 /
-         std::sqrt(1 + length * length * squared_gradient(face, across, slopes.tangential(face)));
+  return length * std::sqrt(squared_gradient(face, across, slopes.tangential(face)));
 }
 
 // The free conduction in W. `viscosity` is p / nu.

@@ -25,10 +25,10 @@ inline double parallel_conduction(const Face& face, double kappa, ConstValues te
   return -kappa * t * t * std::sqrt(t) * face.jump(temperature) / face.parallel_distance();
 }
 
-// q / q_B. `streaming` is the sum of n / sqrt(m) over the fluid's species.
-inline double heat_flux_factor(double limit, double streaming, double t, double conducted) {
-  const double joules = electron_volt * t, most = limit * streaming * joules * std::sqrt(joules);
-  return most / (most + std::abs(conducted));
+// q_max. `streaming` is the sum of n / sqrt(m) over the fluid's species.
+inline double most_heat_flux(double limit, double streaming, double t) {
+  const double joules = electron_volt * t;
+  return limit * streaming * joules * std::sqrt(joules);
 }
 
 }  // namespace alfven::edge

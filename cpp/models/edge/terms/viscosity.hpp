@@ -16,12 +16,6 @@ inline double stress_per_slip(const Cell& cell, double tau) {
   return 0.96 * tau / cell.parallel_length;
 }
 
-// Pi / Pi_B.
-inline double viscous_flux_factor(const Transport& given, double stress_per_slip, double slip) {
-  const double excess = stress_per_slip * slip / given.viscous_limit;
-  return 1 / std::sqrt(1 + excess * excess);
-}
-
 // The viscosity between the ends of a cell, before the limit.
 inline double parallel_viscosity(const Cell& cell, double n, double ti, double stress_per_slip) {
   return electron_volt * n * ti * stress_per_slip * cell.volume / cell.parallel_length;

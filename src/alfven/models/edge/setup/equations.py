@@ -73,7 +73,7 @@ class Plasma:
         self.t[:], self.n[:] = case.initial.temperature, TRACE * case.initial.density
         ions = case.initial.density / case.hydrogens
         self.n[: 2 * case.hydrogens] = np.tile([[1e-4 * ions], [ions]], (case.hydrogens, 1))
-        self.views["warmth"][:] = ATOM_ENERGY
+        self.views["warmth"][:], self.views["lag"][:] = ATOM_ENERGY, 1
 
     def _set_boundaries(self) -> None:
         kind, pumped = self.mesh.kind, self.case.wall.pump * self.mesh.private

@@ -39,8 +39,6 @@ SLOW_CONTRACTION, LEAST_SHARE, STALE_PRODUCTS, REACH = 0.7, 0.1, 4, 100
 """Limits beyond which the factorisation is stale. The last is the pseudo-time step's growth."""
 REVERSAL, RECOVERY, LEAST_RELAXATION = 0.5, 1.2, 0.03
 """An update that undoes this share of the last halves the relaxation; one that adds raises it."""
-HIGHEST_FLOOR = 0.1
-"""The highest `least_lag`. With more of the flux limits held, Newton converges too slowly."""
 CHATTER, QUIET_STEPS = 3e-3, 60
 MOST_ESCAPES, HELD_MOVES = 2, 80
 MOVES, ROUNDS, SIMPLE_PASSES = 20, 12, 50
@@ -54,10 +52,6 @@ class Progress:
     change: float = 1.0
     """The largest relative change that the last step asked for."""
     worst: str = ""
-    lag: float = 1.0
-    """The share of the flux limits that a move holds."""
-    least_lag: float = 0.0
-    """The `lag` below which moves have failed before, on this mesh."""
     seeded: bool = False
     passes: int = 0
     """The passes of the kinetic atoms, on this mesh."""
@@ -109,18 +103,9 @@ class Progress:
             self.dt = self.ceiling = 0.8 * growth_time
 
     def adapt(self, move: Move) -> None:
-        # A move that fails with the limits nearly free is their fault, and not the step's.
-        if not (move.halved and self.lag < 0.3):
-            self.dt = move.next_step(self.dt)
+        self.dt = move.next_step(self.dt)
         if self.held:
             self.dt, self.held = min(self.dt, self.ceiling), self.held - 1
-        # Free limits can also make tiny moves go to and fro, where the plasma is collisionless.
-        if move.halved or (move.size < TINY_MOVE and move.contraction > SLOW_CONTRACTION):
-            if self.lag < 0.3 and move.size < 0.1:
-                self.least_lag = min(max(2 * self.lag, self.least_lag), HIGHEST_FLOOR)
-            self.lag = 1.0
-        elif move.share == 1 and move.size < 0.1:
-            self.lag = max(self.lag / 2, self.least_lag)
 
 
 class Phases:
@@ -160,7 +145,7 @@ class Iteration:
 
     def _solve(self, newton: Newton, now: Progress, enough: float) -> None:
         with self._timed("matrix"):
-            factors = newton.factorise(now.dt, now.lag)
+            factors = newton.factorise(now.dt)
         self._timed.count(self._plasma, factorisations=1)
         reach = REACH * now.dt
         for _ in range(MOVES):
@@ -183,7 +168,7 @@ class Iteration:
 
     def _move(self, newton: Newton, factors: Implicit | None, now: Progress) -> Move:
         with self._timed("plasma"):
-            move = newton.move(factors, now.dt, now.lag)
+            move = newton.move(factors, now.dt)
         self._timed.count(self._plasma, products=move.products + 3)
         return move
 
@@ -192,10 +177,10 @@ class Iteration:
         held: list[Implicit | None] = []
 
         def factorise() -> None:
-            held[:] = [newton.factorise(now.dt, now.lag)]
+            held[:] = [newton.factorise(now.dt)]
 
         def move() -> list[Floats]:
-            return [newton.move(held[0], now.dt, now.lag).step]
+            return [newton.move(held[0], now.dt).step]
 
         kernels = {"matrix": Kernel(factorise, result=move), "plasma": Kernel(move, factorise)}
         if self._impurities:

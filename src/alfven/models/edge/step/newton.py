@@ -20,7 +20,9 @@ FAINT = 0.05
 TINY_MOVE = 1e-5
 """A move so small that it is taken even if the next correction is no smaller."""
 LINEAR_TOLERANCE = 0.03
-HALVINGS, MOST_PRODUCTS = 4, 12
+import os
+LAG_GAIN, LAG_DECAY = float(os.environ.get("G",2)), float(os.environ.get("DC",0.5))
+HALVINGS, MOST_PRODUCTS = 4, int(os.environ.get("MP",12))
 
 
 @dataclass(frozen=True)
@@ -51,11 +53,11 @@ class Move:
 
 class Newton:
     def __init__(self, plasma: Plasma) -> None:
-        self._plasma, self._jacobian = plasma, Jacobian(plasma, NINE_POINT)
+        self._plasma, self._jacobian = plasma, Jacobian(plasma) if os.environ.get("WIDE") else Jacobian(plasma, NINE_POINT)
 
-    def factorise(self, dt: float, lag: float) -> Implicit | None:
+    def factorise(self, dt: float) -> Implicit | None:
         """The factors of the implicit step; None if the matrix is singular."""
-        with self._held(lag):
+        with self._held():
             factors = Implicit(self._jacobian, dt)
         return None if factors.singular else factors
 
@@ -68,15 +70,15 @@ class Newton:
         return dt if FIRST_STEP < dt < longest else None
 
     @contextmanager
-    def _held(self, lag: float) -> Iterator[Floats]:
-        """Give the rates, and hold this share of the flux limits' factors meanwhile."""
+    def _held(self) -> Iterator[Floats]:
+        """Give the rates, and hold the flux limits' factors meanwhile, each by its lag."""
         rates = self._plasma.rates()
-        self._plasma.equations.hold_limits(lag)
+        self._plasma.equations.hold_limits(True)
         yield rates
-        self._plasma.equations.hold_limits(0)
+        self._plasma.equations.hold_limits(False)
 
-    def move(self, solve: Implicit | None, dt: float, lag: float) -> Move:
-        with self._held(lag) as rates:
+    def move(self, solve: Implicit | None, dt: float) -> Move:
+        with self._held() as rates:
             return self._search(solve, dt, rates)
 
     def _search(self, solve: Implicit | None, dt: float, rates: Floats) -> Move:
@@ -100,9 +102,11 @@ class Newton:
                 np.linalg.norm(weights * correction(taken)) / (np.linalg.norm(weights * first) or 1)
             )
             if left < 1 or (size < TINY_MOVE and np.isfinite(left)):
+                plasma.equations.update_lags()
                 return Move(weights * step, share, left, products)
             share /= 2
         plasma.put_back(before)
+        plasma.views["lag"][:] = 1
         return Move(weights * step, 0)
 
 
