@@ -1,4 +1,4 @@
-"""Times the edge model on the divertor slab, beside UEDGE if a Python that has it is named.
+"""Times the edge model on the divertor slab and DIII-D, beside UEDGE if its Python is named.
 
 Both codes go from a flat start to the steady state on one core, by way of coarser meshes. The
 seconds cover the set-up and the solution, without imports or output. Run this on an idle machine.
@@ -12,6 +12,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -25,16 +26,45 @@ from alfven.parallel.launcher import world
 from alfven.parallel.threads import start_threads
 
 NX, NY = 48, 16
-VALUES = ("n_up", "Te_up", "Ti_up", "n_target", "Te_target", "Ti_target")
-AGREEMENT = 0.04
-"""Beyond this relative difference, the codes have not found the same state."""
+"""The cells of the slab."""
 
 Outcome = dict[str, float]
 
 
-def alfven_slab() -> Outcome:
+@dataclass(frozen=True)
+class Problem:
+    name: str
+    case: Callable[[], object]
+    peer: list[str]
+    """The script that solves it with UEDGE, and its arguments."""
+    agreement: dict[str, float]
+    """Beyond these relative differences, the codes have not found the same state."""
+
+
+def slab(nx: int = NX, ny: int = NY) -> Problem:
+    values = ("n_up", "Te_up", "Ti_up", "n_target", "Te_target", "Ti_target")
+    return Problem(
+        f"divertor-slab: {nx} x {ny} cells",
+        partial(alfven.load, "divertor-slab", {"grid": {"nx": nx, "ny": ny, "stretch": 5.0}}),
+        ["uedge_slab.py", str(nx), str(ny)],
+        dict.fromkeys(values, 0.04),
+    )
+
+
+def d3d(equilibrium: Path, nx: int = 32, ny: int = 16) -> Problem:
+    path = str(equilibrium.resolve())
+    keys = {"grid.nx": nx, "grid.ny": ny, "single_null.file": path}
+    return Problem(
+        f"DIII-D 66832: {nx} x {ny} cells",
+        partial(alfven.load, Path(__file__).with_name("edge_d3d.toml"), keys),
+        ["uedge_d3d.py", path, str(nx), str(ny)],
+        dict.fromkeys(("n_up", "Te_up", "Ti_up", "power_in"), 0.05) | {"flux_target": 0.1},
+    )
+
+
+def with_alfven(problem: Problem) -> Outcome:
     start = time.perf_counter()
-    case = alfven.load("divertor-slab", {"grid": {"nx": NX, "ny": NY, "stretch": 5.0}})
+    case = problem.case()
     assert isinstance(case, EdgeCase)
     simulation = Divertor(case, world())
     while not simulation.finished:
@@ -42,8 +72,9 @@ def alfven_slab() -> Outcome:
     return {"seconds": time.perf_counter() - start, **simulation.scalars()}
 
 
-def uedge_slab(python: Path) -> Outcome:
-    command = [str(python), str(Path(__file__).with_name("uedge_slab.py")), str(NX), str(NY)]
+def with_uedge(problem: Problem, python: Path) -> Outcome:
+    script, *arguments = problem.peer
+    command = [str(python), "-B", str(Path(__file__).with_name(script)), *arguments]
     environment = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
     done = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
     # Fortran's buffered messages may come before or after the result.
@@ -54,30 +85,31 @@ def uedge_slab(python: Path) -> Outcome:
     return outcome
 
 
-def report(best: Mapping[str, Outcome]) -> None:
-    print(f"{'':12}" + "".join(f"{name:>11}" for name in ("seconds", *VALUES)))
+def report(best: Mapping[str, Outcome], agreement: Mapping[str, float]) -> None:
+    print(f"{'':12}" + "".join(f"{name:>12}" for name in ("seconds", *agreement)))
     for code, outcome in best.items():
-        print(f"{code:12}" + "".join(f"{outcome[name]:11.4g}" for name in ("seconds", *VALUES)))
+        print(f"{code:12}" + "".join(f"{outcome[name]:12.4g}" for name in ("seconds", *agreement)))
     if "UEDGE" not in best:
         return
     ours, peer = best["alfven"], best["UEDGE"]
-    differences = [ours[name] / peer[name] - 1 for name in VALUES]
-    print(f"{'difference':23}" + "".join(f"{difference:+11.1%}" for difference in differences))
-    if not all(abs(difference) <= AGREEMENT for difference in differences):
-        sys.exit(f"The states differ by over {AGREEMENT:.0%}, so the times cannot be compared")
+    differences = [ours[name] / peer[name] - 1 for name in agreement]
+    print(f"{'difference':24}" + "".join(f"{difference:+12.1%}" for difference in differences))
+    for (name, most), difference in zip(agreement.items(), differences, strict=True):
+        if not abs(difference) <= most:
+            sys.exit(f"{name} differs by over {most:.0%}, so the times cannot be compared")
     print(f"UEDGE's time over alfven's: {peer['seconds'] / ours['seconds']:.2f}")
 
 
-def compare_slab(python: Path | None, repeats: int) -> None:
-    codes: dict[str, Callable[[], Outcome]] = {"alfven": alfven_slab}
+def compare(problem: Problem, python: Path | None, repeats: int) -> None:
+    codes: dict[str, Callable[[], Outcome]] = {"alfven": partial(with_alfven, problem)}
     if python:
-        codes["UEDGE"] = partial(uedge_slab, python)
-    start_threads(world(), 1)
+        codes["UEDGE"] = partial(with_uedge, problem, python)
     with threadpool_limits(1, user_api="blas"):
         # The codes take turns, so that a slow spell of the machine hits both.
         rounds = [{code: solve() for code, solve in codes.items()} for _ in range(repeats)]
-    print(f"divertor-slab: {NX} x {NY} cells, 1 thread, best of {repeats}; in 1/m^3 and eV")
-    report({code: min((r[code] for r in rounds), key=lambda r: r["seconds"]) for code in codes})
+    print(f"{problem.name}, 1 thread, best of {repeats}; in SI units and eV")
+    best = {code: min((r[code] for r in rounds), key=lambda r: r["seconds"]) for code in codes}
+    report(best, problem.agreement)
 
 
 def time_iter() -> None:
@@ -98,15 +130,24 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--uedge", type=Path, metavar="PYTHON", help="a Python that imports uedge")
     parser.add_argument(
+        "--d3d", type=Path, metavar="GEQDSK", help="also time DIII-D, on this file of shot 66832"
+    )
+    parser.add_argument(
         "--iter", action="store_true", help="also time iter-divertor on 1 and 2 threads (slow)"
     )
-    parser.add_argument("--repeats", type=int, default=3, help="runs of the slab; the best counts")
+    parser.add_argument("--repeats", type=int, default=3, help="runs of each case; the best counts")
     arguments = parser.parse_args()
     if arguments.repeats < 1:
         parser.error("--repeats must be at least 1")
     if arguments.uedge and not shutil.which(arguments.uedge):
         parser.error(f"--uedge: {arguments.uedge} is not a program")
-    compare_slab(arguments.uedge, arguments.repeats)
+    if arguments.d3d and not arguments.d3d.is_file():
+        parser.error(f"--d3d: {arguments.d3d} is not a file")
+    start_threads(world(), 1)
+    compare(slab(), arguments.uedge, arguments.repeats)
+    if arguments.d3d:
+        print()
+        compare(d3d(arguments.d3d), arguments.uedge, arguments.repeats)
     if arguments.iter:
         time_iter()
 
