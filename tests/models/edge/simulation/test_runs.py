@@ -147,7 +147,7 @@ def test_too_much_neon_is_named_as_the_cause(run_example):
 
 def test_tungsten_always_warns(run_example):
     run = run_example("iter-divertor", {"grid": {"nx": 16, "ny": 4}}, steps=0)
-    assert "placeholder" in run.warnings[0]
+    assert "only above 100 eV" in run.warnings[0]
     assert sum(len(run.fields[f"n_{name}"]) for name in ("D", "T", "He", "Be", "Ne", "W")) == 98
 
 

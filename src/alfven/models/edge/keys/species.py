@@ -11,9 +11,24 @@ from alfven.case.schema import FileName, Section
 from alfven.errors import InputError
 from alfven.models.edge.keys.quantities import Power, Rate, Share
 
-ELEMENTS = {"H": (1, 1.0), "D": (1, 2.0), "T": (1, 3.0), "He": (2, 4.0), "Be": (4, 9.0)}
-ELEMENTS |= {"Ne": (10, 20.2), "W": (74, 183.8)}
+_PERIODIC_TABLE = """
+H 1.0 He 4.0 Li 6.9 Be 9.0 B 10.8 C 12.0 N 14.0 O 16.0 F 19.0 Ne 20.2 Na 23.0 Mg 24.3 Al 27.0
+Si 28.1 P 31.0 S 32.1 Cl 35.5 Ar 39.9 K 39.1 Ca 40.1 Sc 45.0 Ti 47.9 V 50.9 Cr 52.0 Mn 54.9
+Fe 55.8 Co 58.9 Ni 58.7 Cu 63.5 Zn 65.4 Ga 69.7 Ge 72.6 As 74.9 Se 79.0 Br 79.9 Kr 83.8 Rb 85.5
+Sr 87.6 Y 88.9 Zr 91.2 Nb 92.9 Mo 96.0 Tc 97.9 Ru 101.1 Rh 102.9 Pd 106.4 Ag 107.9 Cd 112.4
+In 114.8 Sn 118.7 Sb 121.8 Te 127.6 I 126.9 Xe 131.3 Cs 132.9 Ba 137.3 La 138.9 Ce 140.1
+Pr 140.9 Nd 144.2 Pm 144.9 Sm 150.4 Eu 152.0 Gd 157.2 Tb 158.9 Dy 162.5 Ho 164.9 Er 167.3
+Tm 168.9 Yb 173.0 Lu 175.0 Hf 178.5 Ta 180.9 W 183.8 Re 186.2 Os 190.2 Ir 192.2 Pt 195.1
+Au 197.0 Hg 200.6 Tl 204.4 Pb 207.2 Bi 209.0 Po 209.0 At 210.0 Rn 222.0 Fr 223.0 Ra 226.0
+Ac 227.0 Th 232.0 Pa 231.0 U 238.0
+"""
+_WORDS = _PERIODIC_TABLE.split()
+ELEMENTS = {"D": (1, 2.0), "T": (1, 3.0)} | {
+    _WORDS[i]: (i // 2 + 1, float(_WORDS[i + 1])) for i in range(0, len(_WORDS), 2)
+}
 """The nuclear charge, and the mass in proton masses."""
+SHIPPED = ("H", "D", "T", "He", "Li", "Be", "B", "C", "N", "O", "Ne", "Ar", "W")
+"""The elements that need no ADF11 files."""
 
 
 class Adf11(Section):
@@ -30,8 +45,9 @@ class Adf11(Section):
 class Species(Section):
     """An element or isotope, in all its charge states."""
 
-    element: Literal["H", "D", "T", "He", "Be", "Ne", "W"] = Field(
-        description="Chemical symbol of the element or isotope"
+    element: str = Field(
+        description="Chemical symbol of an element up to U, or D or T. All but "
+        f"{', '.join(SHIPPED)} need `adf11` files"
     )
     recycling: Share = Field(
         0.99,
@@ -62,13 +78,13 @@ class Species(Section):
     )
     rates: Literal["fits", "simple"] = Field(
         "fits",
-        description="Atomic rates: the shipped fits, or `simple` ones for hydrogen without "
-        "recombination",
+        description="Atomic rates: the shipped fits, which are collisional-radiative for hydrogen, "
+        "or `simple` ones for hydrogen without recombination",
     )
     radiation: Literal["ions", "coronal"] = Field(
         "ions",
-        description="Radiation model: coronal, or by charge state where that is known, which "
-        "is for He and Ne",
+        description="Radiation of an impurity: by charge state, or coronal whatever the charge. "
+        "Tungsten's is always coronal",
     )
     adf11: Adf11 = Adf11()
 
@@ -79,6 +95,30 @@ class Species(Section):
     @property
     def mass_number(self) -> float:
         return ELEMENTS[self.element][1]
+
+    @model_validator(mode="after")
+    def _check_data(self) -> Self:
+        name = self.element
+        if name not in ELEMENTS:
+            cure = (
+                f'Did you mean "{name.title()}"?'
+                if name.title() in ELEMENTS
+                else 'Give one like "Ne"'
+            )
+            raise InputError(f'"{name}" is not the symbol of an element up to U. {cure}', "element")
+        missing = [kind for kind in ("scd", "acd", "plt") if not getattr(self.adf11, kind)]
+        if name not in SHIPPED and missing:
+            example = ", ".join(
+                f'{kind} = "{kind}89_{name.lower()}.dat"' for kind in Adf11.model_fields
+            )
+            raise InputError(
+                f"lacks {', '.join(missing)}, and no rates are shipped for {name}. "
+                f"Give its unresolved ADF11 files from OPEN-ADAS: adf11 = {{ {example} }}",
+                "adf11",
+            )
+        if name == "B" and self.radiation == "coronal":
+            raise InputError('has no coronal fit for B. Use "ions"', "radiation")
+        return self
 
     @model_validator(mode="after")
     def _check(self) -> Self:

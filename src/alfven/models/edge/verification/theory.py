@@ -9,6 +9,7 @@ from alfven.models.edge.keys.species import Species
 from alfven.models.edge.results import simple_models
 from alfven.models.edge.setup.atomic import rates as atomic
 from alfven.models.edge.setup.atomic.adf11 import read_adf11
+from alfven.models.edge.setup.atomic.published import mavrin
 from alfven.models.edge.setup.atomic.table import rate_table
 
 
@@ -31,14 +32,14 @@ def hydrogen(ne: float, te: list[float], **_: Any) -> dict[str, Any]:
 def coronal(element: str, te: list[float], ne_tau: float = np.inf, **_: Any) -> dict[str, Any]:
     at = np.array(te)
     shares, cooling = (
-        simple_models.charge_states(element, at, ne_tau),
+        atomic.charge_states(element, at, ne_tau),
         atomic.ion_cooling(element, at),
     )
     return {
         "fractions": shares,
         "mean_charge": np.arange(len(shares)) @ shares,
-        "mavrin_mean_charge": atomic.mavrin(element, "mean_charge", at, ne_tau),
-        "mavrin_cooling": atomic.mavrin(element, "cooling", at),
+        "mavrin_mean_charge": mavrin(element, "mean_charge", at, ne_tau),
+        "mavrin_cooling": mavrin(element, "cooling", at),
         "ion_by_ion_cooling": None if cooling is None else (shares * cooling).sum(axis=0),
     }
 

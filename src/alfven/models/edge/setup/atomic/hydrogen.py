@@ -7,7 +7,7 @@ eV, and results are [ne, Te]. The plasma is optically thin, and the isotopes sha
 import numpy as np
 
 from alfven.array_types import Floats
-from alfven.models.edge.setup.atomic.rates import binding, faded, labelled_rows
+from alfven.models.edge.setup.atomic.published import binding, faded, labelled_rows
 
 COLDEST, HOTTEST = 0.1, 2e4
 THINNEST, DENSEST = 1e14, 1e22
@@ -43,4 +43,4 @@ def recombination_cooling(ne: Floats, te: Floats) -> Floats:
     """What a recombination radiates beyond the binding energy, in eV. It is negative where
     three-body recombination heats the electrons."""
     loss = _fit("H.10 2.1.8", ne, te) / recombination(ne, te) - binding("H")[0]
-    return np.where(loss > 0, loss * faded(te, COLDEST), loss)
+    return np.asarray(np.where(loss > 0, loss * faded(te, COLDEST), loss))

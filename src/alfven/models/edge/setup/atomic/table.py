@@ -10,7 +10,7 @@ from alfven.array_types import Floats
 from alfven.constants import eV
 from alfven.errors import InputError
 from alfven.models.edge.keys.species import Species
-from alfven.models.edge.setup.atomic import hydrogen, rates
+from alfven.models.edge.setup.atomic import cooling, hydrogen, published, rates
 from alfven.models.edge.setup.atomic.adf11 import read_adf11
 from alfven.models.edge.setup.atomic.adf11_process import PROCESSES, other_process
 
@@ -42,7 +42,7 @@ def _fill_hydrogen(
     table: Floats, species: Species, files: dict[str, Floats], ne: Floats, te: Floats
 ) -> None:
     ionising, recombining, radiating = table
-    binding = rates.binding("H")[0]
+    binding = published.binding("H")[0]
     if species.rates == "simple":
         ionising[:1] = files.get("scd", rates.simple_ionisation(te)[0])
         recombining[1:] = files.get("acd", 0)
@@ -63,11 +63,9 @@ def _fill_impurity(table: Floats, species: Species, files: dict[str, Floats], te
     if "plt" in files:
         radiating[:-1] = files["plt"]
     else:
-        cooling = rates.ion_cooling(name, te) if species.radiation == "ions" else None
-        radiating[:] = (
-            rates.mavrin(name, "cooling", te) if cooling is None else cooling[:, None]
-        ) / eV
-    radiating[1:] += files.get("prb", rates.binding(name)[:-1, None, None] * recombining[1:])
+        known = cooling.by_charge(name, te) if species.radiation == "ions" else None
+        radiating[:] = (cooling.coronal(name, te) if known is None else known)[:, None]
+    radiating[1:] += files.get("prb", published.binding(name)[:-1, None, None] * recombining[1:])
 
 
 def _read(index: int, species: Species, kind: str, ne: Floats, te: Floats) -> Floats:
