@@ -19,7 +19,7 @@ Coupled::Coupled(Setup given)
       balance(problem),
       impure_(impure_parts, problem.mesh.cell_count()) {}
 
-// The potential's unit is Te, and the current's is that of the cell's ions at `current_speed`.
+// The potential's unit is Te + |phi| / 3, and the current's is that of the cell's ions at `current_speed`.
 void Coupled::change_one(State& at, int c, int field, double step) const {
   const int hydrogen = (field - fluids) / per_hydrogen(), own = (field - fluids) % per_hydrogen();
   const int f = problem.mesh.cells[c].faces[east];
@@ -27,7 +27,7 @@ void Coupled::change_one(State& at, int c, int field, double step) const {
   if (field < fluids) {
     at.t[field][c] *= std::exp(step);
   } else if (field == potential_field()) {
-    at.potential[0][c] += at.t[electrons][c] * step;
+    at.potential[0][c] += (at.t[electrons][c] + std::abs(at.potential[0][c]) / 3) * step;
   } else if (field < potential_field() && own < velocity) {
     at.n[2 * hydrogen + own][c] *= std::exp(step);
   } else if (!face.interior()) {

@@ -1,7 +1,7 @@
 """The keys of an edge case. Units are SI, but temperatures are in eV."""
 
 from collections.abc import Iterator
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, get_args
 
 from pydantic import Field, model_validator
 
@@ -22,7 +22,7 @@ from alfven.models.edge.keys.geometry import (
     SingleNull,
     Slab,
 )
-from alfven.models.edge.keys.neutrals import Neutrals, Wall
+from alfven.models.edge.keys.neutrals import Material, Neutrals, Wall
 from alfven.models.edge.keys.quantities import (
     COEFFICIENT_RANGE,
     Coefficient,
@@ -30,7 +30,7 @@ from alfven.models.edge.keys.quantities import (
     Power,
     Temperature,
 )
-from alfven.models.edge.keys.species import Species
+from alfven.models.edge.keys.species import GASES, Species
 
 DIFFUSIVITIES = ("electron_chi", "ion_chi", "diffusion", "viscosity")
 """In the order in which the core holds them."""
@@ -222,6 +222,12 @@ class EdgeCase(Case):
         return len(self.species) > self.hydrogens
 
     @property
+    def eroded(self) -> list[str]:
+        """The species that are sputtered."""
+        solids = (self.wall.material, self.wall.target_material) * self.wall.sputtering
+        return [one.element for one in self.species if one.element in solids]
+
+    @property
     def fluid_atoms(self) -> bool:
         """Whether diffusing hydrogen atoms have momentum, heat and a flux limit."""
         chosen = self.neutrals.momentum
@@ -233,9 +239,16 @@ class EdgeCase(Case):
 
     def dependent_keys(self) -> list[str]:
         tokamak = ["grid.nx", "single_null.wall", "single_null.private"]
-        return ["grid.stretch", *(tokamak if self.single_null else [])]
+        return ["grid.stretch", *(tokamak if self.single_null else []), *self._sticking]
+
+    @property
+    def _sticking(self) -> list[str]:
+        """The recycling coefficients of the elements that stay where they land."""
+        solids = (i for i, one in enumerate(self.species) if one.element not in GASES)
+        return [f"species[{i}].{key}" for i in solids for key in ("recycling", "wall_recycling")]
 
     def dependent_defaults(self, wanted: list[str]) -> Iterator[tuple[str, float]]:
+        yield from ((key, 0.0) for key in self._sticking)
         if self.slab:
             yield "grid.stretch", SLAB_STRETCH
         elif self.single_null and wanted != ["grid.stretch"]:
@@ -271,6 +284,14 @@ class EdgeCase(Case):
                 raise InputError(f"repeats {one.element}. List each once", f"species[{i}].element")
             if i < max(self.hydrogens, 1) and one.nuclear_charge > 1:
                 raise InputError("must be H, D or T. List those first", f"species[{i}].element")
+            sputtered = one.element in self.eroded
+            if not (one.source or one.core_flux or one.core_density or one.puff or sputtered):
+                cure = "Give source, core_flux, core_density or puff"
+                cure += ", or make it wall.material" * (one.element in get_args(Material))
+                raise InputError(f"has no source. {cure}", f"species[{i}]")
+            if sputtered and one.radiated_power:
+                problem = "cannot be set for a sputtered element. Give wall.sputtering = false"
+                raise InputError(problem, f"species[{i}].radiated_power")
             walls = one.wall_recycling == 1 and self.slab
             if one.recycling == 1 and walls:
                 problem = "is 1 on the target and the wall, so nothing leaves. Lower it"

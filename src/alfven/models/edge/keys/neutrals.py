@@ -7,6 +7,8 @@ from pydantic import Field
 from alfven.case.schema import Section
 from alfven.models.edge.keys.quantities import Coefficient, Length, Share
 
+Material = Literal["W", "Mo", "Be", "C"]
+
 
 class Wall(Section):
     density_decay: Length | None = Field(
@@ -23,8 +25,15 @@ class Wall(Section):
         0.0,
         description="Pumped share of the atoms that arrive at the wall of the private flux region",
     )
-    material: Literal["W", "Be"] = Field(
-        "W", description="Wall material, for the reflection of D and T; W also reflects He"
+    material: Material = Field(
+        "W", description="Material of the walls, for the reflection of atoms and for sputtering"
+    )
+    target_material: Material | None = Field(
+        None, description="Material of the targets, if it is not that of the walls"
+    )
+    sputtering: bool = Field(
+        True,
+        description="Whether ions sputter those materials that are listed among the species",
     )
 
 

@@ -31,6 +31,9 @@ SHIPPED = ("H", "D", "T", "He", "Li", "Be", "B", "C", "N", "O", "Ne", "Ar", "W")
 """The elements that need no ADF11 files."""
 
 
+GASES = ("H", "D", "T", "He", "N", "O", "F", "Ne", "Cl", "Ar", "Kr", "Xe", "Rn")
+
+
 class Adf11(Section):
     """Each ADAS file that is given replaces that part of the shipped data."""
 
@@ -52,12 +55,12 @@ class Species(Section):
     recycling: Share = Field(
         0.99,
         description="Recycling coefficient of the targets: the share of the arriving ions and "
-        "atoms that return as atoms",
+        "atoms that return as atoms. The default is 0 for an element that is not a gas",
     )
     wall_recycling: Share = Field(
         1.0,
         description="Recycling coefficient of the walls: the share of the arriving ions and atoms"
-        " that return as atoms",
+        " that return as atoms. The default is 0 for an element that is not a gas",
     )
     source: Rate = Field(
         0.0, description="Volume source of ions per second, spread as `sources.shape`"
@@ -124,8 +127,6 @@ class Species(Section):
     def _check(self) -> Self:
         if self.core_density and self.core_flux:
             raise InputError("cannot go with core_flux. Give one of them", "core_density")
-        if not (self.source or self.core_flux or self.core_density or self.puff):
-            raise InputError("has no source. Give source, core_flux, core_density or puff")
         if self.rates == "simple" and self.nuclear_charge > 1:
             raise InputError('is only for H, D and T. Use "fits"', "rates")
         if self.radiated_power is not None and (

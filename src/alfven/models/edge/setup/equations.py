@@ -10,6 +10,7 @@ from alfven.models.edge.keys.case import EdgeCase
 from alfven.models.edge.setup.atomic import rates as atomic
 from alfven.models.edge.setup.diffusivities import diffusivities
 from alfven.models.edge.setup.drifts import drift_geometry
+from alfven.models.edge.setup.erosion import materials, sputtered
 from alfven.models.edge.setup.mesh import Kind, Mesh, slab_mesh
 from alfven.models.edge.setup.metrics import Metrics
 from alfven.models.edge.setup.species import Mixture
@@ -17,6 +18,8 @@ from alfven.native import core
 
 ATOM_ENERGY = 5.0
 """What the ions gain with each diffusing atom, in eV."""
+FLOATING = 3.0
+"""The first guess of the potential, over Te."""
 TRACE = 1e-7
 """The initial density of each state of an impurity, over that of the flat start."""
 LEAST_ATOMS = 1.0
@@ -73,6 +76,7 @@ class Plasma:
         self.t[:], self.n[:] = case.initial.temperature, TRACE * case.initial.density
         ions = case.initial.density / case.hydrogens
         self.n[: 2 * case.hydrogens] = np.tile([[1e-4 * ions], [ions]], (case.hydrogens, 1))
+        self.views["potential"][:] = FLOATING * self.t[0] * bool(case.drifts)
         self.views["warmth"][:], self.views["lag"][:] = ATOM_ENERGY, 1
 
     def _set_boundaries(self) -> None:
@@ -86,7 +90,8 @@ class Plasma:
             )
             self.views["recycling"][e] = returned
             self.views["albedo"][e] = returned * (1 - pumped) + mirrors
-            self.views["reflected"][e] = _reflected_energy(one.element, self.case.wall.material)
+            for surface, solid in materials(self.case).items():
+                self.views["reflected"][e, kind == surface] = _reflected_energy(one.element, solid)
 
     def _set_sources(self) -> None:
         case, mesh = self.case, self.mesh
@@ -107,6 +112,7 @@ class Plasma:
         walls["wall"] = (mesh.kind == Kind.WALL) & ~mesh.private
         self.puffs = np.array([one.puff * spread(walls[one.puff_at]) for one in case.species])
         """The gas puffs as [element, face], at a strength of 1."""
+        self.sputtered = np.zeros_like(self.puffs)
         self._ions = np.array(
             [one.source * shape + one.core_flux * from_core for one in case.species]
         )
@@ -116,9 +122,16 @@ class Plasma:
         self.strength = strength
         self.views["ion_source"][:] = strength[:, None] * self._ions
         self.views["atom_source"][:] = [
-            self.mesh.on_cells(x) for x in strength[:, None] * self.puffs
+            self.mesh.on_cells(x) for x in strength[:, None] * self.puffs + self.sputtered
         ]
         self.views["atom_source"][: self.case.hydrogens] += LEAST_ATOMS * self.mesh.volume
+
+    def sputter(self) -> None:
+        """Renew the sputtered atoms, from the ions' fluxes as `rates` last found them."""
+        if self.case.eroded:
+            flux = self.views["flux"]
+            self.sputtered[:] = sputtered(self.case, self.mesh, self.mixture, flux, self.t)
+            self.set_strength(self.strength)
 
     def rates(self) -> Floats:
         """The coupled unknowns' rates of change, as [cell * fields + field]. It updates `views`."""

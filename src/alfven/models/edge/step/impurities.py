@@ -65,6 +65,7 @@ class Impurities:
         """
         plasma, n = self._plasma, self._plasma.n
         before, velocities, *_ = plasma.saved()
+        plasma.sputter()
         self._kernel.predict(dt, DAMPING)
         self._kernel.factorise(self._own)
         for _ in range(TURNS):

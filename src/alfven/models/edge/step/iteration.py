@@ -21,7 +21,7 @@ from alfven.models.edge.setup.equations import Plasma
 from alfven.models.edge.step.anderson import RoundMixer
 from alfven.models.edge.step.impurities import RELAXATION, Impurities
 from alfven.models.edge.step.jacobian import Implicit
-from alfven.models.edge.step.newton import FIRST_STEP, STEADY_STEP, TINY_MOVE, Move, Newton
+from alfven.models.edge.step.newton import FIRST_STEP, STEADY_STEP, Move, Newton
 from alfven.models.edge.step.segregated import Simple
 from alfven.models.protocol import Kernel
 

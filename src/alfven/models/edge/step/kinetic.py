@@ -89,6 +89,7 @@ class KineticAtoms:
             )
             energies = 2 * ti + 3 * plasma.mixture.charge[states, None] * te
             rates[0], energies[0] = plasma.strength[e] * plasma.puffs[e, face], PUFF
+            rates[0] += plasma.sputtered[e, face]
             strata.append(np.stack(np.broadcast_arrays(cell, side, energies, rates), axis=2))
         ion = states.start + 1
         rates = plasma.views["recombination"][ion] * plasma.n[ion] * mesh.volume

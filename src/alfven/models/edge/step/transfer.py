@@ -1,5 +1,7 @@
 """Carries a state to another mesh, by each cell's place in its part of the logical rectangle."""
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy.linalg import block_diag
 
@@ -19,6 +21,15 @@ def _linear(old: int, new: int) -> Floats:
     return np.array([np.interp(after, before, unit) for unit in np.eye(old)]).T
 
 
+def _move_currents(old: Plasma, new: Plasma, moved: Callable[[Floats], Floats]) -> None:
+    new.views["potential"][:] = new.t[0] * moved(old.views["potential"] / old.t[0])
+    before, after = ((one.mesh.area * one.mesh.pitch)[: one.mesh.x_faces] for one in (old, new))
+    density = old.views["parallel_current"] / before
+    cells, faces = moved(density[:, old.mesh.faces[:, :2]].mean(axis=2)), slice(len(after))
+    between = (cells[:, new.mesh.low[faces]] + cells[:, new.mesh.high[faces]]) / 2
+    new.views["parallel_current"][:] = between * after * (new.mesh.outward[faces] == 0)
+
+
 def transfer(old: Plasma, new: Plasma) -> None:
     rows, columns = (
         block_diag(*map(_linear, before, after))
@@ -33,4 +44,6 @@ def transfer(old: Plasma, new: Plasma) -> None:
     new.n[:], new.t[:] = np.exp(moved(np.log(old.n))), np.exp(moved(np.log(old.t)))
     u, faces = moved(old.cell_velocity), slice(new.mesh.x_faces)
     new.u[:] = (u[:, new.mesh.low[faces]] + u[:, new.mesh.high[faces]]) / 2
+    if new.case.drifts:
+        _move_currents(old, new, moved)
     new.set_strength(old.strength)
