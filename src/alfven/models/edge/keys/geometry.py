@@ -1,6 +1,6 @@
 """The keys of the mesh, in a slab or in a tokamak."""
 
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -55,6 +55,9 @@ class SingleNull(Section):
 
     file: FileName | None = Field(None, description="A G-EQDSK file")
     cocos: Cocos = None
+    machine: Literal["iter"] | None = Field(
+        None, description="A built-in equilibrium with its wall, in place of `file`"
+    )
     major_radius: float = Field(
         6.2, ge=0.1, le=100, description="Major radius of the analytic equilibrium, in m"
     )
@@ -71,8 +74,8 @@ class SingleNull(Section):
         None,
         ge=1.0001,
         le=1.5,
-        description="Normalised flux psi_n of the outermost surface. By default as far as the vessel"
-        " and other X-points allow, up to 2 to 4 cm at the outer midplane",
+        description="Normalised flux psi_n of the outermost surface. By default as far as the "
+        "vessel and other X-points allow, up to 2 to 4 cm at the outer midplane",
     )
     private: float | None = Field(
         None,
@@ -96,6 +99,8 @@ class SingleNull(Section):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
+        if self.file and self.machine:
+            raise InputError("cannot go with file. Give one", "machine")
         if self.vessel and self.leg_length:
             raise InputError("cannot go with vessel, on which the legs end. Give one", "leg_length")
         return self

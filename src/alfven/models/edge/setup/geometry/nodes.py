@@ -4,6 +4,7 @@ A part is a leg or half of a closed piece of the separatrix. Its nodes are [surf
 and run from the X-point to the target, or from the middle of the piece to its end.
 """
 
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise
 
@@ -16,8 +17,8 @@ from alfven.models.edge.setup.geometry import polygon, spacing, sweep
 from alfven.models.edge.setup.geometry.domain import Domain, domain_of
 from alfven.models.edge.setup.geometry.sweep import Strip
 from alfven.models.edge.setup.geometry.tracing import Tracer
-from alfven.models.edge.setup.geometry.wall import through_targets
-from alfven.models.edge.setup.mesh import Mesh, corners_of
+from alfven.models.edge.setup.geometry.wall import fitted_to
+from alfven.models.edge.setup.mesh import Kind, Mesh, corners_of
 from alfven.models.edge.setup.topology import Topology
 
 LEGS = {1: {}, 3: {0: 0, 2: 1}, 6: {0: 0, 2: 2, 3: 3, 5: 1}}
@@ -42,8 +43,21 @@ def tokamak_mesh(given: SingleNull, nx: int, ny: int, stretch: float) -> Mesh:
     mesh = Mesh(corners, topology, pitch, equilibrium)
     if tracer.wall is not None:
         ends = (mesh.ends[faces] for faces in mesh.targets.values())
-        mesh.wall = through_targets(tracer.wall, (np.vstack([e[:, 0], e[-1, 1]]) for e in ends))
+        targets = (np.vstack([own[:, 0], own[-1, 1]]) for own in ends)
+        mesh.wall = fitted_to(tracer.wall, targets, _rims(mesh))
     return mesh
+
+
+def _rims(mesh: Mesh) -> Iterator[Floats]:
+    """The outermost surfaces and those of the private regions, each from target to target."""
+    for cell in mesh.high[mesh.cells : mesh.x_faces]:
+        for side in (2, 3):
+            if mesh.kind[mesh.faces[cell, side]] == Kind.WALL:
+                row = [cell]
+                while (east := mesh.neighbours[row[-1], 1]) >= 0:
+                    row.append(east)
+                ends = mesh.ends[mesh.faces[row, side]]
+                yield np.vstack([ends[:, 0], ends[-1, 1]])
 
 
 @lru_cache(maxsize=8)
@@ -75,7 +89,7 @@ class _Parts:
         for block, count in enumerate(topology.columns):
             if block in legs:
                 line, null = whole.legs[legs[block]], legs[block] // 2
-                shares = spacing.leg_shares(domain, line, count, stretch)
+                shares = spacing.leg_shares(domain, legs[block], count, stretch)
                 self._nodes.append(_spaced(self._tracer, line, shares, self._base(null))[None])
                 self._signs.append(-1 if legs[block] in (0, 3) else 1)
                 self._nulls.append(null)
@@ -129,7 +143,8 @@ class _Parts:
             steps.append([sign * self._signs[part] for part in chain])
             rows = [self._nodes[p][-1, ::step] for p, step in zip(chain, steps[-1], strict=True)]
             nodes = np.vstack([rows[0][:1], *(row[1:] for row in rows)])
-            strips.append(Strip(nodes, levels[0], levels[1:], sign * self._sense, True, cut))
+            sense, limited = sign * self._sense, not self._domain.separatrix.legs
+            strips.append(Strip(nodes, levels[0], levels[1:], sense, True, cut, limited))
         for chain, ways, swept in zip(chains, steps, self._swept(strips), strict=True):
             bounds = np.cumsum([0, *(self._nodes[part].shape[1] - 1 for part in chain)])
             for part, way, (first, last) in zip(chain, ways, pairwise(bounds), strict=True):

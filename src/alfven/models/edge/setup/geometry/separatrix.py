@@ -18,6 +18,7 @@ USUAL_LEG = 0.4
 """The length of a leg that ends on no wall, in minor radii."""
 SNOWFLAKE_DISTANCE, SNOWFLAKE_FLUX = 0.6, 0.02
 """Two X-points within this many minor radii and this much psi_n make a snowflake."""
+SAME_LEVEL = 1e-9
 CONNECTED = 0.3
 """Two separatrices that are closer than this share of the finest row count as one."""
 
@@ -36,13 +37,14 @@ class Separatrix:
     nulls: list[Null]
     notes: tuple[str, ...] = ()
 
-    @cached_property
-    def midplane(self) -> Floats:
-        return _midplane(self.tracer.equilibrium)
+    @property
+    def legs_beside(self) -> list[tuple[int, int]]:
+        """The legs at the start and at the end of each closed part."""
+        return [(0, 1)] if len(self.closed) == 1 else [(0, 2), (3, 1)]
 
     def flux_width(self, width: float) -> float:
         """A width at the outer midplane, from m to psi_n."""
-        return width * float(norm(self.tracer.flux(self.midplane[None])[1])[0])
+        return width * float(norm(self.tracer.flux(_midplane(self.tracer.equilibrium)[None])[1])[0])
 
     @cached_property
     def finest_row(self) -> float:
@@ -54,27 +56,29 @@ class Separatrix:
         tracer = self.tracer
         if not self.nulls or not (second := _opposite(tracer)):
             return None
-        first, join = self.nulls[0], second.point
-        if second.level > first.level + 1e-9:
-            axis, level = np.array([tracer.equilibrium.axis]), np.array([first.level])
-            join = tracer.across(join[None], axis, second.level, level)[0, 0]
-        sides = tracer.along(
-            [
-                Course(first.point, first.level, -side * self.sense, first.branch(1, side), join)
-                for side in (-1, 1)
-            ]
-        )
+        sides = _sides(tracer, second, self.sense)
         length = None if tracer.wall is not None else float(arc_of(self.legs[0])[-1])
         legs = _legs(tracer, second, -self.sense, length, shorten=True)
-        if not (legs and all(side.arrived for side in sides)):
+        if not (legs and sides):
             return None
-        closed = [sides[0].points, sides[1].points[::-1]]
-        return replace(self, closed=closed, legs=self.legs + legs, nulls=[first, second])
+        return replace(self, closed=sides, legs=self.legs + legs, nulls=[self.nulls[0], second])
+
+
+def _sides(tracer: Tracer, second: Null, sense: int) -> list[Floats]:
+    """The inner and the outer side of the separatrix, which meet in front of a second X-point."""
+    first, join = tracer.nulls[0], second.point
+    if second.level > first.level + SAME_LEVEL:
+        axis, level = np.array([tracer.equilibrium.axis]), np.array([first.level])
+        join = tracer.across(join[None], axis, second.level, level)[0, 0]
+    inner, outer = tracer.along(
+        [Course(first.point, first.level, -k * sense, first.branch(1, k), join) for k in (-1, 1)]
+    )
+    return [inner.points, outer.points[::-1]] if inner.arrived and outer.arrived else []
 
 
 def _midplane(equilibrium: Equilibrium) -> Floats:
     edge = equilibrium.boundary
-    return np.column_stack([edge.r, edge.z])[edge.r.argmax()]  # type: ignore[no-any-return]
+    return np.array([edge.r.max(), edge.z[edge.r.argmax()]])
 
 
 def _finest_row(equilibrium: Equilibrium) -> float:
@@ -109,7 +113,10 @@ def _separatrix(
     tracer = _connected(tracer)
     null, notes = tracer.nulls[0], ()
     sense = -int(np.sign(cross(*null.axes)))
-    ring = _ring(tracer, Course(null.point, null.level, sense, null.branch(1, -1), null.point))
+    if (second := _opposite(tracer)) and (sides := _sides(tracer, second, sense)):
+        ring = np.vstack([sides[0], sides[1][1:]])
+    else:
+        ring = _ring(tracer, Course(null.point, null.level, sense, null.branch(1, -1), null.point))
     legs = _legs(tracer, null, sense, leg_length, shorten=False) if outline or leg_length else []
     if leg_length and not legs:
         problem = "takes a leg out of the flux map, so shorten leg_length"
@@ -135,7 +142,8 @@ def _no_wall(has_outline: bool, legs: list[Floats]) -> str:
 def _ring(tracer: Tracer, course: Course) -> Floats:
     (ring,) = tracer.along([course], through_wall=True)
     if not ring.arrived:
-        raise InputError("has a boundary that does not close within its map", "single_null.file")
+        problem = "has a boundary that does not close within its map, as a fixed-boundary file may"
+        raise InputError(f"{problem}. Give a free-boundary equilibrium", "single_null.file")
     return ring.points
 
 

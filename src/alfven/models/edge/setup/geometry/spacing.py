@@ -6,12 +6,13 @@ from scipy.optimize import brentq
 from alfven.array_types import Floats
 from alfven.models.edge.setup.geometry.domain import Domain
 from alfven.models.edge.setup.geometry.polygon import arc_of
-from alfven.models.edge.setup.geometry.separatrix import USUAL_LEG
+from alfven.models.edge.setup.geometry.separatrix import SAME_LEVEL, USUAL_LEG
 from alfven.models.edge.setup.mesh import stretched
 from alfven.models.edge.setup.topology import Topology
 
 USUAL_ROWS, USUAL_COLUMNS = 8, 24
 """The default counts on one side of the separatrix and in a leg, for which the maps are made."""
+SAMPLES = 4096
 GROWTH, LEAST_END = 0.3, 0.15
 """From an X-point, cells grow by this share each, and start at this share of the mean or more."""
 
@@ -23,7 +24,7 @@ def topology_of(domain: Domain, nx: int, ny: int) -> Topology:
     if len(nulls) == 1:
         return Topology((nx // 4, nx - 2 * (nx // 4), nx // 4), inner, inner)
     leg, between = nx // 6, 0
-    if nulls[1].level > 1 + 1e-9:
+    if nulls[1].level > 1 + SAME_LEVEL:
         between = int(np.clip(round(_second_place(domain) * (ny - inner)), 1, ny - inner - 1))
     side = (nx - 4 * leg) // 2
     return Topology((leg, side, leg, leg, nx - 4 * leg - side, leg), inner, inner + between)
@@ -66,12 +67,26 @@ def outer_levels(domain: Domain, rows: int, between: int) -> Floats:
     return levels
 
 
-def leg_shares(domain: Domain, leg: Floats, count: int, stretch: float) -> Floats:
+def _leg_stretch(domain: Domain, leg: int, stretch: float) -> float:
     """A short leg is stretched less, so that its last cell is no thinner than a usual leg's."""
-    if not domain.plain:
-        shortness = arc_of(leg)[-1] / (USUAL_LEG * domain.separatrix.tracer.size)
-        stretch = max(stretch + min(float(np.log(shortness)), 0), 0)
-    return stretched(count, stretch)
+    whole = domain.separatrix
+    shortness = arc_of(whole.legs[leg])[-1] / (USUAL_LEG * whole.tracer.size)
+    return max(stretch + min(float(np.log(shortness)), 0), 1e-3)
+
+
+def _cell_at_null(domain: Domain, leg: int, stretch: float) -> float:
+    """The length in m that the usual mesh would give to a leg's first cell."""
+    share = stretched(USUAL_COLUMNS, _leg_stretch(domain, leg, stretch))[1]
+    return float(share * arc_of(domain.separatrix.legs[leg])[-1])
+
+
+def leg_shares(domain: Domain, leg: int, count: int, stretch: float) -> Floats:
+    """From the X-point to the target. Beside a far shorter leg it starts with shorter cells."""
+    if domain.plain:
+        return stretched(count, stretch)
+    shares = stretched(SAMPLES, _leg_stretch(domain, leg, stretch))
+    first = 2 * _cell_at_null(domain, leg ^ 1, stretch) / arc_of(domain.separatrix.legs[leg])[-1]
+    return _graded(shares, first + GROWTH * shares[1:], USUAL_COLUMNS, count)
 
 
 def closed_shares(domain: Domain, index: int, count: int, stretch: float) -> Floats:
@@ -80,23 +95,24 @@ def closed_shares(domain: Domain, index: int, count: int, stretch: float) -> Flo
     if domain.plain:
         return np.asarray(even - np.sin(2 * np.pi * even) / (4 * np.pi))
     if not whole.legs:
-        rate = max(stretch / 2, 1e-6)
+        rate = max(stretch / 4, 1e-6)
         half = np.expm1(rate * (1 - abs(2 * even - 1))) / np.expm1(rate) / 2
         return np.where(even < 0.5, half, 1 - half)
-    beside = [0, 1] if len(whole.closed) == 1 else [[0, 2], [3, 1]][index]
     usual, length = 2 * USUAL_COLUMNS // len(whole.closed), arc_of(whole.closed[index])[-1]
     first, last = (
-        max(
-            arc_of(leg)[-1] * leg_shares(domain, leg, USUAL_COLUMNS, stretch)[1] / length,
-            LEAST_END / usual,
-        )
-        for leg in (whole.legs[k] for k in beside)
+        max(_cell_at_null(domain, leg, stretch) / length, LEAST_END / usual)
+        for leg in whole.legs_beside[index]
     )
-    edges = np.linspace(0, 1, 2001)
-    middles = (edges[1:] + edges[:-1]) / 2
-    graded = np.minimum(0.9 * first + GROWTH * middles, 0.9 * last + GROWTH * (1 - middles))
-    largest = 1 / usual
+    shares = np.linspace(0, 1, SAMPLES + 1)
+    longest = np.minimum(first + GROWTH * shares[1:], last + GROWTH * (1 - shares[:-1]))
+    return _graded(shares, 0.9 * longest, usual, count)
+
+
+def _graded(shares: Floats, longest: Floats, usual: int, count: int) -> Floats:
+    """`count` cells, spaced like the fine `shares`, but where `usual` cells would be longer than
+    `longest`. The others grow to make up for those."""
+    density = usual / SAMPLES
     for _ in range(20):
-        counts = np.append(0, np.cumsum(np.diff(edges) / np.minimum(graded, largest)))
-        largest *= counts[-1] / usual
-    return np.asarray(np.interp(even, counts / counts[-1], edges))
+        counts = np.append(0, np.cumsum(np.maximum(np.diff(shares) / longest, density)))
+        density *= usual / counts[-1]
+    return np.asarray(np.interp(np.linspace(0, 1, count + 1), counts / counts[-1], shares))

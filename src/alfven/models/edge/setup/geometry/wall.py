@@ -1,16 +1,21 @@
 """The vessel's outline, as a simple polygon."""
 
 from collections.abc import Iterable
+from itertools import pairwise
 
 import numpy as np
 
 from alfven.array_types import Floats
 from alfven.models.edge.setup.geometry.polygon import (
     arc_of,
+    at_arc,
     closed,
     cross,
+    crossings,
+    encloses,
     nearest,
     norm,
+    segments,
     self_crossings,
 )
 from alfven.tokamak import Equilibrium
@@ -58,15 +63,32 @@ def _corners(points: Floats) -> Floats:
     return points
 
 
-def through_targets(wall: Floats, targets: Iterable[Floats]) -> Floats:
-    """The wall with each target's stretch replaced by its nodes, so that it leaves no gap."""
-    ring = closed(wall)
-    places, around = arc_of(ring)[:-1], arc_of(ring)[-1]
-    kept, nodes = np.ones(len(wall), bool), np.empty((0, 2))
+def fitted_to(wall: Floats, targets: Iterable[Floats], rims: Iterable[Floats]) -> Floats:
+    """The wall as a mesh needs it: along the chords of its targets, and round any of its other
+    boundaries (`rims`, from target to target) where a long chord cuts a corner."""
     for target in targets:
-        along = np.unwrap(nearest(ring, target)[0], period=around)
-        kept &= (places - along.min() + SAME_POINT) % around > np.ptp(along) + 2 * SAME_POINT
-        nodes = np.vstack([nodes, target])
-    order = np.argsort(np.append(places[kept], nearest(ring, nodes)[0]))
-    outline = np.vstack([wall[kept], nodes])[order]
-    return np.asarray(outline[norm(outline - np.roll(outline, 1, axis=0)) > 0])
+        wall = _rerouted(wall, target)
+    for rim in rims:
+        edge, _, share = crossings(segments(rim), segments(closed(wall)))
+        arc = arc_of(rim)
+        cuts = np.sort(np.append(arc[edge] + share * np.diff(arc)[edge], arc[[0, -1]]))
+        for begin, end in pairwise(cuts):
+            piece = at_arc(rim, np.array([begin, *arc[(arc > begin) & (arc < end)], end]))
+            if (
+                end - begin > 10 * SAME_POINT
+                and not encloses(wall, (piece[:1] + piece[1:2]) / 2)[0]
+            ):
+                wall = _rerouted(wall, piece)
+    return wall
+
+
+def _rerouted(wall: Floats, path: Floats) -> Floats:
+    """The wall with a path in place of the shorter stretch between the path's ends."""
+    ring = closed(wall)
+    places, (begin, end) = arc_of(ring), nearest(ring, path[[0, -1]])[0]
+    around = places[-1]
+    if (end - begin) % around > around / 2:
+        path, begin, end = path[::-1], end, begin
+    after = (places[:-1] - end) % around
+    kept = (after > SAME_POINT) & (after < (begin - end) % around - SAME_POINT)
+    return np.vstack([path, wall[kept][np.argsort(after[kept])]])
