@@ -30,6 +30,10 @@ def run(
         bool, typer.Option("--restart", help="Continue from the newest checkpoint, if any.")
     ] = False,
     force: Annotated[bool, typer.Option("--force", help="Replace the run in DIR.")] = False,
+    guess: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Start an edge case from the state of the run in DIR."),
+    ] = None,
     quiet: Quiet = False,
     stands_for: Annotated[
         Path | None, typer.Option(hidden=True, help="The user's file, of which CASE is a copy.")
@@ -50,6 +54,7 @@ def run(
             walltime=walltime,
             restart=restart,
             force=force,
+            guess=guess,
             quiet=quiet,
             comm=comm,
         )

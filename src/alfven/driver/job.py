@@ -6,6 +6,7 @@ import math
 import os
 import time
 from contextlib import ExitStack, suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from threadpoolctl import threadpool_limits
@@ -19,6 +20,7 @@ from alfven.driver.case_file import CaseFile
 from alfven.driver.changes import described, shown
 from alfven.driver.cost import describe_layout, estimate, refuse_beyond_memory
 from alfven.driver.earlier_defaults import earlier_defaults, with_defaults
+from alfven.driver.guess import start_from
 from alfven.driver.loop import Loop
 from alfven.driver.provenance import provenance
 from alfven.driver.recorder import Recorder
@@ -46,7 +48,15 @@ SUMMARY_SECONDS = 10.0
 
 
 class Job:
-    def __init__(self, case: Case, directory: Directory, comm: MPI.Intracomm, quiet: bool) -> None:
+    def __init__(
+        self,
+        case: Case,
+        directory: Directory,
+        comm: MPI.Intracomm,
+        quiet: bool,
+        guess: Path | None = None,
+    ) -> None:
+        self._guess = guess
         self._case, self._directory, self._comm = case, directory, comm
         self._screen = Screen(visible=comm.rank == 0 and not quiet)
         self._warnings: list[str] = []
@@ -101,7 +111,8 @@ class Job:
         resumed, record = self._admit(recorder, restart, force), recorder.record
         recorder.checkpoints.check_staging()
         held.enter_context(threadpool_limits(1, user_api="blas"))
-        simulation = find_model(case.model).start(resumed.case if resumed else case, comm)
+        model = find_model(case.model)
+        simulation = model.start(resumed.case if resumed else case, comm)
         timing = None
         changes: list[dict[str, Any]] = []
         if resumed:
@@ -110,6 +121,8 @@ class Job:
             warnings, changes = resumed.take_back(simulation)
             self._warnings += warnings
         else:
+            if self._guess:
+                start_from(self._guess, case, simulation, comm)
             on_root(comm, lambda: record.clear(spared=files_read(case)))
         self._announce()
         if resumed:
@@ -118,7 +131,9 @@ class Job:
             kept = self._directory.path / changes[-1]["earlier"]
             self._screen.say(f"Changed: {described(resumed.changes)}. The earlier result: {kept}")
         last_step = math.inf if case.last_step is None else case.last_step
-        self._loop = Loop(simulation, recorder, stop, self._screen, comm, last_step)
+        self._loop = Loop(
+            simulation, recorder, stop, self._screen, comm, last_step, model.foretells_time
+        )
         self._summary = {
             "model": case.model,
             "status": "running",
@@ -134,6 +149,7 @@ class Job:
             "provenance": provenance(),
             "earlier_defaults": self._earlier_defaults,
             **({"tables_as_written": True} if is_as_written() else {}),
+            **({"guess": self._guess.name} if self._guess and not resumed else {}),
             **({"changes": changes} if changes else {}),
         }
         self._measure(self._loop)

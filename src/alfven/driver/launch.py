@@ -43,6 +43,7 @@ def run(
     walltime: float | str | None = None,
     restart: bool = False,
     force: bool = False,
+    guess: str | os.PathLike[str] | None = None,
     quiet: bool = False,
     comm: MPI.Intracomm | None = None,
 ) -> Run:
@@ -71,14 +72,15 @@ def run(
             case = load(case, {"last_step": steps})
         if ranks is not None and ranks != comm.size:
             seconds = None if walltime is None else f"{parse_walltime(walltime):.9f}"
-            values = {"threads": threads, "walltime": seconds}
+            values = {"threads": threads, "walltime": seconds, "guess": guess}
             options = [f"--{name}={value}" for name, value in values.items() if value is not None]
             flags = {"restart": restart, "force": force, "quiet": quiet}
             options += [f"--{name}" for name, wanted in flags.items() if wanted]
             return _on_new_ranks(case, directory, ranks, options)
         with RUNNING:
             with stop:
-                result = Job(case, Directory(directory), comm, quiet).run(
+                first = None if guess is None else Path(guess)
+                result = Job(case, Directory(directory), comm, quiet, first).run(
                     stop, threads, restart, force
                 )
             stop.pass_on(comm)

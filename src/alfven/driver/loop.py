@@ -31,6 +31,7 @@ class Loop:
     screen: Screen
     comm: MPI.Intracomm
     last_step: float
+    foretells_time: bool = True
     stopwatch: Stopwatch = field(default_factory=Stopwatch)
 
     @property
@@ -48,7 +49,7 @@ class Loop:
         simulation, recorder = self.simulation, self.recorder
         recorder.write_due(simulation)
         steps, reason = 1, None
-        with self.screen.progress(self.done):
+        with self.screen.progress(self.done, self.foretells_time):
             while not (self.finished or reason):
                 room = min(recorder.next_step, self.last_step) - simulation.step
                 pace = self.stopwatch.advance(simulation, int(min(steps, room)), recorder.next_time)

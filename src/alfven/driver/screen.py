@@ -73,8 +73,12 @@ class Screen:
         self.say("\n".join(line.rstrip() for line in captured.get().splitlines()))
 
     @contextmanager
-    def progress(self, done: float) -> Iterator[None]:
-        """A bar on a terminal, and plain lines elsewhere. `done` is the share at the start."""
+    def progress(self, done: float, foretells: bool = True) -> Iterator[None]:
+        """A bar on a terminal, and plain lines elsewhere. `done` is the share at the start.
+
+        The time that remains is shown if the progress `foretells` it.
+        """
+        self._foretells = foretells
         self._start = self._shown = (time.monotonic(), done)
         if not (self.visible and sys.stdout.isatty()):
             yield
@@ -100,7 +104,7 @@ class Screen:
         elapsed, share = now - self._start[0], done - self._start[1]
         clock = f", time {simulated:.5g}" if simulated else ""
         text = f"step {step}{clock}, {format_seconds(elapsed)} elapsed"
-        if share > 0 and done < 1:
+        if self._foretells and share > 0 and done < 1:
             text += f", {format_seconds(elapsed * (1 - done) / share)} remaining"
         if self._bar:
             self._bar.update(self._task, completed=done, description=text, refresh=True)

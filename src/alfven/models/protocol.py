@@ -81,6 +81,14 @@ class Counting(Protocol):
         """This rank's totals so far, named as in `Estimate.counts`. Not collective."""
 
 
+@runtime_checkable
+class Guessing(Protocol):
+    """A simulation that seeks a steady state, for which another case's will do as a first guess."""
+
+    def guess(self, stored: Reader) -> None:
+        """Start at step 0 from a `state` whose case has the same fixed keys."""
+
+
 class Kernel(NamedTuple):
     """A phase of the step that can run by itself, on one rank."""
 
@@ -161,6 +169,10 @@ class Model(Generic[CaseT]):
 
     More names may follow that one after spaces. They are shown where the entries differ in them.
     """
+    takes_guess: bool = False
+    """Whether its simulation is `Guessing`, so that each point of a scan starts from the last."""
+    foretells_time: bool = True
+    """Whether its progress is even enough to tell the time that remains."""
     writes_geqdsk: bool = False
     """Whether a snapshot may come with a G-EQDSK file."""
 

@@ -20,6 +20,7 @@ from alfven.driver.screen import Screen
 from alfven.driver.stopping import StopRequest, parse_walltime
 from alfven.errors import STOPPED, InputError, suggestion
 from alfven.models.registry import find_model
+from alfven.output.checkpoints import checkpoint_folders
 from alfven.output.files import remove, write_atomically
 from alfven.output.lock import locked
 from alfven.output.record import Record
@@ -29,6 +30,7 @@ from alfven.parallel.launcher import world
 from alfven.parallel.threads import fair_share
 from alfven.parallel.turns import RUNNING
 from alfven.scan import table
+from alfven.scan.continuation import Continuation
 from alfven.scan.directory import ScanDirectory
 from alfven.scan.matching import has_finished
 from alfven.scan.table import Point
@@ -101,21 +103,29 @@ def run(
     refuse_patterns(directory.path)
     with RUNNING, ExitStack() as held:
         on_root(comm, lambda: held.enter_context(locked(directory.path)))
-        to_do = on_root(comm, lambda: job.prepare(directory, restart, force))
-        places, threads = _share_out(comm, len(to_do), threads, memory)
-        job.announce(len(to_do), comm.allreduce(places), threads)
+        waves = on_root(comm, lambda: job.prepare(directory, restart, force, together))
+        places, threads = _share_out(comm, max(map(len, waves), default=0), threads, memory)
+        job.announce(sum(map(len, waves)), comm.allreduce(places), threads)
 
-        def arguments(task: int) -> list[str]:
-            file, files = directory.case_of(to_do[task]), directory.run_of(to_do[task])
+        def arguments(number: int, guess: Path | None) -> list[str]:
+            file, files = directory.case_of(number), directory.run_of(number)
             options = [f"--output={files.path}", f"--threads={threads}", "--quiet"]
             options += ["--restart"] * Record(files).holds_run
+            options += [f"--guess={guess}"] * bool(guess)
             return ["run", *options, "--", str(file)]
 
-        with stop:
+        def run_wave(wave: list[int]) -> None:
+            guesses = on_root(comm, lambda: [job.neighbour(number) for number in wave])
             figures = {"ALFVEN_FIGURES": os.environ.get("ALFVEN_FIGURES", "0")}
             Farm(comm, places, stop, figures).run(
-                len(to_do), arguments, lambda outcome: job.note(to_do[outcome.task], outcome)
+                len(wave),
+                lambda task: arguments(wave[task], guesses[task]),
+                lambda outcome: job.note(wave[outcome.task], outcome),
             )
+
+        with stop:
+            for wave in waves:
+                run_wave(wave)
             chosen = [plot] if isinstance(plot, str) else list(plot)
             scan = on_root(comm, lambda: job.conclude(chosen, together))
         stop.pass_on(comm)
@@ -163,8 +173,10 @@ class _Job:
         self._headline = find_model(first.model).headline
         return first.origin.path.stem if first.origin.path else first.model, memory
 
-    def prepare(self, directory: ScanDirectory, restart: bool, force: bool) -> list[int]:
-        """Returns the numbers of the runs that have not finished."""
+    def prepare(
+        self, directory: ScanDirectory, restart: bool, force: bool, together: bool
+    ) -> list[list[int]]:
+        """Returns the numbers of the runs that have not finished, in waves that run in turn."""
         self._directory = directory
         numbers = directory.enter([*self._cases.values()], self._points[0].values, restart, force)
         self._case_of = dict(zip(numbers, self._cases.values(), strict=True))
@@ -179,9 +191,18 @@ class _Job:
             self._read(number)
         remove(directory.figure)
         self._write_table()
-        return [
-            number for number, (point, *_) in self._of_run.items() if point.status != "finished"
-        ]
+        self._order = Continuation(self._of_run, self._case_of, together)
+        return self._order.waves([number for number in self._of_run if not self._finished(number)])
+
+    def _finished(self, number: int) -> bool:
+        return self._of_run[number][0].status == "finished"
+
+    def neighbour(self, number: int) -> Path | None:
+        """The finished run from which this one starts, if there is one."""
+        for other in filter(self._finished, self._order.before(number)):
+            if checkpoint_folders((run := self._directory.run_of(other)).checkpoints):
+                return run.path
+        return None
 
     def announce(self, count: int, places: int, threads: int) -> None:
         self._screen.say(

@@ -32,5 +32,7 @@ MODEL = Model(
         f"grid.{n}": round(getattr(case.grid, n) * factor**0.5) for n in ("nx", "ny")
     },
     timing_case=("single-null-divertor", {"grid.nx": 48}),
+    takes_guess=True,
+    foretells_time=False,
     headline=dict.fromkeys(("peak_heat_load", "Te_target")),
 )

@@ -20,7 +20,7 @@ from alfven.models.edge.keys.case import EdgeCase
 from alfven.models.edge.results import ledger
 from alfven.models.edge.results.failure import SHORTEST_STEP, failure
 from alfven.models.edge.results.snapshot import snapshot
-from alfven.models.edge.setup.equations import Plasma, mesh_of, mesh_sizes
+from alfven.models.edge.setup.equations import Plasma, mesh_of, mesh_sizes, unknowns_of
 from alfven.models.edge.setup.species import Mixture
 from alfven.models.edge.step.iteration import NEARLY_STEADY_STEP, Iteration, Phases, Progress
 from alfven.models.edge.step.kinetic import COEFFICIENTS, KineticAtoms
@@ -191,7 +191,8 @@ class Divertor:
 
     def _stored(self) -> dict[str, Floats]:
         plasma, atoms = self.plasma, self._atoms
-        arrays = {name: plasma.views[name] for name in (*"nut", *COEFFICIENTS)}
+        names = (*unknowns_of(self._case), "lag", *COEFFICIENTS)
+        arrays = {name: plasma.views[name] for name in names} | {"sputtered": plasma.sputtered}
         return arrays | {"tallies": atoms.tallies, "errors": atoms.errors, "ionised": atoms.ionised}
 
     def _physics(self, files: Mapping[str, str]) -> str:
@@ -207,8 +208,6 @@ class Divertor:
             text = text.replace(old, new)
         digest = hashlib.sha256(text.encode())
         digest.update(self._mixture.rate_table.astype(np.float32).tobytes())
-        if self._case.single_null:  # so that a state whose core absorbed atoms is only a guess
-            digest.update(b"the core reflects atoms")
         return digest.hexdigest()
 
     def state(self) -> Dataset:
@@ -223,24 +222,49 @@ class Divertor:
         attributes = {
             "progress": asdict(self.now),
             "size": [mesh.nx, mesh.ny],
+            "shapes": {name: x.shape for name, x in stored.items()},
             "physics": self._physics(self._inputs),
         }
         return Dataset(arrays, chunks, attributes | {"strength": self.plasma.strength.tolist()})
 
-    def restore(self, stored: Reader) -> None:
-        """Restore a run. With another mesh or other parameters it converges anew from the state."""
+    def _read(self, stored: Reader) -> None:
+        """Take what fits of a stored state, on a mesh of its size. The rest stays as it starts."""
         nx, ny = stored.attributes["size"]
         self._adopt(self._plasma_on(nx, ny))
-        for name, values in self._stored().items():
-            values[...] = stored.read(name, (0,) * values.ndim, values.shape)
+        arrays, plasma = self._stored(), self.plasma
+        # Version 0.1.0 stored no shapes, and had one target at each end of a row.
+        first = {"n": plasma.n.shape, "t": plasma.t.shape, "u": (len(plasma.u), (nx + 1) * ny)}
+        shapes = stored.attributes.get("shapes", first)
+        if tuple(shapes["u"]) != plasma.u.shape:  # the divertor is of another kind
+            return
+        for name, values in arrays.items():
+            if tuple(shapes.get(name, ())) == values.shape:
+                values[...] = stored.read(name, (0,) * values.ndim, values.shape)
+        if self._case.drifts and "potential" not in shapes:
+            plasma.float_potential()
         follows = [bool(one.radiated_power) for one in self._case.species]
-        self.plasma.set_strength(np.where(follows, stored.attributes["strength"], 1.0))
-        self.now = Progress(**stored.attributes["progress"])
-        self.plasma.equations.set_kinetic(self.now.passes > 0)
+        plasma.set_strength(np.where(follows, stored.attributes["strength"], 1.0))
+
+    def _converge_anew(self, progress: Mapping[str, Any], step: int) -> None:
+        self.now = Progress(step, seeded=progress["seeded"], passes=progress["passes"])
+        nx = self.plasma.mesh.nx
+        self._move_to(next((size for size in self._sizes if size[0] >= nx), self._sizes[-1]))
+
+    def restore(self, stored: Reader) -> None:
+        """Restore a run. With another mesh or other parameters it converges anew from the state."""
+        self._read(stored)
+        progress = stored.attributes["progress"]
         # A checkpoint knows the input files by their content, or else by the paths that they had.
         former = self._inputs | dict(self._case.origin.former_paths)
-        if stored.attributes["physics"] not in map(self._physics, (self._inputs, former)):
-            self._move_to(next((size for size in self._sizes if size[0] >= nx), self._sizes[-1]))
+        if stored.attributes["physics"] in map(self._physics, (self._inputs, former)):
+            self.now = Progress(**progress)
+            self.plasma.equations.set_kinetic(self.now.passes > 0)
+        else:
+            self._converge_anew(progress, progress["step"])
+
+    def guess(self, stored: Reader) -> None:
+        self._read(stored)
+        self._converge_anew(stored.attributes["progress"], 0)
 
     def counts(self) -> dict[str, float]:
         return self._timed.counts

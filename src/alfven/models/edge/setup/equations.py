@@ -76,8 +76,12 @@ class Plasma:
         self.t[:], self.n[:] = case.initial.temperature, TRACE * case.initial.density
         ions = case.initial.density / case.hydrogens
         self.n[: 2 * case.hydrogens] = np.tile([[1e-4 * ions], [ions]], (case.hydrogens, 1))
-        self.views["potential"][:] = FLOATING * self.t[0] * bool(case.drifts)
+        if case.drifts:
+            self.float_potential()
         self.views["warmth"][:], self.views["lag"][:] = ATOM_ENERGY, 1
+
+    def float_potential(self) -> None:
+        self.views["potential"][:] = FLOATING * self.t[0]
 
     def _set_boundaries(self) -> None:
         kind, pumped = self.mesh.kind, self.case.wall.pump * self.mesh.private
