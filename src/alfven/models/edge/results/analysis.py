@@ -9,8 +9,6 @@ from alfven.models.edge.results.ledger import POWER_SINKS
 from alfven.models.protocol import Results
 from alfven.output.run import Run
 
-COLDEST = 2.0
-"""The Te, in eV, below which processes that the shipped rates lack govern the plasma."""
 MOST_RETURNS = 1000
 """The most returns from the wall to be trusted: no recycling is known that precisely."""
 MOST_MISMATCH = 0.1
@@ -26,8 +24,7 @@ def analyse(case: EdgeCase, run: Run) -> Results:
         profiles = (name for name in fields if name.startswith(("inner_", "outer_")))
         values |= {name: fields[name].tolist() for name in profiles}
         values |= {f"sinks_{name}": x for name, x in fields.attrs.get("sinks", {}).items()}
-    coldest = min([row["Te_target"], *values.get("inner_Te", ()), *values.get("outer_Te", ())])
-    warnings = [*_warnings(case, row, coldest), *_trapped(case, run, row)]
+    warnings = [*_warnings(case, row), *_trapped(case, run, row)]
     return Results(values, list(_table(case, values)), warnings)
 
 
@@ -77,14 +74,9 @@ def _table(case: EdgeCase, row: dict[str, Any]) -> Iterator[list[str]]:
             ]
 
 
-def _warnings(case: EdgeCase, row: dict[str, float], coldest: float) -> Iterator[str]:
+def _warnings(case: EdgeCase, row: dict[str, float]) -> Iterator[str]:
     if not row["converged"]:
         yield f"this is not a steady state yet: the last step changed it by {row['change']:.1g}"
-    elif coldest < COLDEST and not case.species[0].adf11.acd:
-        yield (
-            f"part of a target is at {coldest:.2g} eV, where the shipped rates lack the "
-            "multi-step and three-body processes. Give ADF11 files"
-        )
     plain = not (case.impure or row["passes"])
     if row["converged"] and plain and row["change"] >= case.solver.tolerance:
         yield (

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from alfven.array_types import Floats
+from alfven.array_types import Floats, Indices
 from alfven.constants import eV
+from alfven.models.edge.results.radiation_load import radiation_on
 from alfven.models.edge.setup.equations import Plasma
 from alfven.models.edge.setup.mesh import Kind
 
@@ -27,24 +28,37 @@ def _flow_energy(plasma: Plasma) -> Floats:
     return power
 
 
-def heat_load(plasma: Plasma) -> Floats:
-    """The heat load on each boundary face in W/m^2, with the ions' recombination energy."""
+def _leaving(plasma: Plasma) -> tuple[Floats, Floats]:
+    """The power that leaves through each face with the plasma, and with the fluid atoms."""
+    mesh, views = plasma.mesh, plasma.views
+    of_atoms = mesh.outward * views["atom_energy_flux"][0]
+    ohmic = (views["current"] * views["potential"][:, mesh.inside])[0]
+    out = mesh.outward * (views["energy_flux"].sum(axis=0) + ohmic) + _flow_energy(plasma)
+    return out - of_atoms, of_atoms
+
+
+def heat_loads(plasma: Plasma, faces: Indices) -> dict[str, Floats]:
+    """The parts of the heat load on these boundary faces, in W/m^2.
+
+    The plasma's has the ions' binding energy. The atoms' is less what they take when they leave.
+    """
     mesh, mixture = plasma.mesh, plasma.mixture
-    stored = np.concatenate(
-        [np.append(0, mixture.binding[s][:-1].cumsum()) for s in mixture.states]
-    )
-    power = plasma.views["energy_flux"].sum(axis=0) + eV * stored @ plasma.views["flux"]
-    return np.asarray((mesh.outward * power + _flow_energy(plasma)) / mesh.area)
+    stored = np.concatenate([mixture.released[states].cumsum() for states in mixture.states])
+    out, of_atoms = _leaving(plasma)
+    emitted = sum(map(plasma.radiation, range(len(mixture.names)))) * mesh.volume
+    parts = {
+        "plasma": (out + mesh.outward * eV * (stored @ plasma.views["flux"]))[faces],
+        "atoms": of_atoms[faces],
+        "radiation": radiation_on(mesh, faces, emitted),
+    }
+    return {name: power / mesh.area[faces] for name, power in parts.items()}
 
 
 def power_balance(plasma: Plasma) -> dict[str, float]:
     mesh, views, mixture = plasma.mesh, plasma.views, plasma.mixture
-    out = mesh.outward * views["energy_flux"].sum(axis=0) + _flow_energy(plasma)
+    out, of_atoms = _leaving(plasma)
     # The sheath condition sets u on a target, so the force on the last half cell does not vanish.
     out[: mesh.x_faces] += np.einsum("sf,sf->f", views["force"], plasma.u)
-    out += mesh.outward * (views["current"] * views["potential"][:, mesh.inside])[0]
-    of_atoms = mesh.outward * views["atom_energy_flux"][0]
-    out -= of_atoms
     bound = mixture.binding @ (views["ionisation"] * plasma.n)
     bound -= mixture.released @ (views["recombination"] * plasma.n)
     radiated = {
@@ -115,5 +129,7 @@ def probes(plasma: Plasma) -> dict[str, float]:
             target
         ].sum(),
         "Pe_target": (mesh.outward * plasma.views["energy_flux"][0])[target].sum(),
-        "peak_heat_load": heat_load(plasma)[target].max(),
+        "peak_heat_load": max(
+            np.max(sum(heat_loads(plasma, faces).values())) for faces in mesh.targets.values()
+        ),
     }

@@ -6,7 +6,7 @@ import numpy as np
 
 from alfven.array_types import Floats
 from alfven.constants import eV
-from alfven.models.edge.results.ledger import heat_load, sinks, wall_returns
+from alfven.models.edge.results.ledger import heat_loads, sinks, wall_returns
 from alfven.models.edge.setup.equations import Plasma
 from alfven.output.arrays import Array, Chunk, Dataset, Unit
 
@@ -17,6 +17,8 @@ UNITS = {
     "eV": Unit(eV, {"L": 2, "M": 1, "T": -2}),
     "W/m^2": Unit(1, {"M": 1, "T": -3}),
     "W/m^3": Unit(1, {"L": -1, "M": 1, "T": -3}),
+    "V": Unit(1, {"L": 2, "M": 1, "T": -3, "I": -1}),
+    "A/m^2": Unit(1, {"L": -2, "I": 1}),
     "m^3": Unit(1, {"L": 3}),
 }
 Record = tuple[str, Mapping[str, int], str, Floats]
@@ -39,7 +41,8 @@ def _records(plasma: Plasma, errors: Floats | None) -> Iterator[Record]:
         yield f"radiation_{name}", plane, "W/m^3", plasma.radiation(e)
         if errors is not None:
             yield f"atom_error_{name}", plane, "1/m^3", errors[e]
-    load = heat_load(plasma)
+    if plasma.case.drifts:
+        yield "potential", plane, "V", plasma.views["potential"][0]
     for side, faces in mesh.targets.items():
         edges = np.append(
             0, np.linalg.norm(np.diff(mesh.ends[faces], axis=1)[:, 0], axis=1).cumsum()
@@ -53,7 +56,12 @@ def _records(plasma: Plasma, errors: Floats | None) -> Iterator[Record]:
         yield f"{side}_ne", row, "1/m^3", ne[cells]
         yield f"{side}_Te", row, "eV", plasma.t[0, cells]
         yield f"{side}_Ti", row, "eV", plasma.t[1, cells]
-        yield f"{side}_heat_load", row, "W/m^2", load[faces]
+        loads = heat_loads(plasma, faces)
+        yield f"{side}_heat_load", row, "W/m^2", np.sum([*loads.values()], axis=0)
+        yield from ((f"{side}_load_{part}", row, "W/m^2", load) for part, load in loads.items())
+        if plasma.case.drifts:
+            current = (mesh.outward * plasma.views["current"][0] / mesh.area)[faces]
+            yield f"{side}_current", row, "A/m^2", current
 
 
 def snapshot(plasma: Plasma, errors: Floats | None, writes: bool) -> Dataset:
