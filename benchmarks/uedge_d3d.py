@@ -54,6 +54,12 @@ def set_physics() -> None:
     bbb.tcoree = bbb.tcorei = CORE_TEMPERATURE
 
 
+def set_solver() -> None:
+    """On this case, these settings take half the time of the slab's."""
+    plain.set_solver()
+    bbb.premeth, bbb.incpset, bbb.itermx, bbb.isbcwdt = "ilut", 5, 12, 1
+
+
 def meshes(nx: int, ny: int) -> list[tuple[int, int]]:
     """From the coarsest to the one asked for."""
     if nx < 2 * COARSEST_NX or ny < 2 * COARSEST_NY or nx % 8 or ny % 8:
@@ -62,7 +68,7 @@ def meshes(nx: int, ny: int) -> list[tuple[int, int]]:
 
 
 def solve(nx: int, ny: int) -> None:
-    plain.set_solver()
+    set_solver()
     coarsest, *finer = meshes(nx, ny)
     set_mesh(*coarsest)
     bbb.allocate()
