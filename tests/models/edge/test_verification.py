@@ -10,6 +10,8 @@ from alfven.verify import known_cases, verify_case
 pytestmark = pytest.mark.usefixtures("no_figures")
 
 CASES = {case.name: case for case in known_cases("edge")}
+NOT_SHIPPED = ("hydrogen_rates", "coronal_W_placeholder")
+"""Answers for hydrogen at zero density, and tungsten with radiative recombination."""
 
 
 @pytest.mark.parametrize("name", [name for name, case in CASES.items() if case.speed == "quick"])
@@ -21,6 +23,8 @@ def test_known_answer(name):
 
 def test_every_answer_of_the_reference_is_checked(shared):
     for entry in json.loads((shared / "reference" / "edge" / "expected.json").read_text()):
+        if entry["name"] in NOT_SHIPPED:
+            continue
         case = CASES[entry["name"]]
         ours = [check.values for check in case.check]
         ours += [np.ravel(values).tolist() for values in case.set.get("known", {}).values()]

@@ -2,8 +2,13 @@ import numpy as np
 from pytest import approx
 from scipy.constants import e, epsilon_0
 
+from alfven.models.edge.setup.atomic.table import rate_table
 
-def test_friction_by_elements_is_the_sum_over_all_pairs(plasma_of):
+
+def test_friction_by_elements_is_the_sum_over_all_pairs(plasma_of, monkeypatch):
+    # Recombination would carry momentum between the charge states too.
+    name = "alfven.models.edge.setup.species.rate_table"
+    monkeypatch.setattr(name, lambda *arguments: 0 * rate_table(*arguments))
     species = [{"element": name, "source": 1e-9} for name in ("D", "T", "He", "Ne", "W")]
     tiny = {"transport.viscous_limit": 1e-6, "grid": {"nx": 8, "ny": 1, "stretch": 0.0}}
     plasma = plasma_of("divertor-slab", tiny | {"species": species})
