@@ -1,10 +1,12 @@
 """The plasma and atoms of a divertor, in steady state: the job of SOLPS."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from alfven.case.migrations import stored_values
+from alfven.errors import InputError
 from alfven.models.edge.keys.case import EdgeCase
 from alfven.models.protocol import Model, deferred
 
@@ -14,8 +16,19 @@ def _fixed_keys(case: EdgeCase) -> dict[str, Any]:
     return {"species": [one.element for one in case.species], "slab": case.slab is not None}
 
 
-def _earlier_defaults(_case: EdgeCase, stored: Mapping[str, Any]) -> dict[str, Any]:
-    return stored_values(stored, ("grid.nx", "grid.ny", "grid.stretch"))
+def _earlier_defaults(case: EdgeCase, stored: Mapping[str, Any]) -> dict[str, Any]:
+    """A file's legs were 0.4 minor radii long, whatever its wall."""
+    widths = ("single_null.wall", "single_null.private") if case.single_null else ()
+    values = stored_values(stored, ("grid.nx", "grid.ny", "grid.stretch", *widths))
+    if (given := case.single_null) and given.file and not given.vessel:
+        from alfven.models.edge.setup.geometry import equilibrium_of
+        from alfven.models.edge.setup.geometry.separatrix import USUAL_LEG
+
+        with suppress(InputError):  # a run can be drawn without its file
+            values["single_null.leg_length"] = (
+                USUAL_LEG * equilibrium_of(given).boundary.minor_radius
+            )
+    return values
 
 
 MODEL = Model(

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from alfven.models.edge.keys.case import EdgeCase
+from alfven.models.edge.results.geometry import geometry_warnings
 
 PLACEHOLDER = (
     "tungsten's ionisation and recombination are a placeholder, whose mean charge is 60% too high. "
@@ -11,6 +12,7 @@ PLACEHOLDER = (
 
 
 def warnings(case: EdgeCase, ranks: int) -> Iterator[str]:
+    yield from geometry_warnings(case)
     for one in case.species:
         if one.element == "W" and not (one.adf11.scd and one.adf11.acd):
             yield PLACEHOLDER

@@ -25,7 +25,7 @@ from alfven.models.edge.setup.species import Mixture
 from alfven.models.edge.step.iteration import NEARLY_STEADY_STEP, Iteration, Phases, Progress
 from alfven.models.edge.step.kinetic import COEFFICIENTS, KineticAtoms
 from alfven.models.edge.step.newton import STEADY_STEP
-from alfven.models.edge.step.transfer import transfer
+from alfven.models.edge.step.transfer import stored_mesh, transfer
 from alfven.models.protocol import Kernel
 from alfven.output.arrays import Array, Chunk, Dataset, Reader
 
@@ -213,7 +213,8 @@ class Divertor:
 
     def state(self) -> Dataset:
         self.plasma.rates()
-        stored, mesh = self._stored(), self.plasma.mesh
+        mesh = self.plasma.mesh
+        stored = self._stored() | {"corners": mesh.corners}
         arrays = [
             Array(name, dict(zip("ijk", x.shape, strict=False))) for name, x in stored.items()
         ]
@@ -223,6 +224,7 @@ class Divertor:
         attributes = {
             "progress": asdict(self.now),
             "size": [mesh.nx, mesh.ny],
+            "topology": list(mesh.topology),
             "physics": self._physics(self._inputs),
         }
         return Dataset(arrays, chunks, attributes | {"strength": self.plasma.strength.tolist()})
@@ -230,7 +232,8 @@ class Divertor:
     def restore(self, stored: Reader) -> None:
         """Restore a run. With another mesh or other parameters it converges anew from the state."""
         nx, ny = stored.attributes["size"]
-        self._adopt(self._plasma_on(nx, ny))
+        mesh = stored_mesh(stored, mesh_of(self._case, nx, ny))
+        self._adopt(Plasma(self._case, mesh, self._mixture))
         for name, values in self._stored().items():
             values[...] = stored.read(name, (0,) * values.ndim, values.shape)
         follows = [bool(one.radiated_power) for one in self._case.species]

@@ -42,8 +42,11 @@ def test_an_upper_null_is_the_mirror_image_of_a_lower_one(tmp_path):
         x_points=[lower.x_points[0]._replace(z=-lower.x_points[0].z)],
     )
     write_geqdsk(tmp_path / "upper", upper)
-    mesh = tokamak_mesh(SingleNull(file=str(tmp_path / "upper")), 32, 8, 3)
-    assert mesh.centres * [1, -1] == approx(tokamak_mesh(SingleNull(), 32, 8, 3).centres, abs=0.01)
+    keys = {"leg_length": 0.7, "wall": 1.025, "private": 0.99}
+    mesh = tokamak_mesh(SingleNull(file=str(tmp_path / "upper"), **keys), 32, 8, 3)
+    assert mesh.centres * [1, -1] == approx(
+        tokamak_mesh(SingleNull(**keys), 32, 8, 3).centres, abs=0.01
+    )
 
 
 @pytest.mark.parametrize(

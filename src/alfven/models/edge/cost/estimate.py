@@ -8,6 +8,7 @@ from alfven.models.cost import Estimate, Resources
 from alfven.models.edge.checks import warnings
 from alfven.models.edge.cost.work import expected, messages, work
 from alfven.models.edge.keys.case import EdgeCase
+from alfven.models.edge.results.geometry import described, geometry_facts
 from alfven.models.edge.setup.equations import Plasma, mesh_of, mesh_sizes
 from alfven.models.edge.setup.species import Mixture
 
@@ -45,6 +46,7 @@ def estimate(case: EdgeCase, resources: Resources) -> Estimate:
         alike_steps=False,
         counts=expected(case, len(sizes)),
         facts={
+            "geometry": described(geometry_facts(case)),
             "meshes": ", ".join(f"{nx} x {ny}" for nx, ny in sizes),
             "species": f"{species}, of which {len(case.species)} are {given.model} atoms",
         },

@@ -195,7 +195,10 @@ class EdgeCase(Case):
         elif self.single_null and wanted != ["grid.stretch"]:
             from alfven.models.edge.setup.geometry import domain_of
 
-            domain = domain_of(self.single_null)
+            try:
+                domain = domain_of(self.single_null)
+            except InputError:  # refused with the mesh, unless a stored run's defaults cure it
+                return
             yield "single_null.wall", domain.wall
             yield "single_null.private", domain.private[0] if domain.private else 0.99
             if len(domain.private) == 2:

@@ -23,7 +23,8 @@ def analyse(case: EdgeCase, run: Run) -> Results:
     values |= {name: bool(row[name]) for name in ("converged", "unstable")}
     if run.snapshot_steps:
         fields = run.plain_fields
-        profiles = (name for name in fields if name.startswith(("inner_", "outer_")))
+        profiles = (name for name in fields if name.startswith(("inner_", "outer_", "second_")))
+        values |= fields.attrs.get("geometry", {})
         values |= {name: fields[name].tolist() for name in profiles}
         values |= {f"sinks_{name}": x for name, x in fields.attrs.get("sinks", {}).items()}
     coldest = min([row["Te_target"], *values.get("inner_Te", ()), *values.get("outer_Te", ())])

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import PolyCollection
+from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import LogNorm
 
 from alfven.array_types import Floats
@@ -43,20 +43,42 @@ def _maps(case: EdgeCase, fields: Plain) -> Iterator[Plot]:
         f"{names[0]} atoms (m$^{{-3}}$)": fields[f"n_{names[0]}"][0],
         "radiation (W m$^{-3}$)": sum(fields[f"radiation_{name}"] for name in names),
     }
-    views = [("plasma", "The whole plasma.", corners)]
-    if case.single_null:
-        grid = corners.reshape(fields.sizes["row"], fields.sizes["column"], 4, 2)
-        reach = grid.shape[1] // 4 + 1
-        views.append(("divertor", "The divertor.", np.hstack([grid[:, :reach], grid[:, -reach:]])))
-    for name, caption, shown in views:
+    for name, caption, shown in _views(case, fields, corners):
         figure, all_axes = panels(4, height=2.8 if case.slab else 5 if name == "plasma" else 3.8)
-        low, high = shown.reshape(-1, 2).min(axis=0), shown.reshape(-1, 2).max(axis=0)
+        low, high = shown.min(axis=0), shown.max(axis=0)
+        margin = 0 if case.slab else 0.04 * (high - low).min()
+        (left, bottom), (right, top) = low - margin, high + margin
         for axes, (label, values) in zip(all_axes, maps.items(), strict=True):
             _map(axes, corners, values, label)
+            _outlines(axes, fields)
             x, y = (f"{axis if case.slab else axis.upper()} (m)" for axis in case.coordinates)
-            axes.set(xlabel=x, ylabel=y, xlim=(low[0], high[0]), ylim=(low[1], high[1]))
+            axes.set(xlabel=x, ylabel=y, xlim=(left, right), ylim=(bottom, top))
             axes.set_aspect("auto" if case.slab else "equal")
         yield Plot(name, caption, figure)
+
+
+def _views(case: EdgeCase, fields: Plain, corners: Floats) -> Iterator[tuple[str, str, Floats]]:
+    """Each view's name and caption, and the points that it must show."""
+    wall = [np.column_stack([fields["wall_r"], fields["wall_z"]])] if "wall_r" in fields else []
+    yield "plasma", "The whole plasma.", np.vstack([corners.reshape(-1, 2), *wall])
+    if case.slab:
+        return
+    grid = corners.reshape(fields.sizes["row"], fields.sizes["column"], 4, 2)
+    nx, double = grid.shape[1], "second_outer_position" in fields
+    reach = nx // (6 if double else 4) + 1
+    name = "limiter" if "open_row" in fields.sizes else "divertor"
+    yield name, f"The {name}.", np.hstack([grid[:, :reach], grid[:, -reach:]]).reshape(-1, 2)
+    if double:
+        middle = grid[:, nx // 2 - reach : nx // 2 + reach]
+        yield "second_divertor", "The divertor of the second X-point.", middle.reshape(-1, 2)
+
+
+def _outlines(axes: Axes, fields: Plain) -> None:
+    if "wall_r" in fields:
+        axes.fill(fields["wall_r"], fields["wall_z"], fill=False, edgecolor="0.3", linewidth=1)
+    if "separatrix_r" in fields:
+        faces = np.array([fields["separatrix_r"], fields["separatrix_z"]]).T
+        axes.add_collection(LineCollection(list(faces), colors="tab:cyan", linewidths=0.5))
 
 
 def _targets(fields: Plain) -> Plot:
@@ -64,9 +86,10 @@ def _targets(fields: Plain) -> Plot:
     labels = {"ne": "$n_e$ (m$^{-3}$)", "heat_load": "heat load (W m$^{-2}$)"}
     labels |= {"Te": "$T_e$ (eV)", "Ti": "$T_i$ (eV)"}
     for axes, (name, label) in zip(all_axes, labels.items(), strict=True):
-        for side in ("outer", "inner"):
+        for side in ("outer", "inner", "second_outer", "second_inner"):
             if f"{side}_position" in fields:
-                axes.plot(fields[f"{side}_position"], fields[f"{side}_{name}"], ".-", label=side)
+                profile = fields[f"{side}_position"], fields[f"{side}_{name}"]
+                axes.plot(*profile, ".-", label=side.replace("_", " "))
         axes.set(xlabel="from the separatrix (m)", ylabel=label, ylim=(0, None))
     all_axes[0].legend()
     return Plot("targets", "Profiles along the targets.", figure)

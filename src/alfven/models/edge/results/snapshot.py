@@ -6,8 +6,10 @@ import numpy as np
 
 from alfven.array_types import Floats
 from alfven.constants import eV
+from alfven.models.edge.results.geometry import geometry_facts, separatrix_faces
 from alfven.models.edge.results.ledger import heat_load, sinks, wall_returns
 from alfven.models.edge.setup.equations import Plasma
+from alfven.models.edge.setup.mesh import Mesh
 from alfven.output.arrays import Array, Chunk, Dataset, Unit
 
 UNITS = {
@@ -22,11 +24,21 @@ UNITS = {
 Record = tuple[str, Mapping[str, int], str, Floats]
 
 
+def _outlines(mesh: Mesh) -> Iterator[Record]:
+    if mesh.toroidal:
+        for name, values in zip("rz", separatrix_faces(mesh).T, strict=True):
+            yield f"separatrix_{name}", {"end": 2, "segment": values.shape[1]}, "m", values
+    if mesh.wall is not None:
+        for name, values in zip("rz", mesh.wall.T, strict=True):
+            yield f"wall_{name}", {"wall_point": len(values)}, "m", values
+
+
 def _records(plasma: Plasma, errors: Floats | None) -> Iterator[Record]:
     mesh, mixture = plasma.mesh, plasma.mixture
     plane, ne = {"row": mesh.ny, "column": mesh.nx}, mixture.charge @ plasma.n
     for name, values in zip(plasma.case.coordinates, mesh.corners.T, strict=True):
         yield f"corner_{name}", {"corner": 4} | plane, "m", values
+    yield from _outlines(mesh)
     yield "volume", plane, "m^3", mesh.volume
     yield "ne", plane, "1/m^3", ne
     yield "Te", plane, "eV", plasma.t[0]
@@ -69,4 +81,4 @@ def snapshot(plasma: Plasma, errors: Floats | None, writes: bool) -> Dataset:
         key: {name: rate(plasma, e) for e, name in enumerate(plasma.mixture.names)}
         for key, rate in (("sinks", sinks), ("wall_returns", wall_returns))
     }
-    return Dataset(arrays, chunks * writes, attributes)
+    return Dataset(arrays, chunks * writes, attributes | {"geometry": geometry_facts(plasma.case)})

@@ -149,7 +149,7 @@ class Mesh:
     def strike_index(self, target: str) -> int:
         """Which of a target's faces is the first outside its separatrix."""
         rows = self.topology.second_rows if target.startswith("second") else self.inner_rows
-        return rows - self.ny + len(self.targets[target])
+        return int(rows - self.ny + len(self.targets[target]))
 
     @property
     def upstream(self) -> int:

@@ -1,4 +1,9 @@
-"""Carries a state to another mesh, by each cell's place in its part of the logical rectangle."""
+"""Carries a state to another mesh, by each cell's place in its part of the logical rectangle.
+
+Between two topologies the columns do not correspond, and a cell takes the nearest in its row.
+"""
+
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from scipy.linalg import block_diag
@@ -6,12 +11,14 @@ from scipy.linalg import block_diag
 from alfven.array_types import Floats
 from alfven.models.edge.setup.equations import Plasma
 from alfven.models.edge.setup.mesh import Mesh
+from alfven.models.edge.setup.topology import Topology
+from alfven.output.arrays import Reader
 
 
-def _parts(mesh: Mesh) -> tuple[list[int], list[int]]:
-    """The counts of rows and of columns between the cuts."""
-    rows = np.diff([0, mesh.inner_rows, mesh.ny]).tolist()
-    return [count for count in rows if count], list(mesh.topology.columns)
+def _bands(mesh: Mesh, split: bool) -> list[int]:
+    """The counts of rows between the separatrices: all of them if `split`, or else the first."""
+    edges = {0, mesh.inner_rows, split * mesh.topology.second_rows, mesh.ny}
+    return list(np.diff(sorted(edges)))
 
 
 def _linear(old: int, new: int) -> Floats:
@@ -19,18 +26,45 @@ def _linear(old: int, new: int) -> Floats:
     return np.array([np.interp(after, before, unit) for unit in np.eye(old)]).T
 
 
+def _by_parts(old: Sequence[int], new: Sequence[int]) -> Floats:
+    return np.asarray(block_diag(*map(_linear, old, new)))
+
+
+def interpolation(old: Mesh, new: Mesh) -> Callable[[Floats], Floats]:
+    """A function that takes values [quantity, cell] from one mesh to the other."""
+    split = old.topology.name == new.topology.name
+    rows = _by_parts(_bands(old, split), _bands(new, split))
+
+    def by_rows(values: Floats) -> Floats:
+        return np.asarray(rows @ values.reshape(-1, *old.shape))
+
+    if len(old.topology.columns) == len(new.topology.columns):
+        columns = _by_parts(old.topology.columns, new.topology.columns)
+        return lambda values: (by_rows(values) @ columns.T).reshape(len(values), -1)
+    places, centres = by_rows(old.centres.T), new.centres.T.reshape(2, *new.shape)
+    distances = np.linalg.norm(centres[..., None] - places[:, :, None], axis=0)
+    unlike = new.topology.closed_columns[:, None] != old.topology.closed_columns
+    distances[: new.inner_rows] += distances.max() * unlike  # the core is no private region
+    nearest = distances.argmin(axis=2)[None]
+    return lambda values: np.take_along_axis(by_rows(values), nearest, 2).reshape(len(values), -1)
+
+
+def stored_mesh(stored: Reader, like: Mesh) -> Mesh:
+    """The mesh to read a checkpoint onto: `like`, unless the checkpoint's has other cuts. That one
+    serves only to be left, so its pitch is arbitrary."""
+    columns, *rows = stored.attributes.get("topology", like.topology)
+    if (topology := Topology(tuple(columns), *rows)) == like.topology:
+        return like
+    corners = stored.read("corners", (0, 0, 0), like.corners.shape).reshape(*like.shape, 4, 2)
+    return Mesh(corners, topology, lambda _, areas: np.full_like(areas, 0.1), like.equilibrium)
+
+
 def transfer(old: Plasma, new: Plasma) -> None:
-    rows, columns = (
-        block_diag(*map(_linear, before, after))
-        for before, after in zip(_parts(old.mesh), _parts(new.mesh), strict=True)
-    )
-
-    def moved(values: Floats) -> Floats:
-        return np.asarray(rows @ values.reshape(-1, *old.mesh.shape) @ columns.T).reshape(
-            len(values), -1
-        )
-
+    moved = interpolation(old.mesh, new.mesh)
     new.n[:], new.t[:] = np.exp(moved(np.log(old.n))), np.exp(moved(np.log(old.t)))
-    u, faces = moved(old.cell_velocity), slice(new.mesh.x_faces)
-    new.u[:] = (u[:, new.mesh.low[faces]] + u[:, new.mesh.high[faces]]) / 2
+    u, mesh = moved(old.cell_velocity), new.mesh
+    low, high = (
+        np.where(cell < 0, mesh.inside, cell)[: mesh.x_faces] for cell in (mesh.low, mesh.high)
+    )
+    new.u[:] = (u[:, low] + u[:, high]) / 2
     new.set_strength(old.strength)

@@ -42,9 +42,18 @@ class Separatrix:
         """The legs at the start and at the end of each closed part."""
         return [(0, 1)] if len(self.closed) == 1 else [(0, 2), (3, 1)]
 
+    @property
+    def midplane(self) -> Floats:
+        """The outermost point of the last closed surface."""
+        return _midplane(self.tracer.equilibrium)
+
+    @property
+    def heat_flux_width(self) -> float:
+        return _heat_flux_width(self.tracer.equilibrium)
+
     def flux_width(self, width: float) -> float:
         """A width at the outer midplane, from m to psi_n."""
-        return width * float(norm(self.tracer.flux(_midplane(self.tracer.equilibrium)[None])[1])[0])
+        return width * float(norm(self.tracer.flux(self.midplane[None])[1])[0])
 
     @cached_property
     def finest_row(self) -> float:
@@ -81,13 +90,17 @@ def _midplane(equilibrium: Equilibrium) -> Floats:
     return np.array([edge.r.max(), edge.z[edge.r.argmax()]])
 
 
-def _finest_row(equilibrium: Equilibrium) -> float:
-    """The width in psi_n that a row beside the separatrix should have: half the heat-flux width
-    0.63 mm / B_pol^1.19 (Eich et al., Nucl. Fusion 53, 093031), within bounds."""
+def _heat_flux_width(equilibrium: Equilibrium) -> float:
+    """0.63 mm / B_pol^1.19 (Eich et al., Nucl. Fusion 53, 093031), with the mean field."""
     edge = equilibrium.boundary
     around = arc_of(polygon.closed(np.column_stack([edge.r, edge.z])))[-1]
-    heat_width = 0.63e-3 * (mu_0 * abs(equilibrium.current) / around) ** -1.19
-    width = min(max(heat_width / 2, 4e-4 * edge.minor_radius), 1e-3)
+    return float(0.63e-3 * (mu_0 * abs(equilibrium.current) / around) ** -1.19)
+
+
+def _finest_row(equilibrium: Equilibrium) -> float:
+    """The width in psi_n that a row beside the separatrix should have: half the heat flux's."""
+    least = 4e-4 * equilibrium.boundary.minor_radius
+    width = min(max(_heat_flux_width(equilibrium) / 2, least), 1e-3)
     return float(width * norm(equilibrium.normalised(*_midplane(equilibrium))[1:]))
 
 
@@ -111,7 +124,8 @@ def _separatrix(
         return Separatrix(tracer, 1, [ring], [], [])
     _refuse_snowflake(tracer)
     tracer = _connected(tracer)
-    null, notes = tracer.nulls[0], ()
+    null = tracer.nulls[0]
+    notes: tuple[str, ...] = ()
     sense = -int(np.sign(cross(*null.axes)))
     if (second := _opposite(tracer)) and (sides := _sides(tracer, second, sense)):
         ring = np.vstack([sides[0], sides[1][1:]])
@@ -207,8 +221,7 @@ def _connected(tracer: Tracer) -> Tracer:
     def flux(r: Floats, z: Floats) -> Floats:
         x, y = (r - r_null) / width, (z - z_null) / width
         dent = depth * np.exp(-(x**2) - y**2)
-        return equilibrium.flux(r, z) - np.array(
-            [dent, -2 * x * dent / width, -2 * y * dent / width]
-        )
+        slopes = -2 * dent / width * np.array([x, y])
+        return np.asarray(equilibrium.flux(r, z) - np.array([dent, *slopes]))
 
     return Tracer(replace(equilibrium, flux=flux), tracer.wall)

@@ -14,6 +14,7 @@ from alfven.models.edge.setup.geometry.wall import limiter_of, simple_outline
 from alfven.tokamak import Equilibrium, Solovev, read_geqdsk
 from alfven.tokamak.flat_map import is_flat_outside
 from alfven.tokamak.flux import Point, in_sight
+from alfven.tokamak.iter import iter_equilibrium
 
 FURTHEST_BOUNDARY = 1.02
 """The largest psi_n of the X-point or the limiter that bounds a file's plasma."""
@@ -34,6 +35,8 @@ def source_of(given: SingleNull) -> Source:
     vessel = given.vessel and tuple(map(tuple, given.vessel))
     if given.file:
         equilibrium = read_geqdsk(given.file, given.cocos)
+    elif given.machine:
+        equilibrium = iter_equilibrium()
     else:
         equilibrium = _analytic(given.major_radius, given.toroidal_field, given.current)
     return _bounded(equilibrium, vessel or None)

@@ -34,7 +34,7 @@ def _offsets(domain: Domain, width: float, places: Floats) -> Floats:
     """Distances in psi_n from the separatrix, for places from 0 to 1. They grow geometrically,
     from a row that is as wide on both sides."""
     if domain.plain:
-        return width * places * (0.35 + 0.65 * places)
+        return np.asarray(width * places * (0.35 + 0.65 * places))
     narrowest = min(1 - domain.core, (domain.wall - 1) / 1.5) / USUAL_ROWS
     first = min(domain.separatrix.finest_row, narrowest)
     if domain.private:
@@ -97,7 +97,7 @@ def closed_shares(domain: Domain, index: int, count: int, stretch: float) -> Flo
     if not whole.legs:
         rate = max(stretch / 4, 1e-6)
         half = np.expm1(rate * (1 - abs(2 * even - 1))) / np.expm1(rate) / 2
-        return np.where(even < 0.5, half, 1 - half)
+        return np.asarray(np.where(even < 0.5, half, 1 - half))
     usual, length = 2 * USUAL_COLUMNS // len(whole.closed), arc_of(whole.closed[index])[-1]
     first, last = (
         max(_cell_at_null(domain, leg, stretch) / length, LEAST_END / usual)

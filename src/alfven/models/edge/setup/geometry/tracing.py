@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from alfven.array_types import Floats
+from alfven.array_types import Flags, Floats
 from alfven.models.edge.setup.geometry import polygon
 from alfven.models.edge.setup.geometry.polygon import cross, norm
 from alfven.tokamak import Equilibrium
@@ -136,7 +136,7 @@ class Tracer:
         gradient = self.flux(course.start[None])[1][0]
         return np.asarray(course.sense * gradient[::-1] * [1, -1] / norm(gradient))
 
-    def _march(self, courses: Sequence[Course]) -> tuple[Floats, list[int], Floats]:
+    def _march(self, courses: Sequence[Course]) -> tuple[Floats, list[int], Flags]:
         """Steps along the tangent and back onto the surface: the paths as [step, course, axis],
         their counts of points, and whether they got to their goals."""
         points = np.array([course.start for course in courses])
@@ -185,7 +185,7 @@ class Tracer:
         edge, piece, share = polygon.crossings(edges, self._pieces)
         order = np.argsort(edge + share)
         owners, first = np.unique(np.searchsorted(firsts, edge[order], "right") - 1, True)
-        edge, piece, share = (values[order[first]] for values in (edge, piece, share))
+        edge, piece, share = edge[order[first]], piece[order[first]], share[order[first]]
         points = edges[edge, 0] + share[:, None] * (edges[edge, 1] - edges[edge, 0])
         levels = np.array([courses[owner].level for owner in owners])
         start, along = self._pieces[piece, 0], self._pieces[piece, 1] - self._pieces[piece, 0]
