@@ -3,12 +3,28 @@
 from collections.abc import Iterator
 
 from alfven.models.edge.keys.case import EdgeCase
-from alfven.models.edge.results.geometry import geometry_warnings
+from alfven.models.edge.setup.geometry import domain_of
 
+FEWEST_WIDTHS = 3
+"""The heat-flux widths that the scrape-off layer should span."""
 PLACEHOLDER = (
     "tungsten's ionisation and recombination are a placeholder, whose mean charge is 60% too high. "
     "For real work give its ADF11 files scd and acd"
 )
+
+
+def geometry_warnings(case: EdgeCase) -> Iterator[str]:
+    if not case.single_null:
+        return
+    domain = domain_of(case.single_null)
+    yield from domain.separatrix.notes
+    width, needed = domain.width, domain.separatrix.heat_flux_width
+    if width < FEWEST_WIDTHS * needed and domain.separatrix.tracer.wall is not None:
+        yield (
+            f"the mesh has {1e3 * width:.2g} mm of scrape-off layer at the midplane, for a heat "
+            f"flux about {1e3 * needed:.2g} mm wide, so the targets' load may be too peaked. Raise "
+            "single_null.wall; if a baffle is in the way, give a single_null.vessel without it"
+        )
 
 
 def warnings(case: EdgeCase, ranks: int) -> Iterator[str]:

@@ -7,8 +7,9 @@ from pytest import approx
 
 import alfven
 from alfven.errors import InputError
+from alfven.models.edge.checks import geometry_warnings
 from alfven.models.edge.keys.geometry import SingleNull
-from alfven.models.edge.results.geometry import geometry_facts, geometry_warnings
+from alfven.models.edge.results.geometry import geometry_facts
 from alfven.models.edge.setup.equations import mesh_of, mesh_sizes
 from alfven.models.edge.setup.geometry import domain_of, equilibrium_of, polygon, tokamak_mesh
 from alfven.models.edge.setup.geometry.wall import simple_outline

@@ -1,6 +1,5 @@
 """What a tokamak's mesh stands on: its topology, its strike points and the angles there."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -11,9 +10,6 @@ from alfven.models.edge.setup.geometry import Domain, domain_of, polygon
 from alfven.models.edge.setup.geometry.spacing import topology_of
 from alfven.models.edge.setup.mesh import Mesh
 
-FEWEST_WIDTHS = 3
-"""The heat-flux widths that the scrape-off layer should span."""
-
 
 def geometry_facts(case: EdgeCase) -> dict[str, Any]:
     """Lists hold the inner and the outer target. Lengths are in m, and angles in degrees."""
@@ -23,7 +19,7 @@ def geometry_facts(case: EdgeCase) -> dict[str, Any]:
     whole = domain.separatrix
     facts = {
         "topology": topology_of(domain, case.grid.nx, case.grid.ny).name,
-        "sol_width": _width(domain),
+        "sol_width": domain.width,
     }
     if not whole.legs:
         return facts | {"strike_points": [whole.closed[0][0].tolist()] * 2}
@@ -36,14 +32,6 @@ def geometry_facts(case: EdgeCase) -> dict[str, Any]:
             f"{prefix}total_angles": total,
         }
     return facts
-
-
-def _width(domain: Domain) -> float:
-    """Of the scrape-off layer at the outer midplane, in m."""
-    whole = domain.separatrix
-    start = whole.midplane[None]
-    last = whole.tracer.across(start, start, 1.0, np.array([domain.wall]))[0]
-    return float(polygon.norm(last - start)[0])
 
 
 def _angles(domain: Domain, strike: Floats) -> Floats:
@@ -72,20 +60,6 @@ def described(facts: dict[str, Any]) -> str:
         words.append("legs of {:.3g} and {:.3g} m".format(*facts["leg_lengths"]))
         words.append("at {:.0f} and {:.0f} degrees".format(*facts["poloidal_angles"]))
     return ", ".join(words)
-
-
-def geometry_warnings(case: EdgeCase) -> Iterator[str]:
-    if not case.single_null:
-        return
-    domain = domain_of(case.single_null)
-    yield from domain.separatrix.notes
-    width, needed = _width(domain), domain.separatrix.heat_flux_width
-    if width < FEWEST_WIDTHS * needed and domain.separatrix.tracer.wall is not None:
-        yield (
-            f"the scrape-off layer is {1e3 * width:.2g} mm wide at the midplane, and its heat flux "
-            f"may be {1e3 * needed:.2g} mm wide, so the load on the targets may be too peaked. "
-            "Raise single_null.wall, or give a single_null.vessel without the baffle that limits it"
-        )
 
 
 def separatrix_faces(mesh: Mesh) -> Floats:

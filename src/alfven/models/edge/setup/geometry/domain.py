@@ -38,6 +38,13 @@ class Domain:
     plain: bool
     """Whether the mesh is strictly orthogonal, with a spacing that ignores the machine."""
 
+    @property
+    def width(self) -> float:
+        """The scrape-off layer's width at the outer midplane, in m."""
+        start = self.separatrix.midplane[None]
+        last = self.separatrix.tracer.across(start, start, 1.0, np.array([self.wall]))
+        return float(np.linalg.norm(last - start))
+
 
 def domain_of(given: SingleNull) -> Domain:
     wall, private = given.wall, given.private

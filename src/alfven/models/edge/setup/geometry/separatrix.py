@@ -105,9 +105,8 @@ def _finest_row(equilibrium: Equilibrium) -> float:
 
 
 def separatrix_of(source: Source, leg_length: float | None) -> Separatrix:
-    ends_on_wall = source.wall is not None and (leg_length is None or source.contact is not None)
     wall, contact = (None if one is None else tuple(one.ravel()) for one in source[1:])
-    return _separatrix(source.equilibrium, wall if ends_on_wall else None, contact, leg_length)
+    return _separatrix(source.equilibrium, wall, contact, leg_length)
 
 
 @lru_cache(maxsize=4)

@@ -39,7 +39,21 @@ def source_of(given: SingleNull) -> Source:
         equilibrium = iter_equilibrium()
     else:
         equilibrium = _analytic(given.major_radius, given.toroidal_field, given.current)
-    return _bounded(equilibrium, vessel or None)
+    if not given.leg_length:
+        return _bounded(equilibrium, vessel or None)
+    if _null_level(equilibrium) > FURTHEST_BOUNDARY:
+        problem = "has no meaning, since the plasma has no X-point on its boundary. Leave it out"
+        raise InputError(problem, "single_null.leg_length")
+    return _without_wall(equilibrium)
+
+
+def _null_level(equilibrium: Equilibrium) -> float:
+    return float(equilibrium.psi_n(*equilibrium.x_points[0])) if equilibrium.x_points else np.inf
+
+
+@lru_cache(maxsize=4)
+def _without_wall(equilibrium: Equilibrium) -> Source:
+    return Source(equilibrium.to_separatrix(), None, None)
 
 
 @lru_cache(maxsize=4)
@@ -63,7 +77,7 @@ def _bounded(equilibrium: Equilibrium, vessel: tuple[tuple[float, ...], ...] | N
         r, z = equilibrium.axis
         problem = f"must enclose the magnetic axis, at R = {r:.3f} m and Z = {z:.3f} m"
         raise InputError(f"{problem}. List [R, Z] in m, in order round it", "single_null.vessel")
-    null = float(equilibrium.psi_n(*equilibrium.x_points[0])) if equilibrium.x_points else np.inf
+    null = _null_level(equilibrium)
     touch, contact = (np.inf, None) if wall is None else _contact(equilibrium, wall)
     if min(null, touch) > FURTHEST_BOUNDARY:
         nearest = f"The wall begins at psi_n = {touch:.3f}" if touch < np.inf else "It has no wall"
