@@ -25,7 +25,7 @@ from alfven.models.edge.setup.species import Mixture
 from alfven.models.edge.step.iteration import NEARLY_STEADY_STEP, Iteration, Phases, Progress
 from alfven.models.edge.step.kinetic import COEFFICIENTS, KineticAtoms
 from alfven.models.edge.step.newton import STEADY_STEP
-from alfven.models.edge.step.transfer import transfer
+from alfven.models.edge.step.transfer import stored_mesh, transfer
 from alfven.models.protocol import Kernel
 from alfven.output.arrays import Array, Chunk, Dataset, Reader
 
@@ -212,7 +212,8 @@ class Divertor:
 
     def state(self) -> Dataset:
         self.plasma.rates()
-        stored, mesh = self._stored(), self.plasma.mesh
+        mesh = self.plasma.mesh
+        stored = self._stored() | {"corners": mesh.corners}
         arrays = [
             Array(name, dict(zip("ijk", x.shape, strict=False))) for name, x in stored.items()
         ]
@@ -223,6 +224,7 @@ class Divertor:
             "progress": asdict(self.now),
             "size": [mesh.nx, mesh.ny],
             "shapes": {name: x.shape for name, x in stored.items()},
+            "topology": list(mesh.topology),
             "physics": self._physics(self._inputs),
         }
         return Dataset(arrays, chunks, attributes | {"strength": self.plasma.strength.tolist()})
@@ -230,14 +232,11 @@ class Divertor:
     def _read(self, stored: Reader) -> None:
         """Take what fits of a stored state, on a mesh of its size. The rest stays as it starts."""
         nx, ny = stored.attributes["size"]
-        self._adopt(self._plasma_on(nx, ny))
-        arrays, plasma = self._stored(), self.plasma
-        # Version 0.1.0 stored no shapes, and had one target at each end of a row.
-        first = {"n": plasma.n.shape, "t": plasma.t.shape, "u": (len(plasma.u), (nx + 1) * ny)}
-        shapes = stored.attributes.get("shapes", first)
-        if tuple(shapes["u"]) != plasma.u.shape:  # the divertor is of another kind
-            return
-        for name, values in arrays.items():
+        mesh = stored_mesh(stored, mesh_of(self._case, nx, ny))
+        self._adopt(plasma := Plasma(self._case, mesh, self._mixture))
+        # Version 0.1.0 stored no shapes. Its plasma is a first guess for today's equations.
+        shapes = stored.attributes.get("shapes", {x: plasma.views[x].shape for x in "nut"})
+        for name, values in self._stored().items():
             if tuple(shapes.get(name, ())) == values.shape:
                 values[...] = stored.read(name, (0,) * values.ndim, values.shape)
         if self._case.drifts and "potential" not in shapes:
