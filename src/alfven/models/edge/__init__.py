@@ -1,6 +1,6 @@
 """The plasma and atoms of a divertor, in steady state: the job of SOLPS."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -8,7 +8,30 @@ from typing import Any
 from alfven.case.migrations import stored_values
 from alfven.errors import InputError
 from alfven.models.edge.keys.case import EdgeCase
+from alfven.models.edge.keys.geometry import DOUBLE_NULL_COLUMNS
 from alfven.models.protocol import Model, deferred
+
+MESH_KEYS = ["grid.nx", "single_null.wall", "single_null.private"]
+
+
+class ResolvedEdgeCase(EdgeCase):
+    """The keys, with the mesh's defaults that a tokamak's geometry asks for."""
+
+    def dependent_keys(self) -> list[str]:
+        return super().dependent_keys() + (MESH_KEYS if self.single_null else [])
+
+    def dependent_defaults(self, wanted: list[str]) -> Iterator[tuple[str, float]]:
+        yield from super().dependent_defaults(wanted)
+        if not set(MESH_KEYS) & set(wanted):
+            return
+        try:
+            domain = deferred(f"{__name__}.setup.geometry", "domain_of")(self.single_null)
+        except InputError:  # refused with the mesh, unless a stored run's defaults cure it
+            return
+        yield "single_null.wall", domain.wall
+        yield "single_null.private", domain.private[0] if domain.private else 0.99
+        if len(domain.private) == 2:
+            yield "grid.nx", DOUBLE_NULL_COLUMNS
 
 
 def _fixed_keys(case: EdgeCase) -> dict[str, Any]:
@@ -33,7 +56,7 @@ def _earlier_defaults(case: EdgeCase, stored: Mapping[str, Any]) -> dict[str, An
 
 MODEL = Model(
     name="edge",
-    schema=EdgeCase,
+    schema=ResolvedEdgeCase,
     folder=Path(__file__).parent,
     fixed_keys=_fixed_keys,
     earlier_defaults=_earlier_defaults,

@@ -16,7 +16,6 @@ from alfven.case.profile import (
 from alfven.case.schema import Case, Output, Section
 from alfven.errors import InputError
 from alfven.models.edge.keys.geometry import (
-    DOUBLE_NULL_COLUMNS,
     SLAB_STRETCH,
     Grid,
     SingleNull,
@@ -238,8 +237,7 @@ class EdgeCase(Case):
         return ("x", "y") if self.slab else ("r", "z")
 
     def dependent_keys(self) -> list[str]:
-        tokamak = ["grid.nx", "single_null.wall", "single_null.private"]
-        return ["grid.stretch", *(tokamak if self.single_null else []), *self._sticking]
+        return ["grid.stretch", *self._sticking]
 
     @property
     def _sticking(self) -> list[str]:
@@ -247,21 +245,10 @@ class EdgeCase(Case):
         solids = (i for i, one in enumerate(self.species) if one.element not in GASES)
         return [f"species[{i}].{key}" for i in solids for key in ("recycling", "wall_recycling")]
 
-    def dependent_defaults(self, wanted: list[str]) -> Iterator[tuple[str, float]]:
+    def dependent_defaults(self, _wanted: list[str]) -> Iterator[tuple[str, float]]:
         yield from ((key, 0.0) for key in self._sticking)
         if self.slab:
             yield "grid.stretch", SLAB_STRETCH
-        elif self.single_null and wanted != ["grid.stretch"]:
-            from alfven.models.edge.setup.geometry import domain_of
-
-            try:
-                domain = domain_of(self.single_null)
-            except InputError:  # refused with the mesh, unless a stored run's defaults cure it
-                return
-            yield "single_null.wall", domain.wall
-            yield "single_null.private", domain.private[0] if domain.private else 0.99
-            if len(domain.private) == 2:
-                yield "grid.nx", DOUBLE_NULL_COLUMNS
 
     @model_validator(mode="after")
     def _check_geometry(self) -> Self:

@@ -1,7 +1,6 @@
 """Polylines and polygons in the poloidal plane, as [point, axis]. A polygon repeats no point."""
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from alfven.array_types import Flags, Floats, Indices
 
@@ -60,6 +59,8 @@ def subdivided(line: Floats, longest: float) -> Floats:
 def crossings(first: Floats, second: Floats) -> tuple[Indices, Indices, Floats]:
     """The pairs that cross, of two sets of segments [segment, end, axis], and the share of the
     first segment at which they do."""
+    from scipy.spatial import KDTree
+
     reach = sum(norm(one[:, 1] - one[:, 0]).max() for one in (first, second)) / 2
     trees = [KDTree(one.mean(axis=1), balanced_tree=False) for one in (first, second)]
     pairs = trees[0].sparse_distance_matrix(trees[1], reach, output_type="ndarray")

@@ -1,7 +1,6 @@
 """Where rows and columns lie. Each spacing samples one smooth map, whatever the counts."""
 
 import numpy as np
-from scipy.optimize import brentq
 
 from alfven.array_types import Floats
 from alfven.models.edge.setup.geometry.domain import Domain
@@ -33,6 +32,8 @@ def topology_of(domain: Domain, nx: int, ny: int) -> Topology:
 def _offsets(domain: Domain, width: float, places: Floats) -> Floats:
     """Distances in psi_n from the separatrix, for places from 0 to 1. They grow geometrically,
     from a row that is as wide on both sides."""
+    from scipy.optimize import brentq
+
     if domain.plain:
         return np.asarray(width * places * (0.35 + 0.65 * places))
     narrowest = min(1 - domain.core, (domain.wall - 1) / 1.5) / USUAL_ROWS
