@@ -23,7 +23,7 @@ def geometry_warnings(case: EdgeCase) -> Iterator[str]:
         yield (
             f"the mesh has {1e3 * width:.2g} mm of scrape-off layer at the midplane, for a heat "
             f"flux about {1e3 * needed:.2g} mm wide, so the targets' load may be too peaked. Raise "
-            "single_null.wall; if a baffle is in the way, give a single_null.vessel without it"
+            "single_null.wall, as far as other X-points allow"
         )
 
 

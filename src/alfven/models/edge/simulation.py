@@ -213,9 +213,9 @@ class Divertor:
     def state(self) -> Dataset:
         self.plasma.rates()
         mesh = self.plasma.mesh
-        stored = self._stored() | {"corners": mesh.corners}
+        stored = self._stored() | {"corners": mesh.on_rectangle(mesh.corners.T).transpose(2, 3, 1, 0).copy()}
         arrays = [
-            Array(name, dict(zip("ijk", x.shape, strict=False))) for name, x in stored.items()
+            Array(name, dict(zip("ijkl", x.shape, strict=False))) for name, x in stored.items()
         ]
         chunks = [Chunk(name, (0,) * x.ndim, x) for name, x in stored.items()] * (
             self._comm.rank == 0

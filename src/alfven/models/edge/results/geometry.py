@@ -64,7 +64,7 @@ def described(facts: dict[str, Any]) -> str:
 
 def separatrix_faces(mesh: Mesh) -> Floats:
     """The faces that lie on a separatrix, as [face, end, axis]."""
-    topology, south = mesh.topology, mesh.faces[:, 2].reshape(mesh.shape)
+    topology, south = mesh.topology, mesh.on_rectangle(mesh.faces[:, 2], -1).astype(int)
     first = south[topology.inner_rows]
     if topology.second_rows == topology.inner_rows:
         return np.asarray(mesh.ends[first])

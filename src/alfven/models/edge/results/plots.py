@@ -24,9 +24,11 @@ def figures(case: EdgeCase, run: Run) -> Iterator[Plot]:
 
 
 def _map(axes: Axes, corners: Floats, values: Floats, label: str) -> None:
+    present = np.isfinite(corners).all(axis=(1, 2))
+    corners, values = corners[present], values.ravel()[present]
     top = values.max() or 1
     norm = LogNorm(min(max(values.min(), top / 1e5), top / 2), top, clip=True)
-    cells = PolyCollection(list(corners), array=values.ravel(), norm=norm, cmap="inferno")
+    cells = PolyCollection(list(corners), array=values, norm=norm, cmap="inferno")
     cells.set_edgecolor("face")
     axes.add_collection(cells)
     axes.autoscale(tight=True)
@@ -45,7 +47,7 @@ def _maps(case: EdgeCase, fields: Plain) -> Iterator[Plot]:
     }
     for name, caption, shown in _views(case, fields, corners):
         figure, all_axes = panels(4, height=2.8 if case.slab else 5 if name == "plasma" else 3.8)
-        low, high = shown.min(axis=0), shown.max(axis=0)
+        low, high = np.nanmin(shown, axis=0), np.nanmax(shown, axis=0)
         margin = 0 if case.slab else 0.04 * (high - low).min()
         (left, bottom), (right, top) = low - margin, high + margin
         for axes, (label, values) in zip(all_axes, maps.items(), strict=True):
@@ -66,7 +68,7 @@ def _views(case: EdgeCase, fields: Plain, corners: Floats) -> Iterator[tuple[str
     grid = corners.reshape(fields.sizes["row"], fields.sizes["column"], 4, 2)
     nx, double = grid.shape[1], "second_outer_position" in fields
     reach = nx // (6 if double else 4) + 1
-    name = "limiter" if "open_row" in fields.sizes else "divertor"
+    name = "limiter" if fields.attrs.get("geometry", {}).get("topology") == "limited" else "divertor"
     yield name, f"The {name}.", np.hstack([grid[:, :reach], grid[:, -reach:]]).reshape(-1, 2)
     if double:
         middle = grid[:, nx // 2 - reach : nx // 2 + reach]

@@ -59,10 +59,8 @@ def _records(plasma: Plasma, errors: Floats | None) -> Iterator[Record]:
         edges = np.append(
             0, np.linalg.norm(np.diff(mesh.ends[faces], axis=1)[:, 0], axis=1).cumsum()
         )
-        cells, row = (
-            mesh.inside[faces],
-            {"row" if len(faces) == mesh.ny else "open_row": len(faces)},
-        )
+        cells = mesh.inside[faces]
+        row = {"row" if len(faces) == mesh.ny else "target_row": len(faces)}
         strike = edges[mesh.strike_index(side)]
         yield f"{side}_position", row, "m", (edges[1:] + edges[:-1]) / 2 - strike
         yield f"{side}_ne", row, "1/m^3", ne[cells]
@@ -76,14 +74,18 @@ def _records(plasma: Plasma, errors: Floats | None) -> Iterator[Record]:
             yield f"{side}_current", row, "A/m^2", current
 
 
+def _laid_out(mesh: Mesh, axes: Mapping[str, int], values: Floats) -> Floats:
+    return mesh.on_rectangle(values) if "column" in axes else values.copy()
+
+
 def snapshot(plasma: Plasma, errors: Floats | None, writes: bool) -> Dataset:
     records = list(_records(plasma, errors))
     arrays = [
         Array(name, axes, description=f"In {u}", unit=UNITS[u]) for name, axes, u, _ in records
     ]
     chunks = [
-        Chunk(array.name, (0,) * len(array.shape), values.reshape(array.shape).copy())
-        for array, (*_, values) in zip(arrays, records, strict=True)
+        Chunk(array.name, (0,) * len(array.shape), _laid_out(plasma.mesh, axes, values))
+        for array, (_, axes, _, values) in zip(arrays, records, strict=True)
     ]
     attributes = {
         key: {name: rate(plasma, e) for e, name in enumerate(plasma.mixture.names)}

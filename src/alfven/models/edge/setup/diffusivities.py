@@ -7,14 +7,14 @@ from alfven.case.profile import evaluate
 from alfven.errors import InputError
 from alfven.models.edge.keys.case import DIFFUSIVITIES, EdgeCase
 from alfven.models.edge.keys.quantities import COEFFICIENT_RANGE
-from alfven.models.edge.setup.mesh import Kind, Mesh
+from alfven.models.edge.setup.mesh import Mesh
 
 
 def _flux_labels(mesh: Mesh) -> Floats:
     """psi_n on each face. A private region has the separatrix's, so no pedestal is mirrored there."""
     assert mesh.equilibrium
     psi_n = mesh.equilibrium.psi_n(*mesh.ends.T).mean(axis=0)
-    closed = np.isin(mesh.inside % mesh.nx, mesh.inside[mesh.kind == Kind.CORE])
+    closed = mesh.topology.closed_columns[mesh.columns[mesh.inside]]
     return np.where(closed, psi_n, np.maximum(psi_n, 1))
 
 

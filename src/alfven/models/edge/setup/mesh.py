@@ -1,4 +1,5 @@
-"""Cells and faces of a logical rectangle, for cpp/models/edge. Cell c is row * nx + column.
+"""Cells and faces of a logical rectangle, for cpp/models/edge. Cells count along each row in turn.
+A column that meets a baffle ends there, and the cells that it lacks are not counted.
 
 Faces 0 to `cells` are the cells' east faces, and those from `x_faces` on their north faces. Each
 run is followed by the boundary faces on the other side.
@@ -39,17 +40,20 @@ class Mesh:
         pitch: Callable[[Floats, Floats], Floats],
         equilibrium: "Equilibrium | None" = None,
     ) -> None:
-        """`corners` is [row, column, corner, axis]. A slab needs no `topology`.
+        """`corners` is [row, column, corner, axis]. It is NaN where there is no cell.
 
+        A slab needs no `topology`.
         `pitch` gives b on faces across x, from their ends [face, end, axis] and their areas.
         """
         self.ny, self.nx = self.shape = corners.shape[:2]
         self.topology, self.equilibrium = topology or Topology((self.nx,)), equilibrium
-        self.inner_rows, self.cells = self.topology.inner_rows, self.nx * self.ny
+        self.present = np.isfinite(corners).all(axis=(2, 3))
+        self.rows, self.columns = np.nonzero(self.present)
+        self.inner_rows, self.cells = self.topology.inner_rows, len(self.rows)
         self.toroidal = self.inner_rows > 0
         self.wall: Floats | None = None
         """The vessel as [point, axis], if the targets lie on it. No point is repeated."""
-        self.corners = corners.reshape(-1, 4, 2)
+        self.corners = corners[self.present]
         self.centres = self.corners.mean(axis=1)
         self._connect()
 
@@ -70,21 +74,21 @@ class Mesh:
         self.pitch[: self.x_faces] = pitch(self.ends[: self.x_faces], self.area[: self.x_faces])
 
     def _connect(self) -> None:
-        index, columns = np.arange(self.cells).reshape(self.shape), self.topology.east(self.ny)
-        east, north = np.where(columns < 0, -1, index[:, :1] + columns), np.full(self.shape, -1)
-        north[:-1] = index[1:]
-        cells, first_west = index.ravel(), index.T[~np.isin(index.T, east)]
+        cells, columns = np.arange(self.cells), self.topology.east(self.ny)[self.present]
+        index = np.pad(self.on_rectangle(cells, -1), (0, 1), constant_values=-1).astype(int)
+        east, north = index[self.rows, columns], index[self.rows + 1, self.columns]
+        first_west = index.T[(index.T >= 0) & ~np.isin(index.T, east)]
         self.x_faces = self.cells + len(first_west)
         self.low = np.concatenate(
             [cells, np.full_like(first_west, -1), cells, np.full(self.nx, -1)]
         )
-        self.high = np.concatenate([east.ravel(), first_west, north.ravel(), index[0]])
+        self.high = np.concatenate([east, first_west, north, index[0, :-1]])
         south = np.where(self.topology.closed_columns, Kind.CORE, Kind.WALL)
         self.kind = np.concatenate(
             [
-                np.where(east.ravel() < 0, Kind.TARGET, Kind.INTERIOR),
+                np.where(east < 0, Kind.TARGET, Kind.INTERIOR),
                 np.full(len(first_west), Kind.TARGET if self.toroidal else Kind.CLOSED),
-                np.where(north.ravel() < 0, Kind.WALL, Kind.INTERIOR),
+                np.where(north < 0, Kind.WALL, Kind.INTERIOR),
                 south if self.toroidal else np.full(self.nx, Kind.CLOSED),
             ]
         )
@@ -114,14 +118,21 @@ class Mesh:
     @property
     def targets(self) -> dict[str, Indices]:
         """The faces of each target, by row. A limiter has none in the closed rows."""
+        landed = self.rows < self.ny - self.topology.far_rows
         ends = self.topology.targets.items()
-        faces = {name: self.faces[column :: self.nx, side] for name, (column, side) in ends}
+        faces = {name: self.faces[landed & (self.columns == at), side] for name, (at, side) in ends}
         return {name: own[self.outward[own] != 0] for name, own in faces.items()}
+
+    @property
+    def baffles(self) -> Indices:
+        """The faces on which the far rows end. They have a sheath, like a target."""
+        far = self.rows[self.inside] >= self.ny - self.topology.far_rows
+        return np.flatnonzero(far & (self.kind == Kind.TARGET))
 
     def strike_index(self, target: str) -> int:
         """Which of a target's faces is the first outside its separatrix."""
         rows = self.topology.second_rows if target.startswith("second") else self.inner_rows
-        return int(rows - self.ny + len(self.targets[target]))
+        return int(rows - self.ny + self.topology.far_rows + len(self.targets[target]))
 
     @property
     def upstream(self) -> int:
@@ -129,6 +140,12 @@ class Mesh:
         first = self.inner_rows * self.nx
         radii = self.centres[first : first + self.nx, 0] * self.topology.closed_columns
         return int(first + radii.argmax())
+
+    def on_rectangle(self, values: Floats | Indices, absent: float = np.nan) -> Floats:
+        """Takes [..., cell] to [..., row, column]."""
+        whole = np.full((*values.shape[:-1], *self.shape), absent, float)
+        whole[..., self.present] = values
+        return whole
 
     def on_cells(self, on_faces: Floats) -> Floats:
         """Sums what belongs to boundary faces in their cells."""

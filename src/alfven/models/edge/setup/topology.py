@@ -22,6 +22,8 @@ class Topology(NamedTuple):
     """The rows inside the separatrix."""
     second_rows: int = 0
     """The rows inside the outermost separatrix. Only a disconnected double null has more."""
+    far_rows: int = 0
+    """The outermost rows, which meet a baffle or the wall before they reach their targets."""
 
     @property
     def name(self) -> str:

@@ -224,7 +224,7 @@ class Iteration:
     def _radiation(self) -> Floats:
         plasma, mesh = self._plasma, self._plasma.mesh
         power = sum(map(plasma.radiation, range(len(plasma.case.species)))) * mesh.volume
-        parts = np.array_split(power.reshape(mesh.shape).sum(axis=0), 4)
+        parts = np.array_split(np.bincount(mesh.columns, power), 4)
         return np.array([part.sum() for part in parts])
 
     def _update_impurities(self, dt: float, relaxation: float = RELAXATION) -> Floats | None:
@@ -242,7 +242,7 @@ class Iteration:
             name = plasma.field_name(int(equation))
         else:
             name = f"the density of {mixture.names[mixture.element[s]]}{mixture.charge[s]}+"
-        row, column = divmod(cell, plasma.mesh.nx)
+        row, column = plasma.mesh.rows[cell], plasma.mesh.columns[cell]
         centre = zip(plasma.case.coordinates, plasma.mesh.centres[cell], strict=True)
         place = ", ".join(f"{axis} = {x:.4g}" for axis, x in centre)
         now.change = float(np.nan_to_num(changes[equation, cell], nan=1e300, posinf=1e300))

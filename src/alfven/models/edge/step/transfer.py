@@ -34,28 +34,33 @@ def interpolation(old: Mesh, new: Mesh) -> Callable[[Floats], Floats]:
     """A function that takes values [quantity, cell] from one mesh to the other."""
     split = old.topology.name == new.topology.name
     rows = _by_parts(_bands(old, split), _bands(new, split))
+    # Behind a baffle a column keeps the values of its last cell.
+    below = np.maximum.accumulate(old.on_rectangle(np.arange(old.cells), 0).astype(int))
 
     def by_rows(values: Floats) -> Floats:
-        return np.asarray(rows @ values.reshape(-1, *old.shape))
+        return np.asarray(rows @ values[:, below])
 
     if len(old.topology.columns) == len(new.topology.columns):
         columns = _by_parts(old.topology.columns, new.topology.columns)
-        return lambda values: (by_rows(values) @ columns.T).reshape(len(values), -1)
-    places, centres = by_rows(old.centres.T), new.centres.T.reshape(2, *new.shape)
+        return lambda values: (by_rows(values) @ columns.T)[:, new.present]
+    places, centres = by_rows(old.centres.T), new.on_rectangle(new.centres.T, 0)
     distances = np.linalg.norm(centres[..., None] - places[:, :, None], axis=0)
     unlike = new.topology.closed_columns[:, None] != old.topology.closed_columns
     distances[: new.inner_rows] += distances.max() * unlike  # the core is no private region
     nearest = distances.argmin(axis=2)[None]
-    return lambda values: np.take_along_axis(by_rows(values), nearest, 2).reshape(len(values), -1)
+    return lambda values: np.take_along_axis(by_rows(values), nearest, 2)[:, new.present]
 
 
 def stored_mesh(stored: Reader, like: Mesh) -> Mesh:
-    """The mesh to read a checkpoint onto: `like`, unless the checkpoint's has other cuts. That one
+    """The mesh to read a checkpoint onto: `like`, unless the checkpoint's has other cells. That one
     serves only to be left, so its pitch is arbitrary."""
-    columns, *rows = stored.attributes.get("topology", like.topology)
-    if (topology := Topology(tuple(columns), *rows)) == like.topology:
+    if "topology" not in stored.attributes:
         return like
-    corners = stored.read("corners", (0, 0, 0), like.corners.shape).reshape(*like.shape, 4, 2)
+    columns, *rows = stored.attributes["topology"]
+    topology = Topology(tuple(columns), *rows)
+    corners = stored.read("corners", (0,) * 4, (*like.shape, 4, 2))
+    if topology == like.topology and (np.isfinite(corners[..., 0, 0]) == like.present).all():
+        return like
     return Mesh(corners, topology, lambda _, areas: np.full_like(areas, 0.1), like.equilibrium)
 
 

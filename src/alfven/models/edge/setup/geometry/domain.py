@@ -8,6 +8,7 @@ import numpy as np
 
 from alfven.errors import InputError
 from alfven.models.edge.keys.geometry import SingleNull
+from alfven.models.edge.setup.geometry import polygon
 from alfven.models.edge.setup.geometry.room import (
     ROUGH,
     SMOOTH,
@@ -25,6 +26,8 @@ MARGIN = 0.9
 """The share of the room that a default takes."""
 LEAST_BEYOND = 1.3
 """A default meshes the second X-point if it can reach this many times as far."""
+BAFFLED = 0.4
+"""A default goes on past a baffle that leaves it less than this share of its width."""
 NARROWEST = 1e-4
 
 
@@ -33,6 +36,8 @@ class Domain:
     separatrix: Separatrix
     core: float
     wall: float
+    landed: float
+    """psi_n of the last surface that runs from target to target. Any beyond it meet the wall first."""
     private: list[float]
     """psi_n on the last surface of each X-point's private region."""
     plain: bool
@@ -60,9 +65,9 @@ def domain_of(given: SingleNull) -> Domain:
 def _domain(
     single: Separatrix, core: float, wall: float | None, private: float | None, plain: bool
 ) -> Domain:
-    wall = _checked_wall(single, wall) if wall else _default_wall(single)
-    double = single.double
-    whole = double if double and double.nulls[1].level < wall else single
+    wall = wall or _default_wall(single)
+    landed = _landed(single, wall)
+    whole = _whole(single, landed)
     privates = []
     for index, null in enumerate(whole.nulls):
         if index:
@@ -71,7 +76,12 @@ def _domain(
             privates.append(_checked_private(whole, private))
         else:
             privates.append(_rounded(1 - _private_width(whole, index, wall)))
-    return Domain(whole, core, wall, privates, plain)
+    return Domain(whole, core, wall, landed, privates, plain)
+
+
+def _whole(single: Separatrix, landed: float) -> Separatrix:
+    double = single.double
+    return double if double and double.nulls[1].level < landed else single
 
 
 def _default(room: Callable[[float, Tolerance], float], wanted: float, enough: float) -> float:
@@ -82,12 +92,33 @@ def _default(room: Callable[[float, Tolerance], float], wanted: float, enough: f
     return max(width, NARROWEST)
 
 
-def _default_wall(single: Separatrix) -> float:
-    wanted = single.flux_width(float(np.clip(WIDTH_SHARE * single.tracer.size, *WIDTH_RANGE)))
-    width = _default(partial(open_room, single), min(wanted, 0.5), min(wanted, 0.5) / 2)
+def _wanted_width(single: Separatrix) -> float:
+    width = float(np.clip(WIDTH_SHARE * single.tracer.size, *WIDTH_RANGE))
+    return min(single.flux_width(width), 0.5)
+
+
+@lru_cache(maxsize=4)
+def _default_landed(single: Separatrix) -> float:
+    wanted = _wanted_width(single)
+    width = _default(partial(open_room, single), wanted, wanted / 2)
     if single.double and width < LEAST_BEYOND * (gap := single.double.nulls[1].level - 1):
         width = min(width, MARGIN * gap)
     return _rounded(1 + width)
+
+
+def _far_room(single: Separatrix) -> float:
+    """The width up to which rows may end on the wall: to the next X-point within the vessel."""
+    tracer, landed = single.tracer, _default_landed(single)
+    if tracer.wall is None or not single.legs:
+        return 0.0
+    inside = polygon.encloses(tracer.wall, np.array([null.point for null in tracer.nulls]))
+    levels = (null.level for null, held in zip(tracer.nulls, inside, strict=True) if held)
+    return MARGIN * min((level - 1 for level in levels if level > landed), default=np.inf)
+
+
+def _default_wall(single: Separatrix) -> float:
+    landed, width = _default_landed(single), min(_wanted_width(single), _far_room(single))
+    return _rounded(1 + width) if landed - 1 < BAFFLED * width else landed
 
 
 def _private_width(whole: Separatrix, index: int, wall: float) -> float:
@@ -95,15 +126,17 @@ def _private_width(whole: Separatrix, index: int, wall: float) -> float:
     return _default(partial(private_room, whole, index), wanted, 3 * whole.finest_row)
 
 
-def _checked_wall(single: Separatrix, wall: float) -> float:
-    if (room := open_room(single, wall - 1, ROUGH)) < wall - 1:
-        if single.tracer.wall is None:
-            cause = "takes the mesh out of the flux map or beyond another X-point"
-        else:
-            cause = "takes flux tubes out of the vessel, or off their targets"
-        problem = f"{cause}. The largest value that fits is {_rounded(1 + room)}"
-        raise InputError(problem, "single_null.wall")
-    return wall
+def _landed(single: Separatrix, wall: float) -> float:
+    if (room := open_room(single, wall - 1, ROUGH)) >= wall - 1 or wall == _default_landed(single):
+        return wall
+    if _default_landed(single) < wall <= 1 + _far_room(single):
+        return _default_landed(single)
+    if single.tracer.wall is None:
+        cause = "takes the mesh out of the flux map or beyond another X-point"
+    else:
+        cause = "takes flux tubes " + ("beyond another X-point" if single.legs else "off the limiter")
+    problem = f"{cause}. The largest value that fits is {_rounded(1 + max(room, _far_room(single)))}"
+    raise InputError(problem, "single_null.wall")
 
 
 def _checked_private(whole: Separatrix, private: float) -> float:

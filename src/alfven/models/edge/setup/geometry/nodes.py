@@ -14,6 +14,7 @@ from alfven.array_types import Floats
 from alfven.errors import InputError
 from alfven.models.edge.keys.geometry import SingleNull
 from alfven.models.edge.setup.geometry import polygon, spacing, sweep
+from alfven.models.edge.setup.geometry.baffles import within_wall
 from alfven.models.edge.setup.geometry.domain import Domain, domain_of
 from alfven.models.edge.setup.geometry.sweep import Strip
 from alfven.models.edge.setup.geometry.tracing import Tracer
@@ -40,11 +41,16 @@ def tokamak_mesh(given: SingleNull, nx: int, ny: int, stretch: float) -> Mesh:
         field = np.linalg.norm(equilibrium.field(*ends.mean(axis=1).T), axis=0)
         return np.asarray(np.minimum(2 * np.pi * flux / (field * areas), 1))
 
-    mesh = Mesh(corners, topology, pitch, equilibrium)
+    landed = ny - topology.far_rows
+    mesh = Mesh(corners[:landed], topology._replace(far_rows=0), pitch, equilibrium)
     if tracer.wall is not None:
         ends = (mesh.ends[faces] for faces in mesh.targets.values())
         targets = (np.vstack([own[:, 0], own[-1, 1]]) for own in ends)
         mesh.wall = fitted_to(tracer.wall, targets, _rims(mesh))
+    if topology.far_rows and (wall := mesh.wall) is not None:
+        corners[landed:][~within_wall(corners[landed:], wall, domain.separatrix)] = np.nan
+        mesh = Mesh(corners, topology, pitch, equilibrium)
+        mesh.wall = wall
     return mesh
 
 
@@ -67,7 +73,7 @@ def _corners(domain: Domain, topology: Topology, ny: int, stretch: float) -> Flo
         parts.sweep_inwards()
         parts.sweep_outwards(ny - topology.inner_rows)
         corners = parts.corners()
-        _refuse_bad_cells(corners, domain, topology)
+        _refuse_bad_cells(corners[: ny - topology.far_rows], domain, topology)
     return corners
 
 
@@ -125,7 +131,8 @@ class _Parts:
 
     def sweep_outwards(self, rows: int) -> None:
         between = self._topology.second_rows - self._topology.inner_rows
-        levels = np.append(1.0, spacing.outer_levels(self._domain, rows, between))
+        far = self._topology.far_rows
+        levels = np.append(1.0, spacing.outer_levels(self._domain, rows, between, far))
         if between:
             second = self._domain.separatrix.nulls[1]
             axis = np.array([self._tracer.equilibrium.axis])
@@ -133,9 +140,11 @@ class _Parts:
                 second.point[None], axis, second.level, levels[between - 1 :: -1]
             )
             self._extend(BETWEEN, levels[: between + 1], np.vstack([cut[-2::-1, 0], second.point]))
-        self._extend(OPEN[len(self._topology.columns)], levels[between:])
+        self._extend(OPEN[len(self._topology.columns)], levels[between : rows - far + 1])
+        if far:
+            self._extend(OPEN[len(self._topology.columns)], levels[rows - far :], to_target=False)
 
-    def _extend(self, chains: list[list[int]], levels: Floats, cut: Floats | None = None) -> None:
+    def _extend(self, chains: list[list[int]], levels: Floats, cut: Floats | None = None, to_target: bool = True) -> None:
         """Adds surfaces to chains of parts. Each runs the way of its last part."""
         strips, steps = [], []
         for chain in chains:
@@ -144,8 +153,9 @@ class _Parts:
             rows = [self._nodes[p][-1, ::step] for p, step in zip(chain, steps[-1], strict=True)]
             nodes = np.vstack([rows[0][:1], *(row[1:] for row in rows)])
             sense, limited = sign * self._sense, not self._domain.separatrix.legs
-            strips.append(Strip(nodes, levels[0], levels[1:], sense, True, cut, limited))
-        for chain, ways, swept in zip(chains, steps, self._swept(strips), strict=True):
+            strips.append(Strip(nodes, levels[0], levels[1:], sense, to_target, cut, limited))
+        upright = (sweep.orthogonal(self._tracer, strip) for strip in strips)
+        for chain, ways, swept in zip(chains, steps, self._swept(strips) if to_target else upright, strict=True):
             bounds = np.cumsum([0, *(self._nodes[part].shape[1] - 1 for part in chain)])
             for part, way, (first, last) in zip(chain, ways, pairwise(bounds), strict=True):
                 added = swept[:, first : last + 1][:, ::way]

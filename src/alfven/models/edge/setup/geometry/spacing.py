@@ -20,13 +20,16 @@ def topology_of(domain: Domain, nx: int, ny: int) -> Topology:
     nulls, inner = domain.separatrix.nulls, ny // 2
     if not nulls:
         return Topology((nx,), inner, inner)
+    rows, between, far = ny - inner, 0, 0
+    if len(nulls) == 2 and nulls[1].level > 1 + SAME_LEVEL:
+        between = int(np.clip(round(_place(domain, nulls[1].level) * rows), 1, rows - 1))
+    if domain.landed < domain.wall:
+        far = rows - max(min(round(_place(domain, domain.landed) * rows), rows - 1), between + 1)
     if len(nulls) == 1:
-        return Topology((nx // 4, nx - 2 * (nx // 4), nx // 4), inner, inner)
-    leg, between = nx // 6, 0
-    if nulls[1].level > 1 + SAME_LEVEL:
-        between = int(np.clip(round(_second_place(domain) * (ny - inner)), 1, ny - inner - 1))
+        return Topology((nx // 4, nx - 2 * (nx // 4), nx // 4), inner, inner, far)
+    leg = nx // 6
     side = (nx - 4 * leg) // 2
-    return Topology((leg, side, leg, leg, nx - 4 * leg - side, leg), inner, inner + between)
+    return Topology((leg, side, leg, leg, nx - 4 * leg - side, leg), inner, inner + between, far)
 
 
 def _offsets(domain: Domain, width: float, places: Floats) -> Floats:
@@ -46,10 +49,10 @@ def _offsets(domain: Domain, width: float, places: Floats) -> Floats:
     return np.asarray(width * np.expm1(rate * places) / np.expm1(rate))
 
 
-def _second_place(domain: Domain) -> float:
+def _place(domain: Domain, level: float) -> float:
     places = np.linspace(0, 1, 1001)
     offsets = _offsets(domain, domain.wall - 1, places)
-    return float(np.interp(domain.separatrix.nulls[1].level - 1, offsets, places))
+    return float(np.interp(level - 1, offsets, places))
 
 
 def inner_levels(domain: Domain, base: float, last: float, rows: int) -> Floats:
@@ -57,15 +60,16 @@ def inner_levels(domain: Domain, base: float, last: float, rows: int) -> Floats:
     return base + _offsets(domain, last - base, np.linspace(0, 1, rows + 1)[1:])
 
 
-def outer_levels(domain: Domain, rows: int, between: int) -> Floats:
-    """Likewise to the wall, with the second separatrix after `between` rows."""
-    places = np.linspace(0, 1, rows + 1)[1:]
-    if between:
-        places = np.interp(places, [0, between / rows, 1], [0, _second_place(domain), 1])
+def outer_levels(domain: Domain, rows: int, between: int, far: int) -> Floats:
+    """Likewise to the wall, with the second separatrix after `between` rows, and the last `far` of
+    them beyond the surfaces that land on the targets."""
+    fixed = {0: 1.0} | ({between: domain.separatrix.nulls[1].level} if between else {})
+    fixed |= {rows: domain.wall} | {rows - far: domain.landed}
+    counts = sorted(fixed)
+    places = np.interp(np.arange(rows + 1), counts, [_place(domain, fixed[n]) for n in counts])
     levels = 1 + _offsets(domain, domain.wall - 1, places)
-    if between:
-        levels[between - 1] = domain.separatrix.nulls[1].level
-    return levels
+    levels[counts] = [fixed[count] for count in counts]
+    return levels[1:]
 
 
 def _leg_stretch(domain: Domain, leg: int, stretch: float) -> float:

@@ -1,0 +1,30 @@
+"""Which cells of the far rows lie in front of the wall. Those rows end in steps, where they meet it."""
+
+import numpy as np
+
+from alfven.array_types import Flags, Floats
+from alfven.models.edge.setup.geometry import polygon
+from alfven.models.edge.setup.geometry.separatrix import Separatrix
+
+SHORTEST_RUN = 3
+"""The fewest cells that a piece of a row may have between two steps."""
+
+
+def within_wall(corners: Floats, wall: Floats, whole: Separatrix) -> Flags:
+    """By [row, column]. A cell counts only if those below it in its column do."""
+    from scipy.ndimage import binary_opening
+
+    ring = np.nan_to_num(corners[:, :, [0, 1, 3, 2]], posinf=0, neginf=0)
+    ring += 1e-4 * (ring.mean(axis=2, keepdims=True) - ring)  # a corner may lie on the wall
+    sides = np.stack([ring, np.roll(ring, -1, axis=2)], axis=3)
+    edges = sides[..., 1, :] - sides[..., 0, :]
+    fine = whole.sense * polygon.cross(edges, np.roll(edges, -1, axis=2)) > 0
+    fine &= whole.tracer.equilibrium.window.holds(ring[..., 0], ring[..., 1])
+    fine &= polygon.encloses(wall, ring.reshape(-1, 2)).reshape(fine.shape)
+    present = fine.all(axis=2)
+    cut, *_ = polygon.crossings(sides[present].reshape(-1, 2, 2), polygon.segments(polygon.closed(wall)))
+    present[tuple(np.argwhere(present)[cut // 4].T)] = False
+    below = np.ones(present.shape[1], bool)
+    for row in present:
+        row[:] = below = binary_opening(row & below, np.ones(SHORTEST_RUN))
+    return np.asarray(present)
