@@ -67,6 +67,7 @@ auto views(Coupled& coupled) {
                                            {"following", &p.following},
                                            {"warmth", &p.warmth},
                                            {"warming", &p.warming},
+                                           {"molecular", &p.molecular},
                                            {"force", &b.force},
                                            {"flux", &b.flux},
                                            {"energy_flux", &b.energy_flux},
@@ -86,15 +87,16 @@ auto views(Coupled& coupled) {
 }
 
 // Follows the batches in `own`. `births` has a row for each Birthplace, and `sums` is
-// [batch][cell][tally].
-void follow(const Trajectories& atoms, const nb::ndarray<const double, nb::shape<-1, 4>>& births,
+// [batch][tally].
+void follow(const Trajectories& atoms, const nb::ndarray<const double, nb::shape<-1, 5>>& births,
             std::uint64_t key, const std::vector<int>& own, int batches, Index histories,
             const Numbers& sums) {
   std::vector<Trajectories::Birthplace> places(births.shape(0));
   for (std::size_t i = 0; i < places.size(); ++i) {
-    places[i] = {int(births(i, 0)), int(births(i, 1)), births(i, 2), births(i, 3)};
+    places[i] = {Trajectories::Source(int(births(i, 0))), int(births(i, 1)), int(births(i, 2)),
+                 births(i, 3), births(i, 4)};
   }
-  const Index size = Index{atoms.mesh.cell_count()} * tallies;
+  const Index size = atoms.tally_count();
   const Values all = sized(sums, batches * size);
   parallel_for(Index(own.size()), [&](Index i) {
     atoms.follow(places, key, own[i], batches, histories, all.subspan(own[i] * size, size));
@@ -119,6 +121,8 @@ void bind(nb::module_& m) {
   bind_setup<Rates>(m, "Rates");
   bind_setup<Drifts>(m, "Drifts");
   bind_setup<Setup>(m, "Setup");
+  bind_setup<Vessel>(m, "Vessel");
+  bind_setup<Reflection>(m, "Reflection");
   bind_setup<Trajectories>(m, "Trajectories")
       .def("follow", follow, "births"_a, "key"_a, "own"_a, "batches"_a, "histories"_a, "sums"_a,
            released);

@@ -58,14 +58,27 @@ struct Drifts {
   bool present() const { return !electric.empty(); }
 };
 
+// The rates of a nucleus in a molecule: see setup/atomic/breakup.py. `radiating` and `breaking` are
+// in eV m^3/s.
+enum MoleculeProcess : int {
+  ionising,
+  recombining,
+  radiating,
+  breaking,
+  exchanging,
+  scattering,
+  molecule_processes
+};
+
 struct Setup {
   Mesh mesh;
   std::vector<Element> elements;  // the hydrogenic ones come first
   std::vector<Species> species;
   Transport transport;
   Rates rates;
+  Rates molecule_rates;  // [hydrogenic element][MoleculeProcess]; empty if there are no molecules
   Drifts drifts;
-  ALFVEN_FIELDS(mesh, elements, species, transport, rates, drifts)
+  ALFVEN_FIELDS(mesh, elements, species, transport, rates, molecule_rates, drifts)
 };
 
 // The fluxes that have a limit. Those of heat come first, by Fluid, and then these three for each
@@ -97,6 +110,9 @@ struct Problem : Setup {
   bool kinetic = false;
   Rows escape;  // [element * sides + side][cell]: the flux through a face, over the density
   Rows drift, following, warmth, warming;
+  Rows molecular;  // the share of the neutral nuclei that are in molecules
+
+  bool has_molecules() const { return !molecule_rates.logarithms.empty(); }
 
   bool atoms_flow(int element) const {
     return transport.fluid_atoms && !kinetic && element < hydrogens;

@@ -16,7 +16,7 @@ Problem::Problem(Setup setup)
                           : 0);
   }
   const int count = int(elements.size()), cells = mesh.cell_count();
-  ion_source = atom_source = drift = following = warmth = warming = Rows(count, cells);
+  ion_source = atom_source = drift = following = warmth = warming = molecular = Rows(count, cells);
   recycling = albedo = reflected = Rows(count, mesh.face_count());
   diffusivity = Rows(diffusivities, mesh.face_count());
   lag = held = Rows(limit_of(hydrogens, ion_stress), mesh.face_count());
@@ -52,7 +52,8 @@ Balance::Balance(const Problem& given, int count, const Balance* whole, const Ro
   to_atoms = to_targets = Rows(species, 1);
   sum = Rows(sums, cells);
   charge_exchange = squares_ = collision_time_ = Rows(elements, cells);
-  atom_collisions_ = atom_pressure_ = atom_viscosity_ = recycled_ = charge_exchange;
+  atom_collisions_ = atom_pressure_ = atom_viscosity_ = recycled_ = dissociation = charge_exchange;
+  without_molecules_ = of_molecules_ = Rows(given.hydrogens * molecule_processes, cells);
   drag_ = pull_ = Rows(elements, mesh.x_faces);
   conducted_ = limit_ = Rows(fluids, mesh.x_faces);
   face_sum_ = Rows(face_sums, faces);

@@ -75,6 +75,7 @@ class Balance {
   };
   Rows sum;
   Rows charge_exchange;  // [element][cell]: an atom's frequency
+  Rows dissociation;     // [element][cell]: eV/s from the electrons to a neutral nucleus
 
  private:
   Balance(const Problem& problem, int elements, const Balance* whole, const Rows* impure);
@@ -106,6 +107,8 @@ class Balance {
   void find_collisions(const State& state, int c);
   void find_rates(const State& state, int c, double* rates);
   void find_atom_collisions(const State& state, int c);
+  void find_molecule_rates(int c, double density, double te, double* rates);
+  void blend_molecules(const State& state, int c);
   void enter_sheath(State& state, int f);
   void sum_on_faces(State& state, int first, int end);
   void conduct(const State& state, int f);
@@ -144,6 +147,8 @@ class Balance {
   Rows atom_collisions_, atom_pressure_, atom_viscosity_, recycled_;
   std::vector<std::vector<Crossing>> atom_crossings_;  // [element][face]
   std::vector<double> node_potential_;
+  // Hydrogen's frequencies by cell: [species][Process], and [element][MoleculeProcess].
+  Rows without_molecules_, of_molecules_;
 
   // `electric_flow` is the E x B drift in m^3/s, and `sheath_excess` is as in sheath.hpp.
   enum FaceSum : int { beta_sum, electric_flow, sheath_excess, face_sums };

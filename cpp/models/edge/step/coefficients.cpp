@@ -20,6 +20,7 @@ void Balance::find_coefficients(State& state) {
       find_collisions(state, c);
       find_rates(state, c, rates);
       find_atom_collisions(state, c);
+      if (problem.has_molecules()) blend_molecules(state, c);
     }
   });
   parallel_for(fluids + 1, [&](Index task) {
@@ -43,6 +44,7 @@ void Balance::find_rates(const State& state, int c, double* rates) {
   for (int k = 0; k < species * processes; ++k) {
     frequencies[k % processes][k / processes][c] = density * rates[k];
   }
+  if (problem.has_molecules()) find_molecule_rates(c, density, te, rates);
 }
 
 void Balance::find_atom_collisions(const State& state, int c) {

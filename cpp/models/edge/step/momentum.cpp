@@ -188,6 +188,11 @@ void Balance::add_reactions(const State& state, int s, Stiffness* stiffness) {
     const double ionised = half * frequency(ionisation, s - 1, c) * state.n[s - 1][c];
     const double recombined =
         bare ? 0 : half * frequency(recombination, s + 1, c) * state.n[s + 1][c];
+    if (from_atoms) {
+      const double breaking_up = electron_volt * dissociation[e][c] * state.n[s - 1][c] * cell.volume;
+      heat_[electrons][s][c] -= breaking_up;
+      lost += breaking_up;
+    }
     for (const Side side : {west, east}) {
       const int f = cell.faces[side];
       const double u = state.u[s][f];

@@ -193,6 +193,7 @@ class Divertor:
         plasma, atoms = self.plasma, self._atoms
         names = (*unknowns_of(self._case), "lag", *COEFFICIENTS)
         arrays = {name: plasma.views[name] for name in names} | {"sputtered": plasma.sputtered}
+        arrays |= {"pumped": plasma.pumped, "on_surfaces": atoms.on_surfaces}
         return arrays | {"tallies": atoms.tallies, "errors": atoms.errors, "ionised": atoms.ionised}
 
     def _physics(self, files: Mapping[str, str]) -> str:
@@ -258,6 +259,8 @@ class Divertor:
         if stored.attributes["physics"] in map(self._physics, (self._inputs, former)):
             self.now = Progress(**progress)
             self.plasma.equations.set_kinetic(self.now.passes > 0)
+            if self.now.passes:
+                self._atoms.report()
         else:
             self._converge_anew(progress, progress["step"])
 

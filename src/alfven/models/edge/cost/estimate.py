@@ -34,7 +34,7 @@ def estimate(case: EdgeCase, resources: Resources) -> Estimate:
         memory *= SIMPLE_SHARE
     elif not case.impure:
         memory *= STABILITY_SHARE
-    memory += states * BYTES_PER_STATE + kinetic * given.batches * 192
+    memory += states * BYTES_PER_STATE + kinetic * given.batches * 312
     return Estimate(
         unit="state",
         units=cells * species,

@@ -21,7 +21,7 @@ from alfven.models.edge.keys.geometry import (
     SingleNull,
     Slab,
 )
-from alfven.models.edge.keys.neutrals import Material, Neutrals, Wall
+from alfven.models.edge.keys.neutrals import Material, Neutrals, Pump, Wall
 from alfven.models.edge.keys.quantities import (
     COEFFICIENT_RANGE,
     Coefficient,
@@ -200,6 +200,7 @@ class EdgeCase(Case):
     core: Core = Core()
     sources: Sources = Sources()
     wall: Wall = Wall()
+    pumps: list[Pump] = Field([], description="One table for each pump at a given place")
     neutrals: Neutrals = Neutrals()
     initial: Initial = Initial()
     solver: Solver = Solver()
@@ -231,6 +232,14 @@ class EdgeCase(Case):
         """Whether diffusing hydrogen atoms have momentum, heat and a flux limit."""
         chosen = self.neutrals.momentum
         return self.species[0].rates != "simple" if chosen is None else chosen
+
+    @property
+    def molecular(self) -> list[bool]:
+        """Whether each species has molecules."""
+        followed = self.neutrals.model == "kinetic" and self.neutrals.molecules
+        return [
+            followed and one.nuclear_charge == 1 and one.rates == "fits" for one in self.species
+        ]
 
     @property
     def coordinates(self) -> tuple[str, str]:
@@ -282,7 +291,7 @@ class EdgeCase(Case):
             if sputtered and one.radiated_power:
                 problem = "cannot be set for a sputtered element. Give wall.sputtering = false"
                 raise InputError(problem, f"species[{i}].radiated_power")
-            walls = one.wall_recycling == 1 and self.slab
+            walls = one.wall_recycling == 1 and self.slab and not self.pumps
             if one.recycling == 1 and walls:
                 problem = "is 1 on the target and the wall, so nothing leaves. Lower it"
                 raise InputError(problem, f"species[{i}].recycling")

@@ -1,11 +1,12 @@
 """The keys of the neutrals, and of the walls that they come from."""
 
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from alfven.case.schema import Section
-from alfven.models.edge.keys.quantities import Coefficient, Length, Share
+from alfven.errors import InputError
+from alfven.models.edge.keys.quantities import Coefficient, Length, Point, Share
 
 Material = Literal["W", "Mo", "Be", "C"]
 
@@ -25,6 +26,13 @@ class Wall(Section):
         0.0,
         description="Pumped share of the atoms that arrive at the wall of the private flux region",
     )
+    temperature: float = Field(
+        0.026,
+        ge=1e-3,
+        le=1,
+        description="Temperature of the walls and targets, in eV, and so of the molecules that "
+        "leave them. The default is 300 K",
+    )
     material: Material = Field(
         "W", description="Material of the walls, for the reflection of atoms and for sputtering"
     )
@@ -37,10 +45,42 @@ class Wall(Section):
     )
 
 
+class Pump(Section):
+    """A stretch of the wall that takes up neutrals of every element."""
+
+    ends: list[Point] = Field(
+        min_length=2,
+        max_length=2,
+        description="Ends of the pump's opening, as two points [R, Z] on the wall, in m. It lies "
+        "on the shorter way between them",
+    )
+    absorbed: Share | None = Field(
+        None, description="Share of the arriving atoms and molecules that the pump takes"
+    )
+    speed: float | None = Field(
+        None,
+        ge=0,
+        le=1e9,
+        description="Pumping speed in m^3/s, in place of `absorbed`, for molecules of the first "
+        "species at `wall.temperature`",
+    )
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if (self.absorbed is None) == (self.speed is None):
+            raise InputError("needs exactly one of the keys absorbed and speed")
+        return self
+
+
 class Neutrals(Section):
     model: Literal["diffusive", "kinetic"] = Field(
         "diffusive",
         description="Model of the neutral atoms: a diffusing fluid, or kinetic by Monte Carlo",
+    )
+    molecules: bool = Field(
+        True,
+        description="Whether kinetic hydrogen leaves surfaces and puffs as molecules, unless it is "
+        "reflected. A species with `simple` rates has none",
     )
     momentum: bool | None = Field(
         None,

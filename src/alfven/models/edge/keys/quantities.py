@@ -5,6 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 Share = Annotated[float, Field(ge=0, le=1)]
+Point = Annotated[list[Annotated[float, Field(ge=-1e4, le=1e4)]], Field(min_length=2, max_length=2)]
 Rate = Annotated[float, Field(ge=0, le=1e30)]
 Power = Annotated[float, Field(ge=0, le=1e12)]
 Length = Annotated[float, Field(ge=1e-5, le=1e4)]

@@ -1,15 +1,22 @@
 """The keys of an element: its sources, sinks and atomic data."""
 
-from typing import Literal, Self
+from contextlib import suppress
+from typing import Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import (
+    Field,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    field_validator,
+    model_validator,
+)
 
 from alfven.case.profile import (
     DensityProfile,
 )
 from alfven.case.schema import FileName, Section
 from alfven.errors import InputError
-from alfven.models.edge.keys.quantities import Power, Rate, Share
+from alfven.models.edge.keys.quantities import Point, Power, Rate, Share
 
 _PERIODIC_TABLE = """
 H 1.0 He 4.0 Li 6.9 Be 9.0 B 10.8 C 12.0 N 14.0 O 16.0 F 19.0 Ne 20.2 Na 23.0 Mg 24.3 Al 27.0
@@ -72,8 +79,15 @@ class Species(Section):
         None, description="Density of bare ions at `single_null.core`, in place of `core_flux`"
     )
     puff: Rate = Field(0.0, description="Gas puff, in atoms per second")
-    puff_at: Literal["wall", "private", "targets"] = Field(
-        "wall", description="Surface over which the gas puff is spread, by area"
+    puff_at: Literal["wall", "private", "targets"] | Point | list[Point] = Field(
+        "wall",
+        description="Place of the gas puff: a surface over which it is spread by area, or a point "
+        "[R, Z] on the wall, in m, or a list of such points",
+    )
+    puff_shares: list[Rate] | None = Field(
+        None,
+        description="Relative strengths of the gas puffs at the points of `puff_at`; equal by "
+        "default",
     )
     radiated_power: Power | None = Field(
         None,
@@ -121,6 +135,23 @@ class Species(Section):
             )
         if name == "B" and self.radiation == "coronal":
             raise InputError('has no coronal fit for B. Use "ions"', "radiation")
+        return self
+
+    @field_validator("puff_at", mode="wrap")
+    @classmethod
+    def _check_place(cls, value: Any, handler: ValidatorFunctionWrapHandler) -> Any:
+        with suppress(ValidationError):
+            if place := handler(value):
+                return place
+        raise ValueError('must be "wall", "private", "targets", a point [R, Z] or a list of points')
+
+    @model_validator(mode="after")
+    def _check_shares(self) -> Self:
+        shares, place = self.puff_shares, self.puff_at
+        points = 0 if isinstance(place, str) else len(place) if isinstance(place[0], list) else 1
+        if shares is not None and (len(shares) != points or not sum(shares)):
+            problem = f"needs a number for each point of puff_at, which has {points}, and not all 0"
+            raise InputError(problem, "puff_shares")
         return self
 
     @model_validator(mode="after")

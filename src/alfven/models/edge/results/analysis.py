@@ -24,7 +24,9 @@ def analyse(case: EdgeCase, run: Run) -> Results:
         profiles = (name for name in fields if name.startswith(("inner_", "outer_", "second_")))
         values |= fields.attrs.get("geometry", {})
         values |= {name: fields[name].tolist() for name in profiles}
-        values |= {f"sinks_{name}": x for name, x in fields.attrs.get("sinks", {}).items()}
+        for key in ("sinks", "leaked"):
+            values |= {f"{key}_{name}": x for name, x in fields.attrs.get(key, {}).items()}
+        values |= {"pumps": fields.attrs["pumps"]} if "pumps" in fields.attrs else {}
     warnings = [*_warnings(case, row), *_trapped(case, run, row)]
     return Results(values, list(_table(case, values)), warnings)
 
@@ -56,6 +58,12 @@ def _table(case: EdgeCase, row: dict[str, Any]) -> Iterator[list[str]]:
         yield power(f"  {label}", key)
         if key == "power_radiated" and len(case.species) > 1:
             yield from (power(f"    by {e.element}", f"radiated_{e.element}") for e in case.species)
+    for k, pump in enumerate(row.get("pumps", [])):
+        yield [
+            f"pumps[{k}]",
+            f"{sum(pump['pumped'].values()):.4g} /s",
+            f"{pump['pressure']:.3g} Pa",
+        ]
     for name in (one.element for one in case.species):
         error = abs(row[f"particle_error_{name}"])
         yield [f"{name} in", f"{row[f'fuelled_{name}']:.4g} /s", f"closes to {error:.0e}"]

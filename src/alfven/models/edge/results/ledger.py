@@ -7,6 +7,7 @@ from alfven.constants import eV
 from alfven.models.edge.results.radiation_load import radiation_on
 from alfven.models.edge.setup.equations import Plasma
 from alfven.models.edge.setup.mesh import Kind
+from alfven.models.edge.setup.vessel import Nature
 
 POWER_SINKS = {
     "power_targets": "to the targets",
@@ -45,6 +46,8 @@ def heat_loads(plasma: Plasma, faces: Indices) -> dict[str, Floats]:
     mesh, mixture = plasma.mesh, plasma.mixture
     stored = np.concatenate([mixture.released[states].cumsum() for states in mixture.states])
     out, of_atoms = _leaving(plasma)
+    if plasma.impacts:
+        of_atoms = plasma.surfaces.vessel.on_faces(plasma.impacts.heated.sum(axis=0))
     emitted = sum(map(plasma.radiation, range(len(mixture.names)))) * mesh.volume
     parts = {
         "plasma": (out + mesh.outward * eV * (stored @ plasma.views["flux"]))[faces],
@@ -86,10 +89,12 @@ def _taken_up(plasma: Plasma, e: int) -> tuple[Floats, Floats]:
 def sinks(plasma: Plasma, e: int) -> dict[str, float]:
     """Where an element goes, per second. The core takes some only to hold a `core_density`."""
     mesh, (atoms, ions) = plasma.mesh, _taken_up(plasma, e)
-    lost = 1 - plasma.views["albedo"][e]
-    pumped = atoms * plasma.case.wall.pump * mesh.private / np.where(lost > 0, lost, 1)
+    vessel, pumped = plasma.surfaces.vessel, atoms * plasma.pumped[e]
+    # What leaves through an open face is taken by the wall behind it.
+    ending = mesh.kind.copy()
+    ending[vessel.faces[vessel.nature[: len(vessel.faces)] == Nature.OPEN]] = Kind.WALL
     core, targets, walls = (
-        float((atoms + ions - pumped)[mesh.kind == kind].sum())
+        float((atoms - pumped)[ending == kind].sum() + ions[mesh.kind == kind].sum())
         for kind in (Kind.CORE, Kind.TARGET, Kind.WALL)
     )
     return {"core": max(core, 0.0), "targets": targets, "walls": walls, "pump": float(pumped.sum())}

@@ -1,6 +1,7 @@
 """The fields on the logical rectangle with the corners of its cells, and the targets' profiles."""
 
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from alfven.array_types import Floats
 from alfven.constants import eV
 from alfven.models.edge.results.geometry import geometry_facts, separatrix_faces
 from alfven.models.edge.results.ledger import heat_loads, sinks, wall_returns
+from alfven.models.edge.results.pumps import pumps
 from alfven.models.edge.setup.equations import Plasma
 from alfven.models.edge.setup.mesh import Mesh
 from alfven.output.arrays import Array, Chunk, Dataset, Unit
@@ -48,7 +50,11 @@ def _records(plasma: Plasma, errors: Floats | None) -> Iterator[Record]:
     velocity = plasma.cell_velocity
     for e, (name, states) in enumerate(zip(mixture.names, mixture.states, strict=True)):
         charges = {f"charge_{name}": states.stop - states.start} | plane
-        yield f"n_{name}", charges, "1/m^3", plasma.n[states]
+        n, bound = plasma.n[states].copy(), plasma.views["molecular"][e]
+        if plasma.case.molecular[e]:
+            yield f"molecules_{name}", plane, "1/m^3", n[0] * bound / 2
+            n[0] *= 1 - bound
+        yield f"n_{name}", charges, "1/m^3", n
         yield f"u_{name}", charges, "m/s", velocity[states]
         yield f"radiation_{name}", plane, "W/m^3", plasma.radiation(e)
         if errors is not None:
@@ -87,8 +93,14 @@ def snapshot(plasma: Plasma, errors: Floats | None, writes: bool) -> Dataset:
         Chunk(array.name, (0,) * len(array.shape), _laid_out(plasma.mesh, axes, values))
         for array, (_, axes, _, values) in zip(arrays, records, strict=True)
     ]
-    attributes = {
+    attributes: dict[str, Any] = {
         key: {name: rate(plasma, e) for e, name in enumerate(plasma.mixture.names)}
         for key, rate in (("sinks", sinks), ("wall_returns", wall_returns))
     }
+    if plasma.case.pumps:
+        attributes["pumps"] = pumps(plasma)
+    if plasma.impacts:
+        attributes["leaked"] = dict(
+            zip(plasma.mixture.names, plasma.impacts.leaked.tolist(), strict=True)
+        )
     return Dataset(arrays, chunks * writes, attributes | {"geometry": geometry_facts(plasma.case)})

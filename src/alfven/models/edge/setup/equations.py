@@ -1,5 +1,7 @@
 """A case on one mesh: the C++ equations, with their sources and their state."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from alfven.array_types import Floats
@@ -7,13 +9,13 @@ from alfven.case.profile import evaluate
 from alfven.constants import eV
 from alfven.errors import InputError
 from alfven.models.edge.keys.case import EdgeCase
-from alfven.models.edge.setup.atomic import rates as atomic
 from alfven.models.edge.setup.diffusivities import diffusivities
 from alfven.models.edge.setup.drifts import drift_geometry
-from alfven.models.edge.setup.erosion import materials, sputtered
+from alfven.models.edge.setup.erosion import sputtered
 from alfven.models.edge.setup.mesh import Kind, Mesh, slab_mesh
 from alfven.models.edge.setup.metrics import Metrics
 from alfven.models.edge.setup.species import Mixture
+from alfven.models.edge.setup.surfaces import Surfaces
 from alfven.native import core
 
 ATOM_ENERGY = 5.0
@@ -43,10 +45,14 @@ def mesh_of(case: EdgeCase, nx: int, ny: int) -> Mesh:
     return tokamak_mesh(case.single_null, nx, ny, case.grid.stretch)
 
 
-def _reflected_energy(element: str, wall: str) -> float:
-    """The share of its energy that a diffusing atom keeps on a wall, at 30 eV and 45 degrees."""
-    energies, table = atomic.reflection(element, wall)
-    return float(np.interp(30, energies, table[:, table.shape[1] // 2, 1])) if len(table) else 0.0
+class Impacts(NamedTuple):
+    """What kinetic neutrals do in a second, as [element, surface]."""
+
+    arrived: Floats
+    pushed: Floats
+    heated: Floats
+    leaked: Floats
+    """The nuclei of each element that trajectories lose by rounding."""
 
 
 def unknowns_of(case: EdgeCase) -> list[str]:
@@ -70,6 +76,8 @@ class Plasma:
         self.views["diffusivity"][:] = diffusivities(case, mesh)
         self.strength: Floats = np.ones(len(case.species))
         """The strength of each element's sources, over what the case gives."""
+        self.surfaces = Surfaces(case, mesh)
+        self.impacts: Impacts | None = None
         self._set_boundaries()
         self._set_sources()
 
@@ -84,18 +92,12 @@ class Plasma:
         self.views["potential"][:] = FLOATING * self.t[0]
 
     def _set_boundaries(self) -> None:
-        kind, pumped = self.mesh.kind, self.case.wall.pump * self.mesh.private
-        mirrors = np.isin(
-            kind, (Kind.CLOSED, Kind.CORE)
-        )  # in a steady state the core keeps nothing
-        for e, one in enumerate(self.case.species):
-            returned = one.recycling * (kind == Kind.TARGET) + one.wall_recycling * (
-                kind == Kind.WALL
-            )
-            self.views["recycling"][e] = returned
-            self.views["albedo"][e] = returned * (1 - pumped) + mirrors
-            for surface, solid in materials(self.case).items():
-                self.views["reflected"][e, kind == surface] = _reflected_energy(one.element, solid)
+        surfaces, on_faces = self.surfaces, self.surfaces.vessel.on_faces
+        self.views["recycling"][:] = on_faces(surfaces.recycling)
+        self.views["albedo"][:] = on_faces(surfaces.albedo)
+        self.views["reflected"][:] = [surfaces.reflected_energy(x) for x in self.mixture.names]
+        self.pumped = on_faces(surfaces.pumped / np.maximum(1 - surfaces.albedo, 1e-300))
+        """The pumps' share of the neutrals that are lost through a face, as [element, face]."""
 
     def _set_sources(self) -> None:
         case, mesh = self.case, self.mesh
@@ -112,9 +114,7 @@ class Plasma:
         from_core = mesh.on_cells(spread(mesh.kind == Kind.CORE))
         for row, key in zip(self.views["power"], ("electron_power", "ion_power"), strict=True):
             row[:] = getattr(case.sources, key) * shape + getattr(case.core, key) * from_core
-        walls = {"private": mesh.private, "targets": mesh.kind == Kind.TARGET}
-        walls["wall"] = (mesh.kind == Kind.WALL) & ~mesh.private
-        self.puffs = np.array([one.puff * spread(walls[one.puff_at]) for one in case.species])
+        self.puffs = np.array([self.surfaces.puff(e) for e in range(len(case.species))])
         """The gas puffs as [element, face], at a strength of 1."""
         self.sputtered = np.zeros_like(self.puffs)
         self._ions = np.array(

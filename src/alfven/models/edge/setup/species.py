@@ -6,6 +6,7 @@ from alfven.array_types import Floats
 from alfven.constants import m_p
 from alfven.models.edge.keys.case import EdgeCase
 from alfven.models.edge.setup.atomic import rates as atomic
+from alfven.models.edge.setup.atomic.breakup import Breakup, breakup
 from alfven.models.edge.setup.atomic.table import depends_on_density, rate_table
 from alfven.models.edge.setup.core_values import core_density, core_temperature
 from alfven.native import core
@@ -47,8 +48,42 @@ class Mixture:
         ne = DENSITIES if any(map(depends_on_density, elements)) else DENSITIES[:1]
         tables = [rate_table(i, one, ne, TEMPERATURES) for i, one in enumerate(elements)]
         rates = np.concatenate(tables, axis=1)
-        self.rate_table = np.ascontiguousarray(
-            np.log(np.maximum(rates, 1e-90)).transpose(2, 3, 1, 0)
+        self.rate_table = np.ascontiguousarray(_logarithm(rates).transpose(2, 3, 1, 0))
+        self._breakups = [
+            breakup(one.mass_number, DENSITIES, TEMPERATURES) if molecular else None
+            for one, molecular in zip(elements, case.molecular, strict=True)
+        ]
+
+    def molecule_frequencies(self, e: int, n: Floats, te: Floats) -> Breakup | None:
+        """An element's rates of breakup times ne, by cell, if it has molecules."""
+        from scipy.ndimage import map_coordinates
+
+        if not (rates := self._breakups[e]):
+            return None
+        ne = self.charge @ n
+        places = [
+            np.interp(np.log(x), np.log(nodes[1:-1]), np.arange(1, len(nodes) - 1))
+            for x, nodes in ((ne, DENSITIES), (te, TEMPERATURES))
+        ]
+
+        def by_cell(table: Floats) -> Floats:
+            if table.ndim > 2:
+                return np.array([by_cell(one) for one in table])
+            return np.asarray(np.exp(map_coordinates(_logarithm(table), places, order=1)))
+
+        return Breakup._make([*(ne * by_cell(x) for x in rates[:-1]), by_cell(rates[-1])])
+
+    def _molecule_rates(self) -> core.edge.Rates:
+        hydrogens = sum(states.stop - states.start == 2 for states in self.states)
+        table = np.zeros((hydrogens * any(self._breakups), 6, len(DENSITIES), len(TEMPERATURES)))
+        for e, rates in enumerate(self._breakups):
+            if rates:
+                table[e] = rates[:6]
+        return core.edge.Rates(
+            density=_axis(DENSITIES, len(DENSITIES)),
+            temperature=_axis(TEMPERATURES, len(TEMPERATURES)),
+            species=2 * hydrogens,
+            logarithms=np.ascontiguousarray(_logarithm(table).transpose(2, 3, 0, 1)),
         )
 
     def setup(self, mesh: core.edge.Mesh, drifts: core.edge.Drifts) -> core.edge.Setup:
@@ -74,7 +109,12 @@ class Mixture:
             species=species,
             transport=self._transport,
             rates=rates,
+            molecule_rates=self._molecule_rates(),
         )
+
+
+def _logarithm(rates: Floats) -> Floats:
+    return np.asarray(np.log(np.maximum(rates, 1e-90)))
 
 
 def _axis(nodes: Floats, count: int) -> core.edge.Axis:

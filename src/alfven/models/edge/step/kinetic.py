@@ -1,28 +1,38 @@
-"""Couples the Monte-Carlo atoms to the plasma, without differentiating their noise.
+"""Couples the Monte-Carlo neutrals to the plasma, without differentiating their noise.
 
-The trajectories give, for each cell, the atoms' flux through each face over their density, and
-their mean velocity and energy. With those frozen, the atoms' balance is a sparse and conservative
-equation that the plasma's solver can carry. On the same plasma it gives back their density.
+The trajectories give, for each cell, the flux of neutral nuclei through each face over their
+density, the share of them in molecules, and their mean velocity and energy. With those frozen, the
+neutrals' balance is a sparse and conservative equation that the plasma's solver can carry. On the
+same plasma it gives back their density.
 """
 
 from __future__ import annotations
 
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from alfven.array_types import Floats
 from alfven.constants import eV
-from alfven.models.edge.setup.equations import Plasma
-from alfven.models.edge.setup.mesh import Kind
+from alfven.models.edge.setup.atomic.breakup import Breakup
+from alfven.models.edge.setup.equations import Impacts, Plasma
+from alfven.models.edge.setup.vessel import Nature
+from alfven.models.edge.step.strata import strata
 from alfven.models.edge.step.trajectories import (
+    ARRIVED,
+    ATOMS,
+    HEATED,
+    LEAKED,
     LEFT,
-    NATIVE,
-    PUFF,
-    SQUARE,
+    MOLECULE_STAY,
+    MOLECULES,
+    PUMPED_FROM,
+    PUSHED,
     STAY,
-    VELOCITY,
-    VOLUME,
+    SURFACE_TALLIES,
+    TALLIES,
+    Tallies,
     Trajectories,
     standard_error,
 )
@@ -30,7 +40,7 @@ from alfven.models.edge.step.trajectories import (
 if TYPE_CHECKING:
     from mpi4py import MPI
 
-COEFFICIENTS = ("escape", "drift", "following", "warmth", "warming")
+COEFFICIENTS = ("escape", "drift", "following", "warmth", "warming", "molecular")
 LEAST_SHARE = 0.1
 """The least share of the trajectories, for a source that matters at all."""
 
@@ -40,105 +50,141 @@ class KineticAtoms:
         self._plasma, self._comm = plasma, comm
         self.strata = 0
         """How many strata have been followed."""
-        shape = len(plasma.case.species), plasma.mesh.cells
-        self.tallies = np.zeros((*shape, LEFT.stop))
+        elements, cells = len(plasma.case.species), plasma.mesh.cells
+        self.tallies = np.zeros((elements, cells, TALLIES))
+        self.on_surfaces = np.zeros((elements, len(plasma.surfaces.pumped), SURFACE_TALLIES))
         """The tallies, as the mean over the passes."""
-        self.errors = np.zeros(shape)
+        self.errors = np.zeros((elements, cells))
         """The standard error of the atoms' density in the last pass."""
-        self.ionised = np.zeros((shape[0], 3))
+        self.ionised = np.zeros((elements, 3))
         """Ionisations per second in the last pass: by Monte Carlo, its error, and by the plasma."""
+
+    @cached_property
+    def _trajectories(self) -> Trajectories:
+        return Trajectories(self._plasma.surfaces.vessel, self._plasma.case.wall)
 
     def sample(self, number: int, histories: int, weight: float) -> tuple[float, float]:
         """Adds a pass with this weight. Returns how far its hydrogen's ionisation lies from the
         plasma's, summed over the cells, and how far noise alone would put it; both as shares."""
-        plasma, volume = self._plasma, self._plasma.mesh.volume
+        plasma, volume, views = self._plasma, self._plasma.mesh.volume, self._plasma.views
+        atoms = [states.start for states in plasma.mixture.states]
+        plasma.rates()
+        sources = [strata(plasma, e) for e in range(len(atoms))]
+        held = plasma.n[atoms] * views["ionisation"][atoms] * volume
+        views["molecular"][:] = 0  # which leaves the atoms' own frequencies
         plasma.rates()
         apart = noise = total = 0.0
-        for e, states in enumerate(plasma.mixture.states):
-            batches, born = self._follow(e, number, histories)
-            frequency = plasma.views["ionisation"][states.start]
-            flown, held = (
-                batches[..., STAY] * frequency,
-                plasma.n[states.start] * frequency * volume,
-            )
-            self.errors[e] = standard_error(batches[..., STAY]) / volume
-            self.ionised[e] = (
-                flown.sum(axis=1).mean(),
-                standard_error(flown.sum(axis=1)),
-                held.sum(),
-            )
+        for e, atom in enumerate(atoms):
+            molecules = plasma.mixture.molecule_frequencies(e, plasma.n, plasma.t[0])
+            cells, surfaces = self._follow(e, sources[e], molecules, number, histories)
+            flown = cells[..., STAY] * views["ionisation"][atom]
+            if molecules:
+                flown += cells[..., MOLECULE_STAY] * molecules.ionising
+            self.errors[e] = standard_error(cells[..., STAY]) / volume
+            in_all = flown.sum(axis=1)
+            self.ionised[e] = in_all.mean(), standard_error(in_all), held[e].sum()
             if e < plasma.case.hydrogens:
-                apart += abs(flown.mean(axis=0) - held).sum()
-                noise, total = noise + standard_error(flown).sum(), total + held.sum()
-            self.tallies[e] += weight * (batches.mean(axis=0) - self.tallies[e])
-            self._freeze(e, born / histories)
+                apart += abs(flown.mean(axis=0) - held[e]).sum()
+                noise, total = noise + standard_error(flown).sum(), total + held[e].sum()
+            self.tallies[e] += weight * (cells.mean(axis=0) - self.tallies[e])
+            self.on_surfaces[e] += weight * (surfaces.mean(axis=0) - self.on_surfaces[e])
+            born = sum(one[:, -1].sum() for one in sources[e])
+            self._freeze(e, born / histories, molecules)
         plasma.equations.set_kinetic(True)
+        self.report()
         return apart / total, noise / total
 
-    def _strata(self, e: int) -> list[Floats]:
-        """The sources: targets, walls and recombination, each as rows of cell, side, energy and
-        rate."""
-        plasma, mesh = self._plasma, self._plasma.mesh
-        states, strata = plasma.mixture.states[e], []
-        for kind in (Kind.TARGET, Kind.WALL):
-            cell, side = np.nonzero(mesh.kind[mesh.faces] == kind)
-            face, (te, ti) = mesh.faces[cell, side], plasma.t[:, cell]
-            rates = (
-                plasma.views["flux"][states, face]
-                * (mesh.outward * plasma.views["recycling"][e])[face]
-            )
-            energies = 2 * ti + 3 * plasma.mixture.charge[states, None] * te
-            rates[0], energies[0] = plasma.strength[e] * plasma.puffs[e, face], PUFF
-            rates[0] += plasma.sputtered[e, face]
-            strata.append(np.stack(np.broadcast_arrays(cell, side, energies, rates), axis=2))
-        ion = states.start + 1
-        rates = plasma.views["recombination"][ion] * plasma.n[ion] * mesh.volume
-        strata.append(
-            np.stack(np.broadcast_arrays(np.arange(mesh.cells), VOLUME, 0, rates), axis=1)
-        )
-        return [stratum.reshape(-1, 4) for stratum in strata]
-
-    def _follow(self, e: int, number: int, histories: int) -> tuple[Floats, float]:
-        plasma, case = self._plasma, self._plasma.case
+    def _follow(
+        self, e: int, sources: list[Floats], molecules: Breakup | None, number: int, histories: int
+    ) -> Tallies:
+        plasma, case, surfaces = self._plasma, self._plasma.case, self._plasma.surfaces
         atom, given = plasma.mixture.states[e].start, case.neutrals
-        exchange = plasma.views["charge_exchange"][e] * (e < case.hydrogens)
         seen = [
             plasma.views["ionisation"][atom],
-            exchange,
+            plasma.views["charge_exchange"][e] * (e < case.hydrogens),
             plasma.cell_velocity[atom + 1],
             plasma.t[1],
         ]
-        name, albedo = case.species[e].element, plasma.views["albedo"][e]
-        trajectories = Trajectories(plasma.mesh, name, case.wall.material, albedo, np.array(seen))
-        strata = self._strata(e)
-        born = np.array([stratum[:, 3].sum() for stratum in strata])
+        neutrals = self._trajectories.of(
+            case.species[e].element,
+            np.array(seen),
+            surfaces.albedo[e],
+            surfaces.pumped,
+            molecules.for_trajectories() if molecules else None,
+        )
+        born = np.array([one[:, -1].sum() for one in sources])
         shares = np.where(
             born > 1e-6 * born.sum(), np.maximum(born / (born.sum() or 1), LEAST_SHARE), 0
         )
-        tallies = np.zeros((given.batches, plasma.mesh.cells, LEFT.stop))
+        sums = [np.zeros((given.batches, *x[e].shape)) for x in (self.tallies, self.on_surfaces)]
         for k in np.flatnonzero(shares).tolist():
-            key = given.seed << 32 | number << 8 | e << 2 | k
+            key = given.seed << 32 | number << 10 | e << 2 | k
             count = int(histories * shares[k] / shares.sum())
-            tallies += trajectories.follow(strata[k], count, given.batches, key, self._comm)
+            found = self._trajectories.follow(
+                neutrals, sources[k], count, given.batches, key, self._comm
+            )
+            for total, part in zip(sums, found, strict=True):
+                total += part
             self.strata += 1
-        return tallies, float(born.sum())
+        return Tallies(*sums)
 
-    def _freeze(self, e: int, weight: float) -> None:
-        """Fix the atoms' terms for the plasma. A cell that few reach gets a trace like its ions."""
+    def _freeze(self, e: int, weight: float, molecules: Breakup | None) -> None:
+        """Fix the neutrals' terms. A cell that few reach gets a trace of atoms like its ions."""
         plasma, mesh, views = self._plasma, self._plasma.mesh, self._plasma.views
-        ion, tallies = plasma.mixture.states[e].start + 1, self.tallies[e]
+        ion, tallies, vessel = (
+            plasma.mixture.states[e].start + 1,
+            self.tallies[e],
+            plasma.surfaces.vessel,
+        )
         mass, u, ti = plasma.mixture.mass[ion], plasma.cell_velocity[ion], plasma.t[1]
-        open_areas = mesh.side_areas * (1 - views["albedo"][e][mesh.faces])
+        returned = np.where(vessel.nature == Nature.OPEN, 1, plasma.surfaces.albedo[e])
         speed = np.sqrt(eV * ti / (2 * np.pi * mass))
         faint = max(0.1 * weight, 1e-30) * mesh.volume / (speed * mesh.side_areas.sum(axis=1))
-        stay = tallies[:, STAY] + faint
-        escape = mesh.volume * tallies[:, LEFT].T + faint * speed * open_areas.T
-        views["escape"][4 * e : 4 * e + 4] = escape / stay
+        ones = np.ones(mesh.cells)
+        moments = tallies[:, ATOMS].T + faint * [ones, u, u**2 + 3 * eV * ti / mass, ones]
+        stay = moments[0] + tallies[:, MOLECULE_STAY]
+        hits = (faint * speed)[:, None] * mesh.side_areas
+        left = mesh.volume[:, None] * tallies[:, LEFT] + hits * (
+            1 - vessel.on_faces(returned)[mesh.faces]
+        )
+        views["escape"][4 * e : 4 * e + 4] = left.T / stay
+        views["molecular"][e] = tallies[:, MOLECULE_STAY] / stay
 
-        velocity = (tallies[:, VELOCITY] + faint * u) / stay
-        square = (tallies[:, SQUARE] + faint * (u**2 + 3 * eV * ti / mass)) / stay
+        count = len(vessel.faces)
+        cell, side = vessel.cell[:count], vessel.side[:count]
+        of_trace = (plasma.surfaces.pumped * (vessel.nature == Nature.SOLID))[:count]
+        pumped = (
+            mesh.volume[cell] * self.on_surfaces[e, :count, PUMPED_FROM]
+            + hits[cell, side] * of_trace
+        )
+        plasma.pumped[e] = vessel.on_faces(pumped / np.maximum(left[cell, side], 1e-300))
+
+        if molecules:
+            moments *= views["ionisation"][ion - 1] + views["charge_exchange"][e]
+            moments += _met_by_ions(tallies[:, MOLECULES].T, molecules, u, eV * ti / mass, mass)
+        velocity, square, native = moments[1:] / moments[0]
         thermal = np.maximum(mass * (square - velocity**2) / (2 * eV), 0)
-        native = (tallies[:, NATIVE] + faint) / stay
         views["following"][e], views["drift"][e] = native, velocity - native * u
         views["warming"][e] = np.minimum(1.5 * native, thermal / ti)
         views["warmth"][e] = thermal - views["warming"][e] * ti
+
+    def report(self) -> None:
+        """Hands the surfaces' tallies to the plasma, for its ledger."""
+        self._plasma.impacts = Impacts(
+            *(self.on_surfaces[..., k] for k in (ARRIVED, PUSHED, HEATED)),
+            self.tallies[..., LEAKED].sum(axis=1),
+        )
+
+
+def _met_by_ions(moments: Floats, rates: Breakup, u: Floats, spread: Floats, mass: float) -> Floats:
+    """The molecules' moments, as those of atoms whose ionisation and charge exchange would give the
+    ions the same, times that frequency. `spread` is Ti / m.
+
+    An elastic collision passes on 2/3 of the momentum, and 4/9 of the energy's excess over 3/2 Ti.
+    """
+    stay, velocity, square, native = moments
+    fragments = (rates.ionising + rates.exchanging) * moments
+    fragments[2] += 2 * eV * rates.to_ions / mass * stay
+    relative = square - 2 * u * velocity + u**2 * stay
+    scattered = np.array([stay, velocity, square + relative / 3 + spread * stay, native])
+    return np.asarray(fragments + rates.scattering / 3 * scattered)

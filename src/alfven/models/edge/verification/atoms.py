@@ -7,13 +7,15 @@ import numpy as np
 from alfven.array_types import Floats
 from alfven.constants import eV, m_p
 from alfven.models.edge.keys.geometry import Slab
+from alfven.models.edge.keys.neutrals import Wall
 from alfven.models.edge.setup.mesh import Kind, Mesh, slab_mesh
+from alfven.models.edge.setup.vessel import Nature, Vessel
 from alfven.models.edge.step.trajectories import (
-    BEAM,
     LEFT,
-    PUFF,
     STAY,
+    Source,
     Trajectories,
+    births,
     standard_error,
 )
 from alfven.parallel.threads import start_threads
@@ -23,19 +25,19 @@ SPEED = np.sqrt(2 * 3 * eV / (2 * m_p))
 
 
 def _follow(
-    length: float, cells: int, exchange: float, energy: float, comm: Any, threads: int | None
+    length: float, cells: int, exchange: float, source: Source, comm: Any, threads: int | None
 ) -> tuple[Mesh, Floats]:
     """Follow one atom a second from x = 0. Both ends absorb, and the sides are mirrors."""
     start_threads(comm, threads)
     mesh = slab_mesh(Slab(length=length, width=1.0), cells, 1, 0)
     mesh.kind = np.where(mesh.outward == 0, Kind.INTERIOR, Kind.CLOSED)
     mesh.kind[[cells - 1, cells]] = Kind.TARGET
-    albedo = (mesh.kind == Kind.CLOSED).astype(float)
+    vessel = Vessel(mesh)
+    trajectories = Trajectories(vessel, Wall())
     plasma = np.outer([IONISATION, exchange, 0, 10], np.ones(cells))
-    births = np.array([[0, 0, energy, 1.0]])
-    return mesh, Trajectories(mesh, "D", "W", albedo, plasma).follow(
-        births, HISTORIES, BATCHES, 1, comm
-    )
+    atoms = trajectories.of("D", plasma, (vessel.nature == Nature.MIRROR).astype(float))
+    born = births(source, np.flatnonzero(vessel.faces == mesh.faces[0, 0]), 1.0)
+    return mesh, trajectories.follow(atoms, born, HISTORIES, BATCHES, 1, comm).cells
 
 
 def _apart(by_batch: Floats, known: Any, relative: float) -> Floats:
@@ -48,8 +50,8 @@ def _apart(by_batch: Floats, known: Any, relative: float) -> Floats:
 def penetration(known: dict[str, Any], comm: Any, threads: int | None) -> dict[str, Any]:
     """The density at 0.02, 0.05 and 0.1 m. That on a face is the mean of its two cells."""
     faces, results = np.array([100, 250, 500]), {}
-    for name, energy in (("beam_flux", BEAM), ("cosine_source_flux", PUFF)):
-        mesh, tallies = _follow(0.11, 550, 0, energy, comm, threads)
+    for name, source in (("beam_flux", Source.BEAM), ("cosine_source_flux", Source.PUFFED)):
+        mesh, tallies = _follow(0.11, 550, 0, source, comm, threads)
         results[name] = _apart(tallies[..., LEFT][:, faces - 1, 1], known[name], 1e-6)
     density = SPEED * tallies[..., STAY] / mesh.volume
     name = "cosine_source_density_times_v0"
@@ -58,7 +60,7 @@ def penetration(known: dict[str, Any], comm: Any, threads: int | None) -> dict[s
 
 
 def charge_exchange(known: dict[str, float], comm: Any, threads: int | None) -> dict[str, Any]:
-    mesh, tallies = _follow(0.3, 600, 9e5, BEAM, comm, threads)
+    mesh, tallies = _follow(0.3, 600, 9e5, Source.BEAM, comm, threads)
     ionised = IONISATION * tallies[..., STAY]
     found = {
         "fraction_returned": tallies[:, 0, LEFT.start],
