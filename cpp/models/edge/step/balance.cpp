@@ -18,6 +18,7 @@ Problem::Problem(Setup setup)
   const int count = int(elements.size()), cells = mesh.cell_count();
   ion_source = atom_source = drift = following = warmth = warming = Rows(count, cells);
   recycling = albedo = reflected = Rows(count, mesh.face_count());
+  duct = Rows(1, mesh.face_count());
   diffusivity = Rows(diffusivities, mesh.face_count());
   lag = held = Rows(limit_of(hydrogens, ion_stress), mesh.face_count());
   power = Rows(fluids, cells);

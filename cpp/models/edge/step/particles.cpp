@@ -69,6 +69,7 @@ void Balance::move_atoms(const State& state, int e) {
   const ConstValues n = state.n[s], pressure = atom_pressure_[e], ti = state.t[ions];
   const Slopes density = slopes(of_density(s)), temperature = slopes(ions);
 
+  const auto warmth = [&](int c) { return element.hydrogenic() ? ti[c] : impurity_atom_temperature; };
   const auto cross = [&](int f) -> Crossing {
     const Face& face = mesh.faces[f];
     if (problem.kinetic) {
@@ -80,7 +81,7 @@ void Balance::move_atoms(const State& state, int e) {
       // The simple model, on which codes are compared, has targets that take up ions alone.
       const bool kept = face.kind == Kind::target && !problem.transport.fluid_atoms;
       return atom_loss(element, face, kept ? 1 : problem.albedo[e][f],
-                       element.hydrogenic() ? ti[face.inside()] : impurity_atom_temperature);
+                       warmth(face.inside()));
     }
     const double nu = face.between(atom_collisions_[e]);
     const double tangential =
@@ -97,7 +98,14 @@ void Balance::move_atoms(const State& state, int e) {
     return across + particle_convection(face, face.parallel_area() * state.u[s][f], density);
   };
   for (int f = 0; f < mesh.face_count(); ++f) {
-    flux[s][f] = (atom_crossings_[e][f] = cross(f)).of(mesh.faces[f], n);
+    const Face& face = mesh.faces[f];
+    Crossing& across = atom_crossings_[e][f] = cross(f);
+    if (const double duct = problem.duct[0][f]; duct > 0 && !problem.kinetic) {
+      const auto& own = mesh.cells[face.low].faces;
+      const double albedo = std::max(problem.albedo[e][own[south]], problem.albedo[e][own[north]]);
+      across = across + atom_bypass(element, duct, albedo, warmth(face.low), warmth(face.high));
+    }
+    flux[s][f] = across.of(face, n);
   }
 }
 

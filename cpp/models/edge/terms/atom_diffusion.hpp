@@ -66,6 +66,11 @@ inline Crossing atom_diffusion(const Element& element, const Face& face, double 
   return {by_pressure.from_low * low / n[face.low], by_pressure.from_high * high / n[face.high], 0};
 }
 
+// The flow past a face through the gap between the mesh and the wall, which returns `albedo`.
+inline Crossing atom_bypass(const Element& element, double duct, double albedo, double t_low, double t_high) {
+  return {albedo * duct * effusion_speed(element, t_low), albedo * duct * effusion_speed(element, t_high), 0};
+}
+
 // A boundary receives the flux of a half Maxwellian, and returns the share `albedo`.
 inline Crossing atom_loss(const Element& element, const Face& face, double albedo, double t) {
   return Crossing::symmetric(face, (1 - albedo) * face.surface() * effusion_speed(element, t));

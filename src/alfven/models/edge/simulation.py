@@ -36,6 +36,7 @@ REFINED_STEP = 1e-5
 """The pseudo-time step on a new mesh, or after a change of the case."""
 COARSE_TOLERANCE, SAMPLING_TOLERANCE = 0.02, 0.1
 """The changes at which the mesh is refined, and at which atoms are followed again."""
+MOST_COARSE_STEPS = 200
 BALANCE_TOLERANCE = 1e-6
 LEAST_NOISE, MOST_PASSES = 0.02, 12
 """Passes are averaged once they agree with the plasma to their noise or this, or after so many."""
@@ -108,6 +109,9 @@ class Divertor:
         now, last = self.now, self._finest
         if now.converged:
             return
+        if not last and (now.dt < SHORTEST_STEP or now.step >= now.begun + MOST_COARSE_STEPS):
+            self._give_up_mesh()
+            return
         if now.step >= self._case.solver.max_steps or now.dt < SHORTEST_STEP:
             raise RunError(failure(self.plasma, now, self._balances()))
         sampled = self._sampled
@@ -121,6 +125,16 @@ class Divertor:
         self.now.count_quiet()
         steady = self._settled(self._tolerance) and last and sampled and self._balanced()
         self.now.converged = steady or (last and self._stalled())
+
+    def _give_up_mesh(self) -> None:
+        """A coarse mesh may have no steady state where a finer one has. It served only as a guess."""
+        finer, step = self._sizes[self._level + 1], self.now.step + 1
+        if self.now.dt < SHORTEST_STEP:
+            self._adopt(self._plasma_on(*finer))
+            self.now = Progress(step, begun=step)
+        else:
+            self.now.step = step
+            self._move_to(finer)
 
     def _stalled(self) -> bool:
         """Whether the plasma is as steady as the flux limits let it be."""
@@ -144,7 +158,9 @@ class Divertor:
         old, was_kinetic = self.plasma, self.now.passes > 0
         self._adopt(self._plasma_on(*size))
         transfer(old, self.plasma)
-        self.now = Progress(self.now.step, REFINED_STEP, seeded=self.now.seeded)
+        self.now = Progress(
+            self.now.step, REFINED_STEP, seeded=self.now.seeded, begun=self.now.step
+        )
         if was_kinetic and self._kinetic:
             self._sample()
 
@@ -213,7 +229,9 @@ class Divertor:
     def state(self) -> Dataset:
         self.plasma.rates()
         mesh = self.plasma.mesh
-        stored = self._stored() | {"corners": mesh.on_rectangle(mesh.corners.T).transpose(2, 3, 1, 0).copy()}
+        stored = self._stored() | {
+            "corners": mesh.on_rectangle(mesh.corners.T).transpose(2, 3, 1, 0).copy()
+        }
         arrays = [
             Array(name, dict(zip("ijkl", x.shape, strict=False))) for name, x in stored.items()
         ]

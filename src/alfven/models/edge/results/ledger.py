@@ -13,7 +13,7 @@ POWER_SINKS = {
     "power_walls": "to the walls",
     "power_radiated": "radiated",
     "power_ionising": "spent on ionisation",
-    "power_atoms": "from ions to atoms",
+    "power_atoms": "to the neutrals",
 }
 
 

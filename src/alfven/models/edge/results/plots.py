@@ -68,7 +68,9 @@ def _views(case: EdgeCase, fields: Plain, corners: Floats) -> Iterator[tuple[str
     grid = corners.reshape(fields.sizes["row"], fields.sizes["column"], 4, 2)
     nx, double = grid.shape[1], "second_outer_position" in fields
     reach = nx // (6 if double else 4) + 1
-    name = "limiter" if fields.attrs.get("geometry", {}).get("topology") == "limited" else "divertor"
+    name = (
+        "limiter" if fields.attrs.get("geometry", {}).get("topology") == "limited" else "divertor"
+    )
     yield name, f"The {name}.", np.hstack([grid[:, :reach], grid[:, -reach:]]).reshape(-1, 2)
     if double:
         middle = grid[:, nx // 2 - reach : nx // 2 + reach]

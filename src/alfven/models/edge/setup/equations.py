@@ -14,6 +14,7 @@ from alfven.models.edge.setup.erosion import materials, sputtered
 from alfven.models.edge.setup.mesh import Kind, Mesh, slab_mesh
 from alfven.models.edge.setup.metrics import Metrics
 from alfven.models.edge.setup.species import Mixture
+from alfven.models.edge.setup.gap import duct_areas
 from alfven.native import core
 
 ATOM_ENERGY = 5.0
@@ -68,6 +69,7 @@ class Plasma:
         self.per_hydrogen = 3 + case.fluid_atoms
         """The coupled fields of an isotope, which follow Te and Ti. Its atoms' density is first."""
         self.views["diffusivity"][:] = diffusivities(case, mesh)
+        self.views["duct"][:] = duct_areas(mesh, self.metrics.distance) * case.fluid_atoms
         self.strength: Floats = np.ones(len(case.species))
         """The strength of each element's sources, over what the case gives."""
         self._set_boundaries()

@@ -52,6 +52,8 @@ class Progress:
     change: float = 1.0
     """The largest relative change that the last step asked for."""
     worst: str = ""
+    begun: int = 0
+    """The step at which this mesh was taken up."""
     seeded: bool = False
     passes: int = 0
     """The passes of the kinetic atoms, on this mesh."""

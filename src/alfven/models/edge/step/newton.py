@@ -20,10 +20,8 @@ FAINT = 0.05
 TINY_MOVE = 1e-5
 """A move so small that it is taken even if the next correction is no smaller."""
 LINEAR_TOLERANCE = 0.03
-import os
 
-LAG_GAIN, LAG_DECAY = float(os.environ.get("G", 2)), float(os.environ.get("DC", 0.5))
-HALVINGS, MOST_PRODUCTS = 4, int(os.environ.get("MP", 12))
+HALVINGS, MOST_PRODUCTS = 4, 12
 
 
 @dataclass(frozen=True)
@@ -54,10 +52,7 @@ class Move:
 
 class Newton:
     def __init__(self, plasma: Plasma) -> None:
-        self._plasma, self._jacobian = (
-            plasma,
-            Jacobian(plasma) if os.environ.get("WIDE") else Jacobian(plasma, NINE_POINT),
-        )
+        self._plasma, self._jacobian = plasma, Jacobian(plasma, NINE_POINT)
 
     def factorise(self, dt: float) -> Implicit | None:
         """The factors of the implicit step; None if the matrix is singular."""

@@ -28,10 +28,10 @@ Field = Callable[[Array], Array]
 MASS, LOGARITHM = 2 * m_p, 12
 D, NU, CHI, H = 3.0, 2.0, 5.0, 2e-4
 DAMPING = 3e3
-"""The damping towards the solution, in 1/s, against growing modes that the forcing excites."""
+"""The least damping towards the solution, in 1/s, against growing modes that the forcing excites."""
 
 FLOOR = -1.25
-"""The height of the targets, which the legs meet at about 45 and 65 degrees."""
+"""The height of the targets, which the legs meet at about 60 degrees."""
 CASE = {
     "model": "edge",
     "grid": {"stretch": 1.0},
@@ -224,25 +224,16 @@ def _errors(case: EdgeCase, nx: int, ny: int) -> Array:
     free = np.flatnonzero(np.repeat(~held, plasma.fields)[jacobian.order])
     unknowns = jacobian.order[free]
     plasma.rates()
-    matrix = jacobian()[free][:, free] - DAMPING * sparse.eye_array(len(free))
+    damping = DAMPING + abs(forcing.T.ravel())
+    matrix = jacobian()[free][:, free] - sparse.diags_array(damping[unknowns])
     factors = factorise(sparse.csc_array(matrix))
     for _ in range(40):
-        left, step = forcing.T.ravel() - plasma.rates() + DAMPING * error, np.zeros_like(error)
+        left, step = forcing.T.ravel() - plasma.rates() + damping * error, np.zeros_like(error)
         step[unknowns] = factors.solve(left[unknowns])
         plasma.equations.change(step)
         error += step
         if abs(step).max() < 1e-3 * abs(error).max():
             break
-    print(
-        _,
-        abs(step).max(),
-        abs(error).max(),
-        np.unravel_index(abs(error).argmax(), (ny, nx, 6)),
-        abs(plasma.metrics.slant).max(),
-        plasma.metrics.slant[mesh.targets["inner"]].mean(),
-        plasma.metrics.slant[mesh.targets["outer"]].mean(),
-        np.sqrt(np.average(error.reshape(mesh.cells, -1) ** 2, 0, mesh.volume)),
-    )
     return np.asarray(np.sqrt(np.average(error.reshape(mesh.cells, -1) ** 2, 0, mesh.volume)))
 
 

@@ -22,7 +22,9 @@ def within_wall(corners: Floats, wall: Floats, whole: Separatrix) -> Flags:
     fine &= whole.tracer.equilibrium.window.holds(ring[..., 0], ring[..., 1])
     fine &= polygon.encloses(wall, ring.reshape(-1, 2)).reshape(fine.shape)
     present = fine.all(axis=2)
-    cut, *_ = polygon.crossings(sides[present].reshape(-1, 2, 2), polygon.segments(polygon.closed(wall)))
+    cut, *_ = polygon.crossings(
+        sides[present].reshape(-1, 2, 2), polygon.segments(polygon.closed(wall))
+    )
     present[tuple(np.argwhere(present)[cut // 4].T)] = False
     below = np.ones(present.shape[1], bool)
     for row in present:

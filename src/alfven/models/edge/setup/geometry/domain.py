@@ -134,8 +134,12 @@ def _landed(single: Separatrix, wall: float) -> float:
     if single.tracer.wall is None:
         cause = "takes the mesh out of the flux map or beyond another X-point"
     else:
-        cause = "takes flux tubes " + ("beyond another X-point" if single.legs else "off the limiter")
-    problem = f"{cause}. The largest value that fits is {_rounded(1 + max(room, _far_room(single)))}"
+        cause = "takes flux tubes " + (
+            "beyond another X-point" if single.legs else "off the limiter"
+        )
+    problem = (
+        f"{cause}. The largest value that fits is {_rounded(1 + max(room, _far_room(single)))}"
+    )
     raise InputError(problem, "single_null.wall")
 
 

@@ -144,7 +144,13 @@ class _Parts:
         if far:
             self._extend(OPEN[len(self._topology.columns)], levels[rows - far :], to_target=False)
 
-    def _extend(self, chains: list[list[int]], levels: Floats, cut: Floats | None = None, to_target: bool = True) -> None:
+    def _extend(
+        self,
+        chains: list[list[int]],
+        levels: Floats,
+        cut: Floats | None = None,
+        to_target: bool = True,
+    ) -> None:
         """Adds surfaces to chains of parts. Each runs the way of its last part."""
         strips, steps = [], []
         for chain in chains:
@@ -155,7 +161,9 @@ class _Parts:
             sense, limited = sign * self._sense, not self._domain.separatrix.legs
             strips.append(Strip(nodes, levels[0], levels[1:], sense, to_target, cut, limited))
         upright = (sweep.orthogonal(self._tracer, strip) for strip in strips)
-        for chain, ways, swept in zip(chains, steps, self._swept(strips) if to_target else upright, strict=True):
+        for chain, ways, swept in zip(
+            chains, steps, self._swept(strips) if to_target else upright, strict=True
+        ):
             bounds = np.cumsum([0, *(self._nodes[part].shape[1] - 1 for part in chain)])
             for part, way, (first, last) in zip(chain, ways, pairwise(bounds), strict=True):
                 added = swept[:, first : last + 1][:, ::way]

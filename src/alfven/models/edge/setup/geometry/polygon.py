@@ -49,6 +49,16 @@ def encloses(polygon: Floats, points: Floats) -> Flags:
     return np.asarray((straddles & ((cross(a, b) > 0) == (b[..., 1] > 0))).sum(axis=1) % 2 == 1)
 
 
+def reach(polygon: Floats, origins: Floats, directions: Floats, least: float = 0.0) -> Floats:
+    """How far each ray gets along its unit vector, past any edge that it meets within `least`."""
+    offsets = polygon - origins[:, None]
+    ahead, aside = (offsets * directions[:, None]).sum(axis=2), cross(directions[:, None], offsets)
+    next_ahead, next_aside = np.roll(ahead, -1, axis=1), np.roll(aside, -1, axis=1)
+    span = np.where((aside > 0) != (next_aside > 0), next_aside - aside, np.inf)
+    distances = (ahead * next_aside - aside * next_ahead) / span
+    return np.asarray(np.where(distances > least, distances, np.inf).min(axis=1))
+
+
 def subdivided(line: Floats, longest: float) -> Floats:
     """The same polyline, with no edge longer than `longest`."""
     counts = np.ceil(norm(np.diff(line, axis=0)) / longest).astype(int)
