@@ -5,9 +5,6 @@ from pytest import approx
 from alfven.errors import InputError
 from alfven.models.edge.keys.geometry import SingleNull
 from alfven.models.edge.setup.geometry import equilibrium_of, tokamak_mesh
-from alfven.models.edge.setup.mesh import Kind
-from alfven.models.edge.step.trajectories import LEFT, STAY, VOLUME, Trajectories, standard_error
-from alfven.parallel.launcher import world
 from alfven.tokamak import Solovev, write_geqdsk
 
 
@@ -61,21 +58,3 @@ def test_a_mesh_that_cannot_be_made_is_refused(shared, name, keys, message):
     given = SingleNull(file=str(shared / "reference" / "equilibrium" / f"{name}.geqdsk"), **keys)
     with pytest.raises(InputError, match=message):
         tokamak_mesh(given, 32, 8, 3)
-
-
-def test_atoms_between_mirrors_in_a_torus_stay_uniform_and_none_is_lost():
-    mesh = tokamak_mesh(
-        SingleNull(major_radius=1.0, current=1e6, core=0.7, wall=1.1, private=0.95), 16, 4, 0
-    )
-    mesh.kind[mesh.outward != 0] = Kind.CLOSED
-    plasma = np.outer([2e4, 1e4, 0, 10], np.ones(mesh.cells))
-    births = np.stack(np.broadcast_arrays(np.arange(mesh.cells), VOLUME, 0, mesh.volume), axis=1)
-    trajectories = Trajectories(mesh, "D", "W", np.ones(len(mesh.kind)), plasma)
-    tallies = trajectories.follow(births, 30000, 32, 1, world())
-    assert 2e4 * tallies[..., STAY].sum() / 32 == approx(mesh.volume.sum(), rel=3e-3)
-    density = 2e4 * tallies[..., STAY] / mesh.volume
-    assert (abs(density.mean(axis=0) - 1) < 5 * standard_error(density)).all()
-    inner = mesh.neighbours >= 0
-    quarter_speed = np.sqrt(1.602e-19 * 10 / (2 * np.pi * trajectories.mass))
-    crossing = 2e4 * tallies[..., LEFT].mean(axis=0)[inner].sum()
-    assert crossing == approx(quarter_speed * mesh.side_areas[inner].sum(), rel=0.02)

@@ -123,8 +123,7 @@ class KineticAtoms:
             found = self._trajectories.follow(
                 neutrals, sources[k], count, given.batches, key, self._comm
             )
-            for total, part in zip(sums, found, strict=True):
-                total += part
+            sums = [*map(np.add, sums, found)]
             self.strata += 1
         return Tallies(*sums)
 
@@ -161,7 +160,7 @@ class KineticAtoms:
 
         if molecules:
             moments *= views["ionisation"][ion - 1] + views["charge_exchange"][e]
-            moments += _met_by_ions(tallies[:, MOLECULES].T, molecules, u, eV * ti / mass, mass)
+            moments += met_by_ions(tallies[:, MOLECULES].T, molecules, u, eV * ti / mass, mass)
         velocity, square, native = moments[1:] / moments[0]
         thermal = np.maximum(mass * (square - velocity**2) / (2 * eV), 0)
         views["following"][e], views["drift"][e] = native, velocity - native * u
@@ -176,7 +175,7 @@ class KineticAtoms:
         )
 
 
-def _met_by_ions(moments: Floats, rates: Breakup, u: Floats, spread: Floats, mass: float) -> Floats:
+def met_by_ions(moments: Floats, rates: Breakup, u: Floats, spread: Floats, mass: float) -> Floats:
     """The molecules' moments, as those of atoms whose ionisation and charge exchange would give the
     ions the same, times that frequency. `spread` is Ti / m.
 
