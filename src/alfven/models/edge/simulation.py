@@ -209,7 +209,7 @@ class Divertor:
         plasma, atoms = self.plasma, self._atoms
         names = (*unknowns_of(self._case), "lag", *COEFFICIENTS)
         arrays = {name: plasma.views[name] for name in names} | {"sputtered": plasma.sputtered}
-        arrays |= {"pumped": plasma.pumped, "on_surfaces": atoms.on_surfaces}
+        arrays |= {"pumped": plasma.pumped, "on_surfaces": atoms.on_surfaces, "motion": atoms.motion}
         return arrays | {"tallies": atoms.tallies, "errors": atoms.errors, "ionised": atoms.ionised}
 
     def _physics(self, files: Mapping[str, str]) -> str:

@@ -40,7 +40,8 @@ from alfven.models.edge.step.trajectories import (
 if TYPE_CHECKING:
     from mpi4py import MPI
 
-COEFFICIENTS = ("escape", "drift", "following", "warmth", "warming", "molecular")
+MOTION = ("drift", "following", "warmth", "warming")
+COEFFICIENTS = ("escape", "molecular", *MOTION)
 LEAST_SHARE = 0.1
 """The least share of the trajectories, for a source that matters at all."""
 
@@ -53,7 +54,8 @@ class KineticAtoms:
         elements, cells = len(plasma.case.species), plasma.mesh.cells
         self.tallies = np.zeros((elements, cells, TALLIES))
         self.on_surfaces = np.zeros((elements, len(plasma.surfaces.pumped), SURFACE_TALLIES))
-        """The tallies, as the mean over the passes."""
+        self.motion = np.zeros((elements, 1 + len(MOTION), cells))
+        """These three are means over the passes."""
         self.errors = np.zeros((elements, cells))
         """The standard error of the atoms' density in the last pass."""
         self.ionised = np.zeros((elements, 3))
@@ -86,10 +88,12 @@ class KineticAtoms:
             if e < plasma.case.hydrogens:
                 apart += abs(flown.mean(axis=0) - held[e]).sum()
                 noise, total = noise + standard_error(flown).sum(), total + held[e].sum()
+            trace, hits = self._trace(e, sum(x[:, -1].sum() for x in sources[e]) / histories)
+            motion = self._motion(e, cells.mean(axis=0), trace, molecules)
             self.tallies[e] += weight * (cells.mean(axis=0) - self.tallies[e])
             self.on_surfaces[e] += weight * (surfaces.mean(axis=0) - self.on_surfaces[e])
-            born = sum(one[:, -1].sum() for one in sources[e])
-            self._freeze(e, born / histories, molecules)
+            self.motion[e] += weight * (motion - self.motion[e])
+            self._freeze(e, trace, hits)
         plasma.equations.set_kinetic(True)
         self.report()
         return apart / total, noise / total
@@ -127,45 +131,47 @@ class KineticAtoms:
             self.strata += 1
         return Tallies(*sums)
 
-    def _freeze(self, e: int, weight: float, molecules: Breakup | None) -> None:
-        """Fix the neutrals' terms. A cell that few reach gets a trace of atoms like its ions."""
-        plasma, mesh, views = self._plasma, self._plasma.mesh, self._plasma.views
-        ion, tallies, vessel = (
-            plasma.mixture.states[e].start + 1,
-            self.tallies[e],
-            plasma.surfaces.vessel,
-        )
-        mass, u, ti = plasma.mixture.mass[ion], plasma.cell_velocity[ion], plasma.t[1]
-        returned = np.where(vessel.nature == Nature.OPEN, 1, plasma.surfaces.albedo[e])
-        speed = np.sqrt(eV * ti / (2 * np.pi * mass))
-        faint = max(0.1 * weight, 1e-30) * mesh.volume / (speed * mesh.side_areas.sum(axis=1))
-        ones = np.ones(mesh.cells)
-        moments = tallies[:, ATOMS].T + faint * [ones, u, u**2 + 3 * eV * ti / mass, ones]
-        stay = moments[0] + tallies[:, MOLECULE_STAY]
-        hits = (faint * speed)[:, None] * mesh.side_areas
-        left = mesh.volume[:, None] * tallies[:, LEFT] + hits * (
-            1 - vessel.on_faces(returned)[mesh.faces]
-        )
-        views["escape"][4 * e : 4 * e + 4] = left.T / stay
-        views["molecular"][e] = tallies[:, MOLECULE_STAY] / stay
+    def _trace(self, e: int, weight: float) -> tuple[Floats, Floats]:
+        """The stay and the hits on each side, of a trace of atoms like the ions: a tenth of a
+        history. It stands in where no trajectory comes."""
+        plasma, mesh = self._plasma, self._plasma.mesh
+        mass = plasma.mixture.mass[plasma.mixture.states[e].start]
+        speed = np.sqrt(eV * plasma.t[1] / (2 * np.pi * mass))
+        rate, around = max(0.1 * weight, 1e-30), mesh.side_areas.sum(axis=1)
+        return rate * mesh.volume / (speed * around), rate * mesh.side_areas / around[:, None]
 
-        count = len(vessel.faces)
-        cell, side = vessel.cell[:count], vessel.side[:count]
-        of_trace = (plasma.surfaces.pumped * (vessel.nature == Nature.SOLID))[:count]
-        pumped = (
-            mesh.volume[cell] * self.on_surfaces[e, :count, PUMPED_FROM]
-            + hits[cell, side] * of_trace
-        )
-        plasma.pumped[e] = vessel.on_faces(pumped / np.maximum(left[cell, side], 1e-300))
-
+    def _motion(self, e: int, tallies: Floats, trace: Floats, molecules: Breakup | None) -> Floats:
+        """A weight, and its products with `MOTION`. They are relative to the plasma that this pass
+        saw, so it is they that are averaged, and not the velocity and the energy."""
+        plasma, views, atom = self._plasma, self._plasma.views, self._plasma.mixture.states[e].start
+        mass, u, ti = plasma.mixture.mass[atom], plasma.cell_velocity[atom + 1], plasma.t[1]
+        ones = np.ones_like(u)
+        moments = tallies[:, ATOMS].T + trace * [ones, u, u**2 + 3 * eV * ti / mass, ones]
         if molecules:
-            moments *= views["ionisation"][ion - 1] + views["charge_exchange"][e]
+            moments *= views["ionisation"][atom] + views["charge_exchange"][e]
             moments += met_by_ions(tallies[:, MOLECULES].T, molecules, u, eV * ti / mass, mass)
         velocity, square, native = moments[1:] / moments[0]
         thermal = np.maximum(mass * (square - velocity**2) / (2 * eV), 0)
-        views["following"][e], views["drift"][e] = native, velocity - native * u
-        views["warming"][e] = np.minimum(1.5 * native, thermal / ti)
-        views["warmth"][e] = thermal - views["warming"][e] * ti
+        warming = np.minimum(1.5 * native, thermal / ti)
+        parts = ones, velocity - native * u, native, thermal - warming * ti, warming
+        return np.asarray(moments[0] * parts)
+
+    def _freeze(self, e: int, trace: Floats, hits: Floats) -> None:
+        """Fix an element's terms in the plasma's equations."""
+        plasma, mesh, views = self._plasma, self._plasma.mesh, self._plasma.views
+        tallies, surfaces, vessel = self.tallies[e], plasma.surfaces, plasma.surfaces.vessel
+        solid = vessel.nature == Nature.SOLID
+        stay = tallies[:, STAY] + tallies[:, MOLECULE_STAY] + trace
+        returned = vessel.on_faces(np.where(solid, surfaces.albedo[e], 1))
+        left = tallies[:, LEFT] + hits * (1 - returned[mesh.faces])
+        views["escape"][4 * e : 4 * e + 4] = left.T * mesh.volume / stay
+        views["molecular"][e] = tallies[:, MOLECULE_STAY] / stay
+        for name, values in zip(MOTION, self.motion[e, 1:] / self.motion[e, 0], strict=True):
+            views[name][e] = values
+
+        sides = vessel.cell, vessel.side
+        pumped = self.on_surfaces[e, :, PUMPED_FROM] + hits[sides] * solid * surfaces.pumped
+        plasma.pumped[e] = vessel.on_faces(pumped) / np.maximum(vessel.on_faces(left[sides]), 1e-300)
 
     def report(self) -> None:
         """Hands the surfaces' tallies to the plasma, for its ledger."""
