@@ -80,18 +80,14 @@ def test_gas_in_an_empty_vessel_is_uniform_and_none_leaks(gap):
     mesh = tokamak_mesh(SingleNull(machine="iter" if gap == "real" else None), 32, 8, 3)
     if gap != "real":
         mesh.wall = Vessel(mesh).ring[:-1]
-        free = (
-            np.linalg.norm(
-                mesh.wall[:, None] - mesh.ends[mesh.kind == Kind.TARGET].reshape(-1, 2), axis=2
-            ).min(axis=1)
-            > 1e-9
-        )
-        if gap == "thin":
-            mesh.wall[np.where(free, mesh.wall[:, 0], 0).argmax(), 0] += 1e-3
+    if gap == "thin":
+        mesh.wall[mesh.wall[:, 0].argmax(), 0] += 1e-3
     vessel = Vessel(mesh)
     solid = vessel.nature == Nature.SOLID
     assert (vessel.nature == Nature.OPEN).any() == (gap != "none")
-    born = births(Source.PUFFED, np.flatnonzero(solid), 0.05 * vessel.area[solid], face=0)
+    places = np.flatnonzero(solid)
+    faces = np.where(vessel.cell[places] < 0, 0, places)
+    born = births(Source.PUFFED, places, 0.05 * vessel.area[solid], face=faces)
     cells, surfaces = follow(vessel, born, 1 - 0.05 * solid, 30000, bound=[])
     large = mesh.volume > np.median(mesh.volume)
     density = cells[..., MOLECULE_STAY] / mesh.volume * MEAN_SPEED / 4

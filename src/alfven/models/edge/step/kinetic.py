@@ -94,6 +94,7 @@ class KineticAtoms:
             self.on_surfaces[e] += weight * (surfaces.mean(axis=0) - self.on_surfaces[e])
             self.motion[e] += weight * (motion - self.motion[e])
             self._freeze(e, trace, hits)
+        plasma.u[atoms] = 0  # the flow of diffusing atoms, which the run began with
         plasma.equations.set_kinetic(True)
         self.report()
         return apart / total, noise / total
