@@ -57,6 +57,7 @@ auto views(Coupled& coupled) {
                                            {"reflected", &p.reflected},
                                            {"diffusivity", &p.diffusivity},
                                            {"duct", &p.duct},
+{"warmed", &b.warmed},
 {"lag", &p.lag},
 {"ion_source", &p.ion_source},
                                            {"atom_source", &p.atom_source},

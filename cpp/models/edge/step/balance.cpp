@@ -45,7 +45,7 @@ Balance::Balance(const Problem& given, int count, const Balance* whole, const Ro
   particles = Rows(species, cells);
   frequencies.fill(particles);
   heat_.fill(particles);
-  energy = rates_at_ = Rows(fluids, cells);
+  energy = warmed = rates_at_ = Rows(fluids, cells);
   force = Rows(species, mesh.x_faces);
   flux = diffused_ = Rows(species, faces);
   energy_flux = face_heat_ = Rows(fluids, faces);

@@ -52,6 +52,7 @@ class Balance {
   Rows current;                             // [1][face]: the sum of all currents
   Rows voltage;                             // [1][face across x]: what Ohm's law leaves over
   std::array<Rows, processes> frequencies;  // [species][cell]: the rates times ne
+  Rows warmed;  // [fluid][cell]: the power from wall_warming.hpp
   Rows to_atoms, to_targets;                // [species][1]: power that the fluxes do not hold
 
   Rows excess;  // [limited flux][face or cell]: what it would be without its limit, over that limit

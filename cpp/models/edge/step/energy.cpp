@@ -10,6 +10,7 @@
 #include "models/edge/terms/parallel_conduction.hpp"
 #include "models/edge/terms/reactions.hpp"
 #include "models/edge/terms/sheath.hpp"
+#include "models/edge/terms/wall_warming.hpp"
 
 namespace alfven::edge {
 
@@ -116,7 +117,8 @@ void Balance::add_up(const State& state, int first, int end) {
         cell.volume * equipartition(problem.transport, sum[ne][c], sum[squares_over_mass][c],
                                     state.t[electrons][c], state.t[ions][c]);
     for (const Fluid fluid : {electrons, ions}) {
-      energy[fluid][c] = problem.power[fluid][c] + cell.inflow(energy_flux[fluid]) +
+      warmed[fluid][c] = cell.volume * wall_warming(sum[fluid == electrons ? ne : number][c], state.t[fluid][c]);
+      energy[fluid][c] = problem.power[fluid][c] + warmed[fluid][c] + cell.inflow(energy_flux[fluid]) +
                          (fluid == ions ? to_ions : -to_ions);
       for (const int f : cell.faces) energy[fluid][c] += face_heat_[fluid][f] / 2;
     }

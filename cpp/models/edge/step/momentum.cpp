@@ -100,24 +100,29 @@ void Balance::add_transport_of_momentum(const State& state, int s, Stiffness* st
     const int a = cell.faces[west], b = cell.faces[east];
     const Face& end = mesh.faces[mesh.faces[a].kind == Kind::target ? a : b];
     const bool plate = end.kind == Kind::target;
+    mean_slopes_[directions * of_velocity(s) + poloidal][c] = (u[b] - u[a]) / cell.length;
     const double flow = m * (g[a] + g[b]) / 2, shear_slope = velocity.mean[radial][c];
     const double rise = std::copysign(cell.length / 2, flow) * velocity.limited[poloidal][c];
     if (atoms) {
       Shear shear = poloidal_shear(cell, atom_viscosity_[kind.element][c], 1, shear_slope);
-      if (plate) shear = {1 / (1 / shear.viscosity + 1 / hitting(end)), 0};
+      if (plate) {  // The atoms slip along it, so only this share of the jump is a shear.
+        const double share = 1 / (1 + shear.viscosity / hitting(end));
+        shear = {share * shear.viscosity, share * shear.skew};
+        mean_slopes_[directions * of_velocity(s) + poloidal][c] *= share;
+      }
       heat[c] += link(a, b, flow, rise, shear);
       continue;
     }
     const double stress =
         stress_per_slip(cell, collision_time_[kind.element][c] / (kind.charge * kind.charge));
     const double over = stress * (u[b] - u[a]) / problem.transport.viscous_limit;
-    const double mu = plate ? 0 : m * n[c] * (anomalous[a] + anomalous[b]) / 2;
+    const double mu = m * n[c] * (anomalous[a] + anomalous[b]) / 2;
     Shear shear = poloidal_shear(cell, mu, 0, shear_slope);
     shear.viscosity += parallel_viscosity(cell, n[c], ti[c], stress) *
                        (element.hydrogenic() ? limit_ions(limit_of(kind.element, ion_stress), c, over) : smooth_limit.factor(over));
     const double made = link(a, b, flow, rise, shear);
     // The sheath makes the jump to the speed of sound, and the target takes its upwind heat.
-    const double kept = plate ? shear.viscosity * (u[b] - u[a]) * (u[b] - u[a]) : made;
+    const double slip = u[b] - u[a], kept = plate ? (shear.viscosity * slip + shear.skew) * slip : made;
     heat[c] += kept;
     to_targets[s][0] += made - kept;
   }

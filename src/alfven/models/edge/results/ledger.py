@@ -71,7 +71,7 @@ def power_balance(plasma: Plasma) -> dict[str, float]:
         "power_walls": out[mesh.kind == Kind.WALL].sum(),
         "power_radiated": sum(radiated.values()),
         "power_ionising": eV * bound @ mesh.volume,
-        "power_atoms": views["to_atoms"].sum() + of_atoms.sum(),
+        "power_atoms": views["to_atoms"].sum() + of_atoms.sum() - views["warmed"].sum(),
     }
     row["power_error"] = 1 - sum(row[sink] for sink in POWER_SINKS) / (row["power_in"] or 1)
     return {name: float(value) for name, value in (row | radiated).items()}

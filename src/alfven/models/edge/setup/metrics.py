@@ -7,6 +7,9 @@ from alfven.models.edge.setup.mesh import ENDS, Mesh
 from alfven.native import core
 
 
+SLANT_MARGIN = 0.1
+
+
 def _cross(a: Floats, b: Floats) -> Floats:
     return np.asarray(a[..., 0] * b[..., 1] - a[..., 1] * b[..., 0])
 
@@ -32,6 +35,11 @@ class Metrics:
         """1 where a face's second end lies to the left, seen from its low cell, and else -1."""
         self.slant = (step * along).sum(axis=1) / abs(_cross(step, along))
         """The tangent of the angle by which the columns lean from the surfaces' normal."""
+        # In a kinked mesh a face across y may lean further than those across x beside it. The
+        # nine-point fluxes would then steepen a profile.
+        most = abs(self.slant[mesh.faces[:, :2]]).max(axis=1) + SLANT_MARGIN
+        most = np.maximum(most[mesh.inside], np.where(mesh.high < 0, 0, most[mesh.high]))
+        self.slant = np.clip(self.slant, -most, most)
         secant = np.where(in_row, np.hypot(1, self.slant), 1)
         self._area, self._pitch = mesh.area / secant, np.minimum(mesh.pitch * secant, 1)
         self.cell_pitch = self._pitch[mesh.faces[:, :2]].mean(axis=1)
