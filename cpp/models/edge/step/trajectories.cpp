@@ -56,7 +56,7 @@ class History {
     cell_ = vessel_.cell[exit_];
     outside_ = on_wall_ = vessel_.cell[s] < 0;
     const bool at_point = place.source == Trajectories::valve;
-    surface.place(at_, at_point ? place.value : random_.uniform() * surface.length);
+    surface.place(at_, at_point ? place.value : anywhere_on(surface));
     if (place.source == Trajectories::recycled) {
       send_back(s, place.value, 1);
     } else if (place.source == Trajectories::sputtered) {
@@ -68,6 +68,15 @@ class History {
     } else {
       emit(s, desorb());
     }
+  }
+
+  // A distance along a surface, spread evenly over its area.
+  double anywhere_on(const Vessel::Surface& surface) {
+    const double share = random_.uniform();
+    if (!given_.toroidal) return share * surface.length;
+    const double first = surface.r, last = first + surface.length * surface.along_r;
+    const double r = std::sqrt(std::lerp(first * first, last * last, share));
+    return share * surface.length * (first + last) / (first + r);
   }
 
   void launch_within(int c) {

@@ -16,7 +16,7 @@ PUMPS = [
 ITER = {
     "grid.nx": 24,
     "grid.ny": 8,
-    "species": [GAS | {"core_density": 6e19}],
+    "species": [GAS | {"core_density": 1.2e20}],
     "pumps": PUMPS,
     "wall.pump": 0.0,
     "neutrals.histories": 8000,
