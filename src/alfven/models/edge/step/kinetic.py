@@ -71,6 +71,7 @@ class KineticAtoms:
         plasma, volume, views = self._plasma, self._plasma.mesh.volume, self._plasma.views
         atoms = [states.start for states in plasma.mixture.states]
         plasma.rates()
+        plasma.sputter()
         sources = [strata(plasma, e) for e in range(len(atoms))]
         held = plasma.n[atoms] * views["ionisation"][atoms] * volume
         views["molecular"][:] = 0  # which leaves the atoms' own frequencies
