@@ -5,15 +5,17 @@ from scipy import sparse
 
 from alfven.array_types import Floats
 from alfven.models.edge.setup.equations import Plasma
-from alfven.models.edge.setup.stencils import PATHS, colouring, least_fill, stencil
+from alfven.models.edge.setup.stencils import FIVE_POINT, NINE_POINT, PATHS, colouring, least_fill, stencil
 from alfven.native import core
 
 
 class Jacobian:
-    def __init__(self, plasma: Plasma, paths: list[tuple[int, ...]] = PATHS) -> None:
-        """Entries off these paths are lumped with others. `FIVE_POINT` then takes half the
-        differences and a third of the factorisation. GMRES makes up for it in a few products."""
-        self._plasma, pattern, fields = plasma, stencil(plasma.mesh, paths), plasma.fields
+    def __init__(self, plasma: Plasma, compact: bool = False) -> None:
+        """It takes convection as upwind. A `compact` one lumps all but a cell's nearest neighbours
+        with those, which halves its cost. GMRES makes up for both in a few products."""
+        self._plasma, fields, mesh = plasma, plasma.fields, plasma.mesh
+        nearest = NINE_POINT if mesh.toroidal else FIVE_POINT
+        pattern = stencil(mesh, nearest if compact else PATHS)
         self._colours, place = colouring(pattern), least_fill(pattern)
         cells, self._count = np.argsort(place), max(self._colours) + 1
         self.fields, self.order = fields, (cells[:, None] * fields + np.arange(fields)).ravel()

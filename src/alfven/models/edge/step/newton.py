@@ -52,7 +52,7 @@ class Move:
 
 class Newton:
     def __init__(self, plasma: Plasma) -> None:
-        self._plasma, self._jacobian = plasma, Jacobian(plasma, NINE_POINT)
+        self._plasma, self._jacobian = plasma, Jacobian(plasma, compact=True)
 
     def factorise(self, dt: float) -> Implicit | None:
         """The factors of the implicit step; None if the matrix is singular."""
