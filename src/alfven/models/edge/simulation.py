@@ -40,6 +40,8 @@ MOST_COARSE_STEPS = 200
 BALANCE_TOLERANCE = 1e-6
 LEAST_NOISE, MOST_PASSES = 0.02, 12
 """Passes are averaged once they agree with the plasma to their noise or this, or after so many."""
+PASS_WEIGHT = 0.75
+"""The weight of a pass against all earlier ones, until they are averaged."""
 
 
 class Divertor:
@@ -167,7 +169,7 @@ class Divertor:
     def _sample(self) -> None:
         now, given = self.now, self._case.neutrals
         histories = max(given.histories >> len(self._sizes) - 1 - self._level, 1000)
-        weight = 1 / (now.averaged + 2) if now.passes else 1.0
+        weight = PASS_WEIGHT if now.passes and not now.averaged else 1 / (now.averaged + 1)
         strata = self._atoms.strata
         with self._timed("atoms"):
             now.mismatch, now.noise = self._atoms.sample(now.step, histories, weight)
@@ -175,7 +177,7 @@ class Divertor:
         now.passes += 1
         most = MOST_PASSES if self._finest else MOST_PASSES // 3
         now.averaged += (
-            now.averaged > 0 or now.passes >= most or now.mismatch < max(2 * now.noise, LEAST_NOISE)
+            now.averaged > 0 or now.passes >= most or now.mismatch < max(1.5 * now.noise, LEAST_NOISE)
         )
 
     def units(self) -> int:

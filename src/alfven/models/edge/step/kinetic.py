@@ -173,7 +173,9 @@ class KineticAtoms:
 
         sides = vessel.cell, vessel.side
         pumped = self.on_surfaces[e, :, PUMPED_FROM] + hits[sides] * solid * surfaces.pumped
-        plasma.pumped[e] = vessel.on_faces(pumped) / np.maximum(vessel.on_faces(left[sides]), 1e-300)
+        plasma.pumped[e] = vessel.on_faces(pumped) / np.maximum(
+            vessel.on_faces(left[sides]), 1e-300
+        )
 
     def report(self) -> None:
         """Hands the surfaces' tallies to the plasma, for its ledger."""

@@ -61,7 +61,9 @@ def stored_mesh(stored: Reader, like: Mesh) -> Mesh:
     corners = stored.read("corners", (0,) * 4, (*like.shape, 4, 2))
     if topology == like.topology and (np.isfinite(corners[..., 0, 0]) == like.present).all():
         return like
-    return Mesh(corners, topology, lambda _, areas: np.full_like(areas, 0.1), like.equilibrium)
+    mesh = Mesh(corners, topology, lambda _, areas: np.full_like(areas, 0.1), like.equilibrium)
+    mesh.wall = like.wall  # on which the puffs and pumps lie
+    return mesh
 
 
 def transfer(old: Plasma, new: Plasma) -> None:
