@@ -135,6 +135,7 @@ def probes(plasma: Plasma) -> dict[str, float]:
         ].sum(),
         "Pe_target": (mesh.outward * plasma.views["energy_flux"][0])[target].sum(),
         "peak_heat_load": max(
-            np.max(sum(heat_loads(plasma, faces).values())) for faces in mesh.targets.values()
+            float(np.max(sum(heat_loads(plasma, faces).values())))
+            for faces in mesh.targets.values()
         ),
     }

@@ -29,7 +29,7 @@ class Valve(NamedTuple):
 
 class Surfaces:
     def __init__(self, case: EdgeCase, mesh: Mesh) -> None:
-        self._case, self._ring = case, outline(mesh)
+        self._case, self._mesh = case, mesh
         ends = [
             self._on_wall(np.array(pump.ends), f"pumps[{k}].ends")
             for k, pump in enumerate(case.pumps)
@@ -56,16 +56,17 @@ class Surfaces:
         self.valves = [self._valves(e) for e in range(len(case.species))]
 
     def _on_wall(self, points: Floats, key: str) -> Floats:
-        arcs, apart = polygon.nearest(self._ring, points)
-        nearest, worst = polygon.at_arc(self._ring, arcs), apart.argmax()
-        if apart[worst] > FARTHEST * polygon.norm(np.ptp(self._ring, axis=0)):
+        ring = outline(self._mesh)
+        arcs, apart = polygon.nearest(ring, points)
+        nearest, worst = polygon.at_arc(ring, arcs), apart.argmax()
+        if apart[worst] > FARTHEST * polygon.norm(np.ptp(ring, axis=0)):
             given, found = ("[{:.4g}, {:.4g}]".format(*x[worst]) for x in (points, nearest))
             problem = f"has the point {given}, which is {apart[worst]:.3g} m from the wall"
             raise InputError(f"{problem}. The wall's nearest point is {found}", key)
         return nearest
 
     def _covered(self, ends: Floats) -> Floats:
-        vessel, around = self.vessel, polygon.arc_of(self._ring)[-1]
+        vessel, around = self.vessel, polygon.arc_of(self.vessel.ring)[-1]
         begin, end = vessel.locate(ends)[0]
         length = (end - begin + around / 2) % around - around / 2
         middle, half = begin + length / 2, abs(length) / 2

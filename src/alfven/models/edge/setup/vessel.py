@@ -4,6 +4,7 @@ A face is a mirror, or solid, or open if there is vacuum between it and the wall
 """
 
 from enum import IntEnum
+from functools import cached_property
 
 import numpy as np
 
@@ -23,20 +24,22 @@ def outline(mesh: Mesh) -> Floats:
     """The wall, or else the mesh's outer boundary, as a closed line."""
     if mesh.wall is not None:
         return polygon.closed(mesh.wall)
+    from scipy.spatial import KDTree
+
     cell, side = np.nonzero((mesh.neighbours < 0) & (mesh.kind[mesh.faces] != Kind.CORE))
     ends = mesh.ends[mesh.faces[cell, side]]
     backwards = polygon.cross(mesh.normals[cell, side], ends[:, 1] - ends[:, 0]) < 0
     ends[backwards] = ends[backwards, ::-1]
-    order = [0]
+    following, order = KDTree(ends[:, 0]).query(ends[:, 1])[1], [0]
     while len(order) < len(ends):
-        order.append(int(polygon.norm(ends[:, 0] - ends[order[-1], 1]).argmin()))
+        order.append(following[order[-1]])
     return polygon.closed(ends[order, 0])
 
 
 class Vessel:
     def __init__(self, mesh: Mesh, cuts: Floats | None = None) -> None:
         """The wall's pieces also end at the points `cuts`."""
-        self.mesh, self.ring = mesh, outline(mesh)
+        self.mesh = mesh
         self.cell, self.side = np.nonzero(mesh.neighbours < 0)
         self.faces = mesh.faces[self.cell, self.side]
         """The face of each of the first surfaces."""
@@ -50,6 +53,10 @@ class Vessel:
         self.middles = self.ends.mean(axis=1)
         self.lengths = polygon.norm(self.ends[:, 1] - self.ends[:, 0])
         self.area = self.lengths * (2 * np.pi * self.middles[:, 0] if mesh.toroidal else 1)
+
+    @cached_property
+    def ring(self) -> Floats:
+        return outline(self.mesh)
 
     def _add_wall(self, cuts: Floats) -> None:
         apart = [

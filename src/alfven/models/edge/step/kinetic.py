@@ -179,10 +179,9 @@ class KineticAtoms:
 
     def report(self) -> None:
         """Hands the surfaces' tallies to the plasma, for its ledger."""
-        self._plasma.impacts = Impacts(
-            *(self.on_surfaces[..., k] for k in (ARRIVED, PUSHED, HEATED)),
-            self.tallies[..., LEAKED].sum(axis=1),
-        )
+        arrived, pushed, heated = (self.on_surfaces[..., k] for k in (ARRIVED, PUSHED, HEATED))
+        leaked = self.tallies[..., LEAKED].sum(axis=1)
+        self._plasma.impacts = Impacts(arrived, pushed, heated, leaked)
 
 
 def met_by_ions(moments: Floats, rates: Breakup, u: Floats, spread: Floats, mass: float) -> Floats:

@@ -34,7 +34,8 @@ def for_core(vessel: Vessel) -> core.edge.Vessel:
 
 def _boxes(vessel: Vessel) -> tuple[Floats, list[int], list[int]]:
     """Boxes round the vacuum's surfaces. Each is cut in the middle of its longer side."""
-    boxes, after, leaf = [], [], []
+    boxes: list[list[float]] = []
+    after, leaf = [], []
 
     def add(own: Indices) -> None:
         node, points = len(boxes), vessel.ends[own].reshape(-1, 2)
