@@ -121,7 +121,10 @@ class Divertor:
             self._sample()
         elif sampled and not last and self._settled(COARSE_TOLERANCE):
             with self._timed("mesh"):
+                self.plasma.rates()
+                coarser = {name: float(x) for name, x in ledger.probes(self.plasma).items()}
                 self._move_to(self._sizes[self._level + 1])
+                self.now.coarser = coarser
         self._iteration.step(self.now, self._enough)
         self.now.step += 1
         self.now.count_quiet()
@@ -177,7 +180,9 @@ class Divertor:
         now.passes += 1
         most = MOST_PASSES if self._finest else MOST_PASSES // 3
         now.averaged += (
-            now.averaged > 0 or now.passes >= most or now.mismatch < max(1.5 * now.noise, LEAST_NOISE)
+            now.averaged > 0
+            or now.passes >= most
+            or now.mismatch < max(1.5 * now.noise, LEAST_NOISE)
         )
 
     def units(self) -> int:
@@ -203,15 +208,18 @@ class Divertor:
 
     def snapshot(self) -> Dataset:
         self.plasma.rates()
-        return snapshot(
-            self.plasma, self._atoms.errors if self._kinetic else None, self._comm.rank == 0
-        )
+        errors = self._atoms.errors if self._kinetic else None
+        return snapshot(self.plasma, errors, self.now.coarser, self._comm.rank == 0)
 
     def _stored(self) -> dict[str, Floats]:
         plasma, atoms = self.plasma, self._atoms
         names = (*unknowns_of(self._case), "lag", *COEFFICIENTS)
         arrays = {name: plasma.views[name] for name in names} | {"sputtered": plasma.sputtered}
-        arrays |= {"pumped": plasma.pumped, "on_surfaces": atoms.on_surfaces, "motion": atoms.motion}
+        arrays |= {
+            "pumped": plasma.pumped,
+            "on_surfaces": atoms.on_surfaces,
+            "motion": atoms.motion,
+        }
         return arrays | {"tallies": atoms.tallies, "errors": atoms.errors, "ionised": atoms.ionised}
 
     def _physics(self, files: Mapping[str, str]) -> str:

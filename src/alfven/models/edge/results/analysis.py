@@ -22,7 +22,10 @@ def analyse(case: EdgeCase, run: Run) -> Results:
     if run.snapshot_steps:
         fields = run.plain_fields
         profiles = (name for name in fields if name.startswith(("inner_", "outer_", "second_")))
-        values |= fields.attrs.get("geometry", {})
+        values |= fields.attrs.get("geometry", {}) | fields.attrs.get("baffles", {})
+        if row["converged"]:
+            coarser = fields.attrs.get("coarser", {})
+            values |= {f"{name}_error": abs(row[name] - x) for name, x in coarser.items()}
         values |= {name: fields[name].tolist() for name in profiles}
         for key in ("sinks", "leaked"):
             values |= {f"{key}_{name}": x for name, x in fields.attrs.get(key, {}).items()}
@@ -48,11 +51,16 @@ def _table(case: EdgeCase, row: dict[str, Any]) -> Iterator[list[str]]:
     def power(label: str, key: str) -> list[str]:
         return [label, f"{row[key]:.4g} W", f"{row[key] / (row['power_in'] or math.nan):.1%}"]
 
+    def rough(key: str) -> str:
+        error = row.get(f"{key}_error")
+        return f"{row[key]:.4g}" + ("" if error is None else f" +- {error:.1g}")
+
     yield ["quantity", "value", ""]
     for place, label in (("up", "upstream"), ("target", "on the target")):
-        temperatures = f"Te {row[f'Te_{place}']:.4g} eV, Ti {row[f'Ti_{place}']:.4g} eV"
-        yield [label, f"{row[f'n_{place}']:.4g} /m^3", temperatures]
-    yield ["peak heat load", f"{row['peak_heat_load']:.4g} W/m^2", ""]
+        temperatures = f"Te {rough(f'Te_{place}')} eV, Ti {rough(f'Ti_{place}')} eV"
+        yield [label, f"{rough(f'n_{place}')} /m^3", temperatures]
+    yield ["peak heat load", f"{rough('peak_heat_load')} W/m^2", ""]
+    yield ["ions on the targets", f"{rough('flux_target')} /s", ""]
     yield ["power in", f"{row['power_in']:.4g} W", f"closes to {abs(row['power_error']):.0e}"]
     for key, label in POWER_SINKS.items():
         yield power(f"  {label}", key)

@@ -6,6 +6,7 @@ from alfven.array_types import Floats, Indices
 from alfven.constants import eV
 from alfven.models.edge.results.radiation_load import radiation_on
 from alfven.models.edge.setup.equations import Plasma
+from alfven.models.edge.setup.geometry import polygon
 from alfven.models.edge.setup.mesh import Kind
 from alfven.models.edge.setup.vessel import Nature
 
@@ -55,6 +56,22 @@ def heat_loads(plasma: Plasma, faces: Indices) -> dict[str, Floats]:
         "radiation": radiation_on(mesh, faces, emitted),
     }
     return {name: power / mesh.area[faces] for name, power in parts.items()}
+
+
+def baffle_loads(plasma: Plasma) -> dict[str, float]:
+    """The power of the rows that end on the wall, and its largest density on the nearest edge."""
+    mesh, faces = plasma.mesh, plasma.mesh.baffles
+    if mesh.wall is None or not len(faces):
+        return {}
+    load, ring = np.sum([*heat_loads(plasma, faces).values()], axis=0), polygon.closed(mesh.wall)
+    middles, own = mesh.ends[faces].mean(axis=1), np.diff(mesh.ends[faces], axis=1)[:, 0]
+    edges = np.searchsorted(polygon.arc_of(ring)[1:-1], polygon.nearest(ring, middles)[0])
+    heading, wall = middles - mesh.centres[mesh.inside[faces]], np.diff(ring, axis=0)[edges]
+    on_wall, on_face = (abs(polygon.cross(heading, x)) / polygon.norm(x) for x in (wall, own))
+    return {
+        "power_baffles": float(load @ mesh.area[faces]),
+        "peak_baffle_load": float((load * on_wall / on_face).max()),
+    }
 
 
 def power_balance(plasma: Plasma) -> dict[str, float]:
@@ -129,13 +146,10 @@ def probes(plasma: Plasma) -> dict[str, float]:
         for place, cell in cells.items()
         for name, values in (("n", ne), ("Te", plasma.t[0]), ("Ti", plasma.t[1]))
     }
+    ions = mesh.outward * plasma.views["flux"][mixture.charge > 0].sum(axis=0)
+    loads = (np.sum([*heat_loads(plasma, x).values()], axis=0) for x in mesh.targets.values())
     return row | {
-        "flux_target": (mesh.outward * plasma.views["flux"][mixture.charge > 0].sum(axis=0))[
-            target
-        ].sum(),
+        "flux_target": ions[target].sum(),
         "Pe_target": (mesh.outward * plasma.views["energy_flux"][0])[target].sum(),
-        "peak_heat_load": max(
-            float(np.max(sum(heat_loads(plasma, faces).values())))
-            for faces in mesh.targets.values()
-        ),
+        "peak_heat_load": max(*map(np.max, loads), baffle_loads(plasma).get("peak_baffle_load", 0)),
     }

@@ -8,7 +8,7 @@ import numpy as np
 from alfven.array_types import Floats
 from alfven.constants import eV
 from alfven.models.edge.results.geometry import geometry_facts, separatrix_faces
-from alfven.models.edge.results.ledger import heat_loads, sinks, wall_returns
+from alfven.models.edge.results.ledger import baffle_loads, heat_loads, sinks, wall_returns
 from alfven.models.edge.results.pumps import pumps
 from alfven.models.edge.setup.equations import Plasma
 from alfven.models.edge.setup.mesh import Mesh
@@ -84,7 +84,9 @@ def _laid_out(mesh: Mesh, axes: Mapping[str, int], values: Floats) -> Floats:
     return mesh.on_rectangle(values) if "column" in axes else values.copy()
 
 
-def snapshot(plasma: Plasma, errors: Floats | None, writes: bool) -> Dataset:
+def snapshot(
+    plasma: Plasma, errors: Floats | None, coarser: Mapping[str, float], writes: bool
+) -> Dataset:
     records = list(_records(plasma, errors))
     arrays = [
         Array(name, axes, description=f"In {u}", unit=UNITS[u]) for name, axes, u, _ in records
@@ -97,6 +99,7 @@ def snapshot(plasma: Plasma, errors: Floats | None, writes: bool) -> Dataset:
         key: {name: rate(plasma, e) for e, name in enumerate(plasma.mixture.names)}
         for key, rate in (("sinks", sinks), ("wall_returns", wall_returns))
     }
+    attributes |= {"baffles": baffle_loads(plasma), "coarser": dict(coarser)}
     if plasma.case.pumps:
         attributes["pumps"] = pumps(plasma)
     if plasma.impacts:

@@ -54,6 +54,8 @@ class Progress:
     worst: str = ""
     begun: int = 0
     """The step at which this mesh was taken up."""
+    coarser: dict[str, float] = field(default_factory=dict)
+    """The probes in the steady state of the mesh before."""
     seeded: bool = False
     passes: int = 0
     """The passes of the kinetic atoms, on this mesh."""

@@ -5,7 +5,14 @@ from scipy import sparse
 
 from alfven.array_types import Floats
 from alfven.models.edge.setup.equations import Plasma
-from alfven.models.edge.setup.stencils import FIVE_POINT, NINE_POINT, PATHS, colouring, least_fill, stencil
+from alfven.models.edge.setup.stencils import (
+    FIVE_POINT,
+    NINE_POINT,
+    PATHS,
+    colouring,
+    least_fill,
+    stencil,
+)
 from alfven.native import core
 
 
