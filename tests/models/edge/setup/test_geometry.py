@@ -37,7 +37,7 @@ TOPOLOGIES = {
     "mast_gkeyll": CONNECTED,
     "sparc_1593": LIMITED,
     "sparc_dn_freegs": CONNECTED,
-    "sparc_lsn_freegs": SINGLE,
+    "sparc_lsn_freegs": DISCONNECTED,
     "sparc_xpt_lsn": SINGLE,
     "tcv_65402_x21": SINGLE,
     "tokamaker_hmode": SINGLE,
@@ -72,7 +72,7 @@ def check_mesh(mesh):
     flux = np.diff(mesh.equilibrium.psi(*mesh.ends[mesh.faces[:, :2]].T), axis=0)[0]
     assert abs(flux[1] / flux[0] - 1).max() < 2e-3
     targets = np.concatenate(list(mesh.targets.values()))
-    assert sorted(targets) == np.flatnonzero(mesh.kind == Kind.TARGET).tolist()
+    assert sorted([*targets, *mesh.baffles]) == np.flatnonzero(mesh.kind == Kind.TARGET).tolist()
     if mesh.wall is not None:
         ring, rim = polygon.closed(mesh.wall), mesh.ends[mesh.kind == Kind.WALL].mean(axis=1)
         assert not len(polygon.self_crossings(mesh.wall))
@@ -151,9 +151,11 @@ def test_legs_end_on_a_given_floor_in_either_sense_of_its_points():
     assert meshes[1].corners == approx(mesh.corners, abs=1e-6)
 
 
-@pytest.mark.parametrize(("key", "value"), [("wall", 1.3), ("private", 0.8)])
-def test_a_width_that_leaves_the_vessel_is_refused_with_one_that_fits(file_of, key, value):
-    file = file_of("d3d_66832_efit")
+@pytest.mark.parametrize(
+    ("name", "key", "value"), [("d3d_175816_sas", "wall", 1.3), ("d3d_66832_efit", "private", 0.8)]
+)
+def test_a_width_that_leaves_the_vessel_is_refused_with_one_that_fits(file_of, name, key, value):
+    file = file_of(name)
     with pytest.raises(InputError, match="value that fits") as refusal:
         domain_of(SingleNull(file=file, **{key: value}))
     fitting = float(re.findall(r"\d\.\d+", refusal.value.problem)[-1])
@@ -177,13 +179,22 @@ def test_contradictory_geometry_is_refused(keys, message):
 
 
 def test_a_missing_wall_and_a_narrow_layer_are_warned_of(file_of):
-    warned = {
-        name: " ".join(geometry_warnings(case_of(file=file_of(name))))
-        for name in ("cmod_aurora", "d3d_145419_efit", "d3d_66832_efit")
-    }
-    assert "no usable limiter" in warned["cmod_aurora"]
-    assert "too peaked" in warned["d3d_145419_efit"]
-    assert not warned["d3d_66832_efit"]
+    def warned(name, **keys):
+        return " ".join(geometry_warnings(case_of(file=file_of(name), **keys)))
+
+    assert "no usable limiter" in warned("cmod_aurora")
+    assert "too peaked" in warned("d3d_145419_efit", wall=1.005)
+    assert not warned("d3d_145419_efit")
+
+
+def test_the_layer_goes_on_past_a_baffle_and_ends_on_its_top(file_of):
+    """The nose of DIII-D's shelf, at Z = -1.25 m, lies 2 mm from the separatrix at the midplane."""
+    case = case_of(file=file_of("d3d_145419_efit"))
+    check_mesh(mesh := mesh_of(case, 96, 16))
+    assert geometry_facts(case)["sol_width"] > 0.015
+    r, z = mesh.ends[mesh.baffles].mean(axis=1).T
+    on_shelf = (r > 1.37) & (z > -1.25) & (z < -1.1)
+    assert len(set(mesh.rows[mesh.inside[mesh.baffles[on_shelf]]])) == mesh.topology.far_rows
 
 
 def test_a_bow_tie_becomes_its_square():
@@ -212,7 +223,7 @@ def test_iter_has_its_design_shape_and_divertor():
 def test_a_core_has_the_volume_between_its_surfaces_in_a_double_null(file_of):
     given = SingleNull(file=file_of("d3d_184833_efit"))
     mesh, equilibrium = tokamak_mesh(given, 144, 16, 6), equilibrium_of(given)
-    core = mesh.volume.reshape(mesh.shape)[:8, mesh.topology.closed_columns].sum()
+    core = mesh.on_rectangle(mesh.volume)[:8, mesh.topology.closed_columns].sum()
     assert core == approx(equilibrium.boundary.volume - equilibrium.surface(0.92).volume, rel=0.01)
 
 
@@ -222,8 +233,9 @@ def test_a_core_has_the_volume_between_its_surfaces_in_a_double_null(file_of):
 )
 def test_a_state_keeps_its_shape_on_another_mesh(file_of, name, old_keys):
     old = tokamak_mesh(SingleNull(file=file_of(name), **old_keys), 72, 8, 6)
-    new = tokamak_mesh(SingleNull(file=file_of(name)), 144, 16, 6)
+    new_keys = {"wall": 1.033} if old_keys else {}
+    new = tokamak_mesh(SingleNull(file=file_of(name), **new_keys), 144, 16, 6)
     moved = interpolation(old, new)(old.centres.T).T
-    inside = np.tile(new.topology.closed_columns, new.ny)
+    inside = new.topology.closed_columns[new.columns]
     size = new.equilibrium.boundary.minor_radius
     assert polygon.norm(moved - new.centres)[inside].max() < 0.25 * size

@@ -49,7 +49,7 @@ def test_an_upper_null_is_the_mirror_image_of_a_lower_one(tmp_path):
 @pytest.mark.parametrize(
     ("name", "keys", "message"),
     [
-        ("iter_feat_dg", {"wall": 1.05}, "largest value that fits is 1.03"),
+        ("machines/d3d_175816_sas", {"wall": 1.3}, "beyond another X-point"),
         ("iter_hybrid_chease_cocos17", {}, "has no X-point"),
         ("d3d_66832_efit", {"leg_length": 3.0}, "shorten leg_length"),
     ],

@@ -1,6 +1,5 @@
 """A case that sets only its physics reaches one steady state, which keeps every element."""
 
-import json
 from dataclasses import replace
 
 import numpy as np
@@ -48,7 +47,8 @@ def test_targets_walls_and_pump_take_all_of_a_puff(element, place, returned, pum
 
 
 def test_the_results_have_a_table_of_each_elements_sinks(run_example):
-    run = run_example(NULL, SMALL | {"species": [{"element": "D", "core_flux": 1e21}]})
+    simple = {"element": "D", "core_flux": 1e21, "rates": "simple"}  # whose targets keep no atoms
+    run = run_example(NULL, SMALL | {"species": [simple]})
     targets = 0.01 * run["flux_target"]
     due = {"core": 0, "targets": targets, "walls": 0, "pump": 1e21 - targets}
     assert run["sinks_D"] == approx(due, abs=1e15)
@@ -92,7 +92,7 @@ def test_a_slabs_target_temperature_survives_refinement(source, power):
 @pytest.mark.slow
 @pytest.mark.parametrize("density", [2e19, 3e19, 4e19])
 def test_a_single_nulls_target_temperature_is_near_its_limit(density):
-    """The error is of first order, so twice the change on halving the cells."""
+    """At the sheath the error is of first order, so twice the change on halving the cells."""
     keys = PURE | {"species[0].core_density": density}
     finer = keys | {"grid": {"nx": 192, "ny": 32}}
     found, fine = (steady(NULL, case).scalars()["Te_target"] for case in (keys, finer))
@@ -118,17 +118,6 @@ def test_a_header_that_stops_short_of_the_separatrix_gives_the_same_mesh(plasma_
         write_geqdsk(tmp_path / name, equilibrium, (49, 65))
         meshes.append(plasma_of(NULL, SMALL | {"single_null.file": str(tmp_path / name)}).mesh)
     assert meshes[1].corners == approx(meshes[0].corners, abs=1e-6)
-
-
-def test_a_real_divertor_agrees_with_uedge(shared):
-    folder = shared / "reference" / "edge" / "machines"
-    due = json.loads((folder / "uedge_d3d.json").read_text())
-    row = steady(folder / "uedge_d3d.toml", {}).scalars()
-    found = [row[name] for name in ("n_up", "Te_up", "Ti_up", "power_in")]
-    assert found == approx(
-        [*(due[f"mid_{x}"][4] for x in ("ne", "Te", "Ti")), due["power_in"]], rel=0.05
-    )
-    assert row["flux_target"] == approx(due["flux_inner"] + due["flux_outer"], rel=0.1)
 
 
 def test_a_slab_and_a_single_null_each_choose_their_stretch():

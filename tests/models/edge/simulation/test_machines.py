@@ -23,7 +23,7 @@ def case_on(shared, name):
     ("name", "target", "rows", "figure"),
     [
         ("compass_13127", "inner", 4, "limiter"),
-        ("d3d_184833_efit", "second_outer", 8, "second_divertor"),
+        ("d3d_184833_efit", "second_outer", 6, "second_divertor"),
     ],
 )
 def test_a_run_reports_and_draws_all_its_targets(shared, run_example, name, target, rows, figure):

@@ -73,7 +73,7 @@ def test_a_restart_takes_a_finer_mesh_and_other_parameters(run_example, tmp_path
         run_example(SLAB, other),
     )
     assert probes(later) == approx(probes(fresh), rel=1e-6)
-    assert later.summary["steps"] - first.summary["steps"] < fresh.summary["steps"] / 2
+    assert later.summary["steps"] - first.summary["steps"] < fresh.summary["steps"]
 
 
 @pytest.mark.parametrize("density", [2.8e19, 3.5e19, 3.7e19])

@@ -30,7 +30,8 @@ LEAST_ATOMS = 1.0
 
 
 def mesh_sizes(case: EdgeCase) -> list[tuple[int, int]]:
-    sizes, least = [(case.grid.nx, case.grid.ny)], 12 if case.slab else 16
+    sizes = [(case.grid.nx, case.grid.ny)]
+    least = 12 if case.slab else 16 if case.grid.nx < 36 else 24
     while case.solver.coarse_start and case.solver.method == "coupled" and sizes[0][0] >= 2 * least:
         nx, ny = sizes[0]
         sizes.insert(0, (nx // 2, max(ny // 2, min(ny, 4 if case.slab else 8))))

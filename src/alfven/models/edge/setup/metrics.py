@@ -6,7 +6,6 @@ from alfven.array_types import Floats
 from alfven.models.edge.setup.mesh import ENDS, Mesh
 from alfven.native import core
 
-
 SLANT_MARGIN = 0.1
 
 

@@ -9,7 +9,6 @@ from scipy.sparse.linalg import LinearOperator, gmres
 
 from alfven.array_types import Floats
 from alfven.models.edge.setup.equations import Plasma
-from alfven.models.edge.setup.stencils import NINE_POINT
 from alfven.models.edge.step.jacobian import Implicit, Jacobian
 
 FIRST_STEP, STEADY_STEP, LONGEST_STEP = 1e-8, 1.0, 1e6

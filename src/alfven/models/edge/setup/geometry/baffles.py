@@ -21,7 +21,10 @@ def within_wall(corners: Floats, wall: Floats, whole: Separatrix) -> Flags:
     fine = whole.sense * polygon.cross(edges, np.roll(edges, -1, axis=2)) > 0
     fine &= whole.tracer.equilibrium.window.holds(ring[..., 0], ring[..., 1])
     fine &= polygon.encloses(wall, ring.reshape(-1, 2)).reshape(fine.shape)
-    present = fine.all(axis=2)
+    # A column that passes a coil or an X-point may have missed its surface.
+    psi_n = whole.tracer.equilibrium.psi_n(corners[..., 0], corners[..., 1])
+    widths = psi_n[..., 2:] - psi_n[..., :2]
+    present = fine.all(axis=2) & np.isclose(widths[..., 0], widths[..., 1], rtol=1e-3, atol=0)
     cut, *_ = polygon.crossings(
         sides[present].reshape(-1, 2, 2), polygon.segments(polygon.closed(wall))
     )

@@ -24,8 +24,9 @@ WIDTH_SHARE, WIDTH_RANGE = 0.05, (0.02, 0.04)
 """The widest default scrape-off layer at the outer midplane: in minor radii, and bounds in m."""
 MARGIN = 0.9
 """The share of the room that a default takes."""
-LEAST_BEYOND = 1.3
-"""A default meshes the second X-point if it can reach this many times as far."""
+LEAST_BEYOND = {False: 1.3, True: 1.03}
+"""A default meshes the second X-point if it can reach this many times as far; by whether
+stopping before it would leave the layer narrow."""
 BAFFLED = 0.4
 """A default goes on past a baffle that leaves it less than this share of its width."""
 NARROWEST = 1e-4
@@ -101,8 +102,10 @@ def _wanted_width(single: Separatrix) -> float:
 def _default_landed(single: Separatrix) -> float:
     wanted = _wanted_width(single)
     width = _default(partial(open_room, single), wanted, wanted / 2)
-    if single.double and width < LEAST_BEYOND * (gap := single.double.nulls[1].level - 1):
-        width = min(width, MARGIN * gap)
+    if single.double:
+        gap = single.double.nulls[1].level - 1
+        if width < LEAST_BEYOND[gap < BAFFLED * wanted] * gap:
+            width = min(width, MARGIN * gap)
     return _rounded(1 + width)
 
 
