@@ -143,7 +143,7 @@ class Species(Section):
         with suppress(ValidationError):
             if place := handler(value):
                 return place
-        raise ValueError('must be "wall", "private", "targets", a point [R, Z] or a list of points')
+        raise InputError('must be "wall", "private", "targets", a point [R, Z] or a list of points')
 
     @model_validator(mode="after")
     def _check_shares(self) -> Self:
