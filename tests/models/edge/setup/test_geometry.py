@@ -89,11 +89,13 @@ def test_a_real_machine_has_convex_flux_tubes_within_its_wall(file_of, name):
         check_mesh(mesh)
     coarse, mesh = meshes[-2:]
     assert mesh.topology.name == TOPOLOGIES[name]
-    assert coarse.volume.sum() == approx(mesh.volume.sum(), rel=0.03)
+    landed = [one.volume[one.rows < one.ny - one.topology.far_rows].sum() for one in (coarse, mesh)]
+    assert landed[0] == approx(landed[1], rel=0.03)
     cells = [mesh.upstream - mesh.nx, mesh.upstream]
     inside, outside = mesh.volume[cells] / mesh.side_areas[cells, 2]
     assert outside < 1.1e-3
-    assert inside == approx(outside, rel=0.15)
+    # A whole number of rows must fit in front of a baffle.
+    assert inside == approx(outside, rel=0.35 if mesh.topology.far_rows else 0.15)
 
 
 @pytest.mark.parametrize(

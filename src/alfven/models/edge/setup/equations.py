@@ -136,8 +136,7 @@ class Plasma:
     def sputter(self) -> None:
         """Renew the sputtered atoms, from the ions' fluxes as `rates` last found them."""
         if self.case.eroded:
-            flux = self.views["flux"]
-            self.sputtered[:] = sputtered(self.case, self.mesh, self.mixture, flux, self.t)
+            self.sputtered[:] = sputtered(self.case, self.mesh, self.mixture, self.views)
             self.set_strength(self.strength)
 
     def rates(self) -> Floats:

@@ -1,8 +1,11 @@
 """The atoms that ions sputter from the walls and the targets."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
-from alfven.array_types import Floats
+from alfven.array_types import Floats, Indices
+from alfven.constants import eV
 from alfven.models.edge.keys.case import EdgeCase
 from alfven.models.edge.setup.atomic.sputtering import physical_yield
 from alfven.models.edge.setup.mesh import Kind, Mesh
@@ -20,17 +23,31 @@ def materials(case: EdgeCase) -> dict[Kind, str]:
     }
 
 
-def sputtered(case: EdgeCase, mesh: Mesh, mixture: Mixture, flux: Floats, t: Floats) -> Floats:
+def _escaping(mesh: Mesh, faces: Indices, mass: float, ionisation: Floats) -> Floats | float:
+    """The share that does not gyrate straight back to the surface: p^2 / (1 + p^2), where p is the
+    free path over the gyroradius (Fussmann et al., Proc. 15th IAEA Conf., vol. 2, 143, 1995).
+    A slab has no strength of field, and keeps all."""
+    if mesh.equilibrium is None:
+        return 1.0
+    cells = mesh.inside[faces]
+    gyration = eV * np.linalg.norm(mesh.equilibrium.field(*mesh.centres[cells].T), axis=0) / mass
+    return np.asarray(1 / (1 + (ionisation[cells] / gyration) ** 2))
+
+
+def sputtered(case: EdgeCase, mesh: Mesh, mixture: Mixture, views: Mapping[str, Floats]) -> Floats:
     """Atoms per second as [element, face]. The sheath adds 3 Z Te to an ion's energy."""
+    flux, t = views["flux"], views["t"]
     atoms = np.zeros((len(mixture.names), len(mesh.kind)))
     for kind, solid in materials(case).items():
         if solid not in case.eroded:
             continue
-        faces = np.flatnonzero(mesh.kind == kind)
+        faces, e = np.flatnonzero(mesh.kind == kind), mixture.names.index(solid)
+        atom = mixture.states[e].start
         te, ti = t[:, mesh.inside[faces]]
         for name, states in zip(mixture.names, mixture.states, strict=True):
             arriving = np.maximum(mesh.outward[faces] * flux[states, faces][1:], 0)
             energy = (3 * mixture.charge[states][1:, None] * te)[..., None] + ti[:, None] * ENERGIES
             yields = physical_yield(name, solid, energy) @ SHARES
-            atoms[mixture.names.index(solid), faces] += (arriving * yields).sum(axis=0)
+            atoms[e, faces] += (arriving * yields).sum(axis=0)
+        atoms[e, faces] *= _escaping(mesh, faces, mixture.mass[atom], views["ionisation"][atom])
     return atoms
