@@ -57,9 +57,9 @@ auto views(Coupled& coupled) {
                                            {"reflected", &p.reflected},
                                            {"diffusivity", &p.diffusivity},
                                            {"duct", &p.duct},
-{"warmed", &b.warmed},
-{"lag", &p.lag},
-{"ion_source", &p.ion_source},
+                                           {"warmed", &b.warmed},
+                                           {"lag", &p.lag},
+                                           {"ion_source", &p.ion_source},
                                            {"atom_source", &p.atom_source},
                                            {"power", &p.power},
                                            {"recycling", &p.recycling},
@@ -145,6 +145,13 @@ void bind(nb::module_& m) {
           "find_rates",
           [=](Coupled& self, const Numbers& rates) {
             self.find_rates(sized(rates, unknowns(self)));
+          },
+          released)
+      .def("sum_impurities", &Coupled::sum_impurities, released)
+      .def(
+          "try_step",
+          [=](Coupled& self, const Numbers& step, const Numbers& rates) {
+            self.try_step(sized(step, unknowns(self)), sized(rates, unknowns(self)));
           },
           released)
       .def(

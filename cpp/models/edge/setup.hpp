@@ -84,7 +84,9 @@ struct Setup {
 // The fluxes that have a limit. Those of heat come first, by Fluid, and then these three for each
 // hydrogenic element. A stress is by cell, and the others by face.
 enum Limited : int { ion_stress, atom_flux, atom_heat_flux, limited_per_hydrogen };
-inline int limit_of(int hydrogen, Limited flux) { return fluids + limited_per_hydrogen * hydrogen + flux; }
+inline int limit_of(int hydrogen, Limited flux) {
+  return fluids + limited_per_hydrogen * hydrogen + flux;
+}
 
 // The set-up, with the sources and boundaries that Python fills in and changes as a run goes on.
 struct Problem : Setup {
@@ -99,7 +101,7 @@ struct Problem : Setup {
   Rows reflected;                // [element][face]: the share of their energy that those keep
   Rows diffusivity;              // [Diffusivity][face]
   Rows duct;  // [1][face]: the gap to the real wall, as an area that diffusing atoms effuse through
-  double drift_share = 1;        // the drifts are raised to their full strength in stages
+  double drift_share = 1;  // the drifts are raised to their full strength in stages
 
   // Within a move the flux limits follow the lines of flux_limit.hpp.
   bool holding = false;

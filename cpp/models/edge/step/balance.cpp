@@ -28,8 +28,8 @@ Problem::Problem(Setup setup)
 Balance::Balance(const Problem& given)
     : Balance(given, int(given.elements.size()), nullptr, nullptr) {}
 
-Balance::Balance(const Balance& whole, const Rows* impure)
-    : Balance(whole.problem, whole.problem.hydrogens, &whole, impure) {}
+Balance::Balance(const Problem& given, const Rows* impure, const Balance* whole)
+    : Balance(given, given.hydrogens, whole, impure) {}
 
 Balance::Balance(const Problem& given, int count, const Balance* whole, const Rows* impure)
     : problem(given),

@@ -24,9 +24,9 @@ class Balance {
  public:
   explicit Balance(const Problem& problem);
 
-  // Balances the hydrogenic elements alone, for the Jacobian. It keeps the limited slopes of
-  // `whole`, so that a cell reads only its neighbours. `impure` stands in for any other elements.
-  Balance(const Balance& whole, const Rows* impure);
+  // Balances the hydrogenic elements alone, with `impure` standing in for any others. Given a
+  // `whole`, it keeps that one's limited slopes, so that a cell reads only its neighbours.
+  Balance(const Problem& problem, const Rows* impure, const Balance* whole);
 
   // Also sets the velocities at the targets.
   void evaluate(State& state);
@@ -52,7 +52,7 @@ class Balance {
   Rows current;                             // [1][face]: the sum of all currents
   Rows voltage;                             // [1][face across x]: what Ohm's law leaves over
   std::array<Rows, processes> frequencies;  // [species][cell]: the rates times ne
-  Rows warmed;  // [fluid][cell]: the power from wall_warming.hpp
+  Rows warmed;                              // [fluid][cell]: the power from wall_warming.hpp
   Rows to_atoms, to_targets;                // [species][1]: power that the fluxes do not hold
 
   Rows excess;  // [limited flux][face or cell]: what it would be without its limit, over that limit
@@ -97,11 +97,14 @@ class Balance {
   double limit_ions(int row, int place, double x) {
     const FluxLimit limit{row < fluids};
     excess[row][place] = x;
-    return problem.holding ? limit.on_line(x, problem.held[row][place], problem.lag[row][place]) : limit.factor(x);
+    return problem.holding ? limit.on_line(x, problem.held[row][place], problem.lag[row][place])
+                           : limit.factor(x);
   }
   double limit_atoms(int row, int place, double x) {
     excess[row][place] = x;
-    return problem.holding ? smooth_limit.blended(x, problem.held[row][place], problem.lag[row][place]) : smooth_limit.factor(x);
+    return problem.holding
+               ? smooth_limit.blended(x, problem.held[row][place], problem.lag[row][place])
+               : smooth_limit.factor(x);
   }
 
   void sum_ions(const State& state, int first, int end);

@@ -19,7 +19,8 @@ Coupled::Coupled(Setup given)
       balance(problem),
       impure_(impure_parts, problem.mesh.cell_count()) {}
 
-// The potential's unit is Te + |phi| / 3, and the current's is that of the cell's ions at `current_speed`.
+// The potential's unit is Te + |phi| / 3, and the current's is that of the cell's ions at
+// `current_speed`.
 void Coupled::change_one(State& at, int c, int field, double step) const {
   const int hydrogen = (field - fluids) / per_hydrogen(), own = (field - fluids) % per_hydrogen();
   const int f = problem.mesh.cells[c].faces[east];
@@ -73,7 +74,8 @@ void Coupled::update_lags() {
   for (int row = 0; row < problem.lag.rows(); ++row) {
     const Values lag = problem.lag[row];
     for (int k = 0; k < std::ssize(lag); ++k) {
-      lag[k] = FluxLimit{row < fluids}.next_lag(balance.excess[row][k], problem.held[row][k], lag[k]);
+      lag[k] =
+          FluxLimit{row < fluids}.next_lag(balance.excess[row][k], problem.held[row][k], lag[k]);
     }
   }
 }
@@ -163,25 +165,41 @@ void Coupled::sum_impurities() {
   });
 }
 
+std::unique_ptr<Coupled::Trial> Coupled::make_trial(const Balance* whole) const {
+  const Rows* impure = balance.elements > problem.hydrogens ? &impure_ : nullptr;
+  return std::make_unique<Trial>(
+      Trial{State(problem.mesh, 2 * problem.hydrogens), Balance(problem, impure, whole)});
+}
+
+void Coupled::reset(State& trial) const {
+  trial.t = state.t;
+  trial.potential = state.potential;
+  trial.current = state.current;
+  for (int s = 0; s < trial.n.rows(); ++s) {
+    std::ranges::copy(state.n[s], trial.n[s].begin());
+    std::ranges::copy(state.u[s], trial.u[s].begin());
+  }
+}
+
+void Coupled::try_step(ConstValues step, Values rates) {
+  if (!stepped_) stepped_ = make_trial(nullptr);
+  reset(stepped_->state);
+  for (int k = int(step.size()) - 1; k >= 0; --k) {
+    change_one(stepped_->state, k / fields(), k % fields(), step[k]);
+  }
+  stepped_->balance.evaluate(stepped_->state);
+  rates_of(stepped_->balance, stepped_->state, rates);
+}
+
 void Coupled::differentiate(std::span<const int> colours, int count, Values slopes) {
   constexpr double step = 1e-8;
   const Mesh& mesh = problem.mesh;
-  const int species = 2 * problem.hydrogens, size = mesh.cell_count() * fields();
-  const bool impure = balance.species > species;
-  if (impure) sum_impurities();
-  while (int(trials_.size()) < omp_get_max_threads()) {
-    trials_.push_back(std::make_unique<Trial>(
-        Trial{State(mesh, species), Balance(balance, impure ? &impure_ : nullptr)}));
-  }
+  const int size = mesh.cell_count() * fields();
+  if (balance.elements > problem.hydrogens) sum_impurities();
+  while (int(trials_.size()) < omp_get_max_threads()) trials_.push_back(make_trial(&balance));
   const auto evaluate = [&](int colour, int field, Values rates) {
     Trial& trial = *trials_[omp_get_thread_num()];
-    trial.state.t = state.t;
-    trial.state.potential = state.potential;
-    trial.state.current = state.current;
-    for (int s = 0; s < species; ++s) {
-      std::ranges::copy(state.n[s], trial.state.n[s].begin());
-      std::ranges::copy(state.u[s], trial.state.u[s].begin());
-    }
+    reset(trial.state);
     for (int c = 0; c < mesh.cell_count(); ++c) {
       if (colours[c] == colour) change_one(trial.state, c, field, step);
     }

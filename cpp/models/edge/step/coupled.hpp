@@ -36,6 +36,11 @@ class Coupled {
   // [colour][field][cell][field]. It follows `find_rates`, and has the impurities only roughly.
   void differentiate(std::span<const int> colours, int count, Values slopes);
 
+  // The rates after a step, without taking it. They have the impurities as roughly as that, so they
+  // serve only for differences. `sum_impurities` comes first, after `find_rates`.
+  void try_step(ConstValues step, Values rates);
+  void sum_impurities();
+
   Problem problem;
   State state;
   Balance balance;
@@ -48,13 +53,16 @@ class Coupled {
 
   void change_one(State& at, int c, int field, double step) const;
   void rates_of(const Balance& found, const State& at, Values rates) const;
-  void sum_impurities();
 
   struct Trial {
     State state;
     Balance balance;
   };
+  std::unique_ptr<Trial> make_trial(const Balance* whole) const;
+  void reset(State& trial) const;
+
   Rows impure_;
+  std::unique_ptr<Trial> stepped_;
   std::vector<std::unique_ptr<Trial>> trials_;  // one for each thread
 };
 

@@ -23,7 +23,8 @@ void Balance::conduct(const State& state, int f) {
     const double stream = fluid == electrons ? face.between(sum[ne]) / std::sqrt(electron_mass)
                                              : face.between(sum[streaming]);
     conducted_[fluid][f] = parallel_conduction(face, kappa, temperature);
-    const double most = most_heat_flux(problem.transport.heat_limit[fluid], stream, face.between(temperature));
+    const double most =
+        most_heat_flux(problem.transport.heat_limit[fluid], stream, face.between(temperature));
     limit_[fluid][f] = limit_ions(fluid, f, conducted_[fluid][f] / most);
   }
 }
@@ -43,7 +44,7 @@ double Balance::atom_heat(const State& state, int e, int f) {
                                               ti[c]);
   }
   const Slopes temperature = slopes(ions);
-  const double over = 
+  const double over =
       atom_heat_excess(element, face, face.between(atom_collisions_[e]), ti, temperature);
   return heat_convection(problem.transport, ions, face, flux[s][f], ti, temperature) +
          limit_atoms(limit_of(e, atom_heat_flux), f, over) *
@@ -117,9 +118,10 @@ void Balance::add_up(const State& state, int first, int end) {
         cell.volume * equipartition(problem.transport, sum[ne][c], sum[squares_over_mass][c],
                                     state.t[electrons][c], state.t[ions][c]);
     for (const Fluid fluid : {electrons, ions}) {
-      warmed[fluid][c] = cell.volume * wall_warming(sum[fluid == electrons ? ne : number][c], state.t[fluid][c]);
-      energy[fluid][c] = problem.power[fluid][c] + warmed[fluid][c] + cell.inflow(energy_flux[fluid]) +
-                         (fluid == ions ? to_ions : -to_ions);
+      warmed[fluid][c] =
+          cell.volume * wall_warming(sum[fluid == electrons ? ne : number][c], state.t[fluid][c]);
+      energy[fluid][c] = problem.power[fluid][c] + warmed[fluid][c] +
+                         cell.inflow(energy_flux[fluid]) + (fluid == ions ? to_ions : -to_ions);
       for (const int f : cell.faces) energy[fluid][c] += face_heat_[fluid][f] / 2;
     }
     if (impure_) {

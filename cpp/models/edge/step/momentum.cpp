@@ -118,11 +118,14 @@ void Balance::add_transport_of_momentum(const State& state, int s, Stiffness* st
     const double over = stress * (u[b] - u[a]) / problem.transport.viscous_limit;
     const double mu = m * n[c] * (anomalous[a] + anomalous[b]) / 2;
     Shear shear = poloidal_shear(cell, mu, 0, shear_slope);
-    shear.viscosity += parallel_viscosity(cell, n[c], ti[c], stress) *
-                       (element.hydrogenic() ? limit_ions(limit_of(kind.element, ion_stress), c, over) : smooth_limit.factor(over));
+    shear.viscosity +=
+        parallel_viscosity(cell, n[c], ti[c], stress) *
+        (element.hydrogenic() ? limit_ions(limit_of(kind.element, ion_stress), c, over)
+                              : smooth_limit.factor(over));
     const double made = link(a, b, flow, rise, shear);
     // The sheath makes the jump to the speed of sound, and the target takes its upwind heat.
-    const double slip = u[b] - u[a], kept = plate ? (shear.viscosity * slip + shear.skew) * slip : made;
+    const double slip = u[b] - u[a],
+                 kept = plate ? (shear.viscosity * slip + shear.skew) * slip : made;
     heat[c] += kept;
     to_targets[s][0] += made - kept;
   }
@@ -194,7 +197,8 @@ void Balance::add_reactions(const State& state, int s, Stiffness* stiffness) {
     const double recombined =
         bare ? 0 : half * frequency(recombination, s + 1, c) * state.n[s + 1][c];
     if (from_atoms) {
-      const double breaking_up = electron_volt * dissociation[e][c] * state.n[s - 1][c] * cell.volume;
+      const double breaking_up =
+          electron_volt * dissociation[e][c] * state.n[s - 1][c] * cell.volume;
       heat_[electrons][s][c] -= breaking_up;
       lost += breaking_up;
     }

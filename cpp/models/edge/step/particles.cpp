@@ -69,7 +69,9 @@ void Balance::move_atoms(const State& state, int e) {
   const ConstValues n = state.n[s], pressure = atom_pressure_[e], ti = state.t[ions];
   const Slopes density = slopes(of_density(s)), temperature = slopes(ions);
 
-  const auto warmth = [&](int c) { return element.hydrogenic() ? ti[c] : impurity_atom_temperature; };
+  const auto warmth = [&](int c) {
+    return element.hydrogenic() ? ti[c] : impurity_atom_temperature;
+  };
   const auto cross = [&](int f) -> Crossing {
     const Face& face = mesh.faces[f];
     if (problem.kinetic) {
@@ -80,8 +82,7 @@ void Balance::move_atoms(const State& state, int e) {
     if (!face.interior()) {
       // The simple model, on which codes are compared, has targets that take up ions alone.
       const bool kept = face.kind == Kind::target && !problem.transport.fluid_atoms;
-      return atom_loss(element, face, kept ? 1 : problem.albedo[e][f],
-                       warmth(face.inside()));
+      return atom_loss(element, face, kept ? 1 : problem.albedo[e][f], warmth(face.inside()));
     }
     const double nu = face.between(atom_collisions_[e]);
     const double tangential =
@@ -89,8 +90,8 @@ void Balance::move_atoms(const State& state, int e) {
     if (!problem.atoms_flow(e))
       return atom_diffusion(element, face, nu, 1, n, pressure, tangential);
 
-    const double over = atom_flux_excess(
-        problem.transport, element, face, nu, face.between(ti), pressure, tangential);
+    const double over = atom_flux_excess(problem.transport, element, face, nu, face.between(ti),
+                                         pressure, tangential);
     const Crossing across =
         atom_diffusion(element, face, nu / limit_atoms(limit_of(e, atom_flux), f, over),
                        1 - face.pitch * face.pitch, n, pressure, tangential);

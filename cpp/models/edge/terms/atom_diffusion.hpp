@@ -46,7 +46,8 @@ inline double squared_gradient(const Face& face, double across, double tangentia
   return by_x * by_x + by_y * by_y;
 }
 
-// |G_0| / G_max, with the upwind density in G_max. `tangential` is the relative slope of the pressure.
+// |G_0| / G_max, with the upwind density in G_max. `tangential` is the relative slope of the
+// pressure.
 inline double atom_flux_excess(const Transport& given, const Element& element, const Face& face,
                                double nu, double t, ConstValues pressure, double tangential) {
   const double low = pressure[face.low], high = pressure[face.high];
@@ -67,8 +68,10 @@ inline Crossing atom_diffusion(const Element& element, const Face& face, double 
 }
 
 // The flow past a face through the gap between the mesh and the wall, which returns `albedo`.
-inline Crossing atom_bypass(const Element& element, double duct, double albedo, double t_low, double t_high) {
-  return {albedo * duct * effusion_speed(element, t_low), albedo * duct * effusion_speed(element, t_high), 0};
+inline Crossing atom_bypass(const Element& element, double duct, double albedo, double t_low,
+                            double t_high) {
+  return {albedo * duct * effusion_speed(element, t_low),
+          albedo * duct * effusion_speed(element, t_high), 0};
 }
 
 // A boundary receives the flux of a half Maxwellian, and returns the share `albedo`.

@@ -22,7 +22,13 @@ from alfven.models.edge.results.failure import SHORTEST_STEP, failure
 from alfven.models.edge.results.snapshot import snapshot
 from alfven.models.edge.setup.equations import Plasma, mesh_of, mesh_sizes, unknowns_of
 from alfven.models.edge.setup.species import Mixture
-from alfven.models.edge.step.iteration import NEARLY_STEADY_STEP, Iteration, Phases, Progress
+from alfven.models.edge.step.iteration import (
+    DRIFT_PASSES,
+    NEARLY_STEADY_STEP,
+    Iteration,
+    Phases,
+    Progress,
+)
 from alfven.models.edge.step.kinetic import COEFFICIENTS, KineticAtoms
 from alfven.models.edge.step.newton import STEADY_STEP
 from alfven.models.edge.step.transfer import stored_mesh, transfer
@@ -38,7 +44,7 @@ COARSE_TOLERANCE, SAMPLING_TOLERANCE = 0.02, 0.1
 """The changes at which the mesh is refined, and at which atoms are followed again."""
 MOST_COARSE_STEPS = 200
 BALANCE_TOLERANCE = 1e-6
-LEAST_NOISE, MOST_PASSES = 0.02, 12
+LEAST_NOISE, MOST_PASSES, COARSE_PASSES = 0.02, 20, 6
 """Passes are averaged once they agree with the plasma to their noise or this, or after so many."""
 PASS_WEIGHT = 0.75
 """The weight of a pass against all earlier ones, until they are averaged."""
@@ -121,8 +127,7 @@ class Divertor:
             self._sample()
         elif sampled and not last and self._settled(COARSE_TOLERANCE):
             with self._timed("mesh"):
-                self.plasma.rates()
-                coarser = {name: float(x) for name, x in ledger.probes(self.plasma).items()}
+                coarser = self._probes()
                 self._move_to(self._sizes[self._level + 1])
                 self.now.coarser = coarser
         self._iteration.step(self.now, self._enough)
@@ -150,6 +155,10 @@ class Divertor:
         self.plasma.rates()
         return ledger.power_balance(self.plasma) | ledger.particle_balance(self.plasma)
 
+    def _probes(self) -> dict[str, float]:
+        self.plasma.rates()
+        return {name: float(value) for name, value in ledger.probes(self.plasma).items()}
+
     def _balanced(self, tolerance: float = BALANCE_TOLERANCE) -> bool:
         """Whether the balances close. Kinetic atoms are noisier than the tolerance's imbalance."""
         worst = max(abs(value) for name, value in self._balances().items() if "error" in name)
@@ -174,16 +183,15 @@ class Divertor:
         histories = max(given.histories >> len(self._sizes) - 1 - self._level, 1000)
         weight = PASS_WEIGHT if now.passes and not now.averaged else 1 / (now.averaged + 1)
         strata = self._atoms.strata
+        if now.passes:
+            now.trend = [*now.trend[-DRIFT_PASSES:], self._probes()]
         with self._timed("atoms"):
             now.mismatch, now.noise = self._atoms.sample(now.step, histories, weight)
         self._timed.count(self.plasma, passes=1, strata=self._atoms.strata - strata)
         now.passes += 1
-        most = MOST_PASSES if self._finest else MOST_PASSES // 3
-        now.averaged += (
-            now.averaged > 0
-            or now.passes >= most
-            or now.mismatch < max(1.5 * now.noise, LEAST_NOISE)
-        )
+        most = MOST_PASSES if self._finest else COARSE_PASSES
+        agrees = now.mismatch < max(1.5 * now.noise, LEAST_NOISE) and not now.drifts
+        now.averaged += now.averaged > 0 or now.passes >= most or agrees
 
     def units(self) -> int:
         return int(self.plasma.n.size) if self._comm.rank == 0 else 0
@@ -209,7 +217,9 @@ class Divertor:
     def snapshot(self) -> Dataset:
         self.plasma.rates()
         errors = self._atoms.errors if self._kinetic else None
-        return snapshot(self.plasma, errors, self.now.coarser, self._comm.rank == 0)
+        return snapshot(
+            self.plasma, errors, [self.now.coarser, *self.now.trend[:1]], self._comm.rank == 0
+        )
 
     def _stored(self) -> dict[str, Floats]:
         plasma, atoms = self.plasma, self._atoms

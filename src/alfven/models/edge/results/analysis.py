@@ -24,14 +24,20 @@ def analyse(case: EdgeCase, run: Run) -> Results:
         profiles = (name for name in fields if name.startswith(("inner_", "outer_", "second_")))
         values |= fields.attrs.get("geometry", {}) | fields.attrs.get("baffles", {})
         if row["converged"]:
-            coarser = fields.attrs.get("coarser", {})
-            values |= {f"{name}_error": abs(row[name] - x) for name, x in coarser.items()}
+            values |= _errors(row, fields.attrs.get("earlier_probes", []))
         values |= {name: fields[name].tolist() for name in profiles}
         for key in ("sinks", "leaked"):
             values |= {f"{key}_{name}": x for name, x in fields.attrs.get(key, {}).items()}
         values |= {"pumps": fields.attrs["pumps"]} if "pumps" in fields.attrs else {}
     warnings = [*_warnings(case, row), *_trapped(case, run, row)]
     return Results(values, list(_table(case, values)), warnings)
+
+
+def _errors(row: dict[str, float], earlier: list[dict[str, float]]) -> dict[str, float]:
+    """How far each probe has come from the mesh before, or in the last passes of kinetic atoms."""
+    known = [probes for probes in earlier if probes]
+    names = known[0] if known else ()
+    return {f"{name}_error": max(abs(row[name] - x[name]) for x in known) for name in names}
 
 
 def _trapped(case: EdgeCase, run: Run, row: dict[str, float]) -> Iterator[str]:

@@ -85,7 +85,7 @@ def _laid_out(mesh: Mesh, axes: Mapping[str, int], values: Floats) -> Floats:
 
 
 def snapshot(
-    plasma: Plasma, errors: Floats | None, coarser: Mapping[str, float], writes: bool
+    plasma: Plasma, errors: Floats | None, earlier: list[dict[str, float]], writes: bool
 ) -> Dataset:
     records = list(_records(plasma, errors))
     arrays = [
@@ -99,7 +99,7 @@ def snapshot(
         key: {name: rate(plasma, e) for e, name in enumerate(plasma.mixture.names)}
         for key, rate in (("sinks", sinks), ("wall_returns", wall_returns))
     }
-    attributes |= {"baffles": baffle_loads(plasma), "coarser": dict(coarser)}
+    attributes |= {"baffles": baffle_loads(plasma), "earlier_probes": earlier}
     if plasma.case.pumps:
         attributes["pumps"] = pumps(plasma)
     if plasma.impacts:

@@ -39,6 +39,7 @@ SLOW_CONTRACTION, LEAST_SHARE, STALE_PRODUCTS, REACH = 0.7, 0.1, 4, 100
 """Limits beyond which the factorisation is stale. The last is the pseudo-time step's growth."""
 REVERSAL, RECOVERY, LEAST_RELAXATION = 0.5, 1.2, 0.03
 """An update that undoes this share of the last halves the relaxation; one that adds raises it."""
+DRIFT_PASSES, MOST_DRIFT = 3, 0.01
 CHATTER, QUIET_STEPS = 3e-3, 60
 MOST_ESCAPES, HELD_MOVES = 2, 80
 MOVES, ROUNDS, SIMPLE_PASSES = 20, 12, 50
@@ -56,6 +57,8 @@ class Progress:
     """The step at which this mesh was taken up."""
     coarser: dict[str, float] = field(default_factory=dict)
     """The probes in the steady state of the mesh before."""
+    trend: list[dict[str, float]] = field(default_factory=list)
+    """The probes before each of the last passes of kinetic atoms."""
     seeded: bool = False
     passes: int = 0
     """The passes of the kinetic atoms, on this mesh."""
@@ -83,6 +86,15 @@ class Progress:
         """Whether the flux limits switch to and fro, as they do in a collisionless plasma."""
         lasting = self.quiet_steps >= QUIET_STEPS and self.quiet_time >= STEADY_STEP
         return lasting and self.change < CHATTER / 30
+
+    @property
+    def drifts(self) -> bool:
+        """Whether the last passes have all moved the plasma one way, as a front that creeps does."""
+        for name in ("n_up", "flux_target"):
+            changes = np.diff(np.log([probes[name] for probes in self.trend]))
+            if abs(np.sign(changes).sum()) == len(changes) > 0 and abs(changes.mean()) > MOST_DRIFT:
+                return True
+        return False
 
     def count_quiet(self) -> None:
         quiet = self.change < CHATTER

@@ -79,6 +79,20 @@ class Newton:
         with self._held() as rates:
             return self._search(solve, dt, rates)
 
+    def _linearised(self, solve: Implicit, dt: float, rates: Floats) -> Callable[[Floats], Floats]:
+        """The product with 1 / dt - J, by a difference, and preconditioned."""
+        equations, here, there = self._plasma.equations, rates.copy(), np.empty_like(rates)
+        if self._plasma.case.impure:
+            equations.sum_impurities()
+            equations.try_step(0 * rates, here)
+
+        def product(direction: Floats) -> Floats:
+            h = 1e-6 / (abs(direction).max() or 1)
+            equations.try_step(h * direction, there)
+            return solve(direction / dt - (there - here) / h)
+
+        return product
+
     def _search(self, solve: Implicit | None, dt: float, rates: Floats) -> Move:
         """Halves the step until the next correction shrinks."""
         plasma, before = self._plasma, self._plasma.saved()
@@ -90,7 +104,7 @@ class Newton:
             plasma.equations.change(step)
             return solve(plasma.rates() - step / dt)
 
-        step, products = _refined(first, correction)
+        step, products = _refined(first, self._linearised(solve, dt, rates))
         weights = _weights(plasma)
         size = float(abs(weights * step).max())
         share = MOST_CHANGE / max(size, MOST_CHANGE)
@@ -122,13 +136,8 @@ def _gentle(step: Floats) -> Floats:
     return np.asarray(np.arcsinh(step))
 
 
-def _refined(first: Floats, correction: Callable[[Floats], Floats]) -> tuple[Floats, int]:
+def _refined(first: Floats, product: Callable[[Floats], Floats]) -> tuple[Floats, int]:
     """GMRES on the whole equations, and its count of products. The matrix only preconditions it."""
-
-    def product(direction: Floats) -> Floats:
-        h = 1e-6 / (abs(direction).max() or 1)
-        return np.asarray((first - correction(h * direction)) / h)
-
     operator = LinearOperator((len(first),) * 2, product, dtype=float)
     norms: list[float] = []
     step = gmres(
