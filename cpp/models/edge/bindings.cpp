@@ -133,7 +133,6 @@ void bind(nb::module_& m) {
       .def("views", views, nb::rv_policy::reference_internal)
       .def_prop_ro("beta", [](const Coupled& self) { return self.problem.beta; })
       .def_prop_ro("fields", &Coupled::fields)
-      .def("set_drift_share", [](Coupled& self, double share) { self.problem.drift_share = share; })
       .def("update_lags", &Coupled::update_lags)
       .def("hold_limits", &Coupled::hold_limits)
       .def("set_kinetic", [](Coupled& self, bool kinetic) { self.problem.kinetic = kinetic; })

@@ -101,7 +101,6 @@ struct Problem : Setup {
   Rows reflected;                // [element][face]: the share of their energy that those keep
   Rows diffusivity;              // [Diffusivity][face]
   Rows duct;  // [1][face]: the gap to the real wall, as an area that diffusing atoms effuse through
-  double drift_share = 1;  // the drifts are raised to their full strength in stages
 
   // Within a move the flux limits follow the lines of flux_limit.hpp.
   bool holding = false;

@@ -8,7 +8,8 @@
 
 namespace alfven::edge {
 
-// From the potential at the nodes, so that the flow has no divergence in a uniform field.
+// From the potential at the nodes, so that the flow has no divergence in a uniform field. It
+// takes plasma out through a wall, and brings none in.
 void Balance::find_electric_drift(const State& state) {
   const Drifts& drifts = problem.drifts;
   const ConstValues potential = state.potential[0];
@@ -18,7 +19,9 @@ void Balance::find_electric_drift(const State& state) {
     node_potential_[drifts.corner_nodes[k]] += drifts.corner_weights[k] * potential[k / 4];
   }
   for (int f = 0; f < mesh.face_count(); ++f) {
-    face_sum_[electric_flow][f] = problem.drift_share * electric_drift(drifts, f, node_potential_);
+    const Face& face = mesh.faces[f];
+    const double flow = electric_drift(drifts, f, node_potential_);
+    face_sum_[electric_flow][f] = face.kind == Kind::wall && flow * face.outward() < 0 ? 0 : flow;
   }
 }
 
@@ -35,7 +38,7 @@ void Balance::carry_current(const State& state, int f, double charge_flux) {
   const Drifts& drifts = problem.drifts;
   const ConstValues potential = state.potential[0], te = state.t[electrons];
   const auto diamagnetic = [&](Sum pressure) {
-    return problem.drift_share * drifts.magnetic[f] * face.between(sum[pressure]);
+    return drifts.magnetic[f] * face.between(sum[pressure]);
   };
   double of_electrons = diamagnetic(pe) + cross_field_current(drifts, face, face.between(sum[ne]),
                                                               potential, slopes(of_potential));

@@ -49,9 +49,9 @@ inline Crossing Balance::ion_convection(const State& state, int s, int f,
   const Face& face = mesh.faces[f];
   double flow = f < mesh.x_faces ? face.parallel_area() * state.u[s][f] : 0;
   if (problem.drifts.present()) {
-    flow += face_sum_[electric_flow][f] +
-            problem.drift_share * magnetic_drift(problem.drifts, f, face.between(state.t[ions]),
-                                                 problem.species[s].charge);
+    flow +=
+        face_sum_[electric_flow][f] +
+        magnetic_drift(problem.drifts, f, face.between(state.t[ions]), problem.species[s].charge);
   }
   return particle_convection(face, flow, density);
 }

@@ -24,7 +24,7 @@ def figures(case: EdgeCase, run: Run) -> Iterator[Plot]:
 
 
 def _map(axes: Axes, corners: Floats, values: Floats, label: str) -> None:
-    present = np.isfinite(corners).all(axis=(1, 2))
+    present = np.isfinite(values.ravel())
     corners, values = corners[present], values.ravel()[present]
     top = values.max() or 1
     norm = LogNorm(min(max(values.min(), top / 1e5), top / 2), top, clip=True)
@@ -47,7 +47,7 @@ def _maps(case: EdgeCase, fields: Plain) -> Iterator[Plot]:
     }
     for name, caption, shown in _views(case, fields, corners):
         figure, all_axes = panels(4, height=2.8 if case.slab else 5 if name == "plasma" else 3.8)
-        low, high = np.nanmin(shown, axis=0), np.nanmax(shown, axis=0)
+        low, high = shown.min(axis=0), shown.max(axis=0)
         margin = 0 if case.slab else 0.04 * (high - low).min()
         (left, bottom), (right, top) = low - margin, high + margin
         for axes, (label, values) in zip(all_axes, maps.items(), strict=True):

@@ -81,7 +81,13 @@ def _records(plasma: Plasma, errors: Floats | None) -> Iterator[Record]:
 
 
 def _laid_out(mesh: Mesh, axes: Mapping[str, int], values: Floats) -> Floats:
-    return mesh.on_rectangle(values) if "column" in axes else values.copy()
+    """Where a baffle leaves no cell, values are NaN, and the corners fold onto the cell below."""
+    if "column" not in axes:
+        return values.copy()
+    whole = mesh.on_rectangle(values)
+    for row in range(1, mesh.ny) if "corner" in axes else ():
+        whole[:, row] = np.where(mesh.present[row], whole[:, row], whole[[2, 3, 2, 3], row - 1])
+    return whole
 
 
 def snapshot(

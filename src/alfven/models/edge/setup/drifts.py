@@ -56,7 +56,7 @@ def drift_geometry(given: Drifts | None, mesh: Mesh, metrics: Metrics) -> core.e
     points[nodes] = mesh.corners
     field = np.array(mesh.equilibrium.field(*points.T))
     w = 2 * np.pi * points[:, 0] * _field_sign(given, mesh) * field[1] / (field**2).sum(axis=0)
-    electric = w[of_faces].mean(axis=1) * np.isin(mesh.kind, (Kind.INTERIOR, Kind.TARGET))
+    electric = w[of_faces].mean(axis=1) * (mesh.kind != Kind.CORE)
     # The pressure is constant on the core boundary, so no diamagnetic flow crosses it.
     ring = of_faces[mesh.kind == Kind.CORE]
     w[ring] = w[ring].mean()

@@ -18,6 +18,7 @@ FAINT = 0.05
 """The weight of a change of the atoms where they are far fewer than the ions."""
 TINY_MOVE = 1e-5
 """A move so small that it is taken even if the next correction is no smaller."""
+SHORT_MOVE = 0.1
 LINEAR_TOLERANCE = 0.03
 
 HALVINGS, MOST_PRODUCTS = 4, 12
@@ -38,13 +39,9 @@ class Move:
     def size(self) -> float:
         return float(abs(self.step).max())
 
-    @property
-    def halved(self) -> bool:
-        return self.share * max(self.size, MOST_CHANGE) < 0.9 * MOST_CHANGE
-
     def next_step(self, dt: float) -> float:
         """The next step of pseudo-time."""
-        if self.share == 1:
+        if self.share == 1 or (self.share > 0 and self.size < SHORT_MOVE / 10):
             return min(dt * (6.0 if self.contraction < 0.1 else 2.5), LONGEST_STEP)
         return dt if self.share > 0.5 else min(dt, 0.1 * STEADY_STEP) * max(2 * self.share, 0.1)
 
@@ -80,7 +77,7 @@ class Newton:
             return self._search(solve, dt, rates)
 
     def _linearised(self, solve: Implicit, dt: float, rates: Floats) -> Callable[[Floats], Floats]:
-        """The product with 1 / dt - J, by a difference, and preconditioned."""
+        """The product with 1 / dt - J, preconditioned. It has the impurities only as sums."""
         equations, here, there = self._plasma.equations, rates.copy(), np.empty_like(rates)
         if self._plasma.case.impure:
             equations.sum_impurities()
@@ -104,19 +101,31 @@ class Newton:
             plasma.equations.change(step)
             return solve(plasma.rates() - step / dt)
 
-        step, products = _refined(first, self._linearised(solve, dt, rates))
+        def whole_product(direction: Floats) -> Floats:
+            h = 1e-6 / (abs(direction).max() or 1)
+            return np.asarray((first - correction(h * direction)) / h)
+
+        def contraction(step: Floats) -> float:
+            left = weights * correction(np.where(weights < 1, _gentle(step), step))
+            return float(np.linalg.norm(left) / (np.linalg.norm(weights * first) or 1))
+
         weights = _weights(plasma)
+        step, products = _refined(first, self._linearised(solve, dt, rates))
         size = float(abs(weights * step).max())
         share = MOST_CHANGE / max(size, MOST_CHANGE)
-        for _ in range(HALVINGS):
-            taken = np.where(weights < 1, _gentle(share * step), share * step)
-            left = float(
-                np.linalg.norm(weights * correction(taken)) / (np.linalg.norm(weights * first) or 1)
-            )
+        left = contraction(share * step)
+        # A short step that misses has met a cell where the impurities outweigh the hydrogen.
+        if plasma.case.impure and size < SHORT_MOVE and left > 0.5:
+            step, more = _refined(first, whole_product)
+            size, products = float(abs(weights * step).max()), products + more
+            share = MOST_CHANGE / max(size, MOST_CHANGE)
+            left = contraction(share * step)
+        for halving in range(HALVINGS):
+            if halving:
+                left = contraction((share := share / 2) * step)
             if left < 1 or (size < TINY_MOVE and np.isfinite(left)):
                 plasma.equations.update_lags()
                 return Move(weights * step, share, left, products)
-            share /= 2
         plasma.put_back(before)
         plasma.views["lag"][:] = 1
         return Move(weights * step, 0)
