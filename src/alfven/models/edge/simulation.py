@@ -108,8 +108,10 @@ class Divertor:
     @property
     def _enough(self) -> float:
         """The change at which a step's rounds end. Diffusing atoms need less, for the balances."""
+        if not self._sampled:
+            return SAMPLING_TOLERANCE / 2
         early = self._case.impure and self.now.dt < NEARLY_STEADY_STEP
-        if early or not (self._sampled and self._finest):
+        if early or not self._finest:
             return COARSE_TOLERANCE
         return self._tolerance / (100 if self._case.impure and not self._kinetic else 1)
 

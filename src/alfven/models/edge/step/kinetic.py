@@ -12,11 +12,13 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
+from scipy import sparse
 
 from alfven.array_types import Floats
 from alfven.constants import eV
 from alfven.models.edge.setup.atomic.breakup import Breakup
 from alfven.models.edge.setup.equations import Impacts, Plasma
+from alfven.models.edge.setup.stencils import factorise
 from alfven.models.edge.setup.vessel import Nature
 from alfven.models.edge.step.strata import strata
 from alfven.models.edge.step.trajectories import (
@@ -97,6 +99,9 @@ class KineticAtoms:
             self._freeze(e, trace, hits)
         plasma.u[atoms] = 0  # the flow of diffusing atoms, which the run began with
         plasma.equations.set_kinetic(True)
+        plasma.rates()
+        for e in range(plasma.case.hydrogens):
+            plasma.n[atoms[e]] = self._balanced_density(e)
         self.report()
         return apart / total, noise / total
 
@@ -176,6 +181,20 @@ class KineticAtoms:
         plasma.pumped[e] = vessel.on_faces(pumped) / np.maximum(
             vessel.on_faces(left[sides]), 1e-300
         )
+
+    def _balanced_density(self, e: int) -> Floats:
+        """The neutrals' density by their frozen equation, which is linear. Where few trajectories
+        come it changes by orders of magnitude, which would take Newton's method many steps."""
+        plasma, mesh, views = self._plasma, self._plasma.mesh, self._plasma.views
+        atom, escape = plasma.mixture.states[e].start, views["escape"][4 * e : 4 * e + 4].T
+        cells, sides = np.nonzero(mesh.neighbours >= 0)
+        entries = escape[cells, sides], (mesh.neighbours[cells, sides], cells)
+        loss = escape.sum(axis=1) + views["ionisation"][atom] * mesh.volume
+        matrix = sparse.diags_array(loss) - sparse.coo_array(entries, shape=(mesh.cells,) * 2)
+        recycled = views["recycling"][e] * mesh.outward * views["flux"][atom + 1]
+        born = views["recombination"][atom + 1] * plasma.n[atom + 1] * mesh.volume
+        born += views["atom_source"][e] + mesh.on_cells(recycled)
+        return np.asarray(factorise(sparse.csc_array(matrix), "MMD_AT_PLUS_A").solve(born))
 
     def report(self) -> None:
         """Hands the surfaces' tallies to the plasma, for its ledger."""
