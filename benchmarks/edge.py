@@ -28,6 +28,8 @@ from alfven.parallel.threads import start_threads
 NX, NY = 48, 16
 """The cells of the slab."""
 
+TENFOLD = (96, 16), (304, 50)
+
 Outcome = dict[str, float]
 
 
@@ -63,6 +65,9 @@ def d3d(equilibrium: Path, nx: int = 32, ny: int = 16) -> Problem:
 
 
 def with_alfven(problem: Problem) -> Outcome:
+    for name, module in list(sys.modules.items()):  # so that each run makes its own meshes
+        for cached in vars(module).values() if name.startswith("alfven.") else ():
+            getattr(cached, "cache_clear", lambda: None)()
     start = time.perf_counter()
     case = problem.case()
     assert isinstance(case, EdgeCase)
@@ -112,6 +117,14 @@ def compare(problem: Problem, python: Path | None, repeats: int) -> None:
     report(best, problem.agreement)
 
 
+def time_growth(problem: Callable[[int, int], Problem], repeats: int) -> None:
+    with threadpool_limits(1, user_api="blas"):
+        small, large = (
+            min(with_alfven(problem(*size))["seconds"] for _ in range(repeats)) for size in TENFOLD
+        )
+    print(f"{TENFOLD} cells: {small:.2f} and {large:.2f} s, a ratio of {large / small:.1f}")
+
+
 def time_iter() -> None:
     print("\niter-divertor: wall time of the whole command, without figures", flush=True)
     environment = os.environ | {"ALFVEN_FIGURES": "0"}
@@ -148,6 +161,7 @@ def main() -> None:
     if arguments.d3d:
         print()
         compare(d3d(arguments.d3d), arguments.uedge, arguments.repeats)
+        time_growth(partial(d3d, arguments.d3d), arguments.repeats)
     if arguments.iter:
         time_iter()
 

@@ -46,8 +46,6 @@ MOST_COARSE_STEPS = 200
 BALANCE_TOLERANCE = 1e-6
 LEAST_NOISE, MOST_PASSES, COARSE_PASSES = 0.02, 20, 6
 """Passes are averaged once they agree with the plasma to their noise or this, or after so many."""
-PASS_WEIGHT = 0.75
-"""The weight of a pass against all earlier ones, until they are averaged."""
 
 
 class Divertor:
@@ -183,14 +181,14 @@ class Divertor:
     def _sample(self) -> None:
         now, given = self.now, self._case.neutrals
         histories = max(given.histories >> len(self._sizes) - 1 - self._level, 1000)
-        weight = PASS_WEIGHT if now.passes and not now.averaged else 1 / (now.averaged + 1)
+        weight, before = min(now.pass_weight, 1 / (now.averaged + 1)) if now.passes else 1.0, now.mismatch
         strata = self._atoms.strata
         if now.passes:
             now.trend = [*now.trend[-DRIFT_PASSES:], self._probes()]
         with self._timed("atoms"):
             now.mismatch, now.noise = self._atoms.sample(now.step, histories, weight)
         self._timed.count(self.plasma, passes=1, strata=self._atoms.strata - strata)
-        now.passes += 1
+        now.count_pass(before)
         most = MOST_PASSES if self._finest else COARSE_PASSES
         agrees = now.mismatch < max(1.5 * now.noise, LEAST_NOISE) and not now.drifts
         now.averaged += now.averaged > 0 or now.passes >= most or agrees

@@ -7,6 +7,7 @@ from pytest import approx
 import alfven
 from alfven.models.edge import MODEL
 from alfven.models.edge.setup.equations import mesh_of
+from alfven.tokamak import read_geqdsk
 
 
 def case_on(shared, name):
@@ -58,3 +59,27 @@ def test_legs_end_on_a_flat_floor_wherever_the_header_puts_the_boundary(shared):
     plain, padded = (mesh_of(alfven.load(path), 96, 16) for path in cases)
     assert plain.ends[np.concatenate(list(plain.targets.values())), :, 1] == approx(-0.68)
     assert padded.corners == approx(plain.corners, abs=1e-4)
+
+
+MACHINES = (
+    *("adx_udn", "aug_gkeyll", "cmod_aurora", "compass_13127", "compassu_baseline", "d3d_udn"),
+    *("d3d_145419_efit", "d3d_175816_sas", "d3d_184833_efit", "d3d_192185_negtri", "dnull_105335"),
+    *("efitjl_000001", "mast_gkeyll", "sparc_1593", "sparc_dn_freegs", "sparc_lsn_freegs"),
+    *("sparc_xpt_lsn", "tcv_65402_x21", "tokamaker_hmode"),
+)
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("no_figures")
+@pytest.mark.parametrize("name", MACHINES)
+def test_a_real_machine_converges_from_a_flat_start(shared, run_example, name):
+    """At 0.3 of Greenwald's density, and twice Martin's threshold of the H mode."""
+    case = case_on(shared, name)
+    equilibrium = read_geqdsk(case["single_null"]["file"])
+    r, a = equilibrium.axis.r, equilibrium.boundary.minor_radius
+    density, field = min(0.3e-6 * abs(equilibrium.current) / (np.pi * a**2), 2), equilibrium.f(1) / r
+    threshold = 0.049e6 * density**0.72 * abs(field) ** 0.8 * (4 * np.pi**2 * r * a * 1.3) ** 0.94
+    keys = {"grid": {}, "species[0].core_density": float(1e20 * density)}
+    run = run_example(case, keys | {f"core.{x}_power": float(threshold) for x in ("electron", "ion")})
+    assert run["converged"]
+    assert max(abs(run["power_error"]), abs(run["particle_error_D"])) < 1e-6

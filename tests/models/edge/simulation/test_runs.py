@@ -180,3 +180,4 @@ def test_the_iter_example_converges(run_example):
     run = run_example("iter-divertor")
     assert run["converged"]
     assert run["radiated_Ne"] > 0.3 * run["power_in"]
+    assert 3e6 < run["peak_heat_load"] < 3e7  # its targets are built for 10 MW/m^2

@@ -39,6 +39,7 @@ SLOW_CONTRACTION, LEAST_SHARE, STALE_PRODUCTS, REACH = 0.7, 0.1, 4, 100
 """Limits beyond which the factorisation is stale. The last is the pseudo-time step's growth."""
 REVERSAL, RECOVERY, LEAST_RELAXATION = 0.5, 1.2, 0.03
 """An update that undoes this share of the last halves the relaxation; one that adds raises it."""
+STALLED, LEAST_PASS_WEIGHT = 0.9, 0.25
 DRIFT_PASSES, MOST_DRIFT = 3, 0.01
 CHATTER, QUIET_STEPS = 3e-3, 60
 MOST_ESCAPES, HELD_MOVES = 2, 80
@@ -64,6 +65,8 @@ class Progress:
     """The passes of the kinetic atoms, on this mesh."""
     averaged: int = 0
     """The passes since their changes fell to the noise."""
+    pass_weight: float = 0.75
+    """The share of a new pass in the tallies, until they are averaged."""
     mismatch: float = 0.0
     noise: float = 0.0
     converged: bool = False
@@ -95,6 +98,12 @@ class Progress:
             if abs(np.sign(changes).sum()) == len(changes) > 0 and abs(changes.mean()) > MOST_DRIFT:
                 return True
         return False
+
+    def count_pass(self, earlier_mismatch: float) -> None:
+        """Passes that no longer come nearer count less, since they may swing a front to and fro."""
+        self.passes += 1
+        if self.passes > 2 and self.mismatch > max(STALLED * earlier_mismatch, 2 * self.noise):
+            self.pass_weight = max(0.6 * self.pass_weight, LEAST_PASS_WEIGHT)
 
     def count_quiet(self) -> None:
         quiet = self.change < CHATTER
