@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+import math
 from collections.abc import Mapping
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
@@ -42,6 +43,7 @@ REFINED_STEP = 1e-5
 """The pseudo-time step on a new mesh, or after a change of the case."""
 COARSE_TOLERANCE, SAMPLING_TOLERANCE = 0.02, 0.1
 """The changes at which the mesh is refined, and at which atoms are followed again."""
+MOST_STRAYING = 0.2
 MOST_COARSE_STEPS = 200
 BALANCE_TOLERANCE = 1e-6
 LEAST_NOISE, MOST_PASSES, COARSE_PASSES = 0.02, 20, 6
@@ -122,8 +124,10 @@ class Divertor:
             return
         if now.step >= self._case.solver.max_steps or now.dt < SHORTEST_STEP:
             raise RunError(failure(self.plasma, now, self._balances()))
+        if strayed := self._strayed():
+            now.averaged = 0
         sampled = self._sampled
-        if not sampled and self._settled(SAMPLING_TOLERANCE):
+        if strayed or (not sampled and self._settled(SAMPLING_TOLERANCE)):
             self._sample()
         elif sampled and not last and self._settled(COARSE_TOLERANCE):
             with self._timed("mesh"):
@@ -145,6 +149,13 @@ class Divertor:
         else:
             self.now.step = step
             self._move_to(finer)
+
+    def _strayed(self) -> bool:
+        """Whether the radiation has left that of the last pass. Frozen trajectories would then hold
+        an impurity where it could fly free, and it might run away."""
+        if not (self.now.passes and self._case.impure):
+            return False
+        return abs(math.log(self._balances()["power_radiated"] / self.now.radiated)) > MOST_STRAYING
 
     def _stalled(self) -> bool:
         """Whether the plasma is as steady as the flux limits let it be."""
@@ -182,7 +193,7 @@ class Divertor:
         now, given = self.now, self._case.neutrals
         histories = max(given.histories >> len(self._sizes) - 1 - self._level, 1000)
         weight, before = min(now.pass_weight, 1 / (now.averaged + 1)) if now.passes else 1.0, now.mismatch
-        strata = self._atoms.strata
+        strata, now.radiated = self._atoms.strata, self._balances()["power_radiated"]
         if now.passes:
             now.trend = [*now.trend[-DRIFT_PASSES:], self._probes()]
         with self._timed("atoms"):

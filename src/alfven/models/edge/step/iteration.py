@@ -67,6 +67,8 @@ class Progress:
     """The passes since their changes fell to the noise."""
     pass_weight: float = 0.75
     """The share of a new pass in the tallies, until they are averaged."""
+    radiated: float = 0.0
+    """The power that the plasma radiated at the last pass."""
     mismatch: float = 0.0
     noise: float = 0.0
     converged: bool = False
