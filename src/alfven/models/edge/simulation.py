@@ -124,8 +124,8 @@ class Divertor:
             return
         if now.step >= self._case.solver.max_steps or now.dt < SHORTEST_STEP:
             raise RunError(failure(self.plasma, now, self._balances()))
-        if strayed := self._strayed():
-            now.averaged = 0
+        if strayed := self._straying():
+            now.stray(strayed)
         sampled = self._sampled
         if strayed or (not sampled and self._settled(SAMPLING_TOLERANCE)):
             self._sample()
@@ -141,7 +141,7 @@ class Divertor:
         self.now.converged = steady or (last and self._stalled())
 
     def _give_up_mesh(self) -> None:
-        """A coarse mesh may have no steady state where a finer one has. It served only as a guess."""
+        """A coarse mesh may have no steady state where a finer one has. It was only a guess."""
         finer, step = self._sizes[self._level + 1], self.now.step + 1
         if self.now.dt < SHORTEST_STEP:
             self._adopt(self._plasma_on(*finer))
@@ -150,12 +150,13 @@ class Divertor:
             self.now.step = step
             self._move_to(finer)
 
-    def _strayed(self) -> bool:
-        """Whether the radiation has left that of the last pass. Frozen trajectories would then hold
-        an impurity where it could fly free, and it might run away."""
+    def _straying(self) -> int:
+        """1 or -1 if the radiation has risen or fallen far since the last pass. Frozen trajectories
+        would then hold an impurity where it could fly free, and it might run away."""
         if not (self.now.passes and self._case.impure):
-            return False
-        return abs(math.log(self._balances()["power_radiated"] / self.now.radiated)) > MOST_STRAYING
+            return 0
+        change = math.log(self._balances()["power_radiated"] / self.now.radiated)
+        return int(np.sign(change)) * (abs(change) > MOST_STRAYING)
 
     def _stalled(self) -> bool:
         """Whether the plasma is as steady as the flux limits let it be."""
@@ -192,7 +193,10 @@ class Divertor:
     def _sample(self) -> None:
         now, given = self.now, self._case.neutrals
         histories = max(given.histories >> len(self._sizes) - 1 - self._level, 1000)
-        weight, before = min(now.pass_weight, 1 / (now.averaged + 1)) if now.passes else 1.0, now.mismatch
+        weight, before = (
+            min(now.pass_weight, 1 / (now.averaged + 1)) if now.passes else 1.0,
+            now.mismatch,
+        )
         strata, now.radiated = self._atoms.strata, self._balances()["power_radiated"]
         if now.passes:
             now.trend = [*now.trend[-DRIFT_PASSES:], self._probes()]

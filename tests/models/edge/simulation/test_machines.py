@@ -77,9 +77,14 @@ def test_a_real_machine_converges_from_a_flat_start(shared, run_example, name):
     case = case_on(shared, name)
     equilibrium = read_geqdsk(case["single_null"]["file"])
     r, a = equilibrium.axis.r, equilibrium.boundary.minor_radius
-    density, field = min(0.3e-6 * abs(equilibrium.current) / (np.pi * a**2), 2), equilibrium.f(1) / r
+    density, field = (
+        min(0.3e-6 * abs(equilibrium.current) / (np.pi * a**2), 2),
+        equilibrium.f(1) / r,
+    )
     threshold = 0.049e6 * density**0.72 * abs(field) ** 0.8 * (4 * np.pi**2 * r * a * 1.3) ** 0.94
     keys = {"grid": {}, "species[0].core_density": float(1e20 * density)}
-    run = run_example(case, keys | {f"core.{x}_power": float(threshold) for x in ("electron", "ion")})
+    run = run_example(
+        case, keys | {f"core.{x}_power": float(threshold) for x in ("electron", "ion")}
+    )
     assert run["converged"]
     assert max(abs(run["power_error"]), abs(run["particle_error_D"])) < 1e-6

@@ -11,11 +11,11 @@ from alfven.models.edge.setup.mesh import Mesh
 
 
 def _flux_labels(mesh: Mesh) -> Floats:
-    """psi_n on each face. A private region has the separatrix's, so no pedestal is mirrored there."""
+    """psi_n on each face. A private region has 1, so that no pedestal is mirrored there."""
     assert mesh.equilibrium
     psi_n = mesh.equilibrium.psi_n(*mesh.ends.T).mean(axis=0)
     closed = mesh.topology.closed_columns[mesh.columns[mesh.inside]]
-    return np.where(closed, psi_n, np.maximum(psi_n, 1))
+    return np.asarray(np.where(closed, psi_n, np.maximum(psi_n, 1)))
 
 
 def diffusivity(case: EdgeCase, mesh: Mesh, name: str) -> Floats:

@@ -47,7 +47,7 @@ class Mesh:
         """
         self.ny, self.nx = self.shape = corners.shape[:2]
         self.topology, self.equilibrium = topology or Topology((self.nx,)), equilibrium
-        self.present = np.isfinite(corners).all(axis=(2, 3))
+        self.present = np.asarray(np.isfinite(corners).all(axis=(2, 3)))
         self.rows, self.columns = np.nonzero(self.present)
         self.inner_rows, self.cells = self.topology.inner_rows, len(self.rows)
         self.toroidal = self.inner_rows > 0

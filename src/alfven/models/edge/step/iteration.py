@@ -69,6 +69,8 @@ class Progress:
     """The share of a new pass in the tallies, until they are averaged."""
     radiated: float = 0.0
     """The power that the plasma radiated at the last pass."""
+    strayed: int = 0
+    """The sign of its last large change between two passes."""
     mismatch: float = 0.0
     noise: float = 0.0
     converged: bool = False
@@ -94,7 +96,7 @@ class Progress:
 
     @property
     def drifts(self) -> bool:
-        """Whether the last passes have all moved the plasma one way, as a front that creeps does."""
+        """Whether the last passes have all moved the plasma one way, as a creeping front does."""
         for name in ("n_up", "flux_target"):
             changes = np.diff(np.log([probes[name] for probes in self.trend]))
             if abs(np.sign(changes).sum()) == len(changes) > 0 and abs(changes.mean()) > MOST_DRIFT:
@@ -105,7 +107,16 @@ class Progress:
         """Passes that no longer come nearer count less, since they may swing a front to and fro."""
         self.passes += 1
         if self.passes > 2 and self.mismatch > max(STALLED * earlier_mismatch, 2 * self.noise):
-            self.pass_weight = max(0.6 * self.pass_weight, LEAST_PASS_WEIGHT)
+            self._weigh_less()
+
+    def stray(self, sign: int) -> None:
+        """Begin the averaging anew. Radiation that strays to and fro follows the passes' noise."""
+        if sign == -self.strayed:
+            self._weigh_less()
+        self.strayed, self.averaged = sign, 0
+
+    def _weigh_less(self) -> None:
+        self.pass_weight = max(0.6 * self.pass_weight, LEAST_PASS_WEIGHT)
 
     def count_quiet(self) -> None:
         quiet = self.change < CHATTER

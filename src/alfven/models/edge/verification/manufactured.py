@@ -28,7 +28,7 @@ Field = Callable[[Array], Array]
 MASS, LOGARITHM = 2 * m_p, 12
 D, NU, CHI, H = 3.0, 2.0, 5.0, 2e-4
 DAMPING = 3e3
-"""The least damping towards the solution, in 1/s, against growing modes that the forcing excites."""
+"""The least damping towards the solution, in 1/s, against modes that the forcing excites."""
 
 FLOOR = -1.25
 """The height of the targets, which the legs meet at about 60 degrees."""
@@ -179,7 +179,7 @@ class Equations:
         return ions, gas + drag * exchange(x)
 
     def rates(self, centres: Array, faces: Array) -> Array:
-        """The rates of ln Te, ln Ti, ln n_atom and ln n at the centres, and of both u on the faces."""
+        """The rates of ln Te, ln Ti, ln n_atom and ln n in the cells, and of both u on faces."""
         n, n_atom, ionised = density(centres), atoms(centres), atoms(centres) * ionisation(centres)
         gain = ionised - divergence(self.flux, centres)
         atom_gain = -ionised - divergence(self.atom_flux, centres)

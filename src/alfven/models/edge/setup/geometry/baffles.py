@@ -1,4 +1,4 @@
-"""Which cells of the far rows lie in front of the wall. Those rows end in steps, where they meet it."""
+"""Which cells of the far rows lie in front of the wall. Those rows end in steps."""
 
 import numpy as np
 

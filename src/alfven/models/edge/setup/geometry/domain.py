@@ -38,7 +38,7 @@ class Domain:
     core: float
     wall: float
     landed: float
-    """psi_n of the last surface that runs from target to target. Any beyond it meet the wall first."""
+    """psi_n of the last surface that runs from target to target. Beyond it are the far rows."""
     private: list[float]
     """psi_n on the last surface of each X-point's private region."""
     plain: bool
