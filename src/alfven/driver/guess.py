@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def start_from(other: Path, case: Case, simulation: Simulation, comm: MPI.Intracomm) -> None:
-    """Take the newest checkpoint of the run in `other` as the first guess. That run is only read."""
+    """Take the newest checkpoint in `other` as the first guess. That run is only read."""
     if not isinstance(simulation, Guessing):
         raise InputError(f"has no meaning for the model {case.model}. Leave it out", "--guess")
     checkpoints = Recorder(case, Directory(other), comm).checkpoints
