@@ -114,7 +114,8 @@ void Balance::add_transport_of_momentum(const State& state, int s, Stiffness* st
       continue;
     }
     const double stress =
-        stress_per_slip(cell, collision_time_[kind.element][c] / (kind.charge * kind.charge));
+        stress_per_slip(cell, collision_time_[kind.element][c] / (kind.charge * kind.charge),
+                        electron_volt * ti[c] / m);
     const double over = stress * (u[b] - u[a]) / problem.transport.viscous_limit;
     const double mu = m * n[c] * (anomalous[a] + anomalous[b]) / 2;
     Shear shear = poloidal_shear(cell, mu, 0, shear_slope);

@@ -70,5 +70,5 @@ MODEL = Model(
     timing_case=("single-null-divertor", {"grid.nx": 48}),
     takes_guess=True,
     foretells_time=False,
-    headline=dict.fromkeys(("peak_heat_load", "Te_target")),
+    headline=dict.fromkeys(("peak_heat_load", "Te_target", "flux_target", "n_up")),
 )

@@ -57,11 +57,16 @@ class Divertor:
         self._case, self._comm, self._mixture = case, comm, Mixture(case)
         self._sizes, self._kinetic = mesh_sizes(case), case.neutrals.model == "kinetic"
         self._timed, self._inputs = Phases(), input_digests(case)
-        self.now = Progress()
+        self.now, self._drifts_wait, self._drifts_failed = Progress(), False, False
         self._adopt(self._plasma_on(*self._sizes[0]))
 
     def _plasma_on(self, nx: int, ny: int) -> Plasma:
-        return Plasma(self._case, mesh_of(self._case, nx, ny), self._mixture)
+        return Plasma(self._stage, mesh_of(self._case, nx, ny), self._mixture)
+
+    @property
+    def _stage(self) -> EdgeCase:
+        """The case that is being solved: without its drifts, while those wait."""
+        return self._case.model_copy(update={"drifts": None}) if self._drifts_wait else self._case
 
     def _adopt(self, plasma: Plasma) -> None:
         self.plasma, self._atoms = plasma, KineticAtoms(plasma, self._comm)
@@ -119,7 +124,10 @@ class Divertor:
         now, last = self.now, self._finest
         if now.converged:
             return
-        if not last and (now.dt < SHORTEST_STEP or now.step >= now.begun + MOST_COARSE_STEPS):
+        if self._case.drifts and not self._drifts_failed and self._lost:
+            self._start_without_drifts()
+            return
+        if not last and self._lost:
             self._give_up_mesh()
             return
         if now.step >= self._case.solver.max_steps or now.dt < SHORTEST_STEP:
@@ -139,6 +147,19 @@ class Divertor:
         self.now.count_quiet()
         steady = self._settled(self._tolerance) and last and sampled and self._balanced()
         self.now.converged = steady or (last and self._stalled())
+        if self._drifts_wait and last and sampled and self._settled(COARSE_TOLERANCE):
+            self._drifts_wait = False
+            self._move_to(self._sizes[-1])
+
+    @property
+    def _lost(self) -> bool:
+        return self.now.dt < SHORTEST_STEP or self.now.step >= self.now.begun + MOST_COARSE_STEPS
+
+    def _start_without_drifts(self) -> None:
+        """Drifts that lead a flat start astray may still be added to the steady state."""
+        step, self._drifts_wait, self._drifts_failed = self.now.step + 1, True, True
+        self._adopt(self._plasma_on(*self._sizes[0]))
+        self.now = Progress(step, begun=step)
 
     def _give_up_mesh(self) -> None:
         """A coarse mesh may have no steady state where a finer one has. It was only a guess."""
@@ -238,7 +259,7 @@ class Divertor:
 
     def _stored(self) -> dict[str, Floats]:
         plasma, atoms = self.plasma, self._atoms
-        names = (*unknowns_of(self._case), "lag", *COEFFICIENTS)
+        names = (*unknowns_of(plasma.case), "lag", *COEFFICIENTS)
         arrays = {name: plasma.views[name] for name in names} | {"sputtered": plasma.sputtered}
         arrays |= {
             "pumped": plasma.pumped,
@@ -276,6 +297,7 @@ class Divertor:
         )
         attributes = {
             "progress": asdict(self.now),
+            "drifts": [self._drifts_wait, self._drifts_failed],
             "size": [mesh.nx, mesh.ny],
             "shapes": {name: x.shape for name, x in stored.items()},
             "topology": list(mesh.topology),
@@ -287,13 +309,13 @@ class Divertor:
         """Take what fits of a stored state, on a mesh of its size. The rest stays as it starts."""
         nx, ny = stored.attributes["size"]
         mesh = stored_mesh(stored, mesh_of(self._case, nx, ny))
-        self._adopt(plasma := Plasma(self._case, mesh, self._mixture))
+        self._adopt(plasma := Plasma(self._stage, mesh, self._mixture))
         # Version 0.1.0 stored no shapes. Its plasma is a first guess for today's equations.
         shapes = stored.attributes.get("shapes", {x: plasma.views[x].shape for x in "nut"})
         for name, values in self._stored().items():
             if tuple(shapes.get(name, ())) == values.shape:
                 values[...] = stored.read(name, (0,) * values.ndim, values.shape)
-        if self._case.drifts and "potential" not in shapes:
+        if plasma.case.drifts and "potential" not in shapes:
             plasma.float_potential()
         follows = [bool(one.radiated_power) for one in self._case.species]
         plasma.set_strength(np.where(follows, stored.attributes["strength"], 1.0))
@@ -305,11 +327,15 @@ class Divertor:
 
     def restore(self, stored: Reader) -> None:
         """Restore a run. With another mesh or other parameters it converges anew from the state."""
-        self._read(stored)
         progress = stored.attributes["progress"]
         # A checkpoint knows the input files by their content, or else by the paths that they had.
         former = self._inputs | dict(self._case.origin.former_paths)
-        if stored.attributes["physics"] in map(self._physics, (self._inputs, former)):
+        same = stored.attributes["physics"] in map(self._physics, (self._inputs, former))
+        self._drifts_wait, self._drifts_failed = (
+            stored.attributes["drifts"] if same else (False,) * 2
+        )
+        self._read(stored)
+        if same:
             self.now = Progress(**progress)
             self.plasma.equations.set_kinetic(self.now.passes > 0)
             if self.now.passes:

@@ -6,7 +6,7 @@ from functools import partial
 from alfven.errors import InputError
 from alfven.models.cost import Estimate, Resources
 from alfven.models.edge.checks import warnings
-from alfven.models.edge.cost.work import expected, messages, work
+from alfven.models.edge.cost.work import expected, fields_of, messages, work
 from alfven.models.edge.keys.case import EdgeCase
 from alfven.models.edge.results.geometry import described, geometry_facts
 from alfven.models.edge.setup.equations import Plasma, mesh_of, mesh_sizes
@@ -27,7 +27,7 @@ def estimate(case: EdgeCase, resources: Resources) -> Estimate:
     Plasma(case, mesh_of(case, *sizes[0]), mixture)
 
     cells, species, given = case.grid.nx * case.grid.ny, len(mixture.charge), case.neutrals
-    couplings, states = (2 + 3 * case.hydrogens) ** 2, species - 2 * case.hydrogens
+    couplings, states = fields_of(case) ** 2, species - 2 * case.hydrogens
     kinetic = given.model == "kinetic"
     memory = couplings * BYTES_PER_COUPLING * math.log2(max(min(case.grid.nx, case.grid.ny), 4))
     if case.solver.method == "simple":
@@ -39,7 +39,7 @@ def estimate(case: EdgeCase, resources: Resources) -> Estimate:
         unit="state",
         units=cells * species,
         memory_bytes=round(ranks * cells * memory),
-        steps=12 + 3 * len(sizes) + 5 * case.impure + 22 * kinetic,
+        steps=(22 if case.slab else 60) + 30 * case.impure + 22 * kinetic,
         layout={},
         work=partial(work, case, mixture, ranks),
         messages=partial(messages, case, mixture, ranks),

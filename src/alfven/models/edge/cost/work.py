@@ -17,9 +17,14 @@ from alfven.parallel.messages import Messages, collective
 EFFICIENCY = {"matrix": 0.036, "plasma": 0.026, "impurities": 0.012, "atoms": 0.0044}
 BALANCE, BALANCE_BYTES = 400, 300
 """The operations and bytes of all equations of one species in one cell."""
-COLOURS = 7
+COLOURS = 11
 CROSSING = 120
 """Operations of an atom in one cell."""
+
+
+def fields_of(case: EdgeCase) -> int:
+    """The coupled unknowns of a cell."""
+    return 2 + (3 + case.fluid_atoms) * case.hydrogens + 2 * bool(case.drifts)
 
 
 def expected(case: EdgeCase, meshes: int) -> Counts:
@@ -37,7 +42,7 @@ def expected(case: EdgeCase, meshes: int) -> Counts:
 
 def work(case: EdgeCase, mixture: Mixture, ranks: int, counts: Counts) -> dict[str, Work]:
     cells, species = case.grid.nx * case.grid.ny, len(mixture.charge)
-    fields, states = 2 + 3 * case.hydrogens, species - 2 * case.hydrogens
+    fields, states = fields_of(case), species - 2 * case.hydrogens
     side = min(case.grid.nx, case.grid.ny)
     fill, elimination = 4 * cells * math.log2(max(side, 2)), 12 * cells * side
     differences = COLOURS * fields * 2 * case.hydrogens * cells

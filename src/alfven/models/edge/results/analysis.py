@@ -9,6 +9,7 @@ from alfven.models.edge.results.ledger import POWER_SINKS
 from alfven.models.protocol import Results
 from alfven.output.run import Run
 
+COLDEST_UPSTREAM, MOST_BAFFLED = 1.0, 0.3
 MOST_RETURNS = 1000
 """The most returns from the wall to be trusted: no recycling is known that precisely."""
 MOST_MISMATCH = 0.1
@@ -29,15 +30,29 @@ def analyse(case: EdgeCase, run: Run) -> Results:
         for key in ("sinks", "leaked"):
             values |= {f"{key}_{name}": x for name, x in fields.attrs.get(key, {}).items()}
         values |= {"pumps": fields.attrs["pumps"]} if "pumps" in fields.attrs else {}
-    warnings = [*_warnings(case, row), *_trapped(case, run, row)]
+    warnings = [*_warnings(case, row), *_doubts(values), *_trapped(case, run, row)]
     return Results(values, list(_table(case, values)), warnings)
 
 
 def _errors(row: dict[str, float], earlier: list[dict[str, float]]) -> dict[str, float]:
     """How far each probe has come from the mesh before, or in the last passes of kinetic atoms."""
-    known = [probes for probes in earlier if probes]
-    names = known[0] if known else ()
+    names, known = earlier[0] if earlier else (), [probes for probes in earlier if probes]
     return {f"{name}_error": max(abs(row[name] - x[name]) for x in known) for name in names}
+
+
+def _doubts(values: dict[str, Any]) -> Iterator[str]:
+    if not values["converged"]:
+        return
+    if values["Te_up"] < COLDEST_UPSTREAM:
+        yield f"the plasma has only {values['Te_up']:.2g} eV upstream. Check the powers, which are in W"
+    elif (
+        share := values.get("power_baffles", 0) / (values["power_in"] or math.inf)
+    ) > MOST_BAFFLED:
+        yield (
+            f"{share:.0%} of the power lands beyond a baffle's nose, in rows that the targets' "
+            "profiles do not show and that are coarse where they end. Raise grid.nx and grid.ny "
+            "to check peak_baffle_load"
+        )
 
 
 def _trapped(case: EdgeCase, run: Run, row: dict[str, float]) -> Iterator[str]:
@@ -66,6 +81,12 @@ def _table(case: EdgeCase, row: dict[str, Any]) -> Iterator[list[str]]:
         temperatures = f"Te {rough(f'Te_{place}')} eV, Ti {rough(f'Ti_{place}')} eV"
         yield [label, f"{rough(f'n_{place}')} /m^3", temperatures]
     yield ["peak heat load", f"{rough('peak_heat_load')} W/m^2", ""]
+    if "power_baffles" in row:
+        yield [
+            "  on the baffles",
+            f"{row['peak_baffle_load']:.4g} W/m^2",
+            f"{row['power_baffles']:.4g} W",
+        ]
     yield ["ions on the targets", f"{rough('flux_target')} /s", ""]
     yield ["power in", f"{row['power_in']:.4g} W", f"closes to {abs(row['power_error']):.0e}"]
     for key, label in POWER_SINKS.items():

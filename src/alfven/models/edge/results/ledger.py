@@ -11,11 +11,11 @@ from alfven.models.edge.setup.mesh import Kind
 from alfven.models.edge.setup.vessel import Nature
 
 POWER_SINKS = {
-    "power_targets": "to the targets",
+    "power_targets": "from the plasma to the targets",
     "power_walls": "to the walls",
     "power_radiated": "radiated",
     "power_ionising": "spent on ionisation",
-    "power_atoms": "to the neutrals",
+    "power_atoms": "to the neutrals, less reflection",
 }
 
 
@@ -107,9 +107,9 @@ def sinks(plasma: Plasma, e: int) -> dict[str, float]:
     """Where an element goes, per second. The core takes some only to hold a `core_density`."""
     mesh, (atoms, ions) = plasma.mesh, _taken_up(plasma, e)
     vessel, pumped = plasma.surfaces.vessel, atoms * plasma.pumped[e]
-    # What leaves through an open face is taken by the wall behind it.
     ending = mesh.kind.copy()
-    ending[vessel.faces[vessel.nature[: len(vessel.faces)] == Nature.OPEN]] = Kind.WALL
+    if plasma.impacts:  # A kinetic atom that leaves by an open face is taken by the wall behind it.
+        ending[vessel.faces[vessel.nature[: len(vessel.faces)] == Nature.OPEN]] = Kind.WALL
     core, targets, walls = (
         float((atoms - pumped)[ending == kind].sum() + ions[mesh.kind == kind].sum())
         for kind in (Kind.CORE, Kind.TARGET, Kind.WALL)

@@ -76,7 +76,9 @@ def transfer(old: Plasma, new: Plasma) -> None:
 
     new.n[:], new.t[:] = np.exp(moved(np.log(old.n))), np.exp(moved(np.log(old.t)))
     new.u[:] = on_faces(old.u)
-    if new.case.drifts:
+    if new.case.drifts and not old.case.drifts:
+        new.float_potential()
+    elif new.case.drifts:
         new.views["potential"][:] = new.t[0] * moved(old.views["potential"] / old.t[0])
         before, after = ((m.area * m.pitch)[: m.x_faces] for m in (old.mesh, mesh))
         density = on_faces(old.views["parallel_current"] / before)

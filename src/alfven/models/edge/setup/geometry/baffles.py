@@ -10,9 +10,10 @@ SHORTEST_RUN = 3
 """The fewest cells that a piece of a row may have between two steps."""
 
 
-def within_wall(corners: Floats, wall: Floats, whole: Separatrix) -> Flags:
-    """By [row, column]. A cell counts only if those below it in its column do."""
-    from scipy.ndimage import binary_opening
+def within_wall(corners: Floats, wall: Floats, whole: Separatrix, upstream: Flags) -> Flags:
+    """By [row, column]. A cell counts only if those below it in its column do, and if its row
+    leads to one of the columns `upstream`: a pocket in a baffle's shadow is left out."""
+    from scipy.ndimage import binary_opening, binary_propagation
 
     ring = np.nan_to_num(corners[:, :, [0, 1, 3, 2]], posinf=0, neginf=0)
     ring += 1e-4 * (ring.mean(axis=2, keepdims=True) - ring)  # a corner may lie on the wall
@@ -31,5 +32,6 @@ def within_wall(corners: Floats, wall: Floats, whole: Separatrix) -> Flags:
     present[tuple(np.argwhere(present)[cut // 4].T)] = False
     below = np.ones(present.shape[1], bool)
     for row in present:
-        row[:] = below = binary_opening(row & below, np.ones(SHORTEST_RUN))
+        runs = binary_opening(row & below, np.ones(SHORTEST_RUN))
+        row[:] = below = binary_propagation(runs & upstream, mask=runs)
     return np.asarray(present)

@@ -48,7 +48,8 @@ def tokamak_mesh(given: SingleNull, nx: int, ny: int, stretch: float) -> Mesh:
         targets = (np.vstack([own[:, 0], own[-1, 1]]) for own in ends)
         mesh.wall = fitted_to(tracer.wall, targets, _rims(mesh))
     if topology.far_rows and (wall := mesh.wall) is not None:
-        corners[landed:][~within_wall(corners[landed:], wall, domain.separatrix)] = np.nan
+        present = within_wall(corners[landed:], wall, domain.separatrix, topology.closed_columns)
+        corners[landed:][~present] = np.nan
         mesh = Mesh(corners, topology, pitch, equilibrium)
         mesh.wall = wall
     return mesh
