@@ -31,7 +31,7 @@ from alfven.models.edge.step.iteration import (
     Progress,
 )
 from alfven.models.edge.step.kinetic import COEFFICIENTS, KineticAtoms
-from alfven.models.edge.step.newton import STEADY_STEP
+from alfven.models.edge.step.newton import FIRST_STEP, STEADY_STEP
 from alfven.models.edge.step.transfer import stored_mesh, transfer
 from alfven.models.protocol import Kernel
 from alfven.output.arrays import Array, Chunk, Dataset, Reader
@@ -124,7 +124,11 @@ class Divertor:
         now, last = self.now, self._finest
         if now.converged:
             return
-        if self._case.drifts and not self._drifts_failed and self._lost:
+        if (
+            self._case.drifts
+            and not self._drifts_failed
+            and (self._lost or now.dt < FIRST_STEP / 2)
+        ):
             self._start_without_drifts()
             return
         if not last and self._lost:
