@@ -58,7 +58,7 @@ def test_it_goes_on_as_if_it_had_never_stopped(directory, run_example):
     run = run_example(case, output=directory, restart=True)
     assert run.summary["timing"]["timed_steps"] < run.summary["steps"] - first
     # The stored case now names the defaults of the version that began the run.
-    assert_same_to_rounding(run, run_example(directory / "case.toml"))
+    assert_same_to_rounding(run, run_example(directory / "case.toml"), case.model == "edge")
 
 
 if __name__ == "__main__":

@@ -15,10 +15,14 @@ def assert_same_bits(run, other):
         assert run.snapshot(step).identical(other.snapshot(step)), step
 
 
-def assert_same_to_rounding(run, other):
-    """The last fields that `run` has, each against its own largest value. `owner` is a rank."""
+def assert_same_to_rounding(run, other, any_way=False):
+    """The last fields that `run` has, each against its own largest value. `owner` is a rank.
+
+    A steady state may be reached in `any_way`, with another count of steps.
+    """
     tolerance = ROUNDING.get(run.summary["model"], 1e-9)
-    assert (run.status, run.summary["steps"]) == (other.status, other.summary["steps"])
+    assert run.status == other.status
+    assert any_way or run.summary["steps"] == other.summary["steps"]
     assert run.fields
     for name, values in run.fields.drop_vars("owner", errors="ignore").items():
         expected = other.fields[name]

@@ -22,8 +22,9 @@ void Balance::conduct(const State& state, int f) {
     const double kappa = face.between(sum[fluid == electrons ? electron_kappa : ion_kappa]);
     const double stream = fluid == electrons ? face.between(sum[ne]) / std::sqrt(electron_mass)
                                              : face.between(sum[streaming]);
-    conducted_[fluid][f] = parallel_conduction(face, kappa, temperature) *
-                           free_path_factor(kappa, stream, face.between(temperature));
+    const double path = conducting_path(kappa, stream, face.between(temperature));
+    conducted_[fluid][f] =
+        parallel_conduction(face, kappa, temperature) * free_path_factor(path * path);
     const double most =
         most_heat_flux(problem.transport.heat_limit[fluid], stream, face.between(temperature));
     limit_[fluid][f] = limit_ions(fluid, f, conducted_[fluid][f] / most);

@@ -36,6 +36,14 @@ struct FluxLimit {
   }
 };
 
+// The factor that bounds a free path, far beyond any connection length. In a near vacuum the
+// limited fluxes would else be step functions to rounding.
+inline double free_path_factor(double squared_path) {
+  constexpr double longest_path = 300;
+  const double excess = squared_path / (longest_path * longest_path);
+  return 1 / std::sqrt(std::sqrt(1 + excess * excess));
+}
+
 inline constexpr FluxLimit smooth_limit{false};
 
 }  // namespace alfven::edge

@@ -25,14 +25,9 @@ inline double parallel_conduction(const Face& face, double kappa, ConstValues te
   return -kappa * t * t * std::sqrt(t) * face.jump(temperature) / face.parallel_distance();
 }
 
-// The factor on q_B that bounds the free path, here far beyond any connection length. In a near
-// vacuum the limited flux would else be a step function of the gradient.
-inline double free_path_factor(double kappa, double streaming, double t) {
-  constexpr double longest_path = 300, usual_coefficient = 3.5;
-  const double path =
-      kappa * t * t / (usual_coefficient * streaming * electron_volt * std::sqrt(electron_volt));
-  const double excess = path * path / (longest_path * longest_path);
-  return 1 / std::sqrt(std::sqrt(1 + excess * excess));
+// The free path in m that goes with a conductivity, roughly.
+inline double conducting_path(double kappa, double streaming, double t) {
+  return kappa * t * t / (3.5 * streaming * electron_volt * std::sqrt(electron_volt));
 }
 
 // q_max. `streaming` is the sum of n / sqrt(m) over the fluid's species.

@@ -11,12 +11,9 @@
 
 namespace alfven::edge {
 
-// -Pi_B / p, over the difference of u between the ends of a cell. An ion's free path counts only up
-// to about a connection length, or the limited stress would be a step function of that difference.
+// -Pi_B / p, over the difference of u between the ends of a cell.
 inline double stress_per_slip(const Cell& cell, double tau, double squared_thermal_speed) {
-  constexpr double longest_path = 30;
-  const double excess = tau * tau * squared_thermal_speed / (longest_path * longest_path);
-  return 0.96 * tau / (cell.parallel_length * std::sqrt(std::sqrt(1 + excess * excess)));
+  return 0.96 * tau * free_path_factor(tau * tau * squared_thermal_speed) / cell.parallel_length;
 }
 
 // The viscosity between the ends of a cell, before the limit.

@@ -23,15 +23,10 @@ from alfven.models.edge.results.failure import SHORTEST_STEP, failure
 from alfven.models.edge.results.snapshot import snapshot
 from alfven.models.edge.setup.equations import Plasma, mesh_of, mesh_sizes, unknowns_of
 from alfven.models.edge.setup.species import Mixture
-from alfven.models.edge.step.iteration import (
-    DRIFT_PASSES,
-    NEARLY_STEADY_STEP,
-    Iteration,
-    Phases,
-    Progress,
-)
+from alfven.models.edge.step.iteration import NEARLY_STEADY_STEP, Iteration, Phases
 from alfven.models.edge.step.kinetic import COEFFICIENTS, KineticAtoms
 from alfven.models.edge.step.newton import FIRST_STEP, STEADY_STEP
+from alfven.models.edge.step.progress import DRIFT_PASSES, Progress
 from alfven.models.edge.step.transfer import stored_mesh, transfer
 from alfven.models.protocol import Kernel
 from alfven.output.arrays import Array, Chunk, Dataset, Reader

@@ -44,7 +44,7 @@ def _doubts(values: dict[str, Any]) -> Iterator[str]:
     if not values["converged"]:
         return
     if values["Te_up"] < COLDEST_UPSTREAM:
-        yield f"the plasma has only {values['Te_up']:.2g} eV upstream. Check the powers, which are in W"
+        yield f"the plasma has only {values['Te_up']:.2g} eV upstream. Are the powers in W?"
     elif (
         share := values.get("power_baffles", 0) / (values["power_in"] or math.inf)
     ) > MOST_BAFFLED:

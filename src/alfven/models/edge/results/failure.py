@@ -3,8 +3,9 @@
 from alfven.models.edge.results import ledger
 from alfven.models.edge.results.analysis import MOST_MISMATCH
 from alfven.models.edge.setup.equations import Plasma
-from alfven.models.edge.step.iteration import LEAST_RELAXATION, NEARLY_STEADY_STEP, Progress
+from alfven.models.edge.step.iteration import NEARLY_STEADY_STEP
 from alfven.models.edge.step.newton import FIRST_STEP, STEADY_STEP
+from alfven.models.edge.step.progress import LEAST_RELAXATION, Progress
 
 SHORTEST_STEP = 1e-6 * FIRST_STEP
 COLLAPSED, DETACHED = 5.0, 1.0
@@ -41,14 +42,14 @@ def _cause(plasma: Plasma, now: Progress, balances: dict[str, float]) -> str:
     less = "less gas"
     if brightest and (share := balances[f"radiated_{brightest}"] / balances["power_in"]) > 0.3:
         less = f"less {brightest}, which radiates {min(share, 1):.0%} of the power,"
+    if (upstream := ledger.probes(plasma)["Te_up"]) < min(COLLAPSED, case.initial.temperature / 2):
+        return f"The plasma has collapsed, to {upstream:.2g} eV upstream. Give {less} or more power"
     if now.change < 1e-2 and now.dt >= STEADY_STEP:
         key = "impurity_tolerance" if case.impure else "tolerance"
         return (
             f"It is nearly steady. If that is near enough, raise solver.{key}. If not, raise "
             "solver.max_steps. Then restart"
         )
-    if (upstream := ledger.probes(plasma)["Te_up"]) < min(COLLAPSED, case.initial.temperature / 2):
-        return f"The plasma has collapsed, to {upstream:.2g} eV upstream. Give {less} or more power"
     if (target := min(te[mesh.inside[faces]].max() for faces in mesh.targets.values())) < DETACHED:
         return (
             f"A target has detached, at {target:.2g} eV, and such a plasma may have no steady "
