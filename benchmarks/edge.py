@@ -45,9 +45,10 @@ class Problem:
 
 def slab(nx: int = NX, ny: int = NY) -> Problem:
     values = ("n_up", "Te_up", "Ti_up", "n_target", "Te_target", "Ti_target")
+    keys = {"grid": {"nx": nx, "ny": ny, "stretch": 5.0}, "solver.convection": "upwind"}
     return Problem(
         f"divertor-slab: {nx} x {ny} cells",
-        partial(alfven.load, "divertor-slab", {"grid": {"nx": nx, "ny": ny, "stretch": 5.0}}),
+        partial(alfven.load, "divertor-slab", keys),
         ["uedge_slab.py", str(nx), str(ny)],
         dict.fromkeys(values, 0.04),
     )

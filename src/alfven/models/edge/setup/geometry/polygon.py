@@ -79,6 +79,7 @@ def crossings(first: Floats, second: Floats) -> tuple[Indices, Indices, Floats]:
     with np.errstate(all="ignore"):
         shares = np.array([cross(apart, along_b), cross(apart, along_a)]) / cross(along_a, along_b)
     met = (abs(shares - 0.5) <= 0.5 + 1e-12).all(axis=0)
+    met &= abs(cross(along_a, along_b)) > 1e-9 * norm(along_a) * norm(along_b)  # not in one line
     return pairs["i"][met], pairs["j"][met], shares[0, met]
 
 

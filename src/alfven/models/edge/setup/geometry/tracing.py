@@ -79,10 +79,10 @@ class Tracer:
 
     def onto(self, points: Floats, level: Floats | float) -> Floats:
         """The nearest points on a surface, by Newton's method."""
-        for _ in range(8):
+        for turn in range(8):
             value, gradient = self.flux(points)
             points = points + gradient * ((level - value) / (gradient**2).sum(axis=1))[:, None]
-            if not (abs(level - value) > 1e-6).any():
+            if turn and not (abs(level - value) > 1e-6).any():
                 break
         return points
 
