@@ -35,7 +35,7 @@ SEEDING_STEP = 1e-3
 IMPURITY_STEP = 1e3
 SMALL_CHANGE = 0.3
 """Rounds go on while the plasma's moves stay below this, and are mixed once all changes do."""
-SLOW_CONTRACTION, LEAST_SHARE, STALE_PRODUCTS, REACH = 0.7, 0.1, 4, 100
+SLOW_CONTRACTION, LEAST_SHARE, STALE_PRODUCTS, REACH = 0.7, 0.1, 8, 100
 """Limits beyond which the factorisation is stale. The last is the pseudo-time step's growth."""
 MOVES, ROUNDS, SIMPLE_PASSES = 20, 12, 50
 """A step's Newton moves, rounds of plasma and impurities, or passes of B2's iteration."""
