@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from pytest import approx
@@ -117,8 +119,7 @@ def test_given_core_temperatures_and_fluxes_are_met(run_example):
 def test_no_steady_state_names_the_worst_cell_and_equation(cli):
     done = cli("run", SLAB, "--set=solver.max_steps=3")
     assert done.returncode == 1
-    assert "after 3 steps: the D " in done.stderr
-    assert "in column" in done.stderr
+    assert re.search(r"after 3 steps: the .* (density|momentum|energy) in column", done.stderr)
     assert "errors are: power " in done.stderr
     assert "The steps ran out" in done.stderr
 

@@ -24,7 +24,8 @@ def estimate(case: EdgeCase, resources: Resources) -> Estimate:
     mixture, sizes, ranks = Mixture(case), mesh_sizes(case), resources.ranks
     for size in sizes[1:]:
         mesh_of(case, *size)
-    Plasma(case, mesh_of(case, *sizes[0]), mixture)
+    coarsest = Plasma(case, mesh_of(case, *sizes[0]), mixture)
+    surfaces = len(coarsest.surfaces.vessel.area) * case.grid.nx // sizes[0][0]
 
     cells, species, given = case.grid.nx * case.grid.ny, len(mixture.charge), case.neutrals
     couplings, states = fields_of(case) ** 2, species - 2 * case.hydrogens
@@ -42,7 +43,7 @@ def estimate(case: EdgeCase, resources: Resources) -> Estimate:
         steps=(22 if case.slab else 60) + 30 * case.impure + 22 * kinetic,
         layout={},
         work=partial(work, case, mixture, ranks),
-        messages=partial(messages, case, mixture, ranks),
+        messages=partial(messages, case, mixture, surfaces, ranks),
         alike_steps=False,
         counts=expected(case, len(sizes)),
         facts={

@@ -11,7 +11,7 @@ from alfven.models.cost import Counts, Work
 from alfven.models.edge.keys.case import EdgeCase
 from alfven.models.edge.setup.species import Mixture
 from alfven.models.edge.step.impurities import SWEEPS, TURNS, runs_of
-from alfven.models.edge.step.trajectories import TALLIES
+from alfven.models.edge.step.trajectories import SURFACE_TALLIES, TALLIES
 from alfven.parallel.messages import Messages, collective
 
 EFFICIENCY = {"matrix": 0.036, "plasma": 0.026, "impurities": 0.012, "atoms": 0.0044}
@@ -80,9 +80,11 @@ def work(case: EdgeCase, mixture: Mixture, ranks: int, counts: Counts) -> dict[s
     }
 
 
-def messages(case: EdgeCase, mixture: Mixture, ranks: int, counts: Counts) -> Iterator[Messages]:
+def messages(
+    case: EdgeCase, mixture: Mixture, surfaces: int, ranks: int, counts: Counts
+) -> Iterator[Messages]:
     cells = case.grid.nx * case.grid.ny
-    size = 8 * TALLIES * cells * case.neutrals.batches
+    size = 8 * (TALLIES * cells + SURFACE_TALLIES * surfaces) * case.neutrals.batches
     yield collective("tallies", ranks, counts.get("strata", 0), size)
     for half in (0, 1):
         states = [0] * ranks
