@@ -156,19 +156,21 @@ class Divertor:
 
     def _start_without_drifts(self) -> None:
         """Drifts that lead a flat start astray may still be added to the steady state."""
-        step, self._drifts_wait, self._drifts_failed = self.now.step + 1, True, True
-        self._adopt(self._plasma_on(*self._sizes[0]))
-        self.now = Progress(step, begun=step)
+        self._drifts_wait = self._drifts_failed = True
+        self._start_flat(self._sizes[0])
 
     def _give_up_mesh(self) -> None:
         """A coarse mesh may have no steady state where a finer one has. It was only a guess."""
-        finer, step = self._sizes[self._level + 1], self.now.step + 1
+        finer = self._sizes[self._level + 1]
         if self.now.dt < SHORTEST_STEP:
-            self._adopt(self._plasma_on(*finer))
-            self.now = Progress(step, begun=step)
+            self._start_flat(finer)
         else:
-            self.now.step = step
+            self.now.step += 1
             self._move_to(finer)
+
+    def _start_flat(self, size: tuple[int, int]) -> None:
+        self._adopt(self._plasma_on(*size))
+        self.now = Progress(self.now.step + 1, begun=self.now.step + 1)
 
     def _straying(self) -> int:
         """1 or -1 if the radiation has risen or fallen far since the last pass. Frozen trajectories

@@ -40,11 +40,7 @@ def _angles(domain: Domain, strike: Floats) -> Floats:
     field = np.array(tracer.equilibrium.field(*strike))
     poloidal = field[::2]
     if tracer.wall is not None:
-        ring = polygon.closed(tracer.wall)
-        edge = np.searchsorted(
-            polygon.arc_of(ring)[1:-1], polygon.nearest(ring, strike[None])[0][0]
-        )
-        plate = ring[edge + 1] - ring[edge]
+        plate = polygon.nearest_edges(tracer.wall, strike[None])[0]
         sine = float(
             abs(polygon.cross(plate, poloidal)) / polygon.norm(plate) / polygon.norm(poloidal)
         )

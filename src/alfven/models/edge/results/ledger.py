@@ -63,10 +63,10 @@ def baffle_loads(plasma: Plasma) -> dict[str, float]:
     mesh, faces = plasma.mesh, plasma.mesh.baffles
     if mesh.wall is None or not len(faces):
         return {}
-    load, ring = np.sum([*heat_loads(plasma, faces).values()], axis=0), polygon.closed(mesh.wall)
+    load = np.sum([*heat_loads(plasma, faces).values()], axis=0)
     middles, own = mesh.ends[faces].mean(axis=1), np.diff(mesh.ends[faces], axis=1)[:, 0]
-    edges = np.searchsorted(polygon.arc_of(ring)[1:-1], polygon.nearest(ring, middles)[0])
-    heading, wall = middles - mesh.centres[mesh.inside[faces]], np.diff(ring, axis=0)[edges]
+    heading = middles - mesh.centres[mesh.inside[faces]]
+    wall = polygon.nearest_edges(mesh.wall, middles)
     on_wall, on_face = (abs(polygon.cross(heading, x)) / polygon.norm(x) for x in (wall, own))
     return {
         "power_baffles": float(load @ mesh.area[faces]),

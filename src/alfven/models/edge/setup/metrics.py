@@ -2,15 +2,11 @@
 
 import numpy as np
 
-from alfven.array_types import Floats
+from alfven.models.edge.setup.geometry.polygon import cross
 from alfven.models.edge.setup.mesh import ENDS, Mesh
 from alfven.native import core
 
 SLANT_MARGIN = 0.1
-
-
-def _cross(a: Floats, b: Floats) -> Floats:
-    return np.asarray(a[..., 0] * b[..., 1] - a[..., 1] * b[..., 0])
 
 
 class Metrics:
@@ -30,9 +26,9 @@ class Metrics:
         """Each cell's poloidal length and radial width."""
 
         along = mesh.ends[:, 1] - mesh.ends[:, 0]
-        self.handedness = np.sign(_cross(step, along))
+        self.handedness = np.sign(cross(step, along))
         """1 where a face's second end lies to the left, seen from its low cell, and else -1."""
-        self.slant = (step * along).sum(axis=1) / abs(_cross(step, along))
+        self.slant = (step * along).sum(axis=1) / abs(cross(step, along))
         """The tangent of the angle by which the columns lean from the surfaces' normal."""
         # In a kinked mesh a face across y may lean further than those across x beside it. The
         # nine-point fluxes would then steepen a profile.

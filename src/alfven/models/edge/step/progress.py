@@ -73,7 +73,7 @@ class Progress:
         return False
 
     def count_pass(self, earlier_mismatch: float) -> None:
-        """Passes that no longer come nearer count less, since they may swing a front to and fro."""
+        """Passes count less if their mismatch stalls, since they may swing a front to and fro."""
         self.passes += 1
         if self.passes > 2 and self.mismatch > max(STALLED * earlier_mismatch, 2 * self.noise):
             self._weigh_less()

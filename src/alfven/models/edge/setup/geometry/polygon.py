@@ -42,6 +42,13 @@ def nearest(line: Floats, points: Floats) -> tuple[Floats, Floats]:
     return arc_of(line)[best] + shares[each, best] * lengths[best], distances[each, best]
 
 
+def nearest_edges(polygon: Floats, points: Floats) -> Floats:
+    """The edge that is nearest to each point, as a vector."""
+    ring = closed(polygon)
+    edges = np.searchsorted(arc_of(ring)[1:-1], nearest(ring, points)[0])
+    return np.asarray(np.diff(ring, axis=0)[edges])
+
+
 def encloses(polygon: Floats, points: Floats) -> Flags:
     """Whether each point is inside, by the parity of the edges to its right."""
     a, b = polygon - points[:, None], np.roll(polygon, -1, axis=0) - points[:, None]
