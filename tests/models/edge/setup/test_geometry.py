@@ -241,3 +241,10 @@ def test_a_state_keeps_its_shape_on_another_mesh(file_of, name, old_keys):
     inside = new.topology.closed_columns[new.columns]
     size = new.equilibrium.boundary.minor_radius
     assert polygon.norm(moved - new.centres)[inside].max() < 0.25 * size
+
+
+def test_upstream_lies_opposite_a_limiter_on_the_outer_midplane():
+    """The analytic plasma spans R = 4.2 to 8.2 m."""
+    mesh = tokamak_mesh(SingleNull(vessel=[[3.5, -4.3], [7.9, -4.3], [7.9, 4], [3.5, 4]]), 48, 8, 4)
+    assert mesh.topology.name == LIMITED
+    assert mesh.centres[mesh.upstream, 0] < 5

@@ -139,7 +139,10 @@ class Mesh:
         """The first cell of a slab, or the one beside the separatrix on the outer midplane."""
         first = self.inner_rows * self.nx
         radii = self.centres[first : first + self.nx, 0] * self.topology.closed_columns
-        return int(first + radii.argmax())
+        column = int(radii.argmax())
+        if self.topology.name == "limited" and abs(2 * column + 1 - self.nx) > self.nx / 2:
+            column = self.nx // 2  # the limiter is near that midplane, so upstream lies opposite
+        return int(first + column)
 
     def on_rectangle(self, values: Floats | Indices, absent: float = np.nan) -> Floats:
         """Takes [..., cell] to [..., row, column]."""
