@@ -121,9 +121,13 @@ class Equilibrium:
 
     def current_density(self, r: ArrayLike, z: ArrayLike) -> Floats:
         """The toroidal current density in A/m^2, from p' and FF'."""
-        psi_n, radius = self.core_psi_n(r, z), np.asarray(r)
-        density = -radius * self.p_prime(psi_n) - self.ff_prime(psi_n) / (mu_0 * radius)
-        return np.where(psi_n < 1, density, 0.0)
+        psi_n = self.core_psi_n(r, z)
+        return np.where(psi_n < 1, self.density_at(psi_n, r), 0.0)
+
+    def density_at(self, psi_n: ArrayLike, r: ArrayLike) -> Floats:
+        """The toroidal current density on a closed surface, at a major radius."""
+        radius = np.asarray(r)
+        return np.asarray(-radius * self.p_prime(psi_n) - self.ff_prime(psi_n) / (mu_0 * radius))
 
     def surface(self, psi_n: float, points: int = 256) -> Surface:
         """A closed flux surface, starting towards the active X-point, or else outwards."""

@@ -29,6 +29,11 @@ class Window(NamedTuple):
     def size(self) -> float:
         return max(self.r_max - self.r_min, self.z_max - self.z_min)
 
+    @property
+    def ring(self) -> Floats:
+        """The corners as [R, Z], anticlockwise, with the first again at the end."""
+        return np.asarray(np.array(self)[np.array([[0, 2], [1, 2], [1, 3], [0, 3], [0, 2]])], float)
+
     def holds(self, r: Floats, z: Floats) -> Flags:
         return (r >= self.r_min) & (r <= self.r_max) & (z >= self.z_min) & (z <= self.z_max)
 

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from alfven.array_types import Floats
 from alfven.errors import InputError
 from alfven.output.files import write_atomically
 from alfven.tokamak import cocos as conventions
@@ -181,14 +182,25 @@ def _contradictions(
 
 
 def geqdsk_text(
-    equilibrium: Equilibrium, shape: tuple[int, int] = (129, 129), title: str = "alfven"
+    equilibrium: Equilibrium,
+    shape: tuple[int, int] = (129, 129),
+    title: str = "alfven",
+    psi: Floats | None = None,
 ) -> str:
-    """A G-EQDSK file in COCOS 1, with `shape` points along R and Z. The title has 48 characters."""
+    """A G-EQDSK file in COCOS 1, with `shape` points along R and Z. The title has 48 characters.
+
+    `psi` is a map over [R, Z] in place of the equilibrium's own. Without a stored limiter, the edge of the
+    map is written as one.
+    """
     from freeqdsk import geqdsk
 
     window, psi_n = equilibrium.window, np.linspace(0, 1, shape[0])
     edge, f = equilibrium.surface(1.0, 128), equilibrium.f(psi_n)
-    corners = np.array([[0, 1, 1, 0, 0], [2, 2, 3, 3, 2]])
+    if psi is None:
+        psi = equilibrium.psi(*np.meshgrid(*window.axes(*shape), indexing="ij"))
+    limiter = [equilibrium.stored.get(name) for name in ("rlim", "zlim")]
+    if limiter[0] is None or not len(limiter[0]):
+        limiter = list(window.ring.T)
     data: Any = {
         "rdim": window.r_max - window.r_min,
         "zdim": window.z_max - window.z_min,
@@ -205,11 +217,11 @@ def geqdsk_text(
         "pres": equilibrium.pressure(psi_n),
         "ffprime": equilibrium.ff_prime(psi_n),
         "pprime": equilibrium.p_prime(psi_n),
-        "psi": equilibrium.psi(*np.meshgrid(*window.axes(*shape), indexing="ij")),
+        "psi": psi,
         "qpsi": np.copysign(equilibrium.q(psi_n), equilibrium.current * f[-1]),
         "rbdry": np.append(edge.r, edge.r[0]),
         "zbdry": np.append(edge.z, edge.z[0]),
-        **dict(zip(("rlim", "zlim"), np.array(window)[corners], strict=True)),
+        **dict(zip(("rlim", "zlim"), limiter, strict=True)),
     }
     text = io.StringIO()
     geqdsk.write(data, text)

@@ -15,6 +15,7 @@ from alfven.array_types import Flags, Floats
 from alfven.constants import mu_0
 from alfven.tokamak.equilibrium import Equilibrium, from_table
 from alfven.tokamak.flux import Point, Window, critical_points, polish, spline_flux
+from alfven.tokamak.green import loop_flux
 
 MAJOR_RADIUS, FIELD, CURRENT = 6.2, 5.3, 15e6
 PRESSURE_SHARE = 0.65
@@ -58,21 +59,11 @@ COIL_PENALTY, ITERATIONS = 2e-9, 30
 """What a coil's current costs in the fit, in Wb/rad per A; and the Picard iterations."""
 
 
-def loop_flux(points: Floats, loops: Floats) -> Floats:
-    """psi at each point from 1 A in each circular loop, as [point, loop]."""
-    from scipy.special import ellipe, ellipk
-
-    (r, z), (r_loop, z_loop) = points.T[..., None], loops.T
-    far = (r + r_loop) ** 2 + (z - z_loop) ** 2
-    m = 4 * r * r_loop / far
-    return np.asarray(mu_0 / (2 * np.pi) * np.sqrt(far) * (ellipe(m) - (1 - m / 2) * ellipk(m)))
-
-
 def _coil_flux(points: Floats) -> Floats:
     heights = MODULE_HEIGHT * (np.arange(24) - 11.5) / 4
-    solenoid = loop_flux(points, np.column_stack([np.full(24, SOLENOID_RADIUS), heights]))
+    solenoid = loop_flux(points[:, None], np.column_stack([np.full(24, SOLENOID_RADIUS), heights]))
     modules = solenoid.reshape(-1, 6, 4).mean(axis=2)
-    return np.hstack([modules, loop_flux(points, np.array(FIELD_COILS))])
+    return np.hstack([modules, loop_flux(points[:, None], np.array(FIELD_COILS))])
 
 
 def _current_shape(psi_n: Floats) -> Floats:
@@ -96,7 +87,7 @@ class _PlasmaFlux:
         self._edge = np.pad(np.zeros(np.subtract(SHAPE, 2), bool), 1, constant_values=True).ravel()
         inside = sparse.diags_array(1.0 - self._edge) @ sparse.kronsum(vertical / dz**2, radial)
         self._factors = splu(sparse.csc_array(inside + sparse.diags_array(1.0 * self._edge)))
-        self._to_edge = self.cell * loop_flux(nodes[self._edge], nodes[carrying])
+        self._to_edge = self.cell * loop_flux(nodes[self._edge, None], nodes[carrying])
 
     def __call__(self, density: Floats) -> Floats:
         known = mu_0 * self._r * density

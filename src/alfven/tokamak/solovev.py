@@ -1,4 +1,4 @@
-"""The analytic single null of Cerfon and Freidberg, Phys. Plasmas 17, 032502 (2010).
+"""The analytic single and double null of Cerfon and Freidberg, Phys. Plasmas 17, 032502 (2010).
 
 With x = R / R0 and y = Z / R0, psi = Psi0 h, where h_xx - h_x / x + h_yy = (1 - A) x^2 + A.
 """
@@ -78,6 +78,8 @@ class Solovev:
     share: float = -0.155
     field: float = 5.3
     current: float = 15e6
+    double_null: bool = False
+    """Whether the X-point has a mirror image above."""
 
     @property
     def x_point(self) -> Point:
@@ -96,13 +98,16 @@ class Solovev:
         def h(point: tuple[float, float], by_x: int = 0, by_y: int = 0) -> Floats:
             return _value(_derivative(table, by_x, by_y), *point)
 
+        if self.double_null:
+            top = null[0], -null[1]
+        bend = h(top, 2, 0) - kappa / (eps * math.cos(tilt) ** 2) * h(top, 0, 1)
         return [
             *(h(point) for point in (outer, inner, top, null)),
             *(h(point, 0, 1) for point in (outer, inner, null)),
             *(h(point, 1, 0) for point in (top, null)),
             h(outer, 0, 2) - (1 + tilt) ** 2 / (eps * kappa**2) * h(outer, 1, 0),
             h(inner, 0, 2) + (1 - tilt) ** 2 / (eps * kappa**2) * h(inner, 1, 0),
-            h(top, 2, 0) - kappa / (eps * math.cos(tilt) ** 2) * h(top, 0, 1),
+            h(top, 0, 1) if self.double_null else bend,
         ]
 
     @property
@@ -139,7 +144,7 @@ class Solovev:
             self._h,
             window,
             Point(*axis.tolist()),
-            [self.x_point],
+            [self.x_point, *[self.x_point._replace(z=-self.x_point.z)] * self.double_null],
             depth,
             0.0,
             none,
@@ -152,7 +157,7 @@ class Solovev:
             and depth < 0
             and abs(shape.psi_n(shape.boundary.r, shape.boundary.z) - 1).max() < 1e-6
         ):
-            raise InputError("has no closed single null of this shape. Make it less extreme")
+            raise InputError("has no closed separatrix of this shape. Make it less extreme")
         return shape
 
     @cached_property

@@ -1,15 +1,22 @@
 """What a case will cost."""
 
+import math
 from functools import partial
 
 from alfven.errors import InputError, RunError
 from alfven.models.cost import Counts, Estimate, Resources, Work
-from alfven.models.equilibrium.keys import EquilibriumCase
+from alfven.models.equilibrium.keys.case import EquilibriumCase
+from alfven.models.equilibrium.setup.box import Box
 from alfven.models.equilibrium.setup.grid import nodes_up_to
-from alfven.models.equilibrium.simulation import problem_of
+from alfven.models.equilibrium.simulation.fixed import problem_of
+from alfven.models.equilibrium.simulation.free import cell_counts
+from alfven.models.equilibrium.step.free_boundary import FreeBoundary
 from alfven.tokamak import read_geqdsk
 
-BYTES_PER_NODE = 980
+BYTES_PER_NODE = {2: 980, 4: 2200}
+"""By the order."""
+BYTES_PER_SPLINE = 2000
+ONE_RANK = "every rank does the same solve. Use one"
 EFFICIENCY = {"solve": 0.036, "grid": 0.0079}
 
 
@@ -26,10 +33,41 @@ def _work(nodes: int, counts: Counts) -> dict[str, Work]:
     }
 
 
+def _free_work(nodes: int, _counts: Counts) -> dict[str, Work]:
+    """The mean step: Green's functions on the finest grid, and some forty passes over the plasma."""
+    return {"solve": Work(6000 * nodes, 6000 * nodes, EFFICIENCY["solve"], serial=1)}
+
+
+def _free_boundary(case: EquilibriumCase, ranks: int) -> Estimate:
+    assert case.free_boundary
+    problem = FreeBoundary(case)
+    counts, circuits = cell_counts(case, problem), problem.machine.circuits
+    likely = counts if case.free_boundary.cells else counts[:3]
+    nodes, most = (math.prod(Box(problem.machine.window, x[-1]).shape) for x in (likely, counts))
+    free = sum(circuit.current is None for circuit in circuits)
+    grid = f"{counts[-1]} cells" if case.free_boundary.cells else f"{counts[1]} cells or more"
+    return Estimate(
+        unit="node",
+        units=nodes,
+        memory_bytes=ranks * most * (BYTES_PER_SPLINE + 32 * len(circuits)),
+        steps=len(likely) - 1,
+        layout={},
+        work=partial(_free_work, nodes),
+        alike_steps=False,
+        facts={
+            "grid": f"{grid} along the shorter side",
+            "currents": f"{free} to find, {len(circuits) - free} given",
+        },
+        warnings=[ONE_RANK] * (ranks > 1),
+    )
+
+
 def estimate(case: EquilibriumCase, resources: Resources) -> Estimate:
     ranks = resources.ranks
     if case.parallel.ranks or case.parallel.torus:
         raise InputError("has no meaning here: one solve is not split over ranks", "parallel")
+    if case.free_boundary:
+        return _free_boundary(case, ranks)
     try:
         problem = problem_of(case)
         problem.start(problem.ring_counts[0], None)
@@ -43,12 +81,12 @@ def estimate(case: EquilibriumCase, resources: Resources) -> Estimate:
     return Estimate(
         unit="node",
         units=nodes,
-        memory_bytes=ranks * nodes * BYTES_PER_NODE,
+        memory_bytes=ranks * nodes * BYTES_PER_NODE[2 if case.disk else case.grid.order],
         steps=len(problem.ring_counts) * (1 + problem.follows_flux),
         layout={},
         work=partial(_work, nodes),
         alike_steps=False,
         counts={"grids": finest, "iterations": 7 * finest**1.4},
         facts=facts,
-        warnings=problem.warnings + ["every rank does the same solve. Use one"] * (ranks > 1),
+        warnings=problem.warnings + [ONE_RANK] * (ranks > 1),
     )

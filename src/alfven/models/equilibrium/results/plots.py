@@ -9,9 +9,9 @@ from matplotlib.ticker import MaxNLocator
 from matplotlib.tri import Triangulation
 
 from alfven.array_types import Floats
-from alfven.models.equilibrium.keys import EquilibriumCase
+from alfven.models.equilibrium.keys.case import EquilibriumCase
+from alfven.models.equilibrium.results.machine_plot import machine_figure
 from alfven.models.equilibrium.setup.grid import Grid, nodes_up_to
-from alfven.models.equilibrium.step.sadourny import Operator
 from alfven.models.figures import panels
 from alfven.models.protocol import Plot
 from alfven.output.plain import Plain
@@ -25,19 +25,24 @@ CLOSE_UP = 9
 def figures(case: EquilibriumCase, run: Run) -> Iterator[Plot]:
     if run.snapshot_steps:
         fields = run.plain_fields
-        closed = int(run.columns["rings"][run.columns["step"] == fields.attrs["step"]][0])
-        points = np.array([fields["node_r"], fields["node_z"]])
-        grid = Grid(closed, int(fields["node_ring"][-1]), points)
-        mesh = _triangles(grid)
-        yield _disk(mesh, fields) if case.disk else _surfaces(grid, mesh, fields)
-        yield _grid(grid, mesh, ("$x$", "$y$") if case.disk else ("$R$ (m)", "$Z$ (m)"))
+        row = run.plain_history.isel(
+            time=int(np.argmax(run.columns["step"] == fields.attrs["step"]))
+        )
+        if case.free_boundary:
+            yield machine_figure(case, fields, row)
+        else:
+            points = np.array([fields["node_r"], fields["node_z"]])
+            grid = Grid(int(row["rings"]), int(fields["node_ring"][-1]), points)
+            mesh = _triangles(grid)
+            yield _disk(mesh, fields) if case.disk else _surfaces(grid, mesh, fields)
+            yield _grid(grid, mesh, ("$x$", "$y$") if case.disk else ("$R$ (m)", "$Z$ (m)"))
         if "q" in fields:
-            yield _profiles(fields)
-    yield _convergence(run.plain_history)
+            yield _profiles(fields, float(row["z_axis"]))
+    yield _convergence(case, run.plain_history)
 
 
 def _triangles(grid: Grid) -> Triangulation:
-    round_each = Operator(grid, False, False).neighbours
+    round_each = grid.neighbours
     own = np.broadcast_to(np.arange(len(round_each))[:, None], round_each.shape)
     triangles = np.stack([own, round_each, np.roll(round_each, -1, axis=1)], axis=-1)
     r, z = grid.points
@@ -108,38 +113,44 @@ def _grid(grid: Grid, mesh: Triangulation, labels: tuple[str, str]) -> Plot:
     return Plot("grid", "The grid, with its last closed ring in red, and two close-ups.", figure)
 
 
-def _profiles(fields: Plain) -> Plot:
+def _profiles(fields: Plain, height: float) -> Plot:
     figure, (q, pressure, current) = panels(3, 3, 3.0)
     q.plot(fields["psi_n"], fields["q"])
     q.set(xlabel=r"$\psi_N$", ylabel="$q$", xlim=(0, 1))
     pressure.plot(fields["psi_n"], fields["pressure"] / 1e3)
     pressure.set(xlabel=r"$\psi_N$", ylabel="pressure (kPa)", xlim=(0, 1))
-    midplane = fields.isel(z=int(abs(fields["z"] - fields["node_z"][0]).argmin()))
+    midplane = fields.isel(z=int(abs(fields["z"] - height).argmin()))
     current.plot(midplane["r"], midplane["current_density"] / 1e6)
     current.set(xlabel="$R$ (m)", ylabel=r"$j_\phi$ (MA/m$^2$)")
     caption = "The safety factor, the pressure, and the current at the height of the axis."
     return Plot("profiles", caption, figure)
 
 
-def _convergence(history: Plain) -> Plot:
+def _convergence(case: EquilibriumCase, history: Plain) -> Plot:
     figure, (axes,) = panels(1, height=3.2)
     if "max_error" in history:
         rings = history["rings"]
         for name, label in (("max_error", "hexagonal"), ("polar_max_error", "polar")):
             if name in history:
                 axes.loglog(rings, history[name], "o-", label=label)
-        ideal = history["max_error"][0] * (rings[0] / rings) ** 2
-        axes.loglog(rings, ideal, "--", color="0.5", label="second order")
+        order = 2 if case.disk else case.grid.order
+        ideal = history["max_error"][0] * (rings[0] / rings) ** order
+        axes.loglog(rings, ideal, "--", color="0.5", label=f"order {order}")
         axes.set(xlabel="rings", ylabel="largest error")
         axes.set_xticks(rings, [f"{count:g}" for count in rings])
         axes.set_xticks([], minor=True)
     else:
-        steps, rings = history["step"], history["rings"]
-        axes.semilogy(steps, history["move"], "o-", label="move of the nodes, in ring spacings")
+        steps, size = history["step"], "cells" if case.free_boundary else "rings"
+        rings = history[size]
+        if case.grid.order == 2:
+            axes.semilogy(steps, history["move"], "o-", label="move of the nodes, in ring spacings")
+        for name in ("q0", "q95"):
+            change = abs(np.diff(history[name]) / history[name][1:])
+            axes.semilogy(steps[1:], change, "^-", label=f"relative change of {name}")
         axes.semilogy(steps, history["residual"], "s-", label="last change of the flux")
         for step in steps[1:][np.diff(rings) > 0]:
             axes.axvline(step - 0.5, color="0.7", linestyle=":")
-        axes.set(xlabel="step" + "; the rings double at a dotted line" * bool(np.ptp(rings)))
+        axes.set(xlabel="step" + f"; the {size} double at a dotted line" * bool(np.ptp(rings)))
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.legend()
     return Plot("convergence", "How the solve converged.", figure)

@@ -5,13 +5,16 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from alfven.array_types import Floats
-from alfven.models.equilibrium.keys import EquilibriumCase
+from alfven.models.equilibrium.keys.case import EquilibriumCase
+from alfven.models.equilibrium.setup.machine import Machine
+from alfven.models.equilibrium.step.free_boundary import State
+from alfven.models.equilibrium.step.free_equilibrium import true_flux
 from alfven.models.equilibrium.step.solovev import solovev_of
-from alfven.models.equilibrium.step.solution import Solution
+from alfven.models.equilibrium.step.solution import Nodes
 from alfven.output.arrays import Array, Chunk, Dataset, Unit
+from alfven.tokamak import Equilibrium
 from alfven.tokamak.geqdsk import geqdsk_text
 
-EXTRAPOLATED = "alfven: psi is extrapolated outside the {}"
 UNITS = {
     "m": {"L": 1},
     "Wb": {"L": 2, "M": 1, "T": -2, "I": -1},
@@ -25,19 +28,12 @@ UNITS = {
 Record = tuple[str, Mapping[str, Floats | int], str, Floats]
 
 
-def _records(case: EquilibriumCase, solution: Solution) -> Iterator[Record]:
-    grid, equilibrium = solution.grid, solution.equilibrium
-    nodes = {"node": len(grid.ring)}
-    yield "node_ring", nodes, "", grid.ring.astype(np.float64)
-    yield "node_r", nodes, "m", grid.points[0]
-    yield "node_z", nodes, "m", grid.points[1]
-    yield "node_psi", nodes, "Wb" if equilibrium else "", solution.outcome.values
-    yield "node_source", nodes, "A/m^2" if equilibrium else "", solution.source
-    if equilibrium is None:
-        return
+def _map_and_profiles(
+    case: EquilibriumCase, equilibrium: Equilibrium, psi: Floats | None = None
+) -> Iterator[Record]:
     r, z = equilibrium.window.axes(*case.output.points)
     plane, places = {"z": z, "r": r}, np.meshgrid(r, z)
-    yield "psi", plane, "Wb", equilibrium.psi(*places)
+    yield "psi", plane, "Wb", equilibrium.psi(*places) if psi is None else psi
     yield "current_density", plane, "A/m^2", equilibrium.current_density(*places)
     for name, values in zip(("r", "phi", "z"), equilibrium.field(*places), strict=True):
         yield f"B_{name}", plane, "T", values
@@ -47,22 +43,56 @@ def _records(case: EquilibriumCase, solution: Solution) -> Iterator[Record]:
     yield "F", {"psi_n": psi_n}, "T m", equilibrium.f(psi_n)
 
 
-def _geqdsk(case: EquilibriumCase, solution: Solution) -> str | None:
-    columns, rows = case.output.points
-    if case.output.exact_flux:
-        return geqdsk_text(
-            solovev_of(case).equilibrium, (columns, rows), "alfven: exact Solov'ev flux"
-        )
-    if solution.equilibrium is None:
-        return None
-    title = EXTRAPOLATED.format("rings" if case.grid.open_rings else "LCFS")
-    return geqdsk_text(solution.equilibrium, (columns, rows), title)
-
-
-def snapshot(case: EquilibriumCase, solution: Solution, writes: bool, converged: bool) -> Dataset:
-    records = list(_records(case, solution))
+def _dataset(records: list[Record], writes: bool, geqdsk: str | None) -> Dataset:
     return Dataset(
         [Array(name, axes, unit=Unit(1, UNITS[unit])) for name, axes, unit, _ in records],
         [Chunk(name, (0,) * values.ndim, values) for name, *_, values in records] * writes,
-        geqdsk=_geqdsk(case, solution) if writes and converged else None,
+        geqdsk=geqdsk,
     )
+
+
+def fixed_snapshot(
+    case: EquilibriumCase, nodes: Nodes, found: Equilibrium | None, writes: bool, converged: bool
+) -> Dataset:
+    grid, (columns, rows), text = nodes.grid, case.output.points, None
+    each = {"node": len(grid.ring)}
+    records: list[Record] = [
+        ("node_ring", each, "", grid.ring.astype(np.float64)),
+        ("node_r", each, "m", grid.points[0]),
+        ("node_z", each, "m", grid.points[1]),
+        ("node_psi", each, "Wb" if found else "", nodes.values),
+        ("node_source", each, "A/m^2" if found else "", nodes.source),
+    ]
+    if found:
+        records += _map_and_profiles(case, found)
+    if found and writes and converged:
+        if case.output.exact_flux:
+            found, title = solovev_of(case).equilibrium, "alfven: exact Solov'ev flux"
+        else:
+            title = f"alfven: {beyond_the_grid(case)}"
+        text = geqdsk_text(found, (columns, rows), title)
+    return _dataset(records, writes, text)
+
+
+def beyond_the_grid(case: EquilibriumCase) -> str:
+    """What the flux of a fixed boundary is there."""
+    if case.grid.open_rings and case.grid.order == 4:
+        return "psi is the input's outside the rings"
+    return f"psi is extrapolated outside the {'rings' if case.grid.open_rings else 'LCFS'}"
+
+
+def free_snapshot(
+    case: EquilibriumCase,
+    state: State,
+    machine: Machine,
+    found: Equilibrium,
+    writes: bool,
+    converged: bool,
+) -> Dataset:
+    (columns, rows), edge = case.output.points, found.surface(1.0, 512)
+    psi = true_flux(state, machine, *np.meshgrid(*found.window.axes(columns, rows)))
+    records = list(_map_and_profiles(case, found, psi))
+    records += [(f"boundary_{x}", {"point": len(edge.r)}, "m", getattr(edge, x)) for x in "rz"]
+    title = "alfven: free boundary"
+    text = geqdsk_text(found, (columns, rows), title, psi.T) if writes and converged else None
+    return _dataset(records, writes, text)

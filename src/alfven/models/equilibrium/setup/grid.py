@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from typing import TypeVar
 
 import numpy as np
 
-from alfven.array_types import Floats, Indices
+from alfven.array_types import Flags, Floats, Indices
 from alfven.errors import InputError
 from alfven.models.equilibrium.setup.outline import Outline
 from alfven.native import core
@@ -15,8 +16,10 @@ from alfven.tokamak import Equilibrium
 from alfven.tokamak.flux import Flux, Point
 from alfven.tokamak.rays import Rays
 
+Rings = TypeVar("Rings", int, Indices)
 
-def nodes_up_to(ring: int) -> int:
+
+def nodes_up_to(ring: Rings) -> Rings:
     return 1 + 3 * ring * (ring + 1)
 
 
@@ -48,6 +51,17 @@ class Grid:
     def closed(self) -> Grid:
         count = nodes_up_to(self.closed_rings)
         return Grid(self.closed_rings, self.closed_rings, self.points[:, :count].copy())
+
+    @cached_property
+    def neighbours(self) -> Indices:
+        """The six round each node, anticlockwise. One beyond the grid is the node itself."""
+        count = len(self.ring)
+        neighbours, unused = np.empty((count, 6), np.int32), np.empty((count, 6))
+        r, z = self.points
+        core.equilibrium.assemble(
+            self.rings, r, z, False, False, neighbours, unused, *np.empty((2, count))
+        )
+        return neighbours.astype(np.intp)
 
     @property
     def spacing(self) -> float:
@@ -104,34 +118,41 @@ class Placement:
         return Grid(closed, closed + opened, np.array(Rays(axis, angles).at(distance)))
 
     def _open_ring(self, rays: Rays, level: float) -> Floats:
-        """A ring on an open surface, closed by a V whose tip is in the private flux region."""
-        beyond, x_point = self.beyond, self.outline.x_point
+        """A ring on an open surface, closed by a V beyond each X-point that it has passed."""
+        beyond = self.beyond
         assert beyond is not None
-        assert x_point is not None
-        cut = float(rays.angles[0])
-        across, down = (
-            Rays(x_point, cut + np.array([np.pi, -np.pi]) / 2),
-            Rays(x_point, np.array([cut])),
-        )
-        ends, met = across.first_crossing(
-            beyond.normalised, level, across.reach(beyond.window), 256
-        )
-        tip, sunk = down.first_crossing(
-            lambda r, z: -beyond.normalised(r, z), level - 2, down.reach(beyond.window), 256
-        )
         reach = rays.reach(beyond.window, beyond.facing_x_points)
         distance, found = rays.first_crossing(beyond.normalised, level, reach, 64)
-
-        # With the cut as the first axis, the V's arms are straight lines from (length + tip, 0).
-        length = float(np.hypot(*np.subtract(x_point, rays.origin)))
-        cos, sin = np.cos(rays.angles - cut), np.sin(rays.angles - cut)
-        end = np.where(sin > 0, *ends)
-        on_arm = (cos > 0) & (abs(sin) * length <= end * cos)
-        if not (met.all() and sunk.all() and (found | on_arm).all()):
-            problem = (
-                f"reach psi_n = {level:.4g}, which leaves the flux map or passes another X-point"
-            )
-            cure = "Use fewer, or more closed rings; a double null can have none"
-            raise InputError(f"{problem}. {cure}", "grid.open_rings")
-        distance[on_arm] = (length + tip) / (cos + abs(sin) * tip / end)[on_arm]
+        for x_point in beyond.facing_x_points:
+            if (own := float(beyond.psi_n(*x_point))) < level:
+                on_arms, to_arms = _v_across_the_legs(beyond, rays, x_point, level, 2 * own - level)
+                distance[on_arms], found[on_arms] = to_arms[on_arms], True
+        if not (found.all() and np.isfinite(distance).all()):
+            problem = f"reach psi_n = {level:.4g}, which leaves the flux map"
+            raise InputError(f"{problem}. Use fewer, or more closed rings", "grid.open_rings")
         return distance
+
+
+def _v_across_the_legs(
+    beyond: Equilibrium, rays: Rays, x_point: Point, level: float, private: float
+) -> tuple[Flags, Floats]:
+    """Which rays meet the V, and where. Its ends are at psi_n = `level`, and its tip at `private`.
+
+    The distances are NaN if it does not fit in the flux map.
+    """
+    offset = np.subtract(x_point, rays.origin)
+    cut, length = float(np.arctan2(*offset[::-1])), float(np.hypot(*offset))
+    across, down = (
+        Rays(x_point, cut + np.array([np.pi, -np.pi]) / 2),
+        Rays(x_point, np.array([cut])),
+    )
+    ends, met = across.first_crossing(beyond.normalised, level, across.reach(beyond.window), 256)
+    tip, sunk = down.first_crossing(
+        lambda r, z: -beyond.normalised(r, z), -private, down.reach(beyond.window), 256
+    )
+    # With the cut as the first axis, the V's arms are straight lines from (length + tip, 0).
+    cos, sin = np.cos(rays.angles - cut), np.sin(rays.angles - cut)
+    end = np.where(sin > 0, *ends)
+    on_arms = (cos > 0) & (abs(sin) * length <= end * cos)
+    slant = np.where(on_arms & met.all() & sunk.all(), cos + abs(sin) * tip / end, np.nan)
+    return on_arms, (length + tip) / slant

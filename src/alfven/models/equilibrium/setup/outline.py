@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress, pairwise
 
 import numpy as np
 
 from alfven.array_types import Floats
 from alfven.errors import InputError
-from alfven.models.equilibrium.keys import Cross, Shape
+from alfven.models.equilibrium.keys.fixed_boundary import Shape
+from alfven.models.equilibrium.keys.fixed_boundary import Solovev as SolovevKeys
 from alfven.tokamak import Equilibrium, Solovev
 from alfven.tokamak.flux import Point
+from alfven.tokamak.rays import Rays
 
 POINTS = 2048
 SHARP = 0.5
@@ -25,21 +28,52 @@ class Outline:
     """R and Z as [point, axis], anticlockwise from the cut, with the first again at the end."""
     corners: Sequence[int] = ()
     """The points at which surfaces part, as they do at an X-point. Each gets a node."""
-    x_point: Point | None = None
+    x_points: Sequence[Point] = ()
+    """The X-points that lie on it. The cut goes through the first."""
+    is_polygon: bool = False
+    """Whether it is straight between its points. Otherwise they sample a smooth curve."""
 
     @cached_property
     def _arc(self) -> Floats:
         lengths = np.concatenate([[0], np.cumsum(np.hypot(*np.diff(self.points, axis=0).T))])
         return np.asarray(lengths / lengths[-1])
 
-    def at(self, fractions: Floats, rings: int) -> Floats:
+    def with_corners(self, corners: Sequence[int]) -> Outline:
+        return replace(self, corners=corners)
+
+    @cached_property
+    def _breaks(self) -> Floats:
+        return np.unique([0, *self._arc[list(self.corners)], 1])
+
+    def fits(self, rings: int) -> bool:
+        """Whether the last of so many rings has a node for each corner."""
+        return bool(np.diff(np.round(self._breaks * 6 * rings)).all())
+
+    def at(self, fractions: Floats, rings: int, smooth: bool = False) -> Floats:
         """Points by arc length, stretched so that the last ring has a node on each corner."""
-        corners = np.unique([0, *self._arc[list(self.corners)], 1])
-        nodes = np.round(corners * 6 * rings) / (6 * rings)
-        if len(np.unique(nodes)) < len(nodes):
+        if not self.fits(rings):
             raise InputError("are too few to put a node on each corner. Add more", "grid.rings")
-        arc = np.interp(fractions, nodes, corners)
+        arc = np.interp(fractions, np.round(self._breaks * 6 * rings) / (6 * rings), self._breaks)
+        if smooth:
+            return np.asarray(self._spline(arc).T)
         return np.stack([np.interp(arc, self._arc, along) for along in self.points.T])
+
+    @cached_property
+    def _spline(self) -> Callable[[Floats], Floats]:
+        from scipy.interpolate import CubicSpline, PPoly
+
+        ends = np.searchsorted(self._arc, self._breaks)
+        pieces = [slice(first, last + 1) for first, last in pairwise(ends)]
+        terms = [CubicSpline(self._arc[piece], self.points[piece]).c for piece in pieces]
+        spline: Callable[[Floats], Floats] = PPoly(np.concatenate(terms, axis=1), self._arc)
+        return spline
+
+    def rays_from(self, origin: Point, count: int = 256) -> tuple[Rays, Floats]:
+        """Rays at even angles, and their lengths up to the outline."""
+        angles = 2 * np.pi * np.arange(count) / count
+        r, z = self.at(np.arange(POINTS) / POINTS, POINTS) - np.array(origin)[:, None]
+        lengths = np.interp(angles, np.arctan2(z, r), np.hypot(r, z), period=2 * np.pi)
+        return Rays(origin, angles), lengths
 
     @property
     def area(self) -> float:
@@ -78,17 +112,19 @@ def of_surface(equilibrium: Equilibrium, psi_n: float) -> Outline:
     points, x_points = np.column_stack([surface.r, surface.z]), equilibrium.facing_x_points
     levels = [float(equilibrium.psi_n(*point)) for point in x_points]
     nearest = [int(np.argmin(np.hypot(*(points - point).T))) for point in x_points]
-    on_it = bool(levels) and abs(levels[0] - psi_n) < 1e-6
-    if on_it:
-        points[0] = x_points[0]
+    on_it = [abs(level - psi_n) < 1e-6 for level in levels]
     corners = [index for index, level in zip(nearest, levels, strict=True) if level < psi_n + 0.06]
     corners[: bool(corners)] = [0] * bool(corners)
-    return Outline(_closed(points), corners, x_points[0] if on_it else None)
+    nulls = list(compress(x_points, on_it))
+    for index, point in zip(compress([0, *nearest[1:]], on_it), nulls, strict=True):
+        points[index] = point
+    return Outline(_closed(points), corners, nulls)
 
 
-def solovev_of(cross: Cross, **more: float) -> Solovev:
+def solovev_of(cross: Shape | SolovevKeys, **more: float) -> Solovev:
     epsilon = cross.minor_radius / cross.major_radius
-    return Solovev(cross.major_radius, epsilon, cross.elongation, cross.triangularity, **more)
+    sizes = cross.major_radius, epsilon, cross.elongation, cross.triangularity
+    return Solovev(*sizes, **more, double_null=cross.x_point == "both")
 
 
 def of_shape(shape: Shape) -> Outline:
@@ -98,10 +134,10 @@ def of_shape(shape: Shape) -> Outline:
         points = shape.minor_radius * np.column_stack([r, shape.elongation * np.sin(angle)])
         return Outline(_closed(points + np.array([shape.major_radius, 0])))
     lower = of_surface(solovev_of(shape).shape, 1.0)
-    if shape.x_point == "lower":
+    if shape.x_point != "upper":
         return lower
     points = lower.points[::-1] * [1, -1]
-    return Outline(points, [0], Point(*points[0].tolist()))
+    return Outline(points, [0], [Point(*points[0].tolist())])
 
 
 def of_polygon(corners: Sequence[Sequence[float]]) -> Outline:
@@ -114,7 +150,8 @@ def of_polygon(corners: Sequence[Sequence[float]]) -> Outline:
     sides = (np.roll(points, -1, axis=0) - points) @ [1, 1j]
     sharp = np.flatnonzero(abs(np.angle(sides / np.roll(sides, 1))) > SHARP)
     first = int(sharp[0]) if len(sharp) else int(np.argmax(points[:, 0]))
-    outline = Outline(_closed(np.roll(points, -first, axis=0)), (sharp - first).tolist())
+    points = _closed(np.roll(points, -first, axis=0))
+    outline = Outline(points, (sharp - first).tolist(), is_polygon=True)
     if not outline.is_seen_whole_from(outline.centre):
         raise InputError("must go once round their middle, each in sight of it", "polygon.corners")
     return outline

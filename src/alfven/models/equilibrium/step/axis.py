@@ -1,48 +1,45 @@
-"""The magnetic axis of values on a grid, from a cubic through the nodes round their extremum."""
+"""The magnetic axis of values on a grid, from a polynomial through the nodes round their extremum."""
 
 import numpy as np
 
 from alfven.array_types import Floats
-from alfven.models.equilibrium.step.sadourny import Operator
+from alfven.models.equilibrium.setup.grid import Grid
 from alfven.tokamak.flux import Point
-
-POWERS = np.array([(i, j) for i in range(4) for j in range(4 - i)])
 
 
 class AxisFinder:
     """Keeps its nodes while the axis stays among them, so that the axis moves smoothly."""
 
-    def __init__(self, operator: Operator) -> None:
-        self._operator, self._centre = operator, -1
+    def __init__(self, grid: Grid, degree: int) -> None:
+        self._grid, self._centre, self._degree = grid, -1, degree
+        powers = np.arange(degree + 1)
+        self._terms = np.nonzero(np.add.outer(powers, powers) <= degree)
+        self._factors = np.array([powers**0, powers, powers * (powers - 1)])
+        self._powers = np.maximum(powers - np.arange(3)[:, None], 0)
 
     def _move_to(self, node: int) -> None:
-        neighbours, points = self._operator.neighbours, self._operator.grid.points
-        self._centre, self._nodes = node, np.unique(neighbours[neighbours[neighbours[node]]])
-        offsets = points[:, self._nodes].T - points[:, node]
-        self._scale = abs(offsets).max(axis=0)
-        self._fit = np.linalg.pinv(np.prod((offsets / self._scale)[:, None] ** POWERS, axis=-1))
+        neighbours, points = self._grid.neighbours, self._grid.points
+        self._centre, self._nodes = node, neighbours[node]
+        for _ in range((self._degree + 1) // 2):
+            self._nodes = np.unique(neighbours[self._nodes])
+        offsets = points[:, self._nodes] - points[:, node, None]
+        self._scale = abs(offsets).max(axis=1)
+        x, y = (offsets / self._scale[:, None])[..., None]
+        self._fit = np.linalg.pinv(x ** self._terms[0] * y ** self._terms[1])
 
     def __call__(self, psi: Floats, deepest: int) -> tuple[Point, float]:
         """The place, and psi there. `deepest` is the node of the extremum."""
-        if self._centre < 0 or deepest not in (
-            self._centre,
-            *self._operator.neighbours[self._centre],
-        ):
+        if self._centre < 0 or deepest not in (self._centre, *self._grid.neighbours[self._centre]):
             self._move_to(deepest)
-        terms = self._fit @ psi[self._nodes]
-        c = dict(zip(map(tuple, POWERS.tolist()), terms.tolist(), strict=True))
+        table = np.zeros((self._degree + 1,) * 2)
+        table[self._terms] = self._fit @ psi[self._nodes]
         x = y = 0.0
-        for _ in range(4):
-            xx, yy = (
-                2 * c[2, 0] + 6 * c[3, 0] * x + 2 * c[2, 1] * y,
-                2 * c[0, 2] + 6 * c[0, 3] * y + 2 * c[1, 2] * x,
-            )
-            xy = c[1, 1] + 2 * c[2, 1] * x + 2 * c[1, 2] * y
-            by_x = c[1, 0] + ((2 * c[2, 0] + xx) * x + (c[1, 1] + xy) * y) / 2
-            by_y = c[0, 1] + ((2 * c[0, 2] + yy) * y + (c[1, 1] + xy) * x) / 2
-            if (determinant := xx * yy - xy**2) <= 0:
+        for left in range(4, -1, -1):
+            across, up = self._factors * x**self._powers, self._factors * y**self._powers
+            (value, by_y, yy), (by_x, xy, _), (xx, _, _) = (across @ table @ up.T).tolist()
+            if not left or (determinant := xx * yy - xy**2) <= 0:
                 break
             x = min(max(x - (yy * by_x - xy * by_y) / determinant, -1), 1)
             y = min(max(y - (xx * by_y - xy * by_x) / determinant, -1), 1)
-        place = self._operator.grid.points[:, self._centre] + self._scale * [x, y]
-        return Point(*place.tolist()), float(terms @ np.prod([x, y] ** POWERS, axis=-1))
+        place = self._grid.points[:, self._centre] + self._scale * [x, y]
+        return Point(*place.tolist()), value

@@ -5,11 +5,13 @@ from __future__ import annotations
 import numpy as np
 
 from alfven.array_types import Floats
-from alfven.models.equilibrium.keys import EquilibriumCase
+from alfven.models.equilibrium.keys.case import EquilibriumCase
 from alfven.models.equilibrium.setup.grid import Grid, disk, nodes_up_to
-from alfven.models.equilibrium.step.iteration import Outcome, iterate
+from alfven.models.equilibrium.step.iteration import iterate
 from alfven.models.equilibrium.step.lai import polar_grid, solve_polar
-from alfven.models.equilibrium.step.solution import Solution, checked_operator, for_an_order
+from alfven.models.equilibrium.step.sadourny import Operator
+from alfven.models.equilibrium.step.solution import Nodes, Solution, for_an_order
+from alfven.numerics.fixed_point import Outcome
 
 
 class Disk:
@@ -34,12 +36,15 @@ class Disk:
         return disk(rings), np.zeros(nodes_up_to(rings))
 
     def solve(self, grid: Grid, guess: Floats) -> Outcome:
-        operator, solver = checked_operator(self._case, grid, toroidal=False), self._case.solver
+        operator, solver = (
+            Operator(grid, False, self._case.grid.area == "voronoi"),
+            self._case.solver,
+        )
         load = operator.areas * self._on(grid)[1]
         return iterate(operator, lambda _: load, guess, solver.tolerance, solver.max_iterations)
 
     def describe(self, grid: Grid, outcome: Outcome) -> Solution:
-        exact, source = self._on(grid)
+        exact = self._on(grid)[0]
         share, rings = (
             grid.rings / self._case.grid.rings,
             self._disk.polar_rings or self._case.grid.rings,
@@ -49,6 +54,8 @@ class Disk:
         )
         polar, polar_source = self._exact(*polar_grid(*sizes))
         errors = abs(outcome.values - exact).max(), abs(solve_polar(polar_source) - polar).max()
-        return Solution(
-            grid, outcome, source, dict(zip(("max_error", "polar_max_error"), errors, strict=True))
-        )
+        scalars = dict(zip(("max_error", "polar_max_error"), errors, strict=True))
+        return Solution(grid, outcome, scalars)
+
+    def nodes(self, solution: Solution) -> Nodes:
+        return Nodes(solution.grid, solution.outcome.values, self._on(solution.grid)[1])

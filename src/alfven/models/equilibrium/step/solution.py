@@ -3,25 +3,33 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol, TypeVar
 
 from alfven.array_types import Floats
 from alfven.errors import RunError
-from alfven.models.equilibrium.keys import EquilibriumCase
 from alfven.models.equilibrium.setup.grid import Grid
-from alfven.models.equilibrium.step.iteration import Outcome
-from alfven.models.equilibrium.step.sadourny import Operator
+from alfven.models.equilibrium.step.iteration import Discrete
+from alfven.numerics.fixed_point import Outcome
 from alfven.tokamak import Equilibrium
+
+AnyOperator = TypeVar("AnyOperator", bound=Discrete)
 
 
 @dataclass(frozen=True)
 class Solution:
     grid: Grid
     outcome: Outcome
-    source: Floats
-    """The source on the nodes: j, or for the disk the Laplacian."""
     scalars: dict[str, float]
     equilibrium: Equilibrium | None = None
+
+
+class Nodes(NamedTuple):
+    """What a snapshot shows of the grid."""
+
+    grid: Grid
+    values: Floats
+    source: Floats
+    """j, or for the disk the Laplacian."""
 
 
 class Problem(Protocol):
@@ -38,12 +46,14 @@ class Problem(Protocol):
 
     def describe(self, grid: Grid, outcome: Outcome) -> Solution: ...
 
+    def nodes(self, solution: Solution) -> Nodes: ...
 
-def checked_operator(case: EquilibriumCase, grid: Grid, toroidal: bool = True) -> Operator:
-    operator = Operator(grid, toroidal, case.grid.area == "voronoi")
-    if operator.flipped_ring is not None:
-        problem = f"a triangle at ring {operator.flipped_ring} of {grid.rings} has no positive area"
-        raise RunError(f"{problem}. Raise grid.blend_angle, or make the shape less extreme")
+
+def refuse_flips(operator: AnyOperator) -> AnyOperator:
+    if (ring := operator.flipped_ring) is not None:
+        problem = f"a triangle at ring {ring} of {operator.grid.rings} has no positive area"
+        cure = "Make the shape less extreme, or raise grid.rings; for order 2, grid.blend_angle"
+        raise RunError(f"{problem}. {cure}")
     return operator
 
 

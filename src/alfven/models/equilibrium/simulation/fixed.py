@@ -1,32 +1,24 @@
-"""An equilibrium solve, as the driver sees it. A step moves or refines the grid, and solves again.
-
-One solve needs no MPI: every rank does the same, and rank 0 writes.
-"""
-
-from __future__ import annotations
+"""A solve on the hexagonal grid."""
 
 import time
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from alfven.array_types import Floats
 from alfven.errors import RunError
-from alfven.models.equilibrium.keys import EquilibriumCase
-from alfven.models.equilibrium.results.snapshot import snapshot
+from alfven.models.equilibrium.keys.case import EquilibriumCase
+from alfven.models.equilibrium.results.snapshot import fixed_snapshot
 from alfven.models.equilibrium.setup.grid import Grid, nodes_up_to
 from alfven.models.equilibrium.step.disk import Disk
 from alfven.models.equilibrium.step.fixed_boundary import FixedBoundary
-from alfven.models.equilibrium.step.iteration import Outcome
 from alfven.models.equilibrium.step.solovev import SolovevTest
 from alfven.models.equilibrium.step.solution import Problem, Solution
+from alfven.models.equilibrium.step.totals import landmarks
 from alfven.models.protocol import Kernel
+from alfven.numerics.fixed_point import Outcome
 from alfven.output.arrays import Array, Chunk, Dataset, Reader
-
-if TYPE_CHECKING:
-    from mpi4py import MPI
 
 COARSE_MOVE = 0.05
 """The move, in ring spacings, below which a coarse grid gives way to the next."""
@@ -36,9 +28,9 @@ def problem_of(case: EquilibriumCase) -> Problem:
     return Disk(case) if case.disk else SolovevTest(case) if case.solovev else FixedBoundary(case)
 
 
-class Simulation:
-    def __init__(self, case: EquilibriumCase, comm: MPI.Intracomm) -> None:
-        self._case, self._writes, self._problem = case, comm.rank == 0, problem_of(case)
+class FixedSimulation:
+    def __init__(self, case: EquilibriumCase, writes: bool) -> None:
+        self._case, self._writes, self._problem = case, writes, problem_of(case)
         self.warnings = self._problem.warnings
         self._seconds = {"grid": 0.0, "solve": 0.0}
         self._counts = {"grids": 0.0, "iterations": 0.0}
@@ -76,7 +68,7 @@ class Simulation:
         settled = (
             self._move < solver.grid_tolerance and solution.outcome.residual <= solver.tolerance
         )
-        return settled and solution.grid.closed_rings == self._case.grid.rings
+        return settled and solution.grid.closed_rings == self._problem.ring_counts[-1]
 
     @property
     def progress(self) -> float:
@@ -134,14 +126,14 @@ class Simulation:
             **self.solution.scalars,
         }
         if equilibrium:
-            row |= dict(zip(("r_axis", "z_axis"), equilibrium.axis, strict=True))
-            row |= dict(zip(("q0", "q50", "q95"), equilibrium.q([0, 0.5, 0.95]), strict=True))
-            row |= {"psi_axis": equilibrium.psi_axis, "psi_boundary": equilibrium.psi_boundary}
-            row["axis_pressure"] = float(equilibrium.pressure(0))
+            row |= landmarks(equilibrium)
         return {name: float(value) for name, value in row.items()}
 
     def snapshot(self) -> Dataset:
-        return snapshot(self._case, self.solution, self._writes, self.finished)
+        nodes = self._problem.nodes(self.solution)
+        return fixed_snapshot(
+            self._case, nodes, self.solution.equilibrium, self._writes, self.finished
+        )
 
     def state(self) -> Dataset:
         grid, outcome = self.solution.grid, self.solution.outcome

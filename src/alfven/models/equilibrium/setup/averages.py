@@ -1,0 +1,77 @@
+"""Averages over the flux surfaces of a plasma, as tables over psi_n. They are found on demand."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from alfven.array_types import Floats
+from alfven.constants import mu_0
+from alfven.tokamak.flux import Flux
+from alfven.tokamak.rays import Rays
+
+PSI_N = np.linspace(0, 1, 4097)
+LEVELS = np.sin(np.pi / 2 * np.arange(1, 64) / 64) ** 2
+"""The surfaces that are traced. They are close at the axis and at the boundary."""
+
+
+def to_edge(table: Floats) -> Floats:
+    """The integral of a table from each psi_n to 1."""
+    steps = (table[1:] + table[:-1]) / (2 * (len(PSI_N) - 1))
+    return np.append(np.cumsum(steps[::-1])[::-1], 0)
+
+
+@dataclass(frozen=True)
+class Averages:
+    geometry: Callable[[], tuple[Flux, Rays, Floats]]
+    """Gives psi_n, rays at even angles from the axis, and their lengths up to the boundary."""
+    may_divert: bool
+    """Whether the boundary may be a separatrix."""
+
+    @cached_property
+    def _traced(self) -> Floats:
+        """dA / dpsi_n, q / F, <1/R>, <1/R^2>, K / psi_n and the width over rho_pol, of which the
+        second and the fifth lack a constant factor; as [quantity, psi_n]."""
+        from scipy.interpolate import CubicSpline
+
+        psi_n, rays, edge = self.geometry()
+        shape = len(LEVELS), len(edge)
+        every = Rays(rays.origin, np.tile(rays.angles, len(LEVELS)))
+        outside, levels = np.tile(edge, len(LEVELS)), np.repeat(LEVELS, len(edge))
+        distance = every.crossing(psi_n, levels, 0 * outside, outside, np.sqrt(levels) * outside)
+        r, z = every.at(distance)
+        _, by_r, by_z = psi_n(r, z)
+        weight = distance / abs(by_r * np.cos(every.angles) + by_z * np.sin(every.angles))
+        terms = weight * np.array([r, r**0, 1 / r, (by_r**2 + by_z**2) / r])
+        volume, area, over_r, field = 2 * np.pi * terms.reshape(4, *shape).mean(axis=2)
+        width = np.ptp(r.reshape(shape), axis=1) / np.sqrt(LEVELS)
+        table = [area, over_r, area / volume, over_r / volume, over_r * field / LEVELS, width]
+        spline = CubicSpline(np.arcsin(np.sqrt(LEVELS)), table, axis=1)
+        return np.asarray(spline(np.arcsin(np.sqrt(np.minimum(PSI_N, LEVELS[-1])))))
+
+    @property
+    def area_slope(self) -> Floats:
+        """dA / dpsi_n."""
+        return np.asarray(self._traced[0])
+
+    @property
+    def inverse_r(self) -> Floats:
+        return np.asarray(self._traced[2])
+
+    @property
+    def inverse_r_squared(self) -> Floats:
+        return np.asarray(self._traced[3])
+
+    @property
+    def current_at_unit_q(self) -> Floats:
+        """K = q I / F, from Ampere's law and the definition of q."""
+        return np.asarray(PSI_N * self._traced[4] / (2 * np.pi * mu_0))
+
+    def rho_tor(self, f: Floats | float) -> Floats:
+        outside = to_edge(f * self._traced[1])
+        return np.asarray(np.sqrt(1 - outside / outside[0]))
+
+    @property
+    def r_over_a(self) -> Floats:
+        return np.asarray(np.sqrt(PSI_N) * self._traced[5] / self._traced[5, -1])

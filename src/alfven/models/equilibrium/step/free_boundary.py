@@ -1,0 +1,189 @@
+"""The Grad-Shafranov equation in the field of coils: a design, or a solve with given currents."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from alfven.array_types import Floats
+from alfven.errors import InputError, RunError
+from alfven.models.equilibrium.keys.case import EquilibriumCase
+from alfven.models.equilibrium.setup.currents import Currents
+from alfven.models.equilibrium.setup.machine import Machine
+from alfven.models.equilibrium.setup.targets import Targets
+from alfven.models.equilibrium.step.free_map import Drive, FreeMap, Image, Start, polar_rule
+from alfven.models.equilibrium.step.iteration import COARSE_TOLERANCE
+from alfven.numerics.fixed_point import Map, Outcome, UndefinedError, newton_krylov, picard
+from alfven.tokamak.flux import Point
+from alfven.tokamak.rays import Rays
+
+HELD_TOLERANCE = 1e-4
+"""How closely a plasma is found while its axis is held."""
+MOST_MOVES = 12
+
+
+@dataclass(frozen=True)
+class State:
+    """A solution on one grid."""
+
+    grid: FreeMap
+    drive: Drive
+    outcome: Outcome
+    image: Image
+
+    @property
+    def currents(self) -> Floats:
+        """The circuits', in A."""
+        currents = self.grid.given.copy()
+        currents[self.grid.is_free] = self.image.currents
+        return currents
+
+
+def _map(grid: FreeMap, drive: Drive) -> Map:
+    return lambda own: grid(own, drive).own.ravel()
+
+
+class FreeBoundary:
+    def __init__(self, case: EquilibriumCase) -> None:
+        given, plasma = case.free_boundary, case.plasma
+        assert given
+        assert plasma
+        self._solver, self._given = case.solver, given
+        self.machine, self.targets = Machine(case), Targets.of(given)
+        self.is_design = any(circuit.current is None for circuit in self.machine.circuits)
+        middle = given.shape.major_radius if given.shape else float(self.machine.room[:, 0].mean())
+        self.radius = plasma.reference_radius or middle
+        self.currents = Currents(case, self.radius)
+        if given.axis and not self.machine.is_clear(np.array([given.axis]), 0)[0]:
+            raise InputError("must lie within the wall, and in no coil", "free_boundary.axis")
+
+    def _grid(self, cells: int, start: Start) -> tuple[FreeMap, Drive]:
+        grid = FreeMap(self.machine, self.currents, cells, start)
+        return grid, grid.design(self.targets) if self.is_design else grid.forward
+
+    def restored(self, cells: int, start: Start, outcome: Outcome) -> State:
+        grid, drive = self._grid(cells, start)
+        return State(grid, drive, outcome, grid(outcome.values, drive))
+
+    def first(self, cells: int) -> State:
+        """A solution from nothing but the case."""
+        grid, drive = self._grid(cells, Start(0, 0, 0, 1))
+        fallback = None
+        for middle, half in self._guesses():
+            with suppress(UndefinedError):
+                own = self._blob(grid, middle, half)
+                if not self.is_design:
+                    own = self._balanced(grid, own, middle, half)
+                state = self._solve(grid, drive, own, COARSE_TOLERANCE)
+                if state.outcome.residual <= COARSE_TOLERANCE:
+                    if state.image.plasma.limit != "box":
+                        return state
+                    fallback = fallback or self.restored(cells, grid.start, state.outcome)
+        if fallback:
+            return fallback
+        raise RunError(self._why_none(grid, drive))
+
+    def refined(self, cells: int, before: State) -> State:
+        plasma, old = before.image.plasma, before.grid
+        start = Start(*plasma.axis, float(plasma.distance.max()), old.start.sign)
+        grid, drive = self._grid(cells, start)
+        own = grid.box.through(old.box.flux(before.image.own).values(*grid.box.nodes.T.copy()))
+        try:
+            return self._solve(grid, drive, own.ravel(), self._solver.tolerance)
+        except UndefinedError as error:
+            raise RunError(f"on {cells} cells {error}. {self._cure}") from None
+
+    def _solve(self, grid: FreeMap, drive: Drive, own: Floats, tolerance: float) -> State:
+        """A design's fit holds the plasma in place, as a rule. Without it Picard would drift."""
+        g, most = _map(grid, drive), self._solver.max_iterations
+        outcome = picard(g, own, tolerance, most) if self.is_design else Outcome(own, 0, np.inf)
+        if outcome.residual > tolerance:
+            newton = newton_krylov(g, outcome.values, tolerance, most)
+            outcome = newton._replace(iterations=outcome.iterations + newton.iterations)
+        return State(grid, drive, outcome, grid(outcome.values, drive))
+
+    @property
+    def likely_width(self) -> float:
+        return 2 * float(self._likely()[1].min())
+
+    def _likely(self) -> tuple[Floats, Floats]:
+        """The middle and the half axes of the plasma, as far as the wall and the targets tell."""
+        room, points = self.machine.room, self.targets.points
+        middle, half = room.mean(axis=0), np.ptp(room, axis=0) / 2
+        half = np.minimum(half, half[::-1] * [1, 2])
+        if points.size:
+            spans = np.ptp(points, axis=1) > half / 2
+            middle = np.where(spans, (points.min(axis=1) + points.max(axis=1)) / 2, middle)
+            half = np.where(spans, np.ptp(points, axis=1) / 2, half)
+        return np.array(self._given.axis or middle), np.minimum(half, half[::-1] * [1, 2])
+
+    def _guesses(self) -> Iterator[tuple[Floats, Floats]]:
+        """Ellipses in which the plasma may lie, by middle and half axes; the likeliest first."""
+        room, (middle, half) = self.machine.room, self._likely()
+        shifts = [(0, 0), (1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (1, -1), (-1, 1), (-1, -1)]
+        for size in (0.7, 0.35):
+            for place in middle + 0.35 * half * shifts:
+                gaps = abs(room - place).min(axis=0)
+                if self.machine.is_clear(place[None], 0)[0]:
+                    yield place, np.minimum(size * half, 0.9 * gaps)
+
+    def _blob(self, grid: FreeMap, middle: Floats, half: Floats) -> Floats:
+        """Start a grid with a parabolic current in an ellipse, and give its flux."""
+        angles, shares, areas = polar_rule(128, 24)
+        x, y = Rays(Point(0, 0), angles).at(shares)
+        r, z = (middle[0] + half[0] * x).ravel(), (middle[1] + half[1] * y).ravel()
+        psi_n, areas = (x**2 + y**2).ravel(), np.repeat(areas * half.prod(), len(angles))
+        current = self.currents.first_current(psi_n, r, 1.5 * areas)
+        grid.start = Start(middle[0], middle[1], 1.4 * half.max(), np.sign(current))
+        weights = areas * (1 - psi_n)
+        return grid.own_flux(r, z, current * weights / weights.sum()).ravel()
+
+    def _balanced(self, grid: FreeMap, own: Floats, axis: Floats, half: Floats) -> Floats:
+        """Hold the axis by two more fields, and move it by Newton's method until they vanish."""
+
+        def held(place: Floats, guess: Floats) -> tuple[Floats, Floats]:
+            drive = grid.held(place)
+            found = picard(_map(grid, drive), guess, HELD_TOLERANCE, self._solver.max_iterations)
+            return found.values, grid.total(found.values, drive)[1] * [1, place[0] / 2]
+
+        (own, field), size = held(axis, own), half.min()
+        for _ in range(MOST_MOVES):
+            shifts = 0.03 * size * np.eye(2)
+            slopes = np.column_stack([held(axis + shift, own)[1] - field for shift in shifts])
+            step = shifts @ np.linalg.lstsq(slopes, -field)[0]
+            length = float(np.hypot(*step))
+            axis = axis + step * min(1, 0.3 * size / length)
+            own, field = held(axis, own)
+            if length < 0.03 * size:
+                break
+        return own
+
+    def misses(self, state: State) -> Floats:
+        """The distance to each target."""
+        plasma = state.image.plasma
+        slope = (plasma.on_boundary - plasma.on_axis) / plasma.distance.mean()
+        return self.targets.misses(plasma.rising, plasma.saddles[:, :2], plasma.on_boundary, slope)
+
+    @property
+    def _cure(self) -> str:
+        if self.is_design:
+            return "Move the targets, widen the limits, or add targets that fix the plasma's place"
+        return (
+            "Check the currents' signs, as the vertical field needs outer coils that oppose the "
+            "plasma current; or give free_boundary.axis, or find the currents by a design"
+        )
+
+    def _why_none(self, grid: FreeMap, drive: Drive) -> str:
+        if not self.is_design:
+            return f"no plasma was found that these currents hold. {self._cure}"
+        problem = "the design found no plasma"
+        for middle, half in self._guesses():
+            flux = grid.box.flux(grid.total(self._blob(grid, middle, half), drive)[0])
+            worst = self.targets.names[self.targets.furthest(flux)]
+            return f"{problem}. The target furthest from reach is {worst}. {self._cure}"
+        return (
+            f"{problem}, since the middle of the box is outside the wall. Give free_boundary.axis"
+        )
