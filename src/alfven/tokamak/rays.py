@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,20 +17,23 @@ class Rays:
     angles: Floats
     """The rays' poloidal angles, anticlockwise from the direction of R."""
 
+    @cached_property
+    def directions(self) -> Floats:
+        """The angles' cosines and sines."""
+        return np.array([np.cos(self.angles), np.sin(self.angles)])
+
     def at(self, distance: ArrayLike) -> tuple[Floats, Floats]:
-        along = np.asarray(distance)
-        return self.origin.r + along * np.cos(self.angles), self.origin.z + along * np.sin(
-            self.angles
-        )
+        along, (cos, sin) = np.asarray(distance), self.directions
+        return self.origin.r + along * cos, self.origin.z + along * sin
 
     def sample(self, flux: Flux, distance: Floats) -> tuple[Floats, Floats]:
         """The flux, and its slope along the rays."""
-        value, by_r, by_z = flux(*self.at(distance))
-        return value, by_r * np.cos(self.angles) + by_z * np.sin(self.angles)
+        (value, by_r, by_z), (cos, sin) = flux(*self.at(distance)), self.directions
+        return value, by_r * cos + by_z * sin
 
     def reach(self, window: Window, x_points: Iterable[Point] = ()) -> Floats:
         """Each ray's length: to the window's edge, or to the line across an X-point."""
-        (r, z), cos, sin = self.origin, np.cos(self.angles), np.sin(self.angles)
+        (r, z), (cos, sin) = self.origin, self.directions
         walls = [
             (window.r_max - r, 0),
             (window.r_min - r, 0),
@@ -49,9 +53,9 @@ class Rays:
         levels, left = np.broadcast_to(level, distance.shape), np.arange(len(distance))
         slack = 1e-9 * outside.max(initial=0)
         for _ in range(50):
-            now = distance[left]
-            value, slope = Rays(self.origin, self.angles[left]).sample(flux, now)
-            below = value < levels[left]
+            now, (cos, sin) = distance[left], self.directions[:, left]
+            value, by_r, by_z = flux(self.origin.r + now * cos, self.origin.z + now * sin)
+            slope, below = by_r * cos + by_z * sin, value < levels[left]
             inside[left[below]], outside[left[~below]] = now[below], now[~below]
             step = (levels[left] - value) / np.where(slope > 0, slope, np.nan)
             bounded = (now + step >= inside[left]) & (now + step <= outside[left])

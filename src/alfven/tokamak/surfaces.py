@@ -39,7 +39,7 @@ class Surface:
     def loop(self, values: Floats) -> float:
         """The integral of values dl / |grad psi|. An X-point itself counts for nothing."""
         by_r, by_z = self._gradient
-        slope = abs(by_r * np.cos(self.rays.angles) + by_z * np.sin(self.rays.angles))
+        slope = abs(by_r * self.rays.directions[0] + by_z * self.rays.directions[1])
         slope[slope < 1e-9 * slope.max()] = np.inf
         return float(2 * np.pi * np.mean(values * self.distance / slope))
 

@@ -1,13 +1,13 @@
 """The keys of the coils, the box, the wall and the targets of a design."""
 
 from collections.abc import Sequence
-from typing import Annotated, NamedTuple, Self
+from typing import Annotated, Literal, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
 from alfven.case.schema import Real, Section
 from alfven.errors import InputError
-from alfven.models.equilibrium.keys.fixed_boundary import Cross, Pair, Shape
+from alfven.models.equilibrium.keys.fixed_boundary import Cross, Pair
 
 MOST_COILS, MOST_TARGETS, MOST_CELLS, LONGEST_BOX = 512, 1000, 256, 6
 Radius = Annotated[float, Field(ge=1e-3, le=1e3)]
@@ -81,9 +81,13 @@ def _circuit(coils: Sequence[Coil], members: list[int]) -> Circuit:
     return Circuit(members, least if least == most else current, least, most)
 
 
-class TargetShape(Shape):
+class TargetShape(Cross):
     major_radius: Radius = Field(description=Cross.model_fields["major_radius"].description)
     minor_radius: Radius = Field(description=Cross.model_fields["minor_radius"].description)
+    x_point: Literal["none", "lower", "upper", "both"] = Field(
+        "none",
+        description="Which tips of the shape are X-points. With none, it must touch the wall",
+    )
     z: Height = Field(0.0, description="Height of the shape's midplane, in m")
 
 
@@ -126,7 +130,7 @@ class FreeBoundary(Section):
         ge=12,
         le=MOST_CELLS,
         description="Number of cells along the shorter side of the box. By default they double "
-        "until the axis and q settle to 0.1%",
+        "until the axis, q and the currents settle to 0.3%",
     )
 
     @property

@@ -46,7 +46,7 @@ LABELS = {
     "file_cocos": "COCOS of the file that was read",
     "geqdsk": "G-EQDSK file",
 }
-WITH_ERRORS = ("q0", "q95", "psi_axis", "internal_inductance", "stored_energy")
+WITH_ERRORS = ("q0", "q95", "psi_axis", "internal_inductance", "stored_energy", "coil_current")
 SHOWN_X_POINT = 1.5
 """The largest psi_n of an X-point in the results."""
 DOUBLE_NULL = 1e-3
@@ -73,14 +73,12 @@ def _exact(case: EquilibriumCase) -> dict[str, Any]:
     return {f"exact_{name}": value for name, value in values.items()}
 
 
-def _errors(history: Plain) -> dict[str, float]:
+def _errors(history: Plain) -> dict[str, Any]:
     """The changes from the grid before, which has about half the resolution."""
     sizes = history["cells" if "cells" in history else "rings"]
     if "r_axis" not in history or not len(coarser := np.flatnonzero(sizes < sizes[-1])):
         return {}
-    changes = {
-        name: abs(float(x[-1] - x[coarser[-1]])) for name, x in history.items() if x.ndim == 1
-    }
+    changes = {name: abs(x[-1] - x[coarser[-1]]).tolist() for name, x in history.items()}
     errors = {f"{name}_error": changes[name] for name in WITH_ERRORS if name in changes}
     return errors | {"axis_error": math.hypot(changes["r_axis"], changes["z_axis"])}
 
@@ -89,8 +87,9 @@ def _with_coils(case: EquilibriumCase, values: dict[str, Any]) -> None:
     """Give the columns of a free boundary their final form."""
     assert case.coils
     assert case.free_boundary
-    currents = values.pop("coil_current")
-    values["coil_currents"] = {coil.name: x for coil, x in zip(case.coils, currents, strict=True)}
+    names = [coil.name for coil in case.coils]
+    for column in values.keys() & {"coil_current", "coil_current_error"}:
+        values[f"{column}s"] = dict(zip(names, values.pop(column), strict=True))
     nulls = [[values.pop(f"{part}_x{k}") for part in ("r", "z", "psi_n")] for k in (1, 2)]
     nulls = [null for null in nulls if 0 < null[2] < SHOWN_X_POINT]
     values["x_points"], values["x_point_psi_n"] = [x[:2] for x in nulls], [x[2] for x in nulls]
@@ -161,13 +160,18 @@ def analyse(case: EquilibriumCase, history: Plain) -> Results:
     shown = {key: _shown(values[key]) for key in LABELS if values.get(key, []) != []}
     for key in shown:
         if math.isfinite(error := values.get(f"{key}_error", math.nan)):
-            shown[key] += f" ± {error:.1g}"
+            shown[key] += _spread(error)
     if "geqdsk" in values and not (case.output.exact_flux or case.free_boundary):
         shown["geqdsk"] += f"; {beyond_the_grid(case)}"
     table = [["result", "value"], *([LABELS[key], text] for key, text in shown.items())]
     for name, current in values.get("coil_currents", {}).items():
-        table.append([f"current in {name} (A)", f"{current:.6g}"])
+        error = values.get("coil_current_errors", {}).get(name)
+        table.append([f"current in {name} (A)", f"{current:.6g}{_spread(error) if error else ''}"])
     return Results(values, table, list(_warnings(case, values)))
+
+
+def _spread(error: float) -> str:
+    return f" ± {float(f'{error:.1g}'):g}"
 
 
 def _shown(value: Any) -> str:

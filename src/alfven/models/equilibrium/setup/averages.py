@@ -1,5 +1,6 @@
 """Averages over the flux surfaces of a plasma, as tables over psi_n. They are found on demand."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,12 +9,14 @@ import numpy as np
 
 from alfven.array_types import Floats
 from alfven.constants import mu_0
-from alfven.tokamak.flux import Flux
+from alfven.tokamak.flux import Flux, Normalised
 from alfven.tokamak.rays import Rays
 
 PSI_N = np.linspace(0, 1, 4097)
 LEVELS = np.sin(np.pi / 2 * np.arange(1, 64) / 64) ** 2
 """The surfaces that are traced. They are close at the axis and at the boundary."""
+RAYS = 128
+"""The least number of points on each."""
 
 
 def to_edge(table: Floats) -> Floats:
@@ -24,8 +27,8 @@ def to_edge(table: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Averages:
-    geometry: Callable[[], tuple[Flux, Rays, Floats]]
-    """Gives psi_n, rays at even angles from the axis, and their lengths up to the boundary."""
+    geometry: Callable[[], tuple[Flux, float, Rays, Floats]]
+    """Gives the flux, its value on the boundary, even rays from the axis, and their lengths."""
     may_divert: bool
     """Whether the boundary may be a separatrix."""
 
@@ -35,20 +38,31 @@ class Averages:
         second and the fifth lack a constant factor; as [quantity, psi_n]."""
         from scipy.interpolate import CubicSpline
 
-        psi_n, rays, edge = self.geometry()
-        shape = len(LEVELS), len(edge)
-        every = Rays(rays.origin, np.tile(rays.angles, len(LEVELS)))
+        flux, on_boundary, rays, edge = self.geometry()
+        psi_n = Normalised(flux, float(flux(*np.array(rays.origin)[:, None])[0, 0]), on_boundary)
+        stride = math.gcd(len(edge), 2 ** int(math.log2(len(edge) / RAYS)))
+        rays, edge = Rays(rays.origin, rays.angles[::stride]), edge[::stride]
+        marks = np.linspace(0, 1, 25)[:, None] * edge
+        rho = np.sqrt(np.maximum.accumulate(psi_n(*rays.at(marks))[0].clip(0)))
+        guess = [np.interp(np.sqrt(LEVELS), *ray) for ray in zip(rho.T, marks.T, strict=True)]
+        shape, every = (
+            (len(LEVELS), len(edge)),
+            Rays(rays.origin, np.tile(rays.angles, len(LEVELS))),
+        )
         outside, levels = np.tile(edge, len(LEVELS)), np.repeat(LEVELS, len(edge))
-        distance = every.crossing(psi_n, levels, 0 * outside, outside, np.sqrt(levels) * outside)
+        distance = every.crossing(psi_n, levels, 0 * outside, outside, np.ravel(guess, "F"))
         r, z = every.at(distance)
         _, by_r, by_z = psi_n(r, z)
-        weight = distance / abs(by_r * np.cos(every.angles) + by_z * np.sin(every.angles))
+        slope = by_r * every.directions[0] + by_z * every.directions[1]
+        weight = distance / np.maximum(
+            abs(slope), 1e-6 / edge.max()
+        )  # an early iterate may be flat
         terms = weight * np.array([r, r**0, 1 / r, (by_r**2 + by_z**2) / r])
         volume, area, over_r, field = 2 * np.pi * terms.reshape(4, *shape).mean(axis=2)
         width = np.ptp(r.reshape(shape), axis=1) / np.sqrt(LEVELS)
         table = [area, over_r, area / volume, over_r / volume, over_r * field / LEVELS, width]
-        spline = CubicSpline(np.arcsin(np.sqrt(LEVELS)), table, axis=1)
-        return np.asarray(spline(np.arcsin(np.sqrt(np.minimum(PSI_N, LEVELS[-1])))))
+        spline = CubicSpline(np.arcsin(np.sqrt(LEVELS)), np.log(table), axis=1)
+        return np.asarray(np.exp(spline(np.arcsin(np.sqrt(np.minimum(PSI_N, LEVELS[-1]))))))
 
     @property
     def area_slope(self) -> Floats:

@@ -11,7 +11,7 @@ import numpy as np
 
 from alfven.array_types import Floats
 from alfven.errors import InputError
-from alfven.models.equilibrium.keys.fixed_boundary import Shape
+from alfven.models.equilibrium.keys.fixed_boundary import Cross, Shape
 from alfven.models.equilibrium.keys.fixed_boundary import Solovev as SolovevKeys
 from alfven.tokamak import Equilibrium, Solovev
 from alfven.tokamak.flux import Point
@@ -68,7 +68,7 @@ class Outline:
         spline: Callable[[Floats], Floats] = PPoly(np.concatenate(terms, axis=1), self._arc)
         return spline
 
-    def rays_from(self, origin: Point, count: int = 256) -> tuple[Rays, Floats]:
+    def rays_from(self, origin: Point, count: int) -> tuple[Rays, Floats]:
         """Rays at even angles, and their lengths up to the outline."""
         angles = 2 * np.pi * np.arange(count) / count
         r, z = self.at(np.arange(POINTS) / POINTS, POINTS) - np.array(origin)[:, None]
@@ -127,12 +127,16 @@ def solovev_of(cross: Shape | SolovevKeys, **more: float) -> Solovev:
     return Solovev(*sizes, **more, double_null=cross.x_point == "both")
 
 
+def miller(shape: Cross, angles: Floats) -> Floats:
+    """Points of Miller's curve, as [point, axis]."""
+    r = np.cos(angles + np.arcsin(shape.triangularity) * np.sin(angles))
+    points = shape.minor_radius * np.column_stack([r, shape.elongation * np.sin(angles)])
+    return points + np.array([shape.major_radius, 0])
+
+
 def of_shape(shape: Shape) -> Outline:
     if shape.x_point == "none":
-        angle = 2 * np.pi * np.arange(POINTS) / POINTS
-        r = np.cos(angle + np.arcsin(shape.triangularity) * np.sin(angle))
-        points = shape.minor_radius * np.column_stack([r, shape.elongation * np.sin(angle)])
-        return Outline(_closed(points + np.array([shape.major_radius, 0])))
+        return Outline(_closed(miller(shape, 2 * np.pi * np.arange(POINTS) / POINTS)))
     lower = of_surface(solovev_of(shape).shape, 1.0)
     if shape.x_point != "upper":
         return lower

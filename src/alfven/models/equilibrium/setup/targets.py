@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from alfven.array_types import Floats
-from alfven.errors import InputError
 from alfven.models.equilibrium.keys.free_boundary import FreeBoundary, TargetShape
-from alfven.models.equilibrium.setup.outline import of_shape
+from alfven.models.equilibrium.setup.outline import miller
 from alfven.tokamak.flux import Flux
 
 SHAPE_POINTS = 24
+SHOULDER, GUIDES, GUIDE_WEIGHT = 0.3, np.array([0.5, 0.7, 0.85]), 0.3
+"""Towards an X-point, whose legs cross at an angle of their own, a shape ends at this share of the
+height. At the later ones it is only a guide, which keeps other X-points out."""
 X_POINT_WEIGHT = 3
 """The weight of grad psi at a shape's X-point against psi on its outline, in minor radii."""
 
@@ -31,6 +33,8 @@ class Targets:
     """Of the nulls, and then of the pairs."""
     on_boundary: int = 0
     """How many of the last pairs have a first end that must lie on the plasma's boundary."""
+    guides: Floats = field(default_factory=lambda: np.empty((0, 2, 2)))
+    """More pairs, which count for little in a fit and cannot be missed."""
 
     @classmethod
     def of(cls, given: FreeBoundary) -> Targets:
@@ -40,37 +44,43 @@ class Targets:
         weights = 1 / nulls[:, 0]
         if not given.shape:
             return cls(nulls, weights, pairs, names + later)
-        x_points, outline = _shape_points(given.shape)
+        x_points, outline, guides = _shape_points(given.shape)
         given.check_inside("free_boundary.shape", *outline.T.tolist())
         names += [f"the X-point of the shape {_at(point)}" for point in x_points]
         later += [f"the point of the shape {_at(point)}" for point in outline[1:]]
         return cls(
             np.vstack([nulls, x_points]),
             np.append(weights, [X_POINT_WEIGHT * given.shape.minor_radius] * len(x_points)),
-            np.vstack([pairs, np.stack(np.broadcast_arrays(outline[1:], outline[0]), axis=1)]),
+            np.vstack([pairs, _paired(outline[1:], outline[0])]),
             names + later,
             len(outline) - 1,
+            _paired(guides, outline[0]),
         )
 
     @cached_property
     def points(self) -> Floats:
-        """As [axis, point]: the nulls, and then the pairs' ends."""
-        return np.vstack([self.nulls, self.pairs.reshape(-1, 2)]).T.copy()
+        """As [axis, point]: the nulls, and then the ends of the pairs and of the guides."""
+        return np.vstack([self.nulls, *self.pairs, *self.guides]).T.copy()
 
     def misfit(self, flux: Flux) -> Floats:
         """Linear in the flux, and zero where it meets the targets."""
         samples, count = flux(*self.points), len(self.nulls)
         fields = (samples[1:, :count] * self.null_weights).ravel()
-        return np.append(fields, samples[0, count::2] - samples[0, count + 1 :: 2])
+        fluxes = samples[0, count::2] - samples[0, count + 1 :: 2]
+        fluxes[len(self.pairs) :] *= GUIDE_WEIGHT
+        return np.append(fields, fluxes)
 
     def furthest(self, flux: Flux) -> int:
         """The target with the largest misfit."""
         fields, fluxes = np.split(self.misfit(flux), [2 * len(self.nulls)])
-        return int(np.argmax(np.append(np.hypot(*fields.reshape(2, -1)), abs(fluxes))))
+        return int(
+            np.argmax(np.append(np.hypot(*fields.reshape(2, -1)), abs(fluxes[: len(self.pairs)])))
+        )
 
     def misses(self, flux: Flux, saddles: Floats, edge: float, slope: float) -> Floats:
         """The distance to each target, given psi on the boundary and its mean slope up to there."""
-        samples, count = flux(*self.points), len(self.nulls)
+        count = len(self.nulls)
+        samples = flux(*self.points)[:, : count + 2 * len(self.pairs)]
         apart = np.linalg.norm(self.nulls[:, None] - saddles, axis=2).min(axis=1, initial=np.inf)
         psi, slopes = (x[count:].reshape(-1, 2) for x in (samples[0], np.hypot(*samples[1:])))
         of_shape = np.s_[len(psi) - self.on_boundary :, 1]
@@ -82,15 +92,23 @@ def _at(point: Floats) -> str:
     return f"at R = {point[0]:.3f} m, Z = {point[1]:.3f} m"
 
 
-def _shape_points(shape: TargetShape) -> tuple[Floats, Floats]:
-    """The X-points, and points evenly round the outline, starting on the first of those."""
-    try:
-        outline = of_shape(shape)
-    except InputError as error:
-        raise InputError(error.problem, "free_boundary.shape") from None
-    points = outline.at(np.arange(SHAPE_POINTS) / SHAPE_POINTS, SHAPE_POINTS // 6).T
-    shift = np.array([0, shape.z])
-    return np.reshape(outline.x_points, (-1, 2)) + shift, points + shift
+def _paired(points: Floats, other: Floats) -> Floats:
+    return np.stack(np.broadcast_arrays(points, other), axis=1)
+
+
+def _shape_points(shape: TargetShape) -> tuple[Floats, Floats, Floats]:
+    """The X-points, at the tips of Miller's curve; those and points of the curve; and the guides."""
+    angles = 2 * np.pi * np.arange(SHAPE_POINTS) / SHAPE_POINTS
+    tips = np.array({"none": [], "lower": [-1], "upper": [1], "both": [-1, 1]}[shape.x_point])
+    kept = (np.outer(np.sin(angles), tips) < SHOULDER).all(axis=1)
+    points = miller(shape, np.append(tips * np.pi / 2, angles[kept])) + np.array([0, shape.z])
+    guides = [
+        (side * (1 - y**2) ** 0.9 - shape.triangularity * y**2, shape.elongation * y)
+        for y in np.outer(tips, GUIDES).ravel()
+        for side in (-1, 1)
+    ]
+    middle = np.array([shape.major_radius, shape.z])
+    return points[: len(tips)], points, middle + shape.minor_radius * np.reshape(guides, (-1, 2))
 
 
 class Fit:

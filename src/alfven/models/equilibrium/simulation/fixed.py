@@ -22,6 +22,8 @@ from alfven.output.arrays import Array, Chunk, Dataset, Reader
 
 COARSE_MOVE = 0.05
 """The move, in ring spacings, below which a coarse grid gives way to the next."""
+LOST_ITERATIONS, LOST_RESIDUAL = 200, 1e-3
+"""An iteration that still changes psi so much after so long will not converge."""
 
 
 def problem_of(case: EquilibriumCase) -> Problem:
@@ -83,13 +85,16 @@ class FixedSimulation:
             self._problem.ring_counts,
             self.solution.outcome,
         )
-        if self.step >= solver.max_steps:
+        rings, follows = self.solution.grid.closed_rings, self._problem.follows_flux
+        lost = outcome.iterations >= LOST_ITERATIONS and outcome.residual > LOST_RESIDUAL
+        if self.step >= solver.max_steps or (lost and not follows and rings == counts[-1]):
+            moves = f" and the grid by {self._move:.2g} ring spacings" * follows
+            cure = "Raise solver.max_steps or solver.max_iterations, or lower" * (not lost)
             raise RunError(
-                f"the solve did not converge in {solver.max_steps} steps: psi still changes by "
-                f"{outcome.residual:.2g} and the grid by {self._move:.2g} ring spacings. Raise "
-                "solver.max_steps or solver.max_iterations, or lower the pressure"
+                f"the solve did not converge in {self.step} steps: psi still changes by "
+                f"{outcome.residual:.2g}{moves}. "
+                f"{cure or 'Make the current less hollow or peaked, or lower'} the pressure"
             )
-        rings = self.solution.grid.closed_rings
         refines, before = rings != counts[-1] and self._move < COARSE_MOVE, self._move
         if refines:
             self._solve(lambda: self._problem.start(counts[counts.index(rings) + 1], self.solution))

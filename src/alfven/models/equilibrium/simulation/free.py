@@ -1,7 +1,7 @@
 """A solve with coils. Each step doubles the cells."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 import numpy as np
@@ -19,21 +19,17 @@ from alfven.models.protocol import Kernel
 from alfven.numerics.fixed_point import Outcome
 from alfven.output.arrays import Array, Chunk, Dataset, Reader
 
-SETTLED = 1e-3
-"""The change of q, and of the axis over the minor radius, at which the cells stop doubling."""
-WATCHED = ("q0", "q95", "r_axis", "z_axis")
-MISS = 0.25
-"""The default of `max_miss`, in minor radii."""
+SETTLED = 3e-3
+"""The change at which the cells stop doubling: of q, of the axis over the minor radius, and of the
+coils' ampere-turns over the plasma current."""
 
 
 def cell_counts(case: EquilibriumCase, problem: FreeBoundary) -> list[int]:
-    """The cells of each grid that may be needed. The first has 8 or more across the plasma."""
+    """The cells of each grid that may be needed. The first has some ten across the plasma."""
     assert case.free_boundary
-    shorter, room = np.ptp(problem.machine.edge, axis=0).min(), problem.likely_width
-    least = int(np.clip(8 * shorter / room, 16, MOST_CELLS // 2))
-    if (cells := case.free_boundary.cells) is None:
-        cells = MOST_CELLS
-        least *= 2 if least == 16 else 1
+    shorter = np.ptp(problem.machine.edge, axis=0).min()
+    least = np.clip(10 * shorter / problem.likely_width, 24, MOST_CELLS // 2)
+    cells = case.free_boundary.cells or MOST_CELLS
     counts = [(cells + 1) // 2, cells]
     while counts[0] >= 2 * least:
         counts.insert(0, (counts[0] + 1) // 2)
@@ -41,15 +37,14 @@ def cell_counts(case: EquilibriumCase, problem: FreeBoundary) -> list[int]:
 
 
 class FreeSimulation:
-    warnings: Sequence[str] = ()
-
     def __init__(self, case: EquilibriumCase, writes: bool) -> None:
         assert case.free_boundary
         self._case, self._given, self._writes = case, case.free_boundary, writes
         self._problem = FreeBoundary(case)
         self._cells, self._seconds = cell_counts(case, self._problem), 0.0
-        self.step, self._before = 0, [0.0] * len(WATCHED)
+        self.step, self._change = 0, 1.0
         self._solve(partial(self._problem.first, self._cells[0]))
+        self.warnings = self._problem.warnings
 
     def _solve(self, solve: Callable[[], State]) -> None:
         start = time.perf_counter()
@@ -66,12 +61,18 @@ class FreeSimulation:
 
     @property
     def _resolved(self) -> bool:
-        cells, row = self._state.grid.box.cells, self._row
+        cells = self._state.grid.box.cells
         if self._given.cells or cells == self._cells[-1]:
             return cells == self._cells[-1]
-        scales = [row["q0"], row["q95"], row["minor_radius"], row["minor_radius"]]
-        changes = np.subtract([row[name] for name in WATCHED], self._before) / scales
-        return bool(abs(changes).max() < SETTLED)
+        return self._change < SETTLED
+
+    def _change_from(self, before: Mapping[str, float]) -> float:
+        row = self._row
+        scales = {name: row[name] for name in ("q0", "q95")}
+        scales |= dict.fromkeys(("r_axis", "z_axis"), row["minor_radius"])
+        for index, coil in enumerate(self._problem.machine.coils):
+            scales[f"coil_current[coil={index}]"] = row["current"] / coil.turns
+        return float(max(abs((row[name] - before[name]) / x) for name, x in scales.items()))
 
     @property
     def _converged(self) -> bool:
@@ -88,8 +89,8 @@ class FreeSimulation:
     def _fault(self) -> str | None:
         """Why this plasma is not the one that the case asks for."""
         problem, plasma, row = self._problem, self._state.image.plasma, self._row
-        machine, allowed = problem.machine, self._given.max_miss or MISS * row["minor_radius"]
-        if problem.is_design and row["worst_miss"] > allowed:
+        machine = problem.machine
+        if problem.misses_too_much(self._state):
             limited = [
                 machine.coils[circuit.members[0]].name
                 for circuit, current in zip(machine.circuits, self._state.currents, strict=True)
@@ -126,9 +127,9 @@ class FreeSimulation:
                 f"{state.outcome.residual:.2g}. Raise solver.max_steps, solver.max_iterations or "
                 "solver.tolerance, or lower the pressure"
             )
-        self._before = [self._row[name] for name in WATCHED]
+        before = self._row
         self._solve(partial(self._problem.refined, self._cells[self.step + 1], state))
-        self.step += 1
+        self.step, self._change = self.step + 1, self._change_from(before)
 
     def units(self) -> int:
         return self._state.outcome.values.size * self._writes
@@ -154,7 +155,7 @@ class FreeSimulation:
             "step": self.step,
             "sizes": [grid.box.cells, outcome.values.size],
             "start": [float(value) for value in grid.start],
-            "before": self._before,
+            "change": self._change,
             "outcome": outcome[1:],
         }
         chunks = [Chunk("plasma_flux", (0,), outcome.values)] * self._writes
@@ -162,7 +163,7 @@ class FreeSimulation:
 
     def restore(self, stored: Reader) -> None:
         kept = stored.attributes
-        self.step, (cells, size), self._before = kept["step"], kept["sizes"], kept["before"]
+        self.step, (cells, size), self._change = kept["step"], kept["sizes"], kept["change"]
         outcome = Outcome(stored.read("plasma_flux", (0,), (size,)), *kept["outcome"])
         self._adopt(self._problem.restored(cells, Start(*kept["start"]), outcome))
 

@@ -12,7 +12,7 @@ from alfven.errors import InputError, RunError
 from alfven.models.equilibrium.keys.case import EquilibriumCase
 from alfven.models.equilibrium.setup import mesh
 from alfven.models.equilibrium.setup import outline as outlines
-from alfven.models.equilibrium.setup.averages import Averages
+from alfven.models.equilibrium.setup.averages import RAYS, Averages
 from alfven.models.equilibrium.setup.currents import Column, Currents
 from alfven.models.equilibrium.setup.file_profiles import with_consistent_profiles
 from alfven.models.equilibrium.setup.grid import Grid, Placement, nodes_up_to
@@ -177,7 +177,7 @@ class FixedBoundary:
             plasma.on_axis,
             plasma.on_axis + depth,
             *plasma.source.profiles(),
-            resolved_from=min(((2 if self._quartic else 5) / grid.closed_rings) ** 2, 0.2),
+            resolved_from=min(((0.5 if self._quartic else 5) / grid.closed_rings) ** 2, 0.2),
             stated_current=abs(plasma.source.current),
         )
         scalars = totals(plasma.source, self._radius, outline.points[:, 0], self._currents.kind)
@@ -222,8 +222,8 @@ class _Plasma:
         deepest = int(np.argmax(abs(psi[: nodes_up_to(closed)] - edge)))
         self.axis, self.on_axis = axis, on_axis = self._find_axis(psi, deepest)
 
-        def geometry() -> tuple[Flux, Rays, Floats]:
-            return Normalised(scheme.flux(psi, None), on_axis, edge), *self._outline.rays_from(axis)
+        def geometry() -> tuple[Flux, float, Rays, Floats]:
+            return scheme.flux(psi, None), edge, *self._outline.rays_from(axis, RAYS)
 
         psi_n = (scheme.on_points(psi) - on_axis) / (edge - on_axis)
         averages = Averages(geometry, may_divert=bool(self._outline.corners))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -16,13 +17,19 @@ from alfven.models.equilibrium.setup.machine import Machine
 from alfven.models.equilibrium.setup.targets import Targets
 from alfven.models.equilibrium.step.free_map import Drive, FreeMap, Image, Start, polar_rule
 from alfven.models.equilibrium.step.iteration import COARSE_TOLERANCE
-from alfven.numerics.fixed_point import Map, Outcome, UndefinedError, newton_krylov, picard
+from alfven.models.equilibrium.step.position import balanced, hold, vertical_scan
+from alfven.numerics.fixed_point import Outcome, UndefinedError, newton_krylov, picard
 from alfven.tokamak.flux import Point
 from alfven.tokamak.rays import Rays
 
-HELD_TOLERANCE = 1e-4
-"""How closely a plasma is found while its axis is held."""
-MOST_MOVES = 12
+SEARCHES = 5
+"""The guesses that are tried for a better plasma, once there is one."""
+MISS = 0.25
+"""The default of `max_miss`, in minor radii."""
+MERIT = {"x_point": 1.25, "wall": 1.0, "box": 1e-6}
+"""The weight of a plasma's volume in the choice among several, by what bounds it."""
+RIVAL = 0.8
+"""The share of the chosen plasma's volume from which another gets a warning."""
 
 
 @dataclass(frozen=True)
@@ -41,9 +48,21 @@ class State:
         currents[self.grid.is_free] = self.image.currents
         return currents
 
+    @property
+    def volume(self) -> float:
+        column = self.image.source.column
+        return float(2 * np.pi * column.r @ column.areas)
 
-def _map(grid: FreeMap, drive: Drive) -> Map:
-    return lambda own: grid(own, drive).own.ravel()
+
+def _rivals(best: State, others: list[State]) -> Iterator[str]:
+    for other in others:
+        (r, z), plasma = other.image.plasma.axis, best.image.plasma
+        apart = math.dist((r, z), plasma.axis) > 0.01 * plasma.distance.min()
+        if apart and other.volume > RIVAL * best.volume and other.image.plasma.limit != "box":
+            yield (
+                f"these currents also hold a plasma of {other.volume / best.volume:.0%} of this "
+                f"volume. For that one, set free_boundary.axis = [{r:.3f}, {z:.3f}]"
+            )
 
 
 class FreeBoundary:
@@ -52,6 +71,7 @@ class FreeBoundary:
         assert given
         assert plasma
         self._solver, self._given = case.solver, given
+        self.warnings: list[str] = []
         self.machine, self.targets = Machine(case), Targets.of(given)
         self.is_design = any(circuit.current is None for circuit in self.machine.circuits)
         middle = given.shape.major_radius if given.shape else float(self.machine.room[:, 0].mean())
@@ -69,22 +89,55 @@ class FreeBoundary:
         return State(grid, drive, outcome, grid(outcome.values, drive))
 
     def first(self, cells: int) -> State:
-        """A solution from nothing but the case."""
+        """A solution from nothing but the case.
+
+        The same currents may hold several plasmas. Unless the case points to one, this is the
+        largest of those that a search finds, with a preference for a diverted one.
+        """
         grid, drive = self._grid(cells, Start(0, 0, 0, 1))
-        fallback = None
-        for middle, half in self._guesses():
+        searches = not self._given.has_targets and not self._given.axis
+        found: list[tuple[State, Start]] = []
+        for count, (middle, half) in enumerate(self._guesses()):
+            good = any(self._will_do(state) for state, _ in found)
+            if (good and not searches) or (found and count >= SEARCHES):
+                break
             with suppress(UndefinedError):
                 own = self._blob(grid, middle, half)
-                if not self.is_design:
-                    own = self._balanced(grid, own, middle, half)
-                state = self._solve(grid, drive, own, COARSE_TOLERANCE)
-                if state.outcome.residual <= COARSE_TOLERANCE:
-                    if state.image.plasma.limit != "box":
-                        return state
-                    fallback = fallback or self.restored(cells, grid.start, state.outcome)
-        if fallback:
-            return fallback
-        raise RunError(self._why_none(grid, drive))
+                if self.is_design:
+                    self._try(grid, drive, own, found)
+                    continue
+                starts = [hold(grid, middle, own)]
+                if searches and not count:
+                    starts[:0] = vertical_scan(grid, starts[0], half.min())
+                for start in starts:
+                    with suppress(UndefinedError):
+                        known = [state.image.plasma.axis for state, _ in found]
+                        self._try(grid, drive, balanced(grid, start, half.min(), known), found)
+        if not found:
+            raise RunError(self._why_none(grid, drive))
+        best, grid.start = max(found, key=lambda pair: self._merit(pair[0]))
+        if searches:
+            self.warnings = list(_rivals(best, [state for state, _ in found]))[:1]
+        return best
+
+    def _try(
+        self, grid: FreeMap, drive: Drive, own: Floats, found: list[tuple[State, Start]]
+    ) -> None:
+        state = self._solve(grid, drive, own, COARSE_TOLERANCE)
+        if state.outcome.residual <= COARSE_TOLERANCE:
+            found.append((state, grid.start))
+
+    def _merit(self, state: State) -> float:
+        size = 1 / (self.misses(state).max() + 1e-9) if self.is_design else state.volume
+        return float(size * MERIT[state.image.plasma.limit])
+
+    def _will_do(self, state: State) -> bool:
+        return state.image.plasma.limit != "box" and not self.misses_too_much(state)
+
+    def misses_too_much(self, state: State) -> bool:
+        width = np.ptp(state.image.plasma.rays.at(state.image.plasma.distance)[0])
+        allowed = self._given.max_miss or MISS * width / 2
+        return self.is_design and bool(self.misses(state).max() > allowed)
 
     def refined(self, cells: int, before: State) -> State:
         plasma, old = before.image.plasma, before.grid
@@ -98,7 +151,7 @@ class FreeBoundary:
 
     def _solve(self, grid: FreeMap, drive: Drive, own: Floats, tolerance: float) -> State:
         """A design's fit holds the plasma in place, as a rule. Without it Picard would drift."""
-        g, most = _map(grid, drive), self._solver.max_iterations
+        g, most = grid.under(drive), self._solver.max_iterations
         outcome = picard(g, own, tolerance, most) if self.is_design else Outcome(own, 0, np.inf)
         if outcome.residual > tolerance:
             newton = newton_krylov(g, outcome.values, tolerance, most)
@@ -140,26 +193,6 @@ class FreeBoundary:
         grid.start = Start(middle[0], middle[1], 1.4 * half.max(), np.sign(current))
         weights = areas * (1 - psi_n)
         return grid.own_flux(r, z, current * weights / weights.sum()).ravel()
-
-    def _balanced(self, grid: FreeMap, own: Floats, axis: Floats, half: Floats) -> Floats:
-        """Hold the axis by two more fields, and move it by Newton's method until they vanish."""
-
-        def held(place: Floats, guess: Floats) -> tuple[Floats, Floats]:
-            drive = grid.held(place)
-            found = picard(_map(grid, drive), guess, HELD_TOLERANCE, self._solver.max_iterations)
-            return found.values, grid.total(found.values, drive)[1] * [1, place[0] / 2]
-
-        (own, field), size = held(axis, own), half.min()
-        for _ in range(MOST_MOVES):
-            shifts = 0.03 * size * np.eye(2)
-            slopes = np.column_stack([held(axis + shift, own)[1] - field for shift in shifts])
-            step = shifts @ np.linalg.lstsq(slopes, -field)[0]
-            length = float(np.hypot(*step))
-            axis = axis + step * min(1, 0.3 * size / length)
-            own, field = held(axis, own)
-            if length < 0.03 * size:
-                break
-        return own
 
     def misses(self, state: State) -> Floats:
         """The distance to each target."""

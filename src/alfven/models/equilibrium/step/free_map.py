@@ -22,11 +22,11 @@ from alfven.models.equilibrium.setup.machine import Machine
 from alfven.models.equilibrium.setup.targets import Fit, Targets
 from alfven.models.equilibrium.step.plasma_flux import PlasmaFlux
 from alfven.native import core
-from alfven.numerics.fixed_point import UndefinedError
-from alfven.tokamak.flux import Flux, Normalised, Point
+from alfven.numerics.fixed_point import Map, UndefinedError
+from alfven.tokamak.flux import Point
 from alfven.tokamak.rays import Rays
 
-DAMPING = 1e-3
+DAMPING = 3e-3
 """What a turn's current costs in a design, as a share of the flux mu0 R I / (2 pi)."""
 ROUNDING = 1e-6
 """The range of psi_n over which the boundary passes from one X-point or contact to another. A
@@ -141,22 +141,22 @@ class FreeMap:
         fitted = drive.fit(self.box.flux(table))
         return table + (fitted @ drive.free.reshape(len(fitted), -1)).reshape(table.shape), fitted
 
+    def under(self, drive: Drive) -> Map:
+        return lambda own: self(own, drive).own.ravel()
+
     def __call__(self, own: Floats, drive: Drive) -> Image:
         table, fitted = self.total(own, drive)
         plasma, (_, shares, areas) = self._find(self.box.flux(self.start.sign * table)), self._rule
         r, z = (x.ravel() for x in plasma.rays.at(shares * plasma.distance))
         depth = plasma.on_boundary - plasma.on_axis
 
-        def geometry() -> tuple[Flux, Rays, Floats]:
-            psi_n = Normalised(plasma.rising, plasma.on_axis, plasma.on_boundary)
-            return psi_n, plasma.rays, plasma.distance
-
+        geometry = plasma.rising, plasma.on_boundary, plasma.rays, plasma.distance
         column = Column(
             (plasma.rising.values(r, z) - plasma.on_axis) / depth,
             r,
             (areas * plasma.distance**2).ravel(),
             self.start.sign * depth,
-            Averages(geometry, may_divert=True),
+            Averages(lambda: geometry, may_divert=True),
         )
         source = self._currents.in_column(column)
         if not 0 < self.start.sign * source.current < np.inf:
@@ -186,7 +186,7 @@ class FreeMap:
         edge = first.psi - ROUNDING * depth * float(np.log(np.exp(beyond).sum()))
         angles = self._rule[0]
         flux.distances(axis, angles, edge, distance := np.empty_like(angles))
-        if distance.max() < cell:
+        if distance.min() < cell / 4:
             raise UndefinedError("the plasma shrinks to nothing")
         found = np.reshape([(p.r, p.z, (p.psi - axis.psi) / depth) for p in saddles], (-1, 3))
         centre, contact = Point(axis.r, axis.z), Point(first.r, first.z)
