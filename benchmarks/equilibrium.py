@@ -1,11 +1,13 @@
-"""Times the equilibrium model on `nonlinear_box`, beside FreeGS if a Python that has it is named.
+"""Times the equilibrium model at equal error, beside FreeGS if a Python that has it is named.
 
 Times are the CPU time of one thread, with set-up, and without imports and output. The error is the
-largest relative one of psi on the axis, L and beta. R of the axis is left out, since FreeGS may
-give that of the nearest grid point.
+larger of the axis's, over the minor radius, and the relative one of q95. FreeGS's are taken from a
+quintic spline of its map after the clock has stopped, since its own searches are less accurate.
+Each code runs on several grids and to several tolerances. The fastest run within an error counts.
 """
 
 import argparse
+import itertools
 import json
 import math
 import os
@@ -14,66 +16,138 @@ import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any, NamedTuple
 
+import numpy as np
 from timing import parse_arguments
 
-EXPECTED = (0.02854466, 159348.9, 0.6595496)
-"""From FreeGS on 257 x 257 points."""
-TOLERANCE = 2e-3
-GRIDS = {
-    "tolerance": {"alfven": [80], "FreeGS": [65]},
-    "equal_error": {"alfven": [40, 80, 160, 320], "FreeGS": [17, 33, 65, 129]},
-    "growth": {"alfven": [32, 64, 128, 256]},
+
+class Case(NamedTuple):
+    file: str
+    key: str
+    sizes: list[int]
+    minor_radius: float
+    expected: tuple[float, float, float]
+    """R and Z of the axis, and q95: from FreeGS on 257 x 257 points, to a tolerance of 1e-9."""
+
+
+CASES = {
+    "free": Case(
+        "four_coils",
+        "free_boundary.cells",
+        [16, 24, 32, 40, 48, 64],
+        0.425,
+        (1.2799533, 0.0401020, 7.810387),
+    ),
+    "fixed": Case(
+        "nonlinear_box",
+        "grid.rings",
+        [8, 12, 16, 24, 32, 48, 64],
+        0.95,
+        (1.4653077, 0.0, 212.90877),
+    ),
 }
+POINTS, TOLERANCES = [17, 33, 65, 129], [1e-3, 1e-4, 1e-5, 1e-6]
+ERRORS = [3e-3, 1e-3, 3e-4, 1e-4, 3e-5, 1e-5]
+Solve = Callable[[int, float], Callable[[], list[float]]]
+"""Takes a size and a tolerance, solves, and returns a function that gives the results."""
 
 
-def with_alfven() -> Callable[[int], list[float]]:
+def with_alfven(name: str) -> Solve:
     from mpi4py import MPI
 
     import alfven
     from alfven.models.registry import find_model
 
-    model = find_model("equilibrium")
+    model, case = find_model("equilibrium"), CASES[name]
 
-    def solve(rings: int) -> list[float]:
-        path = model.folder / "verification" / "nonlinear_box.toml"
-        simulation = model.start(alfven.load(path, {"grid.rings": rings}), MPI.COMM_SELF)
+    def solve(size: int, tolerance: float) -> Callable[[], list[float]]:
+        path = model.folder / "verification" / f"{case.file}.toml"
+        loaded = alfven.load(path, {case.key: size, "solver.tolerance": tolerance})
+        simulation = model.start(loaded, MPI.COMM_SELF)
         while not simulation.finished:
             simulation.advance(1, math.inf)
         row = simulation.scalars()
-        return [row[k] for k in ("psi_axis", "current_density_scale", "pressure_share")]
+        return lambda: [row[key] for key in ("r_axis", "z_axis", "q95")]
 
     return solve
 
 
-def with_freegs() -> Callable[[int], list[float]]:
+def with_freegs(name: str) -> Solve:
     import freegs
 
-    def solve(points: int) -> list[float]:
+    def solve(points: int, tolerance: float) -> Callable[[], list[float]]:
         box = {"Rmin": 0.1, "Rmax": 2.0, "Zmin": -1.0, "Zmax": 1.0, "nx": points, "ny": points}
-        equilibrium = freegs.Equilibrium(boundary=freegs.boundary.fixedBoundary, **box)
-        profiles = freegs.jtor.ConstrainPaxisIp(equilibrium, 1e3, 1e5, 2.0)
-        freegs.solve(equilibrium, profiles, rtol=1e-8, psi_bndry=0.0, maxits=200)
-        return [equilibrium.magneticAxis()[2], profiles.L, profiles.Beta0]
+        if name == "fixed":
+            found = freegs.Equilibrium(boundary=freegs.boundary.fixedBoundary, **box)
+            profiles = freegs.jtor.ConstrainPaxisIp(found, 1e3, 1e5, 2.0)
+            freegs.solve(found, profiles, rtol=tolerance, psi_bndry=0.0, maxits=300)
+        else:
+            places = [(1.0, -1.1), (1.0, 1.1), (1.75, -0.6), (1.75, 0.6)]
+            coils = [(str(place), freegs.machine.Coil(*place)) for place in places]
+            found = freegs.Equilibrium(freegs.machine.Machine(coils), **box)
+            profiles = freegs.jtor.ConstrainPaxisIp(found, 1e3, 2e5, 2.0)
+            targets = freegs.control.constrain(
+                [(1.1, -0.6), (1.1, 0.8)], isoflux=[(1.1, -0.6, 1.1, 0.6)]
+            )
+            freegs.solve(found, profiles, targets, rtol=tolerance, maxits=300)
+        return lambda: axis_and_q95(found, float(profiles.fpol(0.95)), name == "free")
 
     return solve
 
 
-def time_here(code: str, size: int) -> None:
-    solve = with_alfven() if code == "alfven" else with_freegs()
-    solve(17)  # which finishes the imports
-    start = time.process_time()
-    values = solve(size)
-    seconds = time.process_time() - start
-    error = max(abs(abs(value) / due - 1) for value, due in zip(values, EXPECTED, strict=True))
-    print(json.dumps([seconds, error]))
+def axis_and_q95(found: Any, f: float, diverted: bool) -> list[float]:
+    from scipy.interpolate import RectBivariateSpline
+    from scipy.optimize import brentq, fsolve
+
+    spline = RectBivariateSpline(found.R[:, 0], found.Z[0], found.plasma_psi, kx=5, ky=5)
+    coils = found.tokamak
+
+    def psi(r: float, z: float) -> float:
+        return float(spline.ev(r, z) + coils.psi(r, z))
+
+    def gradient(at: Any) -> Any:
+        own = np.array([spline.ev(*at, dx=1), spline.ev(*at, dy=1)])
+        return own + at[0] * np.array([coils.Bz(*at), -coils.Br(*at)])
+
+    axis = fsolve(gradient, [1.3, 0.0])
+    edge = psi(*fsolve(gradient, [1.1, -0.6])) if diverted else 0.0
+    level, angles = 0.05 * psi(*axis) + 0.95 * edge, np.linspace(0, 2 * np.pi, 256, endpoint=False)
+    terms = []
+    for along in np.column_stack([np.cos(angles), np.sin(angles)]):
+        height = np.vectorize(lambda s, along=along: psi(*(axis + s * along)) - level)
+        outside = next(s for s in itertools.count(0.02, 0.02) if height(s) < 0)
+        distance = brentq(height, outside - 0.02, outside)
+        point = axis + distance * along
+        terms.append(distance / (point[0] * abs(gradient(point) @ along)))
+    return [*axis.tolist(), f * float(np.mean(terms))]
 
 
-def measure(python: Path, code: str, size: int) -> tuple[float, float]:
-    """Seconds and error, from a process of its own."""
-    call = f"import equilibrium; equilibrium.time_here({code!r}, {size})"
+def time_here(code: str, name: str) -> None:
+    case, solve = CASES[name], (with_alfven if code == "alfven" else with_freegs)(name)
+    sizes = case.sizes if code == "alfven" else POINTS
+    solve(sizes[1], TOLERANCES[0])  # which finishes the imports
+    for size, tolerance in itertools.product(sizes, TOLERANCES):
+        start = time.process_time()
+        try:
+            results = solve(size, tolerance)
+            seconds, (*axis, q95) = time.process_time() - start, results()
+        except Exception as error:  # Either code may fail on too coarse a grid.
+            print(f"{code} on {size}: {error}", file=sys.stderr)
+            continue
+        apart = math.dist(axis, case.expected[:2]) / case.minor_radius
+        print(json.dumps([size, tolerance, seconds, max(apart, abs(q95 / case.expected[2] - 1))]))
+
+
+def measure(python: Path, code: str, name: str) -> list[list[float]]:
+    """Each run's size, tolerance, seconds and error, from a process of its own."""
     done = subprocess.run(
-        [python.absolute(), "-B", "-c", call],
+        [
+            python.absolute(),
+            "-B",
+            "-c",
+            f"import equilibrium as e; e.time_here({code!r}, {name!r})",
+        ],
         cwd=Path(__file__).parent,
         env=os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
         capture_output=True,
@@ -82,32 +156,30 @@ def measure(python: Path, code: str, size: int) -> tuple[float, float]:
     )
     if done.returncode:
         sys.exit(f"{done.stderr}{code} failed")
-    seconds, error = json.loads(done.stdout.splitlines()[-1])
-    return seconds, error
+    return [json.loads(line) for line in done.stdout.splitlines() if line.startswith("[")]
 
 
-def compare(name: str, pythons: dict[str, Path | None], repeats: int) -> None:
-    best: dict[tuple[str, int], tuple[float, float]] = {}
+def compare(name: str, pythons: dict[str, Path], repeats: int) -> None:
+    runs: dict[str, list[list[float]]] = {code: [] for code in pythons}
     for _ in range(repeats):  # The codes take turns, so that a slow spell of the machine hits both.
-        for code, sizes in GRIDS[name].items():
-            for size in sizes:
-                if python := pythons[code]:
-                    now = measure(python, code, size)
-                    best[code, size] = min(now, best.get((code, size), now))
-    print(f"\n{name}: best of {repeats}; the tolerance is {TOLERANCE:g}")
-    print(f"{'':20}{'nodes':>8}{'seconds':>9}{'us/node':>9}{'error':>10}")
-    for (code, size), (seconds, error) in best.items():
-        grid = f"{size} rings" if code == "alfven" else f"{size} x {size}"
-        nodes = 1 + 3 * size * (size + 1) if code == "alfven" else size**2
-        print(f"{code:8}{grid:12}{nodes:8}{seconds:9.3f}{1e6 * seconds / nodes:9.1f}{error:10.1e}")
+        for code, python in pythons.items():
+            runs[code] += measure(python, code, name)
+    print(f"\n{name} boundary, best of {repeats}: size, tolerance, seconds and error of each code")
+    for allowed in ERRORS:
+        within = [[run for run in own if run[3] <= allowed] for own in runs.values()]
+        best = [min(own, key=lambda run: run[2]) for own in within if own]
+        cells = ["{:5} {:6.0e} {:7.3f} {:8.1e}".format(*run) for run in best]
+        ratio = f"{best[1][2] / best[0][2]:6.1f} times" if len(best) == 2 else ""
+        print(f"{allowed:6.0e}", *cells, ratio, sep=" | ")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peer", type=Path, metavar="PYTHON", help="one that can import freegs")
-    arguments = parse_arguments(parser, GRIDS)
+    arguments = parse_arguments(parser, CASES)
+    pythons = {"alfven": Path(sys.executable), "FreeGS": arguments.peer}
     for name in arguments.cases:
-        compare(name, {"alfven": Path(sys.executable), "FreeGS": arguments.peer}, arguments.repeats)
+        compare(name, {code: path for code, path in pythons.items() if path}, arguments.repeats)
 
 
 if __name__ == "__main__":

@@ -45,13 +45,13 @@ def picard(g: Map, x: Floats, tolerance: float, most: int) -> Outcome:
         if best.residual <= tolerance or count > best.iterations + PATIENCE:
             break
         step = change + anderson.correction(x + change, change)
-        for halving in range(1, MOST_HALVINGS):
+        for _ in range(MOST_HALVINGS):
             if (found := _change(g, x + step)) is not None:
                 break
-            step, anderson = change / 2**halving, Anderson(DEPTH, REGULARISATION)
+            step /= 2
         else:
             break
-        x, change = x + step, found
+        x, change = x + step, np.asarray(found)
         best = min(best, _outcome(x, change, count), key=lambda one: one.residual)
     return best
 
@@ -75,7 +75,7 @@ def newton_krylov(g: Map, x: Floats, tolerance: float, most: int) -> Outcome:
             step /= 2
         else:
             break
-        x, change = x + step, found
+        x, change = x + step, np.asarray(found)
         best = min(best, _outcome(x, change, count), key=lambda one: one.residual)
     return best
 

@@ -189,8 +189,8 @@ def geqdsk_text(
 ) -> str:
     """A G-EQDSK file in COCOS 1, with `shape` points along R and Z. The title has 48 characters.
 
-    `psi` is a map over [R, Z] in place of the equilibrium's own. Without a stored limiter, the edge of the
-    map is written as one.
+    `psi` is a map over [R, Z] in place of the equilibrium's own. Without a stored limiter, the
+    edge of the map is written as one.
     """
     from freeqdsk import geqdsk
 

@@ -18,7 +18,7 @@ def loop_flux(points: ArrayLike, loops: ArrayLike, wire: float = 0) -> Floats:
     """psi of circular loops, broadcast against the points. It is flat within a `wire`'s radius."""
     from scipy.special import ellipe, ellipkm1
 
-    (r, z), (r_loop, z_loop) = np.moveaxis(points, -1, 0), np.moveaxis(loops, -1, 0)
+    (r, z), (r_loop, z_loop) = (np.moveaxis(np.asarray(x), -1, 0) for x in (points, loops))
     near = np.maximum((r - r_loop) ** 2 + (z - z_loop) ** 2, wire**2)
     far = near + 4 * r * r_loop
     ratio = near / far

@@ -69,7 +69,10 @@ def _obtained(check: Check, run: Run | Mapping[str, Any]) -> list[float]:
             raise LookupError(f"the run ended at t = {times[-1]:g}")
         total = np.sum([run.columns[name] for name in check.columns], axis=0)
         return [float(x) for x in np.interp(check.time, times, total)]
-    values = np.array(run[str(check.result)], dtype=np.float64).ravel()
+    result = run[str(check.result)]
+    values = np.array(
+        [*result.values()] if isinstance(result, dict) else result, np.float64
+    ).ravel()
     if check.index is not None:
         values = values[check.index]
     if len(values) != len(check.values):

@@ -34,7 +34,7 @@ def _work(nodes: int, counts: Counts) -> dict[str, Work]:
 
 
 def _free_work(nodes: int, _counts: Counts) -> dict[str, Work]:
-    """The mean step: Green's functions on the finest grid, and some forty passes over the plasma."""
+    """The mean step: the coils' flux on the finest grid, and some forty passes over the plasma."""
     return {"solve": Work(6000 * nodes, 6000 * nodes, EFFICIENCY["solve"], serial=1)}
 
 

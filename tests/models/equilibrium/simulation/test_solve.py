@@ -96,7 +96,7 @@ def test_threads_and_restarts_change_no_bit(run_example, tmp_path):
     case = COARSE | {"grid.rings": 44}
     whole = run_example("iter-single-null", case, threads=1)
     options = {"output": tmp_path / "parts", "restart": True, "threads": 2}
-    stopped = run_example("iter-single-null", case, steps=2, **options)
+    stopped = run_example("iter-single-null", case, steps=1, **options)
     assert not stopped["converged"]
     assert "has not converged" in stopped.warnings[-1]
     assert not list(stopped.directory.rglob("*.geqdsk"))
@@ -135,8 +135,9 @@ def test_a_double_null_is_solved_again(run_example, tmp_path):
     result = run_example("iter-single-null", case)
     assert result["axis"][1] == approx(top, abs=5e-3)
     assert result["axis"][0] == approx(lower.axis.r, abs=0.02)
-    with pytest.raises(InputError, match="a double null can have none"):
-        run_example("iter-single-null", case | {"grid.open_rings": 1})
+    opened = run_example("iter-single-null", case | {"grid.open_rings": 1})
+    assert opened["axis"][1] == approx(top, abs=5e-3)
+    assert opened["axis"][0] == approx(lower.axis.r, abs=0.02)
 
 
 def test_a_solve_that_does_not_converge_says_so_and_exits_with_1(cli):

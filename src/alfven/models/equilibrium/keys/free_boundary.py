@@ -86,7 +86,7 @@ class TargetShape(Cross):
     minor_radius: Radius = Field(description=Cross.model_fields["minor_radius"].description)
     x_point: Literal["none", "lower", "upper", "both"] = Field(
         "none",
-        description="Which tips of the shape are X-points. With none, it must touch the wall",
+        description="Which tips of the shape are X-points. With none, it touches the wall",
     )
     z: Height = Field(0.0, description="Height of the shape's midplane, in m")
 

@@ -17,8 +17,8 @@ OF_PRESSURE, OF_CURRENT = ("p_prime", "pressure"), ("ff_prime", "current_density
 class Plasma(Section):
     p_prime: Annotated[Profile, InUnits("Pa/Wb")] | None = Field(
         None,
-        description="Pressure gradient dp/dpsi against a flux label, with psi in Wb/rad; below 0 for a"
-        " current above 0. By default the file's",
+        description="Pressure gradient dp/dpsi against a flux label, with psi in Wb/rad; below"
+        " 0 for a current above 0. By default the file's",
     )
     ff_prime: Annotated[Profile, InUnits("T^2 m^2/Wb")] | None = Field(
         None,
@@ -40,8 +40,8 @@ class Plasma(Section):
     )
     current: Real | None = Field(
         None,
-        description="Plasma current, in A. FF', the current density or q is scaled to give it; with "
-        "FF', p' is too unless the pressure is given",
+        description="Plasma current, in A. FF', the current density or q is scaled to give it; "
+        "with FF', p' is too unless the pressure is given",
     )
     axis_pressure: NonNegative | None = Field(
         None, description="Pressure on the magnetic axis, in Pa. Its profile is scaled to give it"

@@ -107,6 +107,14 @@ def _with_coils(case: EquilibriumCase, values: dict[str, Any]) -> None:
 def _warnings(case: EquilibriumCase, values: dict[str, Any]) -> Iterator[str]:
     if not values["converged"]:
         yield "the solve has not converged, so these are no results yet"
+        return
+    for name in ("q0", "q95"):
+        if (error := values.get(f"{name}_error", 0)) > LARGE_ERROR * values.get(name, 0):
+            key = "free_boundary.cells" if case.free_boundary else "grid.rings"
+            yield (
+                f"{name} changed by {error / values[name]:.1%} from a grid half as fine. "
+                f"Raise {key}, or smooth the profiles"
+            )
     if (apart := values.get("boundary_misalignment", 0)) > 0.02:
         yield (
             f"psi_n varies by {apart:.2g} along the last closed ring: these profiles do not "
@@ -117,15 +125,6 @@ def _warnings(case: EquilibriumCase, values: dict[str, Any]) -> Iterator[str]:
             f"the pressure falls to {values['least_pressure']:.3g} Pa. p' must have the sign "
             "opposite to the current's for it to rise inwards"
         )
-    if not values["converged"]:
-        return
-    for name in ("q0", "q95"):
-        if (error := values.get(f"{name}_error", 0)) > LARGE_ERROR * values.get(name, 0):
-            key = "free_boundary.cells" if case.free_boundary else "grid.rings"
-            yield (
-                f"{name} changed by {error / values[name]:.1%} from a grid half as fine. "
-                f"Raise {key}, or smooth the profiles"
-            )
     if abs(values.get("q_scale", 1) - 1) > LARGE_ERROR:
         yield (
             f"q is scaled by {values['q_scale']:.3f} to give plasma.current. To keep it as it is "

@@ -15,14 +15,33 @@ from alfven.tokamak.rays import Rays
 PSI_N = np.linspace(0, 1, 4097)
 LEVELS = np.sin(np.pi / 2 * np.arange(1, 64) / 64) ** 2
 """The surfaces that are traced. They are close at the axis and at the boundary."""
-RAYS = 128
-"""The least number of points on each."""
+INNER, INNER_RAYS = 0.85, 64
+"""Within this psi_n the surfaces are smooth, and need only so many points."""
 
 
 def to_edge(table: Floats) -> Floats:
     """The integral of a table from each psi_n to 1."""
     steps = (table[1:] + table[:-1]) / (2 * (len(PSI_N) - 1))
     return np.append(np.cumsum(steps[::-1])[::-1], 0)
+
+
+def _trace(psi_n: Flux, rays: Rays, edge: Floats, levels: Floats) -> Floats:
+    """dA / dpsi_n, q / F, <1/R>, <1/R^2>, K / psi_n and the width over rho_pol, of which the second
+    and the fifth lack a constant factor; as [quantity, level]."""
+    marks = np.linspace(0.8 * levels[0], 1, 12)[:, None] * edge
+    rho = np.sqrt(np.maximum.accumulate(psi_n(*rays.at(marks))[0].clip(0)))
+    guess = [np.interp(np.sqrt(levels), *ray) for ray in zip(rho.T, marks.T, strict=True)]
+    shape, every = (len(levels), len(edge)), Rays(rays.origin, np.tile(rays.angles, len(levels)))
+    outside, wanted = np.tile(edge, len(levels)), np.repeat(levels, len(edge))
+    distance = every.crossing(psi_n, wanted, 0 * outside, outside, np.ravel(guess, "F"))
+    r, z = every.at(distance)
+    _, by_r, by_z = psi_n(r, z)
+    slope = by_r * every.directions[0] + by_z * every.directions[1]
+    weight = distance / np.maximum(abs(slope), 1e-6 / edge.max())  # an early iterate may be flat
+    terms = weight * np.array([r, r**0, 1 / r, (by_r**2 + by_z**2) / r])
+    volume, area, over_r, field = 2 * np.pi * terms.reshape(4, *shape).mean(axis=2)
+    width = np.ptp(r.reshape(shape), axis=1) / np.sqrt(levels)
+    return np.array([area, over_r, area / volume, over_r / volume, over_r * field / levels, width])
 
 
 @dataclass(frozen=True)
@@ -34,33 +53,15 @@ class Averages:
 
     @cached_property
     def _traced(self) -> Floats:
-        """dA / dpsi_n, q / F, <1/R>, <1/R^2>, K / psi_n and the width over rho_pol, of which the
-        second and the fifth lack a constant factor; as [quantity, psi_n]."""
+        """What `_trace` gives, over `PSI_N`."""
         from scipy.interpolate import CubicSpline
 
         flux, on_boundary, rays, edge = self.geometry()
         psi_n = Normalised(flux, float(flux(*np.array(rays.origin)[:, None])[0, 0]), on_boundary)
-        stride = math.gcd(len(edge), 2 ** int(math.log2(len(edge) / RAYS)))
-        rays, edge = Rays(rays.origin, rays.angles[::stride]), edge[::stride]
-        marks = np.linspace(0, 1, 25)[:, None] * edge
-        rho = np.sqrt(np.maximum.accumulate(psi_n(*rays.at(marks))[0].clip(0)))
-        guess = [np.interp(np.sqrt(LEVELS), *ray) for ray in zip(rho.T, marks.T, strict=True)]
-        shape, every = (
-            (len(LEVELS), len(edge)),
-            Rays(rays.origin, np.tile(rays.angles, len(LEVELS))),
-        )
-        outside, levels = np.tile(edge, len(LEVELS)), np.repeat(LEVELS, len(edge))
-        distance = every.crossing(psi_n, levels, 0 * outside, outside, np.ravel(guess, "F"))
-        r, z = every.at(distance)
-        _, by_r, by_z = psi_n(r, z)
-        slope = by_r * every.directions[0] + by_z * every.directions[1]
-        weight = distance / np.maximum(
-            abs(slope), 1e-6 / edge.max()
-        )  # an early iterate may be flat
-        terms = weight * np.array([r, r**0, 1 / r, (by_r**2 + by_z**2) / r])
-        volume, area, over_r, field = 2 * np.pi * terms.reshape(4, *shape).mean(axis=2)
-        width = np.ptp(r.reshape(shape), axis=1) / np.sqrt(LEVELS)
-        table = [area, over_r, area / volume, over_r / volume, over_r * field / LEVELS, width]
+        stride = math.gcd(len(edge), 2 ** int(math.log2(len(edge) / INNER_RAYS)))
+        fewer, inner = Rays(rays.origin, rays.angles[::stride]), LEVELS < INNER
+        parts = (fewer, edge[::stride], LEVELS[inner]), (rays, edge, LEVELS[~inner])
+        table = np.hstack([_trace(psi_n, *part) for part in parts])
         spline = CubicSpline(np.arcsin(np.sqrt(LEVELS)), np.log(table), axis=1)
         return np.asarray(np.exp(spline(np.arcsin(np.sqrt(np.minimum(PSI_N, LEVELS[-1]))))))
 

@@ -48,7 +48,8 @@ class SplineFlux:
 
     def __call__(self, r: Floats, z: Floats) -> Floats:
         samples = np.empty((3, *np.shape(r)))
-        self.compiled.sample(*(np.array(x, np.float64, order="C") for x in (r, z)), samples)
+        r, z = (np.array(along, np.float64, order="C") for along in (r, z))
+        self.compiled.sample(r, z, samples)
         return samples
 
     def values(self, r: Floats, z: Floats) -> Floats:

@@ -237,7 +237,7 @@ class Currents:
             balancing = -mu_0 * p_prime / averages.inverse_r_squared
             of_pressure -= at(balancing) / (mu_0 * r)
         of_current = at(ff_prime) / (-mu_0 * r)
-        carried = of_pressure @ column.areas, of_current @ column.areas
+        carried = np.array([of_pressure, of_current]) @ column.areas
 
         first = second = 1.0
         if on_axis is not None:
@@ -259,7 +259,7 @@ class Currents:
         density: Floats = np.gradient(inside, PSI_N[1], edge_order=2) / averages.area_slope
         if averages.may_divert:
             before, last = np.interp([2 * LAST_Q - 1, LAST_Q], PSI_N, density)
-            edge = np.clip(2 * last - before, *sorted([0, last]))
+            edge = np.median([0, 2 * last - before, last])
             beyond = PSI_N > LAST_Q
             density[beyond] = np.interp(PSI_N[beyond], [LAST_Q, 1], [last, edge])
         return density

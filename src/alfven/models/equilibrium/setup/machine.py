@@ -57,4 +57,4 @@ class Machine:
     def is_clear(self, points: Floats, margin: float) -> Flags:
         """Whether each point is within the wall, and further than a margin from every coil."""
         at_coil = (abs(points[:, None] - self.middles) < self.sizes / 2 + margin).all(axis=2)
-        return encloses(self.vessel, points) & ~at_coil.any(axis=1)
+        return np.asarray(encloses(self.vessel, points) & ~at_coil.any(axis=1))

@@ -131,7 +131,7 @@ def miller(shape: Cross, angles: Floats) -> Floats:
     """Points of Miller's curve, as [point, axis]."""
     r = np.cos(angles + np.arcsin(shape.triangularity) * np.sin(angles))
     points = shape.minor_radius * np.column_stack([r, shape.elongation * np.sin(angles)])
-    return points + np.array([shape.major_radius, 0])
+    return np.asarray(points + np.array([shape.major_radius, 0]))
 
 
 def of_shape(shape: Shape) -> Outline:

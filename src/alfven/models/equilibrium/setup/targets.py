@@ -9,14 +9,19 @@ from functools import cached_property
 import numpy as np
 
 from alfven.array_types import Floats
+from alfven.constants import mu_0
 from alfven.models.equilibrium.keys.free_boundary import FreeBoundary, TargetShape
 from alfven.models.equilibrium.setup.outline import miller
 from alfven.tokamak.flux import Flux
 
+DAMPING = 3e-3
+"""What a turn's current costs in a fit, as a share of the flux mu0 R I / (2 pi)."""
 SHAPE_POINTS = 24
 SHOULDER, GUIDES, GUIDE_WEIGHT = 0.3, np.array([0.5, 0.7, 0.85]), 0.3
 """Towards an X-point, whose legs cross at an angle of their own, a shape ends at this share of the
 height. At the later ones it is only a guide, which keeps other X-points out."""
+BALANCE_WEIGHT = 30
+"""The weight of equal flux at the two X-points of a shape."""
 X_POINT_WEIGHT = 3
 """The weight of grad psi at a shape's X-point against psi on its outline, in minor radii."""
 
@@ -62,13 +67,24 @@ class Targets:
         """As [axis, point]: the nulls, and then the ends of the pairs and of the guides."""
         return np.vstack([self.nulls, *self.pairs, *self.guides]).T.copy()
 
+    @cached_property
+    def _pair_weights(self) -> Floats:
+        weights = np.append(np.ones(len(self.pairs)), np.full(len(self.guides), GUIDE_WEIGHT))
+        if self.on_boundary and (self.pairs[-self.on_boundary, 0] == self.nulls).all(axis=1).any():
+            weights[len(self.pairs) - self.on_boundary] = BALANCE_WEIGHT
+        return weights
+
+    @property
+    def damping(self) -> float:
+        """In Wb/rad per A."""
+        return float(DAMPING * mu_0 * self.points[0].mean() / (2 * np.pi))
+
     def misfit(self, flux: Flux) -> Floats:
         """Linear in the flux, and zero where it meets the targets."""
         samples, count = flux(*self.points), len(self.nulls)
         fields = (samples[1:, :count] * self.null_weights).ravel()
         fluxes = samples[0, count::2] - samples[0, count + 1 :: 2]
-        fluxes[len(self.pairs) :] *= GUIDE_WEIGHT
-        return np.append(fields, fluxes)
+        return np.append(fields, fluxes * self._pair_weights)
 
     def furthest(self, flux: Flux) -> int:
         """The target with the largest misfit."""
@@ -97,7 +113,7 @@ def _paired(points: Floats, other: Floats) -> Floats:
 
 
 def _shape_points(shape: TargetShape) -> tuple[Floats, Floats, Floats]:
-    """The X-points, at the tips of Miller's curve; those and points of the curve; and the guides."""
+    """The X-points, at the tips of Miller's curve; those and the curve's points; the guides."""
     angles = 2 * np.pi * np.arange(SHAPE_POINTS) / SHAPE_POINTS
     tips = np.array({"none": [], "lower": [-1], "upper": [1], "both": [-1, 1]}[shape.x_point])
     kept = (np.outer(np.sin(angles), tips) < SHOULDER).all(axis=1)

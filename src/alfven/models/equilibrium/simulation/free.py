@@ -21,7 +21,7 @@ from alfven.output.arrays import Array, Chunk, Dataset, Reader
 
 SETTLED = 3e-3
 """The change at which the cells stop doubling: of q, of the axis over the minor radius, and of the
-coils' ampere-turns over the plasma current."""
+coils' ampere-turns over the largest, or over the plasma current."""
 
 
 def cell_counts(case: EquilibriumCase, problem: FreeBoundary) -> list[int]:
@@ -70,8 +70,11 @@ class FreeSimulation:
         row = self._row
         scales = {name: row[name] for name in ("q0", "q95")}
         scales |= dict.fromkeys(("r_axis", "z_axis"), row["minor_radius"])
-        for index, coil in enumerate(self._problem.machine.coils):
-            scales[f"coil_current[coil={index}]"] = row["current"] / coil.turns
+        turns = {
+            f"coil_current[coil={k}]": x.turns for k, x in enumerate(self._problem.machine.coils)
+        }
+        largest = max(abs(row["current"]), *(abs(row[name] * n) for name, n in turns.items()))
+        scales |= {name: largest / n for name, n in turns.items()}
         return float(max(abs((row[name] - before[name]) / x) for name, x in scales.items()))
 
     @property
@@ -96,10 +99,11 @@ class FreeSimulation:
                 for circuit, current in zip(machine.circuits, self._state.currents, strict=True)
                 if np.isclose(current, [circuit.least, circuit.most]).any()
             ]
+            at_limits = f", with {_listed(limited)} at a limit" * bool(limited)
             return (
                 f"the coils cannot reach the targets. The worst is "
                 f"{problem.targets.names[int(row['worst_target'])]}, which is missed by "
-                f"{row['worst_miss']:.3g} m{f', with {_listed(limited)} at a limit' * bool(limited)}"
+                f"{row['worst_miss']:.3g} m{at_limits}"
                 f"{'; the plasma touches the wall' * (plasma.limit == 'wall')}. "
                 "Move it, add coils or widen their limits; or raise free_boundary.max_miss"
             )

@@ -1,4 +1,4 @@
-"""The magnetic axis of values on a grid, from a polynomial through the nodes round their extremum."""
+"""The magnetic axis of values on a grid, from a polynomial fitted round their extremum."""
 
 import numpy as np
 

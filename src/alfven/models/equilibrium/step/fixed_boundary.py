@@ -12,7 +12,7 @@ from alfven.errors import InputError, RunError
 from alfven.models.equilibrium.keys.case import EquilibriumCase
 from alfven.models.equilibrium.setup import mesh
 from alfven.models.equilibrium.setup import outline as outlines
-from alfven.models.equilibrium.setup.averages import RAYS, Averages
+from alfven.models.equilibrium.setup.averages import Averages
 from alfven.models.equilibrium.setup.currents import Column, Currents
 from alfven.models.equilibrium.setup.file_profiles import with_consistent_profiles
 from alfven.models.equilibrium.setup.grid import Grid, Placement, nodes_up_to
@@ -223,7 +223,7 @@ class _Plasma:
         self.axis, self.on_axis = axis, on_axis = self._find_axis(psi, deepest)
 
         def geometry() -> tuple[Flux, float, Rays, Floats]:
-            return scheme.flux(psi, None), edge, *self._outline.rays_from(axis, RAYS)
+            return scheme.flux(psi, None), edge, *self._outline.rays_from(axis, 512)
 
         psi_n = (scheme.on_points(psi) - on_axis) / (edge - on_axis)
         averages = Averages(geometry, may_divert=bool(self._outline.corners))

@@ -164,12 +164,15 @@ class FreeBoundary:
 
     def _likely(self) -> tuple[Floats, Floats]:
         """The middle and the half axes of the plasma, as far as the wall and the targets tell."""
-        room, points = self.machine.room, self.targets.points
+        room, points, coils = self.machine.room, self.targets.points, self.machine.middles
+        between = np.clip([[0, coils[:, 1].min()], coils.max(axis=0)], room[0], room[1])
+        room = np.where(np.ptp(between, axis=0) > 0.2 * np.ptp(room, axis=0), between, room)
         middle, half = room.mean(axis=0), np.ptp(room, axis=0) / 2
         half = np.minimum(half, half[::-1] * [1, 2])
-        if points.size:
+        if points.size:  # A lone X-point tells about the plasma's radius, but not its height.
             spans = np.ptp(points, axis=1) > half / 2
-            middle = np.where(spans, (points.min(axis=1) + points.max(axis=1)) / 2, middle)
+            centre = (points.min(axis=1) + points.max(axis=1)) / 2
+            middle = np.where([True, spans[1]], centre, middle)
             half = np.where(spans, np.ptp(points, axis=1) / 2, half)
         return np.array(self._given.axis or middle), np.minimum(half, half[::-1] * [1, 2])
 

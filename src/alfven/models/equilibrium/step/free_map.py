@@ -14,7 +14,6 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from alfven.array_types import Floats
-from alfven.constants import mu_0
 from alfven.models.equilibrium.setup.averages import Averages
 from alfven.models.equilibrium.setup.box import Box, SplineFlux
 from alfven.models.equilibrium.setup.currents import Column, Currents, Source
@@ -26,8 +25,6 @@ from alfven.numerics.fixed_point import Map, UndefinedError
 from alfven.tokamak.flux import Point
 from alfven.tokamak.rays import Rays
 
-DAMPING = 3e-3
-"""What a turn's current costs in a design, as a share of the flux mu0 R I / (2 pi)."""
 ROUNDING = 1e-6
 """The range of psi_n over which the boundary passes from one X-point or contact to another. A
 balanced double null would otherwise lie on a kink of the map, where Newton's method stalls."""
@@ -115,8 +112,7 @@ class FreeMap:
         machine, free = self._machine, self.coils[self.is_free]
         circuits = [circuit for circuit in machine.circuits if circuit.current is None]
         turns = [np.linalg.norm([machine.coils[k].turns for k in c.members]) for c in circuits]
-        radius = targets.points[0].mean()
-        damping = DAMPING * mu_0 * radius / (2 * np.pi) * np.array(turns)
+        damping = targets.damping * np.array(turns)
         limits = np.transpose([(circuit.least, circuit.most) for circuit in circuits])
         fit = Fit(targets, [self.box.flux(table) for table in free], damping, limits)
         return Drive(self.forward.given, free, fit)

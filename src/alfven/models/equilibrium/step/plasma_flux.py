@@ -43,7 +43,7 @@ class PlasmaFlux:
         self._box, self._r, self._z = box, _Matrices.of(box.r, -1), _Matrices.of(box.z, 0)
         self._inverse = 1 / np.add.outer(self._r.eigenvalues, self._z.eigenvalues)
         (r_low, r_high, z_low, z_high), (r, z) = box.window, (box.r, box.z)
-        self._edges = [
+        self._edges: list[tuple[tuple[int | slice, ...], Side, int, float]] = [
             (np.s_[0, :], z, 1, r_low),
             (np.s_[-1, :], z, 1, r_high),
             (np.s_[:, 0], r, 0, z_low),

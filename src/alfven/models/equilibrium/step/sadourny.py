@@ -19,7 +19,8 @@ class Operator:
     def __init__(self, grid: Grid, toroidal: bool, voronoi: bool) -> None:
         self.grid, count = grid, nodes_up_to(grid.rings)
         self._neighbours, self._weights = np.empty((count, 6), np.int32), np.empty((count, 6))
-        self.areas, least = np.empty((2, count))
+        self.areas: Floats = np.empty(count)
+        least = np.empty(count)
         r, z = grid.points
         outputs = self._neighbours, self._weights, self.areas, least
         core.equilibrium.assemble(grid.rings, r, z, toroidal, voronoi, *outputs)
