@@ -1,9 +1,10 @@
 """Times the equilibrium model at equal error, beside FreeGS if a Python that has it is named.
 
 Times are the CPU time of one thread, with set-up, and without imports and output. The error is the
-larger of the axis's, over the minor radius, and the relative one of q95. FreeGS's are taken from a
-quintic spline of its map after the clock has stopped, since its own searches are less accurate.
-Each code runs on several grids and to several tolerances. The fastest run within an error counts.
+larger of the axis's, over the minor radius, and the relative one of q95. They are taken after the
+clock has stopped; FreeGS's from a quintic spline of its map, as its own searches are less accurate.
+Each code runs on several grids and to several tolerances. The fastest run within an error counts,
+if a tighter tolerance keeps it within: the iteration's error may cancel the grid's by chance.
 """
 
 import argparse
@@ -42,7 +43,7 @@ CASES = {
     "fixed": Case(
         "nonlinear_box",
         "grid.rings",
-        [8, 12, 16, 24, 32, 48, 64],
+        [8, 12, 16, 20, 24, 28, 32, 40, 48],
         0.95,
         (1.4653077, 0.0, 212.90877),
     ),
@@ -67,8 +68,7 @@ def with_alfven(name: str) -> Solve:
         simulation = model.start(loaded, MPI.COMM_SELF)
         while not simulation.finished:
             simulation.advance(1, math.inf)
-        row = simulation.scalars()
-        return lambda: [row[key] for key in ("r_axis", "z_axis", "q95")]
+        return lambda: [simulation.scalars()[key] for key in ("r_axis", "z_axis", "q95")]
 
     return solve
 
@@ -159,6 +159,13 @@ def measure(python: Path, code: str, name: str) -> list[list[float]]:
     return [json.loads(line) for line in done.stdout.splitlines() if line.startswith("[")]
 
 
+def stays(run: list[float], others: list[list[float]]) -> float:
+    """The largest error on a run's grid, at its tolerance or a tighter one."""
+    return max(
+        error for size, tolerance, _, error in others if size == run[0] and tolerance <= run[1]
+    )
+
+
 def compare(name: str, pythons: dict[str, Path], repeats: int) -> None:
     runs: dict[str, list[list[float]]] = {code: [] for code in pythons}
     for _ in range(repeats):  # The codes take turns, so that a slow spell of the machine hits both.
@@ -166,7 +173,7 @@ def compare(name: str, pythons: dict[str, Path], repeats: int) -> None:
             runs[code] += measure(python, code, name)
     print(f"\n{name} boundary, best of {repeats}: size, tolerance, seconds and error of each code")
     for allowed in ERRORS:
-        within = [[run for run in own if run[3] <= allowed] for own in runs.values()]
+        within = [[run for run in own if stays(run, own) <= allowed] for own in runs.values()]
         best = [min(own, key=lambda run: run[2]) for own in within if own]
         cells = ["{:5} {:6.0e} {:7.3f} {:8.1e}".format(*run) for run in best]
         ratio = f"{best[1][2] / best[0][2]:6.1f} times" if len(best) == 2 else ""

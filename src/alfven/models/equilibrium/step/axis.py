@@ -24,22 +24,26 @@ class AxisFinder:
             self._nodes = np.unique(neighbours[self._nodes])
         offsets = points[:, self._nodes] - points[:, node, None]
         self._scale = abs(offsets).max(axis=1)
-        x, y = (offsets / self._scale[:, None])[..., None]
-        self._fit = np.linalg.pinv(x ** self._terms[0] * y ** self._terms[1])
+        x, y = (
+            np.vander(along, self._degree + 1, True) for along in offsets / self._scale[:, None]
+        )
+        terms = x[:, self._terms[0]] * y[:, self._terms[1]]
+        self._fit = np.linalg.solve(terms.T @ terms + 1e-14 * np.eye(terms.shape[1]), terms.T)
 
     def __call__(self, psi: Floats, deepest: int) -> tuple[Point, float]:
         """The place, and psi there. `deepest` is the node of the extremum."""
         if self._centre < 0 or deepest not in (self._centre, *self._grid.neighbours[self._centre]):
             self._move_to(deepest)
         table = np.zeros((self._degree + 1,) * 2)
-        table[self._terms] = self._fit @ psi[self._nodes]
+        table[self._terms] = self._fit @ (psi[self._nodes] - psi[self._centre])
         x = y = 0.0
         for left in range(4, -1, -1):
             across, up = self._factors * x**self._powers, self._factors * y**self._powers
             (value, by_y, yy), (by_x, xy, _), (xx, _, _) = (across @ table @ up.T).tolist()
-            if not left or (determinant := xx * yy - xy**2) <= 0:
+            determinant, slope = xx * yy - xy**2, abs(by_x) + abs(by_y)
+            if not left or determinant <= 0 or slope < 1e-12 * abs(xx):
                 break
             x = min(max(x - (yy * by_x - xy * by_y) / determinant, -1), 1)
             y = min(max(y - (xx * by_y - xy * by_x) / determinant, -1), 1)
         place = self._grid.points[:, self._centre] + self._scale * [x, y]
-        return Point(*place.tolist()), value
+        return Point(*place.tolist()), value + float(psi[self._centre])
