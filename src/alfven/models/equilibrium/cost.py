@@ -8,25 +8,28 @@ from alfven.models.cost import Counts, Estimate, Resources, Work
 from alfven.models.equilibrium.keys.case import EquilibriumCase
 from alfven.models.equilibrium.setup.box import Box
 from alfven.models.equilibrium.setup.grid import nodes_up_to
+from alfven.models.equilibrium.setup.mesh import rounded_up
 from alfven.models.equilibrium.simulation.fixed import problem_of
 from alfven.models.equilibrium.simulation.free import cell_counts
 from alfven.models.equilibrium.step.free_boundary import FreeBoundary
 from alfven.tokamak import read_geqdsk
 
-BYTES_PER_NODE = {2: 980, 4: 2200}
+BYTES_PER_NODE = {2: 980, 4: 1850}
 """By the order."""
-BYTES_PER_SPLINE = 2000
+BYTES_PER_SPLINE = 1000
 ONE_RANK = "every rank does the same solve. Use one"
 EFFICIENCY = {"solve": 0.036, "grid": 0.0079}
 
 
-def _work(nodes: int, counts: Counts) -> dict[str, Work]:
+def _work(nodes: int, order: int, counts: Counts) -> dict[str, Work]:
     """The approximate work of the mean step. Counts are in units of the finest grid."""
     # An iteration has seven products on each level, with the transfers and Anderson's mixing. It
     # begins with the coarse matrices. A node is placed by a few evaluations of the flux on its ray.
     solve = counts["iterations"] * 330 + counts["grids"] * 1500
     size = counts["iterations"] * 1900 + counts["grids"] * 3000
     placed = nodes * counts["grids"]
+    if order == 4:  # Rows of the matrix have 23 entries in place of 7, and no node seeks a surface.
+        solve, size, placed = 5 * solve, 5 * size, placed / 3
     return {
         "solve": Work(nodes * solve, nodes * size, EFFICIENCY["solve"], serial=1),
         "grid": Work(1500 * placed, 1500 * placed, EFFICIENCY["grid"], serial=0.3),
@@ -35,7 +38,7 @@ def _work(nodes: int, counts: Counts) -> dict[str, Work]:
 
 def _free_work(nodes: int, _counts: Counts) -> dict[str, Work]:
     """The mean step: the coils' flux on the finest grid, and some forty passes over the plasma."""
-    return {"solve": Work(6000 * nodes, 6000 * nodes, EFFICIENCY["solve"], serial=1)}
+    return {"solve": Work(6e4 * nodes, 2e4 * nodes, EFFICIENCY["solve"], serial=1)}
 
 
 def _free_boundary(case: EquilibriumCase, ranks: int) -> Estimate:
@@ -73,18 +76,20 @@ def estimate(case: EquilibriumCase, resources: Resources) -> Estimate:
         problem.start(problem.ring_counts[0], None)
     except RunError as error:
         raise InputError(str(error)) from None
-    nodes = nodes_up_to(case.grid.rings + case.grid.open_rings)
+    order, closed = 2 if case.disk else case.grid.order, problem.ring_counts[-1]
+    opened = rounded_up(case.grid.open_rings) if order == 4 else case.grid.open_rings
+    nodes = nodes_up_to(closed + opened)
     finest = min(1 / (0.1 + 0.45 * len(problem.ring_counts)), 1)  # fitted to the examples
-    facts = {"grid": f"{case.grid.rings} closed and {case.grid.open_rings} open rings"}
+    facts = {"grid": f"{closed} closed and {opened} open rings"}
     if case.file:
         facts["convention"] = read_geqdsk(case.file.name, case.file.cocos).convention
     return Estimate(
         unit="node",
         units=nodes,
-        memory_bytes=ranks * nodes * BYTES_PER_NODE[2 if case.disk else case.grid.order],
+        memory_bytes=ranks * nodes * BYTES_PER_NODE[order],
         steps=len(problem.ring_counts) * (1 + problem.follows_flux),
         layout={},
-        work=partial(_work, nodes),
+        work=partial(_work, nodes, order),
         alike_steps=False,
         counts={"grids": finest, "iterations": 7 * finest**1.4},
         facts=facts,

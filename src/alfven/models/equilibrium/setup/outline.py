@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import compress, pairwise
+from itertools import compress, permutations
 
 import numpy as np
 
@@ -55,18 +55,19 @@ class Outline:
             raise InputError("are too few to put a node on each corner. Add more", "grid.rings")
         arc = np.interp(fractions, np.round(self._breaks * 6 * rings) / (6 * rings), self._breaks)
         if smooth:
-            return np.asarray(self._spline(arc).T)
+            return self._cubic(arc)
         return np.stack([np.interp(arc, self._arc, along) for along in self.points.T])
 
-    @cached_property
-    def _spline(self) -> Callable[[Floats], Floats]:
-        from scipy.interpolate import CubicSpline, PPoly
-
+    def _cubic(self, arc: Floats) -> Floats:
+        """Lagrange's interpolation through the four nearest points that no corner parts."""
         ends = np.searchsorted(self._arc, self._breaks)
-        pieces = [slice(first, last + 1) for first, last in pairwise(ends)]
-        terms = [CubicSpline(self._arc[piece], self.points[piece]).c for piece in pieces]
-        spline: Callable[[Floats], Floats] = PPoly(np.concatenate(terms, axis=1), self._arc)
-        return spline
+        piece = np.searchsorted(self._breaks, arc, "right").clip(1, len(ends) - 1)
+        first = (np.searchsorted(self._arc, arc) - 2).clip(ends[piece - 1], ends[piece] - 3)
+        knots, points = (x[first + np.arange(4)[:, None]] for x in (self._arc, self.points))
+        shares = np.ones_like(knots)
+        for i, j in permutations(range(4), 2):
+            shares[i] *= (arc - knots[j]) / (knots[i] - knots[j])
+        return np.asarray(np.einsum("kn,kna->an", shares, points))
 
     def rays_from(self, origin: Point, count: int) -> tuple[Rays, Floats]:
         """Rays at even angles, and their lengths up to the outline."""

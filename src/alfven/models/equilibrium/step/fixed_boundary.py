@@ -180,9 +180,15 @@ class FixedBoundary:
             resolved_from=min(((0.5 if self._quartic else 5) / grid.closed_rings) ** 2, 0.2),
             stated_current=abs(plasma.source.current),
         )
-        scalars = totals(plasma.source, self._radius, outline.points[:, 0], self._currents.kind)
-        scalars |= {"volume": outline.volume, "area": outline.area}
-        scalars["boundary_misalignment"] = float(np.ptp(edge) / abs(depth))
+        sums = totals(plasma.source, self._radius, outline.points[:, 0], self._currents.kind)
+        scalars = {  # A stored history has its columns in this order.
+            "current": sums["current"],
+            "volume": outline.volume,
+            "area": outline.area,
+            "current_density_scale": sums["current_density_scale"],
+            "pressure_share": sums["pressure_share"],
+            "boundary_misalignment": float(np.ptp(edge) / abs(depth)),
+        } | sums
         if self._case.file and self._known:
             scalars["file_cocos"] = self._known.cocos or 0
         return Solution(grid, outcome, scalars, equilibrium)
