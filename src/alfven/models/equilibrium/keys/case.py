@@ -118,7 +118,7 @@ class EquilibriumCase(Case):
             raise InputError(problem, "grid.open_rings")
         for table in (self.solovev, self.plasma):
             for key in ("current", "toroidal_field"):
-                if table and getattr(table, key) == 0:
+                if (value := getattr(table, key, None)) is not None and abs(value) < 1e-9:
                     raise InputError(
                         "cannot be 0", f"{'solovev' if self.solovev else 'plasma'}.{key}"
                     )

@@ -39,7 +39,7 @@ class Coil(Section):
             raise InputError("must be one line of text", "name")
         if self.width >= 2 * self.r:
             raise InputError("reaches R = 0. It is the whole width, round the middle r", "width")
-        if self.turns == 0:
+        if abs(self.turns) < 1e-6:
             raise InputError("cannot be 0. To switch the coil off, set current = 0", "turns")
         return self
 
