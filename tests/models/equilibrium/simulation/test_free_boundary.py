@@ -19,6 +19,16 @@ FOUR_COILS = MODEL.folder / "verification" / "four_coils.toml"
 SPHERICAL = MODEL.folder / "verification" / "spherical_tokamak.toml"
 SMALL = {"output.points": [17, 17]}
 QUICK = SMALL | {"plasma.current_density": None, "plasma.ff_prime": "1 - psi_n"}
+OFF_THE_BOUNDARY = {
+    "free_boundary.shape": None,
+    "free_boundary.x_points": [[1.5, -0.9]],
+    "free_boundary.isoflux": [
+        [1.5, -0.9, 2.49, 0.0],
+        [1.5, -0.9, 0.96, 0.0],
+        [1.5, -0.9, 1.7, 1.2],
+    ],
+    "free_boundary.max_miss": 0.05,
+}
 
 
 def with_currents(result, sign=1):
@@ -50,7 +60,7 @@ def test_a_design_has_its_shape_and_its_currents_give_it_back(run_example):
     assert design["coil_currents"]["CS2"] == design["coil_currents"]["CS3"]
 
     # With all currents reversed it is the same plasma.
-    given = {"free_boundary.shape": None, "plasma.reference_radius": 1.7, "plasma.current": -1.2e6}
+    given = {"free_boundary.shape": None, "plasma.current": -1.2e6}
     forward = run_example("coil-design", QUICK | given | with_currents(design, -1))
     assert forward["axis"] == approx(design["axis"], abs=1e-4)
     assert [forward["q95"], -forward["psi_axis"]] == approx(
@@ -136,6 +146,7 @@ def test_threads_and_restarts_change_no_bit(run_example, tmp_path):
         (FOUR_COILS, {"free_boundary.x_points[1]": [1.7, 0.1]}, r"is (x_points|isoflux)\["),
         (FOUR_COILS, {"free_boundary.max_miss": 0.01}, r"worst is isoflux\[0\].* by 0.059 m"),
         (FOUR_COILS, {"coils[0].max_current": 5e4}, r'x_points\[0\].*"P1L" at a limit'),
+        ("coil-design", QUICK | OFF_THE_BOUNDARY, r"x_points\[0\].*touches the wall"),
         (SPHERICAL, {"plasma.current": -7e5}, "no plasma was found"),
     ],
 )
@@ -167,6 +178,7 @@ def test_the_example_has_its_figures(cli, tmp_path, monkeypatch):
         ({"free_boundary.shape.minor_radius": 0.9}, "free_boundary.shape: has R ="),
         ({"free_boundary.wall": [[106, -80], [236, 0], [106, 80]]}, "wall: leaves no room"),
         ({"free_boundary.axis": [2.45, 1.2]}, "must lie within the wall"),
+        ({"plasma.current": 1200.0}, "far too small for the pressure"),
         ({"grid.rings": 32}, "is for a fixed boundary"),
     ],
 )

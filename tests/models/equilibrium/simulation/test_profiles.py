@@ -10,7 +10,7 @@ import alfven
 from alfven.constants import mu_0
 from alfven.driver.cost import estimate
 from alfven.errors import InputError
-from alfven.tokamak import Solovev
+from alfven.tokamak import Solovev, read_geqdsk
 
 pytestmark = pytest.mark.usefixtures("no_figures")
 SMALL = {"output.points": [17, 17]}
@@ -35,6 +35,25 @@ def test_the_pressure_with_q_or_the_current_gives_the_solovev_equilibrium(
     assert result["current"] == approx(15e6, rel=3e-3)
     assert result["axis"] == approx([6.51753, 0.1705862], abs=1e-3)
     assert [result["q0"], result["q95"]] == approx([1.586584, 2.887342], rel=2e-3)
+
+
+def test_the_pressure_and_q_of_an_h_mode_file_give_its_current(run_example, shared, tmp_path):
+    file, table = (
+        shared / "reference/equilibrium/machines/tokamaker_hmode.geqdsk",
+        tmp_path / "q.csv",
+    )
+    stored = read_geqdsk(file).stored
+    columns = [np.linspace(0, 1, stored["nx"]), abs(stored["qpsi"])]
+    np.savetxt(table, np.transpose(columns), delimiter=",", header="psi_n,q", comments="")
+    keys = {"shape": None, "file.name": str(file), "plasma": {"q": {"file": str(table)}}}
+    result = run_example("iter-single-null", SMALL | keys)
+    assert abs(result["current"]) == approx(abs(stored["cpasma"]), rel=5e-3)
+
+
+def test_a_polygon_may_end_almost_where_it_began(run_example):
+    corners = [[1.0, -1.0], [3.0, -1.0], [3.0, 1.0], [1.0, 1.0], [1.0 + 1e-9, -1.0 - 3e-9]]
+    keys = {"shape": None, "polygon.corners": corners, "grid.rings": 8, "plasma.axis_pressure": 0}
+    assert run_example("iter-single-null", SMALL | keys)["area"] == approx(4)
 
 
 def cylinder(shape):

@@ -1,5 +1,6 @@
 """The keys of the coils, the box, the wall and the targets of a design."""
 
+import math
 from collections.abc import Sequence
 from typing import Annotated, Literal, NamedTuple, Self
 
@@ -81,6 +82,19 @@ def _circuit(coils: Sequence[Coil], members: list[int]) -> Circuit:
     return Circuit(members, least if least == most else current, least, most)
 
 
+def limits_reached(coils: Sequence[Coil], currents: Sequence[float]) -> str:
+    """A clause that names the coils whose current was found at a limit, if there are any."""
+    names = [
+        f'"{coils[index].name}"'
+        for circuit in circuits_of(coils)
+        for index in circuit.members[: circuit.current is None]
+        if any(
+            math.isclose(currents[index], x, abs_tol=1e-6) for x in (circuit.least, circuit.most)
+        )
+    ]
+    return f", with {', '.join(names)} at a limit" if names else ""
+
+
 class TargetShape(Cross):
     major_radius: Radius = Field(description=Cross.model_fields["major_radius"].description)
     minor_radius: Radius = Field(description=Cross.model_fields["minor_radius"].description)
@@ -117,8 +131,8 @@ class FreeBoundary(Section):
         None,
         gt=0,
         le=1e3,
-        description="Distance by which a design may miss a target, in m; by default a quarter of the "
-        "plasma's minor radius",
+        description="Distance by which a design may miss a target, in m; by default a quarter of "
+        "the plasma's minor radius",
     )
     axis: Pair | None = Field(
         None,

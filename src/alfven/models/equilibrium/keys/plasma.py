@@ -36,7 +36,7 @@ class Plasma(Section):
     q: ShapeProfile | None = Field(
         None,
         description="Safety factor against a flux label, in place of `ff_prime`. Beside an X-point"
-        " or with coils it is held up to psi_n = 0.95",
+        " or with coils it is held up to psi_n = 0.95 at least",
     )
     current: Real | None = Field(
         None,
@@ -55,7 +55,7 @@ class Plasma(Section):
     reference_radius: Positive | None = Field(
         None,
         description="Major radius at which `toroidal_field` is given, in m. By default the "
-        "middle of the boundary, or with coils that of the target shape, the wall or the box",
+        "boundary's middle",
     )
 
     def chosen(self, kind: tuple[str, ...]) -> list[str]:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from alfven.models.equilibrium.keys.case import EquilibriumCase
+from alfven.models.equilibrium.keys.free_boundary import Coil, FreeBoundary, limits_reached
 from alfven.models.equilibrium.results.snapshot import beyond_the_grid
 from alfven.models.equilibrium.setup.targets import Targets
 from alfven.models.equilibrium.step.solovev import solovev_of
@@ -46,7 +47,8 @@ LABELS = {
     "file_cocos": "COCOS of the file that was read",
     "geqdsk": "G-EQDSK file",
 }
-WITH_ERRORS = ("q0", "q95", "psi_axis", "internal_inductance", "stored_energy", "coil_current")
+BETAS = ("beta_poloidal", "beta_toroidal", "beta_normalised")
+WITH_ERRORS = ("q0", "q95", "psi_axis", "current", "internal_inductance", "stored_energy", *BETAS)
 SHOWN_X_POINT = 1.5
 """The largest psi_n of an X-point in the results."""
 DOUBLE_NULL = 1e-3
@@ -79,7 +81,9 @@ def _errors(history: Plain) -> dict[str, Any]:
     if "r_axis" not in history or not len(coarser := np.flatnonzero(sizes < sizes[-1])):
         return {}
     changes = {name: abs(x[-1] - x[coarser[-1]]).tolist() for name, x in history.items()}
-    errors = {f"{name}_error": changes[name] for name in WITH_ERRORS if name in changes}
+    errors = {
+        f"{name}_error": changes[name] for name in (*WITH_ERRORS, "coil_current") if name in changes
+    }
     return errors | {"axis_error": math.hypot(changes["r_axis"], changes["z_axis"])}
 
 
@@ -130,10 +134,22 @@ def _warnings(case: EquilibriumCase, values: dict[str, Any]) -> Iterator[str]:
             f"q is scaled by {values['q_scale']:.3f} to give plasma.current. To keep it as it is "
             "given, leave the current out"
         )
-    if values.get("worst_miss", 0) > LARGE_MISS * values.get("minor_radius", 0):
+    if case.free_boundary and case.coils:
+        yield from _of_targets(case.free_boundary, case.coils, values)
+
+
+def _of_targets(given: FreeBoundary, coils: list[Coil], values: dict[str, Any]) -> Iterator[str]:
+    if given.x_points and "contact" in values:
+        r, z = values["contact"]
+        yield (
+            f"the plasma touches the wall at R = {r:.3f} m, Z = {z:.3f} m, so none of the x_points "
+            "is on its boundary. Add isoflux pairs from one of them to points inside the wall"
+        )
+    if values.get("worst_miss", 0) > LARGE_MISS * values["minor_radius"]:
+        limits = limits_reached(coils, [*values["coil_currents"].values()])
         yield (
             f"the coils do not reach every target. The worst is {values['worst_target']}, which "
-            f"is missed by {values['worst_miss']:.3g} m"
+            f"is missed by {values['worst_miss']:.3g} m{limits}"
         )
 
 
@@ -158,7 +174,9 @@ def analyse(case: EquilibriumCase, history: Plain) -> Results:
 
     shown = {key: _shown(values[key]) for key in LABELS if values.get(key, []) != []}
     for key in shown:
-        if math.isfinite(error := values.get(f"{key}_error", math.nan)):
+        if (error := values.get(f"{key}_error", 0)) > 0 and error > 1e-12 * np.max(
+            np.abs(values[key])
+        ):
             shown[key] += _spread(error)
     if "geqdsk" in values and not (case.output.exact_flux or case.free_boundary):
         shown["geqdsk"] += f"; {beyond_the_grid(case)}"
@@ -177,7 +195,9 @@ def _shown(value: Any) -> str:
     if value is None:
         return "unknown"
     if isinstance(value, list):
-        return ("; " if isinstance(value[0], list) else ", ").join(map(_shown, value))
+        return ("; " if isinstance(value[0], list) else ", ").join(
+            _shown(x if isinstance(x, list) else round(x, 8) + 0.0) for x in value
+        )
     if isinstance(value, bool):
         return "yes" if value else "no"
     return f"{value:.5g}" if isinstance(value, float) else str(value)

@@ -3,6 +3,7 @@
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
+from matplotlib.patheffects import withStroke
 
 from alfven.array_types import Floats
 from alfven.models.equilibrium.keys.case import EquilibriumCase
@@ -58,7 +59,7 @@ def _surfaces(axes: Axes, fields: Plain, row: Plain) -> None:
 
 
 def _coils(axes: Axes, machine: Machine, colours: list[str]) -> None:
-    least = 0.015 * np.ptp(np.vstack([machine.edge, machine.middles]), axis=0).max()
+    least = 0.01 * np.ptp(np.vstack([machine.edge, machine.middles]), axis=0).max()
     sizes, middle = np.maximum(machine.sizes, least), machine.room[:, 0].mean()
     for coil, size, colour in zip(machine.coils, sizes, colours, strict=True):
         corner = coil.r - size[0] / 2, coil.z - size[1] / 2
@@ -66,9 +67,9 @@ def _coils(axes: Axes, machine: Machine, colours: list[str]) -> None:
         if len(machine.coils) <= MOST_NAMES:
             side = 1 if coil.r > middle else -1
             place = coil.r + side * (size[0] + least) / 2, coil.z
-            axes.text(
-                *place, plain(coil.name), size=8, va="center", ha="left" if side > 0 else "right"
-            )
+            align, halo = "left" if side > 0 else "right", [withStroke(linewidth=2, foreground="w")]
+            name = plain(coil.name)
+            axes.text(*place, name, size=8, va="center", ha=align, zorder=4, path_effects=halo)
     axes.margins(0.14, 0.04)
 
 

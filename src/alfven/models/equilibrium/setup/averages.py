@@ -14,7 +14,9 @@ from alfven.tokamak.rays import Rays
 
 PSI_N = np.linspace(0, 1, 4097)
 LEVELS = np.sin(np.pi / 2 * np.arange(1, 64) / 64) ** 2
-"""The surfaces that are traced. They are close at the axis and at the boundary."""
+"""The surfaces that are traced. They are close at the axis and at a separatrix."""
+SMOOTH_LEVELS = np.linspace(0, 1, 41)[1:] ** 2
+"""Those within a smooth boundary, where closer ones would only amplify the noise in the slopes."""
 INNER, INNER_RAYS = 0.85, 64
 """Within this psi_n the surfaces are smooth, and need only so many points."""
 
@@ -59,11 +61,17 @@ class Averages:
         flux, on_boundary, rays, edge = self.geometry()
         psi_n = Normalised(flux, float(flux(*np.array(rays.origin)[:, None])[0, 0]), on_boundary)
         stride = math.gcd(len(edge), 2 ** int(math.log2(len(edge) / INNER_RAYS)))
-        fewer, inner = Rays(rays.origin, rays.angles[::stride]), LEVELS < INNER
-        parts = (fewer, edge[::stride], LEVELS[inner]), (rays, edge, LEVELS[~inner])
+        levels = LEVELS if self.may_divert else SMOOTH_LEVELS
+        fewer, inner = Rays(rays.origin, rays.angles[::stride]), levels < INNER
+        parts = (
+            (fewer, edge[::stride], levels[inner]),
+            (rays, edge * (1 if self.may_divert else 1.001), levels[~inner]),
+        )
         table = np.hstack([_trace(psi_n, *part) for part in parts])
-        spline = CubicSpline(np.arcsin(np.sqrt(LEVELS)), np.log(table), axis=1)
-        return np.asarray(np.exp(spline(np.arcsin(np.sqrt(np.minimum(PSI_N, LEVELS[-1]))))))
+        knots, places = np.sqrt(levels), np.sqrt(np.minimum(PSI_N, levels[-1]))
+        if self.may_divert:
+            knots, places = np.arcsin(knots), np.arcsin(places)
+        return np.asarray(np.exp(CubicSpline(knots, np.log(table), axis=1)(places)))
 
     @property
     def area_slope(self) -> Floats:

@@ -28,8 +28,13 @@ from alfven.models.equilibrium.setup.averages import PSI_N, Averages, to_edge
 from alfven.tokamak import Equilibrium, RadialProfile
 from alfven.tokamak.equilibrium import OfFlux
 
-LAST_Q = 0.95
-"""The psi_n up to which q is held beside a separatrix, where it must become infinite."""
+FIRM_Q, LAST_Q = 0.95, 0.99
+"""Beside a separatrix, where q must become infinite, it is held up to the first psi_n; and up to
+the second as far as that takes no more current than a bootstrap peak has."""
+HEADROOM = 1.25
+"""The factor on that limit, so that it does not cut the ripples of a table on one side alone."""
+LARGEST_BETA = 5
+"""The poloidal beta, times a / R, beyond which an input is taken for a slip."""
 MOST_PASSES = 40
 _AXIS_PRESSURE = "plasma.axis_pressure"
 
@@ -42,6 +47,8 @@ class Column(NamedTuple):
     areas: Floats
     depth: float
     """psi on the boundary less that on the axis."""
+    middle: float
+    """The major radius of the boundary's middle."""
     averages: Averages
 
 
@@ -68,8 +75,10 @@ class Source:
     """p' and FF' over `PSI_N`."""
     edge_pressure: float
     edge_f: float
-    scale: float
-    """The factor that FF', J or 1 / q has been given."""
+    radius: float
+    """The reference radius."""
+    q_scale: float | None
+    """The factor that the case's q has been given."""
 
     @property
     def current(self) -> float:
@@ -89,7 +98,7 @@ class Source:
     def profiles(self) -> tuple[OfFlux, OfFlux, OfFlux, OfFlux]:
         """F, the pressure, p' and FF'."""
         if self.f_squared.min() <= 0:
-            raise RunError("the toroidal field is too weak for this FF': F^2 falls below 0")
+            raise RunError("F^2 falls below 0: the toroidal field is too weak for these profiles")
 
         def function(table: Floats) -> OfFlux:
             return lambda psi_n: np.interp(np.asarray(psi_n), PSI_N, table)
@@ -131,7 +140,6 @@ class Currents:
     def __init__(
         self,
         case: EquilibriumCase,
-        radius: float,
         known: Equilibrium | None = None,
         last: float = 1,
     ) -> None:
@@ -141,9 +149,6 @@ class Currents:
         self._pressure_key = (
             plasma.chosen(OF_PRESSURE) or ["p_prime" if self.kind == "ff_prime" else "pressure"]
         )[0]
-        self.edge_f = float(known.f(last)) if known else 0.0
-        if plasma.toroidal_field is not None:
-            self.edge_f = plasma.toroidal_field * radius
         self.current = plasma.current
         if known and not plasma.chosen((*OF_PRESSURE, *OF_CURRENT, "axis_pressure", "current")):
             self.current = known.current_within(last)
@@ -196,14 +201,32 @@ class Currents:
     def _holds_pressure(self) -> bool:
         return self._pressure_key == "pressure" or self._tables.axis_pressure is not None
 
+    def _edge_f(self, middle: float) -> float:
+        if (field := self._plasma.toroidal_field) is not None:
+            return field * (self._plasma.reference_radius or middle)
+        assert self._known
+        return float(self._known.f(self._last))
+
+    def check_pressure(self, major_radius: float, minor_radius: float, area: float) -> None:
+        """Refuse a pressure that is far beyond what the current can hold in a plasma so large."""
+        if not (self.current and self._holds_pressure):
+            return
+        slope, _, edge, on_axis = self._tables
+        rise = -to_edge(slope)
+        mean = rise.mean() * (1 if on_axis is None else (on_axis - edge) / rise[0])
+        beta = 8 * np.pi * mean * area / (mu_0 * self.current**2)
+        if beta * minor_radius / major_radius > LARGEST_BETA:
+            problem = f"is far too small for the pressure: the poloidal beta would be {beta:.2g}"
+            raise InputError(f"{problem}. Give it in A, and the pressure in Pa", "plasma.current")
+
     def first_current(self, psi_n: Floats, r: Floats, areas: Floats) -> float:
         """About the current that flows in a column of this shape, for a first guess."""
         if self.current:
             return self.current
         at, (first, second, *_) = _Lookup(psi_n), self._tables
         if self.kind == "q":
-            edge = np.interp(LAST_Q, PSI_N, second) * self._sign
-            return float(2 * abs(self.edge_f) * (areas @ r**-2) / (mu_0 * edge))
+            edge = np.interp(FIRM_Q, PSI_N, second) * self._sign
+            return float(2 * abs(self._edge_f(r.mean())) * (areas @ r**-2) / (mu_0 * edge))
         if self.kind == "current_density":
             return float(areas @ at(second))
         of_pressure = r * at(first) * (self._pressure_key == "p_prime")
@@ -211,55 +234,65 @@ class Currents:
 
     def in_column(self, column: Column) -> Source:
         """With q or rho_tor the current depends on F, which a few passes settle."""
-        at, f, tables = _Lookup(column.psi_n), np.array(abs(self.edge_f)), self._tables
+        edge_f = abs(self._edge_f(column.middle))
+        at, f, tables = _Lookup(column.psi_n), np.array(edge_f), self._tables
         for _ in range(MOST_PASSES):
             if self._follow_labels:
                 tables = self._tabulate(_Labels(column.averages, f))
             source = self._scaled(tables, column, at, f)
             if self.kind != "q" and not self._follow_labels:
                 break
-            f, before = np.sqrt(np.maximum(source.f_squared, 0.01 * self.edge_f**2)), f
-            if abs(f - before).max() < 1e-13 * abs(self.edge_f):
+            f, before = np.sqrt(np.maximum(source.f_squared, 0.01 * edge_f**2)), f
+            if abs(f - before).max() < 1e-13 * edge_f:
                 break
         return source
 
     def _scaled(
         self, tables: _Tables, column: Column, at: Callable[[Floats], Floats], f: Floats
     ) -> Source:
-        (p_prime, ff_prime, edge, on_axis), r = tables, column.r
-        of_pressure = -r * at(p_prime)
-        balancing: Floats | float = 0.0
-        """The FF' that takes away the current of p', where J or q is held."""
-        if self.kind != "ff_prime":
-            averages = column.averages
-            held = ff_prime if self.kind == "current_density" else self._of_q(ff_prime, averages, f)
-            ff_prime = -mu_0 * held * averages.inverse_r / averages.inverse_r_squared
-            balancing = -mu_0 * p_prime / averages.inverse_r_squared
-            of_pressure -= at(balancing) / (mu_0 * r)
-        of_current = at(ff_prime) / (-mu_0 * r)
-        carried = np.array([of_pressure, of_current]) @ column.areas
-
+        (p_prime, held, edge, on_axis), r = tables, column.r
         first = second = 1.0
         if on_axis is not None:
             first = (edge - on_axis) / (column.depth * to_edge(p_prime)[0])
         elif self._pressure_key == "pressure":
             first = 1 / column.depth
+
+        ff_prime, of_pressure = held, -r * at(p_prime)
+        balancing: Floats | float = 0.0
+        """The FF' that takes away the current of p', where J or q is held."""
+        if self.kind != "ff_prime":
+            averages = column.averages
+            if self.kind == "q":
+                held = self._of_q(held, averages, f, abs(first * p_prime) * column.middle)
+            ff_prime = -mu_0 * held * averages.inverse_r / averages.inverse_r_squared
+            balancing = -mu_0 * p_prime / averages.inverse_r_squared
+            of_pressure -= at(balancing) / (mu_0 * r)
+        of_current = at(ff_prime) / (-mu_0 * r)
+
         if self.current is not None:
+            carried = np.array([of_pressure, of_current]) @ column.areas
             if self._holds_pressure or self.kind != "ff_prime":
                 second = (self.current - first * carried[0]) / carried[1]
             else:
                 first = second = self.current / sum(carried)
-        both = np.array([first * p_prime, first * balancing + second * ff_prime])
-        density = first * of_pressure + second * of_current
-        return Source(column, density, both, edge, self.edge_f, second)
+        return Source(
+            column,
+            first * of_pressure + second * of_current,
+            np.array([first * p_prime, first * balancing + second * ff_prime]),
+            edge,
+            self._edge_f(column.middle),
+            self._plasma.reference_radius or column.middle,
+            1 / abs(second) if self.kind == "q" else None,
+        )
 
-    def _of_q(self, q: Floats, averages: Averages, f: Floats) -> Floats:
-        """J. Beyond the last q that is held it goes on straight, but neither grows nor reverses."""
-        inside = self._sign * f * averages.current_at_unit_q / q
-        density: Floats = np.gradient(inside, PSI_N[1], edge_order=2) / averages.area_slope
+    def _of_q(self, q: Floats, averages: Averages, f: Floats, bootstrap: Floats) -> Floats:
+        """J. `bootstrap` is about the most that the pressure gradient drives."""
+        density = np.gradient(f * averages.current_at_unit_q / abs(q), PSI_N[1], edge_order=2)
+        density /= averages.area_slope
         if averages.may_divert:
-            before, last = np.interp([2 * LAST_Q - 1, LAST_Q], PSI_N, density)
-            edge = np.median([0, 2 * last - before, last])
-            beyond = PSI_N > LAST_Q
-            density[beyond] = np.interp(PSI_N[beyond], [LAST_Q, 1], [last, edge])
-        return density
+            firm, last = np.searchsorted(PSI_N, [FIRM_Q, LAST_Q])
+            most = max(density[firm] - bootstrap[firm], 0) + bootstrap[firm:]
+            trend = np.polyfit(PSI_N[firm:last], density[firm:last], 1)
+            density[last:] = np.polyval(trend, PSI_N[last:])
+            density[firm:] = density[firm:].clip(0, HEADROOM * most)
+        return np.asarray(self._sign * np.sign(q[0]) * density)

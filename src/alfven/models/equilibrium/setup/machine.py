@@ -5,7 +5,7 @@ import numpy as np
 from alfven.array_types import Flags, Floats
 from alfven.errors import InputError
 from alfven.models.equilibrium.keys.case import EquilibriumCase
-from alfven.models.equilibrium.keys.free_boundary import circuits_of
+from alfven.models.equilibrium.keys.free_boundary import circuits_of, limits_reached
 from alfven.tokamak.flux import Window
 from alfven.tokamak.green import coil_flux
 
@@ -53,6 +53,9 @@ class Machine:
         for circuit, current in zip(self.circuits, currents, strict=True):
             each[circuit.members] = current
         return each
+
+    def limits_reached(self, currents: Floats) -> str:
+        return limits_reached(self.coils, self.of_coils(currents).tolist())
 
     def is_clear(self, points: Floats, margin: float) -> Flags:
         """Whether each point is within the wall, and further than a margin from every coil."""

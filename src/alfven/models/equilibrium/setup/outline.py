@@ -18,6 +18,8 @@ from alfven.tokamak.flux import Point
 from alfven.tokamak.rays import Rays
 
 POINTS = 2048
+SAME_POINT = 1e-6
+"""The share of a polygon's size within which two corners are one, as in a rounded file."""
 SHARP = 0.5
 """Radians that a polygon must turn by at a corner for it to count as one."""
 
@@ -99,6 +101,10 @@ class Outline:
     def middle_radius(self) -> float:
         return float(self.points[:, 0].min() + self.points[:, 0].max()) / 2
 
+    @property
+    def minor_radius(self) -> float:
+        return float(np.ptp(self.points[:, 0])) / 2
+
     def is_seen_whole_from(self, point: Point) -> bool:
         r, z = (self.points - point).T
         return bool((r[:-1] * z[1:] - r[1:] * z[:-1] > 0).all())
@@ -147,7 +153,9 @@ def of_shape(shape: Shape) -> Outline:
 
 def of_polygon(corners: Sequence[Sequence[float]]) -> Outline:
     points = np.array(corners)
-    points = points[(points != np.roll(points, 1, axis=0)).any(axis=1)]
+    points = points[
+        np.hypot(*(points - np.roll(points, 1, axis=0)).T) > SAME_POINT * np.ptp(points)
+    ]
     if len(points) < 3 or Outline(_closed(points)).area == 0:
         raise InputError("enclose no area", "polygon.corners")
     if Outline(_closed(points)).area < 0:

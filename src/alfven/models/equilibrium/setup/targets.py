@@ -98,6 +98,10 @@ class Targets:
         count = len(self.nulls)
         samples = flux(*self.points)[:, : count + 2 * len(self.pairs)]
         apart = np.linalg.norm(self.nulls[:, None] - saddles, axis=2).min(axis=1, initial=np.inf)
+        paired = (self.nulls[:, None] == self.pairs.reshape(-1, 2)).all(axis=2).any(axis=1)
+        if paired.any():  # The flux through those is meant for the boundary.
+            off = np.where(paired, abs(samples[0, :count] - edge), np.inf)
+            apart[np.argmin(off)] += off.min() / slope
         psi, slopes = (x[count:].reshape(-1, 2) for x in (samples[0], np.hypot(*samples[1:])))
         of_shape = np.s_[len(psi) - self.on_boundary :, 1]
         psi[of_shape], slopes[of_shape] = edge, 0

@@ -1,7 +1,7 @@
 """A solve with coils. Each step doubles the cells."""
 
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from functools import partial
 
 import numpy as np
@@ -28,7 +28,7 @@ def cell_counts(case: EquilibriumCase, problem: FreeBoundary) -> list[int]:
     """The cells of each grid that may be needed. The first has some ten across the plasma."""
     assert case.free_boundary
     shorter = np.ptp(problem.machine.edge, axis=0).min()
-    least = np.clip(10 * shorter / problem.likely_width, 24, MOST_CELLS // 2)
+    least = np.clip(10 * shorter / (2 * problem.guesses.half.min()), 24, MOST_CELLS // 2)
     cells = case.free_boundary.cells or MOST_CELLS
     counts = [(cells + 1) // 2, cells]
     while counts[0] >= 2 * least:
@@ -94,18 +94,15 @@ class FreeSimulation:
         problem, plasma, row = self._problem, self._state.image.plasma, self._row
         machine = problem.machine
         if problem.misses_too_much(self._state):
-            limited = [
-                machine.coils[circuit.members[0]].name
-                for circuit, current in zip(machine.circuits, self._state.currents, strict=True)
-                if np.isclose(current, [circuit.least, circuit.most]).any()
-            ]
-            at_limits = f", with {_listed(limited)} at a limit" * bool(limited)
+            shape, cure = self._given.shape, "Move it, add coils or widen their limits"
+            if shape and shape.x_point == "none" and plasma.limit != "wall":
+                cure = "A shape with no X-point needs a wall that touches it"
             return (
-                f"the coils cannot reach the targets. The worst is "
+                "the coils cannot reach the targets. The worst is "
                 f"{problem.targets.names[int(row['worst_target'])]}, which is missed by "
-                f"{row['worst_miss']:.3g} m{at_limits}"
+                f"{row['worst_miss']:.3g} m{machine.limits_reached(self._state.currents)}"
                 f"{'; the plasma touches the wall' * (plasma.limit == 'wall')}. "
-                "Move it, add coils or widen their limits; or raise free_boundary.max_miss"
+                f"{cure}; or raise free_boundary.max_miss"
             )
         if plasma.limit == "box":
             r, z = plasma.contact
@@ -115,8 +112,9 @@ class FreeSimulation:
             )
         edge = np.column_stack(plasma.rays.at(plasma.distance * (1 - 1e-6)))
         inside = encloses(np.vstack([edge, edge[:1]]), machine.middles)
-        if names := [coil.name for coil, at in zip(machine.coils, inside, strict=True) if at]:
-            return f"the plasma surrounds the coil {_listed(names)}. Give a wall between them"
+        if inside.any():
+            name = machine.coils[int(np.argmax(inside))].name
+            return f'the plasma surrounds the coil "{name}". Give a wall between them'
         return None
 
     def advance(self, steps: int, until: float) -> None:  # noqa: ARG002
@@ -181,7 +179,3 @@ class FreeSimulation:
 
     def phase_seconds(self) -> dict[str, float]:
         return {"solve": self._seconds}
-
-
-def _listed(names: Sequence[str]) -> str:
-    return ", ".join(f'"{name}"' for name in names)

@@ -55,7 +55,8 @@ class FixedBoundary:
         self.outline = outline
         self._placement = Placement(outline, case.grid.blend_angle, self._known)
         self._radius = (case.plasma and case.plasma.reference_radius) or outline.middle_radius
-        self._currents = Currents(case, self._radius, self._known, self._last)
+        self._currents = Currents(case, self._known, self._last)
+        self._currents.check_pressure(outline.middle_radius, outline.minor_radius, outline.area)
         self.ring_counts = self._count_rings()
         self._latest: Scheme | None = None
 
@@ -169,6 +170,8 @@ class FixedBoundary:
         edge = psi[nodes_up_to(grid.closed_rings - 1) : nodes_up_to(grid.closed_rings)]
         depth, opened = plasma.source.column.depth, grid.rings > grid.closed_rings
         beyond = self._known if opened and self._quartic else None
+        # With q as input, the current close to the axis is extrapolated, and less smooth.
+        trusted_ring = (1 if plasma.source.q_scale else 0.5) if self._quartic else 5
         equilibrium = Equilibrium(
             scheme.flux(psi, beyond.flux if beyond else None),
             beyond.window if beyond else _window_round(grid.points),
@@ -177,10 +180,10 @@ class FixedBoundary:
             plasma.on_axis,
             plasma.on_axis + depth,
             *plasma.source.profiles(),
-            resolved_from=min(((0.5 if self._quartic else 5) / grid.closed_rings) ** 2, 0.2),
+            resolved_from=min((trusted_ring / grid.closed_rings) ** 2, 0.2),
             stated_current=abs(plasma.source.current),
         )
-        sums = totals(plasma.source, self._radius, outline.points[:, 0], self._currents.kind)
+        sums = totals(plasma.source, outline.minor_radius)
         scalars = {  # A stored history has its columns in this order.
             "current": sums["current"],
             "volume": outline.volume,
@@ -233,6 +236,8 @@ class _Plasma:
 
         psi_n = (scheme.on_points(psi) - on_axis) / (edge - on_axis)
         averages = Averages(geometry, may_divert=bool(self._outline.corners))
-        column = Column(psi_n, scheme.r, scheme.areas, edge - on_axis, averages)
+        column = Column(
+            psi_n, scheme.r, scheme.areas, edge - on_axis, self._outline.middle_radius, averages
+        )
         self.source = self._currents.in_column(column)
         return mu_0 * scheme.load(self.source.density)

@@ -13,6 +13,7 @@ from alfven.array_types import Floats
 from alfven.errors import InputError, RunError
 from alfven.models.equilibrium.keys.case import EquilibriumCase
 from alfven.models.equilibrium.setup.currents import Currents
+from alfven.models.equilibrium.setup.guesses import Guesses
 from alfven.models.equilibrium.setup.machine import Machine
 from alfven.models.equilibrium.setup.targets import Targets
 from alfven.models.equilibrium.step.free_map import Drive, FreeMap, Image, Start, polar_rule
@@ -24,6 +25,8 @@ from alfven.tokamak.rays import Rays
 
 SEARCHES = 5
 """The guesses that are tried for a better plasma, once there is one."""
+LEAST_CELLS = 2
+"""The mean radius below which a plasma is only a stray filament."""
 MISS = 0.25
 """The default of `max_miss`, in minor radii."""
 MERIT = {"x_point": 1.25, "wall": 1.0, "box": 1e-6}
@@ -44,9 +47,7 @@ class State:
     @property
     def currents(self) -> Floats:
         """The circuits', in A."""
-        currents = self.grid.given.copy()
-        currents[self.grid.is_free] = self.image.currents
-        return currents
+        return self.grid.all_currents(self.image.currents)
 
     @property
     def volume(self) -> float:
@@ -67,16 +68,17 @@ def _rivals(best: State, others: list[State]) -> Iterator[str]:
 
 class FreeBoundary:
     def __init__(self, case: EquilibriumCase) -> None:
-        given, plasma = case.free_boundary, case.plasma
+        given = case.free_boundary
         assert given
-        assert plasma
         self._solver, self._given = case.solver, given
         self.warnings: list[str] = []
         self.machine, self.targets = Machine(case), Targets.of(given)
         self.is_design = any(circuit.current is None for circuit in self.machine.circuits)
-        middle = given.shape.major_radius if given.shape else float(self.machine.room[:, 0].mean())
-        self.radius = plasma.reference_radius or middle
-        self.currents = Currents(case, self.radius)
+        self.guesses = Guesses(self.machine, self.targets.points, given.axis)
+        self.currents = Currents(case)
+        # Only a shape tells the size. Otherwise the plasma may be much smaller than the guess.
+        half = self.guesses.half * (1 if given.shape else 0.3)
+        self.currents.check_pressure(self.machine.room[:, 0].mean(), half[0], np.pi * half.prod())
         if given.axis and not self.machine.is_clear(np.array([given.axis]), 0)[0]:
             raise InputError("must lie within the wall, and in no coil", "free_boundary.axis")
 
@@ -97,7 +99,7 @@ class FreeBoundary:
         grid, drive = self._grid(cells, Start(0, 0, 0, 1))
         searches = not self._given.has_targets and not self._given.axis
         found: list[tuple[State, Start]] = []
-        for count, (middle, half) in enumerate(self._guesses()):
+        for count, (middle, half) in enumerate(self.guesses):
             good = any(self._will_do(state) for state, _ in found)
             if (good and not searches) or (found and count >= SEARCHES):
                 break
@@ -124,7 +126,8 @@ class FreeBoundary:
         self, grid: FreeMap, drive: Drive, own: Floats, found: list[tuple[State, Start]]
     ) -> None:
         state = self._solve(grid, drive, own, COARSE_TOLERANCE)
-        if state.outcome.residual <= COARSE_TOLERANCE:
+        resolved = state.image.plasma.distance.mean() > LEAST_CELLS * grid.box.cell
+        if resolved and state.outcome.residual <= COARSE_TOLERANCE:
             found.append((state, grid.start))
 
     def _merit(self, state: State) -> float:
@@ -135,7 +138,7 @@ class FreeBoundary:
         return state.image.plasma.limit != "box" and not self.misses_too_much(state)
 
     def misses_too_much(self, state: State) -> bool:
-        width = np.ptp(state.image.plasma.rays.at(state.image.plasma.distance)[0])
+        width = np.ptp(state.image.plasma.edge.r)
         allowed = self._given.max_miss or MISS * width / 2
         return self.is_design and bool(self.misses(state).max() > allowed)
 
@@ -157,34 +160,6 @@ class FreeBoundary:
             newton = newton_krylov(g, outcome.values, tolerance, most)
             outcome = newton._replace(iterations=outcome.iterations + newton.iterations)
         return State(grid, drive, outcome, grid(outcome.values, drive))
-
-    @property
-    def likely_width(self) -> float:
-        return 2 * float(self._likely()[1].min())
-
-    def _likely(self) -> tuple[Floats, Floats]:
-        """The middle and the half axes of the plasma, as far as the wall and the targets tell."""
-        room, points, coils = self.machine.room, self.targets.points, self.machine.middles
-        between = np.clip([[0, coils[:, 1].min()], coils.max(axis=0)], room[0], room[1])
-        room = np.where(np.ptp(between, axis=0) > 0.2 * np.ptp(room, axis=0), between, room)
-        middle, half = room.mean(axis=0), np.ptp(room, axis=0) / 2
-        half = np.minimum(half, half[::-1] * [1, 2])
-        if points.size:  # A lone X-point tells about the plasma's radius, but not its height.
-            spans = np.ptp(points, axis=1) > half / 2
-            centre = (points.min(axis=1) + points.max(axis=1)) / 2
-            middle = np.where([True, spans[1]], centre, middle)
-            half = np.where(spans, np.ptp(points, axis=1) / 2, half)
-        return np.array(self._given.axis or middle), np.minimum(half, half[::-1] * [1, 2])
-
-    def _guesses(self) -> Iterator[tuple[Floats, Floats]]:
-        """Ellipses in which the plasma may lie, by middle and half axes; the likeliest first."""
-        room, (middle, half) = self.machine.room, self._likely()
-        shifts = [(0, 0), (1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (1, -1), (-1, 1), (-1, -1)]
-        for size in (0.7, 0.35):
-            for place in middle + 0.35 * half * shifts:
-                gaps = abs(room - place).min(axis=0)
-                if self.machine.is_clear(place[None], 0)[0]:
-                    yield place, np.minimum(size * half, 0.9 * gaps)
 
     def _blob(self, grid: FreeMap, middle: Floats, half: Floats) -> Floats:
         """Start a grid with a parabolic current in an ellipse, and give its flux."""
@@ -216,10 +191,11 @@ class FreeBoundary:
         if not self.is_design:
             return f"no plasma was found that these currents hold. {self._cure}"
         problem = "the design found no plasma"
-        for middle, half in self._guesses():
-            flux = grid.box.flux(grid.total(self._blob(grid, middle, half), drive)[0])
-            worst = self.targets.names[self.targets.furthest(flux)]
-            return f"{problem}. The target furthest from reach is {worst}. {self._cure}"
+        for middle, half in self.guesses:
+            table, fitted = grid.total(self._blob(grid, middle, half), drive)
+            worst = self.targets.names[self.targets.furthest(grid.box.flux(table))]
+            limits = self.machine.limits_reached(grid.all_currents(fitted))
+            return f"{problem}. The target furthest from reach is {worst}{limits}. {self._cure}"
         return (
-            f"{problem}, since the middle of the box is outside the wall. Give free_boundary.axis"
+            f"{problem}, as the middle of its targets is outside the wall. Give free_boundary.axis"
         )

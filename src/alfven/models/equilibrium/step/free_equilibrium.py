@@ -6,7 +6,7 @@ from alfven.array_types import Floats
 from alfven.models.equilibrium.setup.machine import Machine
 from alfven.models.equilibrium.step.free_boundary import FreeBoundary, State
 from alfven.models.equilibrium.step.totals import totals
-from alfven.tokamak import Equilibrium, Surface
+from alfven.tokamak import Equilibrium
 from alfven.tokamak.flux import Point
 from alfven.tokamak.geqdsk import FURTHEST_X_POINT
 
@@ -42,11 +42,9 @@ def true_flux(state: State, machine: Machine, r: Floats, z: Floats) -> Floats:
 def scalars_of(problem: FreeBoundary, state: State) -> dict[str, float]:
     """Those that an `Equilibrium` does not give. The X-points are the two innermost in sight."""
     plasma = state.image.plasma
-    edge = Surface(plasma.rising, plasma.rays, plasma.distance)
     sizes = ("volume", "area", "major_radius", "minor_radius", "elongation", "triangularity")
-    row = {name: getattr(edge, name) for name in sizes}
-    width = edge.major_radius + edge.minor_radius * np.array([-1, 1])
-    row |= totals(state.image.source, problem.radius, width, problem.currents.kind)
+    row = {name: getattr(plasma.edge, name) for name in sizes}
+    row |= totals(state.image.source, row["minor_radius"])
     row["limited"] = plasma.limit != "x_point"
     row["r_contact"], row["z_contact"] = plasma.contact
     facing = np.vstack([plasma.saddles[plasma.facing], np.zeros((2, 3))])

@@ -8,7 +8,7 @@ as the boundary crosses the grid.
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -22,6 +22,7 @@ from alfven.models.equilibrium.setup.targets import Fit, Targets
 from alfven.models.equilibrium.step.plasma_flux import PlasmaFlux
 from alfven.native import core
 from alfven.numerics.fixed_point import Map, UndefinedError
+from alfven.tokamak import Surface
 from alfven.tokamak.flux import Point
 from alfven.tokamak.rays import Rays
 
@@ -68,6 +69,10 @@ class Plasma:
     rays: Rays
     distance: Floats
 
+    @cached_property
+    def edge(self) -> Surface:
+        return Surface(self.rising, self.rays, self.distance)
+
 
 @dataclass(frozen=True)
 class Image:
@@ -98,9 +103,9 @@ class FreeMap:
         )
         self.coils = np.array([box.through(flux) for flux in fluxes])
         """The table of each circuit's flux."""
-        self.given = np.array([circuit.current or 0.0 for circuit in machine.circuits])
-        self.is_free = np.array([circuit.current is None for circuit in machine.circuits])
-        self.forward = Drive(np.tensordot(self.given, self.coils, 1))
+        self._given = np.array([circuit.current or 0.0 for circuit in machine.circuits])
+        self._is_free = np.array([circuit.current is None for circuit in machine.circuits])
+        self.forward = Drive(np.tensordot(self._given, self.coils, 1))
 
     @property
     def _rule(self) -> tuple[Floats, Floats, Floats]:
@@ -109,13 +114,19 @@ class FreeMap:
         return polar_rule(32 * max(round(cells / 3), 4), max(round(2.5 * cells), 24))
 
     def design(self, targets: Targets) -> Drive:
-        machine, free = self._machine, self.coils[self.is_free]
+        machine, free = self._machine, self.coils[self._is_free]
         circuits = [circuit for circuit in machine.circuits if circuit.current is None]
         turns = [np.linalg.norm([machine.coils[k].turns for k in c.members]) for c in circuits]
         damping = targets.damping * np.array(turns)
         limits = np.transpose([(circuit.least, circuit.most) for circuit in circuits])
         fit = Fit(targets, [self.box.flux(table) for table in free], damping, limits)
         return Drive(self.forward.given, free, fit)
+
+    def all_currents(self, fitted: Floats) -> Floats:
+        """The circuits', from those that a design has found."""
+        currents = self._given.copy()
+        currents[self._is_free] = fitted
+        return currents
 
     def held(self, axis: Floats) -> Drive:
         """The given currents, with the vertical and the radial field that keep the axis here."""
@@ -152,6 +163,7 @@ class FreeMap:
             r,
             (areas * plasma.distance**2).ravel(),
             self.start.sign * depth,
+            float(np.max(across := plasma.edge.r) + across.min()) / 2,
             Averages(lambda: geometry, may_divert=True),
         )
         source = self._currents.in_column(column)

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from alfven.array_types import Floats
 from alfven.constants import mu_0
 from alfven.models.equilibrium.setup.currents import Source
 from alfven.tokamak import Equilibrium
@@ -15,10 +14,10 @@ def landmarks(equilibrium: Equilibrium) -> dict[str, float]:
     return row | {"axis_pressure": float(equilibrium.pressure(0))}
 
 
-def totals(source: Source, radius: float, boundary_r: Floats, kind: str) -> dict[str, float]:
-    """`radius` is the reference radius, and `kind` the key of the profile that gave the current."""
+def totals(source: Source, minor: float) -> dict[str, float]:
+    """`minor` is the boundary's minor radius."""
     column, current = source.column, source.current
-    major, minor = (boundary_r.max() + boundary_r.min()) / 2, np.ptp(boundary_r) / 2
+    major, radius = column.middle, source.radius
     volumes, field = 2 * np.pi * column.r * column.areas, abs(source.edge_f) / major
     pressure = source.on_column(source.pressure) @ volumes
     # By parts, the integral of B_p^2 over the volume needs no gradient.
@@ -40,4 +39,4 @@ def totals(source: Source, radius: float, boundary_r: Floats, kind: str) -> dict
         / (mu_0 * current) ** 2
         / major,
     }
-    return values | ({"q_scale": 1 / abs(source.scale)} if kind == "q" else {})
+    return values | ({"q_scale": source.q_scale} if source.q_scale else {})
