@@ -177,6 +177,7 @@ def test_the_example_has_its_figures(cli, tmp_path, monkeypatch):
         ({"free_boundary.x_points": [[1.5, -2.0]]}, r"x_points\[0\]: has Z = -2 m"),
         ({"free_boundary.shape.minor_radius": 0.9}, "free_boundary.shape: has R ="),
         ({"free_boundary.wall": [[106, -80], [236, 0], [106, 80]]}, "wall: leaves no room"),
+        ({"free_boundary.wall[4]": [2150, 0.75]}, r"wall\[4\]: lies far outside the box"),
         ({"free_boundary.axis": [2.45, 1.2]}, "must lie within the wall"),
         ({"plasma.current": 1200.0}, "far too small for the pressure"),
         ({"grid.rings": 32}, "is for a fixed boundary"),

@@ -38,6 +38,11 @@ class Machine:
         if np.ptp(self.room, axis=0).min() < 0.02 * (high - low).min():
             problem = "leaves no room in the box. Give its corners as [R, Z], in m"
             raise InputError(problem, "free_boundary.wall")
+        if (
+            beyond := abs(self.vessel - (low + high) / 2).max(axis=1)
+        ).max() > 10 * self.window.size:
+            problem = "lies far outside the box. Give it as [R, Z], in m"
+            raise InputError(problem, f"free_boundary.wall[{np.argmax(beyond)}]")
 
     def circuit_flux(self, index: int, points: Floats, wire: float) -> Floats:
         """psi from 1 A in a circuit. A filament has the radius `wire`."""
