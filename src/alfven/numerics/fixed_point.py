@@ -37,40 +37,30 @@ def _change(g: Map, x: Floats) -> Floats | None:
         return None
 
 
-def picard(g: Map, x: Floats, tolerance: float, most: int) -> Outcome:
-    """The best iterate with Anderson's mixing, which backs off where the map is undefined."""
-    change, anderson = g(x) - x, Anderson(DEPTH, REGULARISATION)
-    best = _outcome(x, change, 1)
-    for count in range(2, most + 1):
-        if best.residual <= tolerance or count > best.iterations + PATIENCE:
-            break
-        step = change + anderson.correction(x + change, change)
-        for _ in range(MOST_HALVINGS):
-            if (found := _change(g, x + step)) is not None:
-                break
-            step /= 2
-        else:
-            break
-        x, change = x + step, np.asarray(found)
-        best = min(best, _outcome(x, change, count), key=lambda one: one.residual)
-    return best
+def _descend(
+    g: Map,
+    x: Floats,
+    tolerance: float,
+    most: int,
+    propose: Callable[[Floats, Floats, float], Floats],
+    monotonic: bool,
+) -> Outcome:
+    """The best iterate. `propose` gives a step from x, g(x) - x and the least residual so far.
 
-
-def newton_krylov(g: Map, x: Floats, tolerance: float, most: int) -> Outcome:
-    """Newton's method with GMRES and a line search. It finds unstable fixed points too."""
+    A step is halved until the map is defined there, and if `monotonic`, until its change shrinks.
+    """
     change = g(x) - x
     best = _outcome(x, change, 1)
     for count in range(2, most + 1):
         if best.residual <= tolerance or count > best.iterations + PATIENCE:
             break
-        accuracy = min(max(best.residual, 0.1 * tolerance / best.residual, 1e-4), 0.02)
         try:
-            step = _newton_step(g, x, change, accuracy)
+            step = propose(x, change, best.residual)
         except UndefinedError:
             break
         for _ in range(MOST_HALVINGS):
             found = _change(g, x + step)
-            if found is not None and found @ found < change @ change:
+            if found is not None and (not monotonic or found @ found < change @ change):
                 break
             step /= 2
         else:
@@ -78,6 +68,26 @@ def newton_krylov(g: Map, x: Floats, tolerance: float, most: int) -> Outcome:
         x, change = x + step, np.asarray(found)
         best = min(best, _outcome(x, change, count), key=lambda one: one.residual)
     return best
+
+
+def picard(g: Map, x: Floats, tolerance: float, most: int) -> Outcome:
+    """Picard's iteration with Anderson's mixing."""
+    anderson = Anderson(DEPTH, REGULARISATION)
+
+    def mixed(x: Floats, change: Floats, _residual: float) -> Floats:
+        return change + anderson.correction(x + change, change)
+
+    return _descend(g, x, tolerance, most, mixed, monotonic=False)
+
+
+def newton_krylov(g: Map, x: Floats, tolerance: float, most: int) -> Outcome:
+    """Newton's method with GMRES and a line search. It finds unstable fixed points too."""
+
+    def newton(x: Floats, change: Floats, residual: float) -> Floats:
+        accuracy = min(max(residual, 0.1 * tolerance / residual, 1e-4), 0.02)
+        return _newton_step(g, x, change, accuracy)
+
+    return _descend(g, x, tolerance, most, newton, monotonic=True)
 
 
 def _newton_step(g: Map, x: Floats, change: Floats, accuracy: float) -> Floats:

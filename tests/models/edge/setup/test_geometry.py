@@ -11,10 +11,11 @@ from alfven.models.edge.checks import geometry_warnings
 from alfven.models.edge.keys.geometry import SingleNull
 from alfven.models.edge.results.geometry import geometry_facts
 from alfven.models.edge.setup.equations import mesh_of, mesh_sizes
-from alfven.models.edge.setup.geometry import domain_of, equilibrium_of, polygon, tokamak_mesh
+from alfven.models.edge.setup.geometry import domain_of, equilibrium_of, tokamak_mesh
 from alfven.models.edge.setup.geometry.wall import simple_outline
 from alfven.models.edge.setup.mesh import Kind
 from alfven.models.edge.step.transfer import interpolation
+from alfven.numerics import polygon
 from alfven.tokamak.iter import iter_equilibrium
 
 SINGLE, LIMITED = "single null", "limited"

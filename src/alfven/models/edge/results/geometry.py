@@ -6,9 +6,10 @@ import numpy as np
 
 from alfven.array_types import Floats
 from alfven.models.edge.keys.case import EdgeCase
-from alfven.models.edge.setup.geometry import Domain, domain_of, polygon
+from alfven.models.edge.setup.geometry import Domain, domain_of
 from alfven.models.edge.setup.geometry.spacing import topology_of
 from alfven.models.edge.setup.mesh import Mesh
+from alfven.numerics import polygon
 
 
 def geometry_facts(case: EdgeCase) -> dict[str, Any]:

@@ -6,9 +6,9 @@ from alfven.array_types import Floats, Indices
 from alfven.constants import eV
 from alfven.models.edge.results.radiation_load import radiation_on
 from alfven.models.edge.setup.equations import Plasma
-from alfven.models.edge.setup.geometry import polygon
 from alfven.models.edge.setup.mesh import Kind
 from alfven.models.edge.setup.vessel import Nature
+from alfven.numerics import polygon
 
 POWER_SINKS = {
     "power_targets": "from the plasma to the targets",

@@ -7,8 +7,8 @@ That conserves the power, and is exact where the distance is well below the majo
 import numpy as np
 
 from alfven.array_types import Floats, Indices
-from alfven.models.edge.setup.geometry import polygon
 from alfven.models.edge.setup.mesh import Mesh
+from alfven.numerics import polygon
 
 DIRECTIONS = 256
 """The number of directions in which the wall's shadow is found."""

@@ -7,8 +7,8 @@ its depth (Knudsen's flow). Without it, a tilted target would trap its atoms in 
 import numpy as np
 
 from alfven.array_types import Floats
-from alfven.models.edge.setup.geometry import polygon
 from alfven.models.edge.setup.mesh import Kind, Mesh
+from alfven.numerics import polygon
 
 
 def duct_areas(mesh: Mesh, distance: Floats) -> Floats:

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from alfven.models.edge.setup.geometry.polygon import cross
 from alfven.models.edge.setup.mesh import ENDS, Mesh
 from alfven.native import core
+from alfven.numerics.polygon import cross
 
 SLANT_MARGIN = 0.1
 

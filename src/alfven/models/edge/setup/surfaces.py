@@ -10,9 +10,9 @@ from alfven.errors import InputError
 from alfven.models.edge.keys.case import EdgeCase
 from alfven.models.edge.setup.atomic import rates as atomic
 from alfven.models.edge.setup.erosion import materials
-from alfven.models.edge.setup.geometry import polygon
 from alfven.models.edge.setup.mesh import Kind, Mesh
 from alfven.models.edge.setup.vessel import Nature, Vessel, outline
+from alfven.numerics import polygon
 
 FARTHEST = 0.05
 """How far a given point may lie from the wall, over the diagonal of the box round the wall."""

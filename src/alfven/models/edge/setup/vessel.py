@@ -9,8 +9,8 @@ from functools import cached_property
 import numpy as np
 
 from alfven.array_types import Flags, Floats, Indices
-from alfven.models.edge.setup.geometry import polygon
 from alfven.models.edge.setup.mesh import Kind, Mesh
+from alfven.numerics import polygon
 
 TOUCHING = 2e-5
 """The distance in m within which a face lies on the wall."""

@@ -6,14 +6,9 @@ from alfven.array_types import Flags, Floats
 from alfven.errors import InputError
 from alfven.models.equilibrium.keys.case import EquilibriumCase
 from alfven.models.equilibrium.keys.free_boundary import circuits_of, limits_reached
+from alfven.numerics.polygon import closed, encloses
 from alfven.tokamak.flux import Window
 from alfven.tokamak.green import coil_flux
-
-
-def encloses(ring: Floats, points: Floats) -> Flags:
-    """Whether a ring of [R, Z], with the first again at the end, winds round each point."""
-    offsets = (ring - points[:, None]) @ np.array([1, 1j])
-    return np.asarray(abs(np.angle(offsets[:, 1:] * offsets[:, :-1].conj()).sum(axis=1)) > np.pi)
 
 
 class Machine:
@@ -21,15 +16,12 @@ class Machine:
         given, coils = case.free_boundary, case.coils
         assert given
         assert coils
-        self.window, self.coils, self.circuits = (
-            Window(*given.r, *given.z),
-            coils,
-            circuits_of(coils),
-        )
+        self.window = Window(*given.r, *given.z)
+        self.coils, self.circuits = coils, circuits_of(coils)
         self.middles = np.array([(coil.r, coil.z) for coil in coils])
         self.sizes = np.array([(coil.width, coil.height) for coil in coils])
         self.edge = self.window.ring
-        self.wall = np.array([*given.wall, given.wall[0]]) if given.wall else None
+        self.wall = closed(np.array(given.wall)) if given.wall else None
         """With the first corner again at the end."""
         self.vessel = self.edge if self.wall is None else self.wall
         low, high = self.edge.min(axis=0), self.edge.max(axis=0)
@@ -38,9 +30,8 @@ class Machine:
         if np.ptp(self.room, axis=0).min() < 0.02 * (high - low).min():
             problem = "leaves no room in the box. Give its corners as [R, Z], in m"
             raise InputError(problem, "free_boundary.wall")
-        if (
-            beyond := abs(self.vessel - (low + high) / 2).max(axis=1)
-        ).max() > 10 * self.window.size:
+        beyond = abs(self.vessel - (low + high) / 2).max(axis=1)
+        if beyond.max() > 10 * self.window.size:
             problem = "lies far outside the box. Give it as [R, Z], in m"
             raise InputError(problem, f"free_boundary.wall[{np.argmax(beyond)}]")
 

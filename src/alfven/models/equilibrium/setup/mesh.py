@@ -5,6 +5,7 @@ since polar coordinates are not smooth there.
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -90,7 +91,7 @@ def _boundary(outline: Outline, count: int) -> tuple[Callable[[Floats], Floats],
     A corner on one of the grid's six spokes leaves every triangle smooth.
     """
     if outline.is_polygon:
-        every = outline.with_corners(range(len(outline.points) - 1))
+        every = replace(outline, corners=range(len(outline.points) - 1))
         if every.fits(count):
             return lambda fraction: every.at(fraction, count), True
     spokes = 1 if outline.fits(1) else count

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress, permutations
 
@@ -13,6 +13,7 @@ from alfven.array_types import Floats
 from alfven.errors import InputError
 from alfven.models.equilibrium.keys.fixed_boundary import Cross, Shape
 from alfven.models.equilibrium.keys.fixed_boundary import Solovev as SolovevKeys
+from alfven.numerics.polygon import closed
 from alfven.tokamak import Equilibrium, Solovev
 from alfven.tokamak.flux import Point
 from alfven.tokamak.rays import Rays
@@ -39,9 +40,6 @@ class Outline:
     def _arc(self) -> Floats:
         lengths = np.concatenate([[0], np.cumsum(np.hypot(*np.diff(self.points, axis=0).T))])
         return np.asarray(lengths / lengths[-1])
-
-    def with_corners(self, corners: Sequence[int]) -> Outline:
-        return replace(self, corners=corners)
 
     @cached_property
     def _breaks(self) -> Floats:
@@ -110,10 +108,6 @@ class Outline:
         return bool((r[:-1] * z[1:] - r[1:] * z[:-1] > 0).all())
 
 
-def _closed(points: Floats) -> Floats:
-    return np.concatenate([points, points[:1]])
-
-
 def of_surface(equilibrium: Equilibrium, psi_n: float) -> Outline:
     surface = equilibrium.surface(psi_n, POINTS)
     points, x_points = np.column_stack([surface.r, surface.z]), equilibrium.facing_x_points
@@ -125,7 +119,7 @@ def of_surface(equilibrium: Equilibrium, psi_n: float) -> Outline:
     nulls = list(compress(x_points, on_it))
     for index, point in zip(compress([0, *nearest[1:]], on_it), nulls, strict=True):
         points[index] = point
-    return Outline(_closed(points), corners, nulls)
+    return Outline(closed(points), corners, nulls)
 
 
 def solovev_of(cross: Shape | SolovevKeys, **more: float) -> Solovev:
@@ -143,7 +137,7 @@ def miller(shape: Cross, angles: Floats) -> Floats:
 
 def of_shape(shape: Shape) -> Outline:
     if shape.x_point == "none":
-        return Outline(_closed(miller(shape, 2 * np.pi * np.arange(POINTS) / POINTS)))
+        return Outline(closed(miller(shape, 2 * np.pi * np.arange(POINTS) / POINTS)))
     lower = of_surface(solovev_of(shape).shape, 1.0)
     if shape.x_point != "upper":
         return lower
@@ -156,14 +150,14 @@ def of_polygon(corners: Sequence[Sequence[float]]) -> Outline:
     points = points[
         np.hypot(*(points - np.roll(points, 1, axis=0)).T) > SAME_POINT * np.ptp(points)
     ]
-    if len(points) < 3 or Outline(_closed(points)).area == 0:
+    if len(points) < 3 or Outline(closed(points)).area == 0:
         raise InputError("enclose no area", "polygon.corners")
-    if Outline(_closed(points)).area < 0:
+    if Outline(closed(points)).area < 0:
         points = points[::-1]
     sides = (np.roll(points, -1, axis=0) - points) @ [1, 1j]
     sharp = np.flatnonzero(abs(np.angle(sides / np.roll(sides, 1))) > SHARP)
     first = int(sharp[0]) if len(sharp) else int(np.argmax(points[:, 0]))
-    points = _closed(np.roll(points, -first, axis=0))
+    points = closed(np.roll(points, -first, axis=0))
     outline = Outline(points, (sharp - first).tolist(), is_polygon=True)
     if not outline.is_seen_whole_from(outline.centre):
         raise InputError("must go once round their middle, each in sight of it", "polygon.corners")

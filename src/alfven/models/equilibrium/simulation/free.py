@@ -10,13 +10,13 @@ from alfven.errors import RunError
 from alfven.models.equilibrium.keys.case import EquilibriumCase
 from alfven.models.equilibrium.keys.free_boundary import MOST_CELLS
 from alfven.models.equilibrium.results.snapshot import free_snapshot
-from alfven.models.equilibrium.setup.machine import encloses
 from alfven.models.equilibrium.step.free_boundary import FreeBoundary, State
 from alfven.models.equilibrium.step.free_equilibrium import equilibrium_of, scalars_of
 from alfven.models.equilibrium.step.free_map import Start
 from alfven.models.equilibrium.step.totals import landmarks
 from alfven.models.protocol import Kernel
 from alfven.numerics.fixed_point import Outcome
+from alfven.numerics.polygon import encloses
 from alfven.output.arrays import Array, Chunk, Dataset, Reader
 
 SETTLED = 3e-3
@@ -111,7 +111,7 @@ class FreeSimulation:
                 "Widen the box, or give a wall or targets that bound the plasma"
             )
         edge = np.column_stack(plasma.rays.at(plasma.distance * (1 - 1e-6)))
-        inside = encloses(np.vstack([edge, edge[:1]]), machine.middles)
+        inside = encloses(edge, machine.middles)
         if inside.any():
             name = machine.coils[int(np.argmax(inside))].name
             return f'the plasma surrounds the coil "{name}". Give a wall between them'

@@ -1,8 +1,7 @@
 """One pass of Picard's iteration with coils: from the plasma's flux to that of the current in it.
 
 The current is integrated along rays from the axis to the last closed surface. So a private region
-has none, a current that ends abruptly at the boundary costs no accuracy, and the map has no steps
-as the boundary crosses the grid.
+has none, and the map has no steps as the boundary crosses the grid.
 """
 
 from __future__ import annotations

@@ -3,8 +3,8 @@
 import numpy as np
 
 from alfven.array_types import Flags, Floats
-from alfven.models.edge.setup.geometry import polygon
 from alfven.models.edge.setup.geometry.separatrix import Separatrix
+from alfven.numerics import polygon
 
 SHORTEST_RUN = 3
 """The fewest cells that a piece of a row may have between two steps."""

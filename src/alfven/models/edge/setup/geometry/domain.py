@@ -8,7 +8,6 @@ import numpy as np
 
 from alfven.errors import InputError
 from alfven.models.edge.keys.geometry import SingleNull
-from alfven.models.edge.setup.geometry import polygon
 from alfven.models.edge.setup.geometry.room import (
     ROUGH,
     SMOOTH,
@@ -18,6 +17,7 @@ from alfven.models.edge.setup.geometry.room import (
 )
 from alfven.models.edge.setup.geometry.separatrix import Separatrix, separatrix_of
 from alfven.models.edge.setup.geometry.source import source_of
+from alfven.numerics import polygon
 
 ANALYTIC_WALL, ANALYTIC_PRIVATE = 1.025, 0.99
 WIDTH_SHARE, WIDTH_RANGE = 0.05, (0.02, 0.04)

@@ -13,7 +13,7 @@ import numpy as np
 from alfven.array_types import Floats
 from alfven.errors import InputError
 from alfven.models.edge.keys.geometry import SingleNull
-from alfven.models.edge.setup.geometry import polygon, spacing, sweep
+from alfven.models.edge.setup.geometry import spacing, sweep
 from alfven.models.edge.setup.geometry.baffles import within_wall
 from alfven.models.edge.setup.geometry.domain import Domain, domain_of
 from alfven.models.edge.setup.geometry.sweep import Strip
@@ -21,6 +21,7 @@ from alfven.models.edge.setup.geometry.tracing import Tracer
 from alfven.models.edge.setup.geometry.wall import fitted_to
 from alfven.models.edge.setup.mesh import Kind, Mesh, corners_of
 from alfven.models.edge.setup.topology import Topology
+from alfven.numerics import polygon
 
 LEGS = {1: {}, 3: {0: 0, 2: 1}, 6: {0: 0, 2: 2, 3: 3, 5: 1}}
 """By the count of blocks of columns, which block is which of the separatrix's legs."""

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from alfven.array_types import Flags, Floats
-from alfven.models.edge.setup.geometry import polygon
-from alfven.models.edge.setup.geometry.polygon import arc_of, cross, norm
 from alfven.models.edge.setup.geometry.separatrix import SAME_LEVEL, Separatrix
 from alfven.models.edge.setup.geometry.tracing import Course
+from alfven.numerics import polygon
+from alfven.numerics.polygon import arc_of, cross, norm
 
 PROBES = 0.6 / 1.05 ** np.arange(200)[::-1]
 """The distances from the separatrix at which surfaces are tried."""

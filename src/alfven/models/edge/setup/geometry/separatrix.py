@@ -8,10 +8,10 @@ import numpy as np
 from alfven.array_types import Floats
 from alfven.constants import mu_0
 from alfven.errors import InputError
-from alfven.models.edge.setup.geometry import polygon
-from alfven.models.edge.setup.geometry.polygon import arc_of, cross, norm
 from alfven.models.edge.setup.geometry.source import Source
 from alfven.models.edge.setup.geometry.tracing import Course, Null, Tracer
+from alfven.numerics import polygon
+from alfven.numerics.polygon import arc_of, cross, norm
 from alfven.tokamak import Equilibrium
 
 USUAL_LEG = 0.4

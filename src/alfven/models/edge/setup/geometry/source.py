@@ -9,8 +9,8 @@ import numpy as np
 from alfven.array_types import Floats
 from alfven.errors import InputError
 from alfven.models.edge.keys.geometry import SingleNull
-from alfven.models.edge.setup.geometry import polygon
 from alfven.models.edge.setup.geometry.wall import limiter_of, simple_outline
+from alfven.numerics import polygon
 from alfven.tokamak import Equilibrium, Solovev, read_geqdsk
 from alfven.tokamak.flat_map import is_flat_outside
 from alfven.tokamak.flux import Point, in_sight

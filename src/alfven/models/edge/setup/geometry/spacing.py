@@ -4,10 +4,10 @@ import numpy as np
 
 from alfven.array_types import Floats
 from alfven.models.edge.setup.geometry.domain import Domain
-from alfven.models.edge.setup.geometry.polygon import arc_of
 from alfven.models.edge.setup.geometry.separatrix import SAME_LEVEL, USUAL_LEG
 from alfven.models.edge.setup.mesh import stretched
 from alfven.models.edge.setup.topology import Topology
+from alfven.numerics.polygon import arc_of
 
 USUAL_ROWS, USUAL_COLUMNS = 8, 24
 """The default counts on one side of the separatrix and in a leg, for which the maps are made."""

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from alfven.array_types import Floats
-from alfven.models.edge.setup.geometry import polygon
-from alfven.models.edge.setup.geometry.polygon import arc_of
 from alfven.models.edge.setup.geometry.tracing import Course, Curve, Tracer
 from alfven.models.edge.setup.geometry.untangling import is_convex, untangled
+from alfven.numerics import polygon
+from alfven.numerics.polygon import arc_of
 
 NARROWEST = 0.35
 """The least length of a cell over that on the separatrix. Orthogonal lines crowd at an X-point."""

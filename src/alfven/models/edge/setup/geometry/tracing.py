@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from alfven.array_types import Flags, Floats
-from alfven.models.edge.setup.geometry import polygon
-from alfven.models.edge.setup.geometry.polygon import cross, norm
+from alfven.numerics import polygon
+from alfven.numerics.polygon import cross, norm
 from alfven.tokamak import Equilibrium
 
 SUBSTEPS = 48

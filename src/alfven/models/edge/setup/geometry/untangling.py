@@ -9,8 +9,8 @@ from itertools import product
 import numpy as np
 
 from alfven.array_types import Floats
-from alfven.models.edge.setup.geometry.polygon import cross, norm
 from alfven.models.edge.setup.geometry.tracing import Tracer
+from alfven.numerics.polygon import cross, norm
 
 LEAST_HEIGHT, GOOD_HEIGHT = 0.05, 0.4
 """Nodes move while a corner's triangle has under the first share of the cell's mean one, and aim

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from alfven.array_types import Floats
-from alfven.models.edge.setup.geometry.polygon import (
+from alfven.numerics.polygon import (
     arc_of,
     at_arc,
     closed,
